@@ -1,0 +1,79 @@
+// Everything that the window can ask of the core, over a MessagePort on the desktop and over HTTP in a browser.
+// A failure arrives as an ORPCError whose `data` is an ErrorInfo.
+import { type ContractRouterClient, oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { ProtocolInfo } from './catalog.ts'
+import type { ErrorInfo } from './errors.ts'
+import { isObject } from './json.ts'
+import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
+import type { AssistantBlock, Reply } from './neutral.ts'
+import type { KeyStorage, Settings } from './settings.ts'
+import type { VerificationRun } from './verification.ts'
+
+/** What to read again. `store` means that another process wrote, so anything stored may have changed. */
+export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies'
+
+export type AppEvent = { type: 'changed'; topic: Topic }
+
+export interface About {
+  version: string
+  data_folder: string
+  key_storage: KeyStorage
+}
+
+/** The latest quick reply of a model, kept by the core so that it outlives the page. */
+export interface QuickReply {
+  prompt: string
+  status: 'running' | 'completed' | 'failed' | 'cancelled'
+  content: AssistantBlock[]
+  reply: Reply | null
+  error: ErrorInfo | null
+}
+
+/** An object whose fields the core validates, so that every host gets the same codes. */
+const fields = <Shape>(): z.ZodType<Shape, Shape> => z.custom<Shape>(isObject)
+
+const inWorkspace = z.object({ workspace: z.string() })
+const oneModel = inWorkspace.extend({ id: z.string() })
+const changesModel = oc.input(oneModel).output(type<ModelView>())
+
+export const contract = {
+  about: oc.output(type<About>()),
+  /** The one long-lived call. It begins with `store`, so a page that reconnects misses nothing. */
+  events: oc.output(type<AsyncIteratorObject<AppEvent>>()),
+  protocols: oc.output(type<ProtocolInfo[]>()),
+  settings: {
+    get: oc.output(type<Settings>()),
+    update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
+  },
+  models: {
+    list: oc.input(inWorkspace).output(type<ModelView[]>()),
+    create: oc.input(inWorkspace.extend({ model: fields<NewModel>() })).output(type<ModelView>()),
+    edit: oc.input(oneModel.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
+    /** Takes a half-filled form, and `id` when it edits a saved model. */
+    preview: oc
+      .input(inWorkspace.extend({ id: z.string().optional(), draft: fields<Partial<NewModel>>() }))
+      .output(type<ModelPreview>()),
+    enable: changesModel,
+    disable: changesModel,
+    makeDefault: changesModel,
+    remove: changesModel,
+  },
+  verification: {
+    /** Returns once the attempt has begun; `runs` has its progress. */
+    start: oc.input(oneModel.extend({ activate: z.boolean() })).output(type<void>()),
+    stop: oc.input(oneModel).output(type<void>()),
+    runs: oc.input(inWorkspace).output(type<VerificationRun[]>()),
+  },
+  replies: {
+    start: oc.input(oneModel.extend({ prompt: z.string().min(1) })).output(type<void>()),
+    stop: oc.input(oneModel).output(type<void>()),
+    get: oc.input(oneModel).output(type<QuickReply | null>()),
+  },
+  demo: {
+    /** The fields of a model at the built-in scripted endpoint, for the form to save like any other. */
+    model: oc.input(z.object({ api_protocol: z.string() })).output(type<NewModel>()),
+  },
+}
+
+export type Api = ContractRouterClient<typeof contract>

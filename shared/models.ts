@@ -1,0 +1,94 @@
+import type { ErrorCode } from './error-codes.ts'
+import type { JsonObject } from './json.ts'
+import type { Capability } from './verification.ts'
+
+export const DEFAULT_WORKSPACE = 'default'
+
+export type ModelKind = 'chat' | 'embedding'
+export type TrustStatus = 'unverified' | 'verified' | 'legacy_trusted'
+export type AttemptStatus = 'idle' | 'verifying' | 'succeeded' | 'failed'
+
+export type ModelRef = { id: string } | { name: string }
+
+/** A model as hosts show it. Credentials are write-only, so it has only their outline. Times are ISO 8601. */
+export interface ModelView {
+  id: string
+  tenant_id: string
+  name: string
+  kind: ModelKind
+  api_protocol: string
+  /** False for a row whose protocol this build does not know. */
+  supported: boolean
+  base_url: string
+  model: string
+  /** The current protocol's options, as stored. */
+  protocol_options: JsonObject
+  /** Every protocol's, so that a form can switch protocol and back. */
+  options_by_protocol: Record<string, JsonObject>
+  /** `missing` is a model that waits for a key; `none` is the explicit choice of no key. */
+  key_status: 'set' | 'none' | 'missing'
+  key_count: number
+  /** The last four characters of each key; empty for a key too short to spare them. */
+  key_hints: string[]
+  header_names: string[]
+  temperature: number | null
+  max_output_tokens: number | null
+  enabled: boolean
+  is_default: boolean
+  /** Trusted, enabled and supported: the resolver would let it be called. */
+  in_service: boolean
+  trust_status: TrustStatus
+  verified_at: string | null
+  verified_fingerprint: string | null
+  verification_attempt_id: string | null
+  verification_started_at: string | null
+  verification_attempt_status: AttemptStatus
+  verification_attempt_error_code: ErrorCode | null
+  /** The latest result of each probe under the present security revision. */
+  capabilities: (Capability & { tested_at: string })[]
+  config_revision: number
+  security_revision: number
+  key_revision: number
+  created_at: string
+  updated_at: string
+}
+
+/** An edit. What it leaves out stays as it is. */
+export interface ModelPatch {
+  name?: string
+  api_protocol?: string
+  base_url?: string
+  model?: string
+  /** Replaces the keys. Blank entries are ignored, and none at all means unchanged. */
+  keys?: string[]
+  /** The explicit choice of no key, for local servers. */
+  no_key?: boolean
+  /** Merged into the custom headers by name; null removes one. */
+  headers?: Record<string, string | null>
+  temperature?: number | null
+  max_output_tokens?: number | null
+  /** Merged by key into the options of the protocol that the model has after this edit; null unsets one. */
+  protocol_options?: JsonObject
+  /** The `config_revision` that the editor saw. If it has moved, the edit is refused as a conflict. */
+  expected_revision?: number
+}
+
+export interface NewModel extends Omit<ModelPatch, 'expected_revision'> {
+  name: string
+  api_protocol: string
+  base_url: string
+  model: string
+  kind?: ModelKind
+}
+
+/** What saving a form would do, worked out by the code that would do it. */
+export interface ModelPreview {
+  /** Null until the Base URL is valid. */
+  request_url: string | null
+  /** The key would cross a network unencrypted: plain http to a host that is not loopback. */
+  key_travels_in_clear: boolean
+  /** The edit changes a security field, so trust and service would end. */
+  ends_trust: boolean
+  /** The edit moves to another scheme, host or port, so stored credentials will not follow. */
+  needs_key_again: boolean
+}

@@ -1,0 +1,134 @@
+// The one format that every protocol translates to and from. No vendor's format is the pivot.
+import type { ErrorInfo } from './errors.ts'
+import type { JsonObject } from './json.ts'
+
+/** What a vendor wants back on later turns, such as a signature. It returns to its issuer and to no one else. */
+export interface Native {
+  issuer: string
+  data: JsonObject
+}
+
+export interface TextBlock {
+  type: 'text'
+  text: string
+  native?: Native
+}
+
+export interface ImageBlock {
+  type: 'image'
+  source: { media_type: string; data: string } | { url: string }
+  detail?: 'auto' | 'low' | 'high'
+}
+
+export interface ReasoningBlock {
+  type: 'reasoning'
+  text: string
+  native?: Native
+}
+
+export interface RefusalBlock {
+  type: 'refusal'
+  text: string
+  native?: Native
+}
+
+export interface ToolCallBlock {
+  type: 'tool_call'
+  id: string
+  name: string
+  input: JsonObject
+  native?: Native
+}
+
+export interface ToolResultBlock {
+  type: 'tool_result'
+  tool_call_id: string
+  content: (TextBlock | ImageBlock)[]
+  is_error?: boolean
+}
+
+/** A vendor's own item, such as a hosted web search. */
+export interface OpaqueBlock {
+  type: 'opaque'
+  native: Native
+}
+
+export type UserBlock = TextBlock | ImageBlock | ToolResultBlock
+export type AssistantBlock = TextBlock | ReasoningBlock | RefusalBlock | ToolCallBlock | OpaqueBlock
+export type Message = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: AssistantBlock[] }
+
+export interface ToolDefinition {
+  name: string
+  description?: string
+  parameters: JsonObject
+  strict?: boolean
+}
+
+export type ToolChoice = 'auto' | 'none' | 'required' | { name: string }
+
+export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
+export type ReasoningEffort = (typeof REASONING_EFFORTS)[number]
+
+/** Tuning that a request leaves unset comes from the model; what both leave unset is not sent. */
+export interface ModelRequest {
+  system?: string
+  messages: Message[]
+  tools?: ToolDefinition[]
+  tool_choice?: ToolChoice
+  temperature?: number
+  top_p?: number
+  max_output_tokens?: number
+  reasoning_effort?: ReasoningEffort
+  stop?: string[]
+  /** Asks for a JSON object, of this schema if one is given. */
+  json?: { schema?: JsonObject }
+}
+
+export type StopReason = 'stop' | 'max_tokens' | 'tool_use' | 'stop_sequence' | 'content_filter' | 'refusal' | 'other'
+
+/** Input includes cache reads and writes, and output includes reasoning. Unknown is null, never 0. */
+export interface Usage {
+  input_tokens: number | null
+  output_tokens: number | null
+  total_tokens: number | null
+  cache_read_tokens: number | null
+  cache_write_tokens: number | null
+  reasoning_tokens: number | null
+}
+
+export interface Reply {
+  /** Who answered. */
+  model_name: string
+  content: AssistantBlock[]
+  stop_reason: StopReason
+  usage: Usage
+  response_id: string | null
+  request_id: string | null
+}
+
+/** A tool call's deltas are pieces of its arguments' JSON; its `block_end` has them parsed. */
+export type BlockEvent =
+  | { type: 'block_start'; index: number; block: AssistantBlock }
+  | { type: 'block_delta'; index: number; delta: string }
+  | { type: 'block_end'; index: number; block: AssistantBlock }
+
+/** Exactly one ends every stream, and carries what has arrived. */
+export type TerminalEvent =
+  | { type: 'completed'; reply: Reply }
+  | { type: 'failed'; error: ErrorInfo; reply: Reply }
+  | { type: 'cancelled'; reply: Reply }
+
+export type StreamEvent =
+  | { type: 'start'; model_name: string }
+  | BlockEvent
+  | { type: 'usage'; usage: Usage }
+  | TerminalEvent
+
+export function userMessage(text: string): Message {
+  return { role: 'user', content: [{ type: 'text', text }] }
+}
+
+/** The joined text of one kind of block. */
+export function textOf(content: readonly AssistantBlock[], type: 'text' | 'reasoning' | 'refusal' = 'text'): string {
+  return content.map((block) => (block.type === type ? block.text : '')).join('')
+}

@@ -1,0 +1,43 @@
+import type { ErrorCode } from './error-codes.ts'
+import type { ErrorInfo } from './errors.ts'
+import type { ModelPatch, TrustStatus } from './models.ts'
+
+export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
+
+/** One probe's outcome. It holds none of the endpoint's words. */
+export interface Capability {
+  id: ProbeId
+  success: boolean
+  error_code: ErrorCode | null
+  latency_ms: number | null
+  request_id: string | null
+  error: ErrorInfo | null
+}
+
+/** An ordinary edit that would probably mend a failed test. It is never applied unasked. */
+export interface Suggestion {
+  reason: string
+  patch: ModelPatch
+}
+
+export interface VerificationResult {
+  attempt_id: string
+  model_name: string
+  trust_status: TrustStatus
+  attempt_status: 'succeeded' | 'failed'
+  api_protocol: string
+  capabilities: Capability[]
+  suggestions: Suggestion[]
+}
+
+/** A test that this process is running or last ran for a model. It outlives the page that started it. */
+export interface VerificationRun {
+  model_id: string
+  /** Every probe of this test, in order. While `running`, the first without a capability is under way. */
+  probes: ProbeId[]
+  capabilities: Capability[]
+  running: boolean
+  result: VerificationResult | null
+  /** Set where the test ended without a result, as when an edit overtook it. */
+  error: ErrorInfo | null
+}
