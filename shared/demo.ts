@@ -1,0 +1,6 @@
+/** The demo's port differs in every process, so its models are stored under a host that can never resolve. */
+export const DEMO_ORIGIN = 'http://demo.modelbay.invalid'
+
+export function isDemo(base_url: string): boolean {
+  return URL.parse(base_url)?.origin === DEMO_ORIGIN
+}
