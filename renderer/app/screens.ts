@@ -1,0 +1,9 @@
+import { Boxes, Settings } from 'lucide-react'
+import { ModelsPage } from '#renderer/models/models-page.tsx'
+import { SettingsPage } from '#renderer/settings/settings-page.tsx'
+
+/** The sidebar, in order. An id is also the screen's route and the key of its title. */
+export const SCREENS = [
+  { id: 'models', icon: Boxes, Component: ModelsPage },
+  { id: 'settings', icon: Settings, Component: SettingsPage },
+] as const

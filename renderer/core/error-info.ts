@@ -1,0 +1,13 @@
+import { ERROR_CODES } from '#shared/error-codes.ts'
+import type { ErrorInfo } from '#shared/errors.ts'
+import { isObject } from '#shared/json.ts'
+
+function isErrorInfo(value: unknown): value is ErrorInfo {
+  return isObject(value) && typeof value.code === 'string' && value.code in ERROR_CODES
+}
+
+/** The core's account of a failure, given bare or as a rejected call. Null where the core never answered. */
+export function errorInfoOf(failure: unknown): ErrorInfo | null {
+  const info = isObject(failure) && 'data' in failure ? failure.data : failure
+  return isErrorInfo(info) ? info : null
+}

@@ -1,0 +1,49 @@
+import { useMutation, type UseMutationResult } from '@tanstack/react-query'
+import { api } from '#renderer/transport.ts'
+import type { ModelView, NewModel } from '#shared/models.ts'
+import type { Settings } from '#shared/settings.ts'
+import { queryClient, rememberModel } from './queries.ts'
+import { useWorkspace } from './workspace.ts'
+
+type Target = { workspace: string; id: string }
+
+const MODEL_ACTIONS = {
+  // The core activates only a workspace's first model, so asking never displaces one.
+  test: (target: Target) => api.verification.start({ ...target, activate: true }),
+  stop: (target: Target) => api.verification.stop(target),
+  enable: (target: Target) => api.models.enable(target),
+  disable: (target: Target) => api.models.disable(target),
+  makeDefault: (target: Target) => api.models.makeDefault(target),
+  remove: (target: Target) => api.models.remove(target),
+}
+
+export interface ModelAction {
+  action: keyof typeof MODEL_ACTIONS
+  id: string
+}
+
+export function useModelAction(): UseMutationResult<unknown, Error, ModelAction> {
+  const workspace = useWorkspace()
+  return useMutation<unknown, Error, ModelAction>({
+    mutationFn: ({ action, id }) => MODEL_ACTIONS[action]({ workspace, id }),
+  })
+}
+
+/** Edits `saved` where there is one, and otherwise adds a model. */
+export function useSaveModel(saved?: ModelView): UseMutationResult<ModelView, Error, NewModel> {
+  const workspace = useWorkspace()
+  return useMutation({
+    mutationFn: (draft) =>
+      saved
+        ? api.models.edit({ workspace, id: saved.id, patch: { ...draft, expected_revision: saved.config_revision } })
+        : api.models.create({ workspace, model: draft }),
+    onSuccess: (model) => rememberModel(workspace, model),
+  })
+}
+
+export function useUpdateSettings(): UseMutationResult<Settings, Error, Partial<Settings>> {
+  return useMutation({
+    mutationFn: (patch) => api.settings.update(patch),
+    onSuccess: (settings) => queryClient.setQueryData(['settings'], settings),
+  })
+}

@@ -1,0 +1,65 @@
+// What the window reads. A key begins with the topic whose event makes it stale.
+import { QueryClient, useQuery, type UseQueryResult, useSuspenseQuery } from '@tanstack/react-query'
+import { api } from '#renderer/transport.ts'
+import type { ProtocolInfo } from '#shared/catalog.ts'
+import type { About, QuickReply } from '#shared/contract.ts'
+import type { ModelView } from '#shared/models.ts'
+import type { Settings } from '#shared/settings.ts'
+import type { VerificationRun } from '#shared/verification.ts'
+import { useWorkspace } from './workspace.ts'
+
+// The core is on this machine, so being offline pauses nothing; and its events, not age, make data stale.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { networkMode: 'always', staleTime: Infinity, retry: false },
+    mutations: { networkMode: 'always', gcTime: 0 },
+  },
+})
+
+export function useSettings(): Settings {
+  return useSuspenseQuery({ queryKey: ['settings'], queryFn: () => api.settings.get() }).data
+}
+
+/** Read afresh on every visit, since a keychain locks without an event. */
+export function useAbout(): UseQueryResult<About> {
+  return useQuery({ queryKey: ['about'], queryFn: () => api.about(), staleTime: 0 })
+}
+
+export function useProtocols(): ProtocolInfo[] {
+  return useSuspenseQuery({ queryKey: ['protocols'], queryFn: () => api.protocols() }).data
+}
+
+export function useProtocolLabel(): (id: string) => string {
+  const protocols = useProtocols()
+  return (id) => protocols.find((protocol) => protocol.id === id)?.label ?? id
+}
+
+export function useModels(): ModelView[] {
+  const workspace = useWorkspace()
+  return useSuspenseQuery({ queryKey: ['models', workspace], queryFn: () => api.models.list({ workspace }) }).data
+}
+
+/** Shows a model that was just saved without waiting for its event. */
+export function rememberModel(workspace: string, saved: ModelView): void {
+  queryClient.setQueryData<ModelView[]>(['models', workspace], (models = []) => {
+    const index = models.findIndex(({ id }) => id === saved.id)
+    return index < 0 ? [...models, saved] : models.with(index, saved)
+  })
+}
+
+const byModel = (runs: VerificationRun[]): Map<string, VerificationRun> =>
+  new Map(runs.map((run) => [run.model_id, run]))
+
+export function useRuns(): Map<string, VerificationRun> {
+  const workspace = useWorkspace()
+  return useSuspenseQuery({
+    queryKey: ['verification', workspace],
+    queryFn: () => api.verification.runs({ workspace }),
+    select: byModel,
+  }).data
+}
+
+export function useReply(id: string): UseQueryResult<QuickReply | null> {
+  const workspace = useWorkspace()
+  return useQuery({ queryKey: ['replies', workspace, id], queryFn: () => api.replies.get({ workspace, id }) })
+}

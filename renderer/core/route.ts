@@ -1,0 +1,27 @@
+// The place in the app lives in the hash, as `#/screen/view/id`, so that a reload returns to it.
+import { useSyncExternalStore } from 'react'
+
+function onHashChange(listener: () => void): () => void {
+  addEventListener('hashchange', listener)
+  return () => removeEventListener('hashchange', listener)
+}
+
+export function useRoute(): string[] {
+  return useSyncExternalStore(onHashChange, () => location.hash)
+    .split('/')
+    .slice(1)
+}
+
+export function hrefOf(...segments: string[]): string {
+  return `#/${segments.join('/')}`
+}
+
+export function navigate(...segments: string[]): void {
+  location.hash = hrefOf(...segments)
+}
+
+/** Moves without leaving the present place in the history. */
+export function redirect(...segments: string[]): void {
+  history.replaceState(null, '', hrefOf(...segments))
+  dispatchEvent(new HashChangeEvent('hashchange'))
+}

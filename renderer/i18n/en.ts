@@ -1,0 +1,15 @@
+import callReasons from '#locales/en/call-reasons.json'
+import common from '#locales/en/common.json'
+import configReasons from '#locales/en/config-reasons.json'
+import errors from '#locales/en/errors.json'
+import form from '#locales/en/form.json'
+import models from '#locales/en/models.json'
+import options from '#locales/en/options.json'
+import reply from '#locales/en/reply.json'
+import settings from '#locales/en/settings.json'
+import verification from '#locales/en/verification.json'
+import wizard from '#locales/en/wizard.json'
+
+const reasons = { ...callReasons, ...configReasons }
+
+export const en = { common, errors, form, models, options, reasons, reply, settings, verification, wizard }

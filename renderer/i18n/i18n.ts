@@ -1,0 +1,33 @@
+import { createInstance } from 'i18next'
+import { initReactI18next } from 'react-i18next'
+import type { Settings } from '#shared/settings.ts'
+import { en } from './en.ts'
+import { zh } from './zh.ts'
+
+declare module 'i18next' {
+  interface CustomTypeOptions {
+    resources: { translation: typeof en }
+  }
+}
+
+function languageFor(choice: Settings['language']): string {
+  if (choice !== 'system') return choice
+  return navigator.language.startsWith('zh') ? 'zh-CN' : 'en'
+}
+
+const i18n = createInstance().use(initReactI18next)
+
+i18n.on('languageChanged', (language) => {
+  document.documentElement.lang = language
+})
+
+void i18n.init({
+  lng: languageFor('system'),
+  resources: { en: { translation: en }, 'zh-CN': { translation: zh } },
+  // React escapes what it renders.
+  interpolation: { escapeValue: false },
+})
+
+export function applyLanguage(choice: Settings['language']): void {
+  void i18n.changeLanguage(languageFor(choice))
+}

@@ -1,0 +1,15 @@
+import callReasons from '#locales/zh-CN/call-reasons.json'
+import common from '#locales/zh-CN/common.json'
+import configReasons from '#locales/zh-CN/config-reasons.json'
+import errors from '#locales/zh-CN/errors.json'
+import form from '#locales/zh-CN/form.json'
+import models from '#locales/zh-CN/models.json'
+import options from '#locales/zh-CN/options.json'
+import reply from '#locales/zh-CN/reply.json'
+import settings from '#locales/zh-CN/settings.json'
+import verification from '#locales/zh-CN/verification.json'
+import wizard from '#locales/zh-CN/wizard.json'
+
+const reasons = { ...callReasons, ...configReasons }
+
+export const zh = { common, errors, form, models, options, reasons, reply, settings, verification, wizard }

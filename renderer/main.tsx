@@ -1,0 +1,18 @@
+import './core/configure-zod.ts'
+import './i18n/i18n.ts'
+import { QueryClientProvider } from '@tanstack/react-query'
+import { Tooltip } from 'radix-ui'
+import { createRoot } from 'react-dom/client'
+import { App } from './app/app.tsx'
+import { followEvents } from './core/events.ts'
+import { queryClient } from './core/queries.ts'
+
+void followEvents()
+
+createRoot(document.getElementById('root')!).render(
+  <QueryClientProvider client={queryClient}>
+    <Tooltip.Provider delayDuration={250}>
+      <App />
+    </Tooltip.Provider>
+  </QueryClientProvider>,
+)

@@ -1,0 +1,85 @@
+import { ChevronRight } from 'lucide-react'
+import { type ReactNode, useLayoutEffect, useRef } from 'react'
+import { useFormState } from 'react-hook-form'
+import { useTranslation } from 'react-i18next'
+import { Input, Select, Textarea } from '#renderer/ui/controls.tsx'
+import type { ProtocolInfo } from '#shared/catalog.ts'
+import { FormField } from './form-field.tsx'
+import type { FormValues } from './values.ts'
+
+export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactNode {
+  const { t } = useTranslation()
+  const fold = useRef<HTMLDetailsElement>(null)
+  const { errors, submitCount } = useFormState<FormValues>()
+  const holdsError = Boolean(errors.temperature ?? errors.max_output_tokens ?? errors.options)
+  useLayoutEffect(() => {
+    if (holdsError && fold.current) fold.current.open = true
+  }, [holdsError, submitCount])
+
+  return (
+    <details ref={fold} className="group border-t pt-3">
+      <summary className="flex w-fit cursor-default items-center gap-1.5 rounded py-0.5 font-medium">
+        <ChevronRight size={14} className="text-muted group-open:rotate-90" />
+        {t('form.advanced')}
+      </summary>
+      <div className="mt-3 grid grid-cols-2 gap-x-3 gap-y-4">
+        <FormField
+          name="temperature"
+          label={t('form.temperature')}
+          help={t('form.temperatureHelp', { max: protocol.max_temperature })}
+        >
+          {(control) => <Input {...control} inputMode="decimal" placeholder={t('form.unset')} />}
+        </FormField>
+        <FormField name="max_output_tokens" label={t('form.maxTokens')} help={t('form.maxTokensHelp')}>
+          {(control) => <Input {...control} inputMode="numeric" placeholder={t('form.unset')} />}
+        </FormField>
+        {protocol.options.map((option) => (
+          <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
+        ))}
+      </div>
+    </details>
+  )
+}
+
+interface OptionFieldProps {
+  protocolId: string
+  option: ProtocolInfo['options'][number]
+}
+
+function OptionField({ protocolId, option: { key, control } }: OptionFieldProps): ReactNode {
+  const { t } = useTranslation()
+  const nameOf = (value: string | boolean): string =>
+    typeof value === 'string' ? value : t(value ? 'form.on' : 'form.off')
+  return (
+    <FormField
+      name={`options.${protocolId}.${key}`}
+      label={t(`options.${key}.label`, { defaultValue: key })}
+      help={t(`options.${key}.help`, { defaultValue: '' })}
+      className={control.type === 'json' ? 'col-span-2' : undefined}
+    >
+      {(props) => {
+        if (control.type === 'json') {
+          return <Textarea {...props} rows={2} placeholder={control.example} className="font-mono text-xs/5" />
+        }
+        if (control.type === 'text') return <Input {...props} placeholder={control.example} />
+        if (control.type === 'number') {
+          const { min, max } = control
+          const range = min === undefined || max === undefined ? t('form.unset') : t('form.range', { min, max })
+          return <Input {...props} inputMode={control.integer ? 'numeric' : 'decimal'} placeholder={range} />
+        }
+        return (
+          <Select {...props}>
+            <option value="">
+              {control.default === undefined ? t('form.unset') : t('form.default', { value: nameOf(control.default) })}
+            </option>
+            {(control.type === 'flag' ? [true, false] : control.values).map((value) => (
+              <option key={String(value)} value={String(value)}>
+                {nameOf(value)}
+              </option>
+            ))}
+          </Select>
+        )
+      }}
+    </FormField>
+  )
+}

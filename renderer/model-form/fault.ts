@@ -1,0 +1,29 @@
+import type { FieldPath } from 'react-hook-form'
+import type { ProtocolInfo } from '#shared/catalog.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { ErrorInfo } from '#shared/errors.ts'
+import type { FormValues } from './values.ts'
+
+export type FieldName = FieldPath<FormValues>
+
+const NAMESAKES = ['name', 'api_protocol', 'base_url', 'model', 'temperature', 'max_output_tokens'] as const
+
+/** Where to look first when a failure names no field. */
+const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
+  MODEL_AUTHENTICATION_FAILED: 'key',
+  MODEL_PERMISSION_DENIED: 'key',
+  MODEL_QUOTA_EXHAUSTED: 'key',
+  MODEL_KEY_REQUIRED: 'key',
+  MODEL_CONNECTION_FAILED: 'base_url',
+  MODEL_ENDPOINT_NOT_FOUND: 'base_url',
+  MODEL_INVALID_RESPONSE: 'api_protocol',
+}
+
+export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldName | undefined {
+  const [field, key] = error.field?.split('.') ?? []
+  if (field === 'keys' || field === 'no_key') return 'key'
+  if (field === 'protocol_options' && protocol.options.some((option) => option.key === key)) {
+    return `options.${protocol.id}.${key}`
+  }
+  return NAMESAKES.find((name) => name === field) ?? USUAL_CAUSE[error.code]
+}

@@ -1,0 +1,33 @@
+import { createContext, type ReactNode, use } from 'react'
+import { type RegisterOptions, useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
+import { useTranslation } from 'react-i18next'
+import { useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
+import type { ErrorInfo } from '#shared/errors.ts'
+import type { FieldName } from './fault.ts'
+import type { Problem } from './schema.ts'
+import type { FormValues } from './values.ts'
+
+/** The error behind whichever field is marked with the type `core`. */
+export const CoreError = createContext<ErrorInfo | null>(null)
+
+interface FormFieldProps extends Pick<FieldProps, 'label' | 'help' | 'className'> {
+  name: FieldName
+  onChange?: RegisterOptions['onChange']
+  children: (control: ControlProps & UseFormRegisterReturn) => ReactNode
+}
+
+export function FormField({ name, onChange, children, ...field }: FormFieldProps): ReactNode {
+  const { t } = useTranslation()
+  const { register, getFieldState } = useFormContext<FormValues>()
+  const { error } = getFieldState(name, useFormState<FormValues>({ name }))
+  const coreError = use(CoreError)
+  const { message, hint } = useErrorWording()(coreError)
+  const problem =
+    error?.type === 'core' ? coreError && `${message} ${hint}` : error && t(`form.problem.${error.message as Problem}`)
+  return (
+    <Field {...field} error={problem}>
+      {(control) => children({ ...control, ...register(name, { onChange }) })}
+    </Field>
+  )
+}

@@ -1,0 +1,30 @@
+// Catches what cannot even be sent. The rules themselves are the core's, and its errors land on the same fields.
+import { z } from 'zod'
+import type wording from '#locales/en/form.json'
+import type { ProtocolInfo } from '#shared/catalog.ts'
+import type { ModelView } from '#shared/models.ts'
+import { type FormValues, optionValue, protocolOf } from './values.ts'
+
+/** A message is a key, worded when it is shown, so that it follows the language. */
+export type Problem = keyof typeof wording.problem
+
+export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodType<FormValues, FormValues> {
+  return z.custom<FormValues>().superRefine((values, context) => {
+    const refuse = (message: Problem, ...path: string[]): void => context.addIssue({ code: 'custom', message, path })
+
+    for (const field of ['base_url', 'model', 'name'] as const) {
+      if (!values[field].trim()) refuse(field, field)
+    }
+    if (!values.no_key && !values.key.trim() && saved?.key_status !== 'set') refuse('key', 'key')
+    for (const field of ['temperature', 'max_output_tokens'] as const) {
+      if (!Number.isFinite(Number(values[field]))) refuse('number', field)
+    }
+    const protocol = protocolOf(protocols, values.api_protocol)
+    for (const { key, control } of protocol.options) {
+      const text = values.options[protocol.id]?.[key]?.trim()
+      if (text && optionValue(control, text) === undefined) {
+        refuse(control.type === 'json' ? 'json' : 'number', 'options', protocol.id, key)
+      }
+    }
+  })
+}

@@ -1,0 +1,90 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { Dialog } from '#renderer/ui/dialog.tsx'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { type Command, Menu } from '#renderer/ui/menu.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
+import { Fact } from '#renderer/ui/page.tsx'
+import { ProbeList } from '#renderer/verification/probe-list.tsx'
+import { probesOf } from '#renderer/verification/probes.ts'
+import { isDemo } from '#shared/demo.ts'
+import type { ModelView } from '#shared/models.ts'
+import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
+import { type ModelProps, useCommands } from './use-commands.ts'
+
+export function ModelDetail({
+  error,
+  onClose,
+  ...props
+}: ModelProps & { error: unknown; onClose: () => void }): ReactNode {
+  const { t } = useTranslation()
+  const { model, run } = props
+  const { test, edit, toggle, ...others } = useCommands(props)
+  const readyToEnable = model.trust_status === 'verified' && !model.enabled
+  return (
+    <Dialog title={model.name} shape="sheet" onClose={onClose}>
+      <div className="flex items-center gap-2 border-b py-3 pr-2 pl-5">
+        <CommandButton command={test} primary={model.trust_status !== 'verified'} />
+        <CommandButton command={edit} />
+        <CommandButton command={toggle} primary={readyToEnable} />
+        <span className="flex-1" />
+        <Menu label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
+      </div>
+      <section
+        aria-label={t('models.details')}
+        tabIndex={0}
+        className="space-y-5 overflow-y-auto p-5 -outline-offset-2"
+      >
+        <div className="flex items-center gap-3">
+          <TrustState model={model} />
+          <ServiceState model={model} />
+          <ModelBadges model={model} />
+        </div>
+        <ErrorNotice error={error ?? run?.error} />
+        {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
+        {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
+        <div>
+          <h3 className="mb-2 font-medium">{t('verification.title')}</h3>
+          <ProbeList probes={probesOf(model, run)} detailed />
+        </div>
+        <div>
+          <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>
+          <Configuration model={model} />
+        </div>
+      </section>
+    </Dialog>
+  )
+}
+
+function CommandButton({ command, primary = false }: { command: Command; primary?: boolean }): ReactNode {
+  const { label, icon, run, disabledReason } = command
+  return (
+    <Button variant={primary ? 'primary' : 'secondary'} icon={icon} disabledReason={disabledReason} onClick={run}>
+      {label}
+    </Button>
+  )
+}
+
+function Configuration({ model }: { model: ModelView }): ReactNode {
+  const { t } = useTranslation()
+  const labelOf = useProtocolLabel()
+  const keys = model.key_hints.map((hint) => `••••${hint}`).join(', ')
+  return (
+    <dl>
+      <Fact label={t('form.protocol')}>{labelOf(model.api_protocol)}</Fact>
+      <Fact label={t('form.baseUrl')}>{model.base_url}</Fact>
+      <Fact label={t('form.model')}>{model.model}</Fact>
+      <Fact label={t('form.key')}>{model.key_status === 'set' ? keys : t(`models.key.${model.key_status}`)}</Fact>
+      {model.header_names.length > 0 && <Fact label={t('models.headers')}>{model.header_names.join(', ')}</Fact>}
+      {model.temperature !== null && <Fact label={t('form.temperature')}>{model.temperature}</Fact>}
+      {model.max_output_tokens !== null && <Fact label={t('form.maxTokens')}>{model.max_output_tokens}</Fact>}
+      {Object.entries(model.protocol_options).map(([key, value]) => (
+        <Fact key={key} label={t(`options.${key}.label`, { defaultValue: key })}>
+          <code className="text-xs">{JSON.stringify(value)}</code>
+        </Fact>
+      ))}
+    </dl>
+  )
+}

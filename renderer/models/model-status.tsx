@@ -1,0 +1,48 @@
+import { Ban, CircleDot, CirclePause, KeyRound, Shield, ShieldAlert, ShieldCheck } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Badge, Status, type StatusLook } from '#renderer/ui/status.tsx'
+import { isDemo } from '#shared/demo.ts'
+import type { ModelView, TrustStatus } from '#shared/models.ts'
+
+const TRUST: Record<TrustStatus, StatusLook> = {
+  verified: { tone: 'good', icon: ShieldCheck },
+  unverified: { tone: 'idle', icon: Shield },
+  legacy_trusted: { tone: 'warn', icon: ShieldAlert },
+}
+
+const SERVICE = {
+  in_service: { tone: 'good', icon: CircleDot },
+  disabled: { tone: 'idle', icon: CirclePause },
+  needs_test: { tone: 'warn', icon: ShieldAlert },
+  needs_key: { tone: 'warn', icon: KeyRound },
+  unsupported: { tone: 'warn', icon: Ban },
+} satisfies Record<string, StatusLook>
+
+function serviceOf(model: ModelView): keyof typeof SERVICE {
+  if (!model.supported) return 'unsupported'
+  if (model.key_status === 'missing') return 'needs_key'
+  if (model.in_service) return 'in_service'
+  return model.enabled ? 'needs_test' : 'disabled'
+}
+
+export function TrustState({ model }: { model: ModelView }): ReactNode {
+  const { t } = useTranslation()
+  return <Status {...TRUST[model.trust_status]}>{t(`models.trust.${model.trust_status}`)}</Status>
+}
+
+export function ServiceState({ model }: { model: ModelView }): ReactNode {
+  const { t } = useTranslation()
+  const service = serviceOf(model)
+  return <Status {...SERVICE[service]}>{t(`models.service.${service}`)}</Status>
+}
+
+export function ModelBadges({ model }: { model: ModelView }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <>
+      {model.is_default && <Badge accent>{t('models.default')}</Badge>}
+      {isDemo(model.base_url) && <Badge>{t('common.demo')}</Badge>}
+    </>
+  )
+}

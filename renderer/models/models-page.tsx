@@ -1,0 +1,78 @@
+// The route is `#/models/view/model id`, where the view names the panel or dialog over the table.
+import { Boxes, MessageSquare, Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useModelAction } from '#renderer/core/mutations.ts'
+import { useModels, useProtocols, useRuns } from '#renderer/core/queries.ts'
+import { navigate, useRoute } from '#renderer/core/route.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { EmptyState, Page } from '#renderer/ui/page.tsx'
+import { DeleteDialog } from './delete-dialog.tsx'
+import { ModelDetail } from './model-detail.tsx'
+import { ModelEditor } from './model-editor.tsx'
+import { ModelsTable } from './models-table.tsx'
+import { TryDialog } from './try-dialog.tsx'
+
+const close = (): void => navigate('models')
+
+export function ModelsPage(): ReactNode {
+  const { t } = useTranslation()
+  const [, view, id] = useRoute()
+  const models = useModels()
+  const run = useRuns().get(id ?? '')
+  // Read here, so that opening a dialog never suspends the page under it.
+  useProtocols()
+  const { mutate: act, error, variables: lastAction, reset } = useModelAction()
+  const model = models.find((candidate) => candidate.id === id)
+  const serving = models.filter(({ in_service }) => in_service).length
+
+  const actions = (
+    <>
+      <Button
+        icon={MessageSquare}
+        disabledReason={serving === 0 && t('models.try.noneText')}
+        onClick={() => navigate('models', 'try')}
+      >
+        {t('models.try.title')}
+      </Button>
+      <Button variant="primary" icon={Plus} onClick={() => navigate('models', 'new')}>
+        {t('models.add')}
+      </Button>
+    </>
+  )
+  const empty = models.length === 0
+  return (
+    <Page
+      title={t('models.title')}
+      summary={empty ? undefined : t('models.summary', { serving, total: models.length })}
+      actions={!empty && actions}
+    >
+      {error && view !== 'show' && (
+        <div className="border-b p-3">
+          <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
+        </div>
+      )}
+      {empty ? <NoModels /> : <ModelsTable models={models} act={act} />}
+      {view === 'new' && <ModelEditor act={act} onClose={close} />}
+      {view === 'try' && <TryDialog id={id} onClose={close} />}
+      {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
+      {view === 'delete' && model && <DeleteDialog model={model} act={act} onClose={close} />}
+      {view === 'show' && model && (
+        <ModelDetail model={model} run={run} act={act} error={lastAction?.id === id ? error : null} onClose={close} />
+      )}
+    </Page>
+  )
+}
+
+function NoModels(): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <EmptyState icon={Boxes} title={t('models.empty.title')} text={t('models.empty.text')}>
+      <Button onClick={() => navigate('setup')}>{t('models.empty.guide')}</Button>
+      <Button variant="primary" icon={Plus} onClick={() => navigate('models', 'new')}>
+        {t('models.add')}
+      </Button>
+    </EmptyState>
+  )
+}

@@ -1,0 +1,66 @@
+import { CircleCheck, CircleStop, CircleX, Scissors, ShieldAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Badge, BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
+import type { QuickReply } from '#shared/contract.ts'
+import { isDemo } from '#shared/demo.ts'
+import type { ModelView } from '#shared/models.ts'
+import { textOf } from '#shared/neutral.ts'
+
+const LOOKS = {
+  running: BUSY,
+  completed: { tone: 'good', icon: CircleCheck },
+  failed: { tone: 'bad', icon: CircleX },
+  cancelled: { tone: 'idle', icon: CircleStop },
+  cut: { tone: 'warn', icon: Scissors },
+  declined: { tone: 'warn', icon: ShieldAlert },
+} satisfies Record<string, StatusLook>
+
+function stateOf({ status, reply }: QuickReply): keyof typeof LOOKS {
+  if (status !== 'completed') return status
+  if (reply?.stop_reason === 'max_tokens') return 'cut'
+  return reply?.stop_reason === 'refusal' || reply?.stop_reason === 'content_filter' ? 'declined' : status
+}
+
+/** One prompt and the reply to it, as plain text. */
+export function Exchange({ model, latest }: { model: ModelView; latest?: QuickReply | null }): ReactNode {
+  const { t } = useTranslation()
+  if (!latest) {
+    return <p className="grid h-44 place-items-center rounded-lg border bg-canvas text-muted">{t('reply.empty')}</p>
+  }
+  const state = stateOf(latest)
+  const reasoning = textOf(latest.content, 'reasoning')
+  const { input_tokens: input, output_tokens: output } = latest.reply?.usage ?? {}
+  return (
+    <div className="flex min-h-44 flex-col rounded-lg border bg-canvas">
+      {/* A reversed column keeps the newest text in view until the reader scrolls away. */}
+      <section
+        aria-label={t('reply.title')}
+        aria-busy={state === 'running'}
+        tabIndex={0}
+        className="flex max-h-80 grow flex-col-reverse overflow-y-auto rounded-t-lg p-4 wrap-anywhere whitespace-pre-wrap"
+      >
+        <div className="grow space-y-1.5">
+          <p className="ml-auto w-fit max-w-[85%] rounded-lg border bg-surface px-3 py-1.5">{latest.prompt}</p>
+          <p className="flex items-center gap-1.5 pt-1 text-xs font-medium text-muted">
+            {model.name}
+            {isDemo(model.base_url) && <Badge>{t('common.demo')}</Badge>}
+          </p>
+          {reasoning && (
+            <details className="text-muted">
+              <summary>{t('reply.reasoning')}</summary>
+              <p className="mt-1 border-l-2 pl-3">{reasoning}</p>
+            </details>
+          )}
+          <p className="text-[14px]/6">{textOf(latest.content) + textOf(latest.content, 'refusal')}</p>
+        </div>
+      </section>
+      <div role="status" className="flex justify-between border-t px-4 py-2 text-xs">
+        <Status {...LOOKS[state]}>{t(`reply.state.${state}`)}</Status>
+        {input != null && output != null && (
+          <span className="text-muted tabular-nums">{t('reply.usage', { input, output })}</span>
+        )}
+      </div>
+    </div>
+  )
+}

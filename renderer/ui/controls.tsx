@@ -1,0 +1,33 @@
+import { ChevronDown } from 'lucide-react'
+import type { ComponentProps, ReactNode } from 'react'
+import { cx } from './cx.ts'
+
+const CONTROL =
+  'block w-full rounded-md border border-edge bg-surface px-2.5 text-ink placeholder:text-muted/75 ' +
+  'focus-visible:-outline-offset-1 aria-invalid:border-bad aria-invalid:outline-bad'
+
+export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
+  return <input autoComplete="off" spellCheck={false} {...props} className={cx(CONTROL, 'h-8', className)} />
+}
+
+export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
+  return <textarea spellCheck={false} {...props} className={cx(CONTROL, 'py-1.5', className)} />
+}
+
+export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
+  return (
+    <div className={cx('relative', className)}>
+      <select {...props} className={cx(CONTROL, 'h-8 appearance-none truncate pr-8')} />
+      <ChevronDown size={14} className="pointer-events-none absolute top-2.25 right-2.5 text-muted" />
+    </div>
+  )
+}
+
+export function Checkbox({ children, ...props }: ComponentProps<'input'>): ReactNode {
+  return (
+    <label className="flex min-h-6 w-fit items-center gap-2">
+      <input type="checkbox" {...props} className="size-3.5" />
+      {children}
+    </label>
+  )
+}

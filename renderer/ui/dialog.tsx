@@ -1,0 +1,59 @@
+import { X } from 'lucide-react'
+import { Dialog as Radix } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from './button.tsx'
+import { cx } from './cx.ts'
+
+const SHAPES = {
+  sheet: 'inset-y-2 right-2 w-140',
+  box: 'inset-x-0 top-[12vh] mx-auto max-h-[80vh] w-140',
+  alert: 'inset-x-0 top-[24vh] mx-auto w-104',
+}
+
+interface DialogProps {
+  title: string
+  shape: keyof typeof SHAPES
+  /** For a form, where a stray click outside must not lose what was typed. */
+  holdsInput?: boolean
+  onClose: () => void
+  children: ReactNode
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, shape, holdsInput = false, onClose, children }: DialogProps): ReactNode {
+  const { t } = useTranslation()
+  const [opener] = useState(() => document.activeElement)
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        {/* Radix's own overlay injects a style element, which the content security policy forbids. */}
+        <div className="fixed inset-0 z-30 bg-scrim" />
+        <Radix.Content
+          role={shape === 'alert' ? 'alertdialog' : 'dialog'}
+          aria-modal
+          aria-describedby={undefined}
+          onInteractOutside={(event) => holdsInput && event.preventDefault()}
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          className={cx(
+            'fixed z-30 flex max-w-[calc(100vw-1rem)] flex-col rounded-xl border bg-surface shadow-2xl outline-none',
+            'motion-safe:animate-appear',
+            SHAPES[shape],
+          )}
+        >
+          <Radix.Title className="h-12 shrink-0 truncate border-b pr-12 pl-5 text-[14px]/12 font-semibold">
+            {title}
+          </Radix.Title>
+          {children}
+          <Button
+            variant="ghost"
+            icon={X}
+            aria-label={t('common.close')}
+            onClick={onClose}
+            className="absolute top-2 right-2"
+          />
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  )
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { Notice } from './notice.tsx'
+
+/** Words any failure in the window's language: what happened, and the remedy. */
+export function useErrorWording(): (failure: unknown) => { message: string; hint: string } {
+  const { t } = useTranslation()
+  return (failure) => {
+    const error = errorInfoOf(failure)
+    if (!error) return { message: t('common.unreachable.message'), hint: t('common.unreachable.hint') }
+    const hintKey = error.reason ? `reasons.${error.reason}` : `errors.${error.code}.hint`
+    return {
+      message: t(`errors.${error.code}.message`),
+      hint: t(hintKey, { defaultValue: error.hint, replace: error.params }),
+    }
+  }
+}
+
+export function ErrorNotice({ error, action }: { error: unknown; action?: ReactNode }): ReactNode {
+  const word = useErrorWording()
+  if (!error) return null
+  const { message, hint } = word(error)
+  return (
+    <Notice tone="bad" title={message} action={action}>
+      {hint}
+    </Notice>
+  )
+}

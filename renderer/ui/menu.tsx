@@ -1,0 +1,49 @@
+import { Ellipsis, type LucideIcon } from 'lucide-react'
+import { DropdownMenu } from 'radix-ui'
+import type { ReactNode } from 'react'
+import { Button } from './button.tsx'
+import { cx } from './cx.ts'
+
+export interface Command {
+  label: string
+  icon: LucideIcon
+  run: () => void
+  disabledReason?: string | false
+  danger?: boolean
+}
+
+export function Menu({ label, commands }: { label: string; commands: Command[] }): ReactNode {
+  return (
+    // A modal menu injects a style element, which the content security policy forbids.
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <Button variant="ghost" icon={Ellipsis} aria-label={label} />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Content
+        align="end"
+        sideOffset={4}
+        collisionPadding={8}
+        className="z-40 w-56 rounded-lg border bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
+      >
+        {commands.map(({ label, icon: Icon, run, disabledReason, danger }) => (
+          <DropdownMenu.Item
+            key={label}
+            // Not `disabled`, which the arrow keys would skip along with its reason.
+            aria-disabled={Boolean(disabledReason)}
+            onSelect={disabledReason ? (event) => event.preventDefault() : run}
+            className={cx(
+              'flex cursor-default gap-2 rounded-md px-2 py-1.5 outline-none data-highlighted:bg-hover',
+              disabledReason ? 'text-muted' : danger && 'text-bad',
+            )}
+          >
+            <Icon size={14} className="mt-0.75" />
+            <span>
+              {label}
+              {disabledReason && <span className="block text-xs">{disabledReason}</span>}
+            </span>
+          </DropdownMenu.Item>
+        ))}
+      </DropdownMenu.Content>
+    </DropdownMenu.Root>
+  )
+}

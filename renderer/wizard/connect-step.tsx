@@ -1,0 +1,73 @@
+import { ArrowLeft, Square } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { ModelAction } from '#renderer/core/mutations.ts'
+import { navigate } from '#renderer/core/route.ts'
+import { ModelForm } from '#renderer/model-form/model-form.tsx'
+import { Button } from '#renderer/ui/button.tsx'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
+import { ProbeList } from '#renderer/verification/probe-list.tsx'
+import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
+import { isDemo } from '#shared/demo.ts'
+import type { ModelView } from '#shared/models.ts'
+import type { VerificationRun } from '#shared/verification.ts'
+import { StepHeading } from './step-heading.tsx'
+
+const LOCAL_EXAMPLE = 'http://127.0.0.1:11434/v1'
+
+interface ConnectStepProps {
+  source: string
+  /** Set once the form has been saved; corrections then edit it. */
+  model?: ModelView
+  run?: VerificationRun
+  act: (action: ModelAction) => void
+  onSaved: (model: ModelView) => void
+}
+
+export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepProps): ReactNode {
+  const { t } = useTranslation()
+  const local = source === 'local'
+  const probes = probesOf(model, run)
+  const failure = run?.running ? null : (run?.error ?? firstFailure(probes))
+  return (
+    <div className="my-auto flex min-h-0 w-full max-w-4xl flex-col gap-4">
+      <StepHeading
+        title={t(local ? 'wizard.connect.localTitle' : 'wizard.connect.title')}
+        text={t('wizard.connect.text')}
+      />
+      <div className="flex min-h-0 overflow-hidden rounded-xl border bg-surface shadow-xs">
+        <div className="flex min-w-0 flex-1 flex-col">
+          <ModelForm
+            key={`${source} ${model?.config_revision}`}
+            saved={model}
+            initial={local && !model ? { no_key: true } : undefined}
+            exampleUrl={local ? LOCAL_EXAMPLE : undefined}
+            testFailure={failure}
+            busyReason={run?.running && t('verification.underWay')}
+            onSaveAndTest={onSaved}
+            leave={
+              <Button variant="ghost" icon={ArrowLeft} onClick={() => navigate('setup')} className="-ml-3">
+                {t('wizard.back')}
+              </Button>
+            }
+          />
+        </div>
+        <div className="w-80 shrink-0 space-y-3 overflow-y-auto border-l bg-canvas/60 p-5">
+          <div>
+            <h2 className="font-medium">{t('verification.title')}</h2>
+            <p className="mt-1 text-xs text-muted">{t('verification.intro')}</p>
+          </div>
+          <ProbeList probes={probes} />
+          {run?.running && (
+            <Button icon={Square} onClick={() => act({ action: 'stop', id: run.model_id })} className="w-full">
+              {t('verification.stop')}
+            </Button>
+          )}
+          <ErrorNotice error={failure} />
+          {model && isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
+        </div>
+      </div>
+    </div>
+  )
+}

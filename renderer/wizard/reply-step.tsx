@@ -1,0 +1,59 @@
+import { ArrowRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { ModelAction } from '#renderer/core/mutations.ts'
+import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { QuickReply } from '#renderer/reply/quick-reply.tsx'
+import { Button } from '#renderer/ui/button.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
+import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
+import { probesOf } from '#renderer/verification/probes.ts'
+import { isDemo } from '#shared/demo.ts'
+import type { ModelView } from '#shared/models.ts'
+import { StepHeading } from './step-heading.tsx'
+
+interface ReplyStepProps {
+  model: ModelView
+  act: (action: ModelAction) => void
+  onDone: () => void
+}
+
+export function ReplyStep({ model, act, onDone }: ReplyStepProps): ReactNode {
+  const { t } = useTranslation()
+  const protocol = useProtocolLabel()(model.api_protocol)
+  const enable = <Button onClick={() => act({ action: 'enable', id: model.id })}>{t('models.action.enable')}</Button>
+  return (
+    <div className="my-auto w-full max-w-xl space-y-4">
+      <StepHeading
+        title={t('wizard.reply.title', { name: model.name })}
+        text={t(model.is_default ? 'wizard.reply.isDefault' : 'wizard.reply.text', { protocol })}
+      />
+      <div className="rounded-xl border bg-surface shadow-xs">
+        <ul aria-label={t('verification.title')} className="grid auto-cols-fr grid-flow-col divide-x border-b">
+          {probesOf(model).map(({ id, state }) => (
+            <li key={id} className="flex justify-between px-4 py-2.5">
+              <span className="font-medium">{t(`verification.probe.${id}.name`)}</span>
+              <ProbeStatus state={state} />
+            </li>
+          ))}
+        </ul>
+        <div className="p-4">
+          {model.in_service ? (
+            <QuickReply model={model} greet />
+          ) : (
+            <Notice tone="info" action={enable}>
+              {t('wizard.reply.needsEnabling')}
+            </Notice>
+          )}
+        </div>
+      </div>
+      <div className="flex items-center justify-between gap-6">
+        <p className="text-xs text-muted">{isDemo(model.base_url) && t('common.demoNote')}</p>
+        <Button variant="primary" onClick={onDone}>
+          {t('wizard.done')}
+          <ArrowRight size={14} />
+        </Button>
+      </div>
+    </div>
+  )
+}
