@@ -1,0 +1,5 @@
+export { type Answer, GREETING, MODEL_ID, MODEL_IDS, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
+export { encodeBody, encodeError, encodeFrames, PROTOCOL_IDS, type ProtocolId } from './encode.ts'
+export type { Chunk, Scripted } from './play.ts'
+export { type ContractServer, type RecordedRequest, startContractServer, TEST_KEY } from './server.ts'
+export type { VendorError } from './vendor.ts'

@@ -1,0 +1,219 @@
+// https://docs.anthropic.com/en/api/messages
+import { z } from 'zod'
+import type { JsonObject } from '#shared/json.ts'
+import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
+import { known, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
+
+const CACHED = known('cache_control')
+const nonBlank = z.string().regex(/\S/, 'text content blocks must contain non-whitespace text')
+const textBlock = z.strictObject({ type: z.literal('text'), text: nonBlank, ...known('cache_control citations') })
+const imageBlock = z.strictObject({
+  type: z.literal('image'),
+  source: z.strictObject({
+    type: z.literal('base64'),
+    media_type: z.enum(['image/jpeg', 'image/png', 'image/gif', 'image/webp']),
+    data: z.base64(),
+  }),
+  ...CACHED,
+})
+const userBlock = z.discriminatedUnion('type', [
+  textBlock,
+  imageBlock,
+  z.strictObject({
+    type: z.literal('tool_result'),
+    tool_use_id: z.string(),
+    content: z.union([z.string(), z.array(z.union([textBlock, imageBlock]))]).optional(),
+    is_error: z.boolean().optional(),
+    ...CACHED,
+  }),
+])
+const assistantBlock = z.discriminatedUnion('type', [
+  textBlock,
+  z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string().min(1) }),
+  z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() }),
+  z.strictObject({
+    type: z.literal('tool_use'),
+    id: z.string().regex(/^[\w-]+$/),
+    name: toolName,
+    input: object,
+    ...CACHED,
+  }),
+])
+const message = z.discriminatedUnion('role', [
+  z.strictObject({ role: z.literal('user'), content: z.union([nonBlank, z.array(userBlock).min(1)]) }),
+  z.strictObject({ role: z.literal('assistant'), content: z.union([nonBlank, z.array(assistantBlock).min(1)]) }),
+])
+type Turn = z.infer<typeof message>
+
+function callsAreAnswered(turns: Turn[]): boolean {
+  const blocksOf = (turn?: Turn): z.infer<typeof userBlock | typeof assistantBlock>[] =>
+    Array.isArray(turn?.content) ? turn.content : []
+  return [undefined, ...turns].every((turn, next) => {
+    const calls = blocksOf(turn).flatMap((block) => (block.type === 'tool_use' ? [block.id] : []))
+    const following = blocksOf(turns[next])
+    const results = following.flatMap((block) => (block.type === 'tool_result' ? [block.tool_use_id] : []))
+    return sameItems(calls, results) && following.slice(0, calls.length).every(({ type }) => type === 'tool_result')
+  })
+}
+
+const body = z
+  .strictObject({
+    model: z.string().min(1),
+    max_tokens: z.int().min(1),
+    messages: z
+      .array(message)
+      .min(1)
+      .refine(
+        (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'assistant')),
+        'roles must alternate between "user" and "assistant", starting with "user"',
+      )
+      .refine(callsAreAnswered, 'each `tool_use` block must have a `tool_result` block immediately after'),
+    system: z.union([z.string(), z.array(textBlock)]).optional(),
+    temperature: z.number().min(0).max(1).optional(),
+    top_p: z.number().min(0).max(1).optional(),
+    stop_sequences: z.array(nonBlank).optional(),
+    stream: z.boolean().optional(),
+    thinking: z
+      .discriminatedUnion('type', [
+        z.strictObject({ type: z.literal('enabled'), budget_tokens: z.int().min(1024), ...known('display') }),
+        z.strictObject({ type: z.literal('adaptive'), ...known('display') }),
+        z.strictObject({ type: z.literal('disabled') }),
+      ])
+      .optional(),
+    output_config: z
+      .strictObject({
+        effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+        format: z.strictObject({ type: z.literal('json_schema'), schema: object }).optional(),
+      })
+      .optional(),
+    tools: z
+      .array(
+        z.strictObject({ name: toolName, input_schema: object, ...known('type description strict cache_control') }),
+      )
+      .optional(),
+    tool_choice: z
+      .discriminatedUnion('type', [
+        z.strictObject({ type: z.enum(['auto', 'any', 'none']), ...known('disable_parallel_tool_use') }),
+        z.strictObject({ type: z.literal('tool'), name: toolName, ...known('disable_parallel_tool_use') }),
+      ])
+      .optional(),
+    ...known('cache_control container inference_geo metadata service_tier speed top_k'),
+  })
+  .refine(
+    ({ thinking, max_tokens }) => thinking?.type !== 'enabled' || thinking.budget_tokens < max_tokens,
+    '`max_tokens` must be greater than `thinking.budget_tokens`.',
+  )
+
+/** A content block as it opens and as a whole, with the deltas between. */
+interface Block {
+  opened: JsonObject
+  deltas: JsonObject[]
+  done: JsonObject
+}
+
+function blocksOf({ text, reasoning, signature, tool_calls }: FullAnswer): Block[] {
+  const thought = {
+    opened: { type: 'thinking', thinking: '', signature: '' },
+    deltas: [
+      ...reasoning.map((thinking) => ({ type: 'thinking_delta', thinking })),
+      { type: 'signature_delta', signature },
+    ],
+    done: { type: 'thinking', thinking: reasoning.join(''), signature },
+  }
+  const said = {
+    opened: { type: 'text', text: '' },
+    deltas: text.map((piece) => ({ type: 'text_delta', text: piece })),
+    done: { type: 'text', text: text.join('') },
+  }
+  const calls = tool_calls.map((call) => ({
+    opened: { type: 'tool_use', ...call, input: {} },
+    deltas: argumentDeltas(call).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
+    done: { type: 'tool_use', ...call },
+  }))
+  return [...(reasoning.length > 0 ? [thought] : []), ...(text.length > 0 ? [said] : []), ...calls]
+}
+
+/** Anthropic's input count leaves the cache out. */
+function inputUsage({ input, cache_read, cache_write }: TokenCounts): JsonObject {
+  return {
+    input_tokens: input - (cache_read ?? 0) - (cache_write ?? 0),
+    cache_read_input_tokens: cache_read ?? null,
+    cache_creation_input_tokens: cache_write ?? null,
+  }
+}
+
+function outputUsage({ output, reasoning }: TokenCounts): JsonObject {
+  return {
+    output_tokens: output,
+    output_tokens_details: reasoning === undefined ? null : { thinking_tokens: reasoning },
+  }
+}
+
+const STOP = { stop: 'end_turn', max_tokens: 'max_tokens', tool_use: 'tool_use', content_filter: 'refusal' }
+const HEAD = { id: RESPONSE_ID, type: 'message', role: 'assistant', model: MODEL_ID, stop_sequence: null }
+
+function whole(answer: FullAnswer): JsonObject {
+  const { stop, usage } = answer
+  return {
+    ...HEAD,
+    content: blocksOf(answer).map(({ done }) => done),
+    stop_reason: STOP[stop],
+    ...(usage && { usage: { ...inputUsage(usage), ...outputUsage(usage) } }),
+  }
+}
+
+function frames(answer: FullAnswer): string[] {
+  const { stop, usage } = answer
+  const firstUsage = usage && { usage: { ...inputUsage(usage), output_tokens: 1 } }
+  const lastUsage = usage && { usage: outputUsage(usage) }
+  return [
+    { type: 'message_start', message: { ...HEAD, content: [], stop_reason: null, ...firstUsage } },
+    { type: 'ping' },
+    ...blocksOf(answer).flatMap(({ opened, deltas }, index) => [
+      { type: 'content_block_start', index, content_block: opened },
+      ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+      { type: 'content_block_stop', index },
+    ]),
+    { type: 'message_delta', delta: { stop_reason: STOP[stop], stop_sequence: null }, ...lastUsage },
+    { type: 'message_stop' },
+  ].map(namedFrame)
+}
+
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  402: 'billing_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+}
+
+export const messages: Vendor = {
+  base_path: '',
+  path: /^\/v1\/messages$/,
+  models_path: '/v1/models',
+  request_id_header: 'request-id',
+  checkHeaders(headers, key) {
+    if (key !== null && headers['x-api-key'] !== key) {
+      return { status: 401, message: headers['x-api-key'] ? 'invalid x-api-key' : 'x-api-key header is required' }
+    }
+    if (!headers['anthropic-version']) return { status: 400, message: 'anthropic-version: header is required' }
+    return undefined
+  },
+  body,
+  streams: (_url, sent) => sent.stream === true,
+  whole,
+  frames,
+  error: ({ status, message, code }) => ({
+    type: 'error',
+    error: { type: code ?? ERROR_TYPES[status] ?? 'api_error', message },
+  }),
+  modelList: (ids) => ({
+    data: ids.map((id) => ({ type: 'model', id, display_name: id, created_at: '2025-06-15T00:00:00Z' })),
+    has_more: false,
+    first_id: ids[0],
+    last_id: ids.at(-1),
+  }),
+}

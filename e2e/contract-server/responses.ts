@@ -1,0 +1,178 @@
+// https://platform.openai.com/docs/api-reference/responses/create
+import { z } from 'zod'
+import type { JsonObject } from '#shared/json.ts'
+import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
+import { CREATED, EFFORTS, mentionsJson, openai } from './openai.ts'
+import { known, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
+
+const inputPart = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('input_text'), text: z.string() }),
+  z.strictObject({ type: z.literal('input_image'), image_url: z.url(), ...known('detail') }),
+])
+const outputPart = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('output_text'), text: z.string(), ...known('annotations logprobs') }),
+  z.strictObject({ type: z.literal('refusal'), refusal: z.string() }),
+])
+const inputContent = z.union([z.string(), z.array(inputPart).min(1)])
+const messageType = z.literal('message').optional()
+
+const item = z.union([
+  z.strictObject({ type: messageType, role: z.enum(['user', 'system', 'developer']), content: inputContent }),
+  z.strictObject({
+    type: messageType,
+    role: z.literal('assistant'),
+    content: z.union([z.string(), z.array(outputPart)]),
+    ...known('id status phase'),
+  }),
+  z.strictObject({
+    type: z.literal('reasoning'),
+    summary: z.array(z.strictObject({ type: z.literal('summary_text'), text: z.string() })),
+    ...known('id status content encrypted_content'),
+  }),
+  z.strictObject({
+    type: z.literal('function_call'),
+    call_id: z.string().min(1),
+    name: toolName,
+    arguments: z.string(),
+    ...known('id status'),
+  }),
+  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string().min(1), output: inputContent }),
+])
+
+function callsAreAnswered(items: z.infer<typeof item>[]): boolean {
+  const idsOf = (type: string): string[] =>
+    items.flatMap((sent) => (sent.type === type && 'call_id' in sent ? [sent.call_id] : []))
+  return sameItems(idsOf('function_call'), idsOf('function_call_output'))
+}
+
+const format = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.enum(['text', 'json_object']) }),
+  z.strictObject({ type: z.literal('json_schema'), name: toolName, schema: object, ...known('description strict') }),
+])
+const tool = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('function'), name: toolName, parameters: object, ...known('description strict') }),
+  z.looseObject({ type: z.enum(['web_search', 'file_search', 'code_interpreter', 'image_generation', 'mcp']) }),
+])
+
+const body = z
+  .strictObject({
+    model: z.string().min(1),
+    input: z.union([z.string(), z.array(item).min(1)]),
+    instructions: z.string().optional(),
+    max_output_tokens: z.int().min(16).optional(),
+    temperature: z.number().min(0).max(2).optional(),
+    top_p: z.number().min(0).max(1).optional(),
+    reasoning: z.strictObject({ effort: z.enum(EFFORTS).optional(), ...known('summary') }).optional(),
+    store: z.boolean().optional(),
+    stream: z.boolean().optional(),
+    stream_options: z.strictObject(known('include_obfuscation')).optional(),
+    text: z.strictObject({ format: format.optional(), ...known('verbosity') }).optional(),
+    tools: z.array(tool).optional(),
+    tool_choice: z
+      .union([z.enum(['auto', 'none', 'required']), z.strictObject({ type: z.literal('function'), name: toolName })])
+      .optional(),
+    ...known(`background context_management conversation include max_tool_calls metadata parallel_tool_calls
+      previous_response_id prompt prompt_cache_key prompt_cache_retention safety_identifier service_tier top_logprobs
+      truncation user`),
+  })
+  .refine(
+    ({ input }) => typeof input === 'string' || callsAreAnswered(input),
+    'Each function call needs one tool output with its call_id.',
+  )
+  // The word does not count in `instructions`.
+  .refine(
+    (sent) => sent.text?.format?.type !== 'json_object' || mentionsJson(sent.input),
+    "Response input messages must contain the word 'json' in some form to use 'text.format' of type 'json_object'.",
+  )
+
+/** An output item as it opens and as it ends, with the events between. */
+interface Output {
+  opened: JsonObject
+  events: JsonObject[]
+  done: JsonObject
+}
+
+function reasoningOutput({ reasoning, signature }: FullAnswer): Output {
+  const opened = { type: 'reasoning', id: 'rs_1', summary: [] }
+  const part = { type: 'summary_text', text: reasoning.join('') }
+  const events = [
+    { type: 'response.reasoning_summary_part.added', part: { ...part, text: '' } },
+    ...reasoning.map((delta) => ({ type: 'response.reasoning_summary_text.delta', delta })),
+    { type: 'response.reasoning_summary_text.done', text: part.text },
+    { type: 'response.reasoning_summary_part.done', part },
+  ].map((event) => ({ ...event, summary_index: 0 }))
+  return { opened, events, done: { ...opened, summary: [part], encrypted_content: signature } }
+}
+
+function messageOutput(text: string[]): Output {
+  const opened = { type: 'message', id: 'msg_1', role: 'assistant', status: 'in_progress', content: [] }
+  const part = { type: 'output_text', text: text.join(''), annotations: [] }
+  const events = [
+    { type: 'response.content_part.added', part: { ...part, text: '' } },
+    ...text.map((delta) => ({ type: 'response.output_text.delta', delta, logprobs: [] })),
+    { type: 'response.output_text.done', text: part.text, logprobs: [] },
+    { type: 'response.content_part.done', part },
+  ].map((event) => ({ ...event, content_index: 0 }))
+  return { opened, events, done: { ...opened, status: 'completed', content: [part] } }
+}
+
+function callOutput(call: ToolCall): Output {
+  const head = { type: 'function_call', id: `fc_${call.id}`, call_id: call.id, name: call.name }
+  const json = JSON.stringify(call.input)
+  return {
+    opened: { ...head, status: 'in_progress', arguments: '' },
+    events: [
+      ...argumentDeltas(call).map((delta) => ({ type: 'response.function_call_arguments.delta', delta })),
+      { type: 'response.function_call_arguments.done', name: call.name, arguments: json },
+    ],
+    done: { ...head, status: 'completed', arguments: json },
+  }
+}
+
+function outputsOf(answer: FullAnswer): Output[] {
+  return [
+    ...(answer.reasoning.length > 0 ? [reasoningOutput(answer)] : []),
+    ...(answer.text.length > 0 ? [messageOutput(answer.text)] : []),
+    ...answer.tool_calls.map(callOutput),
+  ]
+}
+
+function usageOf(usage: TokenCounts): JsonObject {
+  return {
+    input_tokens: usage.input,
+    output_tokens: usage.output,
+    total_tokens: usage.input + usage.output,
+    input_tokens_details: { cached_tokens: usage.cache_read, cache_write_tokens: usage.cache_write },
+    output_tokens_details: { reasoning_tokens: usage.reasoning },
+  }
+}
+
+const INCOMPLETE = { stop: null, tool_use: null, max_tokens: 'max_output_tokens', content_filter: 'content_filter' }
+const HEAD = { id: RESPONSE_ID, object: 'response', created_at: CREATED, model: MODEL_ID, error: null }
+
+function whole(answer: FullAnswer): JsonObject {
+  const reason = INCOMPLETE[answer.stop]
+  return {
+    ...HEAD,
+    status: reason ? 'incomplete' : 'completed',
+    incomplete_details: reason && { reason },
+    output: outputsOf(answer).map(({ done }) => done),
+    usage: answer.usage && usageOf(answer.usage),
+  }
+}
+
+function frames(answer: FullAnswer): string[] {
+  const begun = { ...HEAD, status: 'in_progress', incomplete_details: null, output: [], usage: null }
+  return [
+    { type: 'response.created', response: begun },
+    { type: 'response.in_progress', response: begun },
+    ...outputsOf(answer).flatMap(({ opened, events, done }, output_index) => [
+      { type: 'response.output_item.added', output_index, item: opened },
+      ...events.map((event) => ({ ...event, output_index, item_id: opened.id })),
+      { type: 'response.output_item.done', output_index, item: done },
+    ]),
+    { type: INCOMPLETE[answer.stop] ? 'response.incomplete' : 'response.completed', response: whole(answer) },
+  ].map((event, sequence_number) => namedFrame({ ...event, sequence_number }))
+}
+
+export const responses: Vendor = { ...openai, path: /^\/v1\/responses$/, body, whole, frames }

@@ -1,0 +1,49 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import { z } from 'zod'
+import type { JsonObject } from '#shared/json.ts'
+import type { FullAnswer } from './answer.ts'
+
+export interface VendorError {
+  status: number
+  message?: string
+  /** The vendor's own word for it: OpenAI's `code`, Anthropic's `type` or Google's `reason`. */
+  code?: string
+}
+
+/** One vendor's side of the wire. */
+export interface Vendor {
+  /** What a user types after the origin. */
+  base_path: string
+  path: RegExp
+  models_path: string
+  request_id_header?: string
+  /** A null key stands for a local server, which asks for none. */
+  checkHeaders(headers: IncomingHttpHeaders, key: string | null): VendorError | undefined
+  body: z.ZodType
+  streams(url: URL, body: JsonObject): boolean
+  whole(answer: FullAnswer): JsonObject
+  /** The request matters where it chooses what a stream holds. */
+  frames(answer: FullAnswer, request?: JsonObject): string[]
+  error(error: VendorError & { message: string }): JsonObject
+  modelList(ids: string[]): JsonObject
+}
+
+export const object = z.record(z.string(), z.unknown())
+export const toolName = z.string().regex(/^[\w-]{1,64}$/)
+
+/** Fields that the vendor knows, and whose values this server does not examine. */
+export function known(names: string): Record<string, z.ZodOptional<z.ZodUnknown>> {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, z.unknown().optional()]))
+}
+
+export function sameItems(left: string[], right: string[]): boolean {
+  return JSON.stringify(left.toSorted()) === JSON.stringify(right.toSorted())
+}
+
+export function dataFrame(data: JsonObject, newline = '\n'): string {
+  return `data: ${JSON.stringify(data)}${newline}${newline}`
+}
+
+export function namedFrame(data: JsonObject): string {
+  return `event: ${String(data.type)}\n${dataFrame(data)}`
+}
