@@ -1,0 +1,54 @@
+// What the npm scripts run: `node task.js NAME [ARGUMENT…]`. It must work before any package is installed.
+import { build, buildIfStale } from './build.js'
+import { installBrowser, installElectron, installPackages } from './install.js'
+import { onNode } from './node.js'
+import { run } from './programs.js'
+import { scriptOf, step, StepFailed } from './steps.js'
+
+const [name = '', ...args] = process.argv.slice(2)
+
+/**
+ * @param {string} title
+ * @param {string[]} command
+ */
+function check(title, ...command) {
+  console.error(`\n── ${title}`)
+  return step(process.execPath, command)
+}
+
+/** @type {Record<string, () => Promise<number | void>>} */
+const TASKS = {
+  build,
+  async start() {
+    await buildIfStale()
+    if (args.length === 0) await installElectron()
+    return run(process.execPath, ['build/launcher/modelbay.js', ...args])
+  },
+  async test() {
+    await installBrowser()
+    await check('Format', scriptOf('oxfmt'), '--check')
+    await check('Lint', scriptOf('oxlint'), '--type-aware', '--deny-warnings')
+    await check('Types', scriptOf('typescript', 'tsc'), '--project', '.')
+    await build()
+    await check('Unit, contract and host tests', scriptOf('vitest'), 'run')
+    await check('End-to-end tests', scriptOf('@playwright/test', 'playwright'), 'test')
+  },
+  async bench() {
+    await buildIfStale()
+    return run(process.execPath, ['bench/harness/run.ts', ...args])
+  },
+}
+
+// The linter's configuration and the benchmarks are TypeScript that Node runs as it is, which takes 22.18.
+await onNode(['test', 'bench'].includes(name) ? '22.18' : '22.12', async () => {
+  try {
+    const task = TASKS[name]
+    if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)
+    await installPackages()
+    return (await task()) ?? 0
+  } catch (error) {
+    if (!(error instanceof StepFailed)) throw error
+    console.error(error.message)
+    return 1
+  }
+})

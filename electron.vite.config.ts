@@ -1,0 +1,28 @@
+import tailwindcss from '@tailwindcss/vite'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+// electron-vite leaves `dependencies`, the native modules, outside the bundle and takes everything else in.
+export default defineConfig({
+  main: {
+    build: {
+      target: 'node22.12',
+      rolldownOptions: {
+        input: { cli: 'main/hosts/cli/run-cli.ts', desktop: 'main/hosts/desktop/main.ts' },
+        // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
+        output: { chunkFileNames: '[name]-[hash].js' },
+      },
+    },
+  },
+  preload: {
+    build: {
+      // A sandboxed preload must be a single CommonJS file.
+      rolldownOptions: { input: 'preload/index.ts', output: { format: 'cjs', entryFileNames: 'index.cjs' } },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react(), tailwindcss()],
+    build: { minify: true, chunkSizeWarningLimit: 1500, rolldownOptions: { input: 'renderer/index.html' } },
+  },
+})

@@ -1,0 +1,67 @@
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { BodyLimitPlugin, RPCHandler } from '@orpc/server/node'
+import sirv from 'sirv'
+import { createRouter } from '#main/api/router.ts'
+import type { App } from '#main/app.ts'
+import { PAGE_FOLDER, PAGE_HEADERS } from '#main/hosts/page.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import { hasSecret, isFromOwnPage } from './guard.ts'
+
+const LOOPBACK = '127.0.0.1'
+const RPC_PREFIX = '/rpc'
+const MAX_BODY_BYTES = 32 * 1024 * 1024
+
+export interface BrowserHost {
+  /** The link to open. It holds this launch's secret. */
+  url: string
+  close(): Promise<void>
+}
+
+function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(reason)
+}
+
+async function listen(server: Server, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, LOOPBACK), 'listening')
+  } catch (cause) {
+    throw new ModelbayError('PORT_UNAVAILABLE', { field: 'port' }, { cause })
+  }
+  return (server.address() as AddressInfo).port
+}
+
+/** Serves the window to a browser. Its files hold no data and are open to all; every call needs the secret. */
+export async function startBrowserHost(app: App, port: number): Promise<BrowserHost> {
+  const secret = randomBytes(32).toString('base64url')
+  const rpc = new RPCHandler(createRouter(app), { plugins: [new BodyLimitPlugin({ maxBodySize: MAX_BODY_BYTES })] })
+  // `dev` looks each file up when it is asked for, so a running server outlives an upgrade of its files.
+  const serveFile = sirv(PAGE_FOLDER, { dev: true, etag: true })
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeaders(new Map(Object.entries(PAGE_HEADERS)))
+    if (!isFromOwnPage(request.headers)) return refuse(response, 403, 'Modelbay answers only its own page.')
+    if (!request.url?.startsWith(`${RPC_PREFIX}/`)) return serveFile(request, response)
+    if (!hasSecret(request.headers, secret)) return refuse(response, 401, 'Open the link that Modelbay printed.')
+    const { matched } = await rpc.handle(request, response, { prefix: RPC_PREFIX, context: {} })
+    if (!matched) refuse(response, 404, 'No such call.')
+  }
+
+  const server = createServer((request, response) => {
+    answer(request, response).catch(() => {
+      app.log.warn('A request to the browser host could not be answered')
+      response.destroy()
+    })
+  })
+  const url = `http://${LOOPBACK}:${await listen(server, port)}/?secret=${secret}`
+  app.watchStore()
+  return {
+    url,
+    async close() {
+      server.close().closeAllConnections()
+      await once(server, 'close')
+    },
+  }
+}

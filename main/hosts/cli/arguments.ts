@@ -1,0 +1,41 @@
+// Parsers for commander. They check an argument's form alone; the core judges its value.
+import { InvalidArgumentError } from 'commander'
+import { parseJson } from '#shared/json.ts'
+
+const MAX_TIMEOUT_SECONDS = 86_400
+const MAX_PORT = 65_535
+
+export function parseNumber(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Expected a number.')
+  return Number(text)
+}
+
+/** Takes seconds and gives milliseconds. */
+export function parseTimeout(text: string): number {
+  const seconds = parseNumber(text)
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return Math.ceil(seconds * 1000)
+  throw new InvalidArgumentError(`Expected more than 0 and at most ${MAX_TIMEOUT_SECONDS} seconds.`)
+}
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text)
+  throw new InvalidArgumentError(`Expected a port from 0 to ${MAX_PORT}.`)
+}
+
+export function parsePair(text: string): [name: string, value: string] {
+  const equals = text.indexOf('=')
+  if (equals < 1) throw new InvalidArgumentError('Expected a name, "=" and a value.')
+  return [text.slice(0, equals), text.slice(equals + 1)]
+}
+
+export function parseJsonPair(text: string): [name: string, value: unknown] {
+  const [name, json] = parsePair(text)
+  const value = parseJson(json)
+  if (value === undefined) throw new InvalidArgumentError(`The value must be JSON. Quote text, as in '${name}="text"'.`)
+  return [name, value]
+}
+
+/** Makes a flag repeatable. */
+export function each<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
+  return (text, earlier = []) => [...earlier, parse(text)]
+}

@@ -1,0 +1,21 @@
+import type { Command } from 'commander'
+import type { Run } from '../session.ts'
+import { ANY_PORT, serve } from './serve.ts'
+
+/** What `modelbay` does alone. Define it last, or the other commands inherit its tolerance of extra arguments. */
+export function openCommand(program: Command, run: Run): void {
+  program
+    .helpCommand(true)
+    .allowExcessArguments()
+    .action(() => {
+      const [unknown] = program.args
+      if (unknown !== undefined) program.error(`error: unknown command '${unknown}'`)
+      return run(async (session) => {
+        const { runDesktop } = await import('../run-desktop.ts')
+        const obstacle = await runDesktop(session.signal)
+        if (obstacle === null) return
+        session.output.remark(`${obstacle}, so Modelbay opens in a browser instead.`)
+        await serve(session, ANY_PORT)
+      })
+    })
+}

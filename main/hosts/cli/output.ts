@@ -1,0 +1,53 @@
+import type { ErrorInfo } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+import { plainJson, plainText } from './terminal-text.ts'
+
+const ERASE_LINE = '\r\u001b[2K'
+
+export function describeError({ message, code, field, hint, request_id }: ErrorInfo): string {
+  const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint].filter(Boolean)
+  return [`${message} (${code})`, ...details].join('\n  ')
+}
+
+/** Everything that a command prints: results on standard output, remarks and progress on standard error. */
+export class Output {
+  readonly #json: boolean
+  #showsProgress = false
+
+  constructor(json: boolean) {
+    this.#json = json
+  }
+
+  /** The command's one result: `value` for a program, or its description for a person. */
+  result(value: unknown, describe: () => string): void {
+    if (this.#json) this.#write(process.stdout, `${plainJson(value)}\n`)
+    else this.text(`${describe()}\n`)
+  }
+
+  /** Text for a person, ahead of the result. */
+  text(text: string): void {
+    if (!this.#json) this.#write(process.stdout, plainText(text))
+  }
+
+  remark(line: string): void {
+    this.#write(process.stderr, `${plainText(line)}\n`)
+  }
+
+  failure(error: ErrorInfo, more: JsonObject = {}): void {
+    if (this.#json) this.#write(process.stdout, `${plainJson({ error, ...more })}\n`)
+    else this.remark(`Error: ${describeError(error)}`)
+  }
+
+  /** A line on the terminal that whatever is printed next replaces. */
+  progress(line: string): void {
+    if (!process.stderr.isTTY) return
+    process.stderr.write(ERASE_LINE + plainText(line))
+    this.#showsProgress = true
+  }
+
+  #write(stream: NodeJS.WriteStream, text: string): void {
+    if (this.#showsProgress) process.stderr.write(ERASE_LINE)
+    this.#showsProgress = false
+    stream.write(text)
+  }
+}

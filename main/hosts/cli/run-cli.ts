@@ -1,0 +1,48 @@
+import { Command, CommanderError } from 'commander'
+import { currentPlatform } from '#main/hosts/platform.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+import { askCommand } from './commands/ask.ts'
+import { editingCommands } from './commands/editing.ts'
+import { listingCommands } from './commands/listing.ts'
+import { openCommand } from './commands/open.ts'
+import { serveCommand } from './commands/serve.ts'
+import { serviceCommands } from './commands/service.ts'
+import { verifyCommand } from './commands/verify.ts'
+import { EXIT, type GlobalFlags, type Run, runSession } from './session.ts'
+
+const COMMANDS = [
+  editingCommands,
+  listingCommands,
+  verifyCommand,
+  serviceCommands,
+  askCommand,
+  serveCommand,
+  openCommand,
+]
+
+/** Runs one command and gives its exit status. It never ends the process, which could cut its output short. */
+export async function runCli(argv: readonly string[]): Promise<number> {
+  const platform = currentPlatform()
+  const program = new Command('modelbay')
+    .description('Set up a model endpoint once, prove that it works, and use it. With no command, opens the app.')
+    .version(platform.version)
+    .option('--workspace <name>', 'the workspace to use', DEFAULT_WORKSPACE)
+    .option('--json', 'print exactly one JSON value', false)
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see the usage.')
+    .exitOverride()
+
+  let status: number = EXIT.ok
+  const run: Run = async (work) => {
+    status = await runSession(platform, program.opts<GlobalFlags>(), work)
+  }
+  for (const define of COMMANDS) define(program, run)
+
+  try {
+    await program.parseAsync(argv, { from: 'user' })
+    return status
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error
+    return error.exitCode === 0 ? EXIT.ok : EXIT.usage
+  }
+}
