@@ -32,6 +32,7 @@ export const ERROR_CODES = {
   MODEL_CONTEXT_TOO_LONG: { category: 'invalid_request', status: 422 },
   MODEL_CONTENT_BLOCKED: { category: 'invalid_request', status: 422 },
   MODEL_FEATURE_UNSUPPORTED: { category: 'invalid_request', status: 422 },
+  MODEL_IMAGE_REMOTE_UNSUPPORTED: { category: 'invalid_request', status: 422 },
   MODEL_EMPTY_OUTPUT: { category: 'empty_output', status: 502, retryable: true },
   MODEL_OUTPUT_TRUNCATED: { category: 'empty_output', status: 502 },
   MODEL_INVALID_JSON: { category: 'empty_output', status: 502 },

@@ -64,3 +64,12 @@ export class ModelbayError extends Error {
 export function asModelbayError(thrown: unknown): ModelbayError {
   return thrown instanceof ModelbayError ? thrown : new ModelbayError('INTERNAL_ERROR', {}, { cause: thrown })
 }
+
+/** What an endpoint said when a request failed, scrubbed. It is shown only when the user asks for it. */
+export interface DebugRecord {
+  /** The method and the URL, without its query. */
+  request: string
+  status: number | null
+  content_type: string | null
+  said: string
+}

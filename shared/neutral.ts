@@ -118,11 +118,18 @@ export type TerminalEvent =
   | { type: 'failed'; error: ErrorInfo; reply: Reply }
   | { type: 'cancelled'; reply: Reply }
 
-export type StreamEvent =
-  | { type: 'start'; model_name: string }
-  | BlockEvent
-  | { type: 'usage'; usage: Usage }
-  | TerminalEvent
+export type StreamEvent = { type: 'start' } | BlockEvent | { type: 'usage'; usage: Usage } | TerminalEvent
+
+export function unknownUsage(): Usage {
+  return {
+    input_tokens: null,
+    output_tokens: null,
+    total_tokens: null,
+    cache_read_tokens: null,
+    cache_write_tokens: null,
+    reasoning_tokens: null,
+  }
+}
 
 export function userMessage(text: string): Message {
   return { role: 'user', content: [{ type: 'text', text }] }

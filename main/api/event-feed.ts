@@ -1,0 +1,28 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Changes } from '#main/events/changes.ts'
+import type { AppEvent, Topic } from '#shared/contract.ts'
+
+/** The port has no backpressure, so a page is told at most this often. */
+const BEAT_MS = 40
+
+/** One page's events. Changes to one topic that come within a beat are told once. */
+export async function* eventFeed(changes: Changes, signal: AbortSignal | undefined): AsyncGenerator<AppEvent> {
+  const pending = new Set<Topic>(['store'])
+  let wake = (): void => {}
+  const unsubscribe = changes.subscribe(({ topic }) => {
+    pending.add(topic)
+    wake()
+  })
+  signal?.addEventListener('abort', () => wake())
+  try {
+    while (!signal?.aborted) {
+      if (pending.size === 0) await new Promise<void>((resolve) => (wake = resolve))
+      const topics = [...pending]
+      pending.clear()
+      for (const topic of topics) yield { type: 'changed', topic }
+      await sleep(BEAT_MS)
+    }
+  } finally {
+    unsubscribe()
+  }
+}

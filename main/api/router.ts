@@ -1,0 +1,59 @@
+// The contract's handlers. They hold no rules: each hands its input to the core.
+import { implement, type Router } from '@orpc/server'
+import type { App } from '#main/app.ts'
+import { describeProtocols } from '#main/protocols/table.ts'
+import { contract } from '#shared/contract.ts'
+import { eventFeed } from './event-feed.ts'
+import { toFailure } from './failure.ts'
+
+export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
+  const { models, settings, runs, replies } = app
+  const on = implement(contract)
+  const guarded = on.use(async ({ next }) => {
+    try {
+      return await next()
+    } catch (thrown) {
+      throw toFailure(thrown, app.log)
+    }
+  })
+  return guarded.router({
+    about: on.about.handler(async () => ({
+      version: app.platform.version,
+      data_folder: app.platform.home,
+      key_storage: await app.vault.describe(),
+    })),
+    events: on.events.handler(({ signal }) => eventFeed(app.changes, signal)),
+    protocols: on.protocols.handler(describeProtocols),
+    settings: {
+      get: on.settings.get.handler(() => settings.get()),
+      update: on.settings.update.handler(({ input }) => settings.update(input)),
+    },
+    models: {
+      list: on.models.list.handler(({ input }) => models.list(input.workspace)),
+      create: on.models.create.handler(({ input }) => models.create(input.workspace, input.model)),
+      edit: on.models.edit.handler(({ input: { workspace, id, patch } }) => models.edit(workspace, { id }, patch)),
+      preview: on.models.preview.handler(({ input: { workspace, id, draft } }) =>
+        models.preview(workspace, id ? { id } : undefined, draft),
+      ),
+      enable: on.models.enable.handler(({ input: { workspace, id } }) => models.enable(workspace, { id })),
+      disable: on.models.disable.handler(({ input: { workspace, id } }) => models.disable(workspace, { id })),
+      makeDefault: on.models.makeDefault.handler(({ input: { workspace, id } }) =>
+        models.makeDefault(workspace, { id }),
+      ),
+      remove: on.models.remove.handler(({ input: { workspace, id } }) => models.remove(workspace, { id })),
+    },
+    verification: {
+      start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input.activate)),
+      stop: on.verification.stop.handler(({ input }) => runs.stop(input.workspace, input.id)),
+      runs: on.verification.runs.handler(({ input }) => runs.list(input.workspace)),
+    },
+    replies: {
+      start: on.replies.start.handler(({ input }) => replies.start(input.workspace, input.id, input.prompt)),
+      stop: on.replies.stop.handler(({ input }) => replies.stop(input.workspace, input.id)),
+      get: on.replies.get.handler(({ input }) => replies.get(input.workspace, input.id)),
+    },
+    demo: {
+      model: on.demo.model.handler(({ input }) => app.demo.model(input.api_protocol)),
+    },
+  })
+}

@@ -1,0 +1,82 @@
+import { Client } from '#main/client/client.ts'
+import { Endpoints } from '#main/client/endpoints.ts'
+import { Running } from '#main/client/running.ts'
+import { Demo } from '#main/demo/demo.ts'
+import { Changes } from '#main/events/changes.ts'
+import { openLog } from '#main/log/logger.ts'
+import { Models } from '#main/models/models.ts'
+import { Resolver } from '#main/models/resolver.ts'
+import type { Network } from '#main/net/network.ts'
+import type { Platform } from '#main/platform.ts'
+import { QuickReplies } from '#main/playground/quick-replies.ts'
+import { Vault } from '#main/secrets/vault.ts'
+import { SettingsService } from '#main/settings/settings.ts'
+import { openStore } from '#main/store/store.ts'
+import { Attempts } from '#main/verification/attempts.ts'
+import { VerificationRuns } from '#main/verification/runs.ts'
+import { Verifier } from '#main/verification/verifier.ts'
+import { isDemo } from '#shared/demo.ts'
+
+/** The core, as every host sees it. */
+export interface App {
+  platform: Platform
+  log: ReturnType<typeof openLog>
+  changes: Changes
+  vault: Vault
+  settings: SettingsService
+  models: Models
+  client: Client
+  verifier: Verifier
+  runs: VerificationRuns
+  replies: QuickReplies
+  demo: Demo
+  /** For hosts that stay up: announces what other processes write. */
+  watchStore(): void
+  /** Cancels what is running, waits for it, and closes the store. */
+  close(): Promise<void>
+}
+
+/** The only wiring. */
+export async function createApp(platform: Platform): Promise<App> {
+  const log = openLog(platform.home)
+  const store = await openStore(platform.home, log)
+  const changes = new Changes()
+  const vault = new Vault(store, platform)
+  const resolver = new Resolver(store)
+  const demo = new Demo()
+  const running = new Running()
+
+  let network: Promise<Network> | undefined
+  const endpoints = new Endpoints({
+    vault,
+    // Most commands send nothing, and should not pay for loading an HTTP client.
+    network: () => (network ??= import('#main/net/network.ts').then(({ Network }) => new Network(platform.version))),
+    locate: (base_url) => (isDemo(base_url) ? demo.locate(base_url) : base_url),
+  })
+  const client = new Client(resolver, endpoints, running)
+  const verifier = new Verifier({ attempts: new Attempts(store, changes), resolver, endpoints, running })
+
+  let stopWatching: (() => void) | undefined
+  return {
+    platform,
+    log,
+    changes,
+    vault,
+    settings: new SettingsService(store, changes),
+    models: new Models(store, vault, changes),
+    client,
+    verifier,
+    runs: new VerificationRuns(verifier, changes),
+    replies: new QuickReplies(client, changes),
+    demo,
+    watchStore() {
+      stopWatching ??= store.watch(() => changes.announce('store'))
+    },
+    async close() {
+      stopWatching?.()
+      await running.cancelAll()
+      await Promise.all([(await network)?.close(), demo.close()])
+      await store.close()
+    },
+  }
+}

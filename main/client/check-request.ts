@@ -1,0 +1,18 @@
+import { ModelbayError } from '#shared/errors.ts'
+import type { ModelRequest } from '#shared/neutral.ts'
+
+/** Refuses, before anything is sent, a request that no endpoint could answer. */
+export function checkRequest({ messages }: ModelRequest): void {
+  const calls = new Set<string>()
+  let said = false
+  for (const { role, content } of messages) {
+    for (const block of content) {
+      if (role === 'user' && (block.type !== 'text' || block.text.trim() !== '')) said = true
+      if (block.type === 'tool_call') calls.add(block.id)
+      if (block.type === 'tool_result' && !calls.delete(block.tool_call_id)) {
+        throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'result_without_call' })
+      }
+    }
+  }
+  if (!said) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+}

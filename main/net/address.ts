@@ -1,0 +1,24 @@
+import { BlockList, isIP } from 'node:net'
+
+function ranges(...subnets: [address: string, prefix: number][]): (hostname: string) => boolean {
+  const list = new BlockList()
+  for (const [address, prefix] of subnets) list.addSubnet(address, prefix, familyOf(address))
+  return (hostname) => {
+    const address = hostname.replace(/^\[(.*)]$/, '$1')
+    return isIP(address) !== 0 && list.check(address, familyOf(address))
+  }
+}
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIP(address) === 6 ? 'ipv6' : 'ipv4'
+}
+
+// The unspecified addresses reach this machine too, and local servers print them as their URL.
+const isLoopbackAddress = ranges(['127.0.0.0', 8], ['0.0.0.0', 32], ['::', 127])
+
+export function isLoopback(hostname: string): boolean {
+  return /(^|\.)localhost\.?$/i.test(hostname) || isLoopbackAddress(hostname)
+}
+
+/** Cloud machines serve their own credentials on these addresses. */
+export const isLinkLocal: (hostname: string) => boolean = ranges(['169.254.0.0', 16], ['fe80::', 10])

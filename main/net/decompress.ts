@@ -1,0 +1,16 @@
+import { pipeline, type Readable, type Transform } from 'node:stream'
+import { createBrotliDecompress, createUnzip, createZstdDecompress } from 'node:zlib'
+
+const DECODERS = new Map<string, () => Transform>([
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+  ['zstd', () => createZstdDecompress()],
+])
+
+/** The decoded body. Destroying it destroys its source, and a failure of either arrives as its error. */
+export function decompress(body: Readable, contentEncoding: string | string[] | undefined): Readable {
+  const decoder = contentEncoding && DECODERS.get(String(contentEncoding).toLowerCase())
+  return decoder ? pipeline(body, decoder(), () => {}) : body
+}

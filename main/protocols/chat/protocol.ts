@@ -1,0 +1,42 @@
+import type { Protocol } from '../protocol.ts'
+import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
+import { createReader, recognises } from './read-reply.ts'
+import { writeRequest } from './write-request.ts'
+
+const PATHS = {
+  generate: '/chat/completions',
+  stream: '/chat/completions',
+  models: '/models',
+  embeddings: '/embeddings',
+}
+
+export const chat: Protocol<ChatOptions> = {
+  id: 'openai_chat_completions',
+  label: 'OpenAI Chat Completions',
+  example_base_url: 'https://api.openai.com/v1',
+  max_temperature: 2,
+  kinds: ['chat'],
+  key_header: 'authorization',
+  options: CHAT_OPTIONS,
+  controlled_fields: [
+    ...[
+      'model',
+      'messages',
+      'system',
+      'max_tokens',
+      'max_completion_tokens',
+      'temperature',
+      'top_p',
+      'reasoning_effort',
+    ],
+    ...['stream', 'stream_options', 'tools', 'tool_choice', 'parallel_tool_calls', 'functions', 'function_call'],
+    ...['response_format', 'n', 'store', 'input', 'previous_response_id', 'conversation'],
+  ],
+  end_marker: '[DONE]',
+  toolIdPattern: ({ short_tool_ids }) => (short_tool_ids ? /^[A-Za-z0-9]{9}$/ : /^.{1,40}$/),
+  path: (operation) => PATHS[operation],
+  encode: writeRequest,
+  recognises,
+  createReader,
+  loadSdk: async () => (await import('./sdk.ts')).sdk,
+}

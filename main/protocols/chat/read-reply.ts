@@ -1,0 +1,83 @@
+import { ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { object, objects, string } from '../loose.ts'
+import type { PayloadReader } from '../protocol.ts'
+import type { ReplyBuilder } from '../reading/reply-builder.ts'
+import { ENDINGS, readUsage } from './mappings.ts'
+import { createCallReader } from './read-calls.ts'
+
+/** Stop reasons by which DeepSeek, Zhipu and vLLM say that they gave up in mid-reply. */
+const ABORTED = new Set(['insufficient_system_resource', 'network_error', 'abort'])
+
+export function recognises(payload: JsonObject): boolean {
+  return 'choices' in payload || (isObject(payload.usage) && 'prompt_tokens' in payload.usage)
+}
+
+export function createReader(reply: ReplyBuilder): PayloadReader {
+  const readCall = createCallReader(reply)
+  const details: JsonObject[] = []
+
+  function keep(data: JsonObject): void {
+    reply.trailer = { ...reply.trailer, ...data }
+  }
+
+  function reason(field: string, piece: string): void {
+    reply.append('reasoning', piece)
+    reply.annotate('reasoning', { field })
+  }
+
+  function readMessage(message: JsonObject, whole: boolean): void {
+    const { content, reasoning_content, reasoning } = message
+    // Some servers send the same reasoning under both names.
+    if (string(reasoning_content)) reason('reasoning_content', string(reasoning_content))
+    else if (string(reasoning)) reason('reasoning', string(reasoning))
+    if (typeof content === 'string') reply.append('text', content)
+    else for (const part of objects(content)) readPart(part)
+    reply.append('refusal', string(message.refusal))
+    if (message.tool_calls) for (const call of objects(message.tool_calls)) readCall(call, whole)
+    if (isObject(message.function_call)) readCall({ function: message.function_call }, whole)
+    if (message.extra_content) keep({ extra_content: message.extra_content })
+    if (message.reasoning_details) {
+      for (const detail of objects(message.reasoning_details)) addDetail(details, detail)
+      if (details.length > 0) keep({ reasoning_details: details })
+    }
+  }
+
+  function readPart(part: JsonObject): void {
+    if (part.type === 'refusal') return reply.append('refusal', string(part.refusal))
+    if (part.type !== 'thinking') return reply.append('text', string(part.text))
+    const thought =
+      string(part.thinking) ||
+      objects(part.thinking)
+        .map(({ text }) => string(text))
+        .join('')
+    if (thought) reason('content', thought)
+  }
+
+  return (payload) => {
+    reply.response_id ??= string(payload.id) || null
+    const choice = object(Array.isArray(payload.choices) ? payload.choices[0] : undefined)
+    const usage = payload.usage ?? choice.usage ?? object(payload.x_groq).usage
+    if (isObject(usage)) reply.report(readUsage(usage))
+    // Some streams repeat all that they have sent as `message`, beside the delta or after the last one.
+    const message = choice.delta ?? (reply.pieces === 0 ? choice.message : undefined)
+    if (isObject(message)) {
+      reply.answered = true
+      readMessage(message, message === choice.message)
+    }
+    const finish = string(choice.finish_reason).toLowerCase()
+    if (ABORTED.has(finish)) throw new ModelbayError('MODEL_UPSTREAM_ERROR')
+    if (finish && finish !== 'null') reply.ending = ENDINGS.get(finish) ?? 'other'
+  }
+}
+
+/** OpenRouter streams each detail in pieces that share its index and type. */
+function addDetail(details: JsonObject[], piece: JsonObject): void {
+  const last = details.at(-1)
+  const field = ['text', 'summary'].find((name) => last && name in last)
+  if (!last || !field || last.type !== piece.type || last.index !== piece.index) return void details.push({ ...piece })
+  Object.assign(last, piece, {
+    [field]: string(last[field]) + string(piece[field]),
+    signature: piece.signature || last.signature,
+  })
+}

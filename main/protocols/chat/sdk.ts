@@ -1,0 +1,4 @@
+import { openaiSdk } from '../sending/openai-sdk.ts'
+import type { Sdk } from '../sending/sdk.ts'
+
+export const sdk: Sdk = openaiSdk('/chat/completions')

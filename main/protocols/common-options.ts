@@ -1,0 +1,24 @@
+import { z } from 'zod'
+import { REASONING_EFFORTS } from '#shared/neutral.ts'
+import { choice, flag, numeric, type OptionValues, structured } from './option.ts'
+
+const ownPath = (): z.ZodOptional<z.ZodString> =>
+  z
+    .string()
+    .regex(/^\/(?!\/)[\w./:{}~%@-]*$/)
+    .optional()
+
+export const COMMON_OPTIONS = {
+  reasoning_effort: choice(REASONING_EFFORTS),
+  top_p: numeric({ min: 0, max: 1 }),
+  auth_header: choice(['native', 'bearer', 'both', 'api-key'], 'native'),
+  json_mode: choice(['native', 'prompt'], 'native'),
+  stream_only: flag({ default: false }),
+  starts_in_reasoning: flag({ default: false }),
+  paths: structured(() => z.strictObject({ chat: ownPath(), models: ownPath(), embeddings: ownPath() }), {
+    chat: '/generate',
+  }),
+  extra_body: structured(() => z.record(z.string(), z.unknown()), { top_k: 40 }),
+}
+
+export type CommonOptions = OptionValues<typeof COMMON_OPTIONS>

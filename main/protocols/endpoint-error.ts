@@ -1,0 +1,17 @@
+import type { ErrorCode } from '#shared/error-codes.ts'
+import { type DebugRecord, type ErrorDetails, ModelbayError } from '#shared/errors.ts'
+
+/** A failed request. The endpoint's own words are only in `debug`, scrubbed, which is never serialised with it. */
+export class EndpointError extends ModelbayError {
+  readonly debug: DebugRecord | null
+
+  constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null) {
+    super(code, details)
+    this.debug = debug
+  }
+
+  /** Whether the endpoint turned the request down in words that match. */
+  refuses(pattern: RegExp): boolean {
+    return this.code === 'MODEL_INVALID_REQUEST' && pattern.test(this.debug?.said ?? '')
+  }
+}

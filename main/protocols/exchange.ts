@@ -1,0 +1,88 @@
+import { scrub } from '#main/log/scrub.ts'
+import type { HttpHeaders, HttpReply, Network } from '#main/net/network.ts'
+import { asModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+import { EndpointError } from './endpoint-error.ts'
+import type { Address, Protocol } from './protocol.ts'
+import { classify, isWebPage, wordsOf } from './reading/classify.ts'
+import { Complaint } from './reading/document.ts'
+import { type Backpressure, pump } from './reading/pump.ts'
+import { RefusalReader } from './reading/refusal-reader.ts'
+import type { BodyConsumer } from './reading/reply-reader.ts'
+import { type Authority, requestHeaders } from './sending/headers.ts'
+import { sendThrough } from './sending/sdk.ts'
+import { type TimeLimits, Watchdog } from './watchdog.ts'
+
+/** A model with one of its keys in the clear. It exists only while a request is built and sent. */
+export interface Endpoint extends Address, Authority {
+  protocol: Protocol
+  network: Network
+}
+
+export interface Supervision {
+  limits: TimeLimits
+  signal?: AbortSignal
+  backpressure?: Backpressure
+}
+
+const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
+
+/**
+ * One request and its reply, fed to `consumer`. Resolves with the endpoint's id for the request. Whatever goes wrong
+ * becomes one EndpointError, and the socket is closed.
+ */
+export async function exchange(
+  endpoint: Endpoint,
+  { url, body }: { url: URL; body?: JsonObject },
+  consumer: BodyConsumer,
+  { limits, signal, backpressure }: Supervision,
+): Promise<string | null> {
+  const { protocol, network } = endpoint
+  const sdk = body && (await protocol.loadSdk())
+  const headers = requestHeaders(protocol, endpoint.options, endpoint)
+  const watchdog = new Watchdog(limits, signal)
+  const transmit = (text?: string): Promise<HttpReply> =>
+    network.send({ url, headers, body: text, connect_ms: limits.connect_ms, signal: watchdog.signal })
+  let reply: HttpReply | undefined
+  try {
+    reply = await (sdk ? sendThrough(sdk, body, transmit) : transmit())
+    await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
+    return requestIdOf(reply.headers, endpoint)
+  } catch (thrown) {
+    throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, reply)
+  } finally {
+    watchdog.stop()
+  }
+}
+
+function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: HttpReply | undefined): EndpointError {
+  const complaint = thrown instanceof Complaint ? thrown : undefined
+  const error =
+    complaint && reply
+      ? (complaint.verdict ?? classify(complaint.said, reply.status, reply.headers))
+      : asModelbayError(thrown)
+  const said = complaint ? wordsOf(complaint.said) : error.cause instanceof Error ? error.cause.message : ''
+  const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
+  return new EndpointError(
+    error.code,
+    { ...error.details, api_protocol: endpoint.protocol.id, request_id },
+    {
+      request: scrub(request, secretsOf(endpoint)),
+      status: reply?.status ?? null,
+      content_type: reply?.headers['content-type']?.toString() ?? null,
+      said: scrub(said, secretsOf(endpoint)).slice(0, isWebPage(said) ? 500 : undefined),
+    },
+  )
+}
+
+function secretsOf({ key, headers, base_url }: Endpoint): string[] {
+  return [key ?? '', ...Object.values(headers), new URL(base_url).search.slice(1)].filter(Boolean)
+}
+
+/** The id is shown and stored, so it must look like one and hold no key. */
+function requestIdOf(headers: HttpHeaders, { key }: Endpoint): string | null {
+  const id = REQUEST_ID_HEADERS.map((name) => headers[name])
+    .find(Boolean)
+    ?.toString()
+  return id && /^[\w.:=-]{1,128}$/.test(id) && !(key && id.includes(key)) ? id : null
+}

@@ -1,0 +1,43 @@
+import type { Protocol } from '../protocol.ts'
+import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
+import { createReader, recognises } from './read-reply.ts'
+import { writeRequest } from './write-request.ts'
+
+const METHODS = {
+  generate: 'generateContent',
+  stream: 'streamGenerateContent?alt=sse',
+  embeddings: 'batchEmbedContents',
+}
+
+export const gemini: Protocol<GeminiOptions> = {
+  id: 'gemini_generate_content',
+  label: 'Gemini',
+  example_base_url: 'https://generativelanguage.googleapis.com',
+  max_temperature: 2,
+  kinds: ['chat'],
+  key_header: 'x-goog-api-key',
+  options: GEMINI_OPTIONS,
+  controlled_fields: [
+    ...['model', 'contents', 'systemInstruction', 'tools', 'toolConfig', 'safetySettings', 'stream', 'store'],
+    ...[
+      ...['maxOutputTokens', 'temperature', 'topP', 'thinkingConfig', 'candidateCount'],
+      ...['responseMimeType', 'responseSchema', 'responseJsonSchema'],
+    ].map((field) => `generationConfig.${field}`),
+  ],
+  toolIdPattern: () => /./,
+  path(operation, { model, options: { api_version = 'v1beta' } }) {
+    if (operation === 'models') return `/${api_version}/models`
+    // Relays' ids have slashes, but no id may climb out of the path or start a query.
+    const name = model
+      .replace(/^models\//, '')
+      .split('/')
+      .map(encodeURIComponent)
+      .join('/')
+      .replaceAll('./', '.%2F')
+    return `/${api_version}/models/${name}:${METHODS[operation]}`
+  },
+  encode: writeRequest,
+  recognises,
+  createReader,
+  loadSdk: async () => (await import('./sdk.ts')).sdk,
+}

@@ -1,0 +1,46 @@
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { object, objects, string } from '../loose.ts'
+import type { PayloadReader } from '../protocol.ts'
+import { argumentsText, type ReplyBuilder } from '../reading/reply-builder.ts'
+import { ENDINGS, readUsage } from './mappings.ts'
+
+export function recognises(payload: JsonObject): boolean {
+  return 'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload
+}
+
+export function createReader(reply: ReplyBuilder): PayloadReader {
+  // Each count may come in a different chunk, and ours are sums of theirs.
+  const usage: JsonObject = {}
+
+  function readPart(part: JsonObject): void {
+    const signature = string(part.thoughtSignature) || undefined
+    if (isObject(part.functionCall)) {
+      const { id, name, args } = part.functionCall
+      const call = reply.openCall(string(id), string(name), {
+        ...(string(id) && { id }),
+        ...(signature && { signature }),
+      })
+      reply.appendArguments(call, argumentsText(args))
+      return reply.endCall(call)
+    }
+    if (!('text' in part) && Object.keys(part).some((key) => !key.startsWith('thought'))) return reply.opaque(part)
+    const type = part.thought ? 'reasoning' : 'text'
+    reply.append(type, string(part.text))
+    if (!signature) return
+    // A signature belongs to its part, so the text after it starts another.
+    reply.annotate(type, { signature })
+    reply.endProse()
+  }
+
+  return (payload) => {
+    reply.response_id ??= string(payload.responseId) || null
+    if (isObject(payload.usageMetadata)) reply.report(readUsage(Object.assign(usage, payload.usageMetadata)))
+    if (object(payload.promptFeedback).blockReason) reply.ending = 'content_filter'
+    const [candidate] = objects(payload.candidates)
+    if (!candidate) return
+    reply.answered = true
+    for (const part of objects(object(candidate.content).parts)) readPart(part)
+    const finish = string(candidate.finishReason)
+    if (finish && finish !== 'FINISH_REASON_UNSPECIFIED') reply.ending = ENDINGS.get(finish) ?? 'other'
+  }
+}

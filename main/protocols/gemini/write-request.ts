@@ -1,0 +1,103 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
+import type { Call } from '../protocol.ts'
+import { reasoningBudget, tokenLimit } from '../reasoning-budget.ts'
+import { unlessEmpty } from '../sending/body.ts'
+import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
+import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
+import type { GeminiOptions } from './options.ts'
+
+const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT']
+
+/** For calls that another model made: https://ai.google.dev/gemini-api/docs/thought-signatures */
+const FOREIGN_SIGNATURE = 'skip_thought_signature_validator'
+
+export function writeRequest(call: Call<GeminiOptions>): JsonObject {
+  const { request, options } = call
+  const { system, tools, tool_choice, json } = request
+  const threshold = options.safety_threshold
+  const budget = reasoningBudget(call)
+  return {
+    systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+    contents: writeContents(alternatingTurns(request.messages)),
+    generationConfig: unlessEmpty({
+      maxOutputTokens: tokenLimit(call, budget),
+      temperature: request.temperature,
+      topP: request.top_p,
+      stopSequences: request.stop,
+      thinkingConfig: writeThinking(call, budget),
+      responseMimeType: json && 'application/json',
+      responseJsonSchema: json?.schema,
+    }),
+    tools: tools && [
+      {
+        functionDeclarations: tools.map(({ name, description, parameters }) => ({
+          name,
+          description,
+          parametersJsonSchema: parameters,
+        })),
+      },
+    ],
+    toolConfig: tool_choice && { functionCallingConfig: writeToolChoice(tool_choice) },
+    safetySettings: threshold && HARM_CATEGORIES.map((name) => ({ category: `HARM_CATEGORY_${name}`, threshold })),
+  }
+}
+
+function writeThinking({ request, options }: Call<GeminiOptions>, budget: number | undefined): JsonObject | undefined {
+  const includeThoughts = budget ? true : undefined
+  if (options.thinking_style !== 'level') return unlessEmpty({ thinkingBudget: budget, includeThoughts })
+  return request.reasoning_effort && { thinkingLevel: THINKING_LEVELS[request.reasoning_effort], includeThoughts }
+}
+
+function writeToolChoice(choice: ToolChoice): JsonObject {
+  return typeof choice === 'object'
+    ? { mode: 'ANY', allowedFunctionNames: [choice.name] }
+    : { mode: TOOL_CHOICES[choice] }
+}
+
+function writeContents(turns: Turn[]): JsonObject[] {
+  let calls: ToolCallBlock[] = []
+  return turns.map(({ role, content }) => {
+    if (role === 'assistant') {
+      calls = content.filter((block) => block.type === 'tool_call')
+      return { role: 'model', parts: content.flatMap((block) => writePart(block, block === calls[0])) }
+    }
+    // Results are matched to calls by name and order.
+    const results = content.filter((block) => block.type === 'tool_result')
+    const responses = calls.flatMap((call) =>
+      results.filter(({ tool_call_id }) => tool_call_id === call.id).map((result) => responsePart(call, result)),
+    )
+    return { role, parts: [...responses, ...content.flatMap((block) => writePart(block, false))] }
+  })
+}
+
+function responsePart({ name, native }: ToolCallBlock, { content, is_error }: ToolResultBlock): JsonObject {
+  return {
+    functionResponse: { id: native?.data.id, name, response: { [is_error ? 'error' : 'output']: joinedText(content) } },
+  }
+}
+
+function imagePart(image: ImageBlock): JsonObject {
+  const { media_type, data } = inlineImage(image)
+  return { inlineData: { mimeType: media_type, data } }
+}
+
+function writePart(block: Turn['content'][number], isFirstCall: boolean): JsonObject[] {
+  switch (block.type) {
+    case 'text':
+    case 'refusal':
+      return [{ text: block.text, thoughtSignature: block.native?.data.signature }]
+    case 'reasoning':
+      return [{ text: block.text, thought: true, thoughtSignature: block.native?.data.signature }]
+    case 'image':
+      return [imagePart(block)]
+    case 'tool_call': {
+      const { id, signature } = block.native?.data ?? { signature: isFirstCall ? FOREIGN_SIGNATURE : undefined }
+      return [{ functionCall: { id, name: block.name, args: block.input }, thoughtSignature: signature }]
+    }
+    case 'tool_result':
+      return block.content.filter((inner) => inner.type === 'image').map(imagePart)
+    case 'opaque':
+      return [block.native.data]
+  }
+}

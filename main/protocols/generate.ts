@@ -1,0 +1,85 @@
+// The driver: one neutral request out, one neutral reply in. It translates, and neither retries nor repairs.
+import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
+import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
+import { type Endpoint, exchange, type Supervision } from './exchange.ts'
+import { ReplyBuilder } from './reading/reply-builder.ts'
+import { ReplyReader } from './reading/reply-reader.ts'
+import { requestUrl } from './request-url.ts'
+import { withOptions } from './sending/body.ts'
+import { historyFor, issuerOf } from './sending/issuer.ts'
+import { withJsonInstruction } from './sending/json-prompt.ts'
+import { portableName, withToolAliases } from './sending/tool-aliases.ts'
+
+export interface Generation extends Supervision {
+  stream: boolean
+  /** The room wanted for the answer where the request sets no limit. */
+  answer_tokens?: number
+  /** Asks for JSON in words alone, whatever the model's `json_mode`. */
+  json_by_prompt?: boolean
+  onEvent?: (event: BlockEvent) => void
+}
+
+export interface Outcome {
+  /** Whole, or as much as arrived before the error. */
+  reply: Omit<Reply, 'model_name'>
+  /** The reply came as an event stream. */
+  streamed: boolean
+  error?: ModelbayError
+}
+
+export async function generate(endpoint: Endpoint, request: ModelRequest, generation: Generation): Promise<Outcome> {
+  const { protocol, options, model } = endpoint
+  const issuer = issuerOf(protocol, endpoint, endpoint.key)
+  const builder = new ReplyBuilder({
+    issuer,
+    starts_in_reasoning: options.starts_in_reasoning,
+    tool_names: request.tools && new Map(request.tools.map(({ name }) => [portableName(name), name])),
+    onEvent: generation.onEvent,
+  })
+  const reader = new ReplyReader(protocol, builder)
+  const stream = generation.stream || options.stream_only === true
+  const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
+  let error: ModelbayError | undefined
+  try {
+    const prepared = prepare(request, endpoint, issuer, generation)
+    const encoded = protocol.encode({
+      request: prepared,
+      model,
+      options,
+      stream,
+      answer_tokens: generation.answer_tokens,
+    })
+    const url = requestUrl(protocol, endpoint, stream ? 'stream' : 'generate')
+    ending.request_id = await exchange(
+      endpoint,
+      { url, body: withOptions(encoded, protocol, options) },
+      reader,
+      generation,
+    )
+    ending.stop_reason = builder.finish()
+  } catch (thrown) {
+    error = asModelbayError(thrown)
+    ending.request_id ??= error.details.request_id ?? null
+  }
+  const { content, usage, response_id } = builder
+  return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
+}
+
+function prepare(
+  request: ModelRequest,
+  { protocol, options }: Endpoint,
+  issuer: string,
+  { json_by_prompt }: Generation,
+): ModelRequest {
+  const hasTools = request.tools !== undefined && request.tools.length > 0
+  const own: ModelRequest = {
+    ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages) }),
+    tools: hasTools ? request.tools : undefined,
+    tool_choice: hasTools ? request.tool_choice : undefined,
+    stop: request.stop?.length ? request.stop : undefined,
+    json: json_by_prompt || options.json_mode === 'prompt' ? undefined : request.json,
+    top_p: request.top_p ?? options.top_p,
+    reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
+  }
+  return withToolAliases(own, protocol.toolIdPattern(options))
+}

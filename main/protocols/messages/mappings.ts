@@ -1,0 +1,36 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { ReasoningEffort, Usage } from '#shared/neutral.ts'
+import { count, object, sum } from '../loose.ts'
+import type { Ending } from '../reading/reply-builder.ts'
+
+export const ENDINGS = new Map<unknown, Ending>([
+  ['end_turn', 'stop'],
+  ['max_tokens', 'max_tokens'],
+  ['tool_use', 'tool_use'],
+  ['stop_sequence', 'stop_sequence'],
+  ['refusal', 'refusal'],
+  ['model_context_window_exceeded', 'max_tokens'],
+  ['schema_enforcement_failed', 'malformed'],
+])
+
+export const TOOL_CHOICES = { auto: 'auto', none: 'none', required: 'any' } as const
+
+export const EFFORTS: Record<Exclude<ReasoningEffort, 'none'>, string> = {
+  minimal: 'low',
+  low: 'low',
+  medium: 'medium',
+  high: 'high',
+  xhigh: 'xhigh',
+  max: 'max',
+}
+
+/** Anthropic's `input_tokens` leaves out what the cache read and wrote. */
+export function readUsage(usage: JsonObject): Partial<Usage> {
+  return {
+    input_tokens: sum(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
+    output_tokens: count(usage.output_tokens),
+    cache_read_tokens: count(usage.cache_read_input_tokens),
+    cache_write_tokens: count(usage.cache_creation_input_tokens),
+    reasoning_tokens: count(object(usage.output_tokens_details).thinking_tokens),
+  }
+}

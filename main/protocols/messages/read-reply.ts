@@ -1,0 +1,101 @@
+import { type JsonObject, parseJson } from '#shared/json.ts'
+import { object, objects, string } from '../loose.ts'
+import type { PayloadReader } from '../protocol.ts'
+import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
+import { ENDINGS, readUsage } from './mappings.ts'
+
+/** A block that has started: its opening fields, and what has come since. */
+interface OpenBlock {
+  fields: JsonObject
+  call?: CallDraft
+  json: string
+  signature: string
+}
+
+export function recognises(payload: JsonObject): boolean {
+  const type = string(payload.type)
+  return (
+    /^(message_|content_block_)/.test(type) ||
+    (Array.isArray(payload.content) && (type === 'message' || 'stop_reason' in payload))
+  )
+}
+
+export function createReader(reply: ReplyBuilder): PayloadReader {
+  const open = new Map<unknown, OpenBlock>()
+  // Each count may come in `message_start`, in `message_delta` or in both, and ours are sums of theirs.
+  const usage: JsonObject = {}
+
+  function readTotals({ stop_reason }: JsonObject, counts: unknown): void {
+    for (const [name, value] of Object.entries(object(counts))) usage[name] = value ?? usage[name]
+    reply.report(readUsage(usage))
+    if (!string(stop_reason)) return
+    for (const index of open.keys()) stop(index)
+    reply.ending = ENDINGS.get(stop_reason) ?? 'other'
+  }
+
+  function start(index: unknown, fields: JsonObject): void {
+    stop(index)
+    const call = fields.type === 'tool_use' ? reply.openCall(string(fields.id), string(fields.name)) : undefined
+    open.set(index, { fields, call, json: '', signature: string(fields.signature) })
+    if (fields.type === 'text') reply.append('text', string(fields.text))
+    if (fields.type === 'thinking') reply.append('reasoning', string(fields.thinking))
+  }
+
+  function extend(block: OpenBlock | undefined, delta: JsonObject): void {
+    reply.append('text', string(delta.text))
+    reply.append('reasoning', string(delta.thinking))
+    if (!block) return
+    block.signature += string(delta.signature)
+    if (block.call) reply.appendArguments(block.call, string(delta.partial_json))
+    else block.json += string(delta.partial_json)
+  }
+
+  function stop(index: unknown): void {
+    const block = open.get(index)
+    if (!block) return
+    open.delete(index)
+    const { fields, call, json, signature } = block
+    if (call) {
+      const opening = argumentsText(fields.input)
+      if (call.arguments === '' && opening !== '{}') reply.appendArguments(call, opening)
+      // Without arguments it waits for the stop reason, which may say that they were cut.
+      if (call.arguments !== '') reply.endCall(call)
+    } else if (fields.type === 'thinking' || fields.type === 'redacted_thinking') {
+      if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })
+      reply.endProse()
+    } else if (fields.type !== 'text') reply.opaque(json ? { ...fields, input: parseJson(json) } : fields)
+  }
+
+  function readMessage(message: JsonObject): void {
+    reply.response_id ??= string(message.id) || null
+    for (const fields of objects(message.content)) {
+      start(0, fields)
+      stop(0)
+    }
+  }
+
+  return (payload) => {
+    switch (payload.type) {
+      case 'content_block_delta':
+        return extend(open.get(payload.index), object(payload.delta))
+      case 'content_block_start':
+        return start(payload.index, object(payload.content_block))
+      case 'content_block_stop':
+        return stop(payload.index)
+      case 'message_start':
+        readMessage(object(payload.message))
+        return readTotals({}, object(payload.message).usage)
+      case 'message_delta':
+        return readTotals(object(payload.delta), payload.usage)
+      case 'message_stop':
+        for (const index of open.keys()) stop(index)
+        reply.closed = true
+        return
+      default:
+        if (!Array.isArray(payload.content)) return
+        reply.answered = true
+        readMessage(payload)
+        return readTotals(payload, payload.usage)
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { ToolChoice } from '#shared/neutral.ts'
+import type { Call } from '../protocol.ts'
+import { reasoningBudget, tokenLimit } from '../reasoning-budget.ts'
+import { unlessEmpty } from '../sending/body.ts'
+import { alternatingTurns, inlineImage, type Turn } from '../sending/turns.ts'
+import { EFFORTS, TOOL_CHOICES } from './mappings.ts'
+import type { MessagesOptions } from './options.ts'
+
+/** The protocol demands a limit. */
+const USUAL_ANSWER_TOKENS = 4096
+const MIN_BUDGET = 1024
+
+interface Thinking {
+  thinking?: JsonObject
+  effort?: string
+  budget?: number
+}
+
+export function writeRequest(call: Call<MessagesOptions>): JsonObject {
+  const { request, model, stream } = call
+  const turns = alternatingTurns(request.messages)
+  const { thinking, effort, budget } = planThinking(call, turns)
+  const schema = request.json?.schema
+  return {
+    model,
+    system: request.system || undefined,
+    messages: turns
+      .map(({ role, content }) => ({ role, content: content.flatMap(writeBlock) }))
+      .filter(({ content }) => content.length > 0),
+    max_tokens: tokenLimit({ ...call, answer_tokens: call.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
+    temperature: request.temperature,
+    top_p: request.top_p,
+    stop_sequences: request.stop,
+    thinking,
+    output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema', schema } }),
+    tools: request.tools?.map(({ name, description, parameters, strict }) => ({
+      name,
+      description,
+      input_schema: { type: 'object', ...parameters },
+      strict: strict || undefined,
+    })),
+    tool_choice: request.tool_choice && writeToolChoice(request.tool_choice),
+    stream: stream || undefined,
+  }
+}
+
+function planThinking(call: Call<MessagesOptions>, turns: Turn[]): Thinking {
+  const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = call.request
+  const wanted = reasoningBudget(call)
+  if (reasoning_effort === 'none' || call.options.reasoning_budget === 0) return { thinking: { type: 'disabled' } }
+  // Anthropic refuses thinking beside a forced tool.
+  if (wanted === undefined || tool_choice === 'required' || typeof tool_choice === 'object') return {}
+  if (call.options.thinking_style === 'adaptive') {
+    const effort = reasoning_effort && EFFORTS[reasoning_effort]
+    return { thinking: { type: 'adaptive', display: 'summarized' }, effort, budget: wanted }
+  }
+  if (max_output_tokens <= MIN_BUDGET || continuesWithoutThinking(turns)) return {}
+  const budget = Math.max(wanted, MIN_BUDGET)
+  return { thinking: { type: 'enabled', budget_tokens: budget }, budget }
+}
+
+/** A tool loop that another model began has no signed thinking, and Anthropic refuses to turn it on halfway. */
+function continuesWithoutThinking(turns: Turn[]): boolean {
+  const asked = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
+  const opening = turns[asked + 1]
+  return opening !== undefined && opening.content[0]?.type !== 'reasoning'
+}
+
+function writeToolChoice(choice: ToolChoice): JsonObject {
+  return typeof choice === 'object' ? { type: 'tool', name: choice.name } : { type: TOOL_CHOICES[choice] }
+}
+
+function writeBlock(block: Turn['content'][number]): JsonObject[] {
+  switch (block.type) {
+    case 'text':
+    case 'refusal':
+      return block.text.trim() === '' ? [] : [{ type: 'text', text: block.text }]
+    case 'image':
+      return [{ type: 'image', source: { type: 'base64', ...inlineImage(block) } }]
+    case 'reasoning': {
+      const { redacted, signature = '', field } = block.native?.data ?? {}
+      if (field === 'think') return []
+      return [
+        redacted
+          ? { type: 'redacted_thinking', data: redacted }
+          : { type: 'thinking', thinking: block.text, signature },
+      ]
+    }
+    case 'tool_call':
+      return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }]
+    case 'tool_result': {
+      const content = block.content.flatMap(writeBlock)
+      return [{ type: 'tool_result', tool_use_id: block.tool_call_id, content, is_error: block.is_error || undefined }]
+    }
+    case 'opaque':
+      return [block.native.data]
+  }
+}

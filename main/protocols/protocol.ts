@@ -1,0 +1,53 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { ModelKind } from '#shared/models.ts'
+import type { ModelRequest } from '#shared/neutral.ts'
+import type { CommonOptions } from './common-options.ts'
+import type { OptionTable } from './option.ts'
+import type { ReplyBuilder } from './reading/reply-builder.ts'
+import type { Sdk } from './sending/sdk.ts'
+
+export type Operation = 'generate' | 'stream' | 'models' | 'embeddings'
+
+/** Where a request goes. */
+export interface Address<Options = CommonOptions> {
+  base_url: string
+  model: string
+  options: Options
+}
+
+/** What a protocol encodes. The request is already tuned, and its history holds only this issuer's native data. */
+export interface Call<Options = CommonOptions> {
+  request: ModelRequest
+  model: string
+  options: Options
+  stream: boolean
+  /** The room wanted for the answer where the request sets no limit. A reasoning budget comes on top. */
+  answer_tokens?: number
+}
+
+/** Takes a whole reply or one event of a stream, of a shape that the protocol recognises. */
+export type PayloadReader = (payload: JsonObject) => void
+
+/** A wire format, described. Nothing outside its folder branches on it. */
+export interface Protocol<Options = CommonOptions> {
+  id: string
+  label: string
+  example_base_url: string
+  max_temperature: number
+  kinds: readonly ModelKind[]
+  /** The header in which the vendor takes its key; `authorization` means Bearer. */
+  key_header: string
+  options: OptionTable
+  /** The body's fields, as dotted paths, that the product controls and `extra_body` may not set. */
+  controlled_fields: readonly string[]
+  /** The `data:` payload that ends a stream, where that is not a JSON event. */
+  end_marker?: string
+  /** The tool-call ids that an endpoint accepts. */
+  toolIdPattern(options: Options): RegExp
+  /** What follows the Base URL. It may have a query. */
+  path(operation: Operation, address: Address<Options>): string
+  encode(call: Call<Options>): JsonObject
+  recognises(payload: JsonObject): boolean
+  createReader(reply: ReplyBuilder): PayloadReader
+  loadSdk(): Promise<Sdk>
+}

@@ -1,0 +1,31 @@
+import { ModelbayError } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
+import { isWebPage, statusIn, verdictOfWords } from './classify.ts'
+
+/** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
+export class Complaint extends Error {
+  readonly said: unknown
+  readonly verdict: ModelbayError | undefined
+
+  constructor(said: unknown, verdict?: ModelbayError) {
+    super('The endpoint sent no reply')
+    this.said = said
+    this.verdict = verdict
+  }
+}
+
+/** The JSON of a body that is not an event stream. */
+export function readDocument(text: string, broken: boolean): unknown {
+  const document = parseJson(text)
+  if (document !== undefined) return document
+  if (isWebPage(text)) throw new Complaint(text)
+  // The start of a document or of a frame, or nothing at all, is a reply that was cut.
+  const cut = broken || /^[{[]/.test(text) || ['data', 'event'].some((field) => field.startsWith(text))
+  throw cut ? new ModelbayError('MODEL_STREAM_INTERRUPTED') : unexpected(text)
+}
+
+/** For a success that is not the reply expected: it may still be an error in some relay's own shape. */
+export function unexpected(said: unknown): Complaint {
+  const isError = verdictOfWords(said) ?? statusIn(said)
+  return new Complaint(said, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
+}

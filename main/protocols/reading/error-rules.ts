@@ -1,0 +1,109 @@
+// What an endpoint's words and statuses mean. The first rule that matches wins, so narrow rules come first.
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { ErrorReason } from '#shared/errors.ts'
+
+export interface Verdict {
+  code: ErrorCode
+  reason?: ErrorReason
+}
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
+
+export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
+  {
+    code: 'MODEL_PERMISSION_DENIED',
+    reason: 'region',
+    says: anyOf(
+      /unsupported_country|(country|region|territory|location) (is )?not supported/,
+      /not (available|supported) in your (country|region|location)|unsupported (countr|region|location)/,
+      /(国家|地区|区域).{0,12}(不支持|不可用|无法)|不支持.{0,12}(国家|地区)/,
+    ),
+  },
+  // Limits per minute whose wording also speaks of quotas, billing or size.
+  { code: 'MODEL_RATE_LIMITED', says: anyOf(/Throttling\.|Allocated quota exceeded|(tokens|requests) per min/) },
+  {
+    code: 'MODEL_QUOTA_EXHAUSTED',
+    says: anyOf(
+      /insufficient[_ ](\w+[_ ])?(quota|balance|credit|funds)|(balance|credits?|funds).{0,40}(insufficient|too low|depleted|exhausted|not enough)/,
+      /(out of|no|not enough|requires more|run out of) (credits?|balance|funds)|exceeded_current_quota|quota_not_enough|quota is not enough/,
+      /billing_(error|hard_limit|not_active)|arrearage|overdue|payment required|spend(ing)? (limit|cap)|budget.{0,20}exceeded/,
+      /余额不足|余额已|额度不足|额度已用[尽完]|额度已耗尽|额度失败|欠费|请充值|无可用资源包/,
+    ),
+  },
+  // Gemini words an ordinary rate limit exactly as OpenAI words an empty balance.
+  { code: 'MODEL_RATE_LIMITED', says: /RESOURCE_EXHAUSTED/ },
+  { code: 'MODEL_QUOTA_EXHAUSTED', says: /exceeded your current quota/i },
+  {
+    code: 'MODEL_AUTHENTICATION_FAILED',
+    says: anyOf(
+      /API_KEY_INVALID|authentication_error|UNAUTHENTICATED|(invalid|incorrect|missing)[_ ]?(x-)?api[_ -]?key/,
+      /api[_ -]?key (is |has )?(not valid|invalid|expired|missing)|invalid (access )?token\b(?! ?(id|limit|count))|login fail/,
+      /无效的?\s?(令牌|密钥|api ?key)|(令牌|密钥|api ?key)\s?(无效|已过期|不正确|错误|验证失败)|身份验证失败|鉴权失败|未提供令牌/,
+    ),
+  },
+  { code: 'MODEL_RATE_LIMITED', reason: 'overloaded', says: /overloaded_error/ },
+  {
+    code: 'MODEL_RATE_LIMITED',
+    says: anyOf(
+      /rate[_ -]?limit|too many requests/,
+      /请求(过于频繁|频率|数限制)|频率(过高|限制)|速率限制|并发.{0,6}(过高|上限|超)|负载已饱和|限流/,
+    ),
+  },
+  {
+    code: 'MODEL_CONTEXT_TOO_LONG',
+    says: anyOf(
+      /context_length_exceeded|exceed_context_size|maximum context length|(prompt|input) is too long/,
+      /exceeds? (the )?(\w+('s)? ){0,2}context (window|length|size|limit)|context (window|length) (is )?exceeded|maximum prompt length/,
+      /input token count.{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the (messages|prompt)/,
+      /(上下文|输入|prompt).{0,12}(超长|过长|超[出过])|超[出过].{0,12}上下文/,
+    ),
+  },
+  {
+    code: 'MODEL_CONTENT_BLOCKED',
+    says: anyOf(
+      /content[_ ](filter|policy|management policy|exists risk)|data_?inspection_?failed|sensitive[_ ]?(words|content)/,
+      /flagged (as|by|for)|敏感(内容|词|信息)|内容(审核|违规|不合规)/,
+    ),
+  },
+  {
+    code: 'MODEL_ENDPOINT_NOT_FOUND',
+    reason: 'unknown_model',
+    says: anyOf(
+      /model_?not_?found|DeploymentNotFound|(unknown|invalid|no such)[_ ]model|not a valid model|no available (channel|distributor)|no endpoints found for/,
+      /\bmodels?\b[^\n]{0,120}(does not exist|not exist|not found)|not_found_error\nmodel:/,
+      /无可用(的)?渠道|模型.{0,60}(不存在|未找到)|(不存在|未知|无效|不支持)的模型/,
+    ),
+  },
+  {
+    code: 'MODEL_ENDPOINT_NOT_FOUND',
+    says: anyOf(
+      /unexpected endpoint|(invalid|unknown( request)?)[_ ]url|404[_ ](page )?not[_ ]found|(no such|unknown) (route|path)|(接口|路径)不存在/,
+    ),
+  },
+]
+
+const STATUS_RULES: Record<number, Verdict> = {
+  401: { code: 'MODEL_AUTHENTICATION_FAILED' },
+  402: { code: 'MODEL_QUOTA_EXHAUSTED' },
+  403: { code: 'MODEL_PERMISSION_DENIED' },
+  404: { code: 'MODEL_ENDPOINT_NOT_FOUND' },
+  405: { code: 'MODEL_ENDPOINT_NOT_FOUND' },
+  407: { code: 'MODEL_CONNECTION_FAILED', reason: 'proxy' },
+  408: { code: 'MODEL_TIMEOUT' },
+  429: { code: 'MODEL_RATE_LIMITED' },
+  529: { code: 'MODEL_RATE_LIMITED', reason: 'overloaded' },
+}
+
+export function verdictOfStatus(status: number): Verdict {
+  if (status >= 300 && status < 400) return { code: 'MODEL_ENDPOINT_NOT_FOUND', reason: 'redirect' }
+  return (
+    STATUS_RULES[status] ?? { code: status >= 400 && status < 500 ? 'MODEL_INVALID_REQUEST' : 'MODEL_UPSTREAM_ERROR' }
+  )
+}
+
+/** The status that an error inside a 200 would have had. These names are too broad to overrule a real status. */
+export const IMPLIED_STATUSES: [says: RegExp, status: number][] = [
+  [/permission_?(error|denied)/i, 403],
+  [/not_found/i, 404],
+  [/invalid_?(request|argument|param|prompt|value)|unsupported_(param|value)|bad_?request/i, 400],
+]

@@ -1,0 +1,82 @@
+import type { Readable } from 'node:stream'
+import { StringDecoder } from 'node:string_decoder'
+import { ModelbayError } from '#shared/errors.ts'
+import type { Watchdog } from '../watchdog.ts'
+import type { BodyConsumer } from './reply-reader.ts'
+
+export const MAX_REPLY_BYTES = 64 * 2 ** 20
+
+/** How long the bytes after an end marker may take, so that the connection can be used again. */
+const DRAIN_MS = 500
+
+/** Asked after each chunk. While the promise that it returns is pending, nothing more is read. */
+export type Backpressure = () => Promise<unknown> | undefined
+
+/** Feeds a body to its consumer until one of them ends. On every path the body is finished or destroyed. */
+export function pump(
+  body: Readable,
+  consumer: BodyConsumer,
+  watchdog: Watchdog,
+  backpressure?: Backpressure,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const decoder = new StringDecoder()
+    let bytes = 0
+    let settled = false
+
+    function settle(outcome: () => void): void {
+      if (settled) return
+      settled = true
+      try {
+        resolve(outcome())
+      } catch (error) {
+        body.destroy()
+        reject(error as Error)
+      }
+    }
+
+    function read(chunk: Buffer): void {
+      bytes += chunk.length
+      if (bytes > MAX_REPLY_BYTES) throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'reply_too_large' })
+      const before = consumer.progress
+      consumer.feed(decoder.write(chunk))
+      if (consumer.state === 'closed') return settle(drain)
+      watchdog.heard(consumer.progress > before, consumer.state === 'complete')
+      const held = backpressure?.()
+      if (held) void hold(held)
+    }
+
+    async function hold(until: Promise<unknown>): Promise<void> {
+      body.pause()
+      watchdog.paused = true
+      await until
+      watchdog.paused = false
+      body.resume()
+    }
+
+    function drain(): void {
+      consumer.end(false)
+      const timer = setTimeout(() => body.destroy(), DRAIN_MS).unref()
+      body.once('close', () => clearTimeout(timer))
+    }
+
+    function breakOff(): void {
+      const reason = watchdog.signal.reason as ModelbayError | undefined
+      // A reply that has its stop reason is whole, whatever then happens to the connection.
+      if (reason && (reason.code === 'MODEL_CANCELLED' || consumer.state === 'open')) throw reason
+      consumer.end(true)
+    }
+
+    body.on('data', (chunk: Buffer) => {
+      try {
+        if (!settled) read(chunk)
+      } catch (error) {
+        settle(() => {
+          throw error
+        })
+      }
+    })
+    body.on('end', () => settle(() => consumer.end(false)))
+    body.on('error', () => settle(breakOff))
+  })
+}

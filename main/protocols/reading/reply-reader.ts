@@ -1,0 +1,117 @@
+// The one reader of replies, for every protocol. It is liberal about form and strict about completeness.
+import { ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
+import type { PayloadReader, Protocol } from '../protocol.ts'
+import { PROTOCOLS } from '../table.ts'
+import { BodyParser } from './body-parser.ts'
+import { errorIn } from './classify.ts'
+import { Complaint, readDocument, unexpected } from './document.ts'
+import type { ReplyBuilder } from './reply-builder.ts'
+
+/** Takes a reply's text piece by piece. `feed` and `end` throw a ModelbayError or a Complaint. */
+export interface BodyConsumer {
+  feed(text: string): void
+  /** `broken` means that the connection failed rather than ended. */
+  end(broken: boolean): void
+  /** Rises with real output, which keep-alives are not. */
+  readonly progress: number
+  /** `complete` has all that it must have, though usage may follow; after `closed` nothing can. */
+  readonly state: 'open' | 'complete' | 'closed'
+}
+
+export class ReplyReader implements BodyConsumer {
+  readonly #protocol: Protocol
+  readonly #reply: ReplyBuilder
+  readonly #read: PayloadReader
+  readonly #parser = new BodyParser((data, event) => this.#frame(data, event))
+  #recognised = false
+  #stranger: JsonObject | undefined
+  #ending = false
+
+  constructor(protocol: Protocol, reply: ReplyBuilder) {
+    this.#protocol = protocol
+    this.#reply = reply
+    this.#read = protocol.createReader(reply)
+  }
+
+  /** Whether the reply came as an event stream rather than whole. */
+  get streamed(): boolean {
+    return this.#parser.frames > 0
+  }
+
+  get progress(): number {
+    return this.#reply.pieces
+  }
+
+  get state(): BodyConsumer['state'] {
+    if (this.#reply.closed) return 'closed'
+    return this.#reply.ending ? 'complete' : 'open'
+  }
+
+  feed(text: string): void {
+    this.#parser.feed(text)
+  }
+
+  end(broken: boolean): void {
+    this.#ending = true
+    this.#parser.end()
+    const { unframed } = this.#parser
+    if (this.streamed) this.#endStream(unframed)
+    else this.#endDocument(unframed, broken)
+  }
+
+  #frame(data: string, event: string | undefined): void {
+    if (this.#reply.closed) return
+    const payload = parseJson(data)
+    if (event === 'error' && (payload !== undefined || !this.#ending)) {
+      throw new Complaint((isObject(payload) && errorIn(payload)) || (payload ?? data))
+    }
+    if (isObject(payload)) return this.#payload(event && !payload.type ? { ...payload, type: event } : payload)
+    if (Array.isArray(payload)) return payload.filter(isObject).forEach((inner) => this.#payload(inner))
+    // Frames that lack the blank line between them arrive as one.
+    if (data.includes('\n')) return data.split('\n').forEach((line) => this.#frame(line, undefined))
+    if (data.trim() === this.#protocol.end_marker) this.#reply.closed = true
+    // Anything else is a keep-alive, but broken JSON in mid-stream is a piece of the reply that is lost.
+    else if (data.trimStart().startsWith('{') && !this.#ending) throw new Complaint(data, malformed())
+  }
+
+  #payload(payload: JsonObject): void {
+    const error = errorIn(payload)
+    if (error) throw new Complaint(error)
+    if (this.#protocol.recognises(payload)) {
+      this.#recognised = true
+      this.#read(payload)
+    } else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
+  }
+
+  #endStream(unframed: string): void {
+    if (this.#reply.closed && this.#recognised) return
+    const trailing = [parseJson(unframed)].flat().find(isObject)
+    if (trailing && !this.#protocol.recognises(trailing)) throw new Complaint(errorIn(trailing) ?? trailing)
+    if (!this.#recognised && this.#stranger) throw strangerError(this.#stranger)
+    if (this.state === 'open') throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
+  }
+
+  #endDocument(text: string, broken: boolean): void {
+    const document = readDocument(text, broken)
+    for (const payload of [document].flat()) if (isObject(payload)) this.#payload(payload)
+    if (!this.#recognised) throw strangerError(this.#stranger ?? document)
+    if (this.#reply.ending) return
+    // A whole reply may leave out its stop reason, but not its choices; a list of chunks is a stream and needs one.
+    if (Array.isArray(document)) throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
+    if (!this.#reply.answered) throw unexpected(document)
+  }
+}
+
+const malformed = (): ModelbayError => new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
+
+function ownerOf(payload: unknown): Protocol | undefined {
+  return isObject(payload) ? PROTOCOLS.find((protocol) => protocol.recognises(payload)) : undefined
+}
+
+function strangerError(payload: unknown): Complaint {
+  const owner = ownerOf(payload)
+  if (!owner) return unexpected(payload)
+  const details = { reason: 'other_protocol', params: { protocol: owner.label } } as const
+  return new Complaint(payload, new ModelbayError('MODEL_INVALID_RESPONSE', details))
+}

@@ -1,0 +1,27 @@
+import type { ReasoningEffort } from '#shared/neutral.ts'
+import type { Call } from './protocol.ts'
+
+export const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
+  none: 0,
+  minimal: 256,
+  low: 1024,
+  medium: 4096,
+  high: 8192,
+  xhigh: 16_384,
+  max: 32_768,
+}
+
+type BudgetedCall = Call<{ reasoning_budget?: number }>
+
+/** The tokens to spend on reasoning, or undefined to leave that to the model. An explicit limit caps it at half. */
+export function reasoningBudget({ request, options }: BudgetedCall): number | undefined {
+  const effort = request.reasoning_effort
+  const wanted = effort === 'none' ? 0 : (options.reasoning_budget ?? (effort && REASONING_BUDGETS[effort]))
+  if (wanted === undefined) return undefined
+  return Math.min(wanted, Math.floor((request.max_output_tokens ?? Infinity) / 2))
+}
+
+/** The token limit to send: the request's own, or room for the answer on top of the reasoning. */
+export function tokenLimit({ request, answer_tokens }: Call<object>, budget = 0): number | undefined {
+  return request.max_output_tokens ?? (answer_tokens === undefined ? undefined : answer_tokens + budget)
+}

@@ -1,0 +1,24 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { Usage } from '#shared/neutral.ts'
+import { count, object } from '../loose.ts'
+import type { Ending } from '../reading/reply-builder.ts'
+
+/** By `incomplete_details.reason`. */
+export const ENDINGS = new Map<unknown, Ending>([
+  ['max_output_tokens', 'max_tokens'],
+  ['content_filter', 'content_filter'],
+  ['max_tokens', 'max_tokens'],
+  ['length', 'max_tokens'],
+])
+
+export function readUsage(usage: JsonObject): Usage {
+  const details = object(usage.input_tokens_details)
+  return {
+    input_tokens: count(usage.input_tokens),
+    output_tokens: count(usage.output_tokens),
+    total_tokens: count(usage.total_tokens),
+    cache_read_tokens: count(details.cached_tokens),
+    cache_write_tokens: count(details.cache_write_tokens),
+    reasoning_tokens: count(object(usage.output_tokens_details).reasoning_tokens),
+  }
+}

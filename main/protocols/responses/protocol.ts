@@ -1,0 +1,27 @@
+import type { Protocol } from '../protocol.ts'
+import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
+import { createReader, recognises } from './read-reply.ts'
+import { writeRequest } from './write-request.ts'
+
+const PATHS = { generate: '/responses', stream: '/responses', models: '/models', embeddings: '/embeddings' }
+
+export const responses: Protocol<ResponsesOptions> = {
+  id: 'openai_responses',
+  label: 'OpenAI Responses',
+  example_base_url: 'https://api.openai.com/v1',
+  max_temperature: 2,
+  kinds: ['chat'],
+  key_header: 'authorization',
+  options: RESPONSES_OPTIONS,
+  controlled_fields: [
+    ...['model', 'input', 'messages', 'instructions', 'max_output_tokens', 'temperature', 'top_p', 'reasoning.effort'],
+    ...['stream', 'tools', 'tool_choice', 'parallel_tool_calls', 'text.format'],
+    ...['store', 'previous_response_id', 'conversation', 'background'],
+  ],
+  toolIdPattern: () => /^[\w-]{1,64}$/,
+  path: (operation) => PATHS[operation],
+  encode: writeRequest,
+  recognises,
+  createReader,
+  loadSdk: async () => (await import('./sdk.ts')).sdk,
+}

@@ -1,0 +1,73 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
+import { object } from '../loose.ts'
+import type { Call } from '../protocol.ts'
+import { tokenLimit } from '../reasoning-budget.ts'
+import { imageUrl, joinedText } from '../sending/turns.ts'
+import type { ResponsesOptions } from './options.ts'
+
+/** OpenAI refuses a lower limit. */
+const MIN_OUTPUT_TOKENS = 16
+
+export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
+  const { request, model, options, stream } = call
+  const { tools, tool_choice, json, reasoning_effort: effort } = request
+  const limit = tokenLimit(call)
+  const reasons = effort !== undefined && effort !== 'none'
+  return {
+    model,
+    instructions: request.system || undefined,
+    input: request.messages.flatMap(writeItems),
+    max_output_tokens: limit && Math.max(limit, MIN_OUTPUT_TOKENS),
+    temperature: request.temperature,
+    top_p: request.top_p,
+    reasoning: effort && { effort, summary: reasons ? 'auto' : undefined },
+    // Nothing is stored there, so reasoning can come back on the next turn only in this form.
+    include: reasons ? ['reasoning.encrypted_content'] : undefined,
+    text: json && {
+      format: json.schema
+        ? { type: 'json_schema', name: 'reply', schema: json.schema, strict: false }
+        : { type: 'json_object' },
+    },
+    tools: tools?.map((tool) => ({ type: 'function', ...tool, strict: tool.strict ?? false })),
+    tool_choice: typeof tool_choice === 'object' ? { type: 'function', name: tool_choice.name } : tool_choice,
+    parallel_tool_calls: tools && options.parallel_tool_calls,
+    store: false,
+    stream: stream || undefined,
+  }
+}
+
+function writeItems(message: Message): JsonObject[] {
+  if (message.role === 'assistant') return message.content.flatMap(assistantItem)
+  const results = message.content.filter((block) => block.type === 'tool_result').map(resultItem)
+  const content = message.content.filter((block) => block.type !== 'tool_result').map(inputPart)
+  return content.length > 0 ? [...results, { type: 'message', role: 'user', content }] : results
+}
+
+function inputPart(block: TextBlock | ImageBlock): JsonObject {
+  return block.type === 'text'
+    ? { type: 'input_text', text: block.text }
+    : { type: 'input_image', image_url: imageUrl(block), detail: block.detail ?? 'auto' }
+}
+
+function resultItem({ tool_call_id, content, is_error }: ToolResultBlock): JsonObject {
+  const output = content.some((block) => block.type === 'image')
+    ? [...(is_error ? [{ type: 'input_text', text: 'Error:' }] : []), ...content.map(inputPart)]
+    : `${is_error ? 'Error: ' : ''}${joinedText(content)}`
+  return { type: 'function_call_output', call_id: tool_call_id, output }
+}
+
+function assistantItem(block: AssistantBlock): JsonObject[] {
+  if (block.type === 'opaque') return [block.native.data]
+  if (block.type === 'tool_call') {
+    return [{ type: 'function_call', call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }]
+  }
+  if (block.type === 'reasoning') {
+    // An item with only an id would send the endpoint looking for what it was told not to store.
+    const item = object(block.native?.data.item)
+    return item.encrypted_content || (Array.isArray(item.content) && item.content.length > 0) ? [item] : []
+  }
+  if (block.text === '') return []
+  const content = [{ type: 'output_text', text: block.text, annotations: [] }]
+  return [{ type: 'message', role: 'assistant', content, phase: block.native?.data.phase }]
+}

@@ -1,0 +1,13 @@
+import type { ModelRequest } from '#shared/neutral.ts'
+
+/** Asks for JSON in words, at the end of the last user turn, where the servers that insist on the word look for it. */
+export function withJsonInstruction(request: ModelRequest): ModelRequest {
+  const last = request.messages.findLast((message) => message.role === 'user')
+  if (!request.json || !last) return request
+  const { schema } = request.json
+  if (!schema && last.content.some((block) => block.type === 'text' && /\bJSON object\b/.test(block.text)))
+    return request
+  const text = `Answer with one JSON object and nothing else.${schema ? ` It must match this JSON Schema: ${JSON.stringify(schema)}` : ''}`
+  const asked = { ...last, content: [...last.content, { type: 'text' as const, text }] }
+  return { ...request, messages: request.messages.map((message) => (message === last ? asked : message)) }
+}

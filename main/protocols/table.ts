@@ -1,0 +1,30 @@
+import type { ProtocolInfo } from '#shared/catalog.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import { chat } from './chat/protocol.ts'
+import { gemini } from './gemini/protocol.ts'
+import { messages } from './messages/protocol.ts'
+import type { Protocol } from './protocol.ts'
+import { responses } from './responses/protocol.ts'
+
+export const PROTOCOLS: readonly Protocol[] = [chat, responses, messages, gemini]
+
+export function findProtocol(id: string): Protocol | undefined {
+  return PROTOCOLS.find((protocol) => protocol.id === id)
+}
+
+export function protocolOf(id: string): Protocol {
+  const protocol = findProtocol(id)
+  if (!protocol) throw new ModelbayError('MODEL_PROTOCOL_UNSUPPORTED', { field: 'api_protocol' })
+  return protocol
+}
+
+export function describeProtocols(): ProtocolInfo[] {
+  return PROTOCOLS.map(({ id, label, example_base_url, max_temperature, kinds, options }) => ({
+    id,
+    label,
+    example_base_url,
+    max_temperature,
+    kinds,
+    options: Object.entries(options).map(([key, { control }]) => ({ key, control })),
+  }))
+}

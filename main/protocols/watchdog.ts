@@ -1,0 +1,65 @@
+import { ModelbayError } from '#shared/errors.ts'
+
+export interface TimeLimits {
+  connect_ms: number
+  silence_ms: number
+  total_ms?: number
+}
+
+/** Keep-alives hold a request open, but only for this many silences without output. */
+const SILENCES_WITHOUT_OUTPUT = 5
+
+/** How long a complete reply may keep us waiting for its usage or its end. */
+const GRACE_MS = 3000
+
+/** Ends one request when its caller cancels or a time limit passes. The signal's reason is the typed error. */
+export class Watchdog {
+  readonly #controller = new AbortController()
+  readonly #limits: TimeLimits
+  readonly #caller: AbortSignal | undefined
+  readonly #total: NodeJS.Timeout | undefined
+  #silence: NodeJS.Timeout
+  #lastOutputAt = performance.now()
+  #inGrace = false
+  /** While the caller holds the reading back, the endpoint's silence is not its fault. */
+  paused = false
+
+  constructor(limits: TimeLimits, caller: AbortSignal | undefined) {
+    this.#limits = limits
+    this.#caller = caller
+    this.#silence = setTimeout(this.#onSilence, limits.silence_ms)
+    if (limits.total_ms !== undefined) this.#total = setTimeout(this.#timeOut, limits.total_ms)
+    if (caller?.aborted) this.#cancel()
+    else caller?.addEventListener('abort', this.#cancel)
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal
+  }
+
+  heard(output: boolean, complete: boolean): void {
+    const now = performance.now()
+    if (output) this.#lastOutputAt = now
+    if (now - this.#lastOutputAt > this.#limits.silence_ms * SILENCES_WITHOUT_OUTPUT) return this.#timeOut()
+    if (complete && !this.#inGrace) {
+      this.#inGrace = true
+      clearTimeout(this.#silence)
+      this.#silence = setTimeout(this.#onSilence, Math.min(GRACE_MS, this.#limits.silence_ms))
+    } else if (output || !complete) this.#silence.refresh()
+  }
+
+  stop(): void {
+    clearTimeout(this.#silence)
+    clearTimeout(this.#total)
+    this.#caller?.removeEventListener('abort', this.#cancel)
+  }
+
+  readonly #onSilence = (): void => {
+    if (!this.paused) return this.#timeOut()
+    this.#lastOutputAt = performance.now()
+    this.#silence.refresh()
+  }
+
+  readonly #timeOut = (): void => this.#controller.abort(new ModelbayError('MODEL_TIMEOUT'))
+  readonly #cancel = (): void => this.#controller.abort(new ModelbayError('MODEL_CANCELLED'))
+}

@@ -1,0 +1,38 @@
+import type { TimeLimits } from '#main/protocols/watchdog.ts'
+import type { Probe } from './probes.ts'
+
+const CONNECT_MS = 5000
+const OVERALL_MS = 90_000
+
+/** A server on this machine may first have to load the model. */
+const LOOPBACK_PROBE_MS = 180_000
+
+/** How long each probe of one test may take. */
+export class ProbeClock {
+  readonly #perProbe: number | undefined
+  readonly #now: () => number
+  #deadline: number
+  #generous = false
+
+  constructor(settings: { loopback: boolean; timeout_ms?: number }, now = (): number => performance.now()) {
+    this.#perProbe = settings.timeout_ms ?? (settings.loopback ? LOOPBACK_PROBE_MS : undefined)
+    this.#now = now
+    this.#deadline = now() + OVERALL_MS
+  }
+
+  /** For a model that reasons first: the overall time starts afresh, and one probe may use all of it. */
+  restart(): void {
+    this.#deadline = this.#now() + OVERALL_MS
+    this.#generous = true
+  }
+
+  /** The limits of a request that starts now, or undefined where the test's time is used up. */
+  limitsFor({ silence_ms }: Pick<Probe, 'silence_ms'>): TimeLimits | undefined {
+    if (this.#perProbe !== undefined)
+      return { connect_ms: CONNECT_MS, silence_ms: this.#perProbe, total_ms: this.#perProbe }
+    const left = this.#deadline - this.#now()
+    if (left < CONNECT_MS) return undefined
+    if (this.#generous) return { connect_ms: CONNECT_MS, silence_ms: left, total_ms: left }
+    return { connect_ms: CONNECT_MS, silence_ms, total_ms: Math.min(CONNECT_MS + silence_ms, left) }
+  }
+}

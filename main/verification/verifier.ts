@@ -1,0 +1,86 @@
+import type { Endpoints } from '#main/client/endpoints.ts'
+import type { Running } from '#main/client/running.ts'
+import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import { asModelbayError } from '#shared/errors.ts'
+import type { ModelRef } from '#shared/models.ts'
+import type { Capability, ProbeId, VerificationResult } from '#shared/verification.ts'
+import type { Attempts } from './attempts.ts'
+import { Examination, type Finding } from './examination.ts'
+import { CHAT_PROBES } from './probes.ts'
+
+export interface VerifyOptions {
+  /** Puts the model in service and makes it the default, if it is the workspace's first. */
+  activate?: boolean
+  /** For each probe, in place of the usual limits. */
+  timeout_ms?: number
+  /** Aborting it fails the attempt. */
+  signal?: AbortSignal
+  onProgress?: (probes: ProbeId[], done: Capability[]) => void
+}
+
+export interface VerifierParts {
+  attempts: Attempts
+  resolver: Resolver
+  endpoints: Endpoints
+  running: Running
+}
+
+/** Runs a model's probes through the production drivers, between an attempt's two commits. */
+export class Verifier {
+  readonly #parts: VerifierParts
+
+  constructor(parts: VerifierParts) {
+    this.#parts = parts
+  }
+
+  verify(workspace: string, ref: ModelRef, options: VerifyOptions = {}): Promise<VerificationResult> {
+    const { attempts, resolver, running } = this.#parts
+    return running.track(options.signal, async (signal) => {
+      const attempt = await attempts.begin(workspace, ref, { activate: options.activate ?? false })
+      let snapshot: ModelSnapshot
+      let findings: Finding[]
+      try {
+        snapshot = await resolver.forAttempt(attempt)
+        findings = await this.#examine(snapshot, signal, options)
+      } catch (thrown) {
+        await attempts.finish(attempt, { capabilities: [], error_code: asModelbayError(thrown).code })
+        throw thrown
+      }
+      const capabilities = findings.map(({ capability }) => capability)
+      const error_code = capabilities.find(({ success }) => !success)?.error_code ?? null
+      const { trust_status } = await attempts.finish(attempt, { capabilities, error_code })
+      return {
+        attempt_id: attempt.attempt_id,
+        model_name: snapshot.name,
+        trust_status,
+        attempt_status: error_code ? 'failed' : 'succeeded',
+        api_protocol: snapshot.api_protocol,
+        capabilities,
+        suggestions: [],
+      }
+    })
+  }
+
+  async #examine(
+    snapshot: ModelSnapshot,
+    signal: AbortSignal,
+    { timeout_ms, onProgress }: VerifyOptions,
+  ): Promise<Finding[]> {
+    const endpoint = await this.#parts.endpoints.open(snapshot)
+    // Loading an SDK is no part of the first probe's latency.
+    await endpoint.protocol.loadSdk()
+    const examination = new Examination(snapshot, signal, timeout_ms)
+    const findings: Finding[] = []
+    const report = (): void =>
+      onProgress?.(
+        CHAT_PROBES.map(({ id }) => id),
+        findings.map(({ capability }) => capability),
+      )
+    report()
+    for (const probe of CHAT_PROBES) {
+      findings.push(await examination.run(probe, endpoint))
+      report()
+    }
+    return findings
+  }
+}

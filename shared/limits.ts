@@ -1,0 +1,9 @@
+/** Upstream requests that one call may make to one model: retries, empty output, JSON repair and other keys together. */
+export const REQUESTS_PER_CALL = 3
+
+/** The longest pause before a retry. An endpoint that asks for more gets a failure with `retry_after_ms`. */
+export const MAX_BACKOFF_MS = 2000
+
+export const CONNECT_MS = 15_000
+export const SILENCE_MS = 120_000
+export const JSON_CALL_MS = 120_000
