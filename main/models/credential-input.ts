@@ -1,0 +1,59 @@
+import { isObject } from '#shared/json.ts'
+import type { ModelInput } from './fields.ts'
+import { invalid } from './invalid.ts'
+
+export interface CredentialPatch {
+  /** Undefined leaves the keys alone. An empty list is the explicit choice of no key. */
+  keys: string[] | undefined
+  /** By lower-case name. Null removes a header, and a blank value leaves it alone. */
+  headers: Map<string, string | null>
+}
+
+const MAX_KEYS = 8
+const MAX_SECRET_LENGTH = 8192
+
+const ZERO_WIDTH = /[\u200B-\u200F\u2060\uFEFF]/g
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/
+
+/** These frame the request or choose its route, so only the transport may set them. */
+const TRANSPORT_HEADER =
+  /^(?:host|connection|keep-alive|upgrade|expect|te|trailer|(?:transfer|accept)-encoding|content-(?:length|type|encoding)|proxy-.*|__proto__)$/
+
+export function readCredentialPatch({ keys = [], no_key = false, headers = {} }: ModelInput): CredentialPatch {
+  if (typeof no_key !== 'boolean') throw invalid('no_key', 'field_wrong_type')
+  const given = readKeys(keys)
+  if (no_key && given.length > 0) throw invalid('keys', 'key_with_no_key')
+  return { keys: no_key || given.length > 0 ? given : undefined, headers: readHeaders(headers) }
+}
+
+function readKeys(value: unknown): string[] {
+  if (!Array.isArray(value)) throw invalid('keys', 'field_wrong_type')
+  const keys = new Set(value.map((key) => readSecret('keys', key, /[^!-~]/)).filter((key) => key !== ''))
+  if (keys.size > MAX_KEYS) throw invalid('keys', 'too_many_keys', { max: MAX_KEYS })
+  return [...keys]
+}
+
+function readHeaders(value: unknown): CredentialPatch['headers'] {
+  if (!isObject(value)) throw invalid('headers', 'field_wrong_type')
+  const headers: CredentialPatch['headers'] = new Map()
+  for (const [typedName, content] of Object.entries(value)) {
+    if (!HEADER_NAME.test(typedName.trim())) throw invalid('headers', 'header_name_invalid')
+    const name = typedName.trim().toLowerCase()
+    if (TRANSPORT_HEADER.test(name)) throw invalid('headers', 'header_reserved', { name })
+    // Removing a header and giving it under another spelling, as a form does for a renamed row, replaces it.
+    if (content === null) headers.set(name, headers.get(name) ?? null)
+    else if (typeof headers.get(name) === 'string') throw invalid('headers', 'header_repeated')
+    else headers.set(name, readSecret('headers', content, /[^ -~]/))
+  }
+  return headers
+}
+
+/** Drops what copying from a web page adds unseen. Anything else is refused, since it may be part of the secret. */
+function readSecret(field: string, value: unknown, forbidden: RegExp): string {
+  if (typeof value !== 'string') throw invalid(field, 'field_wrong_type')
+  const secret = value.replaceAll(ZERO_WIDTH, '').trim()
+  if (secret.length > MAX_SECRET_LENGTH) throw invalid(field, 'field_too_long', { max: MAX_SECRET_LENGTH })
+  const index = secret.search(forbidden)
+  if (index >= 0) throw invalid(field, 'secret_character', { position: index + 1 })
+  return secret
+}

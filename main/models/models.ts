@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto'
+import type { Changes } from '#main/events/changes.ts'
+import type { Vault } from '#main/secrets/vault.ts'
+import {
+  deleteModel,
+  findModel,
+  insertModel,
+  listModels,
+  requireModel,
+  updateModel,
+} from '#main/store/model-configs.ts'
+import { latestProbeResults } from '#main/store/probe-results.ts'
+import type { Db, ModelConfig } from '#main/store/schema.ts'
+import type { Store } from '#main/store/store.ts'
+import { requireWorkspace } from '#main/store/workspaces.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
+import { sameOrigin } from './base-url.ts'
+import { readCredentialPatch } from './credential-input.ts'
+import { requireCredentialsAgain, sealCredentials, WAITING_FOR_KEY } from './credentials.ts'
+import { readFields } from './fields.ts'
+import { invalid } from './invalid.ts'
+import { previewOf } from './preview.ts'
+import { created, disabled, edited, enabled, madeDefault } from './transitions.ts'
+import { viewOf } from './view.ts'
+
+type Transition = (model: ModelConfig, now: string) => ModelConfig
+
+/** Applies the transitions to the store. Credentials are sealed before a transaction begins, as a keychain can be slow. */
+export class Models {
+  readonly #store: Store
+  readonly #vault: Vault
+  readonly #changes: Changes
+
+  constructor(store: Store, vault: Vault, changes: Changes) {
+    this.#store = store
+    this.#vault = vault
+    this.#changes = changes
+  }
+
+  list(workspace: string): Promise<ModelView[]> {
+    return this.#store.read(async (db) => {
+      await requireWorkspace(db, workspace)
+      const models = await listModels(db, workspace)
+      const results = await latestProbeResults(db, { tenant_id: workspace })
+      return models.map((model) => viewOf(model, results.get(model.id)))
+    })
+  }
+
+  get(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#store.read(async (db) => loadView(db, await requireModel(db, workspace, ref)))
+  }
+
+  async preview(workspace: string, ref: ModelRef | undefined, draft: Partial<NewModel>): Promise<ModelPreview> {
+    await this.#store.read((db) => requireWorkspace(db, workspace))
+    return previewOf(this.#vault, draft, ref && (await this.#load(workspace, ref)))
+  }
+
+  async create(workspace: string, input: NewModel): Promise<ModelView> {
+    await this.#store.read((db) => requireWorkspace(db, workspace))
+    const fields = readFields(input)
+    const patch = readCredentialPatch(input)
+    if (!patch.keys) throw new ModelbayError('MODEL_KEY_REQUIRED', { field: 'keys' })
+    const credentials = await sealCredentials(this.#vault, WAITING_FOR_KEY, patch)
+    return this.#write(async (db) => {
+      const model = created({ id: randomUUID(), tenant_id: workspace }, fields, credentials, new Date().toISOString())
+      await requireFreeName(db, model)
+      await insertModel(db, model)
+      return viewOf(model)
+    })
+  }
+
+  async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {
+    const saved = await this.#load(workspace, ref)
+    const { expected_revision = saved.config_revision } = input
+    if (!Number.isInteger(expected_revision)) throw invalid('expected_revision', 'field_wrong_type')
+    requireRevision(saved, expected_revision)
+
+    const fields = readFields(input, saved)
+    const patch = readCredentialPatch(input)
+    if (!sameOrigin(saved.base_url, fields.base_url)) requireCredentialsAgain(saved, patch)
+    const credentials = await sealCredentials(this.#vault, saved, patch)
+    return this.#apply(workspace, { id: saved.id }, (model, now) => {
+      requireRevision(model, expected_revision)
+      return edited(model, fields, credentials === saved ? undefined : credentials, now)
+    })
+  }
+
+  enable(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#apply(workspace, ref, enabled)
+  }
+
+  disable(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#apply(workspace, ref, disabled)
+  }
+
+  makeDefault(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#apply(workspace, ref, madeDefault)
+  }
+
+  /** Gives the model as it last was. */
+  remove(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#write(async (db) => {
+      const model = await requireModel(db, workspace, ref)
+      const view = await loadView(db, model)
+      await deleteModel(db, model)
+      return view
+    })
+  }
+
+  #load(workspace: string, ref: ModelRef): Promise<ModelConfig> {
+    return this.#store.read((db) => requireModel(db, workspace, ref))
+  }
+
+  #apply(workspace: string, ref: ModelRef, transition: Transition): Promise<ModelView> {
+    return this.#write(async (db) => {
+      const before = await requireModel(db, workspace, ref)
+      const after = transition(before, new Date().toISOString())
+      if (after.name !== before.name) await requireFreeName(db, after)
+      if (after !== before) await updateModel(db, before, after)
+      return loadView(db, after)
+    })
+  }
+
+  async #write(change: (db: Db) => Promise<ModelView>): Promise<ModelView> {
+    const view = await this.#store.write(change)
+    this.#changes.announce('models')
+    return view
+  }
+}
+
+async function loadView(db: Db, model: ModelConfig): Promise<ModelView> {
+  const results = await latestProbeResults(db, { tenant_id: model.tenant_id, id: model.id })
+  return viewOf(model, results.get(model.id))
+}
+
+async function requireFreeName(db: Db, { tenant_id, name }: ModelConfig): Promise<void> {
+  if (await findModel(db, tenant_id, { name })) throw invalid('name', 'name_taken')
+}
+
+function requireRevision(model: ModelConfig, expected: number): void {
+  if (model.config_revision !== expected) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
+}

@@ -1,0 +1,102 @@
+import { checkOptions } from '#main/protocols/options.ts'
+import { protocolOf } from '#main/protocols/table.ts'
+import { findModel, requireModel } from '#main/store/model-configs.ts'
+import type { ModelConfig } from '#main/store/schema.ts'
+import type { Store } from '#main/store/store.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { ModelKind, ModelRef } from '#shared/models.ts'
+import { type Attempt, underAttempt } from './attempt-transitions.ts'
+import { currentOptions, fingerprintOf } from './fingerprint.ts'
+import { obstacleToCalls } from './trust.ts'
+
+/** Not exported, so no other file can write a value of the snapshot's type. */
+const RESOLVED = Symbol('resolved')
+
+/** A model as it was when its work began, frozen at every depth. */
+export interface ModelSnapshot {
+  readonly [RESOLVED]: true
+  readonly id: string
+  readonly tenant_id: string
+  readonly name: string
+  readonly kind: ModelKind
+  readonly api_protocol: string
+  readonly base_url: string
+  readonly model: string
+  /** The current protocol's, as stored. */
+  readonly options: Readonly<JsonObject>
+  readonly temperature: number | null
+  readonly max_output_tokens: number | null
+  readonly security_revision: number
+  readonly key_revision: number
+  readonly key_count: number
+  /** What `Vault.open` takes. */
+  readonly sealed_credentials: string | null
+}
+
+interface Resolved {
+  version: string
+  fingerprint: string
+  snapshot: ModelSnapshot
+}
+
+/** The only way from the store to a driver. */
+export class Resolver {
+  readonly #store: Store
+  /** Saves hashing and checking a configuration again. The row, and so its trust, is still read for every call. */
+  readonly #byId = new Map<string, Resolved>()
+
+  constructor(store: Store) {
+    this.#store = store
+  }
+
+  /** With no `ref`, resolves the workspace's default. */
+  async forCall(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot> {
+    const model = await this.#store.read((db) => requireModel(db, workspace, ref))
+    const version = `${model.config_revision} ${model.updated_at}`
+    const remembered = this.#byId.get(model.id)
+    const known = remembered?.version === version ? remembered : undefined
+    const fingerprint = known?.fingerprint ?? fingerprintOf(model)
+
+    const obstacle = obstacleToCalls(model, fingerprint)
+    if (obstacle) throw new ModelbayError(obstacle, { api_protocol: model.api_protocol })
+    if (known) return known.snapshot
+    const snapshot = snapshotOf(model)
+    this.#byId.set(model.id, { version, fingerprint, snapshot })
+    return snapshot
+  }
+
+  /** The one way to reach a model that is not trusted: as the test that is now under way for it. */
+  async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
+    const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
+    return snapshotOf(underAttempt(model, attempt, new Date().toISOString()))
+  }
+}
+
+function snapshotOf(model: ModelConfig): ModelSnapshot {
+  const options = currentOptions(model)
+  checkOptions(protocolOf(model.api_protocol), options)
+  if (model.key_status === 'missing') throw new ModelbayError('MODEL_KEY_REQUIRED', { field: 'keys' })
+  return deepFreeze<ModelSnapshot>({
+    [RESOLVED]: true,
+    id: model.id,
+    tenant_id: model.tenant_id,
+    name: model.name,
+    kind: model.kind,
+    api_protocol: model.api_protocol,
+    base_url: model.base_url,
+    model: model.model,
+    options,
+    temperature: model.temperature,
+    max_output_tokens: model.max_output_tokens,
+    security_revision: model.security_revision,
+    key_revision: model.key_revision,
+    key_count: model.key_hints.length,
+    sealed_credentials: model.sealed_credentials,
+  })
+}
+
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze)
+  return value
+}

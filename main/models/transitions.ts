@@ -1,0 +1,78 @@
+// The rules of trust and service. Each gives the next state, or the very same object where nothing changes, or throws.
+import { isDeepStrictEqual } from 'node:util'
+import { protocolOf } from '#main/protocols/table.ts'
+import type { ModelConfig, StoredCredentials } from '#main/store/schema.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { ModelFields } from './fields.ts'
+import { currentOptions } from './fingerprint.ts'
+import { isLegacyTrusted, isVerified } from './trust.ts'
+
+const UNTESTED = {
+  enabled: false,
+  is_default: false,
+  trust_status: 'unverified',
+  verified_at: null,
+  verified_fingerprint: null,
+  verification_attempt_id: null,
+  verification_started_at: null,
+  verification_attempt_status: 'idle',
+  verification_attempt_error_code: null,
+} as const
+
+export function created(
+  identity: Pick<ModelConfig, 'id' | 'tenant_id'>,
+  fields: ModelFields,
+  credentials: StoredCredentials,
+  now: string,
+): ModelConfig {
+  const revisions = { config_revision: 1, security_revision: 1, key_revision: 1 }
+  return { ...identity, ...fields, ...credentials, ...UNTESTED, ...revisions, created_at: now, updated_at: now }
+}
+
+export function changesEndpoint(before: ModelFields, after: ModelFields): boolean {
+  return (
+    before.api_protocol !== after.api_protocol ||
+    before.base_url !== after.base_url ||
+    before.model !== after.model ||
+    !isDeepStrictEqual(currentOptions(before), currentOptions(after))
+  )
+}
+
+/** `credentials` are given only where they really change. */
+export function edited(
+  model: ModelConfig,
+  fields: ModelFields,
+  credentials: StoredCredentials | undefined,
+  now: string,
+): ModelConfig {
+  const next = { ...model, ...fields, config_revision: model.config_revision + 1, updated_at: now }
+  if (credentials || changesEndpoint(model, fields)) {
+    const key_revision = model.key_revision + (credentials ? 1 : 0)
+    return { ...next, ...credentials, ...UNTESTED, security_revision: model.security_revision + 1, key_revision }
+  }
+  const tuned = (['name', 'temperature', 'max_output_tokens'] as const).some((field) => model[field] !== fields[field])
+  return tuned ? next : model
+}
+
+export function enabled(model: ModelConfig, now: string): ModelConfig {
+  if (model.enabled && isLegacyTrusted(model)) return model
+  requireVerified(model)
+  return model.enabled ? model : { ...model, enabled: true, updated_at: now }
+}
+
+export function disabled(model: ModelConfig, now: string): ModelConfig {
+  return model.enabled ? { ...model, enabled: false, is_default: false, updated_at: now } : model
+}
+
+export function madeDefault(model: ModelConfig, now: string): ModelConfig {
+  if (model.is_default && isLegacyTrusted(model)) return model
+  requireVerified(model)
+  if (!model.enabled) throw new ModelbayError('MODEL_CONFIG_DISABLED')
+  if (model.kind !== 'chat') throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'default_needs_chat' })
+  return model.is_default ? model : { ...model, is_default: true, updated_at: now }
+}
+
+function requireVerified(model: ModelConfig): void {
+  protocolOf(model.api_protocol)
+  if (!isVerified(model)) throw new ModelbayError('MODEL_CONFIG_VERIFICATION_REQUIRED')
+}

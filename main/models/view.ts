@@ -1,0 +1,18 @@
+import { findProtocol } from '#main/protocols/table.ts'
+import type { ModelConfig } from '#main/store/schema.ts'
+import type { ModelView } from '#shared/models.ts'
+import { withAttemptExpired } from './attempt-transitions.ts'
+import { currentOptions } from './fingerprint.ts'
+import { obstacleToCalls } from './trust.ts'
+
+export function viewOf(model: ModelConfig, capabilities: ModelView['capabilities'] = []): ModelView {
+  const { sealed_credentials: _neverShown, ...shown } = withAttemptExpired(model, new Date().toISOString())
+  return {
+    ...shown,
+    supported: findProtocol(model.api_protocol) !== undefined,
+    protocol_options: currentOptions(model),
+    key_count: model.key_hints.length,
+    in_service: obstacleToCalls(model) === undefined,
+    capabilities,
+  }
+}

@@ -1,0 +1,43 @@
+import type { Changes } from '#main/events/changes.ts'
+import type { Db } from '#main/store/schema.ts'
+import { readSettings, saveSetting } from '#main/store/settings.ts'
+import type { Store } from '#main/store/store.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/settings.ts'
+
+export class SettingsService {
+  readonly #store: Store
+  readonly #changes: Changes
+
+  constructor(store: Store, changes: Changes) {
+    this.#store = store
+    this.#changes = changes
+  }
+
+  get(): Promise<Settings> {
+    return this.#store.read(currentSettings)
+  }
+
+  /** Each setting is a row of its own, so processes that change different ones do not undo each other. */
+  async update(patch: unknown): Promise<Settings> {
+    const { data, error } = settingsSchema.partial().safeParse(patch)
+    if (error) {
+      const [issue] = error.issues
+      const field = issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path.join('.')
+      throw new ModelbayError('INPUT_INVALID', { reason: 'setting_invalid', field: field || null })
+    }
+    const settings = await this.#store.write(async (db) => {
+      for (const [name, value] of Object.entries(data)) if (value !== undefined) await saveSetting(db, name, value)
+      return currentSettings(db)
+    })
+    this.#changes.announce('settings')
+    return settings
+  }
+}
+
+/** A newer version may have saved a choice that this one does not offer. It reads as the default, and stays stored. */
+async function currentSettings(db: Db): Promise<Settings> {
+  const stored = await readSettings(db)
+  const known = Object.entries(settingsSchema.shape).filter(([name, schema]) => schema.safeParse(stored[name]).success)
+  return { ...DEFAULT_SETTINGS, ...Object.fromEntries(known.map(([name]) => [name, stored[name]])) }
+}

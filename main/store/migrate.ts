@@ -1,0 +1,43 @@
+import type { Database } from 'better-sqlite3'
+import type { Logger } from '#main/log/logger.ts'
+import type { Migration } from '#migrations/index.ts'
+import { ModelbayError } from '#shared/errors.ts'
+
+export const CREATE_MARKERS = `
+  CREATE TABLE app_data_migrations (version INTEGER PRIMARY KEY, name TEXT NOT NULL, applied_at TEXT NOT NULL) STRICT`
+
+/** Gives a cheap function that reads the store's version, and refuses one that is past `migrations`. */
+export function versionReader(sqlite: Database, migrations: readonly Migration[]): () => number {
+  const newest = sqlite.prepare<[], number | null>('SELECT max(version) FROM app_data_migrations').pluck()
+  return () => {
+    const version = newest.get() ?? 0
+    if (version > migrations.length) throw new ModelbayError('STORE_TOO_NEW')
+    return version
+  }
+}
+
+/** Applies every pending migration, or none of them. */
+export function migrate(sqlite: Database, migrations: readonly Migration[], log: Logger): void {
+  const readVersion = versionReader(sqlite, migrations)
+  if (readVersion() === migrations.length) return
+
+  const started = performance.now()
+  const applyPending = sqlite.transaction(() => {
+    // Another process may have migrated while this one waited for the lock.
+    const pending = migrations.slice(readVersion())
+    for (const { sql } of pending) sqlite.exec(sql)
+    if (sqlite.prepare('PRAGMA foreign_key_check').get()) throw new Error('A migration left a dangling reference')
+    const mark = sqlite.prepare('INSERT INTO app_data_migrations (version, name, applied_at) VALUES (?, ?, ?)')
+    for (const { version, name } of pending) mark.run(version, name, new Date().toISOString())
+    return pending.map(({ version }) => version)
+  })
+  try {
+    const versions = applyPending.immediate()
+    const duration_ms = Math.round(performance.now() - started)
+    if (versions.length > 0) log.info({ versions, duration_ms }, 'Migrated the store')
+  } catch (error) {
+    if (error instanceof ModelbayError) throw error
+    log.error({ error }, 'A migration failed and was rolled back')
+    throw new ModelbayError('STORE_WRITE_FAILED', { reason: 'migration_failed' }, { cause: error })
+  }
+}

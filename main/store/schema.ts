@@ -1,0 +1,86 @@
+import type { Generated, Kysely } from 'kysely'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { AttemptStatus, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
+import type { MasterKeySource } from '#shared/settings.ts'
+import type { ProbeId } from '#shared/verification.ts'
+
+/** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
+export interface StoredCredentials {
+  /** Null where there is neither a key nor a header. */
+  sealed_credentials: string | null
+  key_status: ModelView['key_status']
+  key_hints: string[]
+  header_names: string[]
+}
+
+/** A row of `model_configs`, with its flags and JSON decoded. */
+export interface ModelConfig extends StoredCredentials {
+  id: string
+  tenant_id: string
+  name: string
+  kind: ModelKind
+  api_protocol: string
+  base_url: string
+  model: string
+  options_by_protocol: Record<string, JsonObject>
+  temperature: number | null
+  max_output_tokens: number | null
+  enabled: boolean
+  is_default: boolean
+  trust_status: TrustStatus
+  verified_at: string | null
+  verified_fingerprint: string | null
+  verification_attempt_id: string | null
+  verification_started_at: string | null
+  verification_attempt_status: AttemptStatus
+  verification_attempt_error_code: ErrorCode | null
+  config_revision: number
+  security_revision: number
+  key_revision: number
+  created_at: string
+  updated_at: string
+}
+
+type EncodedField = 'options_by_protocol' | 'key_hints' | 'header_names' | 'enabled' | 'is_default'
+
+export interface ModelConfigRow extends Omit<ModelConfig, EncodedField> {
+  protocol_options_json: string
+  key_hints_json: string
+  header_names_json: string
+  enabled: number
+  is_default: number
+}
+
+export interface StoreInfo {
+  store_id: string
+  master_key_source: MasterKeySource | null
+  /** The account name of the keychain's entry. */
+  master_key_entry: string | null
+  /** A value that only the right master key decrypts. */
+  master_key_check: string | null
+}
+
+interface ProbeResultRow {
+  id: Generated<number>
+  model_id: string
+  attempt_id: string
+  security_revision: number
+  probe: ProbeId
+  success: number
+  error_code: ErrorCode | null
+  error_json: string | null
+  latency_ms: number | null
+  request_id: string | null
+  tested_at: string
+}
+
+export interface Tables {
+  store_info: StoreInfo
+  settings: { name: string; value_json: string }
+  workspaces: { id: string; created_at: string }
+  model_configs: ModelConfigRow
+  probe_results: ProbeResultRow
+}
+
+export type Db = Kysely<Tables>

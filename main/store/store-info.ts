@@ -1,0 +1,17 @@
+import type { Db, StoreInfo } from './schema.ts'
+
+export type MasterKeyRecord = Omit<StoreInfo, 'store_id'>
+
+export function readStoreInfo(db: Db): Promise<StoreInfo> {
+  return db.selectFrom('store_info').selectAll().executeTakeFirstOrThrow()
+}
+
+/** False where the store already has a master key, which then stays. */
+export async function claimMasterKey(db: Db, record: MasterKeyRecord): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable('store_info')
+    .set(record)
+    .where('master_key_source', 'is', null)
+    .executeTakeFirstOrThrow()
+  return numUpdatedRows === 1n
+}

@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto'
+import type { Changes } from '#main/events/changes.ts'
+import {
+  type Attempt,
+  attemptBegun,
+  attemptFailed,
+  attemptPassed,
+  underAttempt,
+} from '#main/models/attempt-transitions.ts'
+import { enabled, madeDefault } from '#main/models/transitions.ts'
+import { findModel, hasEnabledChatModel, requireModel, updateModel } from '#main/store/model-configs.ts'
+import { insertProbeResult } from '#main/store/probe-results.ts'
+import type { Store } from '#main/store/store.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { ModelRef, TrustStatus } from '#shared/models.ts'
+import type { Capability } from '#shared/verification.ts'
+
+export type { Attempt }
+
+export interface Outcome {
+  capabilities: Capability[]
+  /** Null where the test passed. */
+  error_code: ErrorCode | null
+}
+
+/** The two short transactions around a test. None is held while the probes call out. */
+export class Attempts {
+  readonly #store: Store
+  readonly #changes: Changes
+
+  constructor(store: Store, changes: Changes) {
+    this.#store = store
+    this.#changes = changes
+  }
+
+  /** Supersedes any attempt that is under way for the model. */
+  async begin(workspace: string, ref: ModelRef, { activate = false }: { activate?: boolean } = {}): Promise<Attempt> {
+    const attempt = await this.#store.write(async (db) => {
+      const model = await requireModel(db, workspace, ref)
+      const attempt_id = randomUUID()
+      await updateModel(db, model, attemptBegun(model, attempt_id, new Date().toISOString()))
+      const isNewChatModel = model.kind === 'chat' && model.trust_status === 'unverified'
+      return {
+        attempt_id,
+        model_id: model.id,
+        tenant_id: workspace,
+        security_revision: model.security_revision,
+        may_activate: activate && isNewChatModel && !(await hasEnabledChatModel(db, workspace)),
+      }
+    })
+    this.#changes.announce('models')
+    return attempt
+  }
+
+  /** Records the outcome, or nothing at all where the attempt is stale. */
+  async finish(attempt: Attempt, { capabilities, error_code }: Outcome): Promise<{ trust_status: TrustStatus }> {
+    const { attempt_id, model_id, tenant_id, security_revision } = attempt
+    const { trust_status } = await this.#store.write(async (db) => {
+      const now = new Date().toISOString()
+      const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt, now)
+      const tested = error_code === null ? attemptPassed(before, now) : attemptFailed(before, error_code)
+      const activates = error_code === null && attempt.may_activate && !(await hasEnabledChatModel(db, tenant_id))
+      const after = activates ? madeDefault(enabled(tested, now), now) : tested
+      await updateModel(db, before, after)
+      for (const capability of capabilities) {
+        await insertProbeResult(db, { attempt_id, model_id, security_revision, tested_at: now }, capability)
+      }
+      return after
+    })
+    this.#changes.announce('models')
+    return { trust_status }
+  }
+}
