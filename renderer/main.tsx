@@ -9,7 +9,10 @@ import { queryClient } from './core/queries.ts'
 
 void followEvents()
 
-createRoot(document.getElementById('root')!).render(
+const root = document.getElementById('root')
+if (!root) throw new Error('The page has no root element.')
+
+createRoot(root).render(
   <QueryClientProvider client={queryClient}>
     <Tooltip.Provider delayDuration={250}>
       <App />

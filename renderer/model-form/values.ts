@@ -16,8 +16,11 @@ export interface FormValues {
   options: Record<string, Record<string, string>>
 }
 
-export function protocolOf(protocols: ProtocolInfo[], id: string): ProtocolInfo {
-  return protocols.find((protocol) => protocol.id === id) ?? protocols[0]!
+/** The first protocol, until one is chosen. */
+export function protocolOf(protocols: ProtocolInfo[], id = protocols[0]?.id): ProtocolInfo {
+  const protocol = protocols.find((candidate) => candidate.id === id)
+  if (!protocol) throw new Error('The form has no such protocol.')
+  return protocol
 }
 
 function optionText(control: OptionControl, value: unknown): string {
@@ -42,7 +45,7 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView): FormValu
   })
   return {
     name: saved?.name ?? '',
-    api_protocol: protocolOf(protocols, saved?.api_protocol ?? '').id,
+    api_protocol: protocolOf(protocols, saved?.api_protocol).id,
     base_url: saved?.base_url ?? '',
     model: saved?.model ?? '',
     key: '',

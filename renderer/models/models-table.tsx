@@ -12,6 +12,7 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
   const { t } = useTranslation()
   const runs = useRuns()
   const scroller = useRef<HTMLDivElement>(null)
+  // oxlint-disable-next-line react/incompatible-library -- its results are read here and never memoised
   const virtualizer = useVirtualizer({
     count: models.length,
     getScrollElement: () => scroller.current,
@@ -45,8 +46,10 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
         <tbody>
           <tr aria-hidden style={{ height: rows[0]?.start }} />
           {rows.map(({ index }) => {
-            const model = models[index]!
-            return <ModelRow key={model.id} rowIndex={index + 2} model={model} run={runs.get(model.id)} act={act} />
+            const model = models[index]
+            return (
+              model && <ModelRow key={model.id} rowIndex={index + 2} model={model} run={runs.get(model.id)} act={act} />
+            )
           })}
           <tr aria-hidden style={{ height: virtualizer.getTotalSize() - (rows.at(-1)?.end ?? 0) }} />
         </tbody>

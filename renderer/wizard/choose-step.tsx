@@ -5,7 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { useSaveModel } from '#renderer/core/mutations.ts'
 import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
-import { suggestName } from '#renderer/model-form/values.ts'
+import { protocolOf, suggestName } from '#renderer/model-form/values.ts'
 import { api } from '#renderer/transport.ts'
 import { Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -18,7 +18,7 @@ export function ChooseStep({ onDemoSaved }: { onDemoSaved: (model: ModelView) =>
   const { t } = useTranslation()
   const protocols = useProtocols()
   const taken = useModels().map(({ name }) => name)
-  const [protocol, setProtocol] = useState(protocols[0]!.id)
+  const [protocol, setProtocol] = useState(protocolOf(protocols).id)
   const selectId = useId()
   const save = useSaveModel()
   const demo = useMutation({
