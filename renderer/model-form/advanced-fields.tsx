@@ -13,7 +13,10 @@ export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactN
   const { errors, submitCount } = useFormState<FormValues>()
   const holdsError = Boolean(errors.temperature ?? errors.max_output_tokens ?? errors.options)
   useLayoutEffect(() => {
-    if (holdsError && fold.current) fold.current.open = true
+    if (!holdsError || !fold.current || fold.current.open) return
+    // A folded field cannot take the focus, so the form's own attempt has failed.
+    fold.current.open = true
+    fold.current.closest('form')?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
   }, [holdsError, submitCount])
 
   return (

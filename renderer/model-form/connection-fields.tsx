@@ -45,7 +45,7 @@ export function KeyFields({ saved, preview }: { saved?: ModelView; preview?: Mod
   const kept = saved?.key_status === 'set' && !preview?.needs_key_again
   const outline = kept ? saved.key_hints.map((hint) => `••••${hint}`).join('  ') : undefined
   return (
-    <div className="space-y-1.5">
+    <div className="relative space-y-2">
       <FormField name="key" label={t('form.key')} help={!noKey && t(kept ? 'form.keyKept' : 'form.keyHelp')}>
         {(control) => (
           <Input
@@ -57,7 +57,9 @@ export function KeyFields({ saved, preview }: { saved?: ModelView; preview?: Mod
           />
         )}
       </FormField>
-      <Checkbox {...register('no_key', { onChange: () => resetField('key') })}>{t('form.noKey')}</Checkbox>
+      <div className="absolute -top-0.5 right-0 text-muted">
+        <Checkbox {...register('no_key', { onChange: () => resetField('key') })}>{t('form.noKey')}</Checkbox>
+      </div>
       {preview?.needs_key_again && <Notice tone="warn">{t('form.keyAgain')}</Notice>}
       {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
     </div>

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use } from 'react'
-import { type RegisterOptions, useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
+import { useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
@@ -13,21 +13,27 @@ export const CoreError = createContext<ErrorInfo | null>(null)
 
 interface FormFieldProps extends Pick<FieldProps, 'label' | 'help' | 'className'> {
   name: FieldName
-  onChange?: RegisterOptions['onChange']
+  onChange?: () => void
   children: (control: ControlProps & UseFormRegisterReturn) => ReactNode
 }
 
 export function FormField({ name, onChange, children, ...field }: FormFieldProps): ReactNode {
   const { t } = useTranslation()
-  const { register, getFieldState } = useFormContext<FormValues>()
+  const { register, getFieldState, clearErrors } = useFormContext<FormValues>()
   const { error } = getFieldState(name, useFormState<FormValues>({ name }))
   const coreError = use(CoreError)
   const { message, hint } = useErrorWording()(coreError)
   const problem =
     error?.type === 'core' ? coreError && `${message} ${hint}` : error && t(`form.problem.${error.message as Problem}`)
+
+  function changed(): void {
+    clearErrors(name)
+    onChange?.()
+  }
+
   return (
     <Field {...field} error={problem}>
-      {(control) => children({ ...control, ...register(name, { onChange }) })}
+      {(control) => children({ ...control, ...register(name, { onChange: changed }) })}
     </Field>
   )
 }

@@ -24,8 +24,8 @@ interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */
   saved?: ModelView
   initial?: Partial<FormValues>
-  /** Replaces the protocol's own example of a Base URL. */
-  exampleUrl?: string
+  /** Replaces the vendor's origin in the protocol's example of a Base URL. */
+  exampleOrigin?: string
   /** Why the last test failed, so that the form can point at the field. */
   testFailure?: ErrorInfo | null
   /** Why the form cannot be saved at present. */
@@ -50,7 +50,7 @@ function usePreview(draft: NewModel, id?: string): ModelPreview | undefined {
 
 /** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, initial, exampleUrl, testFailure, busyReason, leave, onSaveAndTest, onSave } = props
+  const { saved, initial, exampleOrigin, testFailure, busyReason, leave, onSaveAndTest, onSave } = props
   const { t } = useTranslation()
   const protocols = useProtocols()
   const form = useForm<FormValues>({
@@ -60,6 +60,8 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const values = useWatch({ control: form.control, compute: (all: FormValues) => all })
   const protocol = protocolOf(protocols, values.api_protocol)
   const preview = usePreview(draftOf(values, protocols, saved), saved?.id)
+  const vendorOrigin = new URL(protocol.example_base_url).origin
+  const example = protocol.example_base_url.replace(vendorOrigin, exampleOrigin ?? vendorOrigin)
   const save = useSaveModel(saved)
 
   const coreError = save.error ? errorInfoOf(save.error) : (testFailure ?? null)
@@ -86,9 +88,9 @@ export function ModelForm(props: ModelFormProps): ReactNode {
           void submit(onSaveAndTest)()
         }}
       >
-        <div className="flex-1 scroll-py-16 space-y-4 overflow-y-auto p-5">
+        <div className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4">
           <CoreError value={coreError}>
-            <EndpointFields example={exampleUrl ?? protocol.example_base_url} preview={preview} />
+            <EndpointFields example={example} preview={preview} />
             <KeyFields saved={saved} preview={preview} />
             <IdentityFields saved={saved} />
             <AdvancedFields protocol={protocol} />

@@ -45,10 +45,10 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
         </div>
       </td>
       <td>
-        <TrustState model={model} />
-      </td>
-      <td>
         <ServiceState model={model} />
+        <div className="mt-0.5 text-xs text-muted" title={t(`models.trust.${model.trust_status}`)}>
+          <TrustState model={model} />
+        </div>
       </td>
       {probesOf(model, run).map((probe) => (
         <ProbeCell key={probe.id} probe={probe} />

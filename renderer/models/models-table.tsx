@@ -30,11 +30,10 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
           <tr aria-rowindex={1} className="h-9 *:border-b *:font-medium">
             <th className="pl-5">{t('models.column.name')}</th>
-            <th className="w-[16%] wide:w-[18%]">{t('models.column.endpoint')}</th>
-            <th className="w-24 wide:w-[10.5%]">{t('models.column.trust')}</th>
-            <th className="w-27 wide:w-[12%]">{t('models.column.service')}</th>
+            <th className="w-43 wide:w-[20%]">{t('models.column.endpoint')}</th>
+            <th className="w-29 wide:w-[14%]">{t('models.column.status')}</th>
             {CHAT_PROBES.map((id) => (
-              <th key={id} className="w-22 wide:w-[10.5%]">
+              <th key={id} className="w-26 wide:w-[12%]">
                 {t(`verification.probe.${id}.name`)}
               </th>
             ))}

@@ -1,4 +1,4 @@
-import { MessageSquare, Pause, Pencil, Play, Power, Square, Star, Trash2 } from 'lucide-react'
+import { MessageSquare, Pause, Pencil, Play, Power, CircleStop, Star, Trash2 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
 import { navigate } from '#renderer/core/route.ts'
@@ -24,7 +24,7 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
   const disabled = !model.in_service && (untested || t('models.why.disabled'))
   return {
     test: run?.running
-      ? { label: t('models.action.stop'), icon: Square, run: () => act({ action: 'stop', id }) }
+      ? { label: t('models.action.stop'), icon: CircleStop, run: () => act({ action: 'stop', id }) }
       : {
           label: t('models.action.test'),
           icon: Play,

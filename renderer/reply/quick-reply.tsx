@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArrowUp, Square } from 'lucide-react'
+import { ArrowUp, CircleStop } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useReply } from '#renderer/core/queries.ts'
@@ -50,7 +50,7 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
           onChange={(event) => setPrompt(event.target.value)}
         />
         {running ? (
-          <Button key="stop" icon={Square} onClick={() => stop.mutate()}>
+          <Button key="stop" icon={CircleStop} onClick={() => stop.mutate()}>
             {t('reply.stop')}
           </Button>
         ) : (

@@ -1,6 +1,6 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import type { ReactNode } from 'react'
+import { type ReactNode, useRef } from 'react'
 import { Button } from './button.tsx'
 import { cx } from './cx.ts'
 
@@ -13,10 +13,16 @@ export interface Command {
 }
 
 export function Menu({ label, commands }: { label: string; commands: Command[] }): ReactNode {
+  const trigger = useRef<HTMLButtonElement>(null)
+  function choose(run: Command['run']): void {
+    // A dialog returns the focus to where it found it, and by then the menu is gone.
+    trigger.current?.focus()
+    run()
+  }
   return (
     // A modal menu injects a style element, which the content security policy forbids.
     <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
+      <DropdownMenu.Trigger ref={trigger} asChild>
         <Button variant="ghost" icon={Ellipsis} aria-label={label} />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
@@ -30,7 +36,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
             key={label}
             // Not `disabled`, which the arrow keys would skip along with its reason.
             aria-disabled={Boolean(disabledReason)}
-            onSelect={disabledReason ? (event) => event.preventDefault() : run}
+            onSelect={disabledReason ? (event) => event.preventDefault() : () => choose(run)}
             className={cx(
               'flex cursor-default gap-2 rounded-md px-2 py-1.5 outline-none data-highlighted:bg-hover',
               disabledReason ? 'text-muted' : danger && 'text-bad',

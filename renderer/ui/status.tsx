@@ -2,7 +2,8 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { cx } from './cx.ts'
 
-const TONES = { good: 'text-good', bad: 'text-bad', warn: 'text-warn', busy: 'text-accent', idle: 'text-muted' }
+// Good news is the usual news, so only its icon is coloured and trouble stands out.
+const TONES = { good: '[&>svg]:text-good', bad: 'text-bad', warn: 'text-warn', busy: 'text-accent', idle: 'text-muted' }
 
 export interface StatusLook {
   tone: keyof typeof TONES

@@ -1,4 +1,4 @@
-import { ArrowLeft, Square } from 'lucide-react'
+import { ArrowLeft, CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
@@ -14,7 +14,7 @@ import type { ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { StepHeading } from './step-heading.tsx'
 
-const LOCAL_EXAMPLE = 'http://127.0.0.1:11434/v1'
+const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
 interface ConnectStepProps {
   source: string
@@ -42,7 +42,7 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
             key={`${source} ${model?.config_revision}`}
             saved={model}
             initial={local && !model ? { no_key: true } : undefined}
-            exampleUrl={local ? LOCAL_EXAMPLE : undefined}
+            exampleOrigin={local ? LOCAL_ORIGIN : undefined}
             testFailure={failure}
             busyReason={run?.running && t('verification.underWay')}
             onSaveAndTest={onSaved}
@@ -53,14 +53,14 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
             }
           />
         </div>
-        <div className="w-80 shrink-0 space-y-3 overflow-y-auto border-l bg-canvas/60 p-5">
+        <div className="w-80 shrink-0 space-y-3 overflow-y-auto border-l bg-canvas/60 px-5 py-4">
           <div>
             <h2 className="font-medium">{t('verification.title')}</h2>
             <p className="mt-1 text-xs text-muted">{t('verification.intro')}</p>
           </div>
           <ProbeList probes={probes} />
           {run?.running && (
-            <Button icon={Square} onClick={() => act({ action: 'stop', id: run.model_id })} className="w-full">
+            <Button icon={CircleStop} onClick={() => act({ action: 'stop', id: run.model_id })} className="w-full">
               {t('verification.stop')}
             </Button>
           )}
