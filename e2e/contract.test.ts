@@ -237,7 +237,7 @@ describe.each(PROTOCOL_IDS)('%s', (protocol) => {
       const delivered = Promise.withResolvers<void>()
       server.script({ after: 'Hello', wait: delivered.promise, end })
       const pending = core.app.client.streamText(target, HI, {
-        timeout_ms: 1000,
+        timeout_ms: end === 'hang' ? 1000 : undefined,
         onEvent(event) {
           onEvent(event)
           if (event.type === 'block_delta') delivered.resolve()

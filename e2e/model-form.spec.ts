@@ -1,0 +1,44 @@
+import type { Page } from '@playwright/test'
+import { PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { expect, test } from '#e2e/window/fixture.ts'
+import { button, choose, chooseAction, field, saveAndTest } from '#e2e/window/steps.ts'
+
+test('switching protocol keeps the typed URL, and previews where requests will go', async ({ ui, server }) => {
+  const typed = `${server.origin}/relay`
+  await choose(ui, 'Custom endpoint')
+  await field(ui, 'Base URL').fill(typed)
+  await field(ui, 'Model ID').fill('m')
+  for (const [protocol, path] of [
+    ['anthropic_messages', '/v1/messages'],
+    ['gemini_generate_content', '/v1beta/models/m:generateContent'],
+    ['openai_responses', '/responses'],
+    ['openai_chat_completions', '/chat/completions'],
+  ] as const) {
+    await field(ui, 'API protocol').selectOption(protocol)
+    await expect(field(ui, 'Base URL')).toHaveAccessibleDescription(`Requests go to ${typed}${path}`)
+    await expect(field(ui, 'Base URL')).toHaveValue(typed)
+  }
+})
+
+/** Every label and every choice in the form, for each protocol. */
+async function choicesOn(ui: Page) {
+  await expect(field(ui, 'API protocol').locator('option')).toHaveCount(PROTOCOL_IDS.length)
+  const choices = []
+  for (const protocol of PROTOCOL_IDS) {
+    await field(ui, 'API protocol').selectOption(protocol)
+    await expect(ui.locator(`[name="options.${protocol}.auth_header"]`)).toBeAttached()
+    choices.push(await ui.locator('form').locator('label, option').allTextContents())
+  }
+  return choices
+}
+
+test('the wizard and the editor offer the same choices', async ({ ui, server }) => {
+  await choose(ui, 'Custom endpoint')
+  const inWizard = await choicesOn(ui)
+  expect(new Set(inWizard.map(String)).size).toBe(PROTOCOL_IDS.length)
+  await saveAndTest(ui, server, { name: 'first' })
+  await button(ui, 'Go to Models').click()
+
+  await chooseAction(ui, 'first', 'Edit')
+  expect(await choicesOn(ui)).toEqual(inWizard)
+})

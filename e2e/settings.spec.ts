@@ -1,0 +1,43 @@
+import type { Page } from '@playwright/test'
+import { expect, test } from '#e2e/window/fixture.ts'
+import { button, field, heading } from '#e2e/window/steps.ts'
+
+test.beforeEach(async ({ ui }) => {
+  await button(ui, 'Skip setup').click()
+  await ui.getByRole('link', { name: 'Settings' }).click()
+})
+
+test('the language switches live and outlasts a reload', async ({ ui }) => {
+  await field(ui, 'Language').selectOption('zh-CN')
+  await expect(heading(ui, '设置')).toBeVisible()
+  await expect(ui.locator('html')).toHaveAttribute('lang', 'zh-CN')
+  await ui.reload()
+  await field(ui, '语言').selectOption('en')
+  await expect(heading(ui, 'Settings')).toBeVisible()
+})
+
+/** Paints the page's background on a canvas, which reads any colour syntax. */
+function looksDark(ui: Page) {
+  return ui.getByRole('main').evaluate((main) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext('2d')!
+    canvas.fillStyle = getComputedStyle(main).backgroundColor
+    canvas.fillRect(0, 0, 1, 1)
+    return canvas
+      .getImageData(0, 0, 1, 1)
+      .data.slice(0, 3)
+      .every((channel) => channel < 128)
+  })
+}
+
+test('the theme follows the system until one is chosen', async ({ ui }) => {
+  await ui.emulateMedia({ colorScheme: 'dark' })
+  await expect.poll(() => looksDark(ui)).toBe(true)
+  await ui.emulateMedia({ colorScheme: 'light' })
+  await expect.poll(() => looksDark(ui)).toBe(false)
+
+  await field(ui, 'Theme').selectOption('dark')
+  await expect.poll(() => looksDark(ui)).toBe(true)
+  await ui.reload()
+  await expect(field(ui, 'Theme')).toHaveValue('dark')
+  expect(await looksDark(ui)).toBe(true)
+})
