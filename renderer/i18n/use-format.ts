@@ -10,7 +10,7 @@ interface Format {
 export function useFormat(): Format {
   const { language } = useTranslation().i18n
   return useMemo(() => {
-    const day = new Intl.DateTimeFormat(language, { month: language === 'en' ? 'short' : 'numeric', day: 'numeric' })
+    const day = new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' })
     const moment = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' })
     return {
       day: (iso) => day.format(new Date(iso)),

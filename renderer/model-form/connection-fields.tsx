@@ -60,7 +60,7 @@ export function KeyFields({ saved, preview }: { saved?: ModelView; preview?: Mod
       <div className="absolute -top-0.5 right-0 text-muted">
         <Checkbox {...register('no_key', { onChange: () => resetField('key') })}>{t('form.noKey')}</Checkbox>
       </div>
-      {preview?.needs_key_again && <Notice tone="warn">{t('form.keyAgain')}</Notice>}
+      {preview?.needs_key_again && !noKey && <Notice tone="warn">{t('form.keyAgain')}</Notice>}
       {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
     </div>
   )

@@ -23,8 +23,10 @@ export function FormField({ name, onChange, children, ...field }: FormFieldProps
   const { error } = getFieldState(name, useFormState<FormValues>({ name }))
   const coreError = use(CoreError)
   const { message, hint } = useErrorWording()(coreError)
+  // Beside the field, saying that a field is invalid adds nothing.
+  const coreProblem = coreError?.code === 'MODEL_CONFIG_INVALID' ? hint : `${message} ${hint}`
   const problem =
-    error?.type === 'core' ? coreError && `${message} ${hint}` : error && t(`form.problem.${error.message as Problem}`)
+    error?.type === 'core' ? coreError && coreProblem : error && t(`form.problem.${error.message as Problem}`)
 
   function changed(): void {
     clearErrors(name)

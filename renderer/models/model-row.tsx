@@ -31,7 +31,7 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
         >
           {model.name}
         </a>
-        <div className="mt-0.5 flex items-center gap-1.5 text-xs text-muted">
+        <div className="mt-0.5 flex h-4 items-center gap-1.5 text-xs text-muted">
           <span className="truncate">{model.model}</span>
           <ModelBadges model={model} />
         </div>

@@ -24,8 +24,11 @@ export function probesOf(model?: ModelView, run?: VerificationRun): Probe[] {
       return outcome ? finished(outcome) : { id, state: index === run.capabilities.length ? 'running' : 'waiting' }
     })
   }
+  // A stopped probe leaves no record, so it shows only where no earlier result stands.
+  const lastRun = run?.result?.attempt_id === model?.verification_attempt_id ? run?.capabilities : []
+  const known = [...(model?.capabilities ?? []), ...(lastRun ?? [])]
   return CHAT_PROBES.map((id) => {
-    const outcome = model?.capabilities.find((capability) => capability.id === id)
+    const outcome = known.find((capability) => capability.id === id)
     return outcome ? finished(outcome) : { id, state: 'untested' }
   })
 }

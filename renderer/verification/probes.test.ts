@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { ModelView } from '#shared/models.ts'
+import type { ProbeId, VerificationRun } from '#shared/verification.ts'
+import { probesOf } from './probes.ts'
+
+const outcome = (id: ProbeId, error_code: ErrorCode | null = null) => ({ id, success: !error_code, error_code })
+const model = (verification_attempt_id: string | null, ...capabilities: object[]) =>
+  ({ verification_attempt_id, capabilities }) as ModelView
+const states = (view: ModelView, run?: object) => probesOf(view, run as VerificationRun).map(({ state }) => state)
+
+const stopped = {
+  running: false,
+  result: { attempt_id: 'a' },
+  capabilities: [outcome('text', 'MODEL_CANCELLED'), outcome('stream', 'MODEL_CANCELLED')],
+}
+
+test('a running test shows its own progress, whatever is on record', () => {
+  const run = { running: true, probes: ['text', 'stream', 'json'], capabilities: [outcome('text', 'MODEL_TIMEOUT')] }
+  expect(states(model('a', outcome('text'), outcome('json')), run)).toEqual(['failed', 'running', 'waiting'])
+})
+
+test('a stopped probe does not hide an earlier result', () => {
+  expect(states(model('a', outcome('text')), stopped)).toEqual(['passed', 'stopped', 'untested'])
+})
+
+test('a run from before a security edit says nothing about the model', () => {
+  expect(states(model(null), stopped)).toEqual(['untested', 'untested', 'untested'])
+})
