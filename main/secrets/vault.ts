@@ -22,7 +22,7 @@ export class Vault {
   /** Every request opens its model's credentials. This exposes nothing that the master key in memory does not. */
   readonly #decrypted = new Map<string, string>()
 
-  constructor(store: Store, platform: Platform, keychain: Keychain = systemKeychain()) {
+  constructor(store: Store, platform: Platform, keychain: Keychain = systemKeychain(platform.env)) {
     this.#store = store
     this.#masterKey = new MasterKey(store, platform, keychain)
   }
