@@ -8,7 +8,7 @@ export const LOG_FILE = 'modelbay.log'
 export const MAX_LOG_BYTES = 1024 * 1024
 
 type Level = 'info' | 'warn' | 'error'
-type LogLine = (fields: JsonObject, message: string) => void
+type LogLine = (...line: [message: string] | [fields: JsonObject, message: string]) => void
 
 export interface Logger extends Record<Level, LogLine> {
   /** Resolves once every line so far is in the file. */
@@ -20,7 +20,8 @@ export function openLog(home: string): Logger {
   let loading: Promise<Pino> | undefined
   const at =
     (level: Level): LogLine =>
-    (fields, message) => {
+    (...line) => {
+      const [fields, message] = line.length === 1 ? [{}, line[0]] : line
       loading ??= loadPino(join(home, LOG_FILE))
       void loading.then((pino) => pino[level](withoutErrorText(fields), message))
     }
