@@ -25,7 +25,14 @@ export function openLog(home: string): Logger {
       loading ??= loadPino(join(home, LOG_FILE))
       void loading.then((pino) => pino[level](withoutErrorText(fields), message))
     }
-  return { info: at('info'), warn: at('warn'), error: at('error'), flush: async () => void (await loading) }
+  return {
+    info: at('info'),
+    warn: at('warn'),
+    error: at('error'),
+    flush: async () => {
+      await loading
+    },
+  }
 }
 
 async function loadPino(path: string): Promise<Pino> {

@@ -54,7 +54,7 @@ export function mergeOptions(saved: JsonObject = {}, patch: unknown = {}): JsonO
   const merged = [...new Map([...Object.entries(saved), ...changes])].filter(([, value]) => value !== null)
   const options = Object.fromEntries(merged)
   if (!isStorable(options)) throw unstorableOptions()
-  return JSON.parse(JSON.stringify(options))
+  return JSON.parse(JSON.stringify(options)) as JsonObject
 }
 
 /** The fingerprint needs canonical JSON, which has no infinity or lone surrogate, and SQLite limits nesting. */

@@ -35,7 +35,7 @@ export function systemKeychain(env: Platform['env'], answerWithinMs = ANSWER_WIT
     })
     // Other users can read a process's arguments, but not its input. A child that dies unfed rejects `asking`.
     asking.child.stdin?.on('error', () => {}).end(JSON.stringify({ library, method, account, args }))
-    return JSON.parse((await asking).stdout)
+    return JSON.parse((await asking).stdout) as Answer
   }
 
   return {

@@ -34,7 +34,7 @@ export class Vault {
 
   async open(sealed: string | null): Promise<Credentials> {
     if (sealed === null) return { keys: [], headers: {} }
-    return JSON.parse(this.#decrypted.get(sealed) ?? (await this.#decrypt(sealed)))
+    return JSON.parse(this.#decrypted.get(sealed) ?? (await this.#decrypt(sealed))) as Credentials
   }
 
   async describe(): Promise<KeyStorage> {

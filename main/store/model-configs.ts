@@ -81,9 +81,9 @@ export async function deleteModel(db: Db, { id }: ModelConfig): Promise<void> {
 function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelConfigRow): ModelConfig {
   return {
     ...row,
-    options_by_protocol: JSON.parse(protocol_options_json),
-    key_hints: JSON.parse(key_hints_json),
-    header_names: JSON.parse(header_names_json),
+    options_by_protocol: JSON.parse(protocol_options_json) as ModelConfig['options_by_protocol'],
+    key_hints: JSON.parse(key_hints_json) as string[],
+    header_names: JSON.parse(header_names_json) as string[],
     enabled: row.enabled === 1,
     is_default: row.is_default === 1,
   }

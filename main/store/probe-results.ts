@@ -1,6 +1,9 @@
+import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
-import type { Capability } from '#shared/verification.ts'
+import type { Capability, ProbeId } from '#shared/verification.ts'
 import type { Db } from './schema.ts'
+
+const PROBE_ORDER: readonly ProbeId[] = ['text', 'stream', 'json', 'image', 'tools', 'embedding']
 
 interface TestedAttempt {
   model_id: string
@@ -20,7 +23,7 @@ export async function insertProbeResult(db: Db, attempt: TestedAttempt, capabili
 
 /**
  * By model id, the latest result of each probe under the model's present security revision, in the order in which the
- * probes ran. A probe that was cancelled says nothing about the endpoint, so the result before it stands.
+ * probes run. A probe that was cancelled says nothing about the endpoint, so the result before it stands.
  */
 export async function latestProbeResults(
   db: Db,
@@ -40,11 +43,12 @@ export async function latestProbeResults(
     .where('result.error_code', 'is not', 'MODEL_CANCELLED')
     .groupBy(['result.model_id', 'result.probe'])
     .select(({ fn }) => fn.max('result.id').as('id'))
-  const rows = await db.selectFrom('probe_results').selectAll().where('id', 'in', latestIds).orderBy('id').execute()
+  const rows = await db.selectFrom('probe_results').selectAll().where('id', 'in', latestIds).execute()
+  rows.sort((a, b) => PROBE_ORDER.indexOf(a.probe) - PROBE_ORDER.indexOf(b.probe))
 
   const byModel = new Map<string, ModelView['capabilities']>()
   for (const { model_id, probe, success, error_code, error_json, latency_ms, request_id, tested_at } of rows) {
-    const error = error_json === null ? null : JSON.parse(error_json)
+    const error = error_json === null ? null : (JSON.parse(error_json) as ErrorInfo)
     const result = { id: probe, success: success === 1, error_code, latency_ms, request_id, error, tested_at }
     byModel.set(model_id, [...(byModel.get(model_id) ?? []), result])
   }

@@ -1,0 +1,122 @@
+import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test, vi } from 'vitest'
+import { rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
+import { LOG_FILE, openLog } from '#main/log/logger.ts'
+import { MIGRATIONS } from '#migrations/index.ts'
+import { migrate } from './migrate.ts'
+import { readSettings, saveSetting } from './settings.ts'
+import { STORE_FILE } from './store.ts'
+
+const NEXT = MIGRATIONS.length + 1
+const MARK_NEWER = `INSERT INTO app_data_migrations VALUES (${NEXT}, 'later', 'now')`
+
+test.skipIf(process.platform === 'win32')('a new store is in WAL mode and readable by the user alone', async () => {
+  const { home, add } = await scratchStore({ home: join(scratchFolder(), 'new') })
+  await add()
+  const modes = ['.', STORE_FILE, `${STORE_FILE}-wal`, LOG_FILE].map((file) => statSync(join(home, file)).mode & 0o777)
+  expect(modes).toEqual([0o700, 0o600, 0o600, 0o600])
+  expect(rawStore(home).pragma('journal_mode', { simple: true })).toBe('wal')
+  expect(JSON.parse(readFileSync(join(home, LOG_FILE), 'utf8'))).toMatchObject({ duration_ms: expect.any(Number) })
+})
+
+test.each<[string, string, (path: string, home: string) => unknown]>([
+  ['newer', 'STORE_TOO_NEW', (_, home) => rawStore(home).exec(MARK_NEWER).close()],
+  ['emptied', 'STORE_UNREADABLE', (path) => truncateSync(path, 0)],
+  ['cut in half', 'STORE_UNREADABLE', (path) => truncateSync(path, statSync(path).size / 2)],
+  ['not SQLite', 'STORE_UNREADABLE', (path) => writeFileSync(path, 'some notes\n'.repeat(500))],
+  ['scribbled on', 'STORE_UNREADABLE', (path) => writeFileSync(path, readFileSync(path).fill(7, 8 * 4096))],
+  ['without markers', 'STORE_UNREADABLE', (_, home) => rawStore(home).exec('DELETE FROM app_data_migrations').close()],
+  ['another program’s', 'STORE_UNREADABLE', (_, home) => rawStore(home).exec('DROP TABLE app_data_migrations').close()],
+])('a store that is %s is refused and left untouched', async (_, code, spoil) => {
+  const { home, store, add } = await scratchStore()
+  await add()
+  await store.close()
+  const path = join(home, STORE_FILE)
+  spoil(path, home)
+  const before = readFileSync(path)
+  expect(await refusalOf(() => scratchStore({ home }))).toMatchObject({ code })
+  expect(readFileSync(path).equals(before)).toBe(true)
+})
+
+test('no store is started beside the journal of a missing one', async () => {
+  const home = scratchFolder()
+  writeFileSync(join(home, `${STORE_FILE}-wal`), 'recent writes')
+  expect(await refusalOf(() => scratchStore({ home }))).toMatchObject({ reason: 'store_file_missing' })
+  expect(existsSync(join(home, STORE_FILE))).toBe(false)
+  rmSync(join(home, `${STORE_FILE}-wal`))
+  expect(await refusalOf(() => scratchStore({ home }))).toBeUndefined()
+})
+
+test('a running process stops using a store that was migrated past it', async () => {
+  const { home, models, add } = await scratchStore()
+  await add()
+  rawStore(home).exec(MARK_NEWER)
+  expect(await refusalOf(() => models.list('default'))).toMatchObject({ code: 'STORE_TOO_NEW' })
+  expect(await refusalOf(() => models.remove('default', { name: 'a' }))).toMatchObject({ code: 'STORE_TOO_NEW' })
+})
+
+test('pending migrations are applied all together or not at all, and can be tried again', async () => {
+  const { home } = await scratchStore()
+  const [sqlite, log] = [rawStore(home), openLog(home)]
+  const upgrade = (last: string) => () => {
+    const later = ['CREATE TABLE extra (a)', last].map((sql, index) => ({ version: NEXT + index, name: 'later', sql }))
+    migrate(sqlite, [...MIGRATIONS, ...later], log)
+  }
+  const markers = () => sqlite.prepare('SELECT count(*) FROM app_data_migrations').pluck().get()
+
+  expect(await refusalOf(upgrade('INSERT INTO nowhere VALUES (1)'))).toMatchObject({ reason: 'migration_failed' })
+  expect([markers(), sqlite.pragma('table_info(extra)')]).toEqual([MIGRATIONS.length, []])
+  upgrade('INSERT INTO extra VALUES (1)')()
+  expect(markers()).toBe(NEXT + 1)
+  await log.flush()
+})
+
+test('migrations are numbered from 1 without gaps', () => {
+  expect(MIGRATIONS.map(({ version }) => version)).toEqual(MIGRATIONS.map((_, index) => index + 1))
+})
+
+test('a write holds the lock from its start, and a failure undoes all of it', async () => {
+  const { home, store } = await scratchStore()
+  const other = rawStore(home)
+  other.pragma('busy_timeout = 0')
+  const writing = store.write(async (db) => {
+    expect(() => other.exec('BEGIN IMMEDIATE')).toThrow('locked')
+    await saveSetting(db, 'theme', 'dark')
+    throw new Error('Changed my mind')
+  })
+  await expect(writing).rejects.toThrow('Changed my mind')
+  expect(await store.read(readSettings)).toEqual({})
+})
+
+test.each([
+  ["enabled = 1, is_default = 1 WHERE name = 'b'", 'UNIQUE'],
+  ["enabled = 0 WHERE name = 'a'", 'default_is_enabled'],
+  ["enabled = 1 WHERE name = 'c'", 'enabled_is_trusted'],
+  ["name = 'a' WHERE name = 'b'", 'UNIQUE'],
+  ["trust_status = 'hopeful' WHERE name = 'c'", 'CHECK'],
+  ["verification_attempt_status = 'done'", 'CHECK'],
+  ['base_url = NULL', 'NOT NULL'],
+  ["tenant_id = 'nowhere'", 'FOREIGN KEY'],
+])('the schema refuses SET %s', async (change, complaint) => {
+  const { home, add, pass } = await scratchStore()
+  for (const name of ['a', 'b', 'c']) await add({ name })
+  await pass('a', true)
+  await pass('b')
+  expect(() => rawStore(home).exec(`UPDATE model_configs SET ${change}`)).toThrow(complaint)
+})
+
+test('watching reports the writes of others, and not its own', async () => {
+  const { home, store, add } = await scratchStore()
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
+  const onForeignWrite = vi.fn<() => void>()
+  const stop = store.watch(onForeignWrite)
+  await add()
+  vi.advanceTimersByTime(1000)
+  expect(onForeignWrite).toHaveBeenCalledTimes(0)
+  rawStore(home).exec("UPDATE model_configs SET name = 'b'")
+  vi.advanceTimersByTime(1000)
+  expect(onForeignWrite).toHaveBeenCalledTimes(1)
+  stop()
+  vi.useRealTimers()
+})
