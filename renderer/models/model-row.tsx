@@ -44,10 +44,10 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
           {host}
         </div>
       </td>
-      <td>
-        <ServiceState model={model} />
-        <div className="mt-0.5 text-xs text-muted" title={t(`models.trust.${model.trust_status}`)}>
-          <TrustState model={model} />
+      <td title={t(`models.trust.${model.trust_status}`)}>
+        <TrustState model={model} />
+        <div className="mt-0.5 text-xs">
+          <ServiceState model={model} />
         </div>
       </td>
       {probesOf(model, run).map((probe) => (
