@@ -55,6 +55,7 @@ export default defineConfig({
         'no-restricted-imports': 'off',
         'typescript/explicit-function-return-type': 'off',
         'typescript/no-non-null-assertion': 'off',
+        'typescript/no-unnecessary-type-assertion': 'off',
         'typescript/no-unsafe-argument': 'off',
         'typescript/no-unsafe-assignment': 'off',
         'typescript/no-unsafe-call': 'off',

@@ -12,6 +12,6 @@ function accountHome() {
 
 /** @param {string} name */
 export function cacheFolder(name) {
-  const caches = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(accountHome(), '.cache')
+  const caches = process.env.XDG_CACHE_HOME || join(accountHome(), '.cache')
   return join(caches, 'modelbay', name)
 }

@@ -39,8 +39,8 @@ const TASKS = {
   },
 }
 
-// The linter's configuration and the benchmarks are TypeScript that Node runs as it is, which takes 22.18.
-await onNode(['test', 'bench'].includes(name) ? '22.18' : '22.12', async () => {
+// The linter's configuration and the benchmarks are TypeScript that Node runs as it is, with `await using`.
+await onNode(['test', 'bench'].includes(name) ? '24.0' : '22.12', async () => {
   try {
     const task = TASKS[name]
     if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)

@@ -1,0 +1,106 @@
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { type ContractServer, GREETING, PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
+import { type Frame, runPreload, type StandIn, startDesktop } from '#e2e/electron-stand-in/index.ts'
+import { makeScratch, modelAt, type Scratch } from '#e2e/support/index.ts'
+import { textOf } from '#shared/neutral.ts'
+
+const PAGE = 'modelbay://app/'
+const OWN_FRAME = { url: PAGE, parent: null }
+const PATIENCE = { timeout: 30_000 }
+const workspace = 'default'
+
+let scratch: Scratch
+let server: ContractServer
+let electron: StandIn
+
+const mainWindow = () => electron.BrowserWindow.getAllWindows()[0]!
+const fetchPage = (url: string) => electron.record.schemes.get('modelbay')!({ url })
+
+/** Loads a page: the built preload, then the renderer's own transport. */
+async function loadPage(frame: Frame | null) {
+  vi.stubGlobal('window', runPreload(electron, frame))
+  vi.resetModules()
+  const transport = await import('#renderer/transport.ts')
+  vi.unstubAllGlobals()
+  return transport
+}
+
+beforeAll(async () => {
+  scratch = await makeScratch()
+  server = await startContractServer()
+  Object.assign(process.env, scratch.env)
+  electron = startDesktop()
+  await vi.waitFor(() => expect(mainWindow().shown).toBe(true), PATIENCE)
+})
+
+afterAll(async () => {
+  electron.app.emit('window-all-closed')
+  await vi.waitFor(() => expect(electron.record).toMatchObject({ exitStatus: 0, errorBoxes: [] }), PATIENCE)
+  await server.close()
+  await scratch.remove()
+})
+
+test.each(PROTOCOL_IDS)('adds, verifies, activates and gets a reply over the port: %s', async (protocol) => {
+  const { api } = await loadPage(OWN_FRAME)
+  const { id } = await api.models.create({ workspace, model: modelAt(server, protocol) })
+  await api.verification.start({ workspace, id, activate: true })
+  await expect
+    .poll(() => api.models.list({ workspace }), PATIENCE)
+    .toMatchObject([{ trust_status: 'verified', in_service: true, is_default: true }])
+
+  await api.replies.start({ workspace, id, prompt: 'Hello' })
+  await expect.poll(() => api.replies.get({ workspace, id }), PATIENCE).toMatchObject({ status: 'completed' })
+  expect(textOf((await api.replies.get({ workspace, id }))!.content)).toBe(GREETING)
+  expect(JSON.stringify(await api.models.remove({ workspace, id }))).not.toContain(server.key)
+})
+
+test('events and typed errors cross the port', async () => {
+  const { api } = await loadPage(OWN_FRAME)
+  const events = await api.events()
+  expect((await events.next()).value).toEqual({ type: 'changed', topic: 'store' })
+  await api.settings.update({ theme: 'dark' })
+  expect((await events.next()).value).toEqual({ type: 'changed', topic: 'settings' })
+  await events.return?.()
+  await expect(api.models.enable({ workspace, id: 'none' })).rejects.toMatchObject({
+    data: { code: 'MODEL_CONFIG_NOT_FOUND' },
+  })
+})
+
+test.each([
+  ['another site', { url: 'https://example.invalid/', parent: null }],
+  ['a look-alike host', { url: 'modelbay://app.example.invalid/', parent: null }],
+  ['a frame inside the page', { url: PAGE, parent: OWN_FRAME }],
+  ['a frame that has gone', null],
+])('closes the port of %s', async (_, frame) => {
+  const page = runPreload(electron, frame) as Window & Record<string, unknown>
+  const heard = new Promise((resolve) => page.modelbay!.on('close', () => resolve('closed')))
+  expect(await heard).toBe('closed')
+})
+
+test('the page is sandboxed and served under the content security policy', async () => {
+  expect(mainWindow().webPreferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false })
+  expect(electron.record.privileged).toEqual(['modelbay'])
+  expect((await fetchPage(PAGE)).headers.get('content-security-policy')).toContain("script-src 'self';")
+})
+
+test.each([`${PAGE}..%2Fmain%2Fcli.js`, `${PAGE}%`, `${PAGE}missing.js`, 'modelbay://other/index.html'])(
+  'serves nothing for %s',
+  async (url) => {
+    expect((await fetchPage(url)).status).toBe(404)
+  },
+)
+
+test('the page cannot navigate or open windows, and only https links reach the browser', () => {
+  const { webContents } = mainWindow()
+  for (const url of ['https://example.invalid/', 'file:///notes.txt']) {
+    const navigation = Object.assign(new Event('will-navigate', { cancelable: true }), { url })
+    webContents.emit('will-navigate', navigation)
+    expect(navigation.defaultPrevented).toBe(true)
+    expect(webContents.openWindow!({ url })).toEqual({ action: 'deny' })
+  }
+  expect(electron.record.openedExternally).toEqual(['https://example.invalid/', 'https://example.invalid/'])
+})
+
+test('the page is refused the camera', async () => {
+  expect(await new Promise((grant) => mainWindow().webContents.askPermission!(null, 'media', grant))).toBe(false)
+})
