@@ -75,8 +75,10 @@ export async function createApp(platform: Platform): Promise<App> {
     async close() {
       stopWatching?.()
       await running.cancelAll()
-      await Promise.all([(await network)?.close(), demo.close()])
+      await (await network)?.close()
+      await demo.close()
       await store.close()
+      await log.flush()
     },
   }
 }

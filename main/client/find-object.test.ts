@@ -10,9 +10,9 @@ test.each([
   ['No.', undefined],
 ])('in %j', (text, expected) => expect(findObject(text)).toEqual(expected))
 
-test('any object is found in any prose without braces', () => {
+test('any object is found in any prose without braces', async () => {
   const prose = fc.string().map((text) => `Say ${text.replaceAll(/[{}]/g, '')}`)
-  fc.assert(
+  await fc.assert(
     fc.property(prose, fc.dictionary(fc.string(), fc.jsonValue()), prose, (before, value, after) => {
       const json = JSON.stringify(value)
       expect(findObject(before + json + after)).toEqual(JSON.parse(json))

@@ -75,8 +75,9 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
   )
 }
 
+/** A local server's key may be a letter or two, and hiding those would garble every word. */
 function secretsOf({ key, headers, base_url }: Endpoint): string[] {
-  return [key ?? '', ...Object.values(headers), new URL(base_url).search.slice(1)].filter(Boolean)
+  return [key ?? '', ...Object.values(headers), new URL(base_url).search.slice(1)].filter(({ length }) => length > 3)
 }
 
 /** The id is shown and stored, so it must look like one and hold no key. */

@@ -31,7 +31,7 @@ export function pump(
         resolve(outcome())
       } catch (error) {
         body.destroy()
-        reject(error as Error)
+        reject(error)
       }
     }
 

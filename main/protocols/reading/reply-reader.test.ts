@@ -46,8 +46,8 @@ function splitAt(text, places) {
 }
 
 describe.each(PROTOCOL_IDS)('%s', (id) => {
-  test('a folded stream is the plain reply, and says what the model said', () => {
-    fc.assert(
+  test('a folded stream is the plain reply, and says what the model said', async () => {
+    await fc.assert(
       fc.property(answers, (answer) => {
         const reply = read(id, encodeFrames(id, answer))
         expect(reply).toEqual(read(id, [encodeBody(id, answer)]))
@@ -61,14 +61,14 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
     )
   })
 
-  test('any split and any framing give the same reply', () => {
+  test('any split and any framing give the same reply', async () => {
     const framings = [
       (frame) => frame.replaceAll('\n', '\r\n'),
       (frame) => frame.replaceAll(/^(data|event): /gm, '$1:'),
       (frame) => frame.replace(/^event:.*\n/, ''),
       (frame) => `: wait\n\ndata: : keep-alive\n\ndata:\n\n${frame}`,
     ]
-    fc.assert(
+    await fc.assert(
       fc.property(
         answers,
         fc.constantFrom(...framings),
@@ -104,8 +104,8 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
     expect(read(id, [text]).stop_reason).toBe('tool_use')
   })
 
-  test('a reply with any value replaced gives a reply or a typed error', () => {
-    fc.assert(
+  test('a reply with any value replaced gives a reply or a typed error', async () => {
+    await fc.assert(
       fc.property(answers, fc.boolean(), fc.nat(), fc.jsonValue({ maxDepth: 2 }), (answer, stream, nth, junk) => {
         const texts = stream ? encodeFrames(id, answer) : [encodeBody(id, answer)]
         const total = texts.join('').split('":').length
