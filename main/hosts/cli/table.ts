@@ -4,7 +4,7 @@ import { plainLine } from './terminal-text.ts'
 const GAP = 2
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu
 
-/** Counts by code point, since loading a grapheme segmenter would add a sixth to the start of every command. */
+/** Counts by code point, since loading a grapheme segmenter would slow the start of every command. */
 function widthOf(text: string): number {
   const widths = Array.from(text.replaceAll(ZERO_WIDTH, ''), (letter) => eastAsianWidth(letter.codePointAt(0) ?? 0))
   return widths.reduce((sum, width) => sum + width, 0)
