@@ -10,9 +10,9 @@ test('a Chinese character takes two cells', () => {
   expect(table(rows)).toBe('通义   a\nqwen3  b')
 })
 
-test('no cell can add a line or a control character', () => {
+test('no cell can add a line or a control character', async () => {
   const cell = fc.string({ unit: fc.constantFrom('\u001b', '\u009b', '[', ']', '2', 'J', '\n', '\r', '\u0007', '字') })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(cell), (row) => !/\p{Cc}/u.test(table([row]))),
     { seed: 1 },
   )
