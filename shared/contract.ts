@@ -2,13 +2,14 @@
 // A failure arrives as an ORPCError whose `data` is an ErrorInfo.
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import type { ProtocolInfo } from './catalog.ts'
-import type { ErrorInfo } from './errors.ts'
+import type { Preset, ProtocolInfo } from './catalog.ts'
+import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { isObject } from './json.ts'
 import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
+import { networkContract } from './network.ts'
 import type { KeyStorage, Settings } from './settings.ts'
-import type { VerificationRun } from './verification.ts'
+import type { ProbeDebugRecord, VerificationRun } from './verification.ts'
 
 /** What to read again. `store` means that another process wrote, so anything stored may have changed. */
 export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies'
@@ -28,6 +29,7 @@ export interface QuickReply {
   content: AssistantBlock[]
   reply: Reply | null
   error: ErrorInfo | null
+  debug: DebugRecord | null
 }
 
 /** An object whose fields the core validates, so that every host gets the same codes. */
@@ -35,6 +37,8 @@ const fields = <Shape>(): z.ZodType<Shape, Shape> => z.custom<Shape>(isObject)
 
 const inWorkspace = z.object({ workspace: z.string() })
 const oneModel = inWorkspace.extend({ id: z.string() })
+/** A half-filled form, with `id` when it edits a saved model. */
+const aDraft = inWorkspace.extend({ id: z.string().optional(), draft: fields<Partial<NewModel>>() })
 const changesModel = oc.input(oneModel).output(type<ModelView>())
 
 export const contract = {
@@ -42,6 +46,8 @@ export const contract = {
   /** The one long-lived call. It begins with `store`, so a page that reconnects misses nothing. */
   events: oc.output(type<AsyncIteratorObject<AppEvent>>()),
   protocols: oc.output(type<ProtocolInfo[]>()),
+  presets: oc.output(type<(Preset & { key_variable_is_set: boolean })[]>()),
+  network: networkContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
@@ -50,10 +56,9 @@ export const contract = {
     list: oc.input(inWorkspace).output(type<ModelView[]>()),
     create: oc.input(inWorkspace.extend({ model: fields<NewModel>() })).output(type<ModelView>()),
     edit: oc.input(oneModel.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
-    /** Takes a half-filled form, and `id` when it edits a saved model. */
-    preview: oc
-      .input(inWorkspace.extend({ id: z.string().optional(), draft: fields<Partial<NewModel>>() }))
-      .output(type<ModelPreview>()),
+    preview: oc.input(aDraft).output(type<ModelPreview>()),
+    /** The endpoint's own list, for a form that has a protocol, a Base URL and its credentials. */
+    discover: oc.input(aDraft).output(type<{ id: string }[]>()),
     enable: changesModel,
     disable: changesModel,
     makeDefault: changesModel,
@@ -63,6 +68,8 @@ export const contract = {
     /** Returns once the attempt has begun; `runs` has its progress. */
     start: oc.input(oneModel.extend({ activate: z.boolean() })).output(type<void>()),
     stop: oc.input(oneModel).output(type<void>()),
+    /** What the endpoint said to the failed probes of the last run. It is held in memory only. */
+    debug: oc.input(oneModel).output(type<ProbeDebugRecord[]>()),
     runs: oc.input(inWorkspace).output(type<VerificationRun[]>()),
   },
   replies: {

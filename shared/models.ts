@@ -61,6 +61,8 @@ export interface ModelPatch {
   model?: string
   /** Replaces the keys. Blank entries are ignored, and none at all means unchanged. */
   keys?: string[]
+  /** Copies the key from this environment variable, once, in place of `keys`. */
+  key_variable?: string
   /** The explicit choice of no key, for local servers. */
   no_key?: boolean
   /** Merged into the custom headers by name; null removes one. */

@@ -1,5 +1,6 @@
+import type suggestionWording from '#locales/en/suggestions.json'
 import type { ErrorCode } from './error-codes.ts'
-import type { ErrorInfo } from './errors.ts'
+import type { DebugRecord, ErrorInfo } from './errors.ts'
 import type { ModelPatch, TrustStatus } from './models.ts'
 
 export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
@@ -14,9 +15,12 @@ export interface Capability {
   error: ErrorInfo | null
 }
 
+/** Each has a sentence in `locales/<language>/suggestions.json`. */
+export type SuggestionReason = keyof typeof suggestionWording
+
 /** An ordinary edit that would probably mend a failed test. It is never applied unasked. */
 export interface Suggestion {
-  reason: string
+  reason: SuggestionReason
   patch: ModelPatch
 }
 
@@ -40,4 +44,8 @@ export interface VerificationRun {
   result: VerificationResult | null
   /** Set where the test ended without a result, as when an edit overtook it. */
   error: ErrorInfo | null
+}
+
+export interface ProbeDebugRecord extends DebugRecord {
+  probe: ProbeId
 }

@@ -37,3 +37,11 @@ export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
   await work()
   return performance.now() - start
 }
+
+/** This process's CPU time for one run of `work`, averaged over `runs`. */
+export async function cpuMs(runs: number, work: () => Promise<unknown>): Promise<number> {
+  const start = process.cpuUsage()
+  for (let run = 0; run < runs; run++) await work()
+  const { user, system } = process.cpuUsage(start)
+  return (user + system) / 1000 / runs
+}

@@ -1,10 +1,13 @@
 // The contract's handlers. They hold no rules: each hands its input to the core.
 import { implement, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
+import { readVariable } from '#main/models/key-variable.ts'
+import { PRESETS } from '#main/models/presets.ts'
 import { describeProtocols } from '#main/protocols/table.ts'
 import { contract } from '#shared/contract.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
+import { networkRouter } from './network.ts'
 
 export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
   const { models, settings, runs, replies } = app
@@ -24,6 +27,13 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     })),
     events: on.events.handler(({ signal }) => eventFeed(app.changes, signal)),
     protocols: on.protocols.handler(describeProtocols),
+    presets: on.presets.handler(() =>
+      PRESETS.map((preset) => ({
+        ...preset,
+        key_variable_is_set: readVariable(app.platform.env, preset.key_variable ?? '') !== undefined,
+      })),
+    ),
+    network: networkRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),
@@ -35,6 +45,9 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       preview: on.models.preview.handler(({ input: { workspace, id, draft } }) =>
         models.preview(workspace, id ? { id } : undefined, draft),
       ),
+      discover: on.models.discover.handler(async ({ input: { workspace, id, draft }, signal }) =>
+        app.client.listModels(await models.draftForListing(workspace, id ? { id } : undefined, draft), { signal }),
+      ),
       enable: on.models.enable.handler(({ input: { workspace, id } }) => models.enable(workspace, { id })),
       disable: on.models.disable.handler(({ input: { workspace, id } }) => models.disable(workspace, { id })),
       makeDefault: on.models.makeDefault.handler(({ input: { workspace, id } }) =>
@@ -45,6 +58,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     verification: {
       start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input.activate)),
       stop: on.verification.stop.handler(({ input }) => runs.stop(input.workspace, input.id)),
+      debug: on.verification.debug.handler(({ input }) => runs.debug(input.workspace, input.id)),
       runs: on.verification.runs.handler(({ input }) => runs.list(input.workspace)),
     },
     replies: {

@@ -1,4 +1,4 @@
-import { EndpointError } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf, EndpointError } from '#main/protocols/endpoint-error.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 
@@ -7,8 +7,7 @@ export class CallError extends EndpointError {
   readonly partial: Reply
 
   constructor(failure: ModelbayError, api_protocol: string, partial: Reply) {
-    const debug = failure instanceof EndpointError ? failure.debug : null
-    super(failure.code, { ...failure.details, api_protocol, request_id: partial.request_id }, debug)
+    super(failure.code, { ...failure.details, api_protocol, request_id: partial.request_id }, debugRecordOf(failure))
     this.cause = failure.cause
     this.partial = partial
   }

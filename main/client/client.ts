@@ -1,8 +1,10 @@
 import type { z } from 'zod'
+import type { Draft } from '#main/models/draft.ts'
 import type { Resolver } from '#main/models/resolver.ts'
+import { listModels } from '#main/protocols/list-models.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
-import { JSON_CALL_MS } from '#shared/limits.ts'
+import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
@@ -58,6 +60,15 @@ export class Client {
   ): Promise<JsonReply<Value>> {
     const deadline = performance.now() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
     return this.#call(target, request, options, { deadline }, (call) => askForJson(call, request, options.validator))
+  }
+
+  /** All pages of an endpoint's list. The model need not be trusted, since listing generates nothing. */
+  listModels(draft: Draft, options: CallOptions = {}): Promise<{ id: string }[]> {
+    return this.#running.track(options.signal, async (signal) => {
+      const endpoint = await this.#endpoints.open(this.#resolver.forDraft(draft))
+      const limits = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
+      return (await listModels(endpoint, { limits, signal })).map((id) => ({ id }))
+    })
   }
 
   #call<Result>(

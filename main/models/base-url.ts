@@ -14,6 +14,7 @@ export function readBaseUrl(value: unknown): string {
   if (authority === undefined) throw invalid('base_url', 'url_scheme')
   if (authority.includes('@')) throw invalid('base_url', 'url_userinfo')
   if (text.includes('#')) throw invalid('base_url', 'url_fragment')
+  if (/<\w+>/.test(text)) throw invalid('base_url', 'url_placeholder')
   const url = URL.parse(text)
   if (!url || url.port === '0' || /[\s\\]/.test(text)) throw invalid('base_url', 'url_malformed')
   if (isLinkLocal(url.hostname)) throw invalid('base_url', 'url_link_local')

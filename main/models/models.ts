@@ -15,11 +15,9 @@ import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
-import { sameOrigin } from './base-url.ts'
-import { readCredentialPatch } from './credential-input.ts'
-import { requireCredentialsAgain, sealCredentials, WAITING_FOR_KEY } from './credentials.ts'
-import { readFields } from './fields.ts'
+import { type Draft, readDraft } from './draft.ts'
 import { invalid } from './invalid.ts'
+import { type Environment, withKeyFromVariable } from './key-variable.ts'
 import { previewOf } from './preview.ts'
 import { created, disabled, edited, enabled, madeDefault } from './transitions.ts'
 import { viewOf } from './view.ts'
@@ -31,11 +29,13 @@ export class Models {
   readonly #store: Store
   readonly #vault: Vault
   readonly #changes: Changes
+  readonly #env: Environment
 
-  constructor(store: Store, vault: Vault, changes: Changes) {
+  constructor(store: Store, vault: Vault, changes: Changes, env: Environment = {}) {
     this.#store = store
     this.#vault = vault
     this.#changes = changes
+    this.#env = env
   }
 
   list(workspace: string): Promise<ModelView[]> {
@@ -53,15 +53,13 @@ export class Models {
 
   async preview(workspace: string, ref: ModelRef | undefined, draft: Partial<NewModel>): Promise<ModelPreview> {
     await this.#store.read((db) => requireWorkspace(db, workspace))
-    return previewOf(this.#vault, draft, ref && (await this.#load(workspace, ref)))
+    const typed = draft.key_variable ? { ...draft, keys: [draft.key_variable] } : draft
+    return previewOf(this.#vault, typed, ref && (await this.#load(workspace, ref)))
   }
 
   async create(workspace: string, input: NewModel): Promise<ModelView> {
     await this.#store.read((db) => requireWorkspace(db, workspace))
-    const fields = readFields(input)
-    const patch = readCredentialPatch(input)
-    if (!patch.keys) throw new ModelbayError('MODEL_KEY_REQUIRED', { field: 'keys' })
-    const credentials = await sealCredentials(this.#vault, WAITING_FOR_KEY, patch)
+    const { fields, credentials } = await this.#read(input)
     return this.#write(async (db) => {
       const model = created({ id: randomUUID(), tenant_id: workspace }, fields, credentials, new Date().toISOString())
       await requireFreeName(db, model)
@@ -76,14 +74,20 @@ export class Models {
     if (!Number.isInteger(expected_revision)) throw invalid('expected_revision', 'field_wrong_type')
     requireRevision(saved, expected_revision)
 
-    const fields = readFields(input, saved)
-    const patch = readCredentialPatch(input)
-    if (!sameOrigin(saved.base_url, fields.base_url)) requireCredentialsAgain(saved, patch)
-    const credentials = await sealCredentials(this.#vault, saved, patch)
+    const { fields, credentials } = await this.#read(input, saved)
     return this.#apply(workspace, { id: saved.id }, (model, now) => {
       requireRevision(model, expected_revision)
       return edited(model, fields, credentials === saved ? undefined : credentials, now)
     })
+  }
+
+  /** A form that names an endpoint and its credentials, though perhaps no model yet. */
+  async draftForListing(workspace: string, ref: ModelRef | undefined, input: ModelPatch): Promise<Draft> {
+    const saved = ref && (await this.#load(workspace, ref))
+    return this.#read(
+      { ...input, name: 'listing', model: 'listing', temperature: null, max_output_tokens: null },
+      saved,
+    )
   }
 
   enable(workspace: string, ref: ModelRef): Promise<ModelView> {
@@ -106,6 +110,10 @@ export class Models {
       await deleteModel(db, model)
       return view
     })
+  }
+
+  #read(input: ModelPatch, saved?: ModelConfig): Promise<Draft> {
+    return readDraft(this.#vault, withKeyFromVariable(input, this.#env), saved)
   }
 
   #load(workspace: string, ref: ModelRef): Promise<ModelConfig> {

@@ -7,7 +7,9 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
+import type { Draft } from './draft.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
+import { created, edited } from './transitions.ts'
 import { obstacleToCalls } from './trust.ts'
 
 /** Not exported, so no other file can write a value of the snapshot's type. */
@@ -70,6 +72,14 @@ export class Resolver {
   async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
     const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
     return snapshotOf(underAttempt(model, attempt, new Date().toISOString()))
+  }
+
+  /** A configuration that is not stored, for listing its endpoint's models. */
+  forDraft({ saved, fields, credentials }: Draft): ModelSnapshot {
+    const now = new Date().toISOString()
+    const identity = { id: saved?.id ?? '', tenant_id: saved?.tenant_id ?? '' }
+    const changed = credentials === saved ? undefined : credentials
+    return snapshotOf(saved ? edited(saved, fields, changed, now) : created(identity, fields, credentials, now))
   }
 }
 

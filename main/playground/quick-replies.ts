@@ -1,5 +1,6 @@
 import type { Client } from '#main/client/client.ts'
 import type { Changes } from '#main/events/changes.ts'
+import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
 import type { QuickReply } from '#shared/contract.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { type StreamEvent, userMessage } from '#shared/neutral.ts'
@@ -21,7 +22,7 @@ export class QuickReplies {
 
   start(workspace: string, id: string, prompt: string): void {
     this.stop(workspace, id)
-    const state: QuickReply = { prompt, status: 'running', content: [], reply: null, error: null }
+    const state: QuickReply = { prompt, status: 'running', content: [], reply: null, error: null, debug: null }
     const controller = new AbortController()
     this.#byModel.set(`${id} ${workspace}`, { state, controller })
     const onEvent = (event: StreamEvent): void => {
@@ -31,14 +32,16 @@ export class QuickReplies {
       if (event.type === 'failed') state.error = event.error
       this.#changes.announce('replies')
     }
-    // A failure has already arrived as the terminal event.
     this.#client
       .streamText(
         { workspace, model: { id } },
         { messages: [userMessage(prompt)] },
         { signal: controller.signal, onEvent },
       )
-      .catch(() => {})
+      .catch((thrown: unknown) => {
+        state.debug = debugRecordOf(thrown)
+        this.#changes.announce('replies')
+      })
   }
 
   stop(workspace: string, id: string): void {

@@ -15,3 +15,7 @@ export class EndpointError extends ModelbayError {
     return this.code === 'MODEL_INVALID_REQUEST' && pattern.test(this.debug?.said ?? '')
   }
 }
+
+export function debugRecordOf(thrown: unknown): DebugRecord | null {
+  return thrown instanceof EndpointError ? thrown.debug : null
+}

@@ -2,8 +2,10 @@ import type { JsonObject } from '#shared/json.ts'
 import type { ModelKind } from '#shared/models.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
 import type { CommonOptions } from './common-options.ts'
+import type { ModelPage } from './model-page.ts'
 import type { OptionTable } from './option.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
+import type { Remedy } from './remedy.ts'
 import type { Sdk } from './sending/sdk.ts'
 
 export type Operation = 'generate' | 'stream' | 'models' | 'embeddings'
@@ -33,6 +35,8 @@ export interface Protocol<Options = CommonOptions> {
   id: string
   label: string
   example_base_url: string
+  /** The version segment that a Base URL usually ends in. Unset where the protocol's own paths have one. */
+  base_version?: string
   max_temperature: number
   kinds: readonly ModelKind[]
   /** The header in which the vendor takes its key; `authorization` means Bearer. */
@@ -49,5 +53,8 @@ export interface Protocol<Options = CommonOptions> {
   encode(call: Call<Options>): JsonObject
   recognises(payload: JsonObject): boolean
   createReader(reply: ReplyBuilder): PayloadReader
+  /** Undefined for a document that is not a list of models. */
+  readModels(document: unknown): ModelPage | undefined
+  remedies: readonly Remedy<Options>[]
   loadSdk(): Promise<Sdk>
 }

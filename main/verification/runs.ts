@@ -1,11 +1,12 @@
 import type { Changes } from '#main/events/changes.ts'
 import { asModelbayError } from '#shared/errors.ts'
-import type { VerificationRun } from '#shared/verification.ts'
+import type { ProbeDebugRecord, VerificationRun } from '#shared/verification.ts'
 import type { Verifier } from './verifier.ts'
 
 interface Entry {
   workspace: string
   run: VerificationRun
+  debug: ProbeDebugRecord[]
   controller: AbortController
 }
 
@@ -35,7 +36,7 @@ export class VerificationRuns {
       result: null,
       error: null,
     }
-    const entry = { workspace, run, controller: new AbortController() }
+    const entry: Entry = { workspace, run, debug: [], controller: new AbortController() }
     const update = (fields: Partial<VerificationRun>): void => {
       Object.assign(run, fields)
       this.#changes.announce('verification')
@@ -47,6 +48,7 @@ export class VerificationRuns {
         {
           activate,
           signal: entry.controller.signal,
+          onDebug: (record) => entry.debug.push(record),
           onProgress: (probes, capabilities) => {
             if (capabilities.length === 0) {
               this.stop(workspace, id)
@@ -65,6 +67,11 @@ export class VerificationRuns {
         },
       )
     return begun.promise
+  }
+
+  debug(workspace: string, id: string): ProbeDebugRecord[] {
+    const entry = this.#byModel.get(id)
+    return entry?.workspace === workspace ? entry.debug : []
   }
 
   stop(workspace: string, id: string): void {

@@ -1,12 +1,14 @@
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Running } from '#main/client/running.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
-import type { Capability, ProbeId, VerificationResult } from '#shared/verification.ts'
+import type { Capability, ProbeDebugRecord, ProbeId, VerificationResult } from '#shared/verification.ts'
 import type { Attempts } from './attempts.ts'
 import { Examination, type Finding } from './examination.ts'
 import { CHAT_PROBES } from './probes.ts'
+import { suggestionsFor } from './suggestions.ts'
 
 export interface VerifyOptions {
   /** Puts the model in service and makes it the default, if it is the workspace's first. */
@@ -16,6 +18,8 @@ export interface VerifyOptions {
   /** Aborting it fails the attempt. */
   signal?: AbortSignal
   onProgress?: (probes: ProbeId[], done: Capability[]) => void
+  /** Told what the endpoint said to each probe that failed. */
+  onDebug?: (record: ProbeDebugRecord) => void
 }
 
 export interface VerifierParts {
@@ -56,7 +60,7 @@ export class Verifier {
         attempt_status: error_code ? 'failed' : 'succeeded',
         api_protocol: snapshot.api_protocol,
         capabilities,
-        suggestions: [],
+        suggestions: suggestionsFor(snapshot, findings),
       }
     })
   }
@@ -64,7 +68,7 @@ export class Verifier {
   async #examine(
     snapshot: ModelSnapshot,
     signal: AbortSignal,
-    { timeout_ms, onProgress }: VerifyOptions,
+    { timeout_ms, onProgress, onDebug }: VerifyOptions,
   ): Promise<Finding[]> {
     const endpoint = await this.#parts.endpoints.open(snapshot)
     // Loading an SDK is no part of the first probe's latency.
@@ -78,7 +82,10 @@ export class Verifier {
       )
     report()
     for (const probe of CHAT_PROBES) {
-      findings.push(await examination.run(probe, endpoint))
+      const finding = await examination.run(probe, endpoint)
+      findings.push(finding)
+      const debug = debugRecordOf(finding.error)
+      if (debug) onDebug?.({ probe: probe.id, ...debug })
       report()
     }
     return findings

@@ -1,5 +1,7 @@
 // The flags that `add` and `edit` share, and the patch that they stand for.
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { readVariable } from '#main/models/key-variable.ts'
+import { presetEndpoint } from '#main/models/presets.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch } from '#shared/models.ts'
@@ -9,6 +11,7 @@ import type { Session } from './session.ts'
 
 export interface ModelFlags {
   name?: string
+  preset?: string
   protocol?: string
   baseUrl?: string
   model?: string
@@ -23,14 +26,12 @@ export interface ModelFlags {
   unset?: ModelPatch[]
 }
 
-export function withModelFlags(command: Command, { required }: { required: boolean }): Command {
-  const endpoint = [
-    new Option('--protocol <id>', `the wire format: ${PROTOCOLS.map(({ id }) => id).join(', ')}`),
-    new Option('--base-url <url>', "the endpoint's address, used as typed"),
-    new Option('--model <id>', "the endpoint's id for the model"),
-  ]
-  for (const option of endpoint) command.addOption(option.makeOptionMandatory(required))
+export function withModelFlags(command: Command): Command {
   return command
+    .option('--preset <id>', "fill in a provider's protocol, address and options; see `modelbay presets`")
+    .option('--protocol <id>', `the wire format: ${PROTOCOLS.map(({ id }) => id).join(', ')}`)
+    .option('--base-url <url>', "the endpoint's address, used as typed")
+    .option('--model <id>', "the endpoint's id for the model")
     .addOption(new Option('--key-stdin', 'read keys from standard input, one a line').conflicts(['keyEnv', 'key']))
     .addOption(new Option('--key-env <variable>', 'copy the key from an environment variable').conflicts('key'))
     .option('--no-key', 'the server needs no key')
@@ -51,17 +52,9 @@ export function parseUnset(field: string): ModelPatch {
   throw new InvalidArgumentError(`Expected ${UNSETTABLE}.`)
 }
 
-async function keysOf({ keyStdin, keyEnv }: ModelFlags, { app, signal }: Session): Promise<string[] | undefined> {
-  if (keyStdin) return readKeys(signal)
-  if (keyEnv === undefined) return undefined
-  const key = app.platform.env[keyEnv]
-  if (!key?.trim()) throw new ModelbayError('MODEL_KEY_REQUIRED', { field: 'keys', reason: 'variable_unset' })
-  return [key]
-}
-
 function headersOf({ headerEnv = [] }: ModelFlags, { app }: Session): [string, string][] {
   return headerEnv.map(([header, variable]) => {
-    const value = app.platform.env[variable]
+    const value = readVariable(app.platform.env, variable)
     if (value) return [header, value]
     throw new ModelbayError('MODEL_CONFIG_INVALID', { field: `headers.${header}`, reason: 'variable_unset' })
   })
@@ -83,11 +76,25 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
     base_url: flags.baseUrl,
     model: flags.model,
     headers: Object.fromEntries(headersOf(flags, session)),
-    keys: await keysOf(flags, session),
+    keys: flags.keyStdin && (await readKeys(session.signal)),
+    key_variable: flags.keyEnv,
     no_key: flags.key ? undefined : true,
     temperature: flags.temperature,
     max_output_tokens: flags.maxOutputTokens,
     protocol_options: Object.fromEntries(flags.option ?? []),
   }
-  return (flags.unset ?? []).reduce(merge, set)
+  return (flags.unset ?? []).reduce(merge, flags.preset === undefined ? set : overPreset(flags.preset, set))
+}
+
+/** The flags win over the preset. A local server needs no key, unless one is given. */
+function overPreset(name: string, patch: ModelPatch): ModelPatch {
+  const { preset, endpoint } = presetEndpoint(name, patch.api_protocol)
+  const keyless = preset.local && !patch.keys && patch.key_variable === undefined
+  const { api_protocol, base_url } = endpoint
+  return {
+    ...merge(endpoint, patch),
+    api_protocol,
+    base_url: patch.base_url ?? base_url,
+    no_key: keyless || patch.no_key,
+  }
 }

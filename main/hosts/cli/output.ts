@@ -1,5 +1,7 @@
-import type { ErrorInfo } from '#shared/errors.ts'
+import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import type { DebugRecord, ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
+import { describeDebug } from './describe-remedies.ts'
 import { plainJson, plainText } from './terminal-text.ts'
 
 const ERASE_LINE = '\r\u001b[2K'
@@ -12,10 +14,16 @@ export function describeError({ message, code, field, hint, request_id }: ErrorI
 /** Everything that a command prints: results on standard output, remarks and progress on standard error. */
 export class Output {
   readonly #json: boolean
+  readonly #debug: boolean
   #showsProgress = false
 
-  constructor(json: boolean) {
+  constructor({ json, debug }: { json: boolean; debug: boolean }) {
     this.#json = json
+    this.#debug = debug
+  }
+
+  get isForPeople(): boolean {
+    return !this.#json
   }
 
   /** The command's one result: `value` for a program, or its description for a person. */
@@ -33,7 +41,13 @@ export class Output {
     this.#write(process.stderr, `${plainText(line)}\n`)
   }
 
-  failure(error: ErrorInfo, more: JsonObject = {}): void {
+  debug(record: DebugRecord | null): void {
+    if (record && this.#debug) this.remark(describeDebug(record))
+  }
+
+  failure(failure: ModelbayError, more: JsonObject = {}): void {
+    const error = failure.toJSON()
+    this.debug(debugRecordOf(failure))
     if (this.#json) this.#write(process.stdout, `${plainJson({ error, ...more })}\n`)
     else this.remark(`Error: ${describeError(error)}`)
   }

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { currentPlatform } from '#main/hosts/platform.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import { askCommand } from './commands/ask.ts'
+import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { listingCommands } from './commands/listing.ts'
 import { openCommand } from './commands/open.ts'
@@ -13,6 +14,7 @@ import { EXIT, type GlobalFlags, type Run, runSession } from './session.ts'
 const COMMANDS = [
   editingCommands,
   listingCommands,
+  discoverCommands,
   verifyCommand,
   serviceCommands,
   askCommand,
@@ -28,6 +30,7 @@ export async function runCli(argv: readonly string[]): Promise<number> {
     .version(platform.version)
     .option('--workspace <name>', 'the workspace to use', DEFAULT_WORKSPACE)
     .option('--json', 'print exactly one JSON value', false)
+    .option('--debug', 'on a failure, print what the endpoint said, scrubbed', false)
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride()

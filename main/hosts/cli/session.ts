@@ -11,6 +11,7 @@ const STOP_GRACE_MS = 5000
 export interface GlobalFlags {
   workspace: string
   json: boolean
+  debug: boolean
 }
 
 /** What a command works with. */
@@ -38,8 +39,12 @@ function stopSignal(): AbortSignal {
   return controller.signal
 }
 
-export async function runSession(platform: Platform, { workspace, json }: GlobalFlags, work: Work): Promise<number> {
-  const output = new Output(json)
+export async function runSession(
+  platform: Platform,
+  { workspace, ...format }: GlobalFlags,
+  work: Work,
+): Promise<number> {
+  const output = new Output(format)
   const signal = stopSignal()
   let app: App | undefined
   try {
@@ -48,7 +53,7 @@ export async function runSession(platform: Platform, { workspace, json }: Global
   } catch (thrown) {
     const error = asModelbayError(thrown)
     if (error.code === 'INTERNAL_ERROR') app?.log.error({ err: error.cause }, 'A command failed')
-    output.failure(error.toJSON())
+    output.failure(error)
     return EXIT.failed
   } finally {
     await app?.close()

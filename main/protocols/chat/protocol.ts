@@ -1,6 +1,8 @@
+import { readDataPage } from '../model-page.ts'
 import type { Protocol } from '../protocol.ts'
 import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
+import { REMEDIES } from './remedies.ts'
 import { writeRequest } from './write-request.ts'
 
 const PATHS = {
@@ -14,6 +16,7 @@ export const chat: Protocol<ChatOptions> = {
   id: 'openai_chat_completions',
   label: 'OpenAI Chat Completions',
   example_base_url: 'https://api.openai.com/v1',
+  base_version: '/v1',
   max_temperature: 2,
   kinds: ['chat'],
   key_header: 'authorization',
@@ -47,5 +50,7 @@ export const chat: Protocol<ChatOptions> = {
   encode: writeRequest,
   recognises,
   createReader,
+  readModels: (document) => readDataPage(document, 'after'),
+  remedies: REMEDIES,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -1,5 +1,7 @@
 import type { Protocol } from '../protocol.ts'
+import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
+import { readModels } from './read-models.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
 
@@ -39,7 +41,7 @@ export const gemini: Protocol<GeminiOptions> = {
   ],
   toolIdPattern: () => /./,
   path(operation, { model, options: { api_version = 'v1beta' } }) {
-    if (operation === 'models') return `/${api_version}/models`
+    if (operation === 'models') return `/${api_version}/models?pageSize=1000`
     // Relays' ids have slashes, but no id may climb out of the path or start a query.
     const name = model
       .replace(/^models\//, '')
@@ -52,5 +54,10 @@ export const gemini: Protocol<GeminiOptions> = {
   encode: writeRequest,
   recognises,
   createReader,
+  readModels,
+  remedies: [
+    otherThinkingStyle('level', /thinking[_ ]?(level|budget|config)|budget \d+ is invalid/i),
+    ...COMMON_REMEDIES,
+  ],
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -1,4 +1,6 @@
+import { readDataPage } from '../model-page.ts'
 import type { Protocol } from '../protocol.ts'
+import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
 import { MESSAGES_OPTIONS, type MessagesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
@@ -29,9 +31,11 @@ export const messages: Protocol<MessagesOptions> = {
     'conversation',
   ],
   toolIdPattern: () => /^[\w-]{1,64}$/,
-  path: (operation) => (operation === 'models' ? '/v1/models' : '/v1/messages'),
+  path: (operation) => (operation === 'models' ? '/v1/models?limit=1000' : '/v1/messages'),
   encode: writeRequest,
   recognises,
   createReader,
+  readModels: (document) => readDataPage(document, 'after_id'),
+  remedies: [otherThinkingStyle('adaptive', /thinking|budget_tokens|output_config\.effort/i), ...COMMON_REMEDIES],
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

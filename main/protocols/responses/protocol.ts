@@ -1,4 +1,6 @@
+import { readDataPage } from '../model-page.ts'
 import type { Protocol } from '../protocol.ts'
+import { COMMON_REMEDIES } from '../remedy.ts'
 import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
@@ -9,6 +11,7 @@ export const responses: Protocol<ResponsesOptions> = {
   id: 'openai_responses',
   label: 'OpenAI Responses',
   example_base_url: 'https://api.openai.com/v1',
+  base_version: '/v1',
   max_temperature: 2,
   kinds: ['chat'],
   key_header: 'authorization',
@@ -37,5 +40,7 @@ export const responses: Protocol<ResponsesOptions> = {
   encode: writeRequest,
   recognises,
   createReader,
+  readModels: (document) => readDataPage(document, 'after'),
+  remedies: COMMON_REMEDIES,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

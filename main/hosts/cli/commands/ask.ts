@@ -73,7 +73,7 @@ async function ask(session: Session, prompt: string, flags: AskFlags): Promise<n
     if (!(error instanceof ModelbayError)) throw error
     const partial = error instanceof CallError ? error.partial.content : []
     if (spokenText(partial) && !flags.object) output.text(`${unprinted(partial)}\n`)
-    output.failure(error.toJSON(), { partial_text: textOf(partial) })
+    output.failure(error, { partial_text: textOf(partial) })
     return EXIT.failed
   }
 }

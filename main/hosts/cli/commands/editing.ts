@@ -4,21 +4,23 @@ import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
 import type { Run } from '../session.ts'
 
-type AddFlags = ModelFlags & Required<Pick<ModelFlags, 'protocol' | 'baseUrl' | 'model'>>
-
 export function editingCommands(program: Command, run: Run): void {
-  withModelFlags(program.command('add <name>'), { required: true })
+  withModelFlags(program.command('add <name>'))
     .description('save a model, untested and out of service')
-    .action((name: string, flags: AddFlags) =>
-      run(async (session) => {
+    .action((name: string, flags: ModelFlags, command: Command) => {
+      const { model: id, preset, protocol, baseUrl } = flags
+      if (id === undefined || (preset === undefined && (protocol === undefined || baseUrl === undefined))) {
+        command.error('error: give --model, and either --preset or both --protocol and --base-url')
+      }
+      return run(async (session) => {
         const { app, workspace, output } = session
-        const endpoint = { api_protocol: flags.protocol, base_url: flags.baseUrl, model: flags.model }
-        const model = await app.models.create(workspace, { ...(await patchOf(flags, session)), name, ...endpoint })
+        const { api_protocol = '', base_url = '', ...rest } = await patchOf(flags, session)
+        const model = await app.models.create(workspace, { ...rest, name, api_protocol, base_url, model: id })
         output.result(model, () => `${describeModel(model)}\n\nSaved. Next, test it with \`modelbay verify\`.`)
-      }),
-    )
+      })
+    })
 
-  withModelFlags(program.command('edit <name>'), { required: false })
+  withModelFlags(program.command('edit <name>'))
     .description('change a model; anything but its name and tuning ends its trust')
     .option('--name <name>', 'rename the model')
     .option('--unset <field>', `clear ${UNSETTABLE} (repeatable)`, each(parseUnset))

@@ -1,17 +1,22 @@
 import type { Command } from 'commander'
+import { combinedPatch } from '#main/verification/suggestions.ts'
 import { type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
+import { nearestIds } from '#shared/nearest.ts'
 import type { Capability, ProbeId, VerificationResult } from '#shared/verification.ts'
 import { parseTimeout } from '../arguments.ts'
 import { describeOutcome } from '../describe-model.ts'
+import { describeSuggestion } from '../describe-remedies.ts'
 import { describeError, type Output } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 
 const PROBE_COLUMN = 8
+const MAX_FIXES = 4
 
 interface VerifyFlags {
   all?: true
   activate?: true
+  fix?: true
   timeout?: number
 }
 
@@ -38,14 +43,51 @@ function probePrinter(output: Output): (probes: ProbeId[], done: Capability[]) =
   }
 }
 
-async function test(session: Session, model: ModelView, flags: VerifyFlags): Promise<VerificationResult> {
+async function testOnce(session: Session, model: ModelView, flags: VerifyFlags): Promise<VerificationResult> {
   const { app, workspace, output, signal } = session
   const onProgress = probePrinter(output)
   output.text(`Testing ${model.name}\n`)
-  const options = { activate: flags.activate, timeout_ms: flags.timeout, signal, onProgress }
+  const options = {
+    activate: flags.activate,
+    timeout_ms: flags.timeout,
+    signal,
+    onProgress,
+    onDebug: output.debug.bind(output),
+  }
   const result = await app.verifier.verify(workspace, { id: model.id }, options)
   onProgress([], result.capabilities)
   return result
+}
+
+async function test(session: Session, model: ModelView, flags: VerifyFlags): Promise<VerificationResult> {
+  const { app, workspace, output } = session
+  for (let fixes = 0; ; fixes++) {
+    const result = await testOnce(session, model, flags)
+    const fixing = flags.fix && fixes < MAX_FIXES && result.suggestions.length > 0
+    const lead = fixing ? 'Applying' : 'Suggestion, which --fix applies'
+    for (const suggestion of result.suggestions) output.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
+    if (!fixing) {
+      await offerNearestIds(session, model, result)
+      return result
+    }
+    await app.models.edit(workspace, { id: model.id }, combinedPatch(result.suggestions))
+  }
+}
+
+async function offerNearestIds(
+  { app, workspace, output, signal }: Session,
+  model: ModelView,
+  result: VerificationResult,
+): Promise<void> {
+  if (!output.isForPeople || !result.capabilities.some(({ error }) => error?.reason === 'unknown_model')) return
+  const draft = await app.models.draftForListing(workspace, { id: model.id }, {})
+  // The test has said what is wrong, so an endpoint without a list adds nothing to that.
+  const listed = await app.client.listModels(draft, { signal }).catch(() => [])
+  const nearest = nearestIds(
+    model.model,
+    listed.map(({ id }) => id),
+  )
+  if (nearest.length > 0) output.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
 }
 
 function describeVerdict(result: VerificationResult, model: ModelView): string {
@@ -89,6 +131,7 @@ export function verifyCommand(program: Command, run: Run): void {
     .description('test models with real requests')
     .option('--all', 'test every model of the workspace')
     .option('--activate', 'if no model is in service yet, make the first that passes the default')
+    .option('--fix', `apply the suggestions of a failed test and test again, up to ${MAX_FIXES} times`)
     .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
     .action((names: string[], flags: VerifyFlags, command: Command) => {
       const [first, ...others] = names

@@ -1,0 +1,39 @@
+import { Anthropic } from '@anthropic-ai/sdk'
+import { GoogleGenAI } from '@google/genai'
+import { OpenAI } from 'openai'
+import type { ProtocolId } from '#e2e/contract-server/index.ts'
+
+async function joined<Chunk>(
+  stream: Promise<AsyncIterable<Chunk>>,
+  textOf: (chunk: Chunk) => string | null | undefined,
+): Promise<string> {
+  let text = ''
+  for await (const chunk of await stream) text += textOf(chunk) ?? ''
+  return text
+}
+
+/** Reads one streamed reply with each vendor's own iterator. */
+export function sdkStreams(origin: string, model: string): Record<ProtocolId, () => Promise<string>> {
+  const apiKey = 'bench-key'
+  const openai = new OpenAI({ apiKey, baseURL: `${origin}/v1`, maxRetries: 0 })
+  const anthropic = new Anthropic({ apiKey, authToken: null, baseURL: origin, maxRetries: 0 })
+  const google = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: origin } })
+  const messages = [{ role: 'user' as const, content: 'Hi' }]
+  return {
+    openai_chat_completions: () =>
+      joined(
+        openai.chat.completions.create({ model, messages, stream: true }),
+        (chunk) => chunk.choices[0]?.delta.content,
+      ),
+    openai_responses: () =>
+      joined(openai.responses.create({ model, input: 'Hi', stream: true }), (event) =>
+        event.type === 'response.output_text.delta' ? event.delta : '',
+      ),
+    anthropic_messages: () =>
+      joined(anthropic.messages.create({ model, messages, max_tokens: 9, stream: true }), (event) =>
+        event.type === 'content_block_delta' && event.delta.type === 'text_delta' ? event.delta.text : '',
+      ),
+    gemini_generate_content: () =>
+      joined(google.models.generateContentStream({ model, contents: 'Hi' }), (chunk) => chunk.text),
+  }
+}
