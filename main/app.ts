@@ -10,6 +10,7 @@ import type { Network } from '#main/net/network.ts'
 import type { Platform } from '#main/platform.ts'
 import { QuickReplies } from '#main/playground/quick-replies.ts'
 import { Vault } from '#main/secrets/vault.ts'
+import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
 import { openStore } from '#main/store/store.ts'
 import { Attempts } from '#main/verification/attempts.ts'
@@ -24,6 +25,7 @@ export interface App {
   changes: Changes
   vault: Vault
   settings: SettingsService
+  networkSettings: NetworkSettings
   models: Models
   client: Client
   verifier: Verifier
@@ -46,11 +48,15 @@ export async function createApp(platform: Platform): Promise<App> {
   const demo = new Demo()
   const running = new Running()
 
+  const networkSettings = new NetworkSettings(store, vault, changes)
   let network: Promise<Network> | undefined
   const endpoints = new Endpoints({
     vault,
     // Most commands send nothing, and should not pay for loading an HTTP client.
-    network: () => (network ??= import('#main/net/network.ts').then(({ Network }) => new Network(platform.version))),
+    network: () =>
+      (network ??= import('#main/net/network.ts').then(
+        ({ Network }) => new Network(platform, () => networkSettings.policy()),
+      )),
     locate: (base_url) => (isDemo(base_url) ? demo.locate(base_url) : base_url),
   })
   const client = new Client(resolver, endpoints, running)
@@ -63,7 +69,8 @@ export async function createApp(platform: Platform): Promise<App> {
     changes,
     vault,
     settings: new SettingsService(store, changes),
-    models: new Models(store, vault, changes),
+    networkSettings,
+    models: new Models(store, vault, changes, platform.env),
     client,
     verifier,
     runs: new VerificationRuns(verifier, changes),

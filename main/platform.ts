@@ -4,4 +4,6 @@ export interface Platform {
   /** The data folder. */
   home: string
   env: Readonly<Record<string, string | undefined>>
+  /** The system's proxy for a URL, as a PAC script words it. Only the desktop can ask. */
+  resolveProxy?: (url: string) => Promise<string>
 }

@@ -1,12 +1,20 @@
 import { BlockList, isIP } from 'node:net'
 
-function ranges(...subnets: [address: string, prefix: number][]): (hostname: string) => boolean {
+export function ranges(...subnets: [address: string, prefix: number][]): (hostname: string) => boolean {
   const list = new BlockList()
   for (const [address, prefix] of subnets) list.addSubnet(address, prefix, familyOf(address))
   return (hostname) => {
-    const address = hostname.replace(/^\[(.*)]$/, '$1')
+    const address = withoutBrackets(hostname).replace(/%.*/, '')
     return isIP(address) !== 0 && list.check(address, familyOf(address))
   }
+}
+
+export function withoutBrackets(hostname: string): string {
+  return hostname.replace(/^\[(.*)]$/, '$1')
+}
+
+export function portOf({ port, protocol }: { port: string; protocol: string }): number {
+  return Number(port) || (protocol === 'https:' ? 443 : 80)
 }
 
 function familyOf(address: string): 'ipv4' | 'ipv6' {
@@ -22,3 +30,10 @@ export function isLoopback(hostname: string): boolean {
 
 /** Cloud machines serve their own credentials on these addresses. */
 export const isLinkLocal: (hostname: string) => boolean = ranges(['169.254.0.0', 16], ['fe80::', 10])
+
+export const isPrivate: (hostname: string) => boolean = ranges(
+  ['10.0.0.0', 8],
+  ['172.16.0.0', 12],
+  ['192.168.0.0', 16],
+  ['fc00::', 7],
+)

@@ -1,7 +1,13 @@
+import { addAbortListener } from 'node:events'
 import type { Readable } from 'node:stream'
-import { Agent, type Dispatcher } from 'undici'
-import { connectionError } from './connection-error.ts'
+import type { Dispatcher } from 'undici'
+import type { Platform } from '#main/platform.ts'
+import { connectionError, proxyError } from './connection-error.ts'
+import { forwards } from './connector.ts'
 import { decompress } from './decompress.ts'
+import type { NetworkPolicy } from './policy.ts'
+import { proxyHeaders } from './proxy.ts'
+import { type Route, Routes } from './routes.ts'
 import { isStaleConnection } from './stale-connection.ts'
 
 export interface HttpRequest {
@@ -24,16 +30,20 @@ export interface HttpReply {
 
 /** The only way out of the process. It follows no redirect and adds no header but the User-Agent. */
 export class Network {
-  readonly #userAgent: string
-  readonly #agents = new Map<number, Agent>()
+  readonly #platform: Platform
+  readonly #policy: () => Promise<NetworkPolicy>
+  /** The last is current. Earlier ones finish their replies, and their idle connections lapse. */
+  readonly #routes: Routes[] = []
 
-  constructor(version: string) {
-    this.#userAgent = `Modelbay/${version}`
+  /** `policy` gives the same object for as long as the settings are the same. */
+  constructor(platform: Platform, policy: () => Promise<NetworkPolicy>) {
+    this.#platform = platform
+    this.#policy = policy
   }
 
   async send(request: HttpRequest): Promise<HttpReply> {
     try {
-      const { statusCode, headers, body } = await this.#sendOnLiveConnection(request)
+      const { statusCode, headers, body } = await unlessAborted(this.#dispatch(request), request.signal)
       return { status: statusCode, headers, body: decompress(body, headers['content-encoding']) }
     } catch (error) {
       throw connectionError(error)
@@ -41,42 +51,57 @@ export class Network {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()))
+    await Promise.all(this.#routes.map((routes) => routes.destroy()))
   }
 
-  async #sendOnLiveConnection({ url, body, signal, ...request }: HttpRequest): Promise<Dispatcher.ResponseData> {
-    const options: Dispatcher.RequestOptions = {
+  async #dispatch({ url, headers, body, connect_ms, signal }: HttpRequest): Promise<Dispatcher.ResponseData> {
+    const route = await this.#routesUnder(await this.#policy()).to(url, connect_ms)
+    const forwarder = route.proxy && forwards(route.proxy, url.protocol) ? route.proxy : undefined
+    signal.throwIfAborted()
+    const reply = await sendOnLiveConnection(route, signal, {
       origin: url.origin,
-      path: url.pathname + url.search,
+      path: (forwarder ? url.origin : '') + url.pathname + url.search,
       method: body === undefined ? 'GET' : 'POST',
-      headers: { 'user-agent': this.#userAgent, ...request.headers },
+      headers: {
+        'user-agent': `Modelbay/${this.#platform.version}`,
+        ...headers,
+        ...(forwarder && proxyHeaders(forwarder)),
+      },
       body,
       signal,
+    })
+    if (forwarder && reply.statusCode === 407) {
+      reply.body.on('error', () => {}).destroy()
+      throw proxyError(new Error('The proxy answered with status 407'))
     }
-    try {
-      return await this.#pooledAgent(request.connect_ms).request(options)
-    } catch (error) {
-      if (signal.aborted || !isStaleConnection(error)) throw error
-      const fresh = createAgent(request.connect_ms)
-      return fresh.request(options).finally(() => void fresh.close())
-    }
+    return reply
   }
 
-  #pooledAgent(connectMs: number): Agent {
-    let agent = this.#agents.get(connectMs)
-    if (!agent) this.#agents.set(connectMs, (agent = createAgent(connectMs)))
-    return agent
+  #routesUnder(policy: NetworkPolicy): Routes {
+    let routes = this.#routes.at(-1)
+    if (routes?.policy !== policy) this.#routes.push((routes = new Routes(policy, this.#platform)))
+    return routes
   }
 }
 
-function createAgent(connectMs: number): Agent {
-  return new Agent({
-    connectTimeout: connectMs,
-    // The defaults, 250 ms for each address and 300 s of silence, both fail healthy endpoints.
-    autoSelectFamilyAttemptTimeout: connectMs / 2,
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    // One request per connection, so that cancelling closes a socket.
-    allowH2: false,
+async function sendOnLiveConnection(
+  route: Route,
+  signal: AbortSignal,
+  options: Dispatcher.RequestOptions,
+): Promise<Dispatcher.ResponseData> {
+  try {
+    return await route.pooled.request(options)
+  } catch (error) {
+    if (signal.aborted || !isStaleConnection(error)) throw error
+    const fresh = route.createAgent()
+    return fresh.request(options).finally(() => void fresh.close())
+  }
+}
+
+/** A cancelled request must not wait for a PAC script, a keychain or a connection that is still being made. */
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason))
+    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]())
   })
 }

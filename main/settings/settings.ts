@@ -2,8 +2,8 @@ import type { Changes } from '#main/events/changes.ts'
 import type { Db } from '#main/store/schema.ts'
 import { readSettings, saveSetting } from '#main/store/settings.ts'
 import type { Store } from '#main/store/store.ts'
-import { ModelbayError } from '#shared/errors.ts'
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/settings.ts'
+import { invalidSetting } from './refusal.ts'
 
 export class SettingsService {
   readonly #store: Store
@@ -21,11 +21,7 @@ export class SettingsService {
   /** Each setting is a row of its own, so processes that change different ones do not undo each other. */
   async update(patch: unknown): Promise<Settings> {
     const { data, error } = settingsSchema.partial().safeParse(patch)
-    if (error) {
-      const [issue] = error.issues
-      const field = issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path.join('.')
-      throw new ModelbayError('INPUT_INVALID', { reason: 'setting_invalid', field: field || null })
-    }
+    if (error) throw invalidSetting(error)
     const settings = await this.#store.write(async (db) => {
       for (const [name, value] of Object.entries(data)) if (value !== undefined) await saveSetting(db, name, value)
       return currentSettings(db)

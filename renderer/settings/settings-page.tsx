@@ -4,6 +4,7 @@ import { Page } from '#renderer/ui/page.tsx'
 import { AboutSection } from './about-section.tsx'
 import { AppearanceSection } from './appearance-section.tsx'
 import { KeyStorageSection } from './key-storage-section.tsx'
+import { NetworkSection } from './network-section.tsx'
 
 export function SettingsPage(): ReactNode {
   const { t } = useTranslation()
@@ -12,6 +13,7 @@ export function SettingsPage(): ReactNode {
       <div className="overflow-y-auto">
         <div className="mx-auto max-w-2xl space-y-7 px-5 py-7">
           <AppearanceSection />
+          <NetworkSection />
           <KeyStorageSection />
           <AboutSection />
         </div>

@@ -6,12 +6,13 @@ import { currentPlatform } from '#main/hosts/platform.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { acceptPorts } from './ports.ts'
 import { registerScheme, servePage } from './scheme.ts'
+import { resolveProxy } from './system-proxy.ts'
 import { openWindow } from './window.ts'
 
 const platform = currentPlatform()
 
 async function start(): Promise<void> {
-  const app = await createApp(platform)
+  const app = await createApp({ ...platform, resolveProxy })
   app.watchStore()
   electron.once('will-quit', (event) => {
     event.preventDefault()
