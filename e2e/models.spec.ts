@@ -1,12 +1,13 @@
 import { MODEL_ID, TEST_KEY } from '#e2e/contract-server/index.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
-import { button, chooseAction, field, finishWizard, probes, row, saveAndTest } from '#e2e/window/steps.ts'
+import { button, choose, chooseAction, field, finishWizard, probes, row, saveAndTest } from '#e2e/window/steps.ts'
 
 test.beforeEach(({ ui, server }) => finishWizard(ui, server, 'first'))
 
 test('a failed test leaves the model out of every picker', async ({ ui, server }) => {
   server.script({}, {}, { answer: { text: 'I would rather not.' } })
   await button(ui, 'Add model').click()
+  await choose(ui, 'Custom endpoint')
   await saveAndTest(ui, server, { name: 'broken', protocol: 'anthropic_messages' })
   await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Failed.*MODEL_INVALID_JSON/])
   await expect(button(ui, 'Enable')).toBeDisabled()

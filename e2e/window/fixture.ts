@@ -16,6 +16,9 @@ interface Fixtures {
 /** A browser logs each refusal by the core as an error, though the window expects and shows it. */
 const REFUSAL = /^Failed to load resource: the server responded with a status of (409|422)/
 
+/** So that one preset finds its key in the environment. */
+const PRESET_KEY = { DASHSCOPE_API_KEY: TEST_KEY }
+
 /* oxlint-disable no-empty-pattern -- Playwright reads a fixture's needs from this pattern. */
 const withWindow = base.extend<Fixtures>({
   async scratch({}, provide) {
@@ -29,7 +32,7 @@ const withWindow = base.extend<Fixtures>({
     await server.close()
   },
   async host({ page, scratch }, provide) {
-    const host = await serveTo(page, scratch.env)
+    const host = await serveTo(page, { ...scratch.env, ...PRESET_KEY })
     await provide(host)
     await host.close()
   },
@@ -54,7 +57,7 @@ const withWindow = base.extend<Fixtures>({
 
 const inElectron = withWindow.extend({
   async host({ scratch }, provide) {
-    const host = await launchElectron(scratch.env)
+    const host = await launchElectron({ ...scratch.env, ...PRESET_KEY })
     await provide(host)
     await host.close()
   },

@@ -7,6 +7,8 @@ export interface Draft {
   name: string
   protocol?: ProtocolId
   key?: string
+  model?: string
+  baseUrl?: string
 }
 
 export const field = (ui: Page, label: string): Locator => ui.getByLabel(label, { exact: true })
@@ -30,12 +32,13 @@ export async function chooseAction(ui: Page, name: string, action: string): Prom
 
 /** Fills in the model form, wherever it is showing, and starts the test. */
 export async function saveAndTest(ui: Page, server: ContractServer, draft: Draft): Promise<void> {
-  const { name, protocol = 'openai_chat_completions', key = TEST_KEY } = draft
-  await field(ui, 'API protocol').selectOption(protocol)
-  await field(ui, 'Base URL').fill(server.baseUrl(protocol))
-  await field(ui, 'API key').fill(key)
-  await field(ui, 'Model ID').fill(MODEL_ID)
+  const { name, protocol = 'openai_chat_completions', key = TEST_KEY, model = MODEL_ID } = draft
+  // The ID goes first, since with an endpoint to ask, its list would use up a scripted reply.
+  await field(ui, 'Model ID').fill(model)
   await field(ui, 'Name').fill(name)
+  await field(ui, 'API protocol').selectOption(protocol)
+  await field(ui, 'Base URL').fill(draft.baseUrl ?? server.baseUrl(protocol))
+  await field(ui, 'API key').fill(key)
   await button(ui, 'Save and test').click()
 }
 

@@ -1,10 +1,11 @@
 import { Unplug } from 'lucide-react'
 import { type ReactNode, Suspense, useLayoutEffect } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useConnectionLost } from '#renderer/core/events.ts'
+import { useConnectionFailure } from '#renderer/core/events.ts'
 import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { applyLanguage } from '#renderer/i18n/i18n.ts'
+import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
 import { FailureBoundary } from './failure-boundary.tsx'
@@ -46,13 +47,14 @@ function Landing(): ReactNode {
 }
 
 function ConnectionBanner(): ReactNode {
-  const { t } = useTranslation()
-  if (!useConnectionLost()) return null
+  const failure = useConnectionFailure()
+  const { message, hint } = useErrorWording()(failure)
+  if (!failure) return null
   return (
     <div role="alert" className="flex items-center gap-2 border-b border-warn/25 bg-warn/8 px-4 py-2">
       <Unplug size={14} className="text-warn" />
       <p>
-        <strong className="font-medium">{t('common.unreachable.message')}</strong> {t('common.unreachable.hint')}
+        <strong className="font-medium">{message}</strong> {hint}
       </p>
     </div>
   )

@@ -1,7 +1,7 @@
 import { RotateCw, Unplug } from 'lucide-react'
 import { Component, type ReactNode, useEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useConnectionLost } from '#renderer/core/events.ts'
+import { useConnectionFailure } from '#renderer/core/events.ts'
 import { queryClient } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
@@ -10,7 +10,7 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 function Failure({ error, retry }: { error: unknown; retry: () => void }): ReactNode {
   const { t } = useTranslation()
   const { message, hint } = useErrorWording()(error)
-  const lost = useConnectionLost()
+  const lost = useConnectionFailure() !== null
   const wasLost = useRef(lost)
   useEffect(() => {
     if (wasLost.current && !lost) retry()

@@ -11,3 +11,8 @@ export function errorInfoOf(failure: unknown): ErrorInfo | null {
   const info = isObject(failure) && 'data' in failure ? failure.data : failure
   return isErrorInfo(info) ? info : null
 }
+
+/** The browser host turned the page away, since its secret is missing or from an earlier start. */
+export function isStaleLink(failure: unknown): boolean {
+  return isObject(failure) && failure.status === 401 && !errorInfoOf(failure)
+}

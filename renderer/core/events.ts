@@ -1,3 +1,4 @@
+import type { QueryFilters } from '@tanstack/react-query'
 import { useSyncExternalStore } from 'react'
 import { api } from '#renderer/transport.ts'
 import type { Topic } from '#shared/contract.ts'
@@ -6,10 +7,10 @@ import { queryClient } from './queries.ts'
 const RECONNECT_MS = 1000
 
 const connection = new EventTarget()
-let lost = false
+let lostTo: unknown = null
 
-function setLost(value: boolean): void {
-  lost = value
+function setLost(failure: unknown): void {
+  lostTo = failure
   connection.dispatchEvent(new Event('change'))
 }
 
@@ -18,9 +19,13 @@ function onConnectionChange(listener: () => void): () => void {
   return () => connection.removeEventListener('change', listener)
 }
 
-export function useConnectionLost(): boolean {
-  return useSyncExternalStore(onConnectionChange, () => lost)
+/** Why the core cannot be reached, or null while it can. */
+export function useConnectionFailure(): unknown {
+  return useSyncExternalStore(onConnectionChange, () => lostTo)
 }
+
+/** An endpoint's list is not in the store, and is asked for only on the user's behalf. */
+const ALL_BUT_ENDPOINTS: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== 'discover' }
 
 const stale = new Set<Topic>()
 const refreshing = new Set<Topic>()
@@ -30,7 +35,7 @@ async function refresh(topic: Topic): Promise<void> {
   stale.add(topic)
   if (refreshing.has(topic)) return
   refreshing.add(topic)
-  const filter = topic === 'store' ? {} : { queryKey: [topic] }
+  const filter = topic === 'store' ? ALL_BUT_ENDPOINTS : { queryKey: [topic] }
   while (stale.delete(topic)) {
     // A first read that is still under way may predate the change, and invalidating would merely join it.
     const underWay = queryClient.getQueryCache().findAll({ ...filter, fetchStatus: 'fetching' })
@@ -45,11 +50,11 @@ export async function followEvents(): Promise<never> {
   for (;;) {
     try {
       for await (const event of await api.events()) {
-        setLost(false)
+        setLost(null)
         void refresh(event.topic)
       }
-    } catch {
-      setLost(true)
+    } catch (failure) {
+      setLost(failure)
     }
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS))
   }

@@ -1,6 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query'
 import { api } from '#renderer/transport.ts'
-import type { ModelView, NewModel } from '#shared/models.ts'
+import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import { queryClient, rememberModel } from './queries.ts'
 import { useWorkspace } from './workspace.ts'
@@ -37,6 +37,14 @@ export function useSaveModel(saved?: ModelView): UseMutationResult<ModelView, Er
       saved
         ? api.models.edit({ workspace, id: saved.id, patch: { ...draft, expected_revision: saved.config_revision } })
         : api.models.create({ workspace, model: draft }),
+    onSuccess: (model) => rememberModel(workspace, model),
+  })
+}
+
+export function usePatchModel({ id, config_revision }: ModelView): UseMutationResult<ModelView, Error, ModelPatch> {
+  const workspace = useWorkspace()
+  return useMutation({
+    mutationFn: (patch) => api.models.edit({ workspace, id, patch: { ...patch, expected_revision: config_revision } }),
     onSuccess: (model) => rememberModel(workspace, model),
   })
 }

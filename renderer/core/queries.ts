@@ -1,9 +1,16 @@
 // What the window reads. A key begins with the topic whose event makes it stale.
-import { QueryClient, useQuery, type UseQueryResult, useSuspenseQuery } from '@tanstack/react-query'
+import {
+  keepPreviousData,
+  QueryClient,
+  skipToken,
+  useQuery,
+  type UseQueryResult,
+  useSuspenseQuery,
+} from '@tanstack/react-query'
 import { api } from '#renderer/transport.ts'
-import type { ProtocolInfo } from '#shared/catalog.ts'
+import type { Preset, ProtocolInfo } from '#shared/catalog.ts'
 import type { About, QuickReply } from '#shared/contract.ts'
-import type { ModelView } from '#shared/models.ts'
+import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { useWorkspace } from './workspace.ts'
@@ -27,6 +34,37 @@ export function useAbout(): UseQueryResult<About> {
 
 export function useProtocols(): ProtocolInfo[] {
   return useSuspenseQuery({ queryKey: ['protocols'], queryFn: () => api.protocols() }).data
+}
+
+export type OfferedPreset = Preset & { key_variable_is_set: boolean }
+
+export function usePresets(): OfferedPreset[] {
+  return useSuspenseQuery({ queryKey: ['presets'], queryFn: () => api.presets() }).data
+}
+
+export function usePreview(draft: Partial<NewModel>, id?: string): ModelPreview | undefined {
+  const workspace = useWorkspace()
+  return useQuery({
+    queryKey: ['preview', workspace, id, draft],
+    queryFn: () => api.models.preview({ workspace, id, draft }),
+    placeholderData: keepPreviousData,
+    // The draft holds the key, which must not outlive the form.
+    gcTime: 0,
+  }).data
+}
+
+/** The ids that an endpoint lists. Without a draft, nothing is asked. */
+export function useListedIds(draft: Partial<NewModel> | undefined, id?: string): UseQueryResult<string[]> {
+  const workspace = useWorkspace()
+  return useQuery({
+    queryKey: ['discover', workspace, id, draft],
+    queryFn: draft
+      ? async ({ signal }) => (await api.models.discover({ workspace, id, draft }, { signal })).map((model) => model.id)
+      : skipToken,
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
+  })
 }
 
 export function useProtocolLabel(): (id: string) => string {

@@ -4,12 +4,14 @@ import configReasons from '#locales/en/config-reasons.json'
 import errors from '#locales/en/errors.json'
 import form from '#locales/en/form.json'
 import models from '#locales/en/models.json'
+import networkReasons from '#locales/en/network-reasons.json'
 import options from '#locales/en/options.json'
 import reply from '#locales/en/reply.json'
 import settings from '#locales/en/settings.json'
+import suggestions from '#locales/en/suggestions.json'
 import verification from '#locales/en/verification.json'
 import wizard from '#locales/en/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons }
 
-export const en = { common, errors, form, models, options, reasons, reply, settings, verification, wizard }
+export const en = { common, errors, form, models, options, reasons, reply, settings, suggestions, verification, wizard }

@@ -4,12 +4,14 @@ import configReasons from '#locales/zh-CN/config-reasons.json'
 import errors from '#locales/zh-CN/errors.json'
 import form from '#locales/zh-CN/form.json'
 import models from '#locales/zh-CN/models.json'
+import networkReasons from '#locales/zh-CN/network-reasons.json'
 import options from '#locales/zh-CN/options.json'
 import reply from '#locales/zh-CN/reply.json'
 import settings from '#locales/zh-CN/settings.json'
+import suggestions from '#locales/zh-CN/suggestions.json'
 import verification from '#locales/zh-CN/verification.json'
 import wizard from '#locales/zh-CN/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons }
 
-export const zh = { common, errors, form, models, options, reasons, reply, settings, verification, wizard }
+export const zh = { common, errors, form, models, options, reasons, reply, settings, suggestions, verification, wizard }

@@ -5,13 +5,14 @@ import { useTranslation } from 'react-i18next'
 import { Input, Select, Textarea } from '#renderer/ui/controls.tsx'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import { FormField } from './form-field.tsx'
+import { HeaderFields } from './header-fields.tsx'
 import type { FormValues } from './values.ts'
 
 export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactNode {
   const { t } = useTranslation()
   const fold = useRef<HTMLDetailsElement>(null)
   const { errors, submitCount } = useFormState<FormValues>()
-  const holdsError = Boolean(errors.temperature ?? errors.max_output_tokens ?? errors.options)
+  const holdsError = Boolean(errors.temperature ?? errors.max_output_tokens ?? errors.options ?? errors.headers)
   useLayoutEffect(() => {
     if (!holdsError || !fold.current || fold.current.open) return
     // A folded field cannot take the focus, so the form's own attempt has failed.
@@ -40,6 +41,7 @@ export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactN
           <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
         ))}
       </div>
+      <HeaderFields />
     </details>
   )
 }

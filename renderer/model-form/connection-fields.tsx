@@ -2,15 +2,30 @@ import { type ReactNode, useRef } from 'react'
 import { useFormContext, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { useModels, useProtocols } from '#renderer/core/queries.ts'
-import { Checkbox, Input, Select } from '#renderer/ui/controls.tsx'
-import { Notice } from '#renderer/ui/notice.tsx'
+import { Chip } from '#renderer/ui/chip.tsx'
+import { Input, Select } from '#renderer/ui/controls.tsx'
+import type { Preset } from '#shared/catalog.ts'
 import type { ModelPreview, ModelView } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
+import { ModelField } from './model-field.tsx'
+import { endpointsOf, followProtocol, placeholderIn } from './presets.ts'
 import { type FormValues, suggestName } from './values.ts'
 
-export function EndpointFields({ example, preview }: { example: string; preview?: ModelPreview }): ReactNode {
+interface EndpointFieldsProps {
+  example: string
+  preset?: Preset
+  preview?: ModelPreview
+}
+
+export function EndpointFields({ example, preset, preview }: EndpointFieldsProps): ReactNode {
   const { t } = useTranslation()
   const protocols = useProtocols()
+  const { getValues, setValue, clearErrors } = useFormContext<FormValues>()
+  const [protocolId, baseUrl] = useWatch<FormValues, ['api_protocol', 'base_url']>({
+    name: ['api_protocol', 'base_url'],
+  })
+  const offered = endpointsOf(preset, protocolId)
+  const placeholder = placeholderIn(baseUrl)
   const urlHelp = preview?.request_url ? (
     <>
       {t('form.requestUrl')} <code className="wrap-anywhere text-ink">{preview.request_url}</code>
@@ -18,9 +33,29 @@ export function EndpointFields({ example, preview }: { example: string; preview?
   ) : (
     t('form.baseUrlHelp')
   )
+
+  function setBaseUrl(url: string): void {
+    setValue('base_url', url)
+    clearErrors('base_url')
+  }
+
+  function followPreset(): void {
+    if (!preset) return
+    const { base_url, headers } = followProtocol(preset, getValues())
+    setBaseUrl(base_url)
+    setValue('headers', headers)
+  }
+
   return (
     <>
-      <FormField name="api_protocol" label={t('form.protocol')} help={t('form.protocolHelp')}>
+      <FormField
+        name="api_protocol"
+        label={t('form.protocol')}
+        help={
+          preset && offered.length === 0 ? t('form.protocolUnlisted', { name: preset.name }) : t('form.protocolHelp')
+        }
+        onChange={followPreset}
+      >
         {(control) => (
           <Select {...control}>
             {protocols.map(({ id, label }) => (
@@ -31,38 +66,25 @@ export function EndpointFields({ example, preview }: { example: string; preview?
           </Select>
         )}
       </FormField>
-      <FormField name="base_url" label={t('form.baseUrl')} help={urlHelp}>
-        {(control) => <Input {...control} inputMode="url" placeholder={example} />}
-      </FormField>
-    </>
-  )
-}
-
-export function KeyFields({ saved, preview }: { saved?: ModelView; preview?: ModelPreview }): ReactNode {
-  const { t } = useTranslation()
-  const { register, resetField } = useFormContext<FormValues>()
-  const noKey = useWatch<FormValues, 'no_key'>({ name: 'no_key' })
-  const kept = saved?.key_status === 'set' && !preview?.needs_key_again
-  const outline = kept ? saved.key_hints.map((hint) => `••••${hint}`).join('  ') : undefined
-  return (
-    <div className="relative space-y-2">
-      <FormField name="key" label={t('form.key')} help={!noKey && t(kept ? 'form.keyKept' : 'form.keyHelp')}>
-        {(control) => (
-          <Input
-            {...control}
-            type="password"
-            readOnly={noKey}
-            placeholder={noKey ? t('form.keyNotSent') : outline}
-            className="read-only:bg-canvas"
-          />
+      <div className="space-y-1.5">
+        <FormField
+          name="base_url"
+          label={t('form.baseUrl')}
+          help={placeholder ? t('form.fillIn', { placeholder }) : urlHelp}
+        >
+          {(control) => <Input {...control} inputMode="url" placeholder={example} />}
+        </FormField>
+        {preset && offered.length > 1 && (
+          <fieldset aria-label={t('form.addresses', { name: preset.name })} className="flex flex-wrap gap-1.5">
+            {offered.map(({ base_url }) => (
+              <Chip key={base_url} aria-pressed={base_url === baseUrl} onClick={() => setBaseUrl(base_url)}>
+                {base_url}
+              </Chip>
+            ))}
+          </fieldset>
         )}
-      </FormField>
-      <div className="absolute -top-0.5 right-0 text-muted">
-        <Checkbox {...register('no_key', { onChange: () => resetField('key') })}>{t('form.noKey')}</Checkbox>
       </div>
-      {preview?.needs_key_again && !noKey && <Notice tone="warn">{t('form.keyAgain')}</Notice>}
-      {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
-    </div>
+    </>
   )
 }
 
@@ -83,9 +105,7 @@ export function IdentityFields({ saved }: { saved?: ModelView }): ReactNode {
 
   return (
     <div className="grid grid-cols-2 gap-3">
-      <FormField name="model" label={t('form.model')} help={t('form.modelHelp')} onChange={followModelId}>
-        {(control) => <Input {...control} />}
-      </FormField>
+      <ModelField saved={saved} onChange={followModelId} />
       <FormField name="name" label={t('form.name')} help={t('form.nameHelp')}>
         {(control) => <Input {...control} />}
       </FormField>

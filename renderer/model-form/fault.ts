@@ -21,7 +21,9 @@ const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
 
 export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldName | undefined {
   const [field, key] = error.field?.split('.') ?? []
-  if (field === 'keys' || field === 'no_key') return 'key'
+  if (field === 'keys' || field === 'no_key' || field === 'key_variable') return 'key'
+  // The core does not say which header, so the form as a whole shows the error.
+  if (field === 'headers') return undefined
   if (field === 'protocol_options' && protocol.options.some((option) => option.key === key)) {
     return `options.${protocol.id}.${key}`
   }

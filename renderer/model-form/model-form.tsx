@@ -1,31 +1,32 @@
 import { zodResolver } from '@hookform/resolvers/zod'
-import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useEffect } from 'react'
 import { FormProvider, useForm, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useSaveModel } from '#renderer/core/mutations.ts'
-import { useProtocols } from '#renderer/core/queries.ts'
-import { useWorkspace } from '#renderer/core/workspace.ts'
-import { api } from '#renderer/transport.ts'
+import { usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { Remedies } from '#renderer/verification/remedies.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'
-import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
+import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { AdvancedFields } from './advanced-fields.tsx'
-import { EndpointFields, IdentityFields, KeyFields } from './connection-fields.tsx'
+import { EndpointFields, IdentityFields } from './connection-fields.tsx'
 import { fieldAtFault } from './fault.ts'
 import { CoreError } from './form-field.tsx'
+import { KeyFields } from './key-fields.tsx'
+import { presetAt } from './presets.ts'
 import { formSchema } from './schema.ts'
-import { draftOf, type FormValues, protocolOf, valuesOf } from './values.ts'
+import { draftOf, type FormValues, protocolOf, valuesOf, withPatch } from './values.ts'
+
+const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
 interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */
   saved?: ModelView
-  initial?: Partial<FormValues>
-  /** Replaces the vendor's origin in the protocol's example of a Base URL. */
-  exampleOrigin?: string
+  /** What the user chose to start from: a preset's id, `local` or `custom`. */
+  source?: string
   /** Why the last test failed, so that the form can point at the field. */
   testFailure?: ErrorInfo | null
   /** Why the form cannot be saved at present. */
@@ -37,31 +38,23 @@ interface ModelFormProps {
   onSave?: (model: ModelView) => void
 }
 
-function usePreview(draft: NewModel, id?: string): ModelPreview | undefined {
-  const workspace = useWorkspace()
-  return useQuery({
-    queryKey: ['preview', workspace, id, draft],
-    queryFn: () => api.models.preview({ workspace, id, draft }),
-    placeholderData: keepPreviousData,
-    // The draft holds the key, which must not outlive the form.
-    gcTime: 0,
-  }).data
-}
-
 /** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, initial, exampleOrigin, testFailure, busyReason, leave, onSaveAndTest, onSave } = props
+  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onSave } = props
   const { t } = useTranslation()
   const protocols = useProtocols()
+  const presets = usePresets()
+  const preset = presets.find(({ id }) => id === source) ?? presetAt(presets, saved?.base_url)
+  const local = source === 'local'
   const form = useForm<FormValues>({
-    defaultValues: { ...valuesOf(protocols, saved), ...initial },
+    defaultValues: { ...valuesOf(protocols, saved, preset), ...(local && !saved && { no_key: true }) },
     resolver: zodResolver(formSchema(protocols, saved)),
   })
   const values = useWatch({ control: form.control, compute: (all: FormValues) => all })
   const protocol = protocolOf(protocols, values.api_protocol)
   const preview = usePreview(draftOf(values, protocols, saved), saved?.id)
   const vendorOrigin = new URL(protocol.example_base_url).origin
-  const example = protocol.example_base_url.replace(vendorOrigin, exampleOrigin ?? vendorOrigin)
+  const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
   const save = useSaveModel(saved)
 
   const coreError = save.error ? errorInfoOf(save.error) : (testFailure ?? null)
@@ -78,6 +71,11 @@ export function ModelForm(props: ModelFormProps): ReactNode {
     form.handleSubmit((valid) => save.mutateAsync(draftOf(valid, protocols, saved)).then(then, () => {}))
   const disabledReason = busyReason || (save.isPending && t('form.saving'))
 
+  function applyAndTest(patch: ModelPatch): void {
+    form.reset(withPatch(getValues(), patch, protocols), { keepDefaultValues: true, keepFieldsRef: true })
+    void submit(onSaveAndTest)()
+  }
+
   return (
     <FormProvider {...form}>
       <form
@@ -90,14 +88,15 @@ export function ModelForm(props: ModelFormProps): ReactNode {
       >
         <div className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4">
           <CoreError value={coreError}>
-            <EndpointFields example={example} preview={preview} />
-            <KeyFields saved={saved} preview={preview} />
+            <EndpointFields example={example} preset={preset} preview={preview} />
+            <KeyFields saved={saved} preset={preset} preview={preview} />
             <IdentityFields saved={saved} />
             <AdvancedFields protocol={protocol} />
           </CoreError>
         </div>
         <div className="space-y-3 border-t px-5 py-3">
           {!shownOnField && <ErrorNotice error={save.error} />}
+          {saved && <Remedies model={saved} disabledReason={disabledReason} onApply={applyAndTest} />}
           {saved && preview?.ends_trust && <EndsTrustNotice model={saved} />}
           <div className="flex gap-2">
             <div className="flex-1">{leave}</div>

@@ -3,19 +3,29 @@ import { z } from 'zod'
 import type wording from '#locales/en/form.json'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelView } from '#shared/models.ts'
-import { type FormValues, optionValue, protocolOf } from './values.ts'
+import { placeholderIn } from './presets.ts'
+import { type FormValues, lacksKey, optionValue, protocolOf } from './values.ts'
 
 /** A message is a key, worded when it is shown, so that it follows the language. */
 export type Problem = keyof typeof wording.problem
 
 export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodType<FormValues, FormValues> {
   return z.custom<FormValues>().superRefine((values, context) => {
-    const refuse = (message: Problem, ...path: string[]): void => context.addIssue({ code: 'custom', message, path })
+    const refuse = (message: Problem, ...path: (string | number)[]): void =>
+      context.addIssue({ code: 'custom', message, path })
 
     for (const field of ['base_url', 'model', 'name'] as const) {
       if (!values[field].trim()) refuse(field, field)
     }
-    if (!values.no_key && !values.key.trim() && saved?.key_status !== 'set') refuse('key', 'key')
+    if (placeholderIn(values.base_url)) refuse('placeholder', 'base_url')
+    if (lacksKey(values, saved)) refuse(values.key_is_variable ? 'variable' : 'key', 'key')
+    const names = values.headers.map(({ name }) => name.trim().toLowerCase())
+    for (const [index, { value, stored }] of values.headers.entries()) {
+      const name = names[index]
+      if (!name && value) refuse('header_name', 'headers', index, 'name')
+      if (name && names.indexOf(name) < index) refuse('header_repeated', 'headers', index, 'name')
+      if (name && !stored && !value.trim()) refuse('header_value', 'headers', index, 'value')
+    }
     for (const field of ['temperature', 'max_output_tokens'] as const) {
       if (!Number.isFinite(Number(values[field]))) refuse('number', field)
     }

@@ -27,6 +27,7 @@ const saved = {
   base_url: 'https://example.com/v1',
   model: 'm-1',
   key_status: 'set',
+  header_names: [],
   temperature: 0,
   max_output_tokens: null,
   options_by_protocol: { first: stored, second: { seed: 7 } },

@@ -1,15 +1,26 @@
 // The form holds text. This file turns a model into that text, and the text into what the core takes.
-import type { OptionControl, ProtocolInfo } from '#shared/catalog.ts'
+import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
-import type { ModelView, NewModel } from '#shared/models.ts'
+import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
+import { endpointsOf, headerRowsOf } from './presets.ts'
+
+export interface HeaderRow {
+  name: string
+  /** Blank keeps the value of a stored header. */
+  value: string
+  stored: boolean
+}
 
 export interface FormValues {
   name: string
   api_protocol: string
   base_url: string
   model: string
+  /** The key itself, or the name of the variable that holds it. */
   key: string
+  key_is_variable: boolean
   no_key: boolean
+  headers: HeaderRow[]
   temperature: string
   max_output_tokens: string
   /** By protocol and then by key, so that switching protocol and back loses nothing. Blank is unset. */
@@ -24,7 +35,7 @@ export function protocolOf(protocols: ProtocolInfo[], id = protocols[0]?.id): Pr
 }
 
 function optionText(control: OptionControl, value: unknown): string {
-  if (value === undefined) return ''
+  if (value === undefined || value === null) return ''
   return typeof value === 'string' && control.type !== 'json' ? value : JSON.stringify(value, null, 2)
 }
 
@@ -35,9 +46,11 @@ export function optionValue(control: OptionControl, text: string): unknown {
   return parseJson(text)
 }
 
-export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView): FormValues {
+export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: Preset): FormValues {
+  const start = saved ?? preset?.endpoints[0]
   const options = protocols.map(({ id, options }) => {
-    const stored = saved?.options_by_protocol[id]
+    const offered = id === saved?.api_protocol ? undefined : endpointsOf(preset, id)[0]?.protocol_options
+    const stored = saved?.options_by_protocol[id] ?? offered
     return [
       id,
       Object.fromEntries(options.map(({ key, control }) => [key, optionText(control, stored?.[key])])),
@@ -45,11 +58,14 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView): FormValu
   })
   return {
     name: saved?.name ?? '',
-    api_protocol: protocolOf(protocols, saved?.api_protocol).id,
-    base_url: saved?.base_url ?? '',
+    api_protocol: protocolOf(protocols, start?.api_protocol).id,
+    base_url: start?.base_url ?? '',
     model: saved?.model ?? '',
     key: '',
-    no_key: saved?.key_status === 'none',
+    key_is_variable: false,
+    no_key: saved ? saved.key_status === 'none' : Boolean(preset?.local),
+    headers:
+      saved?.header_names.map((name) => ({ name, value: '', stored: true })) ?? headerRowsOf(preset?.endpoints[0]),
     temperature: String(saved?.temperature ?? ''),
     max_output_tokens: String(saved?.max_output_tokens ?? ''),
     options: Object.fromEntries(options),
@@ -68,19 +84,60 @@ function optionsPatch(values: FormValues, protocol: ProtocolInfo, stored: JsonOb
 
 const numberOrNull = (text: string): number | null => (text.trim() ? Number(text) : null)
 
-export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: ModelView): NewModel {
-  const { name, api_protocol, base_url, model } = values
+function keyPatch({ key, key_is_variable, no_key }: FormValues): ModelPatch {
+  if (no_key) return { no_key }
+  return key_is_variable && key.trim() ? { key_variable: key.trim() } : { keys: [key] }
+}
+
+function headersPatch(rows: HeaderRow[], storedNames: string[] = []): ModelPatch['headers'] {
+  // Every stored header is removed, unless a row names it again.
+  const removals = storedNames.map((name) => [name, null] as const)
+  const given = rows.map(({ name, value }) => [name.trim(), value] as const).filter(([name]) => name)
+  return Object.fromEntries([...removals, ...given])
+}
+
+export type Connection = Omit<NewModel, 'name' | 'model'>
+
+/** The part of the form that it takes to reach the endpoint. */
+export function connectionOf(values: FormValues, protocols: ProtocolInfo[], saved?: ModelView): Connection {
+  const { api_protocol, base_url } = values
   const protocol = protocolOf(protocols, api_protocol)
   return {
-    name,
     api_protocol,
     base_url,
-    model,
-    ...(values.no_key ? { no_key: true } : { keys: [values.key] }),
-    temperature: numberOrNull(values.temperature),
-    max_output_tokens: numberOrNull(values.max_output_tokens),
+    ...keyPatch(values),
+    headers: headersPatch(values.headers, saved?.header_names),
     protocol_options: optionsPatch(values, protocol, saved?.options_by_protocol[api_protocol]),
   }
+}
+
+export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: ModelView): NewModel {
+  return {
+    ...connectionOf(values, protocols, saved),
+    name: values.name,
+    model: values.model,
+    temperature: numberOrNull(values.temperature),
+    max_output_tokens: numberOrNull(values.max_output_tokens),
+  }
+}
+
+export function lacksKey(values: FormValues, saved?: ModelView): boolean {
+  return !values.no_key && !values.key.trim() && (values.key_is_variable || saved?.key_status !== 'set')
+}
+
+/** The form as if the user had typed a suggestion in, so that their other changes stay. */
+export function withPatch(values: FormValues, patch: ModelPatch, protocols: ProtocolInfo[]): FormValues {
+  const protocol = protocolOf(protocols, patch.api_protocol ?? values.api_protocol)
+  const options = { ...values.options[protocol.id] }
+  for (const { key, control } of protocol.options) {
+    const value = patch.protocol_options?.[key]
+    if (value !== undefined) options[key] = optionText(control, value)
+  }
+  const patched = { ...values, api_protocol: protocol.id, options: { ...values.options, [protocol.id]: options } }
+  for (const field of ['base_url', 'model', 'temperature', 'max_output_tokens'] as const) {
+    if (patch[field] !== undefined) patched[field] = String(patch[field] ?? '')
+  }
+  return patched
 }
 
 /** The last part of a model id, numbered if the workspace has that name already. */

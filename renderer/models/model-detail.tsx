@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { usePatchModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -7,8 +8,10 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { type Command, Menu } from '#renderer/ui/menu.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
+import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
 import { ProbeList } from '#renderer/verification/probe-list.tsx'
 import { probesOf } from '#renderer/verification/probes.ts'
+import { Remedies } from '#renderer/verification/remedies.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
@@ -20,7 +23,8 @@ export function ModelDetail({
   ...props
 }: ModelProps & { error: unknown; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
-  const { model, run } = props
+  const { model, run, act } = props
+  const fix = usePatchModel(model)
   const { test, edit, toggle, ...others } = useCommands(props)
   const readyToEnable = model.trust_status === 'verified' && !model.enabled
   return (
@@ -42,12 +46,18 @@ export function ModelDetail({
           <ServiceState model={model} />
           <ModelBadges model={model} />
         </div>
-        <ErrorNotice error={error ?? run?.error} />
+        <ErrorNotice error={fix.error ?? error ?? run?.error} />
+        <Remedies
+          model={model}
+          disabledReason={fix.isPending && t('form.saving')}
+          onApply={(patch) => fix.mutate(patch, { onSuccess: ({ id }) => act({ action: 'test', id }) })}
+        />
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
         {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
-        <div>
-          <h3 className="mb-2 font-medium">{t('verification.title')}</h3>
+        <div className="space-y-2">
+          <h3 className="font-medium">{t('verification.title')}</h3>
           <ProbeList probes={probesOf(model, run)} detailed />
+          <TestDebugFold run={run} />
         </div>
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>

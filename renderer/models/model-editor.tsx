@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { usePresets } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { ModelForm } from '#renderer/model-form/model-form.tsx'
 import { Button } from '#renderer/ui/button.tsx'
@@ -10,22 +11,27 @@ import type { ModelProps } from './use-commands.ts'
 
 interface ModelEditorProps extends Pick<ModelProps, 'act'> {
   model?: ModelView
+  /** For a new model, what the user chose to start from. */
+  source?: string
   onClose: () => void
 }
 
-export function ModelEditor({ model, act, onClose }: ModelEditorProps): ReactNode {
+export function ModelEditor({ model, source, act, onClose }: ModelEditorProps): ReactNode {
   const { t } = useTranslation()
   // The revision stays as it was on opening, so that an edit made elsewhere is a conflict and is not overwritten.
   const [opened] = useState(model)
+  const preset = usePresets().find(({ id }) => id === source)
+  const addTitle = preset ? t('models.addFrom', { name: preset.name }) : t('models.add')
   return (
     <Dialog
-      title={opened ? t('models.editTitle', { name: opened.name }) : t('models.add')}
+      title={opened ? t('models.editTitle', { name: opened.name }) : addTitle}
       shape="sheet"
       holdsInput
       onClose={onClose}
     >
       <ModelForm
         saved={model && opened && { ...model, config_revision: opened.config_revision }}
+        source={source}
         testFailure={firstFailure(probesOf(opened))}
         onSave={onClose}
         onSaveAndTest={({ id }) => {
@@ -33,8 +39,8 @@ export function ModelEditor({ model, act, onClose }: ModelEditorProps): ReactNod
           act({ action: 'test', id })
         }}
         leave={
-          <Button variant="ghost" onClick={onClose} className="-ml-3">
-            {t('common.cancel')}
+          <Button variant="ghost" onClick={source ? () => navigate('models', 'new') : onClose} className="-ml-3">
+            {t(source ? 'wizard.back' : 'common.cancel')}
           </Button>
         }
       />

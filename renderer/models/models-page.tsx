@@ -1,11 +1,14 @@
 // The route is `#/models/view/model id`, where the view names the panel or dialog over the table.
+// For `new`, the last part is what the model starts from.
 import { Boxes, MessageSquare, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
-import { useModels, useProtocols, useRuns } from '#renderer/core/queries.ts'
+import { useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
 import { navigate, useRoute } from '#renderer/core/route.ts'
+import { SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { Button } from '#renderer/ui/button.tsx'
+import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState, Page } from '#renderer/ui/page.tsx'
 import { DeleteDialog } from './delete-dialog.tsx'
@@ -23,6 +26,7 @@ export function ModelsPage(): ReactNode {
   const run = useRuns().get(id ?? '')
   // Read here, so that opening a dialog never suspends the page under it.
   useProtocols()
+  usePresets()
   const { mutate: act, error, variables: lastAction, reset } = useModelAction()
   const model = models.find((candidate) => candidate.id === id)
   const serving = models.filter(({ in_service }) => in_service).length
@@ -54,7 +58,14 @@ export function ModelsPage(): ReactNode {
         </div>
       )}
       {empty ? <NoModels /> : <ModelsTable models={models} act={act} />}
-      {view === 'new' && <ModelEditor act={act} onClose={close} />}
+      {view === 'new' && !id && (
+        <Dialog title={t('models.add')} shape="sheet" onClose={close}>
+          <div className="flex min-h-0 flex-col gap-3 p-5">
+            <SourcePicker onChoose={(source) => navigate('models', 'new', source)} />
+          </div>
+        </Dialog>
+      )}
+      {view === 'new' && id && <ModelEditor key={id} source={id} act={act} onClose={close} />}
       {view === 'try' && <TryDialog id={id} onClose={close} />}
       {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
       {view === 'delete' && model && <DeleteDialog model={model} act={act} onClose={close} />}

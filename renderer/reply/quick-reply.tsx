@@ -8,6 +8,7 @@ import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { DebugEntry, DebugFold } from '#renderer/verification/debug-fold.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { Exchange } from './exchange.tsx'
 
@@ -36,6 +37,11 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
     <div className="flex min-h-0 flex-col gap-3">
       <Exchange model={model} latest={latest} />
       <ErrorNotice error={start.error ?? stop.error ?? error ?? (latest?.status === 'failed' && latest.error)} />
+      {latest?.status === 'failed' && latest.debug && (
+        <DebugFold>
+          <DebugEntry record={latest.debug} />
+        </DebugFold>
+      )}
       <form
         className="flex gap-2"
         onSubmit={(event) => {

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { errorInfoOf, isStaleLink } from '#renderer/core/error-info.ts'
 import { Notice } from './notice.tsx'
 
 /** Words any failure in the window's language: what happened, and the remedy. */
 export function useErrorWording(): (failure: unknown) => { message: string; hint: string } {
   const { t } = useTranslation()
   return (failure) => {
+    if (isStaleLink(failure)) return { message: t('common.staleLink.message'), hint: t('common.staleLink.hint') }
     const error = errorInfoOf(failure)
     if (!error) return { message: t('common.unreachable.message'), hint: t('common.unreachable.hint') }
     const hintKey = error.reason ? `reasons.${error.reason}` : `errors.${error.code}.hint`

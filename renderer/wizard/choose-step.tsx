@@ -1,43 +1,70 @@
 import { useMutation } from '@tanstack/react-query'
-import { ChevronRight, FlaskConical, Globe, Laptop, type LucideIcon } from 'lucide-react'
+import { FlaskConical } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useSaveModel } from '#renderer/core/mutations.ts'
+import { useModelAction, useSaveModel } from '#renderer/core/mutations.ts'
 import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
+import { CARD, Choice, SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { protocolOf, suggestName } from '#renderer/model-form/values.ts'
 import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { StepHeading } from './step-heading.tsx'
+import type { Unfinished } from './use-unfinished.ts'
 
-const CARD = 'divide-y overflow-hidden rounded-xl border bg-surface shadow-xs'
+interface ChooseStepProps {
+  unfinished?: Unfinished
+  onDemoSaved: (model: ModelView) => void
+}
 
-export function ChooseStep({ onDemoSaved }: { onDemoSaved: (model: ModelView) => void }): ReactNode {
+export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactNode {
   const { t } = useTranslation()
   const protocols = useProtocols()
   const taken = useModels().map(({ name }) => name)
   const [protocol, setProtocol] = useState(protocolOf(protocols).id)
   const selectId = useId()
   const save = useSaveModel()
+  const act = useModelAction()
+  const discard = async (): Promise<unknown> =>
+    unfinished && act.mutateAsync({ action: 'remove', id: unfinished.model.id })
+  const start = useMutation({
+    mutationFn: (_source: string) => discard(),
+    onSuccess: (_, source) => navigate('setup', source),
+  })
   const demo = useMutation({
     mutationFn: async () => {
+      await discard()
       const fields = await api.demo.model({ api_protocol: protocol })
       return save.mutateAsync({ ...fields, name: suggestName(fields.name, taken) })
     },
     onSuccess: onDemoSaved,
   })
+  const busy = start.isPending || demo.isPending
+
+  function choose(source: string): void {
+    if (source === unfinished?.source) navigate('setup', source, unfinished.model.id)
+    else if (!busy) start.mutate(source)
+  }
+
   return (
-    <div className="my-auto w-full max-w-lg space-y-4 pb-10">
+    <div className="mt-[2vh] flex min-h-0 w-full max-w-3xl flex-col gap-3">
       <StepHeading title={t('wizard.choose.title')} text={t('wizard.choose.text')} />
-      <div className={`${CARD} mt-6`}>
-        <Choice source="custom" icon={Globe} onChoose={() => navigate('setup', 'custom')} />
-        <Choice source="local" icon={Laptop} onChoose={() => navigate('setup', 'local')} />
-      </div>
-      <div className={CARD}>
-        <Choice source="demo" icon={FlaskConical} onChoose={() => demo.isPending || demo.mutate()} />
-        <div className="flex items-center justify-between py-2 pr-4 pl-16.5">
+      {unfinished && (
+        <Notice
+          tone="warn"
+          action={<Button onClick={() => choose(unfinished.source)}>{t('wizard.unfinished.resume')}</Button>}
+        >
+          {t('wizard.unfinished.text', { name: unfinished.model.name })}
+        </Notice>
+      )}
+      <SourcePicker onChoose={choose} />
+      <div className={`${CARD} flex shrink-0 items-center`}>
+        <Choice source="demo" icon={FlaskConical} onChoose={() => busy || demo.mutate()} />
+        <div className="flex shrink-0 items-center gap-3 px-3">
           <label htmlFor={selectId} className="text-muted">
             {t('wizard.demoProtocol')}
           </label>
@@ -50,33 +77,7 @@ export function ChooseStep({ onDemoSaved }: { onDemoSaved: (model: ModelView) =>
           </Select>
         </div>
       </div>
-      <ErrorNotice error={demo.error} />
+      <ErrorNotice error={start.error ?? demo.error} />
     </div>
-  )
-}
-
-interface ChoiceProps {
-  source: 'custom' | 'local' | 'demo'
-  icon: LucideIcon
-  onChoose: () => void
-}
-
-function Choice({ source, icon: Icon, onChoose }: ChoiceProps): ReactNode {
-  const { t } = useTranslation()
-  return (
-    <button
-      type="button"
-      onClick={onChoose}
-      className="flex w-full items-center gap-3.5 p-4 text-left hover:bg-hover focus-visible:rounded-xl focus-visible:-outline-offset-2"
-    >
-      <span className="grid size-9 shrink-0 place-items-center rounded-lg bg-accent/10 text-accent">
-        <Icon size={18} />
-      </span>
-      <span className="flex-1">
-        <span className="block text-[14px] font-medium">{t(`wizard.source.${source}.title`)}</span>
-        <span className="text-muted">{t(`wizard.source.${source}.text`)}</span>
-      </span>
-      <ChevronRight size={16} className="text-muted" />
-    </button>
   )
 }

@@ -2,19 +2,19 @@ import { ArrowLeft, CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
+import { usePresets } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { ModelForm } from '#renderer/model-form/model-form.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
 import { ProbeList } from '#renderer/verification/probe-list.tsx'
 import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { StepHeading } from './step-heading.tsx'
-
-const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
 interface ConnectStepProps {
   source: string
@@ -27,13 +27,14 @@ interface ConnectStepProps {
 
 export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepProps): ReactNode {
   const { t } = useTranslation()
-  const local = source === 'local'
+  const preset = usePresets().find(({ id }) => id === source)
+  const plainTitle = t(source === 'local' ? 'wizard.connect.localTitle' : 'wizard.connect.title')
   const probes = probesOf(model, run)
   const failure = run?.running ? null : (run?.error ?? firstFailure(probes))
   return (
     <div className="my-auto flex min-h-0 w-full max-w-4xl flex-col gap-4">
       <StepHeading
-        title={t(local ? 'wizard.connect.localTitle' : 'wizard.connect.title')}
+        title={preset ? t('wizard.connect.presetTitle', { name: preset.name }) : plainTitle}
         text={t('wizard.connect.text')}
       />
       <div className="flex min-h-0 overflow-hidden rounded-xl border bg-surface shadow-xs">
@@ -41,8 +42,7 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
           <ModelForm
             key={`${source} ${model?.config_revision}`}
             saved={model}
-            initial={local && !model ? { no_key: true } : undefined}
-            exampleOrigin={local ? LOCAL_ORIGIN : undefined}
+            source={source}
             testFailure={failure}
             busyReason={run?.running && t('verification.underWay')}
             onSaveAndTest={onSaved}
@@ -65,6 +65,7 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
             </Button>
           )}
           <ErrorNotice error={failure} />
+          <TestDebugFold run={run} />
           {model && isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
         </div>
       </div>

@@ -13,6 +13,7 @@ import type { ModelView } from '#shared/models.ts'
 import { ChooseStep } from './choose-step.tsx'
 import { ConnectStep } from './connect-step.tsx'
 import { ReplyStep } from './reply-step.tsx'
+import { useUnfinished } from './use-unfinished.ts'
 
 const STEPS = ['choose', 'connect', 'reply'] as const
 
@@ -21,6 +22,7 @@ export function Wizard(): ReactNode {
   const [, source, id] = useRoute()
   const model = useModels().find((candidate) => candidate.id === id)
   const run = useRuns().get(id ?? '')
+  const unfinished = useUnfinished(source, model)
   const act = useModelAction()
   const settings = useUpdateSettings()
   const proven = model?.trust_status === 'verified' ? model : undefined
@@ -49,7 +51,7 @@ export function Wizard(): ReactNode {
       </header>
       <main className="flex min-h-0 flex-1 flex-col items-center gap-3 overflow-y-auto px-5 pb-5">
         <ErrorNotice error={act.error ?? settings.error} />
-        {!source && <ChooseStep onDemoSaved={(saved) => test('demo', saved)} />}
+        {!source && <ChooseStep unfinished={unfinished} onDemoSaved={(saved) => test('demo', saved)} />}
         {source && !proven && (
           <ConnectStep
             source={source}
