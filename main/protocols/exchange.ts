@@ -52,6 +52,7 @@ export async function exchange(
     throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, reply)
   } finally {
     watchdog.stop()
+    consumer.screenId?.((id) => /^[!-~]{1,1024}$/.test(id) && !holdsSecret(id, endpoint))
   }
 }
 
@@ -62,6 +63,7 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
       ? (complaint.verdict ?? classify(complaint.said, reply.status, reply.headers))
       : asModelbayError(thrown)
   const said = complaint ? wordsOf(complaint.said) : error.cause instanceof Error ? error.cause.message : ''
+  const content_type = reply?.headers['content-type']?.toString()
   const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
   return new EndpointError(
     error.code,
@@ -69,7 +71,7 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
     {
       request: scrub(request, secretsOf(endpoint)),
       status: reply?.status ?? null,
-      content_type: reply?.headers['content-type']?.toString() ?? null,
+      content_type: content_type ? scrub(content_type, secretsOf(endpoint)) : null,
       said: scrub(said, secretsOf(endpoint)).slice(0, isWebPage(said) ? 500 : undefined),
     },
   )
@@ -77,13 +79,21 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
 
 /** A local server's key may be a letter or two, and hiding those would garble every word. */
 function secretsOf({ key, headers, base_url }: Endpoint): string[] {
-  return [key ?? '', ...Object.values(headers), new URL(base_url).search.slice(1)].filter(({ length }) => length > 3)
+  const { search, searchParams } = new URL(base_url)
+  // An endpoint may quote a header's token without its scheme, or one value of the query.
+  const parts = [...Object.values(headers).flatMap((value) => value.split(' ')), ...searchParams.values()]
+  const wholes = [key ?? '', ...Object.values(headers), search.slice(1)]
+  return [...wholes.filter(({ length }) => length > 3), ...parts.filter(({ length }) => length > 11)]
+}
+
+function holdsSecret(id: string, endpoint: Endpoint): boolean {
+  return secretsOf(endpoint).some((secret) => id.includes(secret))
 }
 
 /** The id is shown and stored, so it must look like one and hold no key. */
-function requestIdOf(headers: HttpHeaders, { key }: Endpoint): string | null {
+function requestIdOf(headers: HttpHeaders, endpoint: Endpoint): string | null {
   const id = REQUEST_ID_HEADERS.map((name) => headers[name])
     .find(Boolean)
     ?.toString()
-  return id && /^[\w.:=-]{1,128}$/.test(id) && !(key && id.includes(key)) ? id : null
+  return id && /^[\w.:=-]{1,128}$/.test(id) && !holdsSecret(id, endpoint) ? id : null
 }

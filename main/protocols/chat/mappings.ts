@@ -15,19 +15,29 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['max_tokens', 'max_tokens'],
   ['model_length', 'max_tokens'],
   ['model_context_window_exceeded', 'max_tokens'],
+  ['stop_sequence', 'stop_sequence'],
+  ['refusal', 'refusal'],
+  ['safety', 'content_filter'],
+  ['recitation', 'content_filter'],
+  ['prohibited_content', 'content_filter'],
+  ['schema_enforcement_failed', 'malformed'],
   ['sensitive', 'content_filter'],
   ['malformed_function_call', 'malformed'],
 ])
 
 export function readUsage(usage: JsonObject): Usage {
   const details = object(usage.prompt_tokens_details)
-  const reasoning = count(object(usage.completion_tokens_details).reasoning_tokens)
-  // xAI counts reasoning beside the completion rather than in it, which its total gives away.
-  const apart = reasoning && usage.total_tokens === sum(usage.prompt_tokens, usage.completion_tokens, reasoning)
+  const input = count(usage.prompt_tokens ?? usage.input_tokens)
+  const output = count(usage.completion_tokens ?? usage.output_tokens)
+  const reasoning = count(object(usage.completion_tokens_details).reasoning_tokens ?? usage.reasoning_tokens)
+  // xAI and relays of Gemini count reasoning beside the completion rather than in it, which the numbers give away.
+  const total = count(usage.total_tokens)
+  const apart =
+    reasoning && (total === null ? reasoning > (output ?? Infinity) : total === sum(input, output, reasoning))
   return {
-    input_tokens: count(usage.prompt_tokens),
-    output_tokens: sum(usage.completion_tokens, apart ? reasoning : null),
-    total_tokens: count(usage.total_tokens),
+    input_tokens: input,
+    output_tokens: sum(output, apart ? reasoning : null),
+    total_tokens: total,
     cache_read_tokens: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
     cache_write_tokens: count(details.cache_write_tokens ?? usage.cache_creation_input_tokens),
     reasoning_tokens: reasoning,

@@ -28,6 +28,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
 
   function readMessage(message: JsonObject, whole: boolean): void {
     const { content, reasoning_content, reasoning } = message
+    reply.answered = true
     // Some servers send the same reasoning under both names.
     if (string(reasoning_content)) reason('reasoning_content', string(reasoning_content))
     else if (string(reasoning)) reason('reasoning', string(reasoning))
@@ -59,12 +60,9 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     const choice = object(Array.isArray(payload.choices) ? payload.choices[0] : undefined)
     const usage = payload.usage ?? choice.usage ?? object(payload.x_groq).usage
     if (isObject(usage)) reply.report(readUsage(usage))
-    // Some streams repeat all that they have sent as `message`, beside the delta or after the last one.
-    const message = choice.delta ?? (reply.pieces === 0 ? choice.message : undefined)
-    if (isObject(message)) {
-      reply.answered = true
-      readMessage(message, message === choice.message)
-    }
+    if (isObject(choice.delta)) readMessage(choice.delta, false)
+    // Some streams repeat all that they have sent as `message`, and some whole replies have an empty delta beside it.
+    if (isObject(choice.message) && reply.pieces === 0) readMessage(choice.message, true)
     const finish = string(choice.finish_reason).toLowerCase()
     if (ABORTED.has(finish)) throw new ModelbayError('MODEL_UPSTREAM_ERROR')
     if (finish && finish !== 'null') reply.ending = ENDINGS.get(finish) ?? 'other'

@@ -26,8 +26,9 @@ export const EFFORTS: Record<Exclude<ReasoningEffort, 'none'>, string> = {
 
 /** Anthropic's `input_tokens` leaves out what the cache read and wrote. */
 export function readUsage(usage: JsonObject): Partial<Usage> {
+  const input = count(usage.input_tokens)
   return {
-    input_tokens: sum(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
+    input_tokens: input === null ? null : sum(input, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
     output_tokens: count(usage.output_tokens),
     cache_read_tokens: count(usage.cache_read_input_tokens),
     cache_write_tokens: count(usage.cache_creation_input_tokens),

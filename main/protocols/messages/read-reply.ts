@@ -1,6 +1,7 @@
-import { type JsonObject, parseJson } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../loose.ts'
 import type { PayloadReader } from '../protocol.ts'
+import { parseBounded } from '../reading/bounded-json.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 
@@ -63,7 +64,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     } else if (fields.type === 'thinking' || fields.type === 'redacted_thinking') {
       if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })
       reply.endProse()
-    } else if (fields.type !== 'text') reply.opaque(json ? { ...fields, input: parseJson(json) } : fields)
+    } else if (fields.type !== 'text') reply.opaque(json ? { ...fields, input: parseBounded(json) } : fields)
   }
 
   function readMessage(message: JsonObject): void {

@@ -1,7 +1,7 @@
 import { createParser, type EventSourceParser } from 'eventsource-parser'
 
-/** Far more than any JSON error that ends a stream outside its frames. */
-const MAX_STRAY_LINES = 2000
+/** Each costs the parser an Error. A body with more than these is no event stream. */
+const MAX_STRAY_LINES = 20_000
 
 /**
  * Splits a body into event-stream frames and whatever is not in a frame, deciding by the text and never by its
@@ -13,6 +13,7 @@ export class BodyParser {
   readonly #unframed: string[] = []
   #form: 'unknown' | 'document' | 'stream' = 'unknown'
   #partialLine = ''
+  #strayLines = 0
 
   constructor(onFrame: (data: string, event: string | undefined) => void) {
     this.#events = createParser({
@@ -21,13 +22,15 @@ export class BodyParser {
         onFrame(data, event)
       },
       onError: ({ type, line }) => {
+        if (++this.#strayLines > MAX_STRAY_LINES) this.#form = 'document'
         if (type === 'unknown-field') this.#unframed.push(`${line}\n`)
       },
     })
   }
 
-  get unframed(): string {
-    return this.#unframed.join('').trim()
+  /** What has come outside frames since this was last asked. */
+  takeUnframed(): string {
+    return this.#unframed.length === 0 ? '' : this.#unframed.splice(0).join('').trim()
   }
 
   feed(piece: string): void {
@@ -37,7 +40,7 @@ export class BodyParser {
       if (text === '') return
       this.#form = '{[<'.includes(text.charAt(0)) ? 'document' : 'stream'
     }
-    if (this.#form === 'document' || this.#unframed.length > MAX_STRAY_LINES) return void this.#unframed.push(text)
+    if (this.#form === 'document') return void this.#unframed.push(text)
     // The parser reports a stray line only if it gets that line whole.
     const end = text.endsWith('\n') ? text.length : Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
     if (end === 0) return void (this.#partialLine += text)

@@ -1,5 +1,5 @@
 import { ModelbayError } from '#shared/errors.ts'
-import { parseJson } from '#shared/json.ts'
+import { parseBounded } from './bounded-json.ts'
 import { isWebPage, statusIn, verdictOfWords } from './classify.ts'
 
 /** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
@@ -16,11 +16,12 @@ export class Complaint extends Error {
 
 /** The JSON of a body that is not an event stream. */
 export function readDocument(text: string, broken: boolean): unknown {
-  const document = parseJson(text)
-  if (document !== undefined) return document
   if (isWebPage(text)) throw new Complaint(text)
+  // Some relays end even a whole reply as they would a stream.
+  const document = parseBounded(text.replace(/data: ?\[DONE\]$/, ''))
+  if (document !== undefined) return document
   // The start of a document or of a frame, or nothing at all, is a reply that was cut.
-  const cut = broken || /^[{[]/.test(text) || ['data', 'event'].some((field) => field.startsWith(text))
+  const cut = broken || /^(\{|\[\s*(\{|$))/.test(text) || ['data', 'event'].some((field) => field.startsWith(text))
   throw cut ? new ModelbayError('MODEL_STREAM_INTERRUPTED') : unexpected(text)
 }
 

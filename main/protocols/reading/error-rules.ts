@@ -10,24 +10,39 @@ export interface Verdict {
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
 export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
+  // A refused field may have any name, such as `rate_limit` or `content_filter`.
+  {
+    code: 'MODEL_INVALID_REQUEST',
+    says: anyOf(
+      /(unknown|unsupported|unrecognized)[_ ](request )?(parameter|argument|field)|unknown name \W/,
+      /extra_forbidden|extra inputs are not permitted/,
+    ),
+  },
+  // OpenRouter says this with a 404, though the model exists.
+  { code: 'MODEL_FEATURE_UNSUPPORTED', says: /no endpoints found that support/i },
   {
     code: 'MODEL_PERMISSION_DENIED',
     reason: 'region',
     says: anyOf(
-      /unsupported_country|(country|region|territory|location) (is )?not supported/,
-      /not (available|supported) in your (country|region|location)|unsupported (countr|region|location)/,
+      /unsupported_country|\b(country|region|territory|location) (is )?not supported/,
+      /(not |un)(available|supported) (in|from) your (country|region|location)|unsupported (countr|region|location)/,
       /(国家|地区|区域).{0,12}(不支持|不可用|无法)|不支持.{0,12}(国家|地区)/,
     ),
   },
   // Limits per minute whose wording also speaks of quotas, billing or size.
-  { code: 'MODEL_RATE_LIMITED', says: anyOf(/Throttling\.|Allocated quota exceeded|(tokens|requests) per min/) },
+  {
+    code: 'MODEL_RATE_LIMITED',
+    says: anyOf(/Throttling(\.|Exception)|Allocated quota exceeded|(tokens|requests) per min/),
+  },
   {
     code: 'MODEL_QUOTA_EXHAUSTED',
     says: anyOf(
-      /insufficient[_ ](\w+[_ ])?(quota|balance|credit|funds)|(balance|credits?|funds).{0,40}(insufficient|too low|depleted|exhausted|not enough)/,
-      /(out of|no|not enough|requires more|run out of) (credits?|balance|funds)|exceeded_current_quota|quota_not_enough|quota is not enough/,
-      /billing_(error|hard_limit|not_active)|arrearage|overdue|payment required|spend(ing)? (limit|cap)|budget.{0,20}exceeded/,
-      /余额不足|余额已|额度不足|额度已用[尽完]|额度已耗尽|额度失败|欠费|请充值|无可用资源包/,
+      /insufficient[_ ](\w+[_ ])?(quota|balance|credit|funds)|(balance|credits?|funds)(?![a-z]).{0,40}(insufficient|too low|depleted|exhausted|not[_ ]enough)/,
+      /\b(out of|no|not enough|requires more|have any|used all available) (credits?|balance|funds)\b(?! card)|exceeded_current_quota|quota_not_enough|quota is not enough/,
+      /billing_(error|hard_limit|not_active)|arrearage|overdue|payment required|spend(ing)? (limit|cap)/,
+      /budget_?exceeded|budget has been exceeded|exceeded_?budget|specified (\w+ )?API usage limits|usage_limit_reached/,
+      /(token|user|key|free tier)('s)? quota (is |has been )?(exhausted|used up)|FreeTierOnly/,
+      /余额不足|余额已|额度不足|额度已用[尽完]|额度已耗尽|额度失败|欠费|请充值|无可用资源包|套餐已(到期|过期)|(额度|配额|余额)(已经?)?(用[尽完]|耗尽|不够)|配额不足|每月使用上限/,
     ),
   },
   // Gemini words an ordinary rate limit exactly as OpenAI words an empty balance.
@@ -37,25 +52,27 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
     code: 'MODEL_AUTHENTICATION_FAILED',
     says: anyOf(
       /API_KEY_INVALID|authentication_error|UNAUTHENTICATED|(invalid|incorrect|missing)[_ ]?(x-)?api[_ -]?key/,
-      /api[_ -]?key (is |has )?(not valid|invalid|expired|missing)|invalid (access )?token\b(?! ?(id|limit|count))|login fail/,
-      /无效的?\s?(令牌|密钥|api ?key)|(令牌|密钥|api ?key)\s?(无效|已过期|不正确|错误|验证失败)|身份验证失败|鉴权失败|未提供令牌/,
+      /api[_ -]?key (is |has )?(not valid|invalid|expired|missing)|invalid (access )?token(?= ?($|[\n.(,]|provided))|login fail/,
+      /api[_ -]?key was reported as leaked|Authentication ?(Token|参数)/,
+      /无效的?\s?(令牌|密钥|api ?key)|(令牌|密钥|api ?key)\s?(无效|已过期|不正确|错误|验证失败|已被?禁用|状态不可用|不存在)|(身份验证|认证)失败|鉴权失败|未提供令牌/,
     ),
   },
   { code: 'MODEL_RATE_LIMITED', reason: 'overloaded', says: /overloaded_error/ },
   {
     code: 'MODEL_RATE_LIMITED',
     says: anyOf(
-      /rate[_ -]?limit|too many requests/,
-      /请求(过于频繁|频率|数限制)|频率(过高|限制)|速率限制|并发.{0,6}(过高|上限|超)|负载已饱和|限流/,
+      /(?<![a-z])rate[_ -]?limit|too[_ ]many[_ ](concurrent )?requests|concurrency limit|tier capacity exceeded/,
+      /请求(过于频繁|频率|数限制)|频率(过高|限制)|速率限制|并发.{0,6}(过高|上限|超)|负载已饱和|限流|流量限制|访问量过大|请求太(频繁|快)|调用次数限额/,
     ),
   },
   {
     code: 'MODEL_CONTEXT_TOO_LONG',
     says: anyOf(
-      /context_length_exceeded|exceed_context_size|maximum context length|(prompt|input) is too long/,
+      /context_length_exceeded|exceed_context_size|maximum context length|(prompt|input|all messages) is too long/,
+      /ContextWindowExceeded|too many (input )?tokens|context window exceeds limit|(greater|longer) than the (model's )?context length/,
       /exceeds? (the )?(\w+('s)? ){0,2}context (window|length|size|limit)|context (window|length) (is )?exceeded|maximum prompt length/,
       /input token count.{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the (messages|prompt)/,
-      /(上下文|输入|prompt).{0,12}(超长|过长|超[出过])|超[出过].{0,12}上下文/,
+      /(上下文|输入(?!参数)|prompt).{0,12}(超长|过长|超[出过](?!范围))|超[出过].{0,12}上下文/,
     ),
   },
   {
@@ -69,9 +86,9 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
     code: 'MODEL_ENDPOINT_NOT_FOUND',
     reason: 'unknown_model',
     says: anyOf(
-      /model_?not_?found|DeploymentNotFound|(unknown|invalid|no such)[_ ]model|not a valid model|no available (channel|distributor)|no endpoints found for/,
-      /\bmodels?\b[^\n]{0,120}(does not exist|not exist|not found)|not_found_error\nmodel:/,
-      /无可用(的)?渠道|模型.{0,60}(不存在|未找到)|(不存在|未知|无效|不支持)的模型/,
+      /model_?not_?found|DeploymentNotFound|(unknown|invalid|no such|unsupported)[_ ]model(?![_ ]?(param|option|config|input|output|response|setting))|model_decommissioned|not a valid model|no available (channel|distributor)|no endpoints found for/,
+      /\bmodels?\b(?: id| name)?(?:[ :/]+[^\s,]{0,119}[^\s,:])? (?:is |was |does )?not (exist|found)|not_found_error\nmodel:/,
+      /无可用(的)?渠道|模型[ -~：“”「」]{0,80}(不存在|未找到|已下线)|(不存在|未知|无效|不支持)的模型(?!参数)|(找不到|未找到)该?模型/,
     ),
   },
   {
@@ -103,7 +120,11 @@ export function verdictOfStatus(status: number): Verdict {
 
 /** The status that an error inside a 200 would have had. These names are too broad to overrule a real status. */
 export const IMPLIED_STATUSES: [says: RegExp, status: number][] = [
-  [/permission_?(error|denied)/i, 403],
+  [/unauthori[sz]ed|not authorized|未授权|未登录/i, 401],
+  [/permission[_ ]?(error|denied)|forbidden|access[_ ]?denied|无权|没有权限|权限不足/i, 403],
   [/not_found/i, 404],
-  [/invalid_?(request|argument|param|prompt|value)|unsupported_(param|value)|bad_?request/i, 400],
+  [
+    /invalid_?(request|argument|param|prompt|value)|unsupported_(param|value)|bad[_ ]?request|参数(有误|错误|非法|无效)/i,
+    400,
+  ],
 ]

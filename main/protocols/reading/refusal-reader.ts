@@ -9,8 +9,8 @@ const ENOUGH_CHARACTERS = 256 * 1024
 /** Reads the body of a reply whose status has already said no: JSON, plain text, a web page or an event stream. */
 export class RefusalReader implements BodyConsumer {
   readonly progress = 0
-  readonly #parser = new BodyParser((data) => (this.#firstFrame ??= data))
-  #firstFrame: string | undefined
+  readonly #parser = new BodyParser((data) => this.#frames.push(data))
+  readonly #frames: string[] = []
   #length = 0
 
   get state(): BodyConsumer['state'] {
@@ -24,10 +24,10 @@ export class RefusalReader implements BodyConsumer {
 
   end(): never {
     this.#parser.end()
-    const text = this.#firstFrame ?? this.#parser.unframed
-    const [said = text] = [parseJson(text)].flat()
-    // A bare string under `error` often has its details beside it.
-    const inner = isObject(said) ? errorIn(said) : undefined
-    throw new Complaint(isObject(inner) ? inner : said)
+    const bodies = [this.#parser.takeUnframed(), ...this.#frames]
+      .filter(Boolean)
+      .map((text) => [parseJson(text) ?? text].flat()[0])
+    const error = bodies.filter(isObject).map(errorIn).find(isObject)
+    throw new Complaint(error ?? bodies[0] ?? '')
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
 import {
   type AssistantBlock,
   type BlockEvent,
@@ -9,6 +9,7 @@ import {
   unknownUsage,
   type Usage,
 } from '#shared/neutral.ts'
+import { parseBounded } from './bounded-json.ts'
 import { ThinkSplitter } from './think-splitter.ts'
 
 export type ProseType = 'text' | 'reasoning' | 'refusal'
@@ -90,6 +91,7 @@ export class ReplyBuilder {
   }
 
   opaque(data: JsonObject): void {
+    this.pieces++
     this.endProse()
     const block: AssistantBlock = { type: 'opaque', native: { issuer: this.#settings.issuer, data } }
     const index = this.#start(block)
@@ -98,13 +100,14 @@ export class ReplyBuilder {
 
   openCall(id: string, name: string, data: JsonObject = {}): CallDraft {
     const draft = { id, name, data, arguments: '' }
+    this.pieces++
     this.#drafts.add(draft)
     this.appendArguments(draft, '')
     return draft
   }
 
   appendArguments(draft: CallDraft, piece: string): void {
-    this.pieces++
+    if (piece !== '') this.pieces++
     draft.arguments += piece
     if (draft.name === '' || !this.#drafts.has(draft)) return
     const delta = draft.index === undefined ? draft.arguments : piece
@@ -192,9 +195,9 @@ export class ReplyBuilder {
 }
 
 function parseArguments(text: string): JsonObject | undefined {
-  const parsed = text.trim() === '' ? {} : parseJson(text)
+  const parsed = text.trim() === '' ? {} : parseBounded(text)
   // Some relays encode the arguments twice, and some write null for none.
-  const input = typeof parsed === 'string' ? parseJson(parsed) : parsed === null ? {} : parsed
+  const input = typeof parsed === 'string' ? parseBounded(parsed) : parsed === null ? {} : parsed
   return isObject(input) ? input : undefined
 }
 

@@ -1,10 +1,11 @@
 // The one reader of replies, for every protocol. It is liberal about form and strict about completeness.
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
 import type { PayloadReader, Protocol } from '../protocol.ts'
 import { PROTOCOLS } from '../table.ts'
 import { BodyParser } from './body-parser.ts'
-import { errorIn } from './classify.ts'
+import { parseBounded } from './bounded-json.ts'
+import { errorIn, isRelayError, verdictOfWords } from './classify.ts'
 import { Complaint, readDocument, unexpected } from './document.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 
@@ -17,13 +18,19 @@ export interface BodyConsumer {
   readonly progress: number
   /** `complete` has all that it must have, though usage may follow; after `closed` nothing can. */
   readonly state: 'open' | 'complete' | 'closed'
+  /** Forgets the id that the endpoint gave its reply, unless it is fit to be shown. */
+  screenId?(isFit: (id: string) => boolean): void
 }
 
 export class ReplyReader implements BodyConsumer {
   readonly #protocol: Protocol
   readonly #reply: ReplyBuilder
   readonly #read: PayloadReader
-  readonly #parser = new BodyParser((data, event) => this.#frame(data, event))
+  readonly #parser = new BodyParser((data, event) => {
+    if (this.#reply.closed) return
+    this.#frame(data, event)
+    this.#aside(this.#parser.takeUnframed())
+  })
   #recognised = false
   #stranger: JsonObject | undefined
   #ending = false
@@ -55,14 +62,18 @@ export class ReplyReader implements BodyConsumer {
   end(broken: boolean): void {
     this.#ending = true
     this.#parser.end()
-    const { unframed } = this.#parser
+    const unframed = this.#parser.takeUnframed()
     if (this.streamed) this.#endStream(unframed)
     else this.#endDocument(unframed, broken)
   }
 
+  screenId(isFit: (id: string) => boolean): void {
+    if (!isFit(this.#reply.response_id ?? '')) this.#reply.response_id = null
+  }
+
   #frame(data: string, event: string | undefined): void {
     if (this.#reply.closed) return
-    const payload = parseJson(data)
+    const payload = parseBounded(data)
     if (event === 'error' && (payload !== undefined || !this.#ending)) {
       throw new Complaint((isObject(payload) && errorIn(payload)) || (payload ?? data))
     }
@@ -72,7 +83,18 @@ export class ReplyReader implements BodyConsumer {
     if (data.includes('\n')) return data.split('\n').forEach((line) => this.#frame(line, undefined))
     if (data.trim() === this.#protocol.end_marker) this.#reply.closed = true
     // Anything else is a keep-alive, but broken JSON in mid-stream is a piece of the reply that is lost.
-    else if (data.trimStart().startsWith('{') && !this.#ending) throw new Complaint(data, malformed())
+    else if (!data.trimStart().startsWith('{')) this.#aside(data)
+    else if (!this.#ending) throw new Complaint(data, malformed())
+  }
+
+  /** Text in a stream that is no event. It may be an error, which an end marker after it must not turn into success. */
+  #aside(text: string): void {
+    if (text === '') return
+    const payload = [parseBounded(text.slice(Math.max(0, text.search(/^\[\s*\{|\{/))))].flat().find(isObject)
+    // Older llama.cpp servers write `error:` in place of `data:`.
+    if (text.startsWith('error:')) throw new Complaint(payload ?? text)
+    const error = payload ? (errorIn(payload) ?? (isRelayError(payload) && payload)) : verdictOfWords(text) && text
+    if (error) throw new Complaint(error)
   }
 
   #payload(payload: JsonObject): void {
@@ -81,13 +103,13 @@ export class ReplyReader implements BodyConsumer {
     if (this.#protocol.recognises(payload)) {
       this.#recognised = true
       this.#read(payload)
-    } else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
+    } else if (isRelayError(payload)) throw new Complaint(payload)
+    else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
   }
 
   #endStream(unframed: string): void {
     if (this.#reply.closed && this.#recognised) return
-    const trailing = [parseJson(unframed)].flat().find(isObject)
-    if (trailing && !this.#protocol.recognises(trailing)) throw new Complaint(errorIn(trailing) ?? trailing)
+    this.#aside(unframed)
     if (!this.#recognised && this.#stranger) throw strangerError(this.#stranger)
     if (this.state === 'open') throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
   }

@@ -127,7 +127,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       const response = isEvent ? object(payload.response) : payload
       reply.response_id ??= string(response.id) || null
       const final = isEvent
-        ? TERMINAL_EVENTS.has(type)
+        ? TERMINAL_EVENTS.has(type) && response.status !== 'cancelled'
         : !/^(queued|in_progress|cancelled)$/.test(string(response.status))
       if (final) finishResponse(response, kind === 'incomplete' || response.status === 'incomplete')
     }
