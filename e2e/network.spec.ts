@@ -12,6 +12,7 @@ test('network settings are checked, saved, and never show their credentials agai
   await field(ui, 'Extra CA file').fill(CA_FILE)
   await button(ui, 'Save').click()
   await expect(field(ui, 'Proxy address')).toHaveAccessibleDescription(/Enter an http, https or socks5 address/)
+  await expect(field(ui, 'Proxy address')).toBeFocused()
 
   await field(ui, 'Proxy address').fill('socks5://127.0.0.1:1080')
   await button(ui, 'Save').click()

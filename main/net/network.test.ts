@@ -91,6 +91,12 @@ test('only the CA file makes an unknown certificate trusted, and only while it i
   expect(await reasonAt(origin)).toBe('tls')
 })
 
+test('a name is resolved and reached directly', async () => {
+  using server = await listen(webServer('http', echo))
+  const { post } = await setUp()
+  expect(await post(`http://localhost:${server.port}`)).toBe(ECHOED)
+})
+
 test('a closed port and a server without TLS each say so', async () => {
   using server = await listen(webServer('http', echo))
   const { reasonAt } = await setUp()

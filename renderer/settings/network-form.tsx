@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { type ComponentProps, type ReactNode, useState } from 'react'
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { queryClient } from '#renderer/core/queries.ts'
@@ -50,6 +50,10 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
   const credentialsNote = t(saved.has_proxy_credentials ? 'settings.network.sealed' : 'settings.network.optional')
   const trusted = saved.ca_file && t('settings.network.trusted', { total: saved.ca_certificate_count })
 
+  // The field at fault may have scrolled out of sight.
+  const inputAtFault = useRef<HTMLInputElement>(null)
+  useEffect(() => inputAtFault.current?.focus(), [save.error])
+
   function edit(change: Edits): void {
     save.reset()
     setEdits({ ...edits, ...change })
@@ -58,7 +62,13 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
   const text = (name: TextName, input: ComponentProps<'input'>, help?: string): ReactNode => (
     <Field label={t(`settings.network.${name}`)} help={help} error={atFault === name && word(save.error).hint}>
       {(control) => (
-        <Input {...control} {...input} value={shown[name]} onChange={({ target }) => edit({ [name]: target.value })} />
+        <Input
+          {...control}
+          {...input}
+          ref={atFault === name ? inputAtFault : undefined}
+          value={shown[name]}
+          onChange={({ target }) => edit({ [name]: target.value })}
+        />
       )}
     </Field>
   )

@@ -1,6 +1,5 @@
-import * as electron from 'electron'
-
 /** Chromium follows the operating system's proxy settings, with their bypass list and any PAC script. */
-export function resolveProxy(url: string): Promise<string> {
-  return electron.session.defaultSession.resolveProxy(url)
+export async function resolveProxy(url: string): Promise<string> {
+  const { session } = await import('electron')
+  return session.defaultSession.resolveProxy(url)
 }
