@@ -56,3 +56,12 @@ test('shows what the command line changes, without a reload', async ({ ui, serve
   await modelbay('disable', 'first')
   await expect(row(ui, 'first')).toContainText('Disabled')
 })
+
+test('Escape closes the model list and leaves the editor open', async ({ ui }) => {
+  await chooseAction(ui, 'first', 'Edit')
+  await field(ui, 'Model ID').click()
+  await expect(ui.getByRole('listbox').getByRole('option')).toHaveText([MODEL_ID, 'contract-model-mini'])
+  await ui.keyboard.press('Escape')
+  await expect(ui.getByRole('listbox')).toBeHidden()
+  await expect(field(ui, 'Model ID')).toBeFocused()
+})

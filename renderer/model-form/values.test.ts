@@ -4,7 +4,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
 import { fieldAtFault } from './fault.ts'
 import { formSchema } from './schema.ts'
-import { draftOf, type FormValues, suggestName, valuesOf } from './values.ts'
+import { draftOf, type FormValues, suggestName, valuesOf, withPatch } from './values.ts'
 
 const first: ProtocolInfo = {
   id: 'first',
@@ -51,6 +51,15 @@ test('choosing no key never sends one', () => {
   const draft = draftOf(form({ no_key: true, key: 'typed' }), protocols, saved)
   expect(draft.no_key).toBe(true)
   expect(draft).not.toHaveProperty('keys')
+})
+
+test('a suggestion changes only what it names, and null unsets', () => {
+  const patch = { temperature: null, protocol_options: { seed: null, usage: true } }
+  expect(draftOf(withPatch(form({ name: 'typed' }), patch, protocols), protocols, saved)).toMatchObject({
+    name: 'typed',
+    temperature: null,
+    protocol_options: { ...stored, ...patch.protocol_options },
+  })
 })
 
 test('text that is no value is refused on its own field', () => {
