@@ -36,7 +36,7 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
       fc.nat(whole.length - 2).map((at) => whole.subarray(0, at + 1)),
     )
     await fc.assert(
-      fc.asyncProperty(cuts, fc.constantFrom('cut', 'reset'), async (bytes, end) => {
+      fc.property(cuts, fc.constantFrom('cut', 'reset'), async (bytes, end) => {
         const outcome = await call(id, { chunks: [bytes], after: 1, wait: end === 'reset' ? 10 : undefined, end })
         expect(resultOf(outcome)).toBe('MODEL_STREAM_INTERRUPTED')
       }),
@@ -70,7 +70,7 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
       fc.constantFrom(...encodeFrames(id, { text: TEXT }), '\n', 'data:', 'event: error\n'),
     )
     await fc.assert(
-      fc.asyncProperty(fc.array(scrap), fc.constantFrom(200, 200, 400, 500), async (chunks, status) => {
+      fc.property(fc.array(scrap), fc.constantFrom(200, 200, 400, 500), async (chunks, status) => {
         const { error } = await call(id, { chunks, status })
         if (error || status !== 200) expect(error?.code).toMatch(/^MODEL_/)
       }),
@@ -93,6 +93,12 @@ describe('limits that all protocols share', () => {
     const chunks = [Buffer.concat(Array.from({ length: 16_384 }, () => member))]
     const reply = { headers: { 'content-encoding': 'gzip' }, chunks, after: 1, end: 'hang' } as const
     expect(resultOf(await call(id, reply))).toBe('reply_too_large')
+    await closed()
+  })
+
+  test('a flood of frames that are no events is refused', async () => {
+    const reply = { chunks: ['data: x\n\n'.repeat(30_000)], after: 1, end: 'hang' } as const
+    expect(resultOf(await call(id, reply))).toBe('malformed_output')
     await closed()
   })
 

@@ -181,7 +181,7 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
     ]
     for (const reply of replies) {
       const outcome = await call(id, { ...reply, headers })
-      expect(JSON.stringify([outcome, { ...outcome.error }])).not.toContain(TEST_KEY.slice(0, 16))
+      expect(JSON.stringify([outcome, Object.entries(outcome.error ?? {})])).not.toContain(TEST_KEY.slice(0, 16))
     }
   })
 })

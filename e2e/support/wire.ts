@@ -10,8 +10,17 @@ import {
   TEST_KEY,
 } from '#e2e/contract-server/index.ts'
 import { Network } from '#main/net/network.ts'
+import type { NetworkPolicy } from '#main/net/policy.ts'
 import { generate, type Outcome } from '#main/protocols/generate.ts'
 import { protocolOf } from '#main/protocols/table.ts'
+
+const DIRECT: NetworkPolicy = {
+  proxy_mode: 'none',
+  proxy_url: '',
+  proxy_bypass: '',
+  certificates: [],
+  openCredentials: async () => undefined,
+}
 
 interface Wire {
   call: (id: ProtocolId, reply: Scripted, silence_ms?: number) => Promise<Outcome>
@@ -28,7 +37,7 @@ export function framesUntil(id: ProtocolId): string[] {
 }
 
 export function useWire(): Wire {
-  const network = new Network('0.0.0')
+  const network = new Network({ version: '0.0.0', home: '', env: {} }, async () => DIRECT)
   let server: ContractServer
   beforeAll(async () => {
     server = await startContractServer()

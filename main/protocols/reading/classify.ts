@@ -1,6 +1,6 @@
 import type { HttpHeaders } from '#main/net/network.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { object, string } from '../loose.ts'
 import { IMPLIED_STATUSES, type Verdict, verdictOfStatus, WORDING_RULES } from './error-rules.ts'
 import { retryAfter } from './retry-after.ts'

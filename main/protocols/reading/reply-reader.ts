@@ -22,6 +22,9 @@ export interface BodyConsumer {
   screenId?(isFit: (id: string) => boolean): void
 }
 
+/** Hours of keep-alives. Each is searched for an error, which costs far more than an event does. */
+const MAX_ASIDES = 20_000
+
 export class ReplyReader implements BodyConsumer {
   readonly #protocol: Protocol
   readonly #reply: ReplyBuilder
@@ -34,6 +37,7 @@ export class ReplyReader implements BodyConsumer {
   #recognised = false
   #stranger: JsonObject | undefined
   #ending = false
+  #asides = 0
 
   constructor(protocol: Protocol, reply: ReplyBuilder) {
     this.#protocol = protocol
@@ -90,6 +94,7 @@ export class ReplyReader implements BodyConsumer {
   /** Text in a stream that is no event. It may be an error, which an end marker after it must not turn into success. */
   #aside(text: string): void {
     if (text === '') return
+    if (++this.#asides > MAX_ASIDES) throw new Complaint(text, malformed())
     const payload = [parseBounded(text.slice(Math.max(0, text.search(/^\[\s*\{|\{/))))].flat().find(isObject)
     // Older llama.cpp servers write `error:` in place of `data:`.
     if (text.startsWith('error:')) throw new Complaint(payload ?? text)
