@@ -78,7 +78,7 @@ function SuggestionRow({
 }: RemediesProps & { suggestion: Suggestion }): ReactNode {
   const { t } = useTranslation()
   const id = useId()
-  const [value]: unknown[] = Object.values(patch.protocol_options ?? patch)
+  const [value] = Object.values<unknown>(patch.protocol_options ?? { ...patch })
   return (
     <div className="flex items-center gap-3">
       <div id={id} className="flex-1">
