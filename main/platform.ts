@@ -6,4 +6,6 @@ export interface Platform {
   env: Readonly<Record<string, string | undefined>>
   /** The system's proxy for a URL, as a PAC script words it. Only the desktop can ask. */
   resolveProxy?: (url: string) => Promise<string>
+  /** The system's file dialog, which only the desktop has. Null if the user cancels. */
+  choosePath?: (purpose: 'open' | 'save') => Promise<string | null>
 }

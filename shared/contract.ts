@@ -2,6 +2,7 @@
 // A failure arrives as an ORPCError whose `data` is an ErrorInfo.
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { backupsContract } from './backups.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { isObject } from './json.ts'
@@ -12,7 +13,7 @@ import type { KeyStorage, Settings } from './settings.ts'
 import type { ProbeDebugRecord, VerificationRun } from './verification.ts'
 
 /** What to read again. `store` means that another process wrote, so anything stored may have changed. */
-export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies'
+export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies' | 'backups'
 
 export type AppEvent = { type: 'changed'; topic: Topic }
 
@@ -20,6 +21,7 @@ export interface About {
   version: string
   data_folder: string
   key_storage: KeyStorage
+  has_file_dialog: boolean
 }
 
 /** The latest quick reply of a model, kept by the core so that it outlives the page. */
@@ -48,6 +50,7 @@ export const contract = {
   protocols: oc.output(type<ProtocolInfo[]>()),
   presets: oc.output(type<(Preset & { key_variable_is_set: boolean })[]>()),
   network: networkContract,
+  backups: backupsContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
