@@ -13,7 +13,7 @@ const LAYERS = [
   ['hosts'],
   ['app.ts'],
   ['api', 'gateway'],
-  ['verification', 'playground', 'activity', 'transfer', 'demo'],
+  ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
   ['client'],
   ['models', 'settings'],
   ['protocols'],

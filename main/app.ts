@@ -1,3 +1,4 @@
+import { Backups } from '#main/backups/backups.ts'
 import { Client } from '#main/client/client.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
 import { Running } from '#main/client/running.ts'
@@ -16,6 +17,7 @@ import { openStore } from '#main/store/store.ts'
 import { Attempts } from '#main/verification/attempts.ts'
 import { VerificationRuns } from '#main/verification/runs.ts'
 import { Verifier } from '#main/verification/verifier.ts'
+import type { Progress } from '#shared/backups.ts'
 import { isDemo } from '#shared/demo.ts'
 
 /** The core, as every host sees it. */
@@ -31,6 +33,7 @@ export interface App {
   verifier: Verifier
   runs: VerificationRuns
   replies: QuickReplies
+  backups: Backups
   demo: Demo
   /** For hosts that stay up: announces what other processes write. */
   watchStore(): void
@@ -38,10 +41,10 @@ export interface App {
   close(): Promise<void>
 }
 
-/** The only wiring. */
-export async function createApp(platform: Platform): Promise<App> {
+/** The only wiring. `onProgress` follows the backup that precedes a migration. */
+export async function createApp(platform: Platform, onProgress?: (progress: Progress) => void): Promise<App> {
   const log = openLog(platform.home)
-  const store = await openStore(platform.home, log)
+  const store = await openStore(platform.home, log, { onProgress })
   const changes = new Changes()
   const vault = new Vault(store, platform)
   const resolver = new Resolver(store)
@@ -75,6 +78,7 @@ export async function createApp(platform: Platform): Promise<App> {
     verifier,
     runs: new VerificationRuns(verifier, changes),
     replies: new QuickReplies(client, changes),
+    backups: new Backups(platform, changes),
     demo,
     watchStore() {
       stopWatching ??= store.watch(() => changes.announce('store'))

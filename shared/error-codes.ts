@@ -60,6 +60,8 @@ export const ERROR_CODES = {
   STORE_TOO_NEW: { category: 'store', status: 409 },
   STORE_UNREADABLE: { category: 'store', status: 409 },
   STORE_WRITE_FAILED: { category: 'store', status: 409 },
+  BACKUP_INVALID: { category: 'store', status: 422 },
+  BACKUP_LOCKED: { category: 'store', status: 422 },
   INTERNAL_ERROR: { category: 'internal', status: 500 },
 } as const satisfies Record<string, ErrorTraits>
 

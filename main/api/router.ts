@@ -5,6 +5,7 @@ import { readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { describeProtocols } from '#main/protocols/table.ts'
 import { contract } from '#shared/contract.ts'
+import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
 import { networkRouter } from './network.ts'
@@ -24,6 +25,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       version: app.platform.version,
       data_folder: app.platform.home,
       key_storage: await app.vault.describe(),
+      has_file_dialog: app.platform.choosePath !== undefined,
     })),
     events: on.events.handler(({ signal }) => eventFeed(app.changes, signal)),
     protocols: on.protocols.handler(describeProtocols),
@@ -34,6 +36,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       })),
     ),
     network: networkRouter(app),
+    backups: backupsRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),

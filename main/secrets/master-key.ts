@@ -38,7 +38,11 @@ export class MasterKey {
   }
 
   /** Sets the key up if the store has none yet. A failure is not remembered, so unlocking the keychain is enough. */
-  get(): Promise<Buffer> {
+  async get(): Promise<Buffer> {
+    // A restore or a reset, by any process, can give the store another key while this one runs.
+    const remembered = await this.#loading
+    const { store_id, master_key_check } = await this.#store.read(readStoreInfo)
+    if (remembered && decrypt(remembered, master_key_check ?? '') !== store_id) this.#loading = undefined
     this.#loading ??= this.#load().catch((error: unknown) => {
       this.#loading = undefined
       throw error

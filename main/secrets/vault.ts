@@ -4,7 +4,7 @@ import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { KeyStorage } from '#shared/settings.ts'
 import { decrypt, encrypt } from './cipher.ts'
-import { type Keychain, systemKeychain } from './keychain.ts'
+import { type Keychain, keychainOf } from './keychain.ts'
 import { MasterKey } from './master-key.ts'
 
 export interface Credentials {
@@ -22,7 +22,7 @@ export class Vault {
   /** Every request opens its model's credentials. This exposes nothing that the master key in memory does not. */
   readonly #decrypted = new Map<string, string>()
 
-  constructor(store: Store, platform: Platform, keychain: Keychain = systemKeychain(platform.env)) {
+  constructor(store: Store, platform: Platform, keychain: Keychain = keychainOf(platform)) {
     this.#store = store
     this.#masterKey = new MasterKey(store, platform, keychain)
   }

@@ -15,3 +15,10 @@ export async function claimMasterKey(db: Db, record: MasterKeyRecord): Promise<b
     .executeTakeFirstOrThrow()
   return numUpdatedRows === 1n
 }
+
+export async function forgetMasterKey(db: Db): Promise<void> {
+  await db
+    .updateTable('store_info')
+    .set({ master_key_source: null, master_key_entry: null, master_key_check: null })
+    .execute()
+}

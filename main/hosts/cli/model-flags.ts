@@ -6,7 +6,7 @@ import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch } from '#shared/models.ts'
 import { each, parseJsonPair, parseNumber, parsePair } from './arguments.ts'
-import { readKeys } from './read-keys.ts'
+import { readLines } from './read-lines.ts'
 import type { Session } from './session.ts'
 
 export interface ModelFlags {
@@ -76,7 +76,7 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
     base_url: flags.baseUrl,
     model: flags.model,
     headers: Object.fromEntries(headersOf(flags, session)),
-    keys: flags.keyStdin && (await readKeys(session.signal)),
+    keys: flags.keyStdin && (await readLines('API key', session.signal)),
     key_variable: flags.keyEnv,
     no_key: flags.key ? undefined : true,
     temperature: flags.temperature,

@@ -1,4 +1,5 @@
 import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import type { Progress } from '#shared/backups.ts'
 import type { DebugRecord, ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { describeDebug } from './describe-remedies.ts'
@@ -57,6 +58,10 @@ export class Output {
     if (!process.stderr.isTTY) return
     process.stderr.write(ERASE_LINE + plainText(line))
     this.#showsProgress = true
+  }
+
+  share(work: string, { done, total }: Progress): void {
+    this.progress(`${work}… ${Math.floor((100 * done) / total)}%`)
   }
 
   #write(stream: NodeJS.WriteStream, text: string): void {

@@ -1,4 +1,5 @@
 import { type App, createApp } from '#main/app.ts'
+import { openLog } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { Output } from './output.ts'
@@ -14,18 +15,23 @@ export interface GlobalFlags {
   debug: boolean
 }
 
-/** What a command works with. */
-export interface Session {
-  app: App
+/** What a command works with when the store may be unusable. */
+export interface BareSession {
+  platform: Platform
   workspace: string
   output: Output
   /** Aborted by Ctrl-C, by a request to terminate, and when the reader of standard output has gone. */
   signal: AbortSignal
 }
 
+export interface Session extends BareSession {
+  app: App
+}
+
 /** A command's work. It gives an exit status, or nothing for success. */
-export type Work = (session: Session) => Promise<number | void>
+export type Work<Given = Session> = (session: Given) => Promise<number | void>
 export type Run = (work: Work) => Promise<void>
+export type RunWithoutApp = (work: Work<BareSession>) => Promise<void>
 
 function stopSignal(): AbortSignal {
   const controller = new AbortController()
@@ -39,23 +45,29 @@ function stopSignal(): AbortSignal {
   return controller.signal
 }
 
-export async function runSession(
+export async function runWithoutApp(
   platform: Platform,
   { workspace, ...format }: GlobalFlags,
-  work: Work,
+  work: Work<BareSession>,
 ): Promise<number> {
   const output = new Output(format)
-  const signal = stopSignal()
-  let app: App | undefined
   try {
-    app = await createApp(platform)
-    return (await work({ app, workspace, output, signal })) ?? EXIT.ok
+    return (await work({ platform, workspace, output, signal: stopSignal() })) ?? EXIT.ok
   } catch (thrown) {
     const error = asModelbayError(thrown)
-    if (error.code === 'INTERNAL_ERROR') app?.log.error({ err: error.cause }, 'A command failed')
+    if (error.code === 'INTERNAL_ERROR') openLog(platform.home).error({ err: error.cause }, 'A command failed')
     output.failure(error)
     return EXIT.failed
-  } finally {
-    await app?.close()
   }
+}
+
+export function runSession(platform: Platform, flags: GlobalFlags, work: Work): Promise<number> {
+  return runWithoutApp(platform, flags, async (session) => {
+    const app = await createApp(platform, (progress) => session.output.share('Backing up before an upgrade', progress))
+    try {
+      return await work({ ...session, app })
+    } finally {
+      await app.close()
+    }
+  })
 }

@@ -1,0 +1,16 @@
+import { implement, type Router } from '@orpc/server'
+import type { App } from '#main/app.ts'
+import { backupsContract } from '#shared/backups.ts'
+
+export function backupsRouter({ backups, platform }: App): Router<typeof backupsContract, Record<never, never>> {
+  const on = implement(backupsContract)
+  return {
+    list: on.list.handler(() => backups.list()),
+    create: on.create.handler(({ input }) => backups.create(input)),
+    inspect: on.inspect.handler(({ input }) => backups.inspect(input.path)),
+    restore: on.restore.handler(({ input }) => backups.restore(input)),
+    progress: on.progress.handler(() => backups.progress),
+    resetMasterKey: on.resetMasterKey.handler(() => backups.resetMasterKey()),
+    choosePath: on.choosePath.handler(({ input }) => platform.choosePath?.(input.purpose) ?? null),
+  }
+}

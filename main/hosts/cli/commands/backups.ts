@@ -1,0 +1,77 @@
+import { type Command, Option } from 'commander'
+import { Backups } from '#main/backups/backups.ts'
+import { Changes } from '#main/events/changes.ts'
+import { readLines } from '../read-lines.ts'
+import type { BareSession, Run, RunWithoutApp } from '../session.ts'
+import { table } from '../table.ts'
+
+function backupsFor({ platform, output }: BareSession): Backups {
+  const changes = new Changes()
+  const backups = new Backups(platform, changes)
+  changes.subscribe(() => backups.progress && output.share('Copying', backups.progress))
+  return backups
+}
+
+async function passphraseOf(
+  { passphraseStdin }: { passphraseStdin?: true },
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  return passphraseStdin && (await readLines('Passphrase', signal))[0]
+}
+
+const waiting = (count: number): string => `${count} ${count === 1 ? 'model waits' : 'models wait'} for a key.`
+
+export function backupCommands(program: Command, _run: Run, run: RunWithoutApp): void {
+  program
+    .command('backup [file]')
+    .description('copy the store to a file, or into the data folder')
+    .option('--passphrase-stdin', 'carry the master key under a passphrase, to move keys to another machine')
+    .addOption(new Option('--list', "list the data folder's backups instead").conflicts('passphraseStdin'))
+    .action((path: string | undefined, flags: { passphraseStdin?: true; list?: true }) =>
+      run(async (session) => {
+        const { output, signal } = session
+        if (flags.list) {
+          const files = await backupsFor(session).list()
+          return output.result(
+            files,
+            () => table(files.map((file) => [file.created_at, file.occasion, file.path])) || 'No backups yet.',
+          )
+        }
+        const file = await backupsFor(session).create({ path, passphrase: await passphraseOf(flags, signal) })
+        const note = flags.passphraseStdin
+          ? ''
+          : '\nIts keys open only with this master key. To move them, add --passphrase-stdin.'
+        output.result(file, () => `Backed up to ${file.path}${note}`)
+      }),
+    )
+
+  program
+    .command('restore <file>')
+    .description('replace the store with a backup, keeping a copy of what it replaces')
+    .option('--passphrase-stdin', "read the backup's passphrase from standard input")
+    .option('--without-keys', 'where its keys cannot be opened, restore the models to wait for them')
+    .action((path: string, flags: { passphraseStdin?: true; withoutKeys?: true }) =>
+      run(async (session) => {
+        const passphrase = await passphraseOf(flags, session.signal)
+        const restored = await backupsFor(session).restore({ path, passphrase, without_keys: flags.withoutKeys })
+        const { models, waiting_for_keys, replaced } = restored
+        const lines = [
+          `Restored ${models} ${models === 1 ? 'model' : 'models'}.`,
+          waiting_for_keys > 0 && waiting(waiting_for_keys),
+          replaced && `The store that it replaced is ${replaced}`,
+        ]
+        session.output.result(restored, () => lines.filter(Boolean).join('\n'))
+      }),
+    )
+
+  program
+    .command('reset-master-key')
+    .description('give up a master key that is lost for good; models stay, and wait for their keys')
+    .requiredOption('--yes', 'confirm that stored keys and their trust are to be forgotten')
+    .action(() =>
+      run(async (session) => {
+        const reset = await backupsFor(session).resetMasterKey()
+        session.output.result(reset, () => `The master key is reset. ${waiting(reset.waiting_for_keys)}`)
+      }),
+    )
+}
