@@ -1,13 +1,12 @@
-import { Unplug } from 'lucide-react'
 import { type ReactNode, Suspense, useLayoutEffect } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useConnectionFailure } from '#renderer/core/events.ts'
+import { RestoreHost } from '#renderer/backups/restore-host.tsx'
 import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { applyLanguage } from '#renderer/i18n/i18n.ts'
-import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
+import { Banners } from './banners.tsx'
 import { FailureBoundary } from './failure-boundary.tsx'
 import { Shell } from './shell.tsx'
 
@@ -19,12 +18,14 @@ export function App(): ReactNode {
     </div>
   )
   return (
-    <FailureBoundary>
-      <Suspense fallback={loading}>
-        <ConnectionBanner />
-        <CurrentScreen />
-      </Suspense>
-    </FailureBoundary>
+    <RestoreHost>
+      <FailureBoundary>
+        <Suspense fallback={loading}>
+          <Banners />
+          <CurrentScreen />
+        </Suspense>
+      </FailureBoundary>
+    </RestoreHost>
   )
 }
 
@@ -44,18 +45,4 @@ function Landing(): ReactNode {
   const firstRun = useModels().length === 0 && !wizard_dismissed
   useLayoutEffect(() => redirect(firstRun ? 'setup' : 'models'), [firstRun])
   return null
-}
-
-function ConnectionBanner(): ReactNode {
-  const failure = useConnectionFailure()
-  const { message, hint } = useErrorWording()(failure)
-  if (!failure) return null
-  return (
-    <div role="alert" className="flex items-center gap-2 border-b border-warn/25 bg-warn/8 px-4 py-2">
-      <Unplug size={14} className="text-warn" />
-      <p>
-        <strong className="font-medium">{message}</strong> {hint}
-      </p>
-    </div>
-  )
 }

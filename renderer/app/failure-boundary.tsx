@@ -1,6 +1,8 @@
-import { RotateCw, Unplug } from 'lucide-react'
+import { DatabaseZap, RotateCw, Unplug } from 'lucide-react'
 import { Component, type ReactNode, useEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useOpenRestore } from '#renderer/backups/restore-host.tsx'
+import { isStoreRefusal } from '#renderer/core/error-info.ts'
 import { useConnectionFailure } from '#renderer/core/events.ts'
 import { queryClient } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -10,6 +12,8 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 function Failure({ error, retry }: { error: unknown; retry: () => void }): ReactNode {
   const { t } = useTranslation()
   const { message, hint } = useErrorWording()(error)
+  const openRestore = useOpenRestore()
+  const refused = isStoreRefusal(error)
   const lost = useConnectionFailure() !== null
   const wasLost = useRef(lost)
   useEffect(() => {
@@ -19,10 +23,15 @@ function Failure({ error, retry }: { error: unknown; retry: () => void }): React
   return (
     <main className="flex flex-1">
       <h1 className="sr-only">Modelbay</h1>
-      <EmptyState icon={Unplug} title={message} text={hint}>
+      <EmptyState icon={refused ? DatabaseZap : Unplug} title={message} text={hint}>
         <Button icon={RotateCw} onClick={retry}>
           {t('common.retry')}
         </Button>
+        {refused && (
+          <Button variant="primary" onClick={() => openRestore({ onRestored: retry })}>
+            {t('backups.restore.offer')}
+          </Button>
+        )}
       </EmptyState>
     </main>
   )

@@ -16,3 +16,9 @@ export function errorInfoOf(failure: unknown): ErrorInfo | null {
 export function isStaleLink(failure: unknown): boolean {
   return isObject(failure) && failure.status === 401 && !errorInfoOf(failure)
 }
+
+/** The store is damaged or from a newer version, which restoring a backup can mend. */
+export function isStoreRefusal(failure: unknown): boolean {
+  const code = errorInfoOf(failure)?.code
+  return code === 'STORE_TOO_NEW' || code === 'STORE_UNREADABLE'
+}

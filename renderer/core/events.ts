@@ -1,8 +1,7 @@
-import type { QueryFilters } from '@tanstack/react-query'
 import { useSyncExternalStore } from 'react'
 import { api } from '#renderer/transport.ts'
 import type { Topic } from '#shared/contract.ts'
-import { queryClient } from './queries.ts'
+import { FROM_STORE, queryClient } from './queries.ts'
 
 const RECONNECT_MS = 1000
 
@@ -24,9 +23,6 @@ export function useConnectionFailure(): unknown {
   return useSyncExternalStore(onConnectionChange, () => lostTo)
 }
 
-/** An endpoint's list is not in the store, and is asked for only on the user's behalf. */
-const ALL_BUT_ENDPOINTS: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== 'discover' }
-
 const stale = new Set<Topic>()
 const refreshing = new Set<Topic>()
 
@@ -35,7 +31,7 @@ async function refresh(topic: Topic): Promise<void> {
   stale.add(topic)
   if (refreshing.has(topic)) return
   refreshing.add(topic)
-  const filter = topic === 'store' ? ALL_BUT_ENDPOINTS : { queryKey: [topic] }
+  const filter = topic === 'store' ? FROM_STORE : { queryKey: [topic] }
   while (stale.delete(topic)) {
     // A first read that is still under way may predate the change, and invalidating would merely join it.
     const underWay = queryClient.getQueryCache().findAll({ ...filter, fetchStatus: 'fetching' })

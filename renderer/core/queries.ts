@@ -1,7 +1,9 @@
 // What the window reads. A key begins with the topic whose event makes it stale.
 import {
   keepPreviousData,
+  MutationCache,
   QueryClient,
+  type QueryFilters,
   skipToken,
   useQuery,
   type UseQueryResult,
@@ -13,10 +15,22 @@ import type { About, QuickReply } from '#shared/contract.ts'
 import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { VerificationRun } from '#shared/verification.ts'
+import { isStoreRefusal } from './error-info.ts'
 import { useWorkspace } from './workspace.ts'
 
+/** An endpoint's list and a backup's outline are not in the store, and are asked for only on the user's behalf. */
+export const FROM_STORE: QueryFilters = {
+  predicate: ({ queryKey: [topic] }) => topic !== 'discover' && topic !== 'inspect',
+}
+
 // The core is on this machine, so being offline pauses nothing; and its events, not age, make data stale.
-export const queryClient = new QueryClient({
+export const queryClient: QueryClient = new QueryClient({
+  // Damage sends no event, so a write may be the first to meet it.
+  mutationCache: new MutationCache({
+    onError(error) {
+      if (isStoreRefusal(error)) void queryClient.invalidateQueries(FROM_STORE)
+    },
+  }),
   defaultOptions: {
     queries: { networkMode: 'always', staleTime: Infinity, retry: false },
     mutations: { networkMode: 'always', gcTime: 0 },

@@ -1,3 +1,4 @@
+import backups from '#locales/en/backups.json'
 import callReasons from '#locales/en/call-reasons.json'
 import common from '#locales/en/common.json'
 import configReasons from '#locales/en/config-reasons.json'
@@ -8,10 +9,24 @@ import networkReasons from '#locales/en/network-reasons.json'
 import options from '#locales/en/options.json'
 import reply from '#locales/en/reply.json'
 import settings from '#locales/en/settings.json'
+import storeReasons from '#locales/en/store-reasons.json'
 import suggestions from '#locales/en/suggestions.json'
 import verification from '#locales/en/verification.json'
 import wizard from '#locales/en/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...storeReasons }
 
-export const en = { common, errors, form, models, options, reasons, reply, settings, suggestions, verification, wizard }
+export const en = {
+  backups,
+  common,
+  errors,
+  form,
+  models,
+  options,
+  reasons,
+  reply,
+  settings,
+  suggestions,
+  verification,
+  wizard,
+}

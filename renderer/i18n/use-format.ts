@@ -5,6 +5,7 @@ interface Format {
   day: (iso: string) => string
   moment: (iso: string) => string
   latency: (ms: number) => string
+  size: (bytes: number) => string
 }
 
 export function useFormat(): Format {
@@ -15,6 +16,7 @@ export function useFormat(): Format {
     return {
       day: (iso) => day.format(new Date(iso)),
       moment: (iso) => moment.format(new Date(iso)),
+      size: (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`),
       latency: (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`),
     }
   }, [language])

@@ -1,3 +1,4 @@
+import backups from '#locales/zh-CN/backups.json'
 import callReasons from '#locales/zh-CN/call-reasons.json'
 import common from '#locales/zh-CN/common.json'
 import configReasons from '#locales/zh-CN/config-reasons.json'
@@ -8,10 +9,24 @@ import networkReasons from '#locales/zh-CN/network-reasons.json'
 import options from '#locales/zh-CN/options.json'
 import reply from '#locales/zh-CN/reply.json'
 import settings from '#locales/zh-CN/settings.json'
+import storeReasons from '#locales/zh-CN/store-reasons.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
 import verification from '#locales/zh-CN/verification.json'
 import wizard from '#locales/zh-CN/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...storeReasons }
 
-export const zh = { common, errors, form, models, options, reasons, reply, settings, suggestions, verification, wizard }
+export const zh = {
+  backups,
+  common,
+  errors,
+  form,
+  models,
+  options,
+  reasons,
+  reply,
+  settings,
+  suggestions,
+  verification,
+  wizard,
+}

@@ -26,12 +26,13 @@ export function ModelDetail({
   const { model, run, act } = props
   const fix = usePatchModel(model)
   const { test, edit, toggle, ...others } = useCommands(props)
+  const keyless = model.key_status === 'missing'
   const readyToEnable = model.trust_status === 'verified' && !model.enabled
   return (
     <Dialog title={model.name} shape="sheet" onClose={onClose}>
       <div className="flex items-center gap-2 border-b py-3 pr-2 pl-5">
-        <CommandButton command={test} primary={model.trust_status !== 'verified'} />
-        <CommandButton command={edit} />
+        <CommandButton command={test} primary={model.trust_status !== 'verified' && !keyless} />
+        <CommandButton command={edit} primary={keyless} />
         <CommandButton command={toggle} primary={readyToEnable} />
         <span className="flex-1" />
         <Menu label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />

@@ -16,6 +16,7 @@ import { ModelDetail } from './model-detail.tsx'
 import { ModelEditor } from './model-editor.tsx'
 import { ModelsTable } from './models-table.tsx'
 import { TryDialog } from './try-dialog.tsx'
+import { WaitingNotice } from './waiting-notice.tsx'
 
 const close = (): void => navigate('models')
 
@@ -57,6 +58,7 @@ export function ModelsPage(): ReactNode {
           <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
         </div>
       )}
+      <WaitingNotice models={models} />
       {empty ? <NoModels /> : <ModelsTable models={models} act={act} />}
       {view === 'new' && !id && (
         <Dialog title={t('models.add')} shape="sheet" onClose={close}>

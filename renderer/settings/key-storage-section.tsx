@@ -1,14 +1,16 @@
 import { CircleCheck, Lock } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useAbout } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
+import { ResetKeyDialog } from './reset-key-dialog.tsx'
 import { Row, Section } from './section.tsx'
 
 export function KeyStorageSection(): ReactNode {
   const { t } = useTranslation()
   const { data: about, refetch, isFetching } = useAbout()
+  const [resetting, setResetting] = useState(false)
   if (!about) return isFetching && <Status {...BUSY}>{t('settings.keys.checking')}</Status>
   const { source, available } = about.key_storage
   const state = (
@@ -30,6 +32,12 @@ export function KeyStorageSection(): ReactNode {
           )}
         </Row>
       )}
+      {source && !available && (
+        <Row label={t('settings.reset.label')} help={t('settings.reset.help')}>
+          {() => <Button onClick={() => setResetting(true)}>{t('settings.reset.open')}</Button>}
+        </Row>
+      )}
+      {resetting && <ResetKeyDialog onClose={() => setResetting(false)} />}
     </Section>
   )
 }

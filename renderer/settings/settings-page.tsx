@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { Page } from '#renderer/ui/page.tsx'
 import { AboutSection } from './about-section.tsx'
 import { AppearanceSection } from './appearance-section.tsx'
+import { BackupsSection } from './backups-section.tsx'
 import { KeyStorageSection } from './key-storage-section.tsx'
 import { NetworkSection } from './network-section.tsx'
 
@@ -15,6 +16,7 @@ export function SettingsPage(): ReactNode {
           <AppearanceSection />
           <NetworkSection />
           <KeyStorageSection />
+          <BackupsSection />
           <AboutSection />
         </div>
       </div>

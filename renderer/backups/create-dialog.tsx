@@ -1,0 +1,109 @@
+import { useMutation } from '@tanstack/react-query'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { queryClient } from '#renderer/core/queries.ts'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { Checkbox, Input } from '#renderer/ui/controls.tsx'
+import { DialogForm } from '#renderer/ui/dialog-form.tsx'
+import { Dialog } from '#renderer/ui/dialog.tsx'
+import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { Field } from '#renderer/ui/field.tsx'
+import { PathField } from '#renderer/ui/path-field.tsx'
+import { type BackupFile, MIN_PASSPHRASE_LENGTH } from '#shared/backups.ts'
+import { CopyProgress } from './copy-progress.tsx'
+
+const BLANK = { path: '', carriesKey: false, passphrase: '', again: '' }
+
+interface CreateDialogProps {
+  onCreated: (backup: BackupFile) => void
+  onClose: () => void
+}
+
+export function CreateDialog({ onCreated, onClose }: CreateDialogProps): ReactNode {
+  const { t } = useTranslation()
+  const word = useErrorWording()
+  const [values, setValues] = useState(BLANK)
+  const [submitted, setSubmitted] = useState(false)
+  const { path, carriesKey, passphrase, again } = values
+  const create = useMutation({
+    mutationFn: () => api.backups.create({ path: path.trim() || undefined, ...(carriesKey && { passphrase }) }),
+    async onSuccess(backup) {
+      await queryClient.invalidateQueries({ queryKey: ['backups'] })
+      onCreated(backup)
+      onClose()
+    },
+  })
+  const busy = create.isPending && t('backups.create.busy')
+  const pathAtFault = errorInfoOf(create.error)?.field === 'path'
+  const faults = {
+    passphrase: passphrase.length < MIN_PASSPHRASE_LENGTH && t('backups.create.short', { min: MIN_PASSPHRASE_LENGTH }),
+    again: again !== passphrase && t('backups.create.differs'),
+  }
+
+  function edit(change: Partial<typeof BLANK>): void {
+    if (busy) return
+    create.reset()
+    setSubmitted(false)
+    setValues({ ...values, ...change })
+  }
+
+  function submit(): void {
+    setSubmitted(true)
+    if (!carriesKey || !Object.values(faults).some(Boolean)) create.mutate()
+  }
+
+  return (
+    <Dialog title={t('backups.create.title')} shape="box" holdsInput onClose={() => busy || onClose()}>
+      <DialogForm
+        onSubmit={submit}
+        status={busy && <CopyProgress label={busy} />}
+        buttons={
+          <>
+            <Button disabledReason={busy} onClick={onClose}>
+              {t('common.cancel')}
+            </Button>
+            <Button type="submit" variant="primary" disabledReason={busy}>
+              {t('backups.create.submit')}
+            </Button>
+          </>
+        }
+      >
+        <PathField
+          label={t('backups.create.path')}
+          purpose="save"
+          placeholder={t('backups.create.dataFolder')}
+          value={path}
+          onChange={(chosen) => edit({ path: chosen })}
+          error={pathAtFault && word(create.error).hint}
+        />
+        <div>
+          <Checkbox checked={carriesKey} onChange={({ target }) => edit({ carriesKey: target.checked })}>
+            <span className="font-medium">{t('backups.create.carryKey')}</span>
+          </Checkbox>
+          <p className="pl-5.5 text-muted">{t('backups.create.carryKeyHelp')}</p>
+        </div>
+        {carriesKey && (
+          <div className="grid grid-cols-2 gap-x-3 gap-y-1.5 pl-5.5">
+            {(['passphrase', 'again'] as const).map((name) => (
+              <Field key={name} label={t(`backups.${name}`)} error={submitted && faults[name]}>
+                {(control) => (
+                  <Input
+                    {...control}
+                    type="password"
+                    autoComplete="new-password"
+                    value={values[name]}
+                    onChange={({ target }) => edit({ [name]: target.value })}
+                  />
+                )}
+              </Field>
+            ))}
+            <p className="col-span-2 text-xs text-muted">{t('backups.create.passphraseHelp')}</p>
+          </div>
+        )}
+        {!pathAtFault && <ErrorNotice error={create.error} />}
+      </DialogForm>
+    </Dialog>
+  )
+}

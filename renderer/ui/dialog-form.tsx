@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react'
+
+interface DialogFormProps {
+  onSubmit: () => void
+  /** Beside the buttons, such as progress. */
+  status?: ReactNode
+  buttons: ReactNode
+  children: ReactNode
+}
+
+/** A dialog's body, which scrolls, over buttons that stay in sight. */
+export function DialogForm({ onSubmit, status, buttons, children }: DialogFormProps): ReactNode {
+  return (
+    <form
+      className="flex min-h-0 flex-col"
+      onSubmit={(event) => {
+        event.preventDefault()
+        onSubmit()
+      }}
+    >
+      <div className="space-y-4 overflow-y-auto p-5">{children}</div>
+      <div className="flex items-center gap-2 border-t px-5 py-3">
+        <div role="status" className="min-w-0 flex-1">
+          {status}
+        </div>
+        {buttons}
+      </div>
+    </form>
+  )
+}
