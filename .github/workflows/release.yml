@@ -94,17 +94,17 @@ jobs:
           APPLE_TEAM_ID: ${{ runner.os == 'macOS' && secrets.APPLE_TEAM_ID || '' }}
           WIN_CSC_LINK: ${{ runner.os == 'Windows' && secrets.WIN_CSC_LINK || '' }}
           WIN_CSC_KEY_PASSWORD: ${{ runner.os == 'Windows' && secrets.WIN_CSC_KEY_PASSWORD || '' }}
-      - run: ${{ env.WITH_DISPLAY }} node build/release/check-upgrade.ts dist
+      - run: ${{ env.WITH_DISPLAY }} node build/release/check-upgrade.ts dist/release
         env:
           GH_TOKEN: ${{ github.token }}
       - uses: actions/upload-artifact@v4
         with:
           name: installers-${{ matrix.os }}
           path: |
-            dist/*.dmg
-            dist/*.exe
-            dist/*.AppImage
-            dist/*.deb
+            dist/release/*.dmg
+            dist/release/*.exe
+            dist/release/*.AppImage
+            dist/release/*.deb
           if-no-files-found: error
 
   # Test builds are made on runners of their own and never uploaded, so that none can be published.
@@ -123,7 +123,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/set-up
       - run: npm run package -- --smoke
-      - run: ${{ env.WITH_DISPLAY }} node build/release/smoke-installed.ts dist
+      - run: ${{ env.WITH_DISPLAY }} node build/release/smoke-installed.ts dist/test
 
   live-smoke:
     needs: tree

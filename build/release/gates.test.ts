@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import {
   MODEL_ID,
   PROTOCOL_IDS,
@@ -75,6 +75,12 @@ test.each([
 })
 
 describe('the live smoke', () => {
+  async function startVendors() {
+    const server = await startContractServer()
+    onTestFinished(() => server.close())
+    return server
+  }
+
   async function smoke(server: ContractServer, keys: Record<string, string>) {
     const { cwd, run } = await makeProject()
     const { status, output } = await run('live-smoke', ['report.json'], {
@@ -93,7 +99,7 @@ describe('the live smoke', () => {
   }
 
   test('probes every protocol, and records the model and the date', async () => {
-    await using server = await startContractServer()
+    const server = await startVendors()
     const keys = { LIVE_ANTHROPIC_KEY: TEST_KEY, LIVE_OPENAI_KEY: TEST_KEY, LIVE_GEMINI_KEY: TEST_KEY }
     const { status, report } = await smoke(server, keys)
     expect(status).toBe(0)
@@ -106,12 +112,12 @@ describe('the live smoke', () => {
   })
 
   test('blocks without the Anthropic key', async () => {
-    await using server = await startContractServer()
+    const server = await startVendors()
     expect(await smoke(server, { LIVE_OPENAI_KEY: TEST_KEY })).toMatchObject(refusal('LIVE_ANTHROPIC_KEY'))
   })
 
   test('blocks when a vendor refuses, and records what was skipped', async () => {
-    await using server = await startContractServer()
+    const server = await startVendors()
     const { status, report } = await smoke(server, { LIVE_ANTHROPIC_KEY: 'a-revoked-key-0123456789' })
     expect(status).toBe(1)
     expect(report.results.map((result) => result.status)).toEqual(['failed', 'skipped', 'skipped', 'skipped'])

@@ -50,10 +50,13 @@ export class Modelbay {
 
   async checkServesWindow(): Promise<void> {
     const [program, ...leading] = this.#command
-    const child = spawn(program, [...leading, 'serve', '--json'], { ...this.#options, stdio: ['ignore', 'pipe', 2] })
+    const child = spawn(program, [...leading, 'serve', '--json'], {
+      ...this.#options,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    })
     const closed = once(child, 'close')
     try {
-      const { value: line = '{}' } = await createInterface(child.stdout!)[Symbol.asyncIterator]().next()
+      const { value: line = '{}' } = await createInterface(child.stdout)[Symbol.asyncIterator]().next()
       const { admin_url } = JSON.parse(line) as { admin_url?: string }
       demand(admin_url, '`modelbay serve` printed no address.')
       const page = await (await fetch(admin_url)).text()
