@@ -2,10 +2,13 @@ import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
+const license = { fileName: 'THIRD-PARTY-NOTICES.md' }
+
 // electron-vite leaves `dependencies`, the native modules, outside the bundle and takes everything else in.
 export default defineConfig({
   main: {
     build: {
+      license,
       target: 'node22.12',
       rolldownOptions: {
         input: { cli: 'main/hosts/cli/run-cli.ts', desktop: 'main/hosts/desktop/main.ts' },
@@ -16,6 +19,7 @@ export default defineConfig({
   },
   preload: {
     build: {
+      license,
       // A sandboxed preload must be a single CommonJS file.
       rolldownOptions: { input: 'preload/index.ts', output: { format: 'cjs', entryFileNames: 'index.cjs' } },
     },
@@ -23,6 +27,6 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react(), tailwindcss()],
-    build: { minify: true, chunkSizeWarningLimit: 1500, rolldownOptions: { input: 'renderer/index.html' } },
+    build: { license, minify: true, chunkSizeWarningLimit: 1500, rolldownOptions: { input: 'renderer/index.html' } },
   },
 })

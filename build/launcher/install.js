@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { findProgram, run } from './programs.js'
-import { prepareWithNode, readJson, scriptOf, step, StepFailed } from './steps.js'
+import { prepareWithNode, readJson, runNpm, scriptOf, step } from './steps.js'
 
 const INSTALLED = 'node_modules/.package-lock.json'
 
@@ -20,11 +20,8 @@ function hasPackages() {
 
 export async function installPackages() {
   if (hasPackages()) return
-  const npm = process.env.npm_execpath
-  if (!npm) throw new StepFailed('Run this through npm, as in `npm start`.')
   console.error('Installing packages')
-  // The native modules come prebuilt; their install scripts would only ask for a compiler.
-  await prepareWithNode([npm, 'install', '--no-save', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'])
+  await runNpm(['install', '--no-save', '--include=dev'])
 }
 
 /** A failure is no obstacle: without the binary, the app is served to a browser. */

@@ -35,6 +35,16 @@ export function scriptOf(name, command = name) {
 }
 
 /**
+ * The native modules come prebuilt; their install scripts would only ask for a compiler.
+ * @param {string[]} args
+ */
+export function runNpm(args) {
+  const npm = process.env.npm_execpath
+  if (!npm) throw new StepFailed('Run this through npm, as in `npm start`.')
+  return prepareWithNode([npm, ...args, '--ignore-scripts', '--no-audit', '--no-fund'])
+}
+
+/**
  * Standard output goes to standard error, since `npm pack` and `npm start -- --json` have their own use for it.
  * @param {string[]} args
  */

@@ -1,5 +1,5 @@
 // What the npm scripts run: `node task.js NAME [ARGUMENT…]`. It must work before any package is installed.
-import { build, buildIfStale } from './build.js'
+import { build, buildIfStale, buildSmoke } from './build.js'
 import { installBrowser, installElectron, installPackages } from './install.js'
 import { onNode } from './node.js'
 import { run } from './programs.js'
@@ -19,6 +19,11 @@ function check(title, ...command) {
 /** @type {Record<string, () => Promise<number | void>>} */
 const TASKS = {
   build,
+  async 'build:smoke'() {
+    console.error(`The test build is in ${await buildSmoke()}`)
+  },
+  package: () => run(process.execPath, ['build/package/package.ts', ...args]),
+  smoke: () => run(process.execPath, ['build/package/smoke.ts', ...args]),
   async start() {
     await buildIfStale()
     if (args.length === 0) await installElectron()
@@ -39,8 +44,8 @@ const TASKS = {
   },
 }
 
-// The linter's configuration and the benchmarks are TypeScript that Node runs as it is, with `await using`.
-await onNode(['test', 'bench'].includes(name) ? '24.0' : '22.12', async () => {
+// The linter's configuration, the benchmarks and the packaging are TypeScript that Node runs as it is, with `await using`.
+await onNode(['test', 'bench', 'package', 'smoke'].includes(name) ? '24.0' : '22.12', async () => {
   try {
     const task = TASKS[name]
     if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { currentPlatform } from '#main/hosts/platform.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import { askCommand } from './commands/ask.ts'
+import { backupCommands } from './commands/backups.ts'
 import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { listingCommands } from './commands/listing.ts'
@@ -9,7 +10,7 @@ import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
 import { serviceCommands } from './commands/service.ts'
 import { verifyCommand } from './commands/verify.ts'
-import { EXIT, type GlobalFlags, type Run, runSession } from './session.ts'
+import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWithoutApp } from './session.ts'
 
 const COMMANDS = [
   editingCommands,
@@ -18,6 +19,7 @@ const COMMANDS = [
   verifyCommand,
   serviceCommands,
   askCommand,
+  backupCommands,
   serveCommand,
   openCommand,
 ]
@@ -25,6 +27,12 @@ const COMMANDS = [
 /** Runs one command and gives its exit status. It never ends the process, which could cut its output short. */
 export async function runCli(argv: readonly string[]): Promise<number> {
   const platform = currentPlatform()
+  // The mode is fixed at build time, so a release holds none of this and refuses the flag as unknown.
+  if (import.meta.env.MODE === 'smoke' && argv.includes('--protocol-smoke')) {
+    const { runSmoke } = await import('#main/hosts/smoke/run-smoke.ts')
+    return runSmoke(platform.version, argv)
+  }
+
   const program = new Command('modelbay')
     .description('Set up a model endpoint once, prove that it works, and use it. With no command, opens the app.')
     .version(platform.version)
@@ -39,7 +47,10 @@ export async function runCli(argv: readonly string[]): Promise<number> {
   const run: Run = async (work) => {
     status = await runSession(platform, program.opts<GlobalFlags>(), work)
   }
-  for (const define of COMMANDS) define(program, run)
+  const runBare: RunWithoutApp = async (work) => {
+    status = await runWithoutApp(platform, program.opts<GlobalFlags>(), work)
+  }
+  for (const define of COMMANDS) define(program, run, runBare)
 
   try {
     await program.parseAsync(argv, { from: 'user' })
