@@ -1,3 +1,10 @@
+/** One call of the keychain library: `new Entry(...entry)[method](...args)`. */
+export interface KeychainRequest {
+  entry: [service: string, account: string, options: { linux: { store: 'secret-service' } }]
+  method: 'getPassword' | 'setPassword' | 'deleteCredential'
+  args: string[]
+}
+
 /** What a host gives the core. */
 export interface Platform {
   version: string
@@ -8,4 +15,6 @@ export interface Platform {
   resolveProxy?: (url: string) => Promise<string>
   /** The system's file dialog, which only the desktop has. Null if the user cancels. */
   choosePath?: (purpose: 'open' | 'save') => Promise<string | null>
+  /** Makes the call in a process that `signal` ends. For the desktop, whose executable refuses to run as Node. */
+  askKeychain?: (request: KeychainRequest, signal: AbortSignal) => Promise<unknown>
 }

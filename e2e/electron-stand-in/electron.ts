@@ -1,10 +1,19 @@
 // The part of the `electron` module that the main process uses, with the rules that Electron enforces on it.
+import { fork } from 'node:child_process'
 import { EventEmitter } from 'node:events'
 import { readFile } from 'node:fs/promises'
+import type { MenuItemConstructorOptions, MessageBoxOptions } from 'electron'
 
 type SchemeHandler = (request: { url: string }) => Promise<Response>
 
 let ready = false
+
+function requireReady(what: string) {
+  if (!ready) throw new Error(`${what} cannot be used before the app is ready`)
+}
+
+/** What the system and the user will answer. A message box without an answer is cancelled. */
+export const answers = { locale: 'en-US', hasLock: true, buttons: [] as string[], paths: [] as string[] }
 
 /** What the main process has asked Electron to do. */
 export const record = {
@@ -12,12 +21,25 @@ export const record = {
   privileged: [] as string[],
   openedExternally: [] as string[],
   errorBoxes: [] as string[],
+  messageBoxes: [] as MessageBoxOptions[],
+  menu: [] as MenuItemConstructorOptions[],
+  popup: [] as MenuItemConstructorOptions[],
+  askedForLock: false,
+  relaunched: false,
+  utilityProcesses: 0,
   exitStatus: undefined as number | undefined,
 }
 
 export const app = Object.assign(new EventEmitter(), {
   setPath() {},
-  requestSingleInstanceLock: () => true,
+  setActivationPolicy() {},
+  disableHardwareAcceleration() {},
+  getLocale: () => answers.locale,
+  relaunch: () => void (record.relaunched = true),
+  requestSingleInstanceLock() {
+    record.askedForLock = true
+    return answers.hasLock
+  },
   async whenReady() {
     await new Promise(setImmediate)
     ready = true
@@ -29,6 +51,7 @@ export const app = Object.assign(new EventEmitter(), {
   },
   exit(status: number) {
     record.exitStatus = status
+    app.emit('quit', {}, status)
   },
 })
 
@@ -45,15 +68,63 @@ export const protocol = {
 
 export const net = { fetch: async (fileUrl: string) => new Response(await readFile(new URL(fileUrl))) }
 export const shell = { openExternal: async (url: string) => void record.openedExternally.push(url) }
-export const dialog = { showErrorBox: (title: string) => void record.errorBoxes.push(title) }
+export const nativeTheme = { themeSource: 'system' }
+export const session = { defaultSession: { resolveProxy: async () => 'DIRECT' } }
+
+export const dialog = {
+  showErrorBox: (title: string) => void record.errorBoxes.push(title),
+  async showMessageBox(options: MessageBoxOptions) {
+    requireReady('A message box')
+    record.messageBoxes.push(options)
+    const label = answers.buttons.shift()
+    const response = label === undefined ? options.cancelId : options.buttons?.indexOf(label)
+    if (response === -1) throw new Error(`There is no button “${label}”`)
+    return { response }
+  },
+  async showOpenDialog() {
+    const filePaths = answers.paths.splice(0, 1)
+    return { canceled: filePaths.length === 0, filePaths }
+  },
+  async showSaveDialog() {
+    const filePath = answers.paths.shift() ?? ''
+    return { canceled: filePath === '', filePath }
+  },
+}
+
+export const Menu = {
+  buildFromTemplate: (items: MenuItemConstructorOptions[]) => ({ items, popup: () => void (record.popup = items) }),
+  setApplicationMenu: ({ items }: { items: MenuItemConstructorOptions[] }) => void (record.menu = items),
+}
+
+const PARENT_PORT = `data:text/javascript,process.parentPort = {
+  once: (type, listener) => process.once(type, (data) => listener({ data })),
+  postMessage: (data) => process.send(data) }`
+
+export const utilityProcess = {
+  /** A real process, as in Electron. */
+  fork(modulePath: string) {
+    requireReady('A utility process')
+    record.utilityProcesses++
+    const child = fork(modulePath, { execArgv: ['--import', PARENT_PORT], stdio: 'ignore', serialization: 'advanced' })
+    return Object.assign(child, { postMessage: (data: object) => child.send(data) })
+  },
+}
+
 export const ipcMain = new EventEmitter()
 
 class WebContents extends EventEmitter {
   url = ''
   openWindow?: (details: { url: string }) => { action: string }
   askPermission?: (asker: unknown, permission: string, grant: (granted: boolean) => void) => void
+  checkPermission?: (asker: unknown, permission: string) => boolean
+  scripts: string[] = []
   session = {
+    setPermissionCheckHandler: (handler: WebContents['checkPermission']) => void (this.checkPermission = handler),
     setPermissionRequestHandler: (handler: WebContents['askPermission']) => void (this.askPermission = handler),
+  }
+
+  async executeJavaScript(code: string) {
+    this.scripts.push(code)
   }
 
   getURL() {
@@ -71,13 +142,17 @@ export class BrowserWindow extends EventEmitter {
   static getAllWindows = () => windows
   readonly webContents = new WebContents()
   readonly webPreferences: { preload: string }
+  readonly options: object
   shown = false
+  minimized = false
 
-  constructor({ webPreferences }: { webPreferences: { preload: string } }) {
+  constructor({ webPreferences, ...options }: { webPreferences: { preload: string } }) {
     super()
     if (!ready) throw new Error('A window cannot be created before the app is ready')
     this.webPreferences = webPreferences
+    this.options = options
     windows.push(this)
+    app.emit('browser-window-created', {}, this)
   }
 
   async loadURL(url: string) {
@@ -85,6 +160,21 @@ export class BrowserWindow extends EventEmitter {
     if (!response?.ok) throw new Error(`Could not load ${url}`)
     this.webContents.url = url
     this.emit('ready-to-show')
+  }
+
+  isMinimized() {
+    return this.minimized
+  }
+
+  restore() {
+    this.minimized = false
+  }
+
+  focus() {}
+
+  close() {
+    windows.splice(windows.indexOf(this), 1)
+    if (windows.length === 0) app.emit('window-all-closed')
   }
 
   show() {

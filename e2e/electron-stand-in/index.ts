@@ -15,7 +15,8 @@ export interface Frame {
 const load = createRequire(import.meta.url)
 
 /** Starts the built main process inside this one, with the stand-in as its `electron` module. */
-export function startDesktop(): StandIn {
+export function startDesktop(args: string[] = []): StandIn {
+  process.argv = [process.execPath, ...args]
   const url = new URL('electron.ts', import.meta.url).href
   registerHooks({
     resolve: (specifier, context, next) =>

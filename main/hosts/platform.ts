@@ -10,7 +10,16 @@ function dataFolder({ MODELBAY_HOME, LOCALAPPDATA, XDG_DATA_HOME }: Platform['en
   return join(XDG_DATA_HOME || join(homedir(), '.local/share'), 'modelbay')
 }
 
+type Abilities = Omit<Platform, 'version' | 'home' | 'env'>
+
+let abilities: Abilities = {}
+
+/** Adds what this process's runtime can do, for whichever host then runs in it. */
+export function extendPlatform(more: Abilities): void {
+  abilities = { ...abilities, ...more }
+}
+
 /** The same for every host, so that the window and the command line share one store. */
 export function currentPlatform(): Platform {
-  return { version: manifest.version, home: dataFolder(process.env), env: process.env }
+  return { version: manifest.version, home: dataFolder(process.env), env: process.env, ...abilities }
 }

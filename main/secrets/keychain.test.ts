@@ -4,8 +4,9 @@ import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { launch } from '#e2e/electron-stand-in/launch.ts'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
-import { systemKeychain } from './keychain.ts'
+import { keychainOf } from './keychain.ts'
 
 /** A session of its own, so that the developer's keyring is never reached. */
 function scratchSession() {
@@ -56,7 +57,7 @@ async function startKeyring({ folder, env }: ReturnType<typeof scratchSession>) 
 
 describe.runIf(process.platform === 'linux')('the Secret Service', () => {
   test('a missing bus is a failure, never a missing entry', async () => {
-    await expect(systemKeychain(scratchSession().env).read('a')).rejects.toMatchObject({ code: 1 })
+    await expect(keychainOf(scratchSession()).read('a')).rejects.toMatchObject({ code: 1 })
   })
 
   test('a bus that never answers is given up on', async () => {
@@ -64,7 +65,7 @@ describe.runIf(process.platform === 'linux')('the Secret Service', () => {
     const silent = createServer((socket) => socket.resume()).listen(bus)
     onTestFinished(() => void silent.close())
     await once(silent, 'listening')
-    await expect(systemKeychain(env, 1000).read('a')).rejects.toMatchObject({ killed: true })
+    await expect(keychainOf({ env }, 1000).read('a')).rejects.toMatchObject({ name: 'AbortError' })
   })
 
   test.skipIf(spawnSync('gnome-keyring-daemon', ['--version']).error)(
@@ -72,13 +73,32 @@ describe.runIf(process.platform === 'linux')('the Secret Service', () => {
     async () => {
       const session = scratchSession()
       const lock = await startKeyring(session)
-      const keychain = systemKeychain(session.env)
+      const keychain = keychainOf(session)
       await keychain.write('a', 'first')
       await keychain.write('b', 'second')
       await keychain.remove('b')
       expect([await keychain.read('a'), await keychain.read('b')]).toEqual(['first', null])
       lock()
       await expect(keychain.read('a')).rejects.toMatchObject({ code: 1 })
+    },
+  )
+
+  test.skipIf(spawnSync('gnome-keyring-daemon', ['--version']).error)(
+    'the desktop executable keeps its master key there through a utility process',
+    async () => {
+      const session = scratchSession()
+      const lock = await startKeyring(session)
+      const env = { ...session.env, MODELBAY_HOME: join(session.folder, 'data') }
+      const model = ['--protocol', 'openai_chat_completions', '--base-url', 'http://127.0.0.1:9/v1', '--model', 'm']
+      const add = (name: string) =>
+        launch(['add', name, ...model, '--key-stdin', '--json'], { env, input: 'sk-for-this-test' })
+
+      const first = await add('first')
+      expect(first).toMatchObject({ status: 0 })
+      expect(first.record.utilityProcesses).toBeGreaterThan(0)
+      expect(await add('second')).toMatchObject({ status: 0 })
+      lock()
+      expect(await add('third')).toMatchObject({ status: 1, stdout: expect.stringMatching(/keychain/i) })
     },
   )
 })

@@ -34,7 +34,7 @@ beforeAll(async () => {
 })
 
 afterAll(async () => {
-  electron.app.emit('window-all-closed')
+  electron.app.quit()
   await vi.waitFor(() => expect(electron.record).toMatchObject({ exitStatus: 0, errorBoxes: [] }), PATIENCE)
   await server.close()
   await scratch.remove()
@@ -103,4 +103,42 @@ test('the page cannot navigate or open windows, and only https links reach the b
 
 test('the page is refused the camera', async () => {
   expect(await new Promise((grant) => mainWindow().webContents.askPermission!(null, 'media', grant))).toBe(false)
+  expect(mainWindow().webContents.checkPermission!(null, 'media')).toBe(false)
+})
+
+test('the menus and the native theme follow the settings', async () => {
+  const { api } = await loadPage(OWN_FRAME)
+  const titles = () => electron.record.menu.map(({ label }) => label)
+  expect(titles()).toContain('Edit')
+  await api.settings.update({ language: 'zh-CN', theme: 'light' })
+  await expect.poll(titles).toContain('编辑')
+  expect(electron.nativeTheme.themeSource).toBe('light')
+})
+
+test('the shortcut for settings opens them', async () => {
+  const items = electron.record.menu.flatMap(({ submenu }) => submenu as { accelerator?: string; click(): void }[])
+  items.find(({ accelerator }) => accelerator === 'CmdOrCtrl+,')!.click()
+  await expect.poll(() => mainWindow().webContents.scripts).toEqual(["location.hash = '#/settings'"])
+})
+
+test('a text field has a context menu', () => {
+  mainWindow().webContents.emit('context-menu', {}, { isEditable: true, selectionText: '' })
+  expect(electron.record.popup.map(({ role }) => role)).toContain('paste')
+})
+
+test('a second launch brings back the one window, whose bounds Electron is told to remember', () => {
+  mainWindow().minimized = true
+  electron.app.emit('second-instance')
+  expect(electron.BrowserWindow.getAllWindows()).toMatchObject([
+    { minimized: false, options: { name: 'main', windowStatePersistence: true } },
+  ])
+})
+
+test('on macOS the app outlives its window, and the Dock opens another', async () => {
+  const system = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin')
+  mainWindow().close()
+  system.mockRestore()
+  electron.app.emit('activate')
+  await expect.poll(() => mainWindow().shown).toBe(true)
+  expect(electron.record.exitStatus).toBeUndefined()
 })

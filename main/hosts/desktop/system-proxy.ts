@@ -1,5 +1,6 @@
+import { session } from 'electron'
+
 /** Chromium follows the operating system's proxy settings, with their bypass list and any PAC script. */
-export async function resolveProxy(url: string): Promise<string> {
-  const { session } = await import('electron')
+export function resolveProxy(url: string): Promise<string> {
   return session.defaultSession.resolveProxy(url)
 }

@@ -2,12 +2,18 @@ import { join } from 'node:path'
 import { BrowserWindow, shell } from 'electron'
 import { PAGE_URL } from './scheme.ts'
 
+/** The only permission that the page has. */
+const COPYING = 'clipboard-sanitized-write'
+
 function openInBrowser(url: string): void {
   if (url.startsWith('https://')) void shell.openExternal(url)
 }
 
-export async function openWindow(): Promise<void> {
+async function openWindow(): Promise<BrowserWindow> {
   const window = new BrowserWindow({
+    // Electron remembers the bounds under this name, and fits them to the displays that there are now.
+    name: 'main',
+    windowStatePersistence: true,
     width: 1200,
     height: 800,
     minWidth: 900,
@@ -18,6 +24,8 @@ export async function openWindow(): Promise<void> {
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,
+      // The spelling checker would download its dictionaries.
+      spellcheck: false,
     },
   })
   const { webContents } = window
@@ -30,9 +38,23 @@ export async function openWindow(): Promise<void> {
     openInBrowser(url)
     return { action: 'deny' }
   })
-  webContents.session.setPermissionRequestHandler((_, permission, grant) => {
-    grant(permission === 'clipboard-sanitized-write')
-  })
+  webContents.session.setPermissionRequestHandler((_, permission, grant) => grant(permission === COPYING))
+  webContents.session.setPermissionCheckHandler((_, permission) => permission === COPYING)
   window.once('ready-to-show', () => window.show())
   await window.loadURL(PAGE_URL)
+  return window
+}
+
+/** Brings the one window forward, opening it if there is none. */
+export async function showWindow(): Promise<BrowserWindow> {
+  const [window] = BrowserWindow.getAllWindows()
+  if (!window) return openWindow()
+  if (window.isMinimized()) window.restore()
+  window.focus()
+  return window
+}
+
+export async function showScreen(screen: 'models' | 'settings'): Promise<void> {
+  const { webContents } = await showWindow()
+  await webContents.executeJavaScript(`location.hash = '#/${screen}'`)
 }

@@ -1,0 +1,60 @@
+import { app as electron, dialog } from 'electron'
+import { Backups } from '#main/backups/backups.ts'
+import type { Platform } from '#main/platform.ts'
+import { asModelbayError, type ErrorInfo } from '#shared/errors.ts'
+import { choosePath } from './choose-path.ts'
+import { fill, wordFailure, wordsIn } from './words.ts'
+
+/** Gives the label that was chosen. The last button is also what Escape chooses. */
+async function ask(text: { message: string; detail: string }, buttons: string[]): Promise<string | undefined> {
+  const cancelId = buttons.length - 1
+  const { response } = await dialog.showMessageBox({ ...text, type: 'warning', buttons, cancelId, noLink: true })
+  return buttons[response]
+}
+
+/** The very newest may be as new, or as damaged, as the store. */
+async function latestUsable(backups: Backups): Promise<string | null> {
+  for (const { path } of await backups.list()) {
+    if (await backups.inspect(path).catch(() => null)) return path
+  }
+  return null
+}
+
+async function restoreIfConfirmed(backups: Backups, path: string): Promise<boolean> {
+  const words = wordsIn('system')
+  const { confirm, outline, restore, restoreWithoutKeys, cancel } = words.recovery
+  const { models, keys } = await backups.inspect(path)
+  const without_keys = keys !== 'here'
+  const text = { message: confirm, detail: `${fill(outline, { path, models })} ${words.keys[keys]}` }
+  if ((await ask(text, [without_keys ? restoreWithoutKeys : restore, cancel])) === cancel) return false
+  await backups.restore({ path, without_keys })
+  return true
+}
+
+function showFailure(thrown: unknown): void {
+  const { message, detail } = wordFailure(asModelbayError(thrown).toJSON())
+  dialog.showErrorBox(message, detail)
+}
+
+/** Asks until a backup has been restored, which gives true, or the user quits. */
+async function offerBackups(backups: Backups, error: ErrorInfo): Promise<boolean> {
+  const { latest, choose, quit } = wordsIn('system').recovery
+  const usable = await latestUsable(backups)
+  for (;;) {
+    const choice = await ask(wordFailure(error), usable ? [latest, choose, quit] : [choose, quit])
+    if (choice === quit) return false
+    const path = choice === latest ? usable : await choosePath('open')
+    if (path && (await restoreIfConfirmed(backups, path).catch(showFailure))) return true
+  }
+}
+
+export async function reportFailedStart(platform: Platform, thrown: unknown): Promise<void> {
+  await electron.whenReady()
+  const error = asModelbayError(thrown).toJSON()
+  const isRestorable = error.code === 'STORE_TOO_NEW' || error.code === 'STORE_UNREADABLE'
+  if (!isRestorable) showFailure(thrown)
+  const restored = isRestorable && (await offerBackups(new Backups(platform), error).catch(showFailure))
+  // An AppImage's own executable is in a mount that ends with this process.
+  if (restored) electron.relaunch(platform.env.APPIMAGE ? { execPath: platform.env.APPIMAGE } : undefined)
+  electron.exit(restored ? 0 : 1)
+}

@@ -1,0 +1,65 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { launch } from '#e2e/electron-stand-in/launch.ts'
+import { makeScratch, type Scratch } from '#e2e/support/index.ts'
+import words from '#locales/en/desktop.json' with { type: 'json' }
+
+const DAMAGE = 'This is no database. '.repeat(400)
+
+function damageStore({ home }: Scratch) {
+  const store = join(
+    home,
+    readdirSync(home).find((name) => /\.(db|sqlite3?)$/.test(name))!,
+  )
+  writeFileSync(store, DAMAGE)
+  return store
+}
+
+test('a command runs without the window or the instance lock, and gives its status', async () => {
+  await using scratch = await makeScratch()
+  const listed = await launch(['--no-sandbox', 'list', '--json'], scratch)
+  expect(listed).toMatchObject({ status: 0, record: { askedForLock: false, menu: [] } })
+  expect(JSON.parse(listed.stdout)).toEqual([])
+  expect(await launch(['show', 'absent'], scratch)).toMatchObject({ status: 1 })
+  expect(await launch(['nonsense'], scratch)).toMatchObject({ status: 2 })
+})
+
+test('a second instance leaves without opening anything', async () => {
+  await using scratch = await makeScratch()
+  const second = await launch([], { ...scratch, answers: { hasLock: false } })
+  expect(second).toMatchObject({ status: 0, record: { askedForLock: true, menu: [] } })
+})
+
+test('a data folder that cannot be made is a named error', async () => {
+  await using scratch = await makeScratch()
+  const env = { ...scratch.env, MODELBAY_HOME: join(scratch.home, 'file') }
+  writeFileSync(env.MODELBAY_HOME, '')
+  expect(await launch([], { env })).toMatchObject({
+    status: 1,
+    record: { errorBoxes: ['The change could not be saved.'] },
+  })
+})
+
+test('a damaged store is named in the system’s language, and quitting leaves it alone', async () => {
+  await using scratch = await makeScratch()
+  await launch(['list'], scratch)
+  const store = damageStore(scratch)
+  const { status, record } = await launch([], { ...scratch, answers: { locale: 'zh-CN' } })
+  expect(status).toBe(1)
+  expect(record.messageBoxes).toMatchObject([{ message: '无法读取数据。', buttons: ['选择备份…', '退出'] }])
+  expect(readFileSync(store, 'utf8')).toBe(DAMAGE)
+})
+
+test('after a foreign file is refused, the latest backup replaces a damaged store', async () => {
+  await using scratch = await makeScratch()
+  expect(await launch(['backup'], scratch)).toMatchObject({ status: 0 })
+  damageStore(scratch)
+  const { choose, latest, restore } = words.recovery
+  const answers = { buttons: [choose, latest, restore], paths: [import.meta.filename] }
+  expect(await launch([], { ...scratch, answers })).toMatchObject({
+    status: 0,
+    record: { relaunched: true, errorBoxes: [expect.any(String)] },
+  })
+  expect(await launch([], scratch)).toMatchObject({ status: 0, record: { messageBoxes: [], errorBoxes: [] } })
+})

@@ -1,0 +1,29 @@
+import { app as electron } from 'electron'
+import en from '#locales/en/desktop.json' with { type: 'json' }
+import zh from '#locales/zh-CN/desktop.json' with { type: 'json' }
+import zhErrors from '#locales/zh-CN/errors.json' with { type: 'json' }
+import zhReasons from '#locales/zh-CN/store-reasons.json' with { type: 'json' }
+import type { ErrorInfo } from '#shared/errors.ts'
+import type { Settings } from '#shared/settings.ts'
+
+export type Words = typeof en
+
+function isChinese(language: Settings['language']): boolean {
+  return (language === 'system' ? electron.getLocale() : language).startsWith('zh')
+}
+
+export function wordsIn(language: Settings['language']): Words {
+  return isChinese(language) ? zh : en
+}
+
+export function fill(sentence: string, params: ErrorInfo['params']): string {
+  return sentence.replaceAll(/{{(\w+)}}/g, (_, name: string) => String(params[name]))
+}
+
+/** In the system's language, because the setting is in the store that could not be opened. */
+export function wordFailure({ code, message, hint, reason, params }: ErrorInfo): { message: string; detail: string } {
+  if (!isChinese('system')) return { message, detail: `${hint}\n\n${code}` }
+  const reasons: Record<string, string | undefined> = zhReasons
+  const sentence = (reason && reasons[reason]) ?? zhErrors[code].hint
+  return { message: zhErrors[code].message, detail: `${fill(sentence, params)}\n\n${code}` }
+}
