@@ -2,30 +2,47 @@ import { existsSync, mkdirSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
 import type { Logger } from '#main/log/logger.ts'
-import { MIGRATIONS } from '#migrations/index.ts'
+import type { Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { backUpOnce } from './backup-folder.ts'
+import type { OnProgress } from './copy-store.ts'
 import { createOnce } from './create-once.ts'
 import { CREATE_MARKERS, migrate, versionReader } from './migrate.ts'
+import { planRepair } from './repair-plan.ts'
+import { repair } from './repair.ts'
 
 const LOCK_WAIT_MS = 10_000
 
-/** Opens the store's file, creating or migrating it as needed. A file that is refused has not been written to. */
-export function connect(path: string, log: Logger): Database {
+export interface OpenOptions {
+  /** Follows the backup that comes before a migration or a repair. */
+  onProgress?: OnProgress
+}
+
+/** Opens the store's file, creating, repairing or migrating it as needed. A file that is refused has not been written to. */
+export async function connect(
+  path: string,
+  migrations: readonly Migration[],
+  log: Logger,
+  { onProgress }: OpenOptions = {},
+): Promise<Database> {
   // Looked for first, since another process that is creating the store makes the journal after the file.
   const hasJournal = existsSync(`${path}-wal`)
   if (!existsSync(path)) {
     if (hasJournal) throw new ModelbayError('STORE_UNREADABLE', { reason: 'store_file_missing' })
-    create(path, log)
+    create(path, migrations, log)
   }
   // SQLite would take an empty file for a new database. Ours appear whole, so an empty one has lost its contents.
   if (statSync(path).size === 0) throw new ModelbayError('STORE_UNREADABLE')
 
   const sqlite = new Sqlite(path, { fileMustExist: true, timeout: LOCK_WAIT_MS })
   try {
-    if (versionReader(sqlite, MIGRATIONS)() === 0 || !modelsAreIntact(sqlite))
-      throw new ModelbayError('STORE_UNREADABLE')
+    const { version, needsRepair } = examine(sqlite, migrations)
+    const isBehind = version < migrations.length
+    if (needsRepair) await backUp(path, repairLabel(sqlite, version), log, onProgress)
+    if (isBehind) await backUp(path, version, log, onProgress)
     configure(sqlite)
-    migrate(sqlite, MIGRATIONS, log)
+    if (needsRepair) repair(sqlite, migrations, log)
+    if (isBehind) migrate(sqlite, migrations, log)
     return sqlite
   } catch (error) {
     sqlite.close()
@@ -33,7 +50,30 @@ export function connect(path: string, log: Logger): Database {
   }
 }
 
-function create(path: string, log: Logger): void {
+/** Reads in one transaction, so that the markers and the schema agree even while another process migrates. */
+function examine(sqlite: Database, migrations: readonly Migration[]): { version: number; needsRepair: boolean } {
+  return sqlite.transaction(() => {
+    const version = versionReader(sqlite, migrations)()
+    if (version === 0 || !modelsAreIntact(sqlite)) throw new ModelbayError('STORE_UNREADABLE')
+    return { version, needsRepair: planRepair(sqlite, migrations.slice(0, version)) !== undefined }
+  })()
+}
+
+/** SQLite counts changes to the schema, so each new loss has a backup, and a repair that keeps failing has only one. */
+function repairLabel(sqlite: Database, version: number): string {
+  return `${version}-repair-${Number(sqlite.pragma('schema_version', { simple: true }))}`
+}
+
+async function backUp(path: string, label: number | string, log: Logger, onProgress?: OnProgress): Promise<void> {
+  try {
+    await backUpOnce(dirname(path), label, onProgress)
+  } catch (error) {
+    log.error({ error }, 'The store could not be backed up, so it was left as it is')
+    throw new ModelbayError('STORE_WRITE_FAILED', { reason: 'migration_failed' }, { cause: error })
+  }
+}
+
+function create(path: string, migrations: readonly Migration[], log: Logger): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     createOnce(path, (draftPath) => {
@@ -41,7 +81,7 @@ function create(path: string, log: Logger): void {
       try {
         configure(draft)
         draft.exec(CREATE_MARKERS)
-        migrate(draft, MIGRATIONS, log)
+        migrate(draft, migrations, log)
       } finally {
         draft.close()
       }

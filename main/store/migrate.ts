@@ -2,6 +2,7 @@ import type { Database } from 'better-sqlite3'
 import type { Logger } from '#main/log/logger.ts'
 import type { Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { stampSchema } from './repair-plan.ts'
 
 export const CREATE_MARKERS = `
   CREATE TABLE app_data_migrations (version INTEGER PRIMARY KEY, name TEXT NOT NULL, applied_at TEXT NOT NULL) STRICT`
@@ -16,6 +17,20 @@ export function versionReader(sqlite: Database, migrations: readonly Migration[]
   }
 }
 
+/** Each query finds a row where its invariant is broken. */
+const BREACHES = {
+  'no reference dangles': 'PRAGMA foreign_key_check',
+  'models keep their constraints': "SELECT 1 FROM pragma_quick_check('model_configs') WHERE quick_check <> 'ok'",
+  'a workspace has at most one default':
+    'SELECT 1 FROM model_configs WHERE is_default = 1 GROUP BY tenant_id HAVING count(*) > 1',
+  'the store knows its identity': 'SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM store_info)',
+}
+
+export function checkInvariants(sqlite: Database): void {
+  for (const [invariant, breach] of Object.entries(BREACHES))
+    if (sqlite.prepare(breach).get()) throw Object.assign(new Error('An invariant is broken'), { code: invariant })
+}
+
 /** Applies every pending migration, or none of them. */
 export function migrate(sqlite: Database, migrations: readonly Migration[], log: Logger): void {
   const readVersion = versionReader(sqlite, migrations)
@@ -25,8 +40,10 @@ export function migrate(sqlite: Database, migrations: readonly Migration[], log:
   const applyPending = sqlite.transaction(() => {
     // Another process may have migrated while this one waited for the lock.
     const pending = migrations.slice(readVersion())
+    if (pending.length === 0) return []
     for (const { sql } of pending) sqlite.exec(sql)
-    if (sqlite.prepare('PRAGMA foreign_key_check').get()) throw new Error('A migration left a dangling reference')
+    checkInvariants(sqlite)
+    stampSchema(sqlite, migrations.length)
     const mark = sqlite.prepare('INSERT INTO app_data_migrations (version, name, applied_at) VALUES (?, ?, ?)')
     for (const { version, name } of pending) mark.run(version, name, new Date().toISOString())
     return pending.map(({ version }) => version)

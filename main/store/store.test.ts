@@ -120,3 +120,19 @@ test('watching reports the writes of others, and not its own', async () => {
   stop()
   vi.useRealTimers()
 })
+
+test.each([
+  "PRAGMA defer_foreign_keys = ON; UPDATE model_configs SET tenant_id = 'nowhere'",
+  "PRAGMA ignore_check_constraints = ON; UPDATE model_configs SET trust_status = 'unverified'; PRAGMA ignore_check_constraints = OFF",
+  'DROP INDEX uq_model_configs_tenant_default; UPDATE model_configs SET is_default = 1',
+  'DELETE FROM store_info',
+])('a migration that breaks an invariant is not marked: %s', async (sql) => {
+  const { home, add, pass } = await scratchStore()
+  for (const name of ['a', 'b']) await add({ name }).then(() => pass(name, true))
+  const [sqlite, log] = [rawStore(home), openLog(home)]
+  sqlite.exec('UPDATE model_configs SET enabled = 1')
+  const upgrade = () => migrate(sqlite, [...MIGRATIONS, { version: NEXT, name: 'later', sql }], log)
+  expect(await refusalOf(upgrade)).toMatchObject({ reason: 'migration_failed' })
+  expect(sqlite.prepare('SELECT count(*) FROM app_data_migrations').pluck().get()).toBe(MIGRATIONS.length)
+  await log.flush()
+})

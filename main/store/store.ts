@@ -4,18 +4,19 @@ import { Kysely } from 'kysely'
 import type { Logger } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { connect } from './connect.ts'
+import { connect, type OpenOptions } from './connect.ts'
 import { dialectFor } from './dialect.ts'
 import { versionReader } from './migrate.ts'
 import type { Db, Tables } from './schema.ts'
+import { STORE_FILE } from './store-file.ts'
 
-export const STORE_FILE = 'modelbay.db'
+export { STORE_FILE }
 
 const WATCH_INTERVAL_MS = 250
 
-export async function openStore(home: string, log: Logger): Promise<Store> {
+export async function openStore(home: string, log: Logger, options: OpenOptions = {}): Promise<Store> {
   try {
-    return new Store(connect(join(home, STORE_FILE), log))
+    return new Store(await connect(join(home, STORE_FILE), MIGRATIONS, log, options))
   } catch (error) {
     throw error instanceof ModelbayError ? error : new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
   }

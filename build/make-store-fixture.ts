@@ -1,0 +1,49 @@
+// Writes the fixture of the current store format. Run it after adding a migration, and commit what it writes.
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
+import { EXPECTED_FILE, fixtureName, FIXTURES, openApp } from '#e2e/drills/fixtures.ts'
+import { readBack } from '#e2e/drills/read-back.ts'
+import { makeScratch, modelAt } from '#e2e/support/index.ts'
+import { STORE_FILE } from '#main/store/store.ts'
+import { MIGRATIONS } from '#migrations/index.ts'
+import { DEFAULT_WORKSPACE, type NewModel } from '#shared/models.ts'
+
+async function fill(home: string): Promise<void> {
+  await using server = await startContractServer()
+  await using keyless = await startContractServer({ key: null })
+  const app = await openApp(home)
+  const addVerified = async (model: NewModel): Promise<void> => {
+    const { id } = await app.models.create(DEFAULT_WORKSPACE, model)
+    await app.verifier.verify(DEFAULT_WORKSPACE, { id }, { activate: true })
+    await app.models.enable(DEFAULT_WORKSPACE, { id })
+  }
+  await addVerified(modelAt(server, 'anthropic_messages', { name: 'usual', max_output_tokens: 2048 }))
+  await addVerified(modelAt(keyless, 'openai_chat_completions', { name: 'keyless', temperature: 0.5 }))
+  await addVerified(modelAt(server, 'openai_responses', { name: 'unknown-protocol' }))
+  const pool = { name: 'pool', keys: [TEST_KEY, `${TEST_KEY}-second`, `${TEST_KEY}-third`] }
+  await app.models.create(DEFAULT_WORKSPACE, modelAt(server, 'openai_chat_completions', pool))
+  await app.models.create(DEFAULT_WORKSPACE, modelAt(server, 'openai_responses', { name: 'unverified' }))
+  await app.settings.update({ language: 'zh-CN', theme: 'dark', wizard_dismissed: true })
+  await app.close()
+
+  // Only a later version could write this row.
+  new Sqlite(join(home, STORE_FILE))
+    .exec("UPDATE model_configs SET api_protocol = 'later_protocol' WHERE name = 'unknown-protocol'")
+    .close()
+}
+
+const folder = join(FIXTURES, fixtureName(MIGRATIONS.length))
+if (existsSync(folder)) {
+  console.error(`${folder} exists. A released format keeps its fixture; delete an unreleased one to make it again.`)
+  process.exit(1)
+}
+
+await using scratch = await makeScratch()
+await fill(scratch.home)
+const expected = await readBack(scratch.home)
+mkdirSync(folder, { recursive: true })
+copyFileSync(join(scratch.home, STORE_FILE), join(folder, STORE_FILE))
+writeFileSync(join(folder, EXPECTED_FILE), `${JSON.stringify(expected, null, 2)}\n`)
+console.log(`Wrote ${folder}`)

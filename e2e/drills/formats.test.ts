@@ -1,0 +1,24 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { scratchStore } from '#e2e/support/scratch-store.ts'
+import { STORE_FILE } from '#main/store/store.ts'
+import { MIGRATIONS } from '#migrations/index.ts'
+import { fixtureName, FIXTURES } from './fixtures.ts'
+import { backupsOf, copyOfStore, expectWhole, query } from './support.ts'
+
+const CURRENT = fixtureName(MIGRATIONS.length)
+
+test('the current format has a fixture', () => {
+  expect(readdirSync(FIXTURES), 'Run `node build/make-store-fixture.ts`').toContain(CURRENT)
+})
+
+test.each(readdirSync(FIXTURES))('%s opens whole, after a backup if it is older', async (fixture) => {
+  const home = copyOfStore(join(FIXTURES, fixture, STORE_FILE))
+  await expectWhole(home, fixture)
+  expect(await backupsOf(home).list()).toHaveLength(fixture === CURRENT ? 0 : 1)
+  // Differs where a migration was edited after its fixture was made.
+  const fresh = await scratchStore()
+  const schema = 'SELECT sql FROM sqlite_schema ORDER BY name'
+  expect(query(home, schema)).toEqual(query(fresh.home, schema))
+})
