@@ -36,14 +36,14 @@ stepBefore(Sqlite.prototype, 'exec')
 stepBefore(Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1')), 'run')
 
 if (mode === 'wait') {
-  console.error('ready')
+  process.stderr.write('ready')
   await once(process.stdin.resume(), 'end')
 }
 try {
   const options = { onProgress: mode === 'kill' ? step : undefined }
   const store = await openStore(home, openLog(home), options)
   await store.close()
-  console.log('opened')
+  process.stdout.write('opened')
 } catch (error) {
-  console.log(asModelbayError(error).code)
+  process.stdout.write(asModelbayError(error).code)
 }
