@@ -5,6 +5,7 @@ import { afterAll, expect, test } from 'vitest'
 import { GREETING, PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { createApp } from '#main/app.ts'
+import { backUpOnce } from '#main/store/backup-folder.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 
 const PASSPHRASE = 'a harbour at dawn'
@@ -117,4 +118,15 @@ test('a lost master key can be reset, and a process that still holds it seals no
   } finally {
     await app.close()
   }
+})
+
+test('after a rollback, the next upgrade is backed up afresh', async () => {
+  await using core = await machine()
+  const { backups, models } = core.app
+  await backUpOnce(core.home, 1)
+  await backups.restore(await backups.create())
+  await models.edit('default', { name: 'work' }, { name: 'later' })
+  await backUpOnce(core.home, 1)
+  const beforeUpgrades = (await backups.list()).filter(({ occasion }) => occasion === 'migration')
+  expect(beforeUpgrades.map(({ path }) => readFileSync(path).includes('later'))).toEqual([true, false])
 })

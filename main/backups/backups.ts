@@ -8,7 +8,7 @@ import { keychainOf } from '#main/secrets/keychain.ts'
 import { KEY_FILE, MasterKey } from '#main/secrets/master-key.ts'
 import { wrapKey } from '#main/secrets/passphrase.ts'
 import { addWrappedKey, isIntact } from '#main/store/backup-file.ts'
-import { backupPath, describeBackup, listBackups } from '#main/store/backup-folder.ts'
+import { backupPath, describeBackup, listBackups, retireMigrationBackups } from '#main/store/backup-folder.ts'
 import { type CopyOptions, copyStore, overwriteStore } from '#main/store/copy-store.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey, readStoreInfo } from '#main/store/store-info.ts'
@@ -69,6 +69,7 @@ export class Backups {
       const waiting_for_keys = await staged.bringKeysHere(choice)
       const { models } = await staged.outline()
       const replaced = await this.#replaceWith(staged.file)
+      await retireMigrationBackups(this.#platform.home)
       this.#log.info({ models, waiting_for_keys }, 'Restored a backup')
       this.#changes?.announce('store')
       return { models, waiting_for_keys, replaced }
