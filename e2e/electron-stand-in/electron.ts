@@ -26,6 +26,7 @@ export const record = {
   popup: [] as MenuItemConstructorOptions[],
   askedForLock: false,
   relaunched: false,
+  restartedWith: null as string[] | null,
   utilityProcesses: 0,
   exitStatus: undefined as number | undefined,
 }

@@ -7,4 +7,6 @@ electron.app.once('quit', (_, status: number) => process.send!(electron.record, 
 electron.app.once('browser-window-created', (_, window: electron.BrowserWindow) => {
   window.once('ready-to-show', () => setImmediate(() => electron.app.quit()))
 })
+// Node would refuse Chromium's switches, so a restart is recorded and this process carries on in its place.
+Object.assign(process, { execve: (_: string, argv: string[]) => void (electron.record.restartedWith = argv.slice(1)) })
 startDesktop(process.argv.slice(2))

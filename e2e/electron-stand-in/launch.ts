@@ -11,7 +11,7 @@ interface Launch {
 
 /** Runs the built desktop entry in a process of its own. If a window opens, the user quits. */
 export async function launch(args: string[], { env, input, answers = {} }: Launch) {
-  const child = fork(new URL('executable.ts', import.meta.url), ['--ozone-platform=headless', ...args], {
+  const child = fork(new URL('executable.ts', import.meta.url), args, {
     env: { ...env, STAND_IN_ANSWERS: JSON.stringify(answers) },
     execArgv: [],
     silent: true,

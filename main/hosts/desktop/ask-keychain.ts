@@ -1,6 +1,7 @@
 /// <reference types="electron-vite/node" />
 import { utilityProcess } from 'electron'
 import type { KeychainRequest } from '#main/platform.ts'
+// oxlint-disable-next-line import/default -- The build turns this import into the path of the built helper.
 import helperPath from './keychain-helper.ts?modulePath'
 
 /** A utility process needs no RunAsNode fuse, and leaves the executable without a mode that prints the key. */

@@ -142,3 +142,10 @@ test('on macOS the app outlives its window, and the Dock opens another', async (
   await expect.poll(() => mainWindow().shown).toBe(true)
   expect(electron.record.exitStatus).toBeUndefined()
 })
+
+test.each(['open', 'save'] as const)('the native dialog gives a path to %s, or null if cancelled', async (purpose) => {
+  const { api } = await loadPage(OWN_FRAME)
+  electron.answers.paths.push('/backups/mine.db')
+  expect(await api.backups.choosePath({ purpose })).toBe('/backups/mine.db')
+  expect(await api.backups.choosePath({ purpose })).toBeNull()
+})

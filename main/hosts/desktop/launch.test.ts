@@ -1,17 +1,17 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { launch } from '#e2e/electron-stand-in/launch.ts'
 import { makeScratch, type Scratch } from '#e2e/support/index.ts'
+import { rawStore } from '#e2e/support/scratch-store.ts'
 import words from '#locales/en/desktop.json' with { type: 'json' }
+import { STORE_FILE } from '#main/store/store-file.ts'
 
 const DAMAGE = 'This is no database. '.repeat(400)
+const MARK_NEWER = "INSERT INTO app_data_migrations SELECT max(version) + 1, 'future', '' FROM app_data_migrations"
 
 function damageStore({ home }: Scratch) {
-  const store = join(
-    home,
-    readdirSync(home).find((name) => /\.(db|sqlite3?)$/.test(name))!,
-  )
+  const store = join(home, STORE_FILE)
   writeFileSync(store, DAMAGE)
   return store
 }
@@ -62,4 +62,27 @@ test('after a foreign file is refused, the latest backup replaces a damaged stor
     record: { relaunched: true, errorBoxes: [expect.any(String)] },
   })
   expect(await launch([], scratch)).toMatchObject({ status: 0, record: { messageBoxes: [], errorBoxes: [] } })
+})
+
+test.runIf(process.platform === 'linux')('without a display, a command restarts headless, once', async () => {
+  await using scratch = await makeScratch()
+  const restartOf = async (args: string[], more = {}) =>
+    (await launch(args, { env: { ...scratch.env, ...more } })).record.restartedWith
+  const restarted = await restartOf(['--version'])
+  expect(restarted).toEqual(['--ozone-platform=headless', '--version'])
+  expect(await restartOf(restarted!)).toBeNull()
+  expect(await restartOf(['--version'], { DISPLAY: ':0' })).toBeNull()
+})
+
+test('a newer store is rolled back to its backup, but only once that is confirmed', async () => {
+  await using scratch = await makeScratch()
+  await launch(['backup'], scratch)
+  rawStore(scratch.home).exec(MARK_NEWER).close()
+  const { latest, cancel, quit, restore } = words.recovery
+  const declined = await launch([], { ...scratch, answers: { buttons: [latest, cancel, quit] } })
+  expect(declined).toMatchObject({ status: 1, record: { relaunched: false } })
+  expect(declined.record.messageBoxes[0]?.detail).toContain('STORE_TOO_NEW')
+  const accepted = await launch([], { ...scratch, answers: { buttons: [latest, restore] } })
+  expect(accepted).toMatchObject({ status: 0, record: { relaunched: true, errorBoxes: [] } })
+  expect(await launch(['list'], scratch)).toMatchObject({ status: 0 })
 })
