@@ -4,6 +4,7 @@ import { QueryClientProvider } from '@tanstack/react-query'
 import { Tooltip } from 'radix-ui'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
+import { errorInfoOf } from './core/error-info.ts'
 import { followEvents } from './core/events.ts'
 import { queryClient } from './core/queries.ts'
 
@@ -12,7 +13,12 @@ void followEvents()
 const root = document.getElementById('root')
 if (!root) throw new Error('The page has no root element.')
 
-createRoot(root).render(
+/** The core's refusals are shown on screen, and are no fault of the window's. */
+function onCaughtError(error: unknown): void {
+  if (!errorInfoOf(error)) reportError(error)
+}
+
+createRoot(root, { onCaughtError }).render(
   <QueryClientProvider client={queryClient}>
     <Tooltip.Provider delayDuration={250}>
       <App />

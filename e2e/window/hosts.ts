@@ -47,7 +47,8 @@ export async function launchElectron(env: Env): Promise<Host> {
 }
 
 /** Runs the built command line, and gives what it printed as JSON. */
-export async function runCommand(args: string[], env: Env): Promise<unknown> {
-  const { stdout } = await promisify(execFile)(process.execPath, [BIN, ...args, '--json'], { env: withParent(env) })
-  return JSON.parse(stdout)
+export async function runCommand(args: string[], env: Env, input?: string): Promise<unknown> {
+  const running = promisify(execFile)(process.execPath, [BIN, ...args, '--json'], { env: withParent(env) })
+  running.child.stdin?.end(input)
+  return JSON.parse((await running).stdout)
 }
