@@ -1,6 +1,7 @@
-import { useMutation } from '@tanstack/react-query'
+import { useMutation, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isStoreRefusal } from '#renderer/core/error-info.ts'
 import { FROM_STORE, queryClient } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { api } from '#renderer/transport.ts'
@@ -61,6 +62,8 @@ export function RestoreDialog({
 function Outcome({ restored, onClose }: { restored: Restored; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const { models, waiting_for_keys, replaced } = restored
+  // A damaged file is moved aside, and the core may still have it open.
+  const reread = useQuery({ queryKey: ['restored'], queryFn: () => api.settings.get(), gcTime: 0 })
   function enterKeys(): void {
     navigate('models')
     onClose()
@@ -82,6 +85,7 @@ function Outcome({ restored, onClose }: { restored: Restored; onClose: () => voi
           </Fact>
         )}
       </dl>
+      {isStoreRefusal(reread.error) && <Notice tone="warn">{t('backups.restored.restart')}</Notice>}
       {waiting_for_keys > 0 && (
         <Notice tone="warn" action={<Button onClick={enterKeys}>{t('models.waiting.goTo')}</Button>}>
           {t('models.waiting.title', { count: waiting_for_keys })}

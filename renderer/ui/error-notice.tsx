@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { errorInfoOf, isStaleLink } from '#renderer/core/error-info.ts'
+import { errorInfoOf, isStaleLink, isStoreRefusal } from '#renderer/core/error-info.ts'
 import { Notice } from './notice.tsx'
 
 /** Words any failure in the window's language: what happened, and the remedy. */
@@ -10,7 +10,9 @@ export function useErrorWording(): (failure: unknown) => { message: string; hint
     if (isStaleLink(failure)) return { message: t('common.staleLink.message'), hint: t('common.staleLink.hint') }
     const error = errorInfoOf(failure)
     if (!error) return { message: t('common.unreachable.message'), hint: t('common.unreachable.hint') }
-    const hintKey = error.reason ? `reasons.${error.reason}` : `errors.${error.code}.hint`
+    // The core's remedy for a refused store names commands, and the window has a button.
+    const usualHint = isStoreRefusal(error) ? `backups.refused.${error.code}` : `errors.${error.code}.hint`
+    const hintKey = error.reason ? `reasons.${error.reason}` : usualHint
     return {
       message: t(`errors.${error.code}.message`),
       hint: t(hintKey, { defaultValue: error.hint, replace: error.params }),
