@@ -19,7 +19,8 @@ async function faultOf(protocol: ProtocolId, executable: string, leading: string
   await using server = await startContractServer({ key: SMOKE_TOKEN })
   await using scratch = await makeScratch()
   const file = join(scratch.home, 'report.json')
-  const flags = ['--protocol-smoke', protocol, '--base-url', server.origin, '--report', file]
+  // On Windows, Electron refuses any argument after one that is a URL.
+  const flags = ['--protocol-smoke', protocol, '--report', file, '--base-url', server.origin]
   const status = await run(executable, [...leading, ...flags], {
     env: { ...process.env, ...scratch.env },
     stdio: ['ignore', 'ignore', 'inherit'],
