@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { afterAll, expect, test } from 'vitest'
@@ -129,4 +129,12 @@ test('after a rollback, the next upgrade is backed up afresh', async () => {
   await backUpOnce(core.home, 1)
   const beforeUpgrades = (await backups.list()).filter(({ occasion }) => occasion === 'migration')
   expect(beforeUpgrades.map(({ path }) => readFileSync(path).includes('later'))).toEqual([true, false])
+})
+
+test.skipIf(process.platform === 'win32')('a running app writes nothing to a store that was moved aside', async () => {
+  await using core = await machine()
+  renameSync(join(core.home, 'modelbay.db'), join(core.home, 'aside.db'))
+  await expect(core.app.settings.update({ theme: 'dark' })).rejects.toMatchObject({
+    details: { reason: 'store_replaced' },
+  })
 })

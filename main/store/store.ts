@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
 import { Kysely } from 'kysely'
@@ -27,17 +28,20 @@ export class Store {
   readonly #sqlite: Database
   readonly #db: Db
   readonly #refuseIfNewer: () => void
+  readonly #fileId: bigint | undefined
+  #replaced = false
   readonly #watchers = new Set<NodeJS.Timeout>()
 
   constructor(sqlite: Database) {
     this.#sqlite = sqlite
+    this.#fileId = fileIdOf(sqlite)
     this.#db = new Kysely<Tables>({ dialect: dialectFor(sqlite) })
     this.#refuseIfNewer = versionReader(sqlite, MIGRATIONS)
   }
 
   async read<Result>(query: (db: Db) => Promise<Result>): Promise<Result> {
     try {
-      this.#refuseIfNewer()
+      this.#refuseIfUnusable()
       return await query(this.#db)
     } catch (error) {
       throw asStoreError(error, 'STORE_UNREADABLE')
@@ -51,7 +55,8 @@ export class Store {
   async write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
     try {
       return await this.#db.transaction().execute((db) => {
-        this.#refuseIfNewer()
+        this.#noticeReplacement()
+        this.#refuseIfUnusable()
         return change(db)
       })
     } catch (error) {
@@ -81,14 +86,28 @@ export class Store {
     if (this.#sqlite.open) await this.#db.connection().execute(async () => this.#sqlite.close())
   }
 
+  /** Restoring over a damaged store moves its file aside, and this connection would follow it there. */
+  #noticeReplacement(): boolean {
+    return (this.#replaced ||= fileIdOf(this.#sqlite) !== this.#fileId)
+  }
+
+  #refuseIfUnusable(): void {
+    if (this.#replaced) throw new ModelbayError('STORE_UNREADABLE', { reason: 'store_replaced' })
+    this.#refuseIfNewer()
+  }
+
   /** Moves when any other connection commits. Becoming unreadable counts as a change, so that windows find out. */
   #dataVersion(): unknown {
     try {
-      return this.#sqlite.pragma('data_version', { simple: true })
+      return this.#noticeReplacement() ? null : this.#sqlite.pragma('data_version', { simple: true })
     } catch {
       return null
     }
   }
+}
+
+function fileIdOf({ name }: Database): bigint | undefined {
+  return statSync(name, { bigint: true, throwIfNoEntry: false })?.ino
 }
 
 function asStoreError(error: unknown, code: 'STORE_UNREADABLE' | 'STORE_WRITE_FAILED'): unknown {
