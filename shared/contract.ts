@@ -9,11 +9,12 @@ import { isObject } from './json.ts'
 import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
+import { playgroundContract } from './playground.ts'
 import type { KeyStorage, Settings } from './settings.ts'
-import type { ProbeDebugRecord, VerificationRun } from './verification.ts'
+import { OPTIONAL_PROBES, type ProbeDebugRecord, type VerificationRun } from './verification.ts'
 
 /** What to read again. `store` means that another process wrote, so anything stored may have changed. */
-export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies' | 'backups'
+export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies' | 'backups' | 'conversations'
 
 export type AppEvent = { type: 'changed'; topic: Topic }
 
@@ -51,6 +52,7 @@ export const contract = {
   presets: oc.output(type<(Preset & { key_variable_is_set: boolean })[]>()),
   network: networkContract,
   backups: backupsContract,
+  playground: playgroundContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
@@ -69,7 +71,9 @@ export const contract = {
   },
   verification: {
     /** Returns once the attempt has begun; `runs` has its progress. */
-    start: oc.input(oneModel.extend({ activate: z.boolean() })).output(type<void>()),
+    start: oc
+      .input(oneModel.extend({ activate: z.boolean(), with: z.array(z.enum(OPTIONAL_PROBES)).optional() }))
+      .output(type<void>()),
     stop: oc.input(oneModel).output(type<void>()),
     /** What the endpoint said to the failed probes of the last run. It is held in memory only. */
     debug: oc.input(oneModel).output(type<ProbeDebugRecord[]>()),

@@ -4,11 +4,28 @@ export const settingsSchema = z.strictObject({
   language: z.enum(['system', 'en', 'zh-CN']),
   theme: z.enum(['system', 'light', 'dark']),
   wizard_dismissed: z.boolean(),
+  silence_seconds: z.int().min(1).max(3600),
+  /** For each probe of a test. Null is the usual limits. */
+  probe_seconds: z.int().min(1).max(3600).nullable(),
+  max_image_mib: z.int().min(1).max(24),
+  max_images: z.int().min(1).max(100),
+  max_images_total_mib: z.int().min(1).max(48),
+  max_request_mib: z.int().min(1).max(64),
 })
 
 export type Settings = z.infer<typeof settingsSchema>
 
-export const DEFAULT_SETTINGS: Settings = { language: 'system', theme: 'system', wizard_dismissed: false }
+export const DEFAULT_SETTINGS: Settings = {
+  language: 'system',
+  theme: 'system',
+  wizard_dismissed: false,
+  silence_seconds: 120,
+  probe_seconds: null,
+  max_image_mib: 5,
+  max_images: 6,
+  max_images_total_mib: 18,
+  max_request_mib: 25,
+}
 
 export type MasterKeySource = 'environment' | 'keychain' | 'file'
 

@@ -5,6 +5,10 @@ import type { ModelPatch, TrustStatus } from './models.ts'
 
 export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
 
+/** They run only when asked for, and never affect trust. */
+export const OPTIONAL_PROBES = ['image', 'tools'] as const
+export type OptionalProbeId = (typeof OPTIONAL_PROBES)[number]
+
 /** One probe's outcome. It holds none of the endpoint's words. */
 export interface Capability {
   id: ProbeId

@@ -14,6 +14,7 @@ export const COMMON_OPTIONS = {
   auth_header: choice(['native', 'bearer', 'both', 'api-key'], 'native'),
   json_mode: choice(['native', 'prompt'], 'native'),
   stream_only: flag({ default: false }),
+  text_tool_calls: flag({ default: false }),
   starts_in_reasoning: flag({ default: false }),
   paths: structured(() => z.strictObject({ chat: ownPath(), models: ownPath(), embeddings: ownPath() }), {
     chat: '/generate',

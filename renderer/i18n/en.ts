@@ -8,13 +8,14 @@ import models from '#locales/en/models.json'
 import networkReasons from '#locales/en/network-reasons.json'
 import options from '#locales/en/options.json'
 import reply from '#locales/en/reply.json'
+import playgroundReasons from '#locales/en/playground-reasons.json'
 import settings from '#locales/en/settings.json'
 import storeReasons from '#locales/en/store-reasons.json'
 import suggestions from '#locales/en/suggestions.json'
 import verification from '#locales/en/verification.json'
 import wizard from '#locales/en/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...storeReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...playgroundReasons, ...storeReasons }
 
 export const en = {
   backups,

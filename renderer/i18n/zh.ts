@@ -8,13 +8,14 @@ import models from '#locales/zh-CN/models.json'
 import networkReasons from '#locales/zh-CN/network-reasons.json'
 import options from '#locales/zh-CN/options.json'
 import reply from '#locales/zh-CN/reply.json'
+import playgroundReasons from '#locales/zh-CN/playground-reasons.json'
 import settings from '#locales/zh-CN/settings.json'
 import storeReasons from '#locales/zh-CN/store-reasons.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
 import verification from '#locales/zh-CN/verification.json'
 import wizard from '#locales/zh-CN/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...storeReasons }
+const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...playgroundReasons, ...storeReasons }
 
 export const zh = {
   backups,
