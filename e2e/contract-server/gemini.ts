@@ -2,18 +2,20 @@
 import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
 import { type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
+import { geminiEmbedder } from './embeddings.ts'
 import { dataFrame, known, object, sameItems, type Vendor } from './vendor.ts'
 
+const functionName = z.string().regex(/^[A-Za-z_][\w.:-]{0,63}$/, 'Invalid function name.')
 const THOUGHT = known('thought thoughtSignature')
 const textPart = z.strictObject({ text: z.string(), ...THOUGHT })
 const part = z.union([
   textPart,
   z.strictObject({ inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }) }),
   z.strictObject({
-    functionCall: z.strictObject({ name: z.string(), args: object.optional(), ...known('id') }),
+    functionCall: z.strictObject({ name: functionName, args: object.optional(), ...known('id') }),
     ...THOUGHT,
   }),
-  z.strictObject({ functionResponse: z.strictObject({ name: z.string(), response: object, ...known('id parts') }) }),
+  z.strictObject({ functionResponse: z.strictObject({ name: functionName, response: object, ...known('id parts') }) }),
 ])
 const content = z.strictObject({ role: z.enum(['user', 'model']), parts: z.array(part).min(1) })
 
@@ -57,7 +59,7 @@ const generationConfig = z
     'A response schema needs the mime type application/json.',
   )
 
-const declaration = z.strictObject({ name: z.string(), ...known('description parameters parametersJsonSchema') })
+const declaration = z.strictObject({ name: functionName, ...known('description parameters parametersJsonSchema') })
 
 const body = z.strictObject({
   contents: z
@@ -151,6 +153,7 @@ export const gemini: Vendor = {
   base_path: '',
   path: /^\/v1(beta)?\/models\/[^/:]+:(generateContent|streamGenerateContent)$/,
   models_path: '/v1beta/models',
+  embedder: geminiEmbedder,
   checkHeaders({ 'x-goog-api-key': sent }, key) {
     if (key === null || sent === key) return undefined
     if (!sent) return { status: 403, message: "Method doesn't allow unregistered callers." }

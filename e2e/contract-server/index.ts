@@ -3,3 +3,6 @@ export { encodeBody, encodeError, encodeFrames, PROTOCOL_IDS, type ProtocolId } 
 export type { Chunk, Scripted } from './play.ts'
 export { type ContractServer, type RecordedRequest, startContractServer, TEST_KEY } from './server.ts'
 export type { VendorError } from './vendor.ts'
+export { capable, resultIn } from './capable.ts'
+export { embeddingOf } from './embeddings.ts'
+export { dataFrame, namedFrame, objectsIn } from './vendor.ts'

@@ -45,12 +45,24 @@ const message = z.discriminatedUnion('role', [
 ])
 type Turn = z.infer<typeof message>
 
+function contentOf(turn?: Turn): z.infer<typeof userBlock | typeof assistantBlock>[] {
+  return Array.isArray(turn?.content) ? turn.content : []
+}
+
+function idsAreUnique(turns: Turn[]): boolean {
+  const ids = turns.flatMap(contentOf).flatMap((block) => (block.type === 'tool_use' ? [block.id] : []))
+  return new Set(ids).size === ids.length
+}
+
+function toolLoopOpensWithThinking(turns: Turn[]): boolean {
+  const asked = turns.findLastIndex((turn) => turn.role === 'user' && contentOf(turn)[0]?.type !== 'tool_result')
+  return contentOf(turns[asked + 1])[0]?.type.endsWith('thinking') ?? true
+}
+
 function callsAreAnswered(turns: Turn[]): boolean {
-  const blocksOf = (turn?: Turn): z.infer<typeof userBlock | typeof assistantBlock>[] =>
-    Array.isArray(turn?.content) ? turn.content : []
   return [undefined, ...turns].every((turn, next) => {
-    const calls = blocksOf(turn).flatMap((block) => (block.type === 'tool_use' ? [block.id] : []))
-    const following = blocksOf(turns[next])
+    const calls = contentOf(turn).flatMap((block) => (block.type === 'tool_use' ? [block.id] : []))
+    const following = contentOf(turns[next])
     const results = following.flatMap((block) => (block.type === 'tool_result' ? [block.tool_use_id] : []))
     return sameItems(calls, results) && following.slice(0, calls.length).every(({ type }) => type === 'tool_result')
   })
@@ -67,6 +79,7 @@ const body = z
         (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'assistant')),
         'roles must alternate between "user" and "assistant", starting with "user"',
       )
+      .refine(idsAreUnique, '`tool_use` ids must be unique')
       .refine(callsAreAnswered, 'each `tool_use` block must have a `tool_result` block immediately after'),
     system: z.union([z.string(), z.array(textBlock)]).optional(),
     temperature: z.number().min(0).max(1).optional(),
@@ -102,6 +115,14 @@ const body = z
   .refine(
     ({ thinking, max_tokens }) => thinking?.type !== 'enabled' || thinking.budget_tokens < max_tokens,
     '`max_tokens` must be greater than `thinking.budget_tokens`.',
+  )
+  .refine(
+    (sent) => sent.thinking?.type !== 'enabled' || toolLoopOpensWithThinking(sent.messages),
+    'When `thinking` is enabled, a final `assistant` message must start with a thinking block.',
+  )
+  .refine(
+    ({ thinking, tool_choice }) => thinking?.type !== 'enabled' || !['any', 'tool'].includes(tool_choice?.type ?? ''),
+    'Thinking may not be enabled when tool_choice forces tool use.',
   )
 
 /** A content block as it opens and as a whole, with the deltas between. */

@@ -1,4 +1,5 @@
 // What Chat Completions and Responses have in common.
+import { openaiEmbedder } from './embeddings.ts'
 import type { Vendor } from './vendor.ts'
 
 export const CREATED = 1_750_000_000
@@ -7,6 +8,7 @@ export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'ma
 export const openai = {
   base_path: '/v1',
   models_path: '/v1/models',
+  embedder: openaiEmbedder,
   request_id_header: 'x-request-id',
   checkHeaders({ authorization }, key) {
     if (key === null || authorization === `Bearer ${key}`) return undefined

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
 import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
 import { CREATED, EFFORTS, mentionsJson, openai } from './openai.ts'
-import { known, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
+import { known, namedFrame, object, toolName, type Vendor } from './vendor.ts'
 
 const inputPart = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('input_text'), text: z.string() }),
@@ -17,6 +17,12 @@ const inputContent = z.union([z.string(), z.array(inputPart).min(1)])
 const messageType = z.literal('message').optional()
 
 const item = z.union([
+  z.looseObject({
+    type: z
+      .string()
+      .regex(/^(web_search|file_search|code_interpreter|image_generation|mcp)_/)
+      .transform(() => 'hosted' as const),
+  }),
   z.strictObject({ type: messageType, role: z.enum(['user', 'system', 'developer']), content: inputContent }),
   z.strictObject({
     type: messageType,
@@ -31,18 +37,21 @@ const item = z.union([
   }),
   z.strictObject({
     type: z.literal('function_call'),
-    call_id: z.string().min(1),
+    call_id: z.string().min(1).max(64),
     name: toolName,
     arguments: z.string(),
     ...known('id status'),
   }),
-  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string().min(1), output: inputContent }),
+  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string().min(1).max(64), output: inputContent }),
 ])
 
 function callsAreAnswered(items: z.infer<typeof item>[]): boolean {
-  const idsOf = (type: string): string[] =>
-    items.flatMap((sent) => (sent.type === type && 'call_id' in sent ? [sent.call_id] : []))
-  return sameItems(idsOf('function_call'), idsOf('function_call_output'))
+  const open = new Set<string>()
+  for (const sent of items) {
+    if (sent.type === 'function_call') open.add(sent.call_id)
+    if (sent.type === 'function_call_output' && !open.delete(sent.call_id)) return false
+  }
+  return open.size === 0
 }
 
 const format = z.discriminatedUnion('type', [

@@ -23,6 +23,22 @@ const hi = { role: 'user', content: 'Hi' }
 const geminiHi = { role: 'user', parts: [{ text: 'Hi' }] }
 const chatCall = { id: 'a', type: 'function', function: { name: 'clock', arguments: '{}' } }
 const toolUse = { type: 'tool_use', id: 'a', name: 'clock', input: {} }
+const chatLoop = (id: string) => [
+  hi,
+  { role: 'assistant', tool_calls: [{ ...chatCall, id }] },
+  { role: 'tool', tool_call_id: id, content: 'noon' },
+]
+const toolRound = [
+  { role: 'assistant', content: [toolUse] },
+  { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a' }] },
+]
+const geminiLoop = (thoughtSignature?: string) => [
+  geminiHi,
+  { role: 'model', parts: [{ functionCall: { name: 'clock' }, thoughtSignature }] },
+  { role: 'user', parts: [{ functionResponse: { name: 'clock', response: {} } }] },
+]
+const thinking = { max_tokens: 2048, thinking: { type: 'enabled', budget_tokens: 1024 } }
+const reasoningItem = { type: 'reasoning', id: 'rs_1', summary: [] }
 
 /** Part of the refusal's message, and the fields that earn it. */
 const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
@@ -32,6 +48,7 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
     ['must be followed', { messages: [hi, { role: 'assistant', tool_calls: [chatCall] }, hi] }],
     ['must be followed', { messages: [hi, { role: 'tool', tool_call_id: 'a', content: 'noon' }] }],
     ["the word 'json'", { response_format: { type: 'json_object' } }],
+    ['too long', { messages: chatLoop('a'.repeat(41)) }],
     ['Two token limits', { max_tokens: 8, max_completion_tokens: 8 }],
     ['stream_options', { stream_options: { include_usage: true } }],
   ],
@@ -39,6 +56,8 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
     ['input', { input: [{ role: 'assistant', content: [{ type: 'input_text', text: 'Hi' }] }] }],
     ['call_id', { input: [hi, { type: 'function_call_output', call_id: 'a', output: 'noon' }] }],
     ["the word 'json'", { instructions: 'Use JSON.', text: { format: { type: 'json_object' } } }],
+    ['not persisted', { input: [hi, reasoningItem] }],
+    ['could not be verified', { input: [hi, { ...reasoningItem, encrypted_content: 'Zm9yZWlnbg==' }] }],
     ['max_output_tokens', { max_output_tokens: 8 }],
   ],
   anthropic_messages: [
@@ -48,6 +67,19 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
     ['non-whitespace', { messages: [{ role: 'user', content: [{ type: 'text', text: ' ' }] }] }],
     ['tool_result', { messages: [hi, { role: 'assistant', content: [toolUse] }, hi] }],
     ['budget_tokens', { max_tokens: 2048, thinking: { type: 'enabled', budget_tokens: 2048 } }],
+    ['must be unique', { messages: [hi, ...toolRound, ...toolRound] }],
+    ['must start with a thinking block', { ...thinking, messages: [hi, ...toolRound] }],
+    ['forces tool use', { ...thinking, tool_choice: { type: 'any' } }],
+    [
+      'Invalid `signature`',
+      {
+        messages: [
+          hi,
+          { role: 'assistant', content: [{ type: 'thinking', thinking: 'Hm', signature: 'Zm9yZWlnbg==' }] },
+          hi,
+        ],
+      },
+    ],
     ['temperature', { temperature: 1.5 }],
   ],
   gemini_generate_content: [
@@ -58,6 +90,9 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
       'function response',
       { contents: [geminiHi, { role: 'model', parts: [{ functionCall: { name: 'a' } }] }, geminiHi] },
     ],
+    ['missing a thought_signature', { contents: geminiLoop() }],
+    ['Corrupted', { contents: geminiLoop('Zm9yZWlnbg==') }],
+    ['Invalid function name', { tools: [{ functionDeclarations: [{ name: '1st tool' }] }] }],
     ['only one of', { generationConfig: { thinkingConfig: { thinkingBudget: 0, thinkingLevel: 'LOW' } } }],
   ],
 }

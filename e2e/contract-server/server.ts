@@ -2,9 +2,11 @@ import { EventEmitter, once } from 'node:events'
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo, Socket } from 'node:net'
 import { text } from 'node:stream/consumers'
+import type { z } from 'zod'
 import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
 import { MODEL_IDS } from './answer.ts'
 import { PROTOCOL_IDS, type ProtocolId, VENDORS } from './encode.ts'
+import { Issued } from './issued.ts'
 import { play, type Scripted } from './play.ts'
 import type { VendorError } from './vendor.ts'
 
@@ -59,6 +61,7 @@ export async function startContractServer(options: ContractServerOptions = {}): 
   const queue: Scripted[] = []
   const arrivals = new EventEmitter()
   const closings = new WeakMap<Socket, Promise<void>>()
+  const issued = new Issued()
   let responder = healthy
 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -70,10 +73,13 @@ export async function startContractServer(options: ContractServerOptions = {}): 
     const vendor = VENDORS[protocol]
     const lists = method === 'GET' && url.pathname === vendor.models_path
     const generates = method === 'POST' && vendor.path.test(url.pathname)
+    const embedder = method === 'POST' && vendor.embedder?.path.test(url.pathname) ? vendor.embedder : undefined
+    const schema = generates ? vendor.body : embedder?.body
     const refusal =
-      lists || generates
+      lists || schema
         ? (vendor.checkHeaders(headers, key) ??
-          (generates ? checkBody(protocol, headers, body, extra_fields) : undefined))
+          (schema && checkBody(schema, headers, body, extra_fields)) ??
+          (generates ? issued.check(protocol, body) : undefined))
         : { status: 404, message: `Invalid URL (${method} ${url.pathname})` }
 
     const stream = vendor.streams(url, body)
@@ -81,8 +87,11 @@ export async function startContractServer(options: ContractServerOptions = {}): 
     requests.push(request)
     arrivals.emit('request')
     if (vendor.request_id_header) response.setHeader(vendor.request_id_header, `req_${requests.length}`)
-    const unscripted = lists ? { chunks: [JSON.stringify(vendor.modelList(MODEL_IDS))] } : {}
-    await play(response, refusal ? { error: refusal } : (queue.shift() ?? responder(request) ?? unscripted), request)
+    if (refusal) return play(response, { error: refusal }, request)
+    const document = lists ? vendor.modelList(MODEL_IDS) : embedder?.reply(withoutFields(body, extra_fields))
+    const reply = queue.shift() ?? responder(request) ?? (document ? { chunks: [JSON.stringify(document)] } : {})
+    if (generates) issued.note(protocol, reply)
+    await play(response, reply, request)
   }
 
   const server = createServer((incoming, response) => void handle(incoming, response))
@@ -125,8 +134,12 @@ function protocolOf(url: URL, headers: IncomingHttpHeaders): ProtocolId {
   return 'openai_chat_completions'
 }
 
+function withoutFields(body: JsonObject, names: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(body).filter(([name]) => !names.includes(name)))
+}
+
 function checkBody(
-  protocol: ProtocolId,
+  schema: z.ZodType,
   headers: IncomingHttpHeaders,
   body: JsonObject,
   extra_fields: string[],
@@ -134,7 +147,6 @@ function checkBody(
   if (!headers['content-type']?.startsWith('application/json')) {
     return { status: 400, message: 'The content type must be application/json.' }
   }
-  const own = Object.fromEntries(Object.entries(body).filter(([name]) => !extra_fields.includes(name)))
-  const issue = VENDORS[protocol].body.safeParse(own).error?.issues[0]
+  const issue = schema.safeParse(withoutFields(body, extra_fields)).error?.issues[0]
   return issue && { status: 400, message: [issue.path.join('.'), issue.message].filter(Boolean).join(': ') }
 }

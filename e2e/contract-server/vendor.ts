@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { z } from 'zod'
-import type { JsonObject } from '#shared/json.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
 import type { FullAnswer } from './answer.ts'
+import type { Embedder } from './embeddings.ts'
 
 export interface VendorError {
   status: number
@@ -16,6 +17,7 @@ export interface Vendor {
   base_path: string
   path: RegExp
   models_path: string
+  embedder?: Embedder
   request_id_header?: string
   /** A null key stands for a local server, which asks for none. */
   checkHeaders(headers: IncomingHttpHeaders, key: string | null): VendorError | undefined
@@ -46,4 +48,10 @@ export function dataFrame(data: JsonObject, newline = '\n'): string {
 
 export function namedFrame(data: JsonObject): string {
   return `event: ${String(data.type)}\n${dataFrame(data)}`
+}
+
+/** Every object in a JSON value, at any depth, in the order of the document. */
+export function objectsIn(value: unknown): JsonObject[] {
+  if (Array.isArray(value)) return value.flatMap(objectsIn)
+  return isObject(value) ? [value, ...Object.values(value).flatMap(objectsIn)] : []
 }
