@@ -42,7 +42,6 @@ test('axe finds nothing on the Models page or over it', async ({ ui, server }) =
   const dialogs = {
     first: () => row(ui, 'first').getByRole('link').click(),
     'Edit first': () => chooseAction(ui, 'first', 'Edit'),
-    'Try a model': () => button(ui, 'Try a model').click(),
     'Delete first?': () => chooseAction(ui, 'first', 'Delete'),
   }
   for (const [title, open] of Object.entries(dialogs)) {

@@ -15,12 +15,12 @@ test('a failed test leaves the model out of every picker', async ({ ui, server }
   await expect(row(ui, 'broken')).toContainText(/Unverified.*Disabled/)
 
   await button(ui, 'Actions for broken').click()
-  for (const name of ['Enable', 'Make default', 'Try it'])
+  for (const name of ['Enable', 'Make default', 'Try in Playground'])
     await expect(ui.getByRole('menuitem', { name })).toBeDisabled()
   await ui.keyboard.press('Escape')
 
-  await button(ui, 'Try a model').click()
-  await expect(field(ui, 'Model').locator('option')).toHaveText([/^first · .*Chat Completions/])
+  await button(ui, 'Open Playground').click()
+  await expect(field(ui, 'Model').locator('option')).toHaveText([/^first.*Chat Completions/])
 })
 
 test('a security edit warns first, then takes the model out of service until it passes again', async ({
@@ -33,7 +33,7 @@ test('a security edit warns first, then takes the model out of service until it 
   await button(ui, 'Save').click()
 
   await expect(row(ui, 'first')).toContainText(/Unverified.*Disabled.*Untested/)
-  await expect(button(ui, 'Try a model')).toBeDisabled()
+  await expect(button(ui, 'Open Playground')).toBeDisabled()
   expect(await modelbay('show', 'first')).toMatchObject({ enabled: false, is_default: false, security_revision: 2 })
 
   await button(ui, 'Test first').click()

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
 import { expect, test } from '#e2e/window/fixture.ts'
-import { button, field, heading } from '#e2e/window/steps.ts'
+import { button, expectAccessible, field, heading } from '#e2e/window/steps.ts'
 
 test.beforeEach(async ({ ui }) => {
   await button(ui, 'Skip setup').click()
@@ -40,4 +40,24 @@ test('the theme follows the system until one is chosen', async ({ ui }) => {
   await ui.reload()
   await expect(field(ui, 'Theme')).toHaveValue('dark')
   expect(await looksDark(ui)).toBe(true)
+})
+
+test('a limit out of range is refused on its field, and a blank one returns to its default', async ({ ui }) => {
+  const images = field(ui, 'Number of images')
+  await field(ui, 'Time for each probe (seconds)').fill('45')
+  await images.fill('101')
+  await button(ui, 'Save limits').click()
+  await expect(images).toHaveAccessibleDescription(/whole number from 1 to 100/)
+  await expectAccessible(ui)
+
+  await images.fill('9')
+  await button(ui, 'Save limits').click()
+  await expect(ui.getByText('Limits saved')).toBeVisible()
+  await ui.reload()
+  await expect(images).toHaveValue('9')
+  await expect(field(ui, 'Time for each probe (seconds)')).toHaveValue('45')
+
+  await images.clear()
+  await images.press('Enter')
+  await expect(images).toHaveValue('6')
 })

@@ -2,10 +2,12 @@
 import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Locator, type Page } from '@playwright/test'
 import { type ContractServer, MODEL_ID, type ProtocolId, TEST_KEY } from '#e2e/contract-server/index.ts'
+import type { ModelKind } from '#shared/models.ts'
 
 export interface Draft {
   name: string
   protocol?: ProtocolId
+  kind?: ModelKind
   key?: string
   model?: string
   baseUrl?: string
@@ -37,6 +39,7 @@ export async function saveAndTest(ui: Page, server: ContractServer, draft: Draft
   await field(ui, 'Model ID').fill(model)
   await field(ui, 'Name').fill(name)
   await field(ui, 'API protocol').selectOption(protocol)
+  if (draft.kind) await field(ui, 'Kind').selectOption(draft.kind)
   await field(ui, 'Base URL').fill(draft.baseUrl ?? server.baseUrl(protocol))
   await field(ui, 'API key').fill(key)
   await button(ui, 'Save and test').click()

@@ -2,6 +2,7 @@ import { useMutation, type UseMutationResult } from '@tanstack/react-query'
 import { api } from '#renderer/transport.ts'
 import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
+import { OPTIONAL_PROBES } from '#shared/verification.ts'
 import { queryClient, rememberModel } from './queries.ts'
 import { useWorkspace } from './workspace.ts'
 
@@ -10,6 +11,7 @@ type Target = { workspace: string; id: string }
 const MODEL_ACTIONS = {
   // The core activates only a workspace's first model, so asking never displaces one.
   test: (target: Target) => api.verification.start({ ...target, activate: true }),
+  testOptional: (target: Target) => api.verification.start({ ...target, activate: true, with: [...OPTIONAL_PROBES] }),
   stop: (target: Target) => api.verification.stop(target),
   enable: (target: Target) => api.models.enable(target),
   disable: (target: Target) => api.models.disable(target),

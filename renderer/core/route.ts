@@ -25,3 +25,8 @@ export function redirect(...segments: string[]): void {
   history.replaceState(null, '', hrefOf(...segments))
   dispatchEvent(new HashChangeEvent('hashchange'))
 }
+
+/** Begins a conversation, with the named model or else the default. */
+export function openPlayground(modelName?: string): void {
+  navigate('playground', 'new', ...(modelName ? [encodeURIComponent(modelName)] : []))
+}

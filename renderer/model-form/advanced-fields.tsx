@@ -4,11 +4,12 @@ import { useFormState } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { Input, Select, Textarea } from '#renderer/ui/controls.tsx'
 import type { ProtocolInfo } from '#shared/catalog.ts'
+import type { ModelKind } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
 import { HeaderFields } from './header-fields.tsx'
 import type { FormValues } from './values.ts'
 
-export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactNode {
+export function AdvancedFields({ kind, protocol }: { kind: ModelKind; protocol: ProtocolInfo }): ReactNode {
   const { t } = useTranslation()
   const fold = useRef<HTMLDetailsElement>(null)
   const { errors, submitCount } = useFormState<FormValues>()
@@ -27,16 +28,20 @@ export function AdvancedFields({ protocol }: { protocol: ProtocolInfo }): ReactN
         {t('form.advanced')}
       </summary>
       <div className="mt-3 grid grid-cols-2 gap-x-3 gap-y-4">
-        <FormField
-          name="temperature"
-          label={t('form.temperature')}
-          help={t('form.temperatureHelp', { max: protocol.max_temperature })}
-        >
-          {(control) => <Input {...control} inputMode="decimal" placeholder={t('form.unset')} />}
-        </FormField>
-        <FormField name="max_output_tokens" label={t('form.maxTokens')} help={t('form.maxTokensHelp')}>
-          {(control) => <Input {...control} inputMode="numeric" placeholder={t('form.unset')} />}
-        </FormField>
+        {kind === 'chat' && (
+          <>
+            <FormField
+              name="temperature"
+              label={t('form.temperature')}
+              help={t('form.temperatureHelp', { max: protocol.max_temperature })}
+            >
+              {(control) => <Input {...control} inputMode="decimal" placeholder={t('form.unset')} />}
+            </FormField>
+            <FormField name="max_output_tokens" label={t('form.maxTokens')} help={t('form.maxTokensHelp')}>
+              {(control) => <Input {...control} inputMode="numeric" placeholder={t('form.unset')} />}
+            </FormField>
+          </>
+        )}
         {protocol.options.map((option) => (
           <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
         ))}

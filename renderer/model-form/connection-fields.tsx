@@ -5,25 +5,28 @@ import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { Chip } from '#renderer/ui/chip.tsx'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import type { Preset } from '#shared/catalog.ts'
-import type { ModelPreview, ModelView } from '#shared/models.ts'
+import type { ModelKind, ModelPreview, ModelView } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
 import { ModelField } from './model-field.tsx'
 import { endpointsOf, followProtocol, placeholderIn } from './presets.ts'
-import { type FormValues, suggestName } from './values.ts'
+import { type FormValues, protocolOf, suggestName } from './values.ts'
 
 interface EndpointFieldsProps {
+  saved?: ModelView
   example: string
   preset?: Preset
   preview?: ModelPreview
+  onKindChange?: (kind: ModelKind) => void
 }
 
-export function EndpointFields({ example, preset, preview }: EndpointFieldsProps): ReactNode {
+export function EndpointFields({ saved, example, preset, preview, onKindChange }: EndpointFieldsProps): ReactNode {
   const { t } = useTranslation()
   const protocols = useProtocols()
   const { getValues, setValue, clearErrors } = useFormContext<FormValues>()
-  const [protocolId, baseUrl] = useWatch<FormValues, ['api_protocol', 'base_url']>({
-    name: ['api_protocol', 'base_url'],
+  const [protocolId, baseUrl, kind] = useWatch<FormValues, ['api_protocol', 'base_url', 'kind']>({
+    name: ['api_protocol', 'base_url', 'kind'],
   })
+  const { kinds } = protocolOf(protocols, protocolId)
   const offered = endpointsOf(preset, protocolId)
   const placeholder = placeholderIn(baseUrl)
   const urlHelp = preview?.request_url ? (
@@ -48,24 +51,46 @@ export function EndpointFields({ example, preset, preview }: EndpointFieldsProps
 
   return (
     <>
-      <FormField
-        name="api_protocol"
-        label={t('form.protocol')}
-        help={
-          preset && offered.length === 0 ? t('form.protocolUnlisted', { name: preset.name }) : t('form.protocolHelp')
-        }
-        onChange={followPreset}
-      >
-        {(control) => (
-          <Select {...control}>
-            {protocols.map(({ id, label }) => (
-              <option key={id} value={id}>
-                {label}
-              </option>
-            ))}
-          </Select>
+      <div className="flex gap-3">
+        <FormField
+          name="api_protocol"
+          className="flex-1"
+          label={t('form.protocol')}
+          help={
+            preset && offered.length === 0 ? t('form.protocolUnlisted', { name: preset.name }) : t('form.protocolHelp')
+          }
+          onChange={followPreset}
+        >
+          {(control) => (
+            <Select {...control}>
+              {protocols.map(({ id, label, kinds }) => (
+                <option key={id} value={id} disabled={!kinds.includes(kind)}>
+                  {kinds.includes(kind) ? label : t('form.chatOnly', { protocol: label })}
+                </option>
+              ))}
+            </Select>
+          )}
+        </FormField>
+        {!saved && kinds.length > 1 && (
+          <FormField
+            name="kind"
+            label={t('form.kind')}
+            help={t('form.kindHelp')}
+            className="w-32"
+            onChange={() => onKindChange?.(getValues('kind'))}
+          >
+            {(control) => (
+              <Select {...control}>
+                {kinds.map((choice) => (
+                  <option key={choice} value={choice}>
+                    {t(`form.kinds.${choice}`)}
+                  </option>
+                ))}
+              </Select>
+            )}
+          </FormField>
         )}
-      </FormField>
+      </div>
       <div className="space-y-1.5">
         <FormField
           name="base_url"

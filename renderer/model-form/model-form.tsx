@@ -10,7 +10,7 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'
-import type { ModelPatch, ModelView } from '#shared/models.ts'
+import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
 import { AdvancedFields } from './advanced-fields.tsx'
 import { EndpointFields, IdentityFields } from './connection-fields.tsx'
 import { fieldAtFault } from './fault.ts'
@@ -18,7 +18,7 @@ import { CoreError } from './form-field.tsx'
 import { KeyFields } from './key-fields.tsx'
 import { presetAt } from './presets.ts'
 import { formSchema } from './schema.ts'
-import { draftOf, type FormValues, protocolOf, valuesOf, withPatch } from './values.ts'
+import { chosenProtocol, draftOf, type FormValues, valuesOf, withPatch } from './values.ts'
 
 const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
@@ -34,13 +34,14 @@ interface ModelFormProps {
   /** The way out, beside the buttons that save. */
   leave: ReactNode
   onSaveAndTest: (model: ModelView) => void
+  onKindChange?: (kind: ModelKind) => void
   /** Offers saving without a test. */
   onSave?: (model: ModelView) => void
 }
 
 /** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onSave } = props
+  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave } = props
   const { t } = useTranslation()
   const protocols = useProtocols()
   const presets = usePresets()
@@ -51,7 +52,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
     resolver: zodResolver(formSchema(protocols, saved)),
   })
   const values = useWatch({ control: form.control, compute: (all: FormValues) => all })
-  const protocol = protocolOf(protocols, values.api_protocol)
+  const protocol = chosenProtocol(protocols, values)
   const preview = usePreview(draftOf(values, protocols, saved), saved?.id)
   const vendorOrigin = new URL(protocol.example_base_url).origin
   const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
@@ -60,7 +61,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const coreError = save.error ? errorInfoOf(save.error) : (testFailure ?? null)
   const { setError, clearErrors, getValues } = form
   useEffect(() => {
-    const field = coreError && fieldAtFault(coreError, protocolOf(protocols, getValues('api_protocol')))
+    const field = coreError && fieldAtFault(coreError, chosenProtocol(protocols, getValues()))
     if (!field) return undefined
     setError(field, { type: 'core' }, { shouldFocus: true })
     return () => clearErrors(field)
@@ -88,10 +89,16 @@ export function ModelForm(props: ModelFormProps): ReactNode {
       >
         <div className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4">
           <CoreError value={coreError}>
-            <EndpointFields example={example} preset={preset} preview={preview} />
+            <EndpointFields
+              saved={saved}
+              onKindChange={onKindChange}
+              example={example}
+              preset={preset}
+              preview={preview}
+            />
             <KeyFields saved={saved} preset={preset} preview={preview} />
             <IdentityFields saved={saved} />
-            <AdvancedFields protocol={protocol} />
+            <AdvancedFields kind={values.kind} protocol={protocol} />
           </CoreError>
         </div>
         <div className="space-y-3 border-t px-5 py-3">

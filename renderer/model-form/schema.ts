@@ -4,7 +4,7 @@ import type wording from '#locales/en/form.json'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelView } from '#shared/models.ts'
 import { placeholderIn } from './presets.ts'
-import { type FormValues, lacksKey, optionValue, protocolOf } from './values.ts'
+import { chosenProtocol, type FormValues, lacksKey, optionValue } from './values.ts'
 
 /** A message is a key, worded when it is shown, so that it follows the language. */
 export type Problem = keyof typeof wording.problem
@@ -27,9 +27,9 @@ export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodT
       if (name && !stored && !value.trim()) refuse('header_value', 'headers', index, 'value')
     }
     for (const field of ['temperature', 'max_output_tokens'] as const) {
-      if (!Number.isFinite(Number(values[field]))) refuse('number', field)
+      if (values.kind === 'chat' && !Number.isFinite(Number(values[field]))) refuse('number', field)
     }
-    const protocol = protocolOf(protocols, values.api_protocol)
+    const protocol = chosenProtocol(protocols, values)
     for (const { key, control } of protocol.options) {
       const text = values.options[protocol.id]?.[key]?.trim()
       if (text && optionValue(control, text) === undefined) {

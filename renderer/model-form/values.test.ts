@@ -23,6 +23,7 @@ const protocols = [first, { ...first, id: 'second' }]
 const stored = { seed: 0, usage: false, label: '42', extra: { stop: ['x'] } }
 const saved = {
   name: 'm',
+  kind: 'chat',
   api_protocol: 'first',
   base_url: 'https://example.com/v1',
   model: 'm-1',
@@ -45,6 +46,13 @@ test('only the chosen protocol’s options are sent, and a cleared one is unset'
   expect(draftOf(form({ api_protocol: 'second' }), protocols, saved).protocol_options).toEqual({ seed: 7 })
   const cleared = form({ api_protocol: 'second', options: { second: { seed: ' ' } } })
   expect(draftOf(cleared, protocols, saved).protocol_options).toEqual({ seed: null })
+})
+
+test('an embedding model neither checks nor sends the tuning that its form hides', () => {
+  const values = form({ kind: 'embedding', key: 'k', temperature: 'warm', options: { first: { extra: '{' } } })
+  expect(formSchema(protocols).safeParse(values).error).toBeUndefined()
+  const { kind, temperature, protocol_options } = draftOf(values, protocols)
+  expect([kind, temperature, protocol_options]).toEqual(['embedding', undefined, {}])
 })
 
 test('choosing no key never sends one', () => {

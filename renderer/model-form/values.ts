@@ -1,7 +1,7 @@
 // The form holds text. This file turns a model into that text, and the text into what the core takes.
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
-import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
+import type { ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import { endpointsOf, headerRowsOf } from './presets.ts'
 
 export interface HeaderRow {
@@ -13,6 +13,7 @@ export interface HeaderRow {
 
 export interface FormValues {
   name: string
+  kind: ModelKind
   api_protocol: string
   base_url: string
   model: string
@@ -32,6 +33,15 @@ export function protocolOf(protocols: ProtocolInfo[], id = protocols[0]?.id): Pr
   const protocol = protocols.find((candidate) => candidate.id === id)
   if (!protocol) throw new Error('The form has no such protocol.')
   return protocol
+}
+
+/** These apply to any request. Every other option shapes a chat reply. */
+const EMBEDDING_OPTIONS = new Set(['auth_header', 'organization', 'project', 'api_version', 'paths', 'extra_body'])
+
+/** The form's protocol, with only the options that its kind of model has. */
+export function chosenProtocol(protocols: ProtocolInfo[], { kind, api_protocol }: FormValues): ProtocolInfo {
+  const protocol = protocolOf(protocols, api_protocol)
+  return { ...protocol, options: protocol.options.filter(({ key }) => kind === 'chat' || EMBEDDING_OPTIONS.has(key)) }
 }
 
 function optionText(control: OptionControl, value: unknown): string {
@@ -58,6 +68,7 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: 
   })
   return {
     name: saved?.name ?? '',
+    kind: saved?.kind ?? 'chat',
     api_protocol: protocolOf(protocols, start?.api_protocol).id,
     base_url: start?.base_url ?? '',
     model: saved?.model ?? '',
@@ -101,7 +112,7 @@ export type Connection = Omit<NewModel, 'name' | 'model'>
 /** The part of the form that it takes to reach the endpoint. */
 export function connectionOf(values: FormValues, protocols: ProtocolInfo[], saved?: ModelView): Connection {
   const { api_protocol, base_url } = values
-  const protocol = protocolOf(protocols, api_protocol)
+  const protocol = chosenProtocol(protocols, values)
   return {
     api_protocol,
     base_url,
@@ -116,8 +127,11 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
     ...connectionOf(values, protocols, saved),
     name: values.name,
     model: values.model,
-    temperature: numberOrNull(values.temperature),
-    max_output_tokens: numberOrNull(values.max_output_tokens),
+    ...(!saved && { kind: values.kind }),
+    ...(values.kind === 'chat' && {
+      temperature: numberOrNull(values.temperature),
+      max_output_tokens: numberOrNull(values.max_output_tokens),
+    }),
   }
 }
 

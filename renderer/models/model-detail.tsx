@@ -10,7 +10,7 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
 import { ProbeList } from '#renderer/verification/probe-list.tsx'
-import { probesOf } from '#renderer/verification/probes.ts'
+import { optionalProbesOf, probesOf } from '#renderer/verification/probes.ts'
 import { Remedies } from '#renderer/verification/remedies.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
@@ -25,7 +25,7 @@ export function ModelDetail({
   const { t } = useTranslation()
   const { model, run, act } = props
   const fix = usePatchModel(model)
-  const { test, edit, toggle, ...others } = useCommands(props)
+  const { test, edit, toggle, testOptional, ...others } = useCommands(props)
   const keyless = model.key_status === 'missing'
   const readyToEnable = model.trust_status === 'verified' && !model.enabled
   return (
@@ -58,8 +58,18 @@ export function ModelDetail({
         <div className="space-y-2">
           <h3 className="font-medium">{t('verification.title')}</h3>
           <ProbeList probes={probesOf(model, run)} detailed />
-          <TestDebugFold run={run} />
         </div>
+        {testOptional && (
+          <div className="space-y-2">
+            <div className="flex items-center justify-between gap-3">
+              <h3 className="font-medium">{t('verification.optional.title')}</h3>
+              <CommandButton command={testOptional} />
+            </div>
+            <p className="text-xs text-muted">{t('verification.optional.intro')}</p>
+            <ProbeList label={t('verification.optional.title')} probes={optionalProbesOf(model, run)} detailed />
+          </div>
+        )}
+        <TestDebugFold run={run} />
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>
           <Configuration model={model} />
@@ -84,6 +94,7 @@ function Configuration({ model }: { model: ModelView }): ReactNode {
   const keys = model.key_hints.map((hint) => `••••${hint}`).join(', ')
   return (
     <dl>
+      <Fact label={t('form.kind')}>{t(`form.kinds.${model.kind}`)}</Fact>
       <Fact label={t('form.protocol')}>{labelOf(model.api_protocol)}</Fact>
       <Fact label={t('form.baseUrl')}>{model.base_url}</Fact>
       <Fact label={t('form.model')}>{model.model}</Fact>

@@ -4,14 +4,18 @@ import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { hrefOf } from '#renderer/core/route.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
+import { cx } from '#renderer/ui/cx.ts'
 import { Menu } from '#renderer/ui/menu.tsx'
 import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
-import { type Probe, probesOf } from '#renderer/verification/probes.ts'
+import { optionalProbesOf, type Probe, probesOf, REQUIRED_PROBES } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
+import { OPTIONAL_PROBES } from '#shared/verification.ts'
 import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
 export const ROW_HEIGHT = 56
+
+export const MATRIX_COLUMNS = [...REQUIRED_PROBES.chat, ...OPTIONAL_PROBES]
 
 const SECOND_LINE = 'mt-0.5 truncate text-xs text-muted tabular-nums'
 
@@ -50,7 +54,7 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
           <ServiceState model={model} />
         </div>
       </td>
-      {probesOf(model, run).map((probe) => (
+      {[...probesOf(model, run), ...optionalProbesOf(model, run)].map((probe) => (
         <ProbeCell key={probe.id} probe={probe} />
       ))}
       <td>
@@ -69,16 +73,33 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
   )
 }
 
-function ProbeCell({ probe: { state, outcome } }: { probe: Probe }): ReactNode {
+/** Where the window is narrow, the word and the date are left to the tooltip, screen readers and the detail panel. */
+function ProbeCell({ probe: { id, state, outcome } }: { probe: Probe }): ReactNode {
+  const { t } = useTranslation()
   const format = useFormat()
-  const facts = [
-    outcome?.latency_ms != null && format.latency(outcome.latency_ms),
-    outcome?.tested_at && format.day(outcome.tested_at),
+  const name = t(`verification.probe.${id}.name`)
+  const alone = id === 'embedding'
+  const testedAt = outcome?.tested_at
+  const tip = [
+    `${name} · ${t(`verification.state.${state}`)}`,
+    testedAt && format.moment(testedAt),
+    state === 'unproven' && t('verification.optional.harmless'),
   ]
   return (
-    <td title={outcome?.tested_at && format.moment(outcome.tested_at)}>
-      <ProbeStatus state={state} />
-      {outcome && <div className={SECOND_LINE}>{facts.filter(Boolean).join(' · ')}</div>}
+    <td colSpan={alone ? MATRIX_COLUMNS.length : 1} title={tip.filter(Boolean).join('\n')} className="relative">
+      <div className={cx('flex h-5 items-center gap-1.5 *:min-w-0', !alone && '@max-5xl:[&>span>span]:sr-only')}>
+        <ProbeStatus state={state} />
+        {alone && <span className="text-muted">· {name}</span>}
+      </div>
+      <div className={cx(SECOND_LINE, 'h-4')}>
+        {outcome?.latency_ms != null && format.latency(outcome.latency_ms)}
+        {testedAt && (
+          <time dateTime={testedAt} className={cx(!alone && '@max-5xl:sr-only')}>
+            {outcome.latency_ms != null && ' · '}
+            {format.day(testedAt)}
+          </time>
+        )}
+      </div>
     </td>
   )
 }

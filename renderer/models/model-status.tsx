@@ -42,6 +42,7 @@ export function ModelBadges({ model }: { model: ModelView }): ReactNode {
   return (
     <>
       {model.is_default && <Badge accent>{t('models.default')}</Badge>}
+      {model.kind === 'embedding' && <Badge>{t('form.kinds.embedding')}</Badge>}
       {isDemo(model.base_url) && <Badge>{t('common.demo')}</Badge>}
     </>
   )

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
 import { useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
-import { navigate, useRoute } from '#renderer/core/route.ts'
+import { navigate, openPlayground, useRoute } from '#renderer/core/route.ts'
 import { SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -15,7 +15,6 @@ import { DeleteDialog } from './delete-dialog.tsx'
 import { ModelDetail } from './model-detail.tsx'
 import { ModelEditor } from './model-editor.tsx'
 import { ModelsTable } from './models-table.tsx'
-import { TryDialog } from './try-dialog.tsx'
 import { WaitingNotice } from './waiting-notice.tsx'
 
 const close = (): void => navigate('models')
@@ -31,15 +30,16 @@ export function ModelsPage(): ReactNode {
   const { mutate: act, error, variables: lastAction, reset } = useModelAction()
   const model = models.find((candidate) => candidate.id === id)
   const serving = models.filter(({ in_service }) => in_service).length
+  const canChat = models.some(({ kind, in_service }) => kind === 'chat' && in_service)
 
   const actions = (
     <>
       <Button
         icon={MessageSquare}
-        disabledReason={serving === 0 && t('models.try.noneText')}
-        onClick={() => navigate('models', 'try')}
+        disabledReason={!canChat && t('models.why.noChatModel')}
+        onClick={() => openPlayground()}
       >
-        {t('models.try.title')}
+        {t('models.openPlayground')}
       </Button>
       <Button variant="primary" icon={Plus} onClick={() => navigate('models', 'new')}>
         {t('models.add')}
@@ -68,7 +68,6 @@ export function ModelsPage(): ReactNode {
         </Dialog>
       )}
       {view === 'new' && id && <ModelEditor key={id} source={id} act={act} onClose={close} />}
-      {view === 'try' && <TryDialog id={id} onClose={close} />}
       {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
       {view === 'delete' && model && <DeleteDialog model={model} act={act} onClose={close} />}
       {view === 'show' && model && (

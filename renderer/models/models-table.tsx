@@ -2,9 +2,8 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { type ReactNode, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
-import { CHAT_PROBES } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
-import { ModelRow, ROW_HEIGHT } from './model-row.tsx'
+import { MATRIX_COLUMNS, ModelRow, ROW_HEIGHT } from './model-row.tsx'
 import type { ModelProps } from './use-commands.ts'
 
 /** Draws only the rows in view, between two spacers. */
@@ -21,7 +20,7 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
   })
   const rows = virtualizer.getVirtualItems()
   return (
-    <div ref={scroller} className="min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
+    <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
       <table
         aria-label={t('models.title')}
         aria-rowcount={models.length + 1}
@@ -30,10 +29,10 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
           <tr aria-rowindex={1} className="h-9 *:border-b *:font-medium">
             <th className="pl-5">{t('models.column.name')}</th>
-            <th className="w-43 wide:w-[20%]">{t('models.column.endpoint')}</th>
-            <th className="w-29 wide:w-[14%]">{t('models.column.status')}</th>
-            {CHAT_PROBES.map((id) => (
-              <th key={id} className="w-26 wide:w-[12%]">
+            <th className="w-43 wide:w-48">{t('models.column.endpoint')}</th>
+            <th className="w-29 wide:w-32">{t('models.column.status')}</th>
+            {MATRIX_COLUMNS.map((id) => (
+              <th key={id} className="w-14 @5xl:w-26">
                 {t(`verification.probe.${id}.name`)}
               </th>
             ))}

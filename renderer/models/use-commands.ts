@@ -1,7 +1,7 @@
-import { MessageSquare, Pause, Pencil, Play, Power, CircleStop, Star, Trash2 } from 'lucide-react'
+import { MessageSquare, Pause, Pencil, Play, Power, CircleStop, ScanEye, Star, Trash2 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
-import { navigate } from '#renderer/core/route.ts'
+import { navigate, openPlayground } from '#renderer/core/route.ts'
 import type { Command } from '#renderer/ui/menu.tsx'
 import type { ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
@@ -12,7 +12,8 @@ export interface ModelProps {
   act: (action: ModelAction) => void
 }
 
-type Commands = Record<'test' | 'edit' | 'toggle' | 'makeDefault' | 'ask' | 'remove', Command>
+type Commands = Record<'test' | 'edit' | 'toggle' | 'remove', Command> &
+  Partial<Record<'testOptional' | 'makeDefault' | 'ask', Command>>
 
 /** What can be done with a model, and why not, for its row and its detail panel alike. */
 export function useCommands({ model, run, act }: ModelProps): Commands {
@@ -22,6 +23,26 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
   const keyless = model.key_status === 'missing' && t('models.why.needsKey')
   const untested = unsupported || (model.trust_status !== 'verified' && t('models.why.untested'))
   const disabled = !model.in_service && (untested || t('models.why.disabled'))
+  const chatOnly = {
+    testOptional: {
+      label: t('models.action.testOptional'),
+      icon: ScanEye,
+      run: () => act({ action: 'testOptional', id }),
+      disabledReason: unsupported || keyless || (run?.running && t('verification.underWay')),
+    },
+    makeDefault: {
+      label: t('models.action.makeDefault'),
+      icon: Star,
+      run: () => act({ action: 'makeDefault', id }),
+      disabledReason: model.is_default ? t('models.why.isDefault') : untested || disabled,
+    },
+    ask: {
+      label: t('models.action.ask'),
+      icon: MessageSquare,
+      run: () => openPlayground(model.name),
+      disabledReason: disabled,
+    },
+  }
   return {
     test: run?.running
       ? { label: t('models.action.stop'), icon: CircleStop, run: () => act({ action: 'stop', id }) }
@@ -45,18 +66,7 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
           run: () => act({ action: 'enable', id }),
           disabledReason: untested,
         },
-    makeDefault: {
-      label: t('models.action.makeDefault'),
-      icon: Star,
-      run: () => act({ action: 'makeDefault', id }),
-      disabledReason: model.is_default ? t('models.why.isDefault') : untested || disabled,
-    },
-    ask: {
-      label: t('models.action.ask'),
-      icon: MessageSquare,
-      run: () => navigate('models', 'try', id),
-      disabledReason: disabled,
-    },
+    ...(model.kind === 'chat' && chatOnly),
     remove: {
       label: t('models.action.delete'),
       icon: Trash2,

@@ -5,6 +5,7 @@ import { AboutSection } from './about-section.tsx'
 import { AppearanceSection } from './appearance-section.tsx'
 import { BackupsSection } from './backups-section.tsx'
 import { KeyStorageSection } from './key-storage-section.tsx'
+import { LimitsSection } from './limits-section.tsx'
 import { NetworkSection } from './network-section.tsx'
 
 export function SettingsPage(): ReactNode {
@@ -16,6 +17,7 @@ export function SettingsPage(): ReactNode {
           <AppearanceSection />
           <NetworkSection />
           <KeyStorageSection />
+          <LimitsSection />
           <BackupsSection />
           <AboutSection />
         </div>

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleStop, CircleX, Clock } from 'lucide-react'
+import { CircleCheck, CircleDashed, CircleMinus, CircleStop, CircleX, Clock } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
@@ -12,6 +12,7 @@ const LOOKS: Record<Probe['state'], StatusLook> = {
   running: BUSY,
   passed: { tone: 'good', icon: CircleCheck },
   failed: { tone: 'bad', icon: CircleX },
+  unproven: { tone: 'idle', icon: CircleMinus },
   stopped: { tone: 'idle', icon: CircleStop },
 }
 
@@ -20,12 +21,22 @@ export function ProbeStatus({ state }: Pick<Probe, 'state'>): ReactNode {
   return <Status {...LOOKS[state]}>{t(`verification.state.${state}`)}</Status>
 }
 
-/** `detailed` adds each probe's remedy, error code, time and request id. */
-export function ProbeList({ probes, detailed = false }: { probes: Probe[]; detailed?: boolean }): ReactNode {
+interface ProbeListProps {
+  probes: Probe[]
+  label?: string
+  /** Adds each probe's remedy, error code, time and request id. */
+  detailed?: boolean
+}
+
+export function ProbeList({ probes, label, detailed = false }: ProbeListProps): ReactNode {
   const { t } = useTranslation()
   const format = useFormat()
   return (
-    <ul aria-label={t('verification.title')} aria-live="polite" className="divide-y rounded-lg border bg-surface">
+    <ul
+      aria-label={label ?? t('verification.title')}
+      aria-live="polite"
+      className="divide-y rounded-lg border bg-surface"
+    >
       {probes.map(({ id, state, outcome }) => (
         <li key={id} className="px-3 py-2.5">
           <div className="flex items-center gap-3">

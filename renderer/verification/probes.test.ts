@@ -2,11 +2,11 @@ import { expect, test } from 'vitest'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { ProbeId, VerificationRun } from '#shared/verification.ts'
-import { probesOf } from './probes.ts'
+import { optionalProbesOf, probesOf } from './probes.ts'
 
 const outcome = (id: ProbeId, error_code: ErrorCode | null = null) => ({ id, success: !error_code, error_code })
 const model = (verification_attempt_id: string | null, ...capabilities: object[]) =>
-  ({ verification_attempt_id, capabilities }) as ModelView
+  ({ kind: 'chat', verification_attempt_id, capabilities }) as ModelView
 const states = (view: ModelView, run?: object) => probesOf(view, run as VerificationRun).map(({ state }) => state)
 
 const stopped = {
@@ -26,4 +26,10 @@ test('a stopped probe does not hide an earlier result', () => {
 
 test('a run from before a security edit says nothing about the model', () => {
   expect(states(model(null), stopped)).toEqual(['untested', 'untested', 'untested'])
+})
+
+test('an optional probe that did not pass is no failure, and its record outlasts a test without it', () => {
+  const view = model('a', outcome('image', 'MODEL_TIMEOUT'), outcome('tools'))
+  const run = { running: true, probes: ['text'], capabilities: [] } as unknown as VerificationRun
+  expect(optionalProbesOf(view, run).map(({ state }) => state)).toEqual(['unproven', 'passed'])
 })

@@ -1,5 +1,5 @@
 import { ArrowLeft, CircleStop } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
 import { usePresets } from '#renderer/core/queries.ts'
@@ -12,7 +12,7 @@ import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
 import { ProbeList } from '#renderer/verification/probe-list.tsx'
 import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
-import type { ModelView } from '#shared/models.ts'
+import type { ModelKind, ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { StepHeading } from './step-heading.tsx'
 
@@ -29,7 +29,9 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
   const { t } = useTranslation()
   const preset = usePresets().find(({ id }) => id === source)
   const plainTitle = t(source === 'local' ? 'wizard.connect.localTitle' : 'wizard.connect.title')
-  const probes = probesOf(model, run)
+  const [chosenKind, setChosenKind] = useState<ModelKind>('chat')
+  const kind = model?.kind ?? chosenKind
+  const probes = probesOf(model, run, kind)
   const failure = run?.running ? null : (run?.error ?? firstFailure(probes))
   return (
     <div className="my-auto flex min-h-0 w-full max-w-4xl flex-col gap-4">
@@ -46,6 +48,7 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
             testFailure={failure}
             busyReason={run?.running && t('verification.underWay')}
             onSaveAndTest={onSaved}
+            onKindChange={setChosenKind}
             leave={
               <Button variant="ghost" icon={ArrowLeft} onClick={() => navigate('setup')} className="-ml-3">
                 {t('wizard.back')}
@@ -56,7 +59,7 @@ export function ConnectStep({ source, model, run, act, onSaved }: ConnectStepPro
         <div className="w-80 shrink-0 space-y-3 overflow-y-auto border-l bg-canvas/60 px-5 py-4">
           <div>
             <h2 className="font-medium">{t('verification.title')}</h2>
-            <p className="mt-1 text-xs text-muted">{t('verification.intro')}</p>
+            <p className="mt-1 text-xs text-muted">{t(`verification.intro.${kind}`)}</p>
           </div>
           <ProbeList probes={probes} />
           {run?.running && (

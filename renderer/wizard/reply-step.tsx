@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { navigate, openPlayground } from '#renderer/core/route.ts'
 import { QuickReply } from '#renderer/reply/quick-reply.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
@@ -15,12 +16,14 @@ import { StepHeading } from './step-heading.tsx'
 interface ReplyStepProps {
   model: ModelView
   act: (action: ModelAction) => void
-  onDone: () => void
+  /** Ends the wizard, and then goes on. */
+  leave: (then: () => void) => void
 }
 
-export function ReplyStep({ model, act, onDone }: ReplyStepProps): ReactNode {
+export function ReplyStep({ model, act, leave }: ReplyStepProps): ReactNode {
   const { t } = useTranslation()
   const protocol = useProtocolLabel()(model.api_protocol)
+  const canChat = model.kind === 'chat' && model.in_service
   const enable = <Button onClick={() => act({ action: 'enable', id: model.id })}>{t('models.action.enable')}</Button>
   return (
     <div className="my-auto w-full max-w-xl space-y-4">
@@ -38,21 +41,26 @@ export function ReplyStep({ model, act, onDone }: ReplyStepProps): ReactNode {
           ))}
         </ul>
         <div className="p-4">
-          {model.in_service ? (
-            <QuickReply model={model} greet />
-          ) : (
+          {canChat && <QuickReply model={model} greet />}
+          {model.kind === 'embedding' && <p className="text-muted not-last:mb-3">{t('wizard.reply.embedding')}</p>}
+          {!model.in_service && (
             <Notice tone="info" action={enable}>
-              {t('wizard.reply.needsEnabling')}
+              {t(`wizard.reply.needsEnabling.${model.kind}`)}
             </Notice>
           )}
         </div>
       </div>
-      <div className="flex items-center justify-between gap-6">
-        <p className="text-xs text-muted">{isDemo(model.base_url) && t('common.demoNote')}</p>
-        <Button variant="primary" onClick={onDone}>
+      <div className="flex items-center gap-2">
+        <p className="mr-2 flex-1 text-xs text-muted">{isDemo(model.base_url) && t('common.demoNote')}</p>
+        <Button variant={canChat ? 'secondary' : 'primary'} onClick={() => leave(() => navigate('models'))}>
           {t('wizard.done')}
-          <ArrowRight size={14} />
         </Button>
+        {canChat && (
+          <Button variant="primary" onClick={() => leave(() => openPlayground(model.name))}>
+            {t('models.openPlayground')}
+            <ArrowRight size={14} />
+          </Button>
+        )}
       </div>
     </div>
   )

@@ -28,7 +28,7 @@ export function Wizard(): ReactNode {
   const proven = model?.trust_status === 'verified' ? model : undefined
   const step = source ? (proven ? 'reply' : 'connect') : 'choose'
 
-  const leave = (): void => settings.mutate({ wizard_dismissed: true }, { onSuccess: () => navigate('models') })
+  const leave = (onSuccess: () => void): void => settings.mutate({ wizard_dismissed: true }, { onSuccess })
 
   function test(from: string, saved: ModelView): void {
     redirect('setup', from, saved.id)
@@ -42,9 +42,9 @@ export function Wizard(): ReactNode {
           <Logo />
           Modelbay
         </p>
-        <Steps current={STEPS.indexOf(step)} />
+        <Steps current={STEPS.indexOf(step)} chats={model?.kind !== 'embedding'} />
         {!proven && (
-          <Button variant="ghost" onClick={leave} className="justify-self-end">
+          <Button variant="ghost" onClick={() => leave(() => navigate('models'))} className="justify-self-end">
             {t('wizard.skip')}
           </Button>
         )}
@@ -61,13 +61,13 @@ export function Wizard(): ReactNode {
             act={act.mutate}
           />
         )}
-        {proven && <ReplyStep model={proven} act={act.mutate} onDone={leave} />}
+        {proven && <ReplyStep model={proven} act={act.mutate} leave={leave} />}
       </main>
     </>
   )
 }
 
-function Steps({ current }: { current: number }): ReactNode {
+function Steps({ current, chats }: { current: number; chats: boolean }): ReactNode {
   const { t } = useTranslation()
   return (
     <ol aria-label={t('wizard.steps')} className="flex items-center gap-3">
@@ -86,7 +86,7 @@ function Steps({ current }: { current: number }): ReactNode {
           >
             {index < current ? <Check size={12} /> : index + 1}
           </span>
-          {t(`wizard.step.${step}`)}
+          {t(`wizard.step.${step === 'reply' && !chats ? 'ready' : step}`)}
         </li>
       ))}
     </ol>
