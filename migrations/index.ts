@@ -1,4 +1,5 @@
 import models from './001-models.ts'
+import conversations from './002-conversations.ts'
 
 export interface Migration {
   version: number
@@ -7,4 +8,7 @@ export interface Migration {
 }
 
 /** Append only: a released migration has already run on people's stores, so it never changes. */
-export const MIGRATIONS: readonly Migration[] = [{ version: 1, name: 'models', sql: models }]
+export const MIGRATIONS: readonly Migration[] = [
+  { version: 1, name: 'models', sql: models },
+  { version: 2, name: 'conversations', sql: conversations },
+]

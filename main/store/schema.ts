@@ -81,6 +81,9 @@ export interface Tables {
   workspaces: { id: string; created_at: string }
   model_configs: ModelConfigRow
   probe_results: ProbeResultRow
+  conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
+  conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
+  conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }
 }
 
 export type Db = Kysely<Tables>

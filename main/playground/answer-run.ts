@@ -1,0 +1,163 @@
+import { addAbortListener } from 'node:events'
+import type { Client, Target } from '#main/client/client.ts'
+import type { RunnableTool } from '#main/client/run-tools.ts'
+import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { foldEvent } from '#shared/fold.ts'
+import type { Message, Reply, StreamEvent, ToolCallBlock } from '#shared/neutral.ts'
+import type { Answer, ConversationEvent, Decision } from '#shared/playground.ts'
+import { Meter } from './meter.ts'
+import type { Plan } from './plan.ts'
+import { refusal } from './refusal.ts'
+
+export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_protocol'>): Answer {
+  return {
+    ...identity,
+    status: 'running',
+    messages: [],
+    arriving: [],
+    pending_calls: [],
+    stop_reason: null,
+    usage: null,
+    first_token_ms: null,
+    tokens_per_second: null,
+    error: null,
+    debug: null,
+  }
+}
+
+export interface RunListener {
+  /** Called in the same tick as the change, which is what lets a snapshot and the events after it agree. */
+  publish(event: ConversationEvent): void
+  /** Called after each round, and at the end. */
+  save(): void
+}
+
+/** One model answering one message, through all its rounds. */
+export class AnswerRun {
+  readonly #answer: Answer
+  readonly #plan: Plan
+  readonly #listener: RunListener
+  readonly #controller = new AbortController()
+  readonly #meter = new Meter()
+  #decisions: Decision[] = []
+  #resume = (): void => {}
+
+  constructor(answer: Answer, plan: Plan, listener: RunListener) {
+    this.#answer = copyOf(answer)
+    this.#plan = plan
+    this.#listener = listener
+  }
+
+  get answer(): Answer {
+    return copyOf(this.#answer)
+  }
+
+  /** Never rejects: how it went is in the answer. */
+  async run(client: Client, workspace: string): Promise<void> {
+    try {
+      const { stop_reason } = await this.#ask(client, { workspace, model: { name: this.#answer.model_name } })
+      this.#change({ status: 'completed', stop_reason })
+    } catch (thrown) {
+      this.fail(thrown)
+    }
+    this.#listener.save()
+  }
+
+  /** Ends the answer, and keeps what has arrived. */
+  fail(thrown: unknown): void {
+    const error = asModelbayError(thrown)
+    if (error.code === 'MODEL_CANCELLED') this.#change({ status: 'cancelled', pending_calls: [] })
+    else this.#change({ status: 'failed', pending_calls: [], error: error.toJSON(), debug: debugRecordOf(thrown) })
+  }
+
+  stop(): void {
+    this.#controller.abort()
+  }
+
+  decide(decisions: Decision[]): void {
+    const { status, pending_calls } = this.#answer
+    if (status !== 'waiting') throw refusal('answer_id', 'nothing_to_decide')
+    const isDecided = ({ id, needs_result }: Answer['pending_calls'][number]): boolean => {
+      const decision = decisions.find(({ call_id }) => call_id === id)
+      return decision !== undefined && !(decision.approved && needs_result && decision.result === undefined)
+    }
+    if (decisions.length !== pending_calls.length || !pending_calls.every(isDecided)) {
+      throw refusal('decisions', 'decisions_incomplete')
+    }
+    this.#decisions = decisions
+    this.#change({ status: 'running', pending_calls: [] })
+    this.#resume()
+  }
+
+  async #ask(client: Client, target: Target): Promise<Reply> {
+    const { request, validator, built_in_tools, own_tools } = this.#plan
+    const { signal } = this.#controller
+    const onEvent = (event: StreamEvent): void => this.#onEvent(event)
+    const tools: RunnableTool[] = [
+      ...built_in_tools,
+      ...own_tools.map<RunnableTool>((tool) => ({
+        ...tool,
+        run: async (_, { call }) => this.#decisionOn(call)?.result ?? '',
+      })),
+    ]
+    if (tools.length > 0) {
+      const { reply } = await client.runTools(target, request, {
+        tools,
+        signal,
+        onEvent,
+        approve: (calls, stopped) => this.#approve(calls, stopped),
+        onStep: (message) => {
+          this.#addMessage(message)
+          this.#listener.save()
+        },
+      })
+      return reply
+    }
+    const reply = request.json
+      ? await client.generateJson(target, request, { signal, validator })
+      : await client.streamText(target, request, { signal, onEvent })
+    if (request.json) onEvent({ type: 'completed', reply })
+    this.#addMessage({ role: 'assistant', content: reply.content })
+    return reply
+  }
+
+  #onEvent(event: StreamEvent): void {
+    this.#meter.note(event, performance.now())
+    if (!('index' in event)) return
+    foldEvent(this.#answer.arriving, event)
+    this.#listener.publish({ type: 'blocks', answer_id: this.#answer.id, events: [event] })
+    if (this.#answer.first_token_ms !== this.#meter.reading.first_token_ms) this.#change({})
+  }
+
+  async #approve(calls: ToolCallBlock[], signal: AbortSignal): Promise<boolean[]> {
+    const { promise, resolve, reject } = Promise.withResolvers<void>()
+    const listener = addAbortListener(signal, () => reject(new ModelbayError('MODEL_CANCELLED')))
+    const own = new Set(this.#plan.own_tools.map(({ name }) => name))
+    this.#resume = resolve
+    this.#change({
+      status: 'waiting',
+      pending_calls: calls.map(({ id, name }) => ({ id, needs_result: own.has(name) })),
+    })
+    await promise.finally(() => listener[Symbol.dispose]())
+    return calls.map((call) => this.#decisionOn(call)?.approved === true)
+  }
+
+  #decisionOn({ id }: ToolCallBlock): Decision | undefined {
+    return this.#decisions.find(({ call_id }) => call_id === id)
+  }
+
+  #addMessage(message: Message): void {
+    this.#change({ messages: [...this.#answer.messages, message], arriving: [] })
+  }
+
+  #change(fields: Partial<Answer>): void {
+    Object.assign(this.#answer, this.#meter.reading, fields)
+    this.#listener.publish({ type: 'answer', answer: this.answer })
+  }
+}
+
+/** Only `arriving` is ever changed in place. */
+function copyOf(answer: Answer): Answer {
+  return { ...answer, arriving: [...answer.arriving] }
+}

@@ -1,0 +1,42 @@
+import { type Message, textOf, type ToolResultBlock, type UserBlock } from '#shared/neutral.ts'
+import type { Answer, Turn } from '#shared/playground.ts'
+
+const NO_RESULT = 'This call was stopped before it gave a result.'
+
+/** What one column's model is sent for the last turn. Every protocol accepts it, however the earlier answers ended. */
+export function historyFor(turns: readonly Turn[], column: number, model_name: string): Message[] {
+  const history: Message[] = []
+  for (const turn of turns) {
+    const content: UserBlock[] = [...turn.images]
+    if (turn.text.trim()) content.push({ type: 'text', text: turn.text })
+    // Many chat templates refuse two user turns in a row, so one that got no answer joins the next.
+    const last = history.at(-1)
+    if (last?.role === 'user' && last.content[0]?.type !== 'tool_result') last.content.push(...content)
+    else history.push({ role: 'user', content })
+
+    const answer = turn === turns.at(-1) ? undefined : ownAnswer(turn, column, model_name)
+    if (answer) history.push(...messagesOf(answer))
+  }
+  return history
+}
+
+/** Closing a column shifts the others, so the model's name counts before the position. */
+function ownAnswer({ answers }: Turn, column: number, model_name: string): Answer | undefined {
+  const inColumn = answers[column]
+  return [inColumn, ...answers].find((answer) => answer?.model_name === model_name) ?? inColumn ?? answers[0]
+}
+
+function messagesOf({ messages, arriving }: Answer): Message[] {
+  const kept = [...messages]
+  const last = messages.at(-1)
+  const unanswered = last?.role === 'assistant' ? last.content.filter((block) => block.type === 'tool_call') : []
+  if (unanswered.length > 0) kept.push({ role: 'user', content: unanswered.map(({ id }) => missingResult(id)) })
+  // Of a turn that broke off only the text is sound: its reasoning may be unsigned, and its calls never ran.
+  const text = textOf(arriving)
+  if (text.trim()) kept.push({ role: 'assistant', content: [{ type: 'text', text }] })
+  return kept
+}
+
+function missingResult(tool_call_id: string): ToolResultBlock {
+  return { type: 'tool_result', tool_call_id, content: [{ type: 'text', text: NO_RESULT }], is_error: true }
+}

@@ -1,0 +1,46 @@
+import type { Client } from '#main/client/client.ts'
+import { textOf, userMessage } from '#shared/neutral.ts'
+import type { Answer } from '#shared/playground.ts'
+
+const TITLE_LENGTH = 60
+const EXCERPT_LENGTH = 1000
+const TITLE_MS = 60_000
+const WRAPPING = /^[\s#*_`"'“‘「《]+|[\s*_`"'”’」》.。]+$/g
+
+export const TITLE_TASK =
+  'Write a title of at most six words for this conversation, in its language. Reply with the title alone.'
+
+/** The beginning of `text`, on one line. */
+export function firstWords(text: string): string {
+  const line = clip(text.trim(), EXCERPT_LENGTH)
+    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+  const letters = Array.from(new Intl.Segmenter().segment(line), ({ segment }) => segment)
+  return letters.length > TITLE_LENGTH
+    ? `${letters
+        .slice(0, TITLE_LENGTH - 1)
+        .join('')
+        .trimEnd()}…`
+    : line
+}
+
+/** Asks the model that gave `answer`, so the conversation goes nowhere that it has not been. Blank if it names none. */
+export async function askForTitle(
+  client: Client,
+  { workspace, question, answer }: { workspace: string; question: string; answer: Answer },
+  signal: AbortSignal,
+): Promise<string> {
+  const said = textOf(answer.messages.findLast((message) => message.role === 'assistant')?.content ?? [])
+  const task = `${TITLE_TASK}\n\nUser: ${clip(question, EXCERPT_LENGTH)}\n\nAssistant: ${clip(said, EXCERPT_LENGTH)}`
+  const { content } = await client.generateText(
+    { workspace, model: { name: answer.model_name } },
+    { messages: [userMessage(task)] },
+    { signal: AbortSignal.any([signal, AbortSignal.timeout(TITLE_MS)]) },
+  )
+  const [line = ''] = clip(textOf(content).trim(), EXCERPT_LENGTH).split('\n')
+  return firstWords(line.replaceAll(WRAPPING, ''))
+}
+
+function clip(text: string, length: number): string {
+  return text.slice(0, length).toWellFormed()
+}
