@@ -17,7 +17,7 @@ const LAYERS = [
   ['client'],
   ['models', 'settings'],
   ['protocols'],
-  ['store', 'secrets', 'net', 'log', 'events', 'platform.ts'],
+  ['store', 'secrets', 'net', 'log', 'events', 'files', 'platform.ts'],
 ]
 
 const ELECTRON: Ban = { regex: '^electron(/|$)', message: 'Only main/hosts/desktop and preload know Electron.' }

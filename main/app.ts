@@ -9,6 +9,7 @@ import { Models } from '#main/models/models.ts'
 import { Resolver } from '#main/models/resolver.ts'
 import type { Network } from '#main/net/network.ts'
 import type { Platform } from '#main/platform.ts'
+import { Playground } from '#main/playground/playground.ts'
 import { QuickReplies } from '#main/playground/quick-replies.ts'
 import { Vault } from '#main/secrets/vault.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
@@ -33,6 +34,7 @@ export interface App {
   verifier: Verifier
   runs: VerificationRuns
   replies: QuickReplies
+  playground: Playground
   backups: Backups
   demo: Demo
   /** For hosts that stay up: announces what other processes write. */
@@ -53,17 +55,21 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
 
   const networkSettings = new NetworkSettings(store, vault, changes)
   let network: Promise<Network> | undefined
+  // Most commands send nothing, and should not pay for loading an HTTP client.
+  const loadNetwork = (): Promise<Network> =>
+    (network ??= import('#main/net/network.ts').then(
+      ({ Network }) => new Network(platform, () => networkSettings.policy()),
+    ))
   const endpoints = new Endpoints({
     vault,
-    // Most commands send nothing, and should not pay for loading an HTTP client.
-    network: () =>
-      (network ??= import('#main/net/network.ts').then(
-        ({ Network }) => new Network(platform, () => networkSettings.policy()),
-      )),
+    network: loadNetwork,
     locate: (base_url) => (isDemo(base_url) ? demo.locate(base_url) : base_url),
   })
-  const client = new Client(resolver, endpoints, running)
-  const verifier = new Verifier({ attempts: new Attempts(store, changes), resolver, endpoints, running })
+  const settings = new SettingsService(store, changes)
+  const models = new Models(store, vault, changes, platform.env)
+  const client = new Client({ resolver, endpoints, running, settings })
+  const verifier = new Verifier({ attempts: new Attempts(store, changes), resolver, endpoints, running, settings })
+  const playground = new Playground({ store, client, models, changes, network: loadNetwork })
 
   let stopWatching: (() => void) | undefined
   return {
@@ -71,13 +77,14 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     log,
     changes,
     vault,
-    settings: new SettingsService(store, changes),
+    settings,
     networkSettings,
-    models: new Models(store, vault, changes, platform.env),
+    models,
     client,
     verifier,
     runs: new VerificationRuns(verifier, changes),
     replies: new QuickReplies(client, changes),
+    playground,
     backups: new Backups(platform, changes),
     demo,
     watchStore() {
@@ -86,6 +93,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     async close() {
       stopWatching?.()
       await running.cancelAll()
+      await playground.close()
       await (await network)?.close()
       await demo.close()
       await store.close()

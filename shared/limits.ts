@@ -5,6 +5,7 @@ export const REQUESTS_PER_CALL = 3
 export const MAX_BACKOFF_MS = 2000
 
 export const CONNECT_MS = 15_000
-export const SILENCE_MS = 120_000
 export const JSON_CALL_MS = 120_000
 export const LIST_PAGE_MS = 30_000
+
+export const MAX_TOOL_ROUNDS = 10

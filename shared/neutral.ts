@@ -131,6 +131,16 @@ export function unknownUsage(): Usage {
   }
 }
 
+/** Each count summed over the requests that reported it. */
+export function totalUsage(usages: readonly Usage[]): Usage {
+  const total = unknownUsage()
+  for (const usage of usages) {
+    for (const key of Object.keys(total) as (keyof Usage)[])
+      if (usage[key] !== null) total[key] = (total[key] ?? 0) + usage[key]
+  }
+  return total
+}
+
 export function userMessage(text: string): Message {
   return { role: 'user', content: [{ type: 'text', text }] }
 }

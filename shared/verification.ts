@@ -9,6 +9,10 @@ export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embeddin
 export const OPTIONAL_PROBES = ['image', 'tools'] as const
 export type OptionalProbeId = (typeof OPTIONAL_PROBES)[number]
 
+export function decidesTrust(probe: ProbeId): boolean {
+  return !OPTIONAL_PROBES.some((id) => id === probe)
+}
+
 /** One probe's outcome. It holds none of the endpoint's words. */
 export interface Capability {
   id: ProbeId

@@ -9,6 +9,7 @@ import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
 import { networkRouter } from './network.ts'
+import { playgroundRouter } from './playground.ts'
 
 export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
   const { models, settings, runs, replies } = app
@@ -37,6 +38,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     ),
     network: networkRouter(app),
     backups: backupsRouter(app),
+    playground: playgroundRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),
@@ -59,7 +61,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       remove: on.models.remove.handler(({ input: { workspace, id } }) => models.remove(workspace, { id })),
     },
     verification: {
-      start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input.activate)),
+      start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input)),
       stop: on.verification.stop.handler(({ input }) => runs.stop(input.workspace, input.id)),
       debug: on.verification.debug.handler(({ input }) => runs.debug(input.workspace, input.id)),
       runs: on.verification.runs.handler(({ input }) => runs.list(input.workspace)),

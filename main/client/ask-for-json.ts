@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import { ModelbayError } from '#shared/errors.ts'
 import { type ModelRequest, type Reply, textOf, userMessage } from '#shared/neutral.ts'
+import type { Asking } from './asking.ts'
 import { findObject } from './find-object.ts'
-import type { ModelCall } from './model-call.ts'
 
 export type JsonReply<Value> = Reply & { object: Value }
 
@@ -10,20 +10,20 @@ const MAX_FAULTS = 5
 
 /** Asks until the reply holds a valid object. A repair shows the model its task, its bad reply and what was wrong. */
 export async function askForJson<Value>(
-  call: ModelCall,
+  asking: Asking,
   request: ModelRequest,
   validator?: z.ZodType<Value>,
 ): Promise<JsonReply<Value>> {
   const task = { ...request, json: request.json ?? {} }
   for (let asked = task; ;) {
-    const reply = await call.ask(asked)
+    const reply = await asking.ask(asked)
     const text = textOf(reply.content) || textOf(reply.content, 'refusal')
     const found = findObject(text)
     const checked = found && (validator?.safeParse(found) ?? { success: true as const, data: found as Value })
     if (checked?.success) return { ...reply, object: checked.data }
-    if (!call.canAskAgain) {
+    if (!asking.canAskAgain) {
       const reason = reply.stop_reason === 'max_tokens' ? 'json_cut' : null
-      throw call.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
+      throw asking.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
     }
     const faults = checked?.error.issues
       .slice(0, MAX_FAULTS)

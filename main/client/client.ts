@@ -1,18 +1,25 @@
 import type { z } from 'zod'
 import type { Draft } from '#main/models/draft.ts'
-import type { Resolver } from '#main/models/resolver.ts'
+import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import type { Embedded } from '#main/protocols/embeddings.ts'
 import { listModels } from '#main/protocols/list-models.ts'
+import { protocolOf } from '#main/protocols/table.ts'
+import type { SettingsService } from '#main/settings/settings.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
-import type { ModelRef } from '#shared/models.ts'
-import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
+import type { ModelKind, ModelRef } from '#shared/models.ts'
+import { type ModelRequest, type Reply, type StreamEvent, totalUsage } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
+import { Asking, type AskingSettings } from './asking.ts'
 import { checkRequest } from './check-request.ts'
+import { embedBatch } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
-import { type CallSettings, ModelCall } from './model-call.ts'
-import type { Running } from './running.ts'
+import { checkImages, MIB } from './images.ts'
+import { ModelCall } from './model-call.ts'
 import { narrate } from './narrate.ts'
+import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
+import type { Running } from './running.ts'
 
 /** Without a model, the workspace's default. */
 export interface Target {
@@ -22,7 +29,7 @@ export interface Target {
 
 export interface CallOptions {
   signal?: AbortSignal
-  /** How long the endpoint may be silent. */
+  /** How long the endpoint may be silent, in place of the setting. */
   timeout_ms?: number
 }
 
@@ -30,26 +37,35 @@ export interface StreamOptions extends CallOptions {
   onEvent?: (event: StreamEvent) => void
 }
 
+export interface ClientParts {
+  resolver: Resolver
+  endpoints: Endpoints
+  running: Running
+  settings: SettingsService
+}
+
 /** Every caller reaches a model through here, and so through the resolver. A failure is a ModelbayError. */
 export class Client {
-  readonly #resolver: Resolver
-  readonly #endpoints: Endpoints
-  readonly #running: Running
+  readonly #parts: ClientParts
 
-  constructor(resolver: Resolver, endpoints: Endpoints, running: Running) {
-    this.#resolver = resolver
-    this.#endpoints = endpoints
-    this.#running = running
+  constructor(parts: ClientParts) {
+    this.#parts = parts
+  }
+
+  /** Refuses what a call would refuse before sending. */
+  async check(request: ModelRequest): Promise<void> {
+    checkRequest(request)
+    checkImages(request.messages, await this.#parts.settings.get())
   }
 
   generateText(target: Target, request: ModelRequest, options: CallOptions = {}): Promise<Reply> {
-    return this.#call(target, request, options, {}, (call) => call.ask(request))
+    return this.#ask(target, request, options, (asking) => asking.ask(request))
   }
 
   /** Resolves or rejects as `generateText` does, after exactly one terminal event has gone to `onEvent`. */
   streamText(target: Target, request: ModelRequest, options: StreamOptions = {}): Promise<Reply> {
     return narrate(options.onEvent, (onBlock) =>
-      this.#call(target, request, options, { onBlock }, (call) => call.ask(request)),
+      this.#ask(target, request, { ...options, onBlock }, (asking) => asking.ask(request)),
     )
   }
 
@@ -59,30 +75,80 @@ export class Client {
     options: CallOptions & { validator?: z.ZodType<Value> } = {},
   ): Promise<JsonReply<Value>> {
     const deadline = performance.now() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
-    return this.#call(target, request, options, { deadline }, (call) => askForJson(call, request, options.validator))
+    return this.#ask(target, request, { ...options, deadline }, (asking) =>
+      askForJson(asking, request, options.validator),
+    )
+  }
+
+  /** Each round is a call of its own, and with `onEvent` a stream of its own. */
+  runTools(target: Target, request: ModelRequest, options: StreamOptions & ToolLoop): Promise<ToolRun> {
+    return this.#parts.running.track(options.signal, (signal) => {
+      const ask = (round: ModelRequest): Promise<Reply> =>
+        this[options.onEvent ? 'streamText' : 'generateText'](target, round, { ...options, signal })
+      return runTools(ask, request, options, signal)
+    })
+  }
+
+  /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
+  embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
+    return this.#parts.running.track(options.signal, async (signal) => {
+      const snapshot = await this.#resolve(target, 'embedding')
+      if (texts.length === 0 || texts.some((text) => text.trim() === '')) {
+        throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+      }
+      const size = protocolOf(snapshot.api_protocol).embeddings?.batch_size ?? texts.length
+      const batches: Embedded[] = []
+      for (let start = 0; start < texts.length; start += size) {
+        batches.push(await embedBatch(await this.#begin(snapshot, signal, options), texts.slice(start, start + size)))
+      }
+      return {
+        embeddings: batches.flatMap(({ embeddings }) => embeddings),
+        usage: totalUsage(batches.map(({ usage }) => usage)),
+      }
+    })
   }
 
   /** All pages of an endpoint's list. The model need not be trusted, since listing generates nothing. */
   listModels(draft: Draft, options: CallOptions = {}): Promise<{ id: string }[]> {
-    return this.#running.track(options.signal, async (signal) => {
-      const endpoint = await this.#endpoints.open(this.#resolver.forDraft(draft))
+    const { running, endpoints, resolver } = this.#parts
+    return running.track(options.signal, async (signal) => {
+      const endpoint = await endpoints.open(resolver.forDraft(draft))
       const limits = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
       return (await listModels(endpoint, { limits, signal })).map((id) => ({ id }))
     })
   }
 
-  #call<Result>(
+  #ask<Result>(
     target: Target,
     request: ModelRequest,
-    options: CallOptions,
-    settings: Omit<CallSettings, 'signal'>,
-    work: (call: ModelCall) => Promise<Result>,
+    options: CallOptions & Pick<AskingSettings, 'onBlock'> & { deadline?: number },
+    work: (asking: Asking) => Promise<Result>,
   ): Promise<Result> {
-    return this.#running.track(options.signal, async (signal) => {
-      const snapshot = await this.#resolver.forCall(target.workspace, target.model)
-      if (snapshot.kind !== 'chat') throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED')
-      checkRequest(request)
-      return work(new ModelCall(this.#endpoints, snapshot, { ...settings, signal, silence_ms: options.timeout_ms }))
+    return this.#parts.running.track(options.signal, async (signal) => {
+      const snapshot = await this.#resolve(target, 'chat')
+      await this.check(request)
+      const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
+      return work(
+        new Asking(await this.#begin(snapshot, signal, options), { max_body_bytes, onBlock: options.onBlock }),
+      )
     })
+  }
+
+  async #resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot> {
+    const snapshot = await this.#parts.resolver.forCall(workspace, model)
+    if (snapshot.kind === kind) return snapshot
+    throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', {
+      reason: `needs_${kind}_model`,
+      api_protocol: snapshot.api_protocol,
+    })
+  }
+
+  async #begin(
+    snapshot: ModelSnapshot,
+    signal: AbortSignal,
+    { timeout_ms, deadline }: CallOptions & { deadline?: number },
+  ): Promise<ModelCall> {
+    const silence_ms = timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
+    return new ModelCall(this.#parts.endpoints, snapshot, { signal, silence_ms, deadline })
   }
 }

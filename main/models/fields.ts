@@ -30,7 +30,7 @@ export function readFields(input: ModelInput, saved?: ModelFields): ModelFields 
   const name = readName(given('name'))
   const protocol = protocolOf(readText('api_protocol', given('api_protocol'), MAX_NAME_LENGTH))
   const kind = readKind(given('kind') ?? 'chat', saved?.kind)
-  if (!protocol.kinds.includes(kind)) {
+  if (kind === 'embedding' && !protocol.embeddings) {
     throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { field: 'kind', reason: 'kind_unsupported' })
   }
   const fields = {

@@ -1,12 +1,13 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ModelKind } from '#shared/models.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
 import type { CommonOptions } from './common-options.ts'
+import type { EmbeddingFormat } from './embeddings.ts'
 import type { ModelPage } from './model-page.ts'
 import type { OptionTable } from './option.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
 import type { Remedy } from './remedy.ts'
 import type { Sdk } from './sending/sdk.ts'
+import type { SocketTransport } from './socket-transport.ts'
 
 export type Operation = 'generate' | 'stream' | 'models' | 'embeddings'
 
@@ -38,7 +39,6 @@ export interface Protocol<Options = CommonOptions> {
   /** The version segment that a Base URL usually ends in. Unset where the protocol's own paths have one. */
   base_version?: string
   max_temperature: number
-  kinds: readonly ModelKind[]
   /** The header in which the vendor takes its key; `authorization` means Bearer. */
   key_header: string
   options: OptionTable
@@ -56,5 +56,8 @@ export interface Protocol<Options = CommonOptions> {
   /** Undefined for a document that is not a list of models. */
   readModels(document: unknown): ModelPage | undefined
   remedies: readonly Remedy<Options>[]
+  embeddings?: EmbeddingFormat
   loadSdk(): Promise<Sdk>
+  /** Where these options ask for a WebSocket. */
+  loadSocket?(options: Options): Promise<SocketTransport> | undefined
 }

@@ -19,12 +19,12 @@ export function protocolOf(id: string): Protocol {
 }
 
 export function describeProtocols(): ProtocolInfo[] {
-  return PROTOCOLS.map(({ id, label, example_base_url, max_temperature, kinds, options }) => ({
+  return PROTOCOLS.map(({ id, label, example_base_url, max_temperature, embeddings, options }) => ({
     id,
     label,
     example_base_url,
     max_temperature,
-    kinds,
+    kinds: embeddings ? ['chat', 'embedding'] : ['chat'],
     options: Object.entries(options).map(([key, { control }]) => ({ key, control })),
   }))
 }

@@ -8,14 +8,22 @@ import { invalidSetting } from './refusal.ts'
 export class SettingsService {
   readonly #store: Store
   readonly #changes: Changes
+  #current: Promise<Settings> | undefined
 
   constructor(store: Store, changes: Changes) {
     this.#store = store
     this.#changes = changes
+    changes.subscribe(({ topic }) => {
+      if (topic === 'settings' || topic === 'store') this.#current = undefined
+    })
   }
 
+  /** Every call asks, so the store is read only after a write. */
   get(): Promise<Settings> {
-    return this.#store.read(currentSettings)
+    return (this.#current ??= this.#store.read(currentSettings).catch((error: unknown) => {
+      this.#current = undefined
+      throw error
+    }))
   }
 
   /** Each setting is a row of its own, so processes that change different ones do not undo each other. */

@@ -1,8 +1,9 @@
 import { emptinessOf, refusesJsonMode } from '#main/client/judge-reply.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { isLoopback } from '#main/net/address.ts'
+import { embed } from '#main/protocols/embed.ts'
 import { EndpointError } from '#main/protocols/endpoint-error.ts'
-import type { Endpoint } from '#main/protocols/exchange.ts'
+import type { Endpoint, Supervision } from '#main/protocols/exchange.ts'
 import { generate } from '#main/protocols/generate.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Capability } from '#shared/verification.ts'
@@ -37,12 +38,13 @@ export class Examination {
   }
 
   async run(probe: Probe, endpoint: Endpoint): Promise<Finding> {
+    if (probe.optional) this.#clock.renew()
     for (;;) {
       this.#requestId = null
       const started = performance.now()
       const error = await probe.run(this.#subject(probe, endpoint)).then(() => undefined, asModelbayError)
       if (error && this.#adaptTo(error, probe)) continue
-      const request_id = this.#requestId
+      const request_id = this.#requestId ?? error?.details.request_id ?? null
       const capability: Capability = {
         id: probe.id,
         success: !error,
@@ -69,16 +71,21 @@ export class Examination {
   }
 
   #subject(probe: Probe, endpoint: Endpoint): Subject {
+    const supervision = (): Supervision => {
+      const limits = this.#clock.limitsFor(probe)
+      if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
+      return { limits, signal: this.#signal }
+    }
     return {
+      embed: async (text) => {
+        this.#requestId = (await embed(endpoint, [text], supervision())).request_id
+      },
       ask: async (request, stream = false) => {
-        const limits = this.#clock.limitsFor(probe)
-        if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
         const outcome = await generate(
           endpoint,
           { ...request, temperature: this.#snapshot.temperature ?? undefined },
           {
-            signal: this.#signal,
-            limits,
+            ...supervision(),
             stream,
             answer_tokens: this.#roomy ? ROOMY_TOKENS : probe.tokens,
             json_by_prompt: this.#jsonByPrompt,

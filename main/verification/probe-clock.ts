@@ -20,9 +20,14 @@ export class ProbeClock {
     this.#deadline = now() + OVERALL_MS
   }
 
+  /** For a probe with a deadline of its own. */
+  renew(): void {
+    this.#deadline = this.#now() + OVERALL_MS
+  }
+
   /** For a model that reasons first: the overall time starts afresh, and one probe may use all of it. */
   restart(): void {
-    this.#deadline = this.#now() + OVERALL_MS
+    this.renew()
     this.#generous = true
   }
 

@@ -8,10 +8,14 @@ import type { ProbeId } from '#shared/verification.ts'
 export interface Subject {
   /** One request. It throws unless the reply has an answer in it. */
   ask(request: ModelRequest, stream?: boolean): Promise<Omit<Outcome, 'error'>>
+  /** One request. It throws unless there is a vector. */
+  embed(text: string): Promise<void>
 }
 
 export interface Probe {
   id: ProbeId
+  /** It has a deadline of its own, and no bearing on trust. */
+  optional?: true
   /** Room for the answer. */
   tokens: number
   silence_ms: number
@@ -64,3 +68,10 @@ export const CHAT_PROBES: readonly Probe[] = [
     },
   },
 ]
+
+export const EMBEDDING_PROBE: Probe = {
+  id: 'embedding',
+  tokens: 0,
+  silence_ms: 20_000,
+  run: (subject) => subject.embed('ready'),
+}

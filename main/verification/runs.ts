@@ -1,7 +1,7 @@
 import type { Changes } from '#main/events/changes.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { ProbeDebugRecord, VerificationRun } from '#shared/verification.ts'
-import type { Verifier } from './verifier.ts'
+import type { Verifier, VerifyOptions } from './verifier.ts'
 
 interface Entry {
   workspace: string
@@ -26,7 +26,7 @@ export class VerificationRuns {
   }
 
   /** Resolves once the first probe is under way, and rejects where the test could not begin. */
-  start(workspace: string, id: string, activate: boolean): Promise<void> {
+  start(workspace: string, id: string, options: Pick<VerifyOptions, 'activate' | 'with'>): Promise<void> {
     const begun = Promise.withResolvers<void>()
     const run: VerificationRun = {
       model_id: id,
@@ -46,7 +46,7 @@ export class VerificationRuns {
         workspace,
         { id },
         {
-          activate,
+          ...options,
           signal: entry.controller.signal,
           onDebug: (record) => entry.debug.push(record),
           onProgress: (probes, capabilities) => {

@@ -1,5 +1,6 @@
 // Parsers for commander. They check an argument's form alone; the core judges its value.
 import { InvalidArgumentError } from 'commander'
+import { OPTIONAL_PROBES, type OptionalProbeId } from '#shared/verification.ts'
 import { parseJson } from '#shared/json.ts'
 
 const MAX_TIMEOUT_SECONDS = 86_400
@@ -38,4 +39,12 @@ export function parseJsonPair(text: string): [name: string, value: unknown] {
 /** Makes a flag repeatable. */
 export function each<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
   return (text, earlier = []) => [...earlier, parse(text)]
+}
+
+export function parseProbes(list: string): OptionalProbeId[] {
+  return list.split(',').map((name) => {
+    const probe = OPTIONAL_PROBES.find((id) => id === name.trim())
+    if (!probe) throw new InvalidArgumentError(`Expected any of ${OPTIONAL_PROBES.join(',')}.`)
+    return probe
+  })
 }

@@ -5,6 +5,7 @@ import { askCommand } from './commands/ask.ts'
 import { backupCommands } from './commands/backups.ts'
 import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
+import { embedCommand } from './commands/embed.ts'
 import { listingCommands } from './commands/listing.ts'
 import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
@@ -19,6 +20,7 @@ const COMMANDS = [
   verifyCommand,
   serviceCommands,
   askCommand,
+  embedCommand,
   backupCommands,
   serveCommand,
   openCommand,

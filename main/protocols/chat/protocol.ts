@@ -1,3 +1,4 @@
+import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { readDataPage } from '../model-page.ts'
 import type { Protocol } from '../protocol.ts'
 import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
@@ -18,7 +19,6 @@ export const chat: Protocol<ChatOptions> = {
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,
-  kinds: ['chat'],
   key_header: 'authorization',
   options: CHAT_OPTIONS,
   controlled_fields: [
@@ -52,5 +52,6 @@ export const chat: Protocol<ChatOptions> = {
   createReader,
   readModels: (document) => readDataPage(document, 'after'),
   remedies: REMEDIES,
+  embeddings: OPENAI_EMBEDDINGS,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

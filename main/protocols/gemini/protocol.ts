@@ -1,5 +1,6 @@
 import type { Protocol } from '../protocol.ts'
 import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
+import { EMBEDDINGS } from './embeddings.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
 import { readModels } from './read-models.ts'
 import { createReader, recognises } from './read-reply.ts'
@@ -16,7 +17,6 @@ export const gemini: Protocol<GeminiOptions> = {
   label: 'Gemini',
   example_base_url: 'https://generativelanguage.googleapis.com',
   max_temperature: 2,
-  kinds: ['chat'],
   key_header: 'x-goog-api-key',
   options: GEMINI_OPTIONS,
   controlled_fields: [
@@ -59,5 +59,6 @@ export const gemini: Protocol<GeminiOptions> = {
     otherThinkingStyle('level', /thinking[_ ]?(level|budget|config)|budget \d+ is invalid/i),
     ...COMMON_REMEDIES,
   ],
+  embeddings: EMBEDDINGS,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -8,10 +8,11 @@ const client = new GoogleGenAI({
   httpOptions: { baseUrl: PLACEHOLDER.baseURL },
 })
 
-// The SDK drops the fields that it does not know, except those in `extraBody`, whose `contents` replace its own.
-export const sdk: Sdk = (body, fetch) =>
-  client.models.generateContent({
-    model: 'unused',
-    contents: 'unused',
-    config: { automaticContinuation: false, httpOptions: { fetch, extraBody: body } },
-  })
+// The SDK drops the fields that it does not know, except those in `extraBody`, whose lists replace its own.
+export const sdk: Sdk = (body, fetch) => {
+  const request = { model: 'unused', contents: 'unused' }
+  const httpOptions = { fetch, extraBody: body }
+  return 'requests' in body
+    ? client.models.embedContent({ ...request, config: { httpOptions } })
+    : client.models.generateContent({ ...request, config: { httpOptions, automaticContinuation: false } })
+}

@@ -10,7 +10,6 @@ export const messages: Protocol<MessagesOptions> = {
   label: 'Anthropic Messages',
   example_base_url: 'https://api.anthropic.com',
   max_temperature: 1,
-  kinds: ['chat'],
   key_header: 'x-api-key',
   options: MESSAGES_OPTIONS,
   controlled_fields: [

@@ -1,3 +1,4 @@
+import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { readDataPage } from '../model-page.ts'
 import type { Protocol } from '../protocol.ts'
 import { COMMON_REMEDIES } from '../remedy.ts'
@@ -13,7 +14,6 @@ export const responses: Protocol<ResponsesOptions> = {
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,
-  kinds: ['chat'],
   key_header: 'authorization',
   options: RESPONSES_OPTIONS,
   controlled_fields: [
@@ -42,5 +42,8 @@ export const responses: Protocol<ResponsesOptions> = {
   createReader,
   readModels: (document) => readDataPage(document, 'after'),
   remedies: COMMON_REMEDIES,
+  embeddings: OPENAI_EMBEDDINGS,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
+  loadSocket: ({ transport }) =>
+    transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
 }

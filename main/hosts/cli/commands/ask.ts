@@ -1,10 +1,20 @@
 import { type Command, Option } from 'commander'
 import { CallError } from '#main/client/call-error.ts'
+import { MIB, sniffImageType } from '#main/client/images.ts'
+import { readTools } from '#main/client/read-definitions.ts'
+import { readStart, readTextFile } from '#main/files/read-file.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import type { JsonObject } from '#shared/json.ts'
-import { type AssistantBlock, type Reply, type StreamEvent, textOf, userMessage } from '#shared/neutral.ts'
-import { parseTimeout } from '../arguments.ts'
+import {
+  type AssistantBlock,
+  type ImageBlock,
+  type ModelRequest,
+  type Reply,
+  type StreamEvent,
+  textOf,
+} from '#shared/neutral.ts'
+import { each, parseTimeout } from '../arguments.ts'
 import type { Output } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { plainJson } from '../terminal-text.ts'
@@ -14,6 +24,8 @@ interface AskFlags {
   system?: string
   stream?: true
   object?: true
+  image?: string[]
+  tools?: string
   timeout?: number
 }
 
@@ -49,9 +61,34 @@ function streamPrinter(output: Output): (event: StreamEvent) => void {
   }
 }
 
-function call({ app, workspace, output, signal }: Session, prompt: string, flags: AskFlags): Promise<Answer> {
+/** A file that is no image gets no type, and so is refused by the client in its turn. */
+async function readImage(path: string, max_mib: number): Promise<ImageBlock> {
+  const bytes = await readStart(path, max_mib * MIB, 'images')
+  return { type: 'image', source: { media_type: sniffImageType(bytes) ?? '', data: bytes.toString('base64') } }
+}
+
+async function requestOf(
+  { app }: Session,
+  text: string,
+  { system, image = [], tools }: AskFlags,
+): Promise<ModelRequest> {
+  const { max_image_mib } = await app.settings.get()
+  const images = await Promise.all(image.map((path) => readImage(path, max_image_mib)))
+  return {
+    system,
+    messages: [{ role: 'user', content: [...images, { type: 'text', text }] }],
+    tools: tools === undefined ? undefined : await readTools(await readTextFile(tools, 'tools')),
+  }
+}
+
+function describeCalls(content: readonly AssistantBlock[]): string[] {
+  return content.filter((block) => block.type === 'tool_call').map(({ name, input }) => `${name}(${plainJson(input)})`)
+}
+
+async function call(session: Session, prompt: string, flags: AskFlags): Promise<Answer> {
+  const { app, workspace, output, signal } = session
   const target = { workspace, model: flags.model === undefined ? undefined : { name: flags.model } }
-  const request = { system: flags.system, messages: [userMessage(prompt)] }
+  const request = await requestOf(session, prompt, flags)
   const options = { signal, timeout_ms: flags.timeout }
   if (flags.object) return app.client.generateJson(target, request, options)
   if (flags.stream) return app.client.streamText(target, request, { ...options, onEvent: streamPrinter(output) })
@@ -65,7 +102,13 @@ async function ask(session: Session, prompt: string, flags: AskFlags): Promise<n
     if (prompt.trim() === '') throw new ModelbayError('INPUT_INVALID', { field: 'prompt' })
     output.progress('Waiting for the reply…')
     const answer = await call(session, prompt, flags)
-    output.result(jsonOf(answer), () => (flags.object ? plainJson(answer.object, 2) : unprinted(answer.content)))
+    output.result(jsonOf(answer), () =>
+      flags.object
+        ? plainJson(answer.object, 2)
+        : [...(spokenText(answer.content) ? [unprinted(answer.content)] : []), ...describeCalls(answer.content)].join(
+            '\n',
+          ),
+    )
     if (answer.stop_reason === 'max_tokens') output.remark('The reply stopped at the output limit.')
     if (answer.stop_reason === 'content_filter') output.remark("The endpoint's content filter stopped the reply.")
     return EXIT.ok
@@ -85,7 +128,9 @@ export function askCommand(program: Command, run: Run): void {
     .option('-m, --model <name>', 'the model to ask, instead of the default')
     .option('--system <text>', 'the system prompt')
     .option('--stream', 'print the reply as it arrives')
-    .addOption(new Option('--object', 'ask for a JSON object').conflicts('stream'))
+    .addOption(new Option('--object', 'ask for a JSON object').conflicts(['stream', 'tools']))
+    .option('--image <file>', 'attach a JPEG, PNG, GIF or WebP (repeatable)', each(String))
+    .option('--tools <file>', 'offer the tools in a JSON file; their calls are printed, not run')
     .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
     .action((prompt: string, flags: AskFlags) => run((session) => ask(session, prompt, flags)))
 }

@@ -1,4 +1,5 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
+import type { ModelKind } from '#shared/models.ts'
 import { each } from '../arguments.ts'
 import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
@@ -7,7 +8,10 @@ import type { Run } from '../session.ts'
 export function editingCommands(program: Command, run: Run): void {
   withModelFlags(program.command('add <name>'))
     .description('save a model, untested and out of service')
-    .action((name: string, flags: ModelFlags, command: Command) => {
+    .addOption(
+      new Option('--kind <kind>', 'what the model does; it cannot be changed later').choices(['chat', 'embedding']),
+    )
+    .action((name: string, flags: ModelFlags & { kind?: ModelKind }, command: Command) => {
       const { model: id, preset, protocol, baseUrl } = flags
       if (id === undefined || (preset === undefined && (protocol === undefined || baseUrl === undefined))) {
         command.error('error: give --model, and either --preset or both --protocol and --base-url')
@@ -15,7 +19,14 @@ export function editingCommands(program: Command, run: Run): void {
       return run(async (session) => {
         const { app, workspace, output } = session
         const { api_protocol = '', base_url = '', ...rest } = await patchOf(flags, session)
-        const model = await app.models.create(workspace, { ...rest, name, api_protocol, base_url, model: id })
+        const model = await app.models.create(workspace, {
+          ...rest,
+          name,
+          api_protocol,
+          base_url,
+          model: id,
+          kind: flags.kind,
+        })
         output.result(model, () => `${describeModel(model)}\n\nSaved. Next, test it with \`modelbay verify\`.`)
       })
     })

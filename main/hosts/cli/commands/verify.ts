@@ -3,20 +3,21 @@ import { combinedPatch } from '#main/verification/suggestions.ts'
 import { type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
-import type { Capability, ProbeId, VerificationResult } from '#shared/verification.ts'
-import { parseTimeout } from '../arguments.ts'
+import type { Capability, OptionalProbeId, ProbeId, VerificationResult } from '#shared/verification.ts'
+import { parseProbes, parseTimeout } from '../arguments.ts'
 import { describeOutcome } from '../describe-model.ts'
 import { describeSuggestion } from '../describe-remedies.ts'
 import { describeError, type Output } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 
-const PROBE_COLUMN = 8
+const PROBE_COLUMN = 10
 const MAX_FIXES = 4
 
 interface VerifyFlags {
   all?: true
   activate?: true
   fix?: true
+  with?: OptionalProbeId[]
   timeout?: number
 }
 
@@ -49,6 +50,7 @@ async function testOnce(session: Session, model: ModelView, flags: VerifyFlags):
   output.text(`Testing ${model.name}\n`)
   const options = {
     activate: flags.activate,
+    with: flags.with,
     timeout_ms: flags.timeout,
     signal,
     onProgress,
@@ -132,6 +134,7 @@ export function verifyCommand(program: Command, run: Run): void {
     .option('--all', 'test every model of the workspace')
     .option('--activate', 'if no model is in service yet, make the first that passes the default')
     .option('--fix', `apply the suggestions of a failed test and test again, up to ${MAX_FIXES} times`)
+    .option('--with <probes>', 'also run image, tools or both; they never affect trust', parseProbes)
     .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
     .action((names: string[], flags: VerifyFlags, command: Command) => {
       const [first, ...others] = names

@@ -1,0 +1,65 @@
+import { generate } from '#main/protocols/generate.ts'
+import type { ModelbayError } from '#shared/errors.ts'
+import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
+import { CallError } from './call-error.ts'
+import { emptinessOf, refusesJsonMode } from './judge-reply.ts'
+import type { Line, ModelCall, Tried } from './model-call.ts'
+
+export interface AskingSettings {
+  max_body_bytes: number
+  /** Asks for a stream. Once this has been given any output, nothing is retried. */
+  onBlock?: (event: BlockEvent) => void
+}
+
+/** Asks a chat model for replies, out of one call's budget. */
+export class Asking {
+  readonly #call: ModelCall
+  readonly #settings: AskingSettings
+  #jsonByPrompt = false
+  #protocol = ''
+
+  constructor(call: ModelCall, settings: AskingSettings) {
+    this.#call = call
+    this.#settings = settings
+  }
+
+  get canAskAgain(): boolean {
+    return this.#call.canAskAgain
+  }
+
+  /** A reply with an answer in it, or a CallError. */
+  async ask(request: ModelRequest): Promise<Reply> {
+    const { reply, error } = await this.#call.send((line) => this.#request(request, line))
+    if (error) throw this.failure(error, reply)
+    return reply
+  }
+
+  failure(error: ModelbayError, partial: Reply): CallError {
+    return new CallError(error, this.#protocol, partial)
+  }
+
+  async #request(request: ModelRequest, { snapshot, endpoint, supervision }: Line): Promise<Tried & { reply: Reply }> {
+    const { onBlock, max_body_bytes } = this.#settings
+    const tuned = {
+      ...request,
+      temperature: request.temperature ?? snapshot.temperature ?? undefined,
+      max_output_tokens: request.max_output_tokens ?? snapshot.max_output_tokens ?? undefined,
+    }
+    let delivered = false
+    const deliver = (event: BlockEvent): void => {
+      delivered = true
+      onBlock?.(event)
+    }
+    const generation = { ...supervision, max_body_bytes, json_by_prompt: this.#jsonByPrompt }
+    const { reply, error = emptinessOf(reply) } = await generate(endpoint, tuned, {
+      ...generation,
+      stream: Boolean(onBlock),
+      onEvent: onBlock && deliver,
+    })
+    // The only downgrade: the native JSON mode is dropped where the endpoint refuses it by name.
+    const adapted = error && request.json && !this.#jsonByPrompt && refusesJsonMode(error)
+    if (adapted) this.#jsonByPrompt = true
+    this.#protocol = snapshot.api_protocol
+    return { reply: { model_name: snapshot.name, ...reply }, error, delivered, adapted }
+  }
+}

@@ -1,0 +1,62 @@
+// Tools and schemas as people write them, in a file or a text box.
+import type { ValidateFunction } from 'ajv'
+import { z } from 'zod'
+import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import type { ToolDefinition } from '#shared/neutral.ts'
+import { readJsonText } from '#shared/json-text.ts'
+import { checkTools } from './check-request.ts'
+
+const NO_PARAMETERS = { type: 'object', properties: {} }
+
+function refusal(field: string, reason: ErrorReason, params?: Record<string, string | number>): ModelbayError {
+  return new ModelbayError('INPUT_INVALID', { field, reason, params })
+}
+
+export async function readSchema(text: string): Promise<{ schema: JsonObject; validator: z.ZodType<JsonObject> }> {
+  const schema = readJsonText(text, 'schema')
+  const validate = await compile(schema, 'schema')
+  const validator = z.custom<JsonObject>().superRefine((value, context) => {
+    if (validate(value)) return
+    for (const { instancePath, message } of validate.errors ?? []) {
+      context.addIssue({ code: 'custom', path: instancePath.split('/').slice(1), message })
+    }
+  })
+  return { schema: schema as JsonObject, validator }
+}
+
+/** `[{ name, description, parameters }]`, or the same tools as OpenAI's or Anthropic's requests spell them. */
+export async function readTools(text: string): Promise<ToolDefinition[]> {
+  const document = readJsonText(text, 'tools')
+  const entries: unknown = isObject(document) ? (document.tools ?? [document]) : document
+  if (!Array.isArray(entries)) throw refusal('tools', 'tool_shape', { position: 1 })
+  const tools: ToolDefinition[] = []
+  for (const entry of entries as unknown[]) {
+    const tool = isObject(entry) && isObject(entry.function) ? entry.function : entry
+    const { name, description, input_schema, parameters = input_schema ?? NO_PARAMETERS } = isObject(tool) ? tool : {}
+    if (
+      typeof name !== 'string' ||
+      name.trim() === '' ||
+      (description !== undefined && typeof description !== 'string')
+    ) {
+      throw refusal('tools', 'tool_shape', { position: tools.length + 1 })
+    }
+    await compile(parameters, 'tools', `${name}: `)
+    tools.push({ name, description, parameters: parameters as JsonObject })
+  }
+  checkTools({ tools })
+  return tools
+}
+
+async function compile(schema: unknown, field: string, owner = ''): Promise<ValidateFunction> {
+  if (!isObject(schema) || (schema.type ?? 'object') !== 'object') throw refusal(field, 'schema_not_object', { owner })
+  const { $schema, ...rest } = schema
+  const Validator = /draft-0\d/.test(String($schema))
+    ? (await import('ajv')).Ajv
+    : (await import('ajv/dist/2020.js')).Ajv2020
+  try {
+    return new Validator({ strict: false, validateFormats: false, logger: false }).compile(rest)
+  } catch (error) {
+    throw refusal(field, 'schema_invalid', { problem: `${owner}${(error as Error).message.slice(0, 200)}` })
+  }
+}

@@ -1,0 +1,27 @@
+import { ModelbayError } from '#shared/errors.ts'
+import { type Embedded, readEmbedded } from './embeddings.ts'
+import type { Endpoint, Supervision } from './exchange.ts'
+import { fetchDocument } from './fetch-document.ts'
+import { requestUrl } from './request-url.ts'
+
+/** One request for the vectors of some texts. */
+export async function embed(
+  endpoint: Endpoint,
+  texts: readonly string[],
+  supervision: Supervision,
+): Promise<Embedded & { request_id: string | null }> {
+  const { protocol, model, options } = endpoint
+  const format = protocol.embeddings
+  if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
+  const request = {
+    url: requestUrl(protocol, endpoint, 'embeddings'),
+    body: { ...options.extra_body, ...format.encode(texts, model) },
+  }
+  const { value, request_id } = await fetchDocument(
+    endpoint,
+    request,
+    (document) => readEmbedded(format, document, texts.length),
+    supervision,
+  )
+  return { ...value, request_id }
+}

@@ -1,0 +1,39 @@
+import type { JsonObject } from '#shared/json.ts'
+import { unknownUsage, type Usage } from '#shared/neutral.ts'
+import { count, object, objects } from './loose.ts'
+
+export interface Embedded {
+  embeddings: number[][]
+  usage: Usage
+}
+
+/** How a protocol embeds texts. */
+export interface EmbeddingFormat {
+  /** The most texts that one request takes. */
+  batch_size: number
+  encode(texts: readonly string[], model: string): JsonObject
+  /** The vectors in the order of the texts, not yet checked, and the tokens that they took. */
+  read(document: JsonObject): { vectors: unknown[]; tokens: number | null }
+}
+
+/** Undefined unless there is one proper vector for each text. */
+export function readEmbedded(format: EmbeddingFormat, document: unknown, expected: number): Embedded | undefined {
+  const { vectors, tokens } = format.read(object(document))
+  if (vectors.length !== expected || !vectors.every(isVector)) return undefined
+  return { embeddings: vectors, usage: { ...unknownUsage(), input_tokens: tokens, total_tokens: tokens } }
+}
+
+function isVector(value: unknown): value is number[] {
+  return Array.isArray(value) && value.length > 0 && value.every(Number.isFinite)
+}
+
+export const OPENAI_EMBEDDINGS: EmbeddingFormat = {
+  batch_size: 2048,
+  encode: (input, model) => ({ model, input, encoding_format: 'float' }),
+  read: ({ data, usage }) => ({
+    vectors: objects(data)
+      .sort((a, b) => (count(a.index) ?? 0) - (count(b.index) ?? 0))
+      .map(({ embedding }) => embedding),
+    tokens: count(object(usage).prompt_tokens ?? object(usage).total_tokens),
+  }),
+}

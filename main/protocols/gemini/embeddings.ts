@@ -1,0 +1,16 @@
+import type { EmbeddingFormat } from '../embeddings.ts'
+import { count, object, objects } from '../loose.ts'
+
+export const EMBEDDINGS: EmbeddingFormat = {
+  batch_size: 100,
+  encode: (texts, model) => ({
+    requests: texts.map((text) => ({
+      model: `models/${model.replace(/^models\//, '')}`,
+      content: { parts: [{ text }] },
+    })),
+  }),
+  read: ({ embeddings, usageMetadata }) => ({
+    vectors: objects(embeddings).map(({ values }) => values),
+    tokens: count(object(usageMetadata).promptTokenCount),
+  }),
+}

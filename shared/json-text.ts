@@ -1,0 +1,17 @@
+import { parse, type ParseError } from 'jsonc-parser'
+import { ModelbayError } from './errors.ts'
+
+/** JSON as a person saves it, perhaps with comments, trailing commas or a byte-order mark. A fault names its line. */
+export function readJsonText(saved: string, field: string): unknown {
+  const text = saved.replace(/^\uFEFF/, '')
+  const faults: ParseError[] = []
+  let value: unknown
+  try {
+    value = parse(text, faults, { allowTrailingComma: true })
+  } catch (cause) {
+    throw new ModelbayError('INPUT_INVALID', { field, reason: 'nested_too_deeply' }, { cause })
+  }
+  if (!faults[0]) return value
+  const line = text.slice(0, faults[0].offset).split(/\r\n?|\n/).length
+  throw new ModelbayError('INPUT_INVALID', { field, reason: 'json_syntax', params: { line } })
+}
