@@ -1,7 +1,10 @@
 import { addAbortListener } from 'node:events'
-import type { Readable } from 'node:stream'
+import type { Socket } from 'node:net'
+import { addAbortSignal, type Readable } from 'node:stream'
+import { promisify } from 'node:util'
 import type { Dispatcher } from 'undici'
 import type { Platform } from '#main/platform.ts'
+import { withoutBrackets } from './address.ts'
 import { connectionError, proxyError } from './connection-error.ts'
 import { forwards } from './connector.ts'
 import { decompress } from './decompress.ts'
@@ -50,6 +53,26 @@ export class Network {
     }
   }
 
+  /** A connection of its own to the origin, for a protocol that takes it over. Aborting destroys it. */
+  async connect({ url, connect_ms, signal }: HttpRequest): Promise<Socket> {
+    const open = async (): Promise<Socket> => {
+      const { connect } = await this.#routesUnder(await this.#policy()).to(url, connect_ms)
+      signal.throwIfAborted()
+      // Under any name but `http:`, a plain connection is tunnelled through a proxy rather than forwarded.
+      const protocol = url.protocol === 'https:' ? 'https:' : 'ws:'
+      const target = { protocol, host: url.host, hostname: withoutBrackets(url.hostname), port: url.port }
+      const socket = await promisify(connect)(target)
+      return addAbortSignal(signal, socket as Socket).on('error', () => {})
+    }
+    return unlessAborted(open(), signal).catch((error: unknown) => {
+      throw connectionError(error)
+    })
+  }
+
+  get userAgent(): string {
+    return `Modelbay/${this.#platform.version}`
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#routes.map((routes) => routes.destroy()))
   }
@@ -63,7 +86,7 @@ export class Network {
       path: (forwarder ? url.origin : '') + url.pathname + url.search,
       method: body === undefined ? 'GET' : 'POST',
       headers: {
-        'user-agent': `Modelbay/${this.#platform.version}`,
+        'user-agent': this.userAgent,
         ...headers,
         ...(forwarder && proxyHeaders(forwarder)),
       },

@@ -1,5 +1,5 @@
 import type { SecureContext } from 'node:tls'
-import { Agent } from 'undici'
+import { Agent, type buildConnector } from 'undici'
 import type { Platform } from '#main/platform.ts'
 import { isLinkLocal } from './address.ts'
 import { createConnector, lazyTrust } from './connector.ts'
@@ -12,6 +12,7 @@ const CHOICE_LIFE_MS = 2000
 
 export interface Route {
   proxy: ProxyServer | undefined
+  connect: buildConnector.connector
   pooled: Agent
   /** With no connection to reuse. The caller closes it. */
   createAgent: () => Agent
@@ -58,7 +59,7 @@ export class Routes {
       const connect = createConnector({ proxy, connectMs, trust: this.#trust })
       // The default, 300 s of silence, fails healthy endpoints.
       const createAgent = (): Agent => new Agent({ connect, headersTimeout: 0, bodyTimeout: 0, allowH2: false })
-      this.#byProxy.set(key, (route = { proxy, pooled: createAgent(), createAgent }))
+      this.#byProxy.set(key, (route = { proxy, connect, pooled: createAgent(), createAgent }))
     }
     return route
   }

@@ -11,6 +11,7 @@ import { RefusalReader } from './reading/refusal-reader.ts'
 import type { BodyConsumer } from './reading/reply-reader.ts'
 import { type Authority, requestHeaders } from './sending/headers.ts'
 import { sendThrough } from './sending/sdk.ts'
+import type { SocketTransport } from './socket-transport.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
 /** A model with one of its keys in the clear. It exists only while a request is built and sent. */
@@ -33,7 +34,7 @@ const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id',
  */
 export async function exchange(
   endpoint: Endpoint,
-  { url, body }: { url: URL; body?: JsonObject },
+  { url, body, socket }: { url: URL; body?: JsonObject; socket?: SocketTransport },
   consumer: BodyConsumer,
   { limits, signal, backpressure }: Supervision,
 ): Promise<string | null> {
@@ -41,11 +42,12 @@ export async function exchange(
   const sdk = body && (await protocol.loadSdk())
   const headers = requestHeaders(protocol, endpoint.options, endpoint)
   const watchdog = new Watchdog(limits, signal)
-  const transmit = (text?: string): Promise<HttpReply> =>
-    network.send({ url, headers, body: text, connect_ms: limits.connect_ms, signal: watchdog.signal })
+  const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
+  const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
   let reply: HttpReply | undefined
   try {
-    reply = await (sdk ? sendThrough(sdk, body, transmit) : transmit())
+    if (socket && body) reply = await socket(network, request, body)
+    reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit())
     await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
     return requestIdOf(reply.headers, endpoint)
   } catch (thrown) {

@@ -1,14 +1,16 @@
 // The driver: one neutral request out, one neutral reply in. It translates, and neither retries nor repairs.
-import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { type Endpoint, exchange, type Supervision } from './exchange.ts'
 import { ReplyBuilder } from './reading/reply-builder.ts'
 import { ReplyReader } from './reading/reply-reader.ts'
+import type { TextCallRecogniser } from './reading/text-calls/recogniser.ts'
 import { requestUrl } from './request-url.ts'
 import { withOptions } from './sending/body.ts'
 import { historyFor, issuerOf } from './sending/issuer.ts'
 import { withJsonInstruction } from './sending/json-prompt.ts'
 import { portableName, withToolAliases } from './sending/tool-aliases.ts'
+import { withToolsAsText } from './sending/tools-as-text.ts'
 
 export interface Generation extends Supervision {
   stream: boolean
@@ -16,6 +18,8 @@ export interface Generation extends Supervision {
   answer_tokens?: number
   /** Asks for JSON in words alone, whatever the model's `json_mode`. */
   json_by_prompt?: boolean
+  /** A larger body is refused before sending. */
+  max_body_bytes?: number
   onEvent?: (event: BlockEvent) => void
 }
 
@@ -34,6 +38,7 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
     issuer,
     starts_in_reasoning: options.starts_in_reasoning,
     tool_names: request.tools && new Map(request.tools.map(({ name }) => [portableName(name), name])),
+    recogniser: options.text_tool_calls ? await recogniserFor(request) : undefined,
     onEvent: generation.onEvent,
   })
   const reader = new ReplyReader(protocol, builder)
@@ -50,12 +55,13 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
       answer_tokens: generation.answer_tokens,
     })
     const url = requestUrl(protocol, endpoint, stream ? 'stream' : 'generate')
-    ending.request_id = await exchange(
-      endpoint,
-      { url, body: withOptions(encoded, protocol, options) },
-      reader,
-      generation,
-    )
+    const body = withOptions(encoded, protocol, options)
+    const { max_body_bytes } = generation
+    if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
+      throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
+    }
+    const socket = await protocol.loadSocket?.(options)
+    ending.request_id = await exchange(endpoint, { url, body, socket }, reader, generation)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
     error = asModelbayError(thrown)
@@ -63,6 +69,12 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   }
   const { content, usage, response_id } = builder
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
+}
+
+async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<TextCallRecogniser | undefined> {
+  if (!tools?.length || tool_choice === 'none') return undefined
+  const { TextCallRecogniser } = await import('./reading/text-calls/recogniser.ts')
+  return new TextCallRecogniser(tools.map((tool) => ({ ...tool, name: portableName(tool.name) })))
 }
 
 function prepare(
@@ -81,5 +93,6 @@ function prepare(
     top_p: request.top_p ?? options.top_p,
     reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
   }
-  return withToolAliases(own, protocol.toolIdPattern(options))
+  const aliased = withToolAliases(own, protocol.toolIdPattern(options))
+  return options.text_tool_calls ? withToolsAsText(aliased) : aliased
 }

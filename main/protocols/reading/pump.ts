@@ -60,7 +60,8 @@ export function pump(
       body.once('close', () => clearTimeout(timer))
     }
 
-    function breakOff(): void {
+    function breakOff(error: Error): void {
+      if (error instanceof ModelbayError && error.details.reason === 'reply_too_large') throw error
       const reason = watchdog.signal.reason as ModelbayError | undefined
       // A reply that has its stop reason is whole, whatever then happens to the connection.
       if (reason && (reason.code === 'MODEL_CANCELLED' || consumer.state === 'open')) throw reason
@@ -77,6 +78,6 @@ export function pump(
       }
     })
     body.on('end', () => settle(() => consumer.end(false)))
-    body.on('error', () => settle(breakOff))
+    body.on('error', (error) => settle(() => breakOff(error)))
   })
 }

@@ -10,6 +10,7 @@ import {
   type Usage,
 } from '#shared/neutral.ts'
 import { parseBounded } from './bounded-json.ts'
+import type { TextCallRecogniser } from './text-calls/recogniser.ts'
 import { ThinkSplitter } from './think-splitter.ts'
 
 export type ProseType = 'text' | 'reasoning' | 'refusal'
@@ -33,6 +34,8 @@ export interface BuilderSettings {
   starts_in_reasoning?: boolean
   /** The caller's name for each tool, by the name under which it was sent. */
   tool_names?: ReadonlyMap<string, string>
+  /** Set where calls may be written as text. */
+  recogniser?: TextCallRecogniser
   onEvent?: (event: BlockEvent) => void
 }
 
@@ -61,7 +64,7 @@ export class ReplyBuilder {
   constructor(settings: BuilderSettings) {
     this.#settings = settings
     this.#splitter = new ThinkSplitter((type, piece) => {
-      this.#append(type, piece)
+      this.#append(type, type === 'text' && settings.recogniser ? settings.recogniser.feed(piece) : piece)
       if (type === 'reasoning' && piece) this.annotate(type, { field: 'think' })
     }, settings.starts_in_reasoning ?? false)
   }
@@ -87,6 +90,7 @@ export class ReplyBuilder {
   /** Ends the open block of text, reasoning or refusal. */
   endProse(): void {
     this.#splitter.flush()
+    this.#append('text', this.#settings.recogniser?.feed('', true) ?? '')
     this.#closeProse()
   }
 
@@ -133,10 +137,14 @@ export class ReplyBuilder {
   finish(): StopReason {
     const { ending = 'stop' } = this
     const cut = ending === 'max_tokens'
-    this.endProse()
+    this.#splitter.flush()
+    const written = this.#settings.recogniser?.end(ending)
+    this.#append('text', written?.text ?? '')
+    this.#closeProse()
     // Where the limit ended the reply, arguments that never began were cut, not empty.
     for (const draft of this.#drafts) if (!cut || draft.arguments !== '') this.endCall(draft)
-    if (this.#drafts.size > 0 && cut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
+    this.#addTextCalls()
+    if ((this.#drafts.size > 0 && cut) || written?.cut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
     if (this.#drafts.size > 0 || ending === 'malformed') {
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
     }
@@ -146,6 +154,21 @@ export class ReplyBuilder {
     if (has('tool_call')) return 'tool_use'
     if (has('refusal')) return 'refusal'
     return ending === 'tool_use' ? 'stop' : ending
+  }
+
+  /** They come last, since an endpoint may yet send the same call natively. */
+  #addTextCalls(): void {
+    const { recogniser, tool_names } = this.#settings
+    if (!recogniser) return
+    const sentAs = new Map([...(tool_names ?? [])].map(([sent, own]) => [own, sent]))
+    const native = this.content
+      .filter((block) => block.type === 'tool_call')
+      .map(({ name, input }) => ({ name: sentAs.get(name) ?? name, input }))
+    for (const { name, input } of recogniser.calls(native)) {
+      const draft = this.openCall('', name)
+      this.appendArguments(draft, JSON.stringify(input))
+      this.endCall(draft)
+    }
   }
 
   #append(type: ProseType, delta: string): void {

@@ -1,9 +1,16 @@
+import { z } from 'zod'
 import { COMMON_OPTIONS } from '../common-options.ts'
 import { OPENAI_OPTIONS } from '../openai-options.ts'
-import type { OptionValues } from '../option.ts'
+import { choice, type OptionValues, structured } from '../option.ts'
+
+// Functions and custom tools are the caller's to run, so they come with a request.
+const hostedTool = (): z.ZodType<{ type: string }> =>
+  z.looseObject({ type: z.string().regex(/^(?!(function|custom)$)\w+$/) })
 
 export const RESPONSES_OPTIONS = {
   ...OPENAI_OPTIONS,
+  hosted_tools: structured(() => z.array(hostedTool()).max(64), [{ type: 'web_search' }]),
+  transport: choice(['http', 'websocket'], 'http'),
   ...COMMON_OPTIONS,
 }
 

@@ -14,6 +14,10 @@ export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
   const { tools, tool_choice, json, reasoning_effort: effort } = request
   const limit = tokenLimit(call)
   const reasons = effort !== undefined && effort !== 'none'
+  const offered = [
+    ...(tools ?? []).map((tool) => ({ type: 'function', ...tool, strict: tool.strict ?? false })),
+    ...(options.hosted_tools ?? []),
+  ]
   return {
     model,
     instructions: request.system || undefined,
@@ -29,7 +33,7 @@ export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
         ? { type: 'json_schema', name: 'reply', schema: json.schema, strict: false }
         : { type: 'json_object' },
     },
-    tools: tools?.map((tool) => ({ type: 'function', ...tool, strict: tool.strict ?? false })),
+    tools: offered.length > 0 ? offered : undefined,
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', name: tool_choice.name } : tool_choice,
     parallel_tool_calls: tools && options.parallel_tool_calls,
     store: false,
