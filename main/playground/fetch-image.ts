@@ -1,5 +1,5 @@
 import { addAbortSignal, type Readable } from 'node:stream'
-import { sniffImageType } from '#main/client/images.ts'
+import { MIB, sniffImageType } from '#main/client/images.ts'
 import { isLinkLocal } from '#main/net/address.ts'
 import type { Network } from '#main/net/network.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -62,7 +62,7 @@ async function readBounded(body: Readable): Promise<Buffer> {
   let size = 0
   for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length
-    if (size > MAX_MIB * 2 ** 20) throw refusal('url', 'image_download_too_large', { mib: MAX_MIB })
+    if (size > MAX_MIB * MIB) throw refusal('url', 'image_download_too_large', { mib: MAX_MIB })
     chunks.push(chunk)
   }
   return Buffer.concat(chunks)

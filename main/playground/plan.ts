@@ -1,5 +1,7 @@
+import type { z } from 'zod'
 import { readSchema, readTools } from '#main/client/read-definitions.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
+import type { JsonObject } from '#shared/json.ts'
 import type { Message, ModelRequest, ToolDefinition } from '#shared/neutral.ts'
 import type { Setup } from '#shared/playground.ts'
 import { BUILT_IN } from './built-in-tools.ts'
@@ -8,21 +10,21 @@ import { refusal } from './refusal.ts'
 /** All that one answer asks of its model. */
 export interface Plan {
   request: ModelRequest
-  validator?: ReturnType<typeof readSchema>['validator']
+  validator?: z.ZodType<JsonObject>
   built_in_tools: RunnableTool[]
   own_tools: ToolDefinition[]
 }
 
 /** Reads the setup as it was typed, and refuses what is wrong with it. */
-export function planAnswer(setup: Setup, messages: Message[]): Plan {
+export async function planAnswer(setup: Setup, messages: Message[]): Promise<Plan> {
   const built_in_tools = [...new Set(setup.built_in_tools)].map((name) => BUILT_IN[name])
-  const own_tools = setup.own_tools.trim() ? readTools(setup.own_tools) : []
+  const own_tools = setup.own_tools.trim() ? await readTools(setup.own_tools) : []
   const twin = own_tools.find((own) => built_in_tools.some(({ name }) => name === own.name))
   if (twin) throw refusal('tools', 'tool_is_built_in', { name: twin.name })
 
   const request = { messages, ...(setup.system.trim() && { system: setup.system }) }
   if (!setup.json) return { request, built_in_tools, own_tools }
-  const { schema, validator } = setup.schema.trim() ? readSchema(setup.schema) : {}
+  const { schema, validator } = setup.schema.trim() ? await readSchema(setup.schema) : {}
   if (built_in_tools.length + own_tools.length > 0) throw refusal('tools', 'json_with_tools')
   return { request: { ...request, json: { schema } }, validator, built_in_tools, own_tools }
 }

@@ -176,7 +176,7 @@ export class Playground {
     model_name: string,
     id: string,
   ): Promise<{ answer: Answer; plan: Plan }> {
-    const plan = planAnswer(setup, historyFor(turns, column, model_name))
+    const plan = await planAnswer(setup, historyFor(turns, column, model_name))
     await this.#parts.client.check({ ...plan.request, tools: plan.own_tools })
     const { api_protocol } = await this.#parts.models.get(workspace, { name: model_name })
     return { answer: newAnswer({ id, model_name, api_protocol }), plan }
