@@ -1,3 +1,4 @@
+import { capable } from '#e2e/contract-server/index.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import {
   button,
@@ -42,7 +43,7 @@ test('an embedding model has one probe, no tuning, and no place in a chat', asyn
   await expect(field(ui, 'Kind')).toBeHidden()
 })
 
-test('a model that ignores images and tools stays in service, and nothing reads as failed', async ({ ui, server }) => {
+test('the optional probes run on request, and missing them never reads as a failed test', async ({ ui, server }) => {
   await finishWizard(ui, server, 'first')
   server.script({}, {}, {}, { answer: { text: 'I see nothing.' } }, { answer: { text: 'I have no tools.' } })
   await chooseAction(ui, 'first', 'Test with image and tools')
@@ -55,6 +56,10 @@ test('a model that ignores images and tools stays in service, and nothing reads 
   await expect(optional).toHaveText([/Image.*Not proven/, /Tools.*Not proven/])
   await expect(ui.getByText('never affect trust')).toBeVisible()
   await expectAccessible(ui)
+
+  server.respond(capable)
+  await button(ui, 'Test with image and tools').click()
+  await expect(optional).toHaveText([/Image.*Passed/, /Tools.*Passed/])
 })
 
 test('the wizard ends in the Playground, with its model chosen', async ({ ui, server }) => {

@@ -87,14 +87,14 @@ function ProbeCell({ probe: { id, state, outcome } }: { probe: Probe }): ReactNo
   ]
   return (
     <td colSpan={alone ? MATRIX_COLUMNS.length : 1} title={tip.filter(Boolean).join('\n')} className="relative">
-      <div className={cx('flex h-5 items-center gap-1.5 *:min-w-0', !alone && '@max-5xl:[&>span>span]:sr-only')}>
+      <div className={cx('flex h-5 items-center gap-1.5 *:min-w-0', !alone && '@max-6xl:[&>span>span]:sr-only')}>
         <ProbeStatus state={state} />
         {alone && <span className="text-muted">· {name}</span>}
       </div>
       <div className={cx(SECOND_LINE, 'h-4')}>
         {outcome?.latency_ms != null && format.latency(outcome.latency_ms)}
         {testedAt && (
-          <time dateTime={testedAt} className={cx(!alone && '@max-5xl:sr-only')}>
+          <time dateTime={testedAt} className={cx(!alone && '@max-6xl:sr-only')}>
             {outcome.latency_ms != null && ' · '}
             {format.day(testedAt)}
           </time>

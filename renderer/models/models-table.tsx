@@ -2,6 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { type ReactNode, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
+import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
 import { MATRIX_COLUMNS, ModelRow, ROW_HEIGHT } from './model-row.tsx'
 import type { ModelProps } from './use-commands.ts'
@@ -32,7 +33,11 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
             <th className="w-43 wide:w-48">{t('models.column.endpoint')}</th>
             <th className="w-29 wide:w-32">{t('models.column.status')}</th>
             {MATRIX_COLUMNS.map((id) => (
-              <th key={id} className="w-14 @5xl:w-26">
+              <th
+                key={id}
+                title={isOptional(id) ? t('verification.optional.harmless') : undefined}
+                className="w-14 @4xl:w-16 @5xl:w-20 @6xl:w-27"
+              >
                 {t(`verification.probe.${id}.name`)}
               </th>
             ))}

@@ -15,10 +15,12 @@ export interface Probe {
   outcome?: Capability & { tested_at?: string }
 }
 
+export const isOptional = (id: ProbeId): boolean => OPTIONAL_PROBES.some((optional) => optional === id)
+
 function stateOf({ id, success, error_code }: Capability): Probe['state'] {
   if (success) return 'passed'
   if (error_code === 'MODEL_CANCELLED') return 'stopped'
-  return OPTIONAL_PROBES.some((optional) => optional === id) ? 'unproven' : 'failed'
+  return isOptional(id) ? 'unproven' : 'failed'
 }
 
 /** Live progress while a test runs the probe, and otherwise what is on record for the present configuration. */
