@@ -21,8 +21,12 @@ test.each(['', '1 +', '(1', '1 2', '1 / 0', 'constructor(1)', 'Math.PI', '('.rep
   (expression) => expect(() => calculate(expression)).toThrow(/expression|finite/),
 )
 
-test('multiplies before it adds, whatever the signs', () => {
+test('multiplies before it adds, whatever the signs', async () => {
   const number = fc.integer({ min: -9999, max: 9999 })
-  const holds = fc.property(number, number, number, (a, b, c) => calculate(`${a}-${b}*${c}`) === a - b * c)
-  expect(fc.check(holds, { seed: 1 }).counterexample).toBeNull()
+  await fc.assert(
+    fc.asyncProperty(number, number, number, async (a, b, c) => {
+      expect(calculate(`${a}-${b}*${c}`)).toBe(a - b * c)
+    }),
+    { seed: 1 },
+  )
 })
