@@ -34,7 +34,7 @@ const thinkingConfig = z
     thinkingBudget: z.int().min(-1).max(32_768).optional(),
     thinkingLevel: z
       .string()
-      .regex(/^(minimal|low|medium|high)$/i)
+      .regex(/^(minimal|low|medium|high|xhigh)$/i)
       .optional(),
   })
   .refine(

@@ -1,21 +1,60 @@
-import type { AssistantBlock, ModelRequest } from '#shared/neutral.ts'
+// What the demo says, whichever protocol asked.
+import { hash } from 'node:crypto'
+import type { AssistantBlock, ModelRequest, ToolCallBlock, UserBlock } from '#shared/neutral.ts'
+import { exampleOf } from './example.ts'
+import { pngColour } from './png-colour.ts'
+import { CHINESE, ENGLISH } from './words.ts'
 
-// The language follows the prompt, as a model's would, and not the window's setting.
-const ENGLISH =
-  'Hello! I am a scripted demo inside Modelbay, so I always say the same thing. ' +
-  'Your message still took the same path as a real call. Add your own endpoint to talk to a real model.'
-const CHINESE =
-  '你好！我是 Modelbay 内置的脚本演示，回答总是固定的。不过，你的消息走的是与真实调用相同的路径。添加你自己的端点，就能与真正的模型对话。'
+export const MODEL_IDS = ['scripted-demo', 'scripted-demo-embedding']
+const DIMENSIONS = 64
 
-/** What the demo says, whichever protocol asked. */
 export function answer(request: ModelRequest): AssistantBlock[] {
-  const turn = request.messages.findLast(({ role }) => role === 'user')
-  const prompt = turn?.content.map((block) => (block.type === 'text' ? block.text : '')).join('') ?? ''
-  return [{ type: 'text', text: wordsFor(prompt, request) }]
+  const turn = request.messages.findLast((message) => message.role === 'user')?.content ?? []
+  const prompt = wordsIn(turn)
+  const asked = request.messages.map((message) => (message.role === 'user' ? wordsIn(message.content) : ''))
+  const words = /\p{Script=Han}/u.test(asked.findLast(Boolean) ?? '') ? CHINESE : ENGLISH
+  const say = (text: string): AssistantBlock[] => [{ type: 'text', text }]
+  const thought: AssistantBlock[] =
+    request.reasoning_effort === 'none' ? [] : [{ type: 'reasoning', text: words.thought }]
+
+  const results = turn.filter((block) => block.type === 'tool_result')
+  const call = results.length === 0 && callFor(request)
+  if (call) return [...thought, call]
+  if (request.json?.schema) return say(JSON.stringify(exampleOf(request.json.schema), null, 2))
+  if (/^write a title/i.test(request.system || prompt)) return say(words.title)
+  if (request.json || /\bJSON object\b/i.test(`${request.system} ${prompt}`)) return say('{"ok": true}')
+  if (results.length > 0) {
+    const quotes = results.map(
+      ({ is_error, content }) => `${is_error ? words.failure : words.result} ${wordsIn(content)}`,
+    )
+    return say(quotes.join('\n\n'))
+  }
+  const image = turn.findLast((block) => block.type === 'image')
+  if (image) {
+    const colour = 'data' in image.source && pngColour(Buffer.from(image.source.data, 'base64'))
+    return say(colour ? words.colour(colour) : words.unreadable)
+  }
+  if (/^reply with one word/i.test(prompt)) return say('ready')
+  const isGreeting = /\b(hello|hi)\b|你好|招呼/i.test(prompt)
+  return [...thought, ...say(isGreeting ? words.greeting : `${words.greeting}\n\n${words.tour}`)]
 }
 
-function wordsFor(prompt: string, { json, system = '' }: ModelRequest): string {
-  if (json || /\bjson\b/i.test(`${system} ${prompt}`)) return '{"ok": true}'
-  if (/^reply with one word/i.test(prompt)) return 'ready'
-  return /\p{Script=Han}/u.test(prompt) ? CHINESE : ENGLISH
+function wordsIn(blocks: UserBlock[]): string {
+  return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+}
+
+function callFor({ tools = [], tool_choice, messages }: ModelRequest): ToolCallBlock | undefined {
+  const tool = typeof tool_choice === 'object' ? tools.find(({ name }) => name === tool_choice.name) : tools[0]
+  if (!tool || tool_choice === 'none') return undefined
+  return { type: 'tool_call', id: `call_demo_${messages.length}`, name: tool.name, input: exampleOf(tool.parameters) }
+}
+
+/** A unit vector of word counts, so that texts which share words lie close together. */
+export function embeddingOf(text: string): number[] {
+  const counts = Array.from({ length: DIMENSIONS }, () => 0)
+  for (const word of text.toLowerCase().match(/\p{Script=Han}|[^\s\p{Script=Han}\p{P}]+/gu) ?? [text]) {
+    counts[hash('sha256', word, 'buffer').readUInt8() % DIMENSIONS]! += 1
+  }
+  const length = Math.hypot(...counts)
+  return counts.map((count) => count / length)
 }
