@@ -17,9 +17,11 @@ const TOOLS = [{ name: 'get.weather', description: 'Weather in a city', paramete
 
 async function setUp(id, options, reply = () => encodeBody(id, { text: 'By HTTP' }), scheme = 'http') {
   const bodies = []
-  const server = webServer(scheme, async (request, response) => {
-    bodies.push(await json(request))
-    response.end(reply(JSON.stringify(bodies.at(-1))))
+  const server = webServer(scheme, (request, response) => {
+    void json(request).then((body) => {
+      bodies.push(body)
+      response.end(reply(JSON.stringify(body)))
+    })
   })
   const listening = await listen(server)
   const { home, store, vault, changes } = await scratchStore()

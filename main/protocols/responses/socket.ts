@@ -57,7 +57,7 @@ export const transport: SocketTransport = async (network, request, body) => {
 }
 
 /** Listens at once, since a message can arrive together with the handshake. */
-function messagesOf(socket: WebSocket): AsyncIterator<string> {
+function messagesOf(socket: WebSocket): AsyncIterator<string, void> {
   const stream = createWebSocketStream(socket, { readableObjectMode: true, readableHighWaterMark: 1 })
   stream.on('error', () => {})
   return (async function* () {
@@ -71,7 +71,7 @@ function messagesOf(socket: WebSocket): AsyncIterator<string> {
 }
 
 /** The events up to the first that is output or a refusal. Nothing if the socket ends first, or is itself refused. */
-async function readStart(messages: AsyncIterator<string>): Promise<Start | undefined> {
+async function readStart(messages: AsyncIterator<string, void>): Promise<Start | undefined> {
   const held: string[] = []
   for (let size = 0, next = await messages.next(); !next.done; next = await messages.next()) {
     held.push(next.value)
@@ -86,9 +86,9 @@ async function readStart(messages: AsyncIterator<string>): Promise<Start | undef
   return undefined
 }
 
-async function* asEventStream({ held, status }: Start, messages: AsyncIterator<string>): AsyncGenerator<string> {
+async function* asEventStream({ held, status }: Start, messages: AsyncIterator<string, void>): AsyncGenerator<string> {
   for (;;) {
-    const message: string | undefined = held.shift() ?? (await messages.next()).value
+    const message = held.shift() ?? (await messages.next()).value
     if (message === undefined) return
     yield `data: ${message.replaceAll(/[\r\n]/g, ' ')}\n\n`
     if (LAST_EVENT.test(message) || status !== 200) return
