@@ -1,9 +1,12 @@
+// When SQLite moves rows between pages it leaves copies that even `secure_delete` misses. A page of padding puts the
+// columns after it on overflow pages, which never move and are overwritten when freed.
 export default `
   CREATE TABLE conversations (
     id TEXT PRIMARY KEY,
     tenant_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
-    title TEXT NOT NULL,
     updated_at TEXT NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(4096)),
+    title TEXT NOT NULL,
     setup_json TEXT NOT NULL CHECK (json_type(setup_json) = 'object')
   ) STRICT;
   CREATE INDEX ix_conversations_tenant ON conversations (tenant_id, updated_at);
@@ -12,6 +15,7 @@ export default `
     id TEXT PRIMARY KEY,
     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(4096)),
     text TEXT NOT NULL,
     images_json TEXT NOT NULL CHECK (json_type(images_json) = 'array')
   ) STRICT;
@@ -21,6 +25,7 @@ export default `
     id TEXT PRIMARY KEY,
     turn_id TEXT NOT NULL REFERENCES conversation_turns (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(4096)),
     answer_json TEXT NOT NULL CHECK (json_type(answer_json) = 'object')
   ) STRICT;
   CREATE UNIQUE INDEX uq_conversation_answers_position ON conversation_answers (turn_id, position);

@@ -45,7 +45,7 @@ export async function readConversation(db: Db, key: ConversationKey): Promise<Co
 export async function readDetails(db: Db, { workspace, id }: ConversationKey): Promise<Omit<Conversation, 'turns'>> {
   const row = await db
     .selectFrom('conversations')
-    .selectAll()
+    .select(['title', 'updated_at', 'setup_json'])
     .where('tenant_id', '=', workspace)
     .where('id', '=', id)
     .executeTakeFirst()
