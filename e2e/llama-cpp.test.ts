@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { openTestApp } from '#e2e/support/index.ts'
 import { LLAMA_SERVER, type LlamaServer, startLlamaServer } from '#e2e/support/llama-server.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
@@ -45,5 +45,28 @@ describe.skipIf(!LLAMA_SERVER)("llama.cpp's real server", () => {
       expect(trust_status).toBe('unverified')
       expect(capabilities.map(({ error_code }) => error_code)).toEqual(Array(3).fill('MODEL_AUTHENTICATION_FAILED'))
     })
+  })
+})
+
+describe.skipIf(!LLAMA_SERVER)("llama.cpp's real embedding server", () => {
+  let llama: LlamaServer
+  beforeAll(async () => {
+    vi.stubEnv('LLAMA_ARG_EMBEDDINGS', '1').stubEnv('LLAMA_ARG_POOLING', 'mean')
+    llama = await startLlamaServer(LLAMA_SERVER!).finally(() => vi.unstubAllEnvs())
+  }, 60_000)
+  afterAll(() => llama.close())
+
+  it.each(['openai_chat_completions', 'openai_responses'])('is verified and embeds on %s', async (api_protocol) => {
+    await using core = await openTestApp()
+    const address = { api_protocol, base_url: `${llama.origin}/v1`, model: llama.model, keys: [llama.key] }
+    const { id } = await core.addInService({ name: 'llama', kind: 'embedding', ...address })
+    const { embeddings, usage } = await core.app.client.embed({ workspace, model: { id } }, ['apple', '火车', 'apple'])
+    const [same, other, again] = embeddings.map((vector) =>
+      vector.reduce((sum, x, at) => sum + x * embeddings[0]![at]!, 0),
+    )
+    expect(embeddings.map(({ length }) => length)).toEqual([64, 64, 64])
+    expect(again).toBeCloseTo(same!, 4)
+    expect(other).toBeLessThan(same! - 0.001)
+    expect(usage.input_tokens).toBeGreaterThan(3)
   })
 })

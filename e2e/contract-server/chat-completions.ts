@@ -10,6 +10,8 @@ const imagePart = z.strictObject({
   type: z.literal('image_url'),
   image_url: z.strictObject({ url: z.url(), detail: z.enum(['auto', 'low', 'high']).optional() }),
 })
+/** Mistral's. */
+const thinkingPart = z.strictObject({ type: z.literal('thinking'), thinking: z.array(textPart) })
 const words = z.union([z.string(), z.array(textPart).min(1)])
 const toolCall = z.strictObject({
   id: z.string().min(1),
@@ -27,7 +29,7 @@ const message = z.discriminatedUnion('role', [
   z
     .strictObject({
       role: z.literal('assistant'),
-      content: words.nullish(),
+      content: z.union([words, z.array(z.union([textPart, thinkingPart])).min(1)]).nullish(),
       refusal: z.string().nullish(),
       tool_calls: z.array(toolCall).min(1).optional(),
       ...known('reasoning_content reasoning reasoning_details extra_content'),

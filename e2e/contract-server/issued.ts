@@ -45,7 +45,7 @@ const FAULTS: Record<ProtocolId, (body: JsonObject, sources: Sources) => string 
     const asked = turns.findLastIndex(({ role, parts }) => role === 'user' && !parts.some((p) => p.functionResponse))
     const unsigned = turns
       .slice(asked + 1)
-      .flatMap(({ parts }) => parts.find((part) => part.functionCall) ?? [])
+      .flatMap(({ parts }) => parts.filter((part) => part.functionCall).slice(0, 1))
       .filter((part) => !part.thoughtSignature)
       .map((part) => part.functionCall as JsonObject)
     const cameUnsigned = ({ id, name }: JsonObject): boolean =>

@@ -37,7 +37,7 @@ function writeMessages({ system, messages }: ModelRequest, options: ChatOptions)
   function flushUserTurn(): void {
     if (waiting.length === 0) return
     if (options.assistant_after_tools && written.at(-1)?.role === 'tool')
-      written.push({ role: 'assistant', content: 'Noted.' })
+      written.push(...assistantMessage([{ type: 'text', text: 'Noted.' }], options))
     written.push({ role: 'user', content: userContent(waiting) })
     waiting = []
   }
