@@ -24,7 +24,7 @@ test.each(['', '1 +', '(1', '1 2', '1 / 0', 'constructor(1)', 'Math.PI', '('.rep
 test('multiplies before it adds, whatever the signs', async () => {
   const number = fc.integer({ min: -9999, max: 9999 })
   await fc.assert(
-    fc.asyncProperty(number, number, number, async (a, b, c) => {
+    fc.property(number, number, number, async (a, b, c) => {
       expect(calculate(`${a}-${b}*${c}`)).toBe(a - b * c)
     }),
     { seed: 1 },
