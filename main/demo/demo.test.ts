@@ -61,7 +61,8 @@ describe.each(PROTOCOL_IDS)('the demo on %s', (protocol) => {
   it('lists its models', async () => {
     await using core = await openTestApp()
     const { api_protocol, base_url } = new Demo().model(protocol)
-    const listed = await core.app.client.listModels({ workspace, api_protocol, base_url, no_key: true })
+    const draft = await core.app.models.draftForListing(workspace, undefined, { api_protocol, base_url, no_key: true })
+    const listed = await core.app.client.listModels(draft)
     expect(listed).toEqual([{ id: 'scripted-demo' }, { id: 'scripted-demo-embedding' }])
   })
 

@@ -53,7 +53,8 @@ function callFor({ tools = [], tool_choice, messages }: ModelRequest): ToolCallB
 export function embeddingOf(text: string): number[] {
   const counts = Array.from({ length: DIMENSIONS }, () => 0)
   for (const word of text.toLowerCase().match(/\p{Script=Han}|[^\s\p{Script=Han}\p{P}]+/gu) ?? [text]) {
-    counts[hash('sha256', word, 'buffer').readUInt8() % DIMENSIONS]! += 1
+    const slot = hash('sha256', word, 'buffer').readUInt8() % DIMENSIONS
+    counts[slot] = (counts[slot] ?? 0) + 1
   }
   const length = Math.hypot(...counts)
   return counts.map((count) => count / length)
