@@ -1,9 +1,11 @@
-import { Boxes, Settings } from 'lucide-react'
+import { Boxes, MessagesSquare, Settings } from 'lucide-react'
+import { lazy } from 'react'
 import { ModelsPage } from '#renderer/models/models-page.tsx'
 import { SettingsPage } from '#renderer/settings/settings-page.tsx'
 
 /** The sidebar, in order. An id is also the screen's route and the key of its title. */
 export const SCREENS = [
   { id: 'models', icon: Boxes, Component: ModelsPage },
+  { id: 'playground', icon: MessagesSquare, Component: lazy(() => import('#renderer/playground/playground-page.tsx')) },
   { id: 'settings', icon: Settings, Component: SettingsPage },
 ] as const

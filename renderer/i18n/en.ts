@@ -7,6 +7,7 @@ import form from '#locales/en/form.json'
 import models from '#locales/en/models.json'
 import networkReasons from '#locales/en/network-reasons.json'
 import options from '#locales/en/options.json'
+import playground from '#locales/en/playground.json'
 import reply from '#locales/en/reply.json'
 import playgroundReasons from '#locales/en/playground-reasons.json'
 import settings from '#locales/en/settings.json'
@@ -24,6 +25,7 @@ export const en = {
   form,
   models,
   options,
+  playground,
   reasons,
   reply,
   settings,

@@ -7,6 +7,7 @@ import form from '#locales/zh-CN/form.json'
 import models from '#locales/zh-CN/models.json'
 import networkReasons from '#locales/zh-CN/network-reasons.json'
 import options from '#locales/zh-CN/options.json'
+import playground from '#locales/zh-CN/playground.json'
 import reply from '#locales/zh-CN/reply.json'
 import playgroundReasons from '#locales/zh-CN/playground-reasons.json'
 import settings from '#locales/zh-CN/settings.json'
@@ -24,6 +25,7 @@ export const zh = {
   form,
   models,
   options,
+  playground,
   reasons,
   reply,
   settings,

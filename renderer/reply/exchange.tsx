@@ -1,26 +1,11 @@
-import { CircleCheck, CircleStop, CircleX, Scissors, ShieldAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { Badge, BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
+import { Badge } from '#renderer/ui/status.tsx'
 import type { QuickReply } from '#shared/contract.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { textOf } from '#shared/neutral.ts'
-
-const LOOKS = {
-  running: BUSY,
-  completed: { tone: 'good', icon: CircleCheck },
-  failed: { tone: 'bad', icon: CircleX },
-  cancelled: { tone: 'idle', icon: CircleStop },
-  cut: { tone: 'warn', icon: Scissors },
-  declined: { tone: 'warn', icon: ShieldAlert },
-} satisfies Record<string, StatusLook>
-
-function stateOf({ status, reply }: QuickReply): keyof typeof LOOKS {
-  if (status !== 'completed') return status
-  if (reply?.stop_reason === 'max_tokens') return 'cut'
-  return reply?.stop_reason === 'refusal' || reply?.stop_reason === 'content_filter' ? 'declined' : status
-}
+import { ReplyStatus } from './reply-status.tsx'
 
 /** One prompt and the reply to it, as plain text. */
 export function Exchange({ model, latest }: { model: ModelView; latest?: QuickReply | null }): ReactNode {
@@ -28,7 +13,6 @@ export function Exchange({ model, latest }: { model: ModelView; latest?: QuickRe
   if (!latest) {
     return <p className="grid h-44 place-items-center rounded-lg border bg-canvas text-muted">{t('reply.empty')}</p>
   }
-  const state = stateOf(latest)
   const reasoning = textOf(latest.content, 'reasoning')
   const { input_tokens: input, output_tokens: output } = latest.reply?.usage ?? {}
   return (
@@ -36,7 +20,7 @@ export function Exchange({ model, latest }: { model: ModelView; latest?: QuickRe
       {/* A reversed column keeps the newest text in view until the reader scrolls away. */}
       <section
         aria-label={t('reply.title')}
-        aria-busy={state === 'running'}
+        aria-busy={latest.status === 'running'}
         tabIndex={0}
         className="flex max-h-80 grow flex-col-reverse overflow-y-auto rounded-t-lg p-4 wrap-anywhere whitespace-pre-wrap"
       >
@@ -56,7 +40,7 @@ export function Exchange({ model, latest }: { model: ModelView; latest?: QuickRe
         </div>
       </section>
       <div role="status" className="flex justify-between border-t px-4 py-2 text-xs">
-        <Status {...LOOKS[state]}>{t(`reply.state.${state}`)}</Status>
+        <ReplyStatus status={latest.status} stopReason={latest.reply?.stop_reason} />
         {input != null && output != null && (
           <span className="text-muted tabular-nums">{t('reply.usage', { input, output })}</span>
         )}

@@ -1,0 +1,113 @@
+import { useMutation } from '@tanstack/react-query'
+import { ChevronRight } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { api } from '#renderer/transport.ts'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
+import { DebugEntry, DebugFold } from '#renderer/verification/debug-fold.tsx'
+import type { AssistantBlock, ToolResultBlock } from '#shared/neutral.ts'
+import type { Answer, Decision } from '#shared/playground.ts'
+import { LongText } from './long-text.tsx'
+import { Code, Markdown } from './markdown.tsx'
+import { Approval, ToolCall } from './tool-call.tsx'
+
+/** Markdown would eat a JSON reply's escapes and indentation. */
+const BEGINS_AS_JSON = /^\s*\{\s*"/
+
+export interface AnswerTarget {
+  workspace: string
+  id: string
+  answer_id: string
+}
+
+/** The model's turns. A turn keeps its position when it finishes, so nothing is drawn afresh. */
+export function roundsOf({ messages, arriving }: Answer): { blocks: AssistantBlock[]; results: ToolResultBlock[] }[] {
+  const finished = messages.flatMap((message, index) => {
+    if (message.role === 'user') return []
+    const results = messages[index + 1]?.content.filter((block) => block.type === 'tool_result') ?? []
+    return [{ blocks: message.content, results }]
+  })
+  return [...finished, { blocks: arriving, results: [] }]
+}
+
+function Reasoning({ text, live }: { text: string; live: boolean }): ReactNode {
+  const { t } = useTranslation()
+  const [open, setOpen] = useState(false)
+  return (
+    <details className="group my-1 text-sm text-muted" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="flex w-fit cursor-default items-center gap-1 rounded py-0.5 hover:text-ink">
+        <ChevronRight size={14} className="group-open:rotate-90" />
+        {t(live ? 'playground.thinking' : 'reply.reasoning')}
+      </summary>
+      <div className="my-1 ml-1.5 border-l-2 pl-3">{open && <LongText text={text} />}</div>
+    </details>
+  )
+}
+
+export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerTarget }): ReactNode {
+  const { t } = useTranslation()
+  const pending = answer.status === 'waiting' ? answer.pending_calls : []
+  const [made, setMade] = useState({ pending, decisions: [] as Decision[] })
+  const decisions = made.pending === pending ? made.decisions : []
+  const send = useMutation({
+    mutationFn: (all: Decision[]) => api.playground.decide({ ...target, decisions: all }),
+    onError: () => setMade({ pending, decisions: [] }),
+  })
+
+  function decide(decision: Decision): void {
+    const all = [...decisions, decision]
+    setMade({ pending, decisions: all })
+    if (all.length === pending.length) send.mutate(all)
+  }
+
+  function draw(block: AssistantBlock, results: ToolResultBlock[]): ReactNode {
+    if (block.type === 'opaque') return <p className="my-1 text-xs text-muted">{t('playground.opaque')}</p>
+    if (block.type === 'tool_call') {
+      const result = results.find(({ tool_call_id }) => tool_call_id === block.id)
+      const asked = !result && pending.find(({ id }) => id === block.id)
+      return (
+        <ToolCall call={block} result={result}>
+          {asked && (
+            <Approval
+              needsResult={asked.needs_result}
+              decision={decisions.find(({ call_id }) => call_id === block.id)}
+              onDecide={(decision) => decide({ ...decision, call_id: block.id })}
+            />
+          )}
+        </ToolCall>
+      )
+    }
+    const { type, text } = block
+    if (!text) return null
+    if (type === 'reasoning') {
+      return <Reasoning text={text} live={answer.status === 'running' && block === answer.arriving.at(-1)} />
+    }
+    if (type === 'text')
+      return BEGINS_AS_JSON.test(text) ? <Code language="json" source={text} /> : <Markdown text={text} />
+    return (
+      <Notice tone="warn" title={t('playground.refusal')}>
+        <LongText text={text} />
+      </Notice>
+    )
+  }
+
+  const failed = answer.status === 'failed'
+  return (
+    <>
+      <div aria-busy={answer.status === 'running'} className="text-[14px]/6">
+        {roundsOf(answer).flatMap(({ blocks, results }, round) =>
+          blocks.map((block, index) => <div key={`${round}.${index}`}>{block && draw(block, results)}</div>),
+        )}
+      </div>
+      <div className="mt-2 space-y-2 empty:hidden">
+        <ErrorNotice error={send.error ?? (failed && answer.error)} />
+        {failed && answer.debug && (
+          <DebugFold>
+            <DebugEntry record={answer.debug} />
+          </DebugFold>
+        )}
+      </div>
+    </>
+  )
+}

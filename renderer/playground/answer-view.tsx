@@ -1,0 +1,98 @@
+import { useMutation } from '@tanstack/react-query'
+import { CircleStop, RotateCw } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useFormat } from '#renderer/i18n/use-format.ts'
+import { ReplyStatus } from '#renderer/reply/reply-status.tsx'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { cx } from '#renderer/ui/cx.ts'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Badge } from '#renderer/ui/status.tsx'
+import { isDemo } from '#shared/demo.ts'
+import { textOf } from '#shared/neutral.ts'
+import type { Answer } from '#shared/playground.ts'
+import { AnswerBody, roundsOf } from './answer-body.tsx'
+import { CopyButton } from './copy-button.tsx'
+import { Follow } from './follow.tsx'
+import { isActive } from './use-conversation.ts'
+
+function Figures({ answer }: { answer: Answer }): ReactNode {
+  const { t } = useTranslation()
+  const { latency } = useFormat()
+  const { first_token_ms: wait, tokens_per_second: speed } = answer
+  const { input_tokens: input, output_tokens: output } = answer.usage ?? {}
+  return (
+    <>
+      {wait !== null && <span>{t('playground.firstToken', { time: latency(wait) })}</span>}
+      {speed !== null && <span>{t('playground.speed', { speed: speed.toFixed(speed < 10 ? 1 : 0) })}</span>}
+      {input != null && output != null && <span>{t('reply.usage', { input, output })}</span>}
+    </>
+  )
+}
+
+interface AnswerViewProps {
+  conversationId: string
+  answer: Answer
+  /** One of several, each of which scrolls by itself so that all stay in view. */
+  compared: boolean
+  inLastTurn: boolean
+}
+
+export const AnswerView = memo(function AnswerView(props: AnswerViewProps): ReactNode {
+  const { conversationId, answer, compared, inLastTurn } = props
+  const { t } = useTranslation()
+  const { model_name: name } = answer
+  const target = { workspace: useWorkspace(), id: conversationId, answer_id: answer.id }
+  const act = useMutation({ mutationFn: (action: 'stop' | 'retry') => api.playground[action](target) })
+  const protocol = useProtocolLabel()(answer.api_protocol)
+  const demo = useModels().some((model) => model.name === name && isDemo(model.base_url))
+  const active = isActive(answer)
+  const texts = active ? [] : roundsOf(answer).map(({ blocks }) => textOf(blocks))
+  const text = texts.filter(Boolean).join('\n\n')
+  const body = <AnswerBody answer={answer} target={target} />
+
+  return (
+    <article aria-label={name} className={cx('flex min-w-0 flex-col', compared && 'rounded-xl border')}>
+      <div className={cx('flex h-9 shrink-0 items-center gap-2', compared && 'border-b pr-0.5 pl-3')}>
+        <h2 title={name} className="truncate font-semibold">
+          {name}
+        </h2>
+        {demo && <Badge>{t('common.demo')}</Badge>}
+        <span className="flex-1 truncate text-xs text-muted">{protocol}</span>
+        <div className="flex">
+          {text && <CopyButton label={t('playground.copy.reply')} text={text} />}
+          {(active ? compared : inLastTurn) && (
+            <Button
+              variant="ghost"
+              icon={active ? CircleStop : RotateCw}
+              aria-label={t(active ? 'playground.stopOne' : 'playground.retry', { name })}
+              onClick={() => act.mutate(active ? 'stop' : 'retry')}
+            />
+          )}
+        </div>
+      </div>
+      {compared ? (
+        <Follow label={t('playground.replyOf', { name })} className="max-h-[42vh]">
+          <div className="px-3 py-1.5">{body}</div>
+        </Follow>
+      ) : (
+        body
+      )}
+      <ErrorNotice error={act.error} />
+      <div
+        className={cx(
+          'flex flex-wrap gap-x-3 gap-y-0.5 py-2 text-xs text-muted tabular-nums',
+          compared && 'border-t px-3',
+        )}
+      >
+        <span role="status" className="min-w-0">
+          <ReplyStatus status={answer.status} stopReason={answer.stop_reason} />
+        </span>
+        <Figures answer={answer} />
+      </div>
+    </article>
+  )
+})

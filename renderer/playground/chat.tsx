@@ -1,0 +1,153 @@
+import { useMutation } from '@tanstack/react-query'
+import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
+import { navigate, redirect } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { Chip } from '#renderer/ui/chip.tsx'
+import { EmptyState } from '#renderer/ui/page.tsx'
+import { Badge } from '#renderer/ui/status.tsx'
+import type { Conversation, Setup } from '#shared/playground.ts'
+import { Composer } from './composer.tsx'
+import { type ChangeDraft, useDraft } from './drafts.ts'
+import { isSetupFault } from './fault.ts'
+import { Follow, type FollowHandle } from './follow.tsx'
+import { type Choice, ModelPicker } from './model-picker.tsx'
+import { SetupPanel } from './setup-panel.tsx'
+import { TurnView } from './turn-view.tsx'
+import { isActive } from './use-conversation.ts'
+
+const PLAIN: Setup = { models: [], system: '', json: false, schema: '', built_in_tools: [], own_tools: '' }
+
+const STARTERS = [
+  { id: 'markdown', setup: {} },
+  { id: 'tools', setup: { json: false, built_in_tools: ['clock', 'calculator'] } },
+  { id: 'json', setup: { json: true, built_in_tools: [] } },
+] as const satisfies { id: string; setup: Partial<Setup> }[]
+
+/** The default model comes first. */
+function useChoices(): Choice[] {
+  const labelOf = useProtocolLabel()
+  return useModels()
+    .filter(({ in_service, kind }) => in_service && kind === 'chat')
+    .toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
+    .map(({ name, api_protocol }) => ({ name, label: labelOf(api_protocol) }))
+}
+
+/** Without a conversation, the first message begins one. `model` is the one that a link asked for. */
+export function Chat({ conversation, model }: { conversation?: Conversation; model?: string }): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const choices = useChoices()
+  const [draft, changeDraft] = useDraft(conversation?.id)
+  const [setupOpen, setSetupOpen] = useState(false)
+  const transcript = useRef<FollowHandle>(null)
+  const setup = draft.setup ?? conversation?.setup ?? { ...PLAIN, models: choices.slice(0, 1).map(({ name }) => name) }
+
+  const stop = useMutation({ mutationFn: (id: string) => api.playground.stop({ workspace, id }) })
+  const send = useMutation({
+    mutationFn: ({ text = '', images = [] }: typeof draft) =>
+      api.playground.send({ workspace, id: conversation?.id, setup, text, images }),
+    onError: (error) => setSetupOpen((open) => open || isSetupFault(error)),
+    // What was typed or attached while the message was on its way stays in the draft.
+    onSuccess: (_, sent) =>
+      changeDraft((now) => ({
+        text: now.text === sent.text ? undefined : now.text,
+        images: now.images?.filter((image) => !sent.images?.includes(image)),
+        setup: now.setup === sent.setup ? undefined : now.setup,
+      })),
+  })
+
+  const edit: ChangeDraft = (change) => {
+    if (send.isError) send.reset()
+    changeDraft(change)
+  }
+  const editSetup = (change: Partial<Setup>): void => edit({ setup: { ...setup, ...change } })
+
+  const choose = useEffectEvent((name: string) => editSetup({ models: [name] }))
+  useEffect(() => {
+    if (!model) return
+    choose(model)
+    redirect('playground')
+  }, [model])
+
+  if (!conversation && choices.length === 0) {
+    return (
+      <EmptyState icon={Boxes} title={t('playground.noModel.title')} text={t('playground.noModel.text')}>
+        <Button variant="primary" onClick={() => navigate('models')}>
+          {t('playground.noModel.action')}
+        </Button>
+      </EmptyState>
+    )
+  }
+
+  const gone = setup.models.find((name) => !choices.some((choice) => choice.name === name))
+  const replying = conversation?.turns.at(-1)?.answers.some(isActive)
+  const hasTools = setup.built_in_tools.length > 0 || setup.own_tools.trim() !== ''
+  const title = conversation?.title ?? t('playground.new')
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <div className="flex h-13 shrink-0 items-center gap-2 border-b pr-3 pl-5">
+        <h2 className="flex-1 truncate text-[14px] font-semibold">{title}</h2>
+        {setup.system.trim() && <Badge accent>{t('playground.setup.system.label')}</Badge>}
+        {setup.json && <Badge accent>JSON</Badge>}
+        {hasTools && <Badge accent>{t('playground.setup.tools')}</Badge>}
+        <Button
+          icon={SlidersHorizontal}
+          aria-expanded={setupOpen}
+          onClick={() => setSetupOpen(!setupOpen)}
+          className="aria-expanded:bg-hover"
+        >
+          {t('playground.setup.title')}
+        </Button>
+      </div>
+      <div className="flex min-h-0 flex-1">
+        <div className="flex min-w-0 flex-1 flex-col">
+          <ModelPicker choices={choices} chosen={setup.models} onChange={(models) => editSetup({ models })} />
+          {conversation ? (
+            <Follow ref={transcript} label={t('playground.transcript')} className="basis-0">
+              {conversation.turns.map((turn, index, { length }) => (
+                <TurnView key={turn.id} conversationId={conversation.id} turn={turn} last={index === length - 1} />
+              ))}
+            </Follow>
+          ) : (
+            <div className="flex min-h-0 flex-1 overflow-y-auto">
+              <EmptyState icon={MessagesSquare} title={t('playground.empty.title')} text={t('playground.empty.text')}>
+                {STARTERS.map((starter) => (
+                  <Chip
+                    key={starter.id}
+                    onClick={() =>
+                      edit({ text: t(`playground.starter.${starter.id}.text`), setup: { ...setup, ...starter.setup } })
+                    }
+                  >
+                    {t(`playground.starter.${starter.id}.label`)}
+                  </Chip>
+                ))}
+              </EmptyState>
+            </div>
+          )}
+          <Composer
+            draft={draft}
+            error={isSetupFault(send.error) && setupOpen ? null : (send.error ?? stop.error)}
+            blocked={
+              send.isPending
+                ? t('playground.sending')
+                : gone !== undefined && t('playground.picker.gone', { name: gone })
+            }
+            onChange={edit}
+            onSend={() =>
+              send.mutate(draft, {
+                onSuccess: ({ id }) => (conversation ? transcript.current?.toEnd() : navigate('playground', id)),
+              })
+            }
+            onStop={conversation && replying ? () => stop.mutate(conversation.id) : undefined}
+          />
+        </div>
+        {setupOpen && <SetupPanel setup={setup} refusal={send.error} onChange={editSetup} />}
+      </div>
+    </div>
+  )
+}

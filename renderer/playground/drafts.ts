@@ -1,0 +1,57 @@
+// What has not been sent yet. It lives in IndexedDB, since images would overflow web storage.
+import { useSuspenseQuery } from '@tanstack/react-query'
+import { del, delMany, getMany, set } from 'idb-keyval'
+import { useCallback, useRef, useState } from 'react'
+import type { z } from 'zod'
+import { queryClient } from '#renderer/core/queries.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import type { imageSchema, Setup } from '#shared/playground.ts'
+
+export type Attachment = z.infer<typeof imageSchema>
+
+export interface Draft {
+  text?: string
+  images?: Attachment[]
+  setup?: Setup
+}
+
+export type ChangeDraft = (change: Draft | ((draft: Draft) => Draft)) => void
+
+/** Stored apart, so that a keystroke does not write the images again. */
+const PARTS = ['text', 'images', 'setup'] as const
+
+const keyOf = (workspace: string, id: string, part: string): string[] => ['draft', workspace, id, part]
+
+export function forgetDraft(workspace: string, id: string): Promise<void> {
+  return delMany(PARTS.map((part) => keyOf(workspace, id, part)))
+}
+
+async function readDraft(workspace: string, id: string): Promise<Draft> {
+  const values = await getMany<unknown>(PARTS.map((part) => keyOf(workspace, id, part)))
+  return Object.fromEntries(PARTS.map((part, index) => [part, values[index]]))
+}
+
+/** The caller is keyed by the conversation, since the draft is read once. */
+export function useDraft(id = 'new'): [Draft, ChangeDraft] {
+  const workspace = useWorkspace()
+  const { data: stored } = useSuspenseQuery({
+    queryKey: ['draft', workspace, id],
+    queryFn: () => readDraft(workspace, id),
+  })
+  const [draft, setDraft] = useState(stored)
+  const latest = useRef(draft)
+  const change = useCallback<ChangeDraft>(
+    (edit) => {
+      const next = { ...latest.current, ...(typeof edit === 'function' ? edit(latest.current) : edit) }
+      for (const part of PARTS.filter((name) => next[name] !== latest.current[name])) {
+        const key = keyOf(workspace, id, part)
+        void (next[part] === undefined ? del(key) : set(key, next[part]))
+      }
+      latest.current = next
+      setDraft(next)
+      queryClient.setQueryData(['draft', workspace, id], next)
+    },
+    [workspace, id],
+  )
+  return [draft, change]
+}

@@ -1,0 +1,12 @@
+import { errorInfoOf } from '#renderer/core/error-info.ts'
+
+const SETUP_FIELDS = new Set(['system', 'schema', 'own_tools'])
+
+/** The input for which a message was refused, such as `schema` or `images`. */
+export function faultOf(refusal: unknown): string {
+  return errorInfoOf(refusal)?.field?.match(/^(?:setup\.)?(\w+)/)?.[1] ?? ''
+}
+
+export function isSetupFault(refusal: unknown): boolean {
+  return SETUP_FIELDS.has(faultOf(refusal))
+}

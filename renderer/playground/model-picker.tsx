@@ -1,0 +1,66 @@
+import { Columns2, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '#renderer/ui/button.tsx'
+import { Select } from '#renderer/ui/controls.tsx'
+import { MAX_COMPARED_MODELS } from '#shared/playground.ts'
+
+export interface Choice {
+  name: string
+  label: string
+}
+
+interface ModelPickerProps {
+  choices: Choice[]
+  chosen: string[]
+  onChange: (names: string[]) => void
+}
+
+export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): ReactNode {
+  const { t } = useTranslation()
+  const unused = choices.find(({ name }) => !chosen.includes(name))
+  const full = chosen.length >= MAX_COMPARED_MODELS && t('playground.picker.full', { max: MAX_COMPARED_MODELS })
+  return (
+    <div className="flex flex-wrap gap-x-2 gap-y-1.5 border-b px-3 py-2">
+      {chosen.map((current, index) => {
+        const offered = choices.some(({ name }) => name === current)
+        return (
+          <div key={index} className="flex max-w-80 min-w-0 flex-1 basis-36">
+            <Select
+              aria-label={index === 0 ? t('playground.picker.model') : t('playground.picker.nth', { n: index + 1 })}
+              aria-invalid={!offered}
+              value={current}
+              onChange={(event) => onChange(chosen.with(index, event.target.value))}
+              className="min-w-0 flex-1"
+            >
+              {!offered && <option value={current}>{t('playground.picker.gone', { name: current })}</option>}
+              {choices
+                .filter(({ name }) => name === current || !chosen.includes(name))
+                .map(({ name, label }) => (
+                  <option key={name} value={name}>
+                    {name} · {label}
+                  </option>
+                ))}
+            </Select>
+            {chosen.length > 1 && (
+              <Button
+                variant="ghost"
+                icon={X}
+                aria-label={t('playground.picker.remove', { name: current })}
+                onClick={() => onChange(chosen.toSpliced(index, 1))}
+              />
+            )}
+          </div>
+        )
+      })}
+      <Button
+        variant="ghost"
+        icon={Columns2}
+        disabledReason={full || (!unused && t('playground.picker.noOther'))}
+        onClick={() => unused && onChange([...chosen, unused.name])}
+      >
+        {t('playground.picker.compare')}
+      </Button>
+    </div>
+  )
+}
