@@ -13,7 +13,6 @@ import {
   readDetails,
   updateAnswer,
   updateTitle,
-  writeErasing,
 } from '#main/store/conversations.ts'
 import type { Store } from '#main/store/store.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
@@ -99,7 +98,7 @@ export class Playground {
       )
       turn.answers = columns.map(({ answer }) => answer)
       const title = earlier?.title ?? openingTitle(turn)
-      await writeErasing(this.#parts.store, async (db) => {
+      await this.#parts.store.write(async (db) => {
         if (!earlier) await insertConversation(db, key, title)
         await appendTurn(db, key, setup, turn)
       })
@@ -122,7 +121,7 @@ export class Playground {
 
       const column = turn.answers.indexOf(old)
       const { answer, plan } = await this.#prepare(key.workspace, conversation, column, old.model_name, answer_id)
-      await writeErasing(this.#parts.store, (db) => updateAnswer(db, answer))
+      await this.#parts.store.write((db) => updateAnswer(db, answer))
       this.#publish(key.id, { type: 'answer', answer })
       const started = this.#start(key, answer, plan)
       if (conversation.turns.length === 1 && conversation.title === openingTitle(turn)) {
@@ -196,7 +195,7 @@ export class Playground {
     const { answer } = run
     if (this.#live.get(answer.id)?.run !== run) return
     try {
-      await writeErasing(this.#parts.store, (db) => updateAnswer(db, answer))
+      await this.#parts.store.write((db) => updateAnswer(db, answer))
       if (!isUnderWay(answer)) this.#live.delete(answer.id)
     } catch (error) {
       // A round that was not saved is saved with the next. An end that was not stays in memory, and says so.
@@ -216,7 +215,7 @@ export class Playground {
       const title = await askForTitle(client, asked, this.#closing.signal)
       if (!title || this.#closing.signal.aborted) return
       await this.#inOrder(async () => {
-        await writeErasing(store, (db) => updateTitle(db, key.id, title))
+        await store.write((db) => updateTitle(db, key.id, title))
         const { setup } = await store.read((db) => readDetails(db, key))
         this.#publish(key.id, { type: 'details', title, setup })
         changes.announce('conversations')

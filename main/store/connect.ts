@@ -96,6 +96,8 @@ function configure(sqlite: Database): void {
   sqlite.pragma('foreign_keys = ON')
   // An edit that ended trust must not come undone in a power cut.
   sqlite.pragma('synchronous = FULL')
+  // What is deleted or replaced, a conversation or a sealed key, is overwritten too.
+  sqlite.pragma('secure_delete = ON')
 }
 
 /** Checking every table would make each start as slow as the store is large. Damage elsewhere shows when it is read. */

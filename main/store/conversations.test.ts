@@ -5,14 +5,14 @@ import { makeScratch } from '#e2e/support/index.ts'
 import { openLog } from '#main/log/logger.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import type { Answer, Setup } from '#shared/playground.ts'
-import { appendTurn, eraseConversation, insertConversation, updateAnswer, writeErasing } from './conversations.ts'
+import { appendTurn, eraseConversation, insertConversation, updateAnswer } from './conversations.ts'
 import { openStore, STORE_FILE } from './store.ts'
 
 test('erasing leaves no copy of rows that have grown and moved among those of other conversations', async () => {
   await using scratch = await makeScratch()
   const store = await openStore(scratch.home, openLog(scratch.home))
   const keys = Array.from({ length: 40 }, (_, index) => ({ workspace, id: String(index) }))
-  await writeErasing(store, async (db) => {
+  await store.write(async (db) => {
     for (const key of keys) await insertConversation(db, key, `said-${key.id};`)
     for (let turn = 0; turn < 400; turn++) {
       const key = keys[(turn * 17) % keys.length]!

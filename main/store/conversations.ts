@@ -100,19 +100,11 @@ export async function updateTitle(db: Db, id: string, title: string): Promise<vo
 }
 
 export async function eraseConversation(store: Store, { workspace, id }: ConversationKey): Promise<void> {
-  await writeErasing(store, (db) =>
+  await store.write((db) =>
     db.deleteFrom('conversations').where('tenant_id', '=', workspace).where('id', '=', id).execute(),
   )
   // The journal still holds the pages as they were.
   await store.read((db) => sql`pragma wal_checkpoint(truncate)`.execute(db))
-}
-
-/** Overwrites what the change frees. Updates need this too, or an answer's earlier text would outlive its deletion. */
-export function writeErasing<Result>(store: Store, change: (db: Db) => Promise<Result>): Promise<Result> {
-  return store.write(async (db) => {
-    await sql`pragma secure_delete = on`.execute(db)
-    return change(db)
-  })
 }
 
 /** An unfinished answer is stored as it should read if its process dies, so nothing needs mending afterwards. */
