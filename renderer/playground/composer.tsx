@@ -65,6 +65,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   }
 
   function onKeyDown(event: KeyboardEvent): void {
+    // oxlint-disable-next-line typescript/no-deprecated -- See IME_KEY_CODE.
     if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return
     if (event.key === 'Escape') onStop?.()
     if (event.key !== 'Enter' || event.shiftKey) return

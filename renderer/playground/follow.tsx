@@ -32,8 +32,9 @@ export function Follow({ ref, label, className, children }: FollowProps): ReactN
   useImperativeHandle(ref, () => ({ toEnd }))
 
   useLayoutEffect(() => {
-    const box = viewport.current!
-    function track(): void {
+    const box = viewport.current
+    if (!box || !content.current) return undefined
+    const track = (): void => {
       const { scrollTop: top, scrollHeight, clientHeight } = box
       const gap = scrollHeight - clientHeight - top
       const following = top < last.current.top ? gap < 2 : last.current.following || gap < NEAR_END_PX
@@ -46,7 +47,7 @@ export function Follow({ ref, label, className, children }: FollowProps): ReactN
       last.current.top = box.scrollTop
     })
     observer.observe(box)
-    observer.observe(content.current!)
+    observer.observe(content.current)
     box.addEventListener('scroll', track)
     return () => {
       observer.disconnect()

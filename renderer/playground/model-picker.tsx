@@ -25,7 +25,7 @@ export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): Re
       {chosen.map((current, index) => {
         const offered = choices.some(({ name }) => name === current)
         return (
-          <div key={index} className="flex max-w-80 min-w-0 flex-1 basis-36">
+          <div key={index} className="flex max-w-80 min-w-0 flex-1 basis-28">
             <Select
               aria-label={index === 0 ? t('playground.picker.model') : t('playground.picker.nth', { n: index + 1 })}
               aria-invalid={!offered}

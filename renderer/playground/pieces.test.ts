@@ -8,8 +8,8 @@ const longText = fc
   })
   .map((parts) => parts.map(([part, times]) => part.repeat(times)).join(''))
 
-test('runs are short, keep characters whole and lose nothing', () => {
-  fc.assert(
+test('runs are short, keep characters whole and lose nothing', async () => {
+  await fc.assert(
     fc.property(longText, (text) => {
       const runs = runsOf(text)
       expect(runs.join('')).toBe(text)
@@ -19,8 +19,8 @@ test('runs are short, keep characters whole and lose nothing', () => {
   )
 })
 
-test('prose of any shape comes in small pieces, and more text changes only the last', () => {
-  fc.assert(
+test('prose of any shape comes in small pieces, and more text changes only the last', async () => {
+  await fc.assert(
     fc.property(longText, longText, (text, more) => {
       const finished = piecesOf(text).slice(0, -1)
       const pieces = piecesOf(text + more)

@@ -46,7 +46,7 @@ export function SetupPanel({ setup, refusal, onChange }: SetupPanelProps): React
       <Field
         label={t(`playground.setup.${name}.label`)}
         help={help}
-        error={faultOf(refusal) === name && word(refusal).hint}
+        error={faultOf(refusal) === (name === 'own_tools' ? 'tools' : name) && word(refusal).hint}
       >
         {(control) => (
           <Textarea
