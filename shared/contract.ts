@@ -5,16 +5,27 @@ import { z } from 'zod'
 import { backupsContract } from './backups.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
-import { isObject } from './json.ts'
+import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
+import { byId, fields, inWorkspace } from './inputs.ts'
 import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
 import { playgroundContract } from './playground.ts'
 import type { KeyStorage, Settings } from './settings.ts'
+import { transferContract } from './transfer.ts'
 import { OPTIONAL_PROBES, type ProbeDebugRecord, type VerificationRun } from './verification.ts'
 
 /** What to read again. `store` means that another process wrote, so anything stored may have changed. */
-export type Topic = 'store' | 'models' | 'settings' | 'verification' | 'replies' | 'backups' | 'conversations'
+export type Topic =
+  | 'store'
+  | 'models'
+  | 'settings'
+  | 'verification'
+  | 'replies'
+  | 'backups'
+  | 'conversations'
+  | 'workspaces'
+  | 'keys'
 
 export type AppEvent = { type: 'changed'; topic: Topic }
 
@@ -35,14 +46,9 @@ export interface QuickReply {
   debug: DebugRecord | null
 }
 
-/** An object whose fields the core validates, so that every host gets the same codes. */
-const fields = <Shape>(): z.ZodType<Shape, Shape> => z.custom<Shape>(isObject)
-
-const inWorkspace = z.object({ workspace: z.string() })
-const oneModel = inWorkspace.extend({ id: z.string() })
 /** A half-filled form, with `id` when it edits a saved model. */
 const aDraft = inWorkspace.extend({ id: z.string().optional(), draft: fields<Partial<NewModel>>() })
-const changesModel = oc.input(oneModel).output(type<ModelView>())
+const changesModel = oc.input(byId).output(type<ModelView>())
 
 export const contract = {
   about: oc.output(type<About>()),
@@ -53,6 +59,10 @@ export const contract = {
   network: networkContract,
   backups: backupsContract,
   playground: playgroundContract,
+  fleet: fleetContract,
+  routes: routesContract,
+  workspaces: workspacesContract,
+  transfer: transferContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
@@ -60,7 +70,7 @@ export const contract = {
   models: {
     list: oc.input(inWorkspace).output(type<ModelView[]>()),
     create: oc.input(inWorkspace.extend({ model: fields<NewModel>() })).output(type<ModelView>()),
-    edit: oc.input(oneModel.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
+    edit: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
     preview: oc.input(aDraft).output(type<ModelPreview>()),
     /** The endpoint's own list, for a form that has a protocol, a Base URL and its credentials. */
     discover: oc.input(aDraft).output(type<{ id: string }[]>()),
@@ -72,17 +82,23 @@ export const contract = {
   verification: {
     /** Returns once the attempt has begun; `runs` has its progress. */
     start: oc
-      .input(oneModel.extend({ activate: z.boolean(), with: z.array(z.enum(OPTIONAL_PROBES)).optional() }))
+      .input(byId.extend({ activate: z.boolean(), with: z.array(z.enum(OPTIONAL_PROBES)).optional() }))
       .output(type<void>()),
-    stop: oc.input(oneModel).output(type<void>()),
+    /** Test and replace: the saved model keeps serving, and only a pass commits the edit. Reported as `start` is. */
+    replace: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<void>()),
+    /** Queues tests: eight at once for each host, and one on loopback. */
+    startMany: oc.input(inWorkspace.extend({ ids: z.array(z.string()) })).output(type<void>()),
+    /** Stops the workspace's running tests, and drops its queued ones. */
+    stopAll: oc.input(inWorkspace).output(type<void>()),
+    stop: oc.input(byId).output(type<void>()),
     /** What the endpoint said to the failed probes of the last run. It is held in memory only. */
-    debug: oc.input(oneModel).output(type<ProbeDebugRecord[]>()),
+    debug: oc.input(byId).output(type<ProbeDebugRecord[]>()),
     runs: oc.input(inWorkspace).output(type<VerificationRun[]>()),
   },
   replies: {
-    start: oc.input(oneModel.extend({ prompt: z.string().min(1) })).output(type<void>()),
-    stop: oc.input(oneModel).output(type<void>()),
-    get: oc.input(oneModel).output(type<QuickReply | null>()),
+    start: oc.input(byId.extend({ prompt: z.string().min(1) })).output(type<void>()),
+    stop: oc.input(byId).output(type<void>()),
+    get: oc.input(byId).output(type<QuickReply | null>()),
   },
   demo: {
     /** The fields of a model at the built-in scripted endpoint, for the form to save like any other. */

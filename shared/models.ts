@@ -8,6 +8,8 @@ export type ModelKind = 'chat' | 'embedding'
 export type TrustStatus = 'unverified' | 'verified' | 'legacy_trusted'
 export type AttemptStatus = 'idle' | 'verifying' | 'succeeded' | 'failed'
 
+export type KeyOrder = 'in_turn' | 'random'
+
 export type ModelRef = { id: string } | { name: string }
 
 /** A model as hosts show it. Credentials are write-only, so it has only their outline. Times are ISO 8601. */
@@ -30,6 +32,7 @@ export interface ModelView {
   key_count: number
   /** The last four characters of each key; empty for a key too short to spare them. */
   key_hints: string[]
+  key_order: KeyOrder
   header_names: string[]
   temperature: number | null
   max_output_tokens: number | null
@@ -61,6 +64,12 @@ export interface ModelPatch {
   model?: string
   /** Replaces the keys. Blank entries are ignored, and none at all means unchanged. */
   keys?: string[]
+  /** Adds to the stored keys. */
+  add_keys?: string[]
+  /** Replaces one of the stored keys, counting from 1. */
+  replace_key?: { position: number; key: string }
+  /** Tuning: it ends no trust. */
+  key_order?: KeyOrder
   /** Copies the key from this environment variable, once, in place of `keys`. */
   key_variable?: string
   /** The explicit choice of no key, for local servers. */

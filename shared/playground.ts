@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
+import { byId, inWorkspace } from './inputs.ts'
 import type { AssistantBlock, BlockEvent, ImageBlock, Message, StopReason, Usage } from './neutral.ts'
 
 export const MAX_COMPARED_MODELS = 4
@@ -8,7 +9,7 @@ export const BUILT_IN_TOOLS = ['clock', 'calculator'] as const
 
 /** How the next message is sent. Schemas and tools are kept as typed, and checked when a message is sent. */
 export const setupSchema = z.strictObject({
-  /** Names of models in service. With several, each answers in a column of its own. */
+  /** Names of models or routes in service. With several, each answers in a column of its own. */
   models: z.array(z.string()).max(MAX_COMPARED_MODELS),
   system: z.string(),
   json: z.boolean(),
@@ -78,9 +79,7 @@ export const imageSchema = z.object({
   source: z.object({ media_type: z.string(), data: z.string() }),
 })
 
-const inWorkspace = z.object({ workspace: z.string() })
-const oneConversation = inWorkspace.extend({ id: z.string() })
-const oneAnswer = oneConversation.extend({ answer_id: z.string() })
+const oneAnswer = byId.extend({ answer_id: z.string() })
 const decision = z.object({ call_id: z.string(), approved: z.boolean(), result: z.string().optional() })
 
 export type Decision = z.infer<typeof decision>
@@ -88,7 +87,7 @@ export type Decision = z.infer<typeof decision>
 /** The `conversations` topic says when the list has changed. */
 export const playgroundContract = {
   list: oc.input(inWorkspace).output(type<ConversationSummary[]>()),
-  watch: oc.input(oneConversation).output(type<AsyncIteratorObject<ConversationEvent>>()),
+  watch: oc.input(byId).output(type<AsyncIteratorObject<ConversationEvent>>()),
   /**
    * Without an id, begins a conversation. Resolves once the answers have begun. Bad images, schemas and tools are
    * refused first, with the `field` at fault, and then nothing is stored or sent.
@@ -109,7 +108,7 @@ export const playgroundContract = {
   stop: oc.input(oneAnswer.partial({ answer_id: true })).output(type<void>()),
   /** One decision for each pending call. */
   decide: oc.input(oneAnswer.extend({ decisions: z.array(decision) })).output(type<void>()),
-  remove: oc.input(oneConversation).output(type<void>()),
+  remove: oc.input(byId).output(type<void>()),
   /** Downloads an image whose address the user gave, under the network rules and without any credentials. */
   fetchImage: oc.input(z.object({ url: z.string() })).output(type<z.infer<typeof imageSchema>>()),
 }

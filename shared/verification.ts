@@ -16,6 +16,8 @@ export function decidesTrust(probe: ProbeId): boolean {
 /** One probe's outcome. It holds none of the endpoint's words. */
 export interface Capability {
   id: ProbeId
+  /** Set, from 2, on the one probe that each further key of a pool takes. */
+  key_position?: number
   success: boolean
   error_code: ErrorCode | null
   latency_ms: number | null
@@ -48,7 +50,10 @@ export interface VerificationRun {
   /** Every probe of this test, in order. While `running`, the first without a capability is under way. */
   probes: ProbeId[]
   capabilities: Capability[]
+  /** True while it waits in a queue too, and then `probes` is empty. */
   running: boolean
+  /** It tests a draft, so its results say nothing about the saved model unless it passes. */
+  replacing: boolean
   result: VerificationResult | null
   /** Set where the test ended without a result, as when an edit overtook it. */
   error: ErrorInfo | null

@@ -10,13 +10,27 @@ import options from '#locales/en/options.json'
 import playground from '#locales/en/playground.json'
 import reply from '#locales/en/reply.json'
 import playgroundReasons from '#locales/en/playground-reasons.json'
+import fleetReasons from '#locales/en/fleet-reasons.json'
+import transferReasons from '#locales/en/transfer-reasons.json'
+import routes from '#locales/en/routes.json'
+import workspaces from '#locales/en/workspaces.json'
+import transfer from '#locales/en/transfer.json'
+import keys from '#locales/en/keys.json'
 import settings from '#locales/en/settings.json'
 import storeReasons from '#locales/en/store-reasons.json'
 import suggestions from '#locales/en/suggestions.json'
 import verification from '#locales/en/verification.json'
 import wizard from '#locales/en/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...playgroundReasons, ...storeReasons }
+const reasons = {
+  ...callReasons,
+  ...configReasons,
+  ...networkReasons,
+  ...playgroundReasons,
+  ...fleetReasons,
+  ...transferReasons,
+  ...storeReasons,
+}
 
 export const en = {
   backups,
@@ -28,6 +42,10 @@ export const en = {
   playground,
   reasons,
   reply,
+  keys,
+  routes,
+  transfer,
+  workspaces,
   settings,
   suggestions,
   verification,

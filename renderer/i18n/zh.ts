@@ -10,13 +10,27 @@ import options from '#locales/zh-CN/options.json'
 import playground from '#locales/zh-CN/playground.json'
 import reply from '#locales/zh-CN/reply.json'
 import playgroundReasons from '#locales/zh-CN/playground-reasons.json'
+import fleetReasons from '#locales/zh-CN/fleet-reasons.json'
+import transferReasons from '#locales/zh-CN/transfer-reasons.json'
+import routes from '#locales/zh-CN/routes.json'
+import workspaces from '#locales/zh-CN/workspaces.json'
+import transfer from '#locales/zh-CN/transfer.json'
+import keys from '#locales/zh-CN/keys.json'
 import settings from '#locales/zh-CN/settings.json'
 import storeReasons from '#locales/zh-CN/store-reasons.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
 import verification from '#locales/zh-CN/verification.json'
 import wizard from '#locales/zh-CN/wizard.json'
 
-const reasons = { ...callReasons, ...configReasons, ...networkReasons, ...playgroundReasons, ...storeReasons }
+const reasons = {
+  ...callReasons,
+  ...configReasons,
+  ...networkReasons,
+  ...playgroundReasons,
+  ...fleetReasons,
+  ...transferReasons,
+  ...storeReasons,
+}
 
 export const zh = {
   backups,
@@ -28,6 +42,10 @@ export const zh = {
   playground,
   reasons,
   reply,
+  keys,
+  routes,
+  transfer,
+  workspaces,
   settings,
   suggestions,
   verification,

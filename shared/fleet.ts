@@ -1,0 +1,87 @@
+// Working with many models: pools, bulk work, routes and workspaces.
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { ErrorInfo } from './errors.ts'
+import { byId, fields, inWorkspace } from './inputs.ts'
+import type { ModelView } from './models.ts'
+import type { Capability } from './verification.ts'
+
+/** What this process has learned about one key of a pool. */
+export interface KeyState {
+  state: 'ready' | 'cooling' | 'refused'
+  /** When it will be tried again. */
+  until: string | null
+}
+
+export interface SharedKey {
+  /** From 1. */
+  position: number
+  /** The workspace's other models that hold this key, and where in their pools. */
+  models: { id: string; name: string; position: number }[]
+}
+
+export interface PastTest {
+  attempt_id: string
+  tested_at: string
+  /** False where a security field has changed since. */
+  current: boolean
+  capabilities: Capability[]
+}
+
+export interface BulkOutcome {
+  done: number
+  refused: { id: string; name: string; error: ErrorInfo }[]
+}
+
+export interface RouteView {
+  id: string
+  name: string
+  /** In order. */
+  members: Pick<ModelView, 'id' | 'name' | 'api_protocol' | 'in_service'>[]
+  /** At least one member is. */
+  in_service: boolean
+}
+
+export interface WorkspaceView {
+  name: string
+  models: number
+}
+
+const aKey = byId.extend({ position: z.int() })
+
+/** Changes announce the `models` topic. */
+export const fleetContract = {
+  /** An untested copy, with the same credentials. Without a name it finds a free one. */
+  duplicate: oc.input(byId.extend({ name: z.string().optional() })).output(type<ModelView>()),
+  /** Untested copies for other ids of the same endpoint, each named after its id. All or nothing. */
+  addMany: oc.input(byId.extend({ model_ids: z.array(z.string()) })).output(type<ModelView[]>()),
+  /** One that is refused does not stop the others. */
+  applyToMany: oc
+    .input(inWorkspace.extend({ ids: z.array(z.string()), action: z.enum(['enable', 'disable', 'remove']) }))
+    .output(type<BulkOutcome>()),
+  /** Newest first, and at most 50. */
+  history: oc.input(byId).output(type<PastTest[]>()),
+  /** Keeps trust and service. The last key cannot be removed. */
+  removeKey: oc.input(aKey).output(type<ModelView>()),
+  sharedKeys: oc.input(byId).output(type<SharedKey[]>()),
+  /** One for each key. The `keys` topic says when they change. */
+  keyStates: oc.input(byId).output(type<KeyState[]>()),
+}
+
+/** Changes announce the `models` topic. */
+export const routesContract = {
+  list: oc.input(inWorkspace).output(type<RouteView[]>()),
+  /** Members are names of chat models. With an id it changes, and perhaps renames, that route; without, it adds one. */
+  save: oc
+    .input(inWorkspace.extend({ id: z.string().optional(), route: fields<{ name: string; members: string[] }>() }))
+    .output(type<RouteView>()),
+  remove: oc.input(byId).output(type<RouteView>()),
+}
+
+/** Changes announce the `workspaces` topic. */
+export const workspacesContract = {
+  list: oc.output(type<WorkspaceView[]>()),
+  create: oc.input(z.object({ name: z.string() })).output(type<WorkspaceView>()),
+  /** One that holds models goes only with `force`, and then with all that is in it. `default` stays. */
+  remove: oc.input(z.object({ name: z.string(), force: z.boolean().optional() })).output(type<WorkspaceView>()),
+}

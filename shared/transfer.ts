@@ -1,0 +1,50 @@
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { ErrorInfo } from './errors.ts'
+import { inWorkspace } from './inputs.ts'
+import type { ModelView } from './models.ts'
+
+export const EXPORT_FORMATS = ['modelbay', 'litellm'] as const
+export type ExportFormat = (typeof EXPORT_FORMATS)[number]
+
+/** Something that was not carried. The error's hint says why. */
+export interface LeftOut {
+  /** The entry, as its file names it. */
+  name: string
+  error: ErrorInfo
+}
+
+export interface ImportReport {
+  format: ExportFormat | 'staffdeck'
+  dry_run: boolean
+  models: Pick<
+    ModelView,
+    'name' | 'api_protocol' | 'base_url' | 'model' | 'key_status' | 'trust_status' | 'is_default'
+  >[]
+  routes: { name: string; members: string[] }[]
+  skipped: LeftOut[]
+  /** Parts left out of entries that are added. */
+  notes: LeftOut[]
+  /** A StaffDeck database's tenants. With several, nothing is added until one is chosen. */
+  tenants: string[]
+  /** It has keys that its APP_SECRET would open. */
+  wants_secret: boolean
+}
+
+export interface ExportReport {
+  path: string
+  models: number
+  routes: number
+  skipped: LeftOut[]
+  notes: LeftOut[]
+}
+
+const aFile = inWorkspace.extend({ path: z.string().min(1) })
+
+export const transferContract = {
+  /** All or nothing, and it never overwrites. A dry run reports what a real one would do. */
+  importFile: oc
+    .input(aFile.extend({ dry_run: z.boolean(), tenant: z.string().optional(), app_secret: z.string().optional() }))
+    .output(type<ImportReport>()),
+  exportFile: oc.input(aFile.extend({ format: z.enum(EXPORT_FORMATS) })).output(type<ExportReport>()),
+}
