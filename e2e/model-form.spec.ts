@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test'
 import { PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
-import { button, choose, chooseAction, field, saveAndTest } from '#e2e/window/steps.ts'
+import { button, choose, chooseAction, field, finishWizard, probes, saveAndTest } from '#e2e/window/steps.ts'
 
 test('switching protocol keeps the typed URL, and previews where requests will go', async ({ ui, server }) => {
   const typed = `${server.origin}/relay`
@@ -41,4 +41,34 @@ test('the wizard and the editor offer the same choices', async ({ ui, server }) 
 
   await chooseAction(ui, 'first', 'Edit')
   expect(await choicesOn(ui)).toEqual(inWizard)
+})
+
+test('Test and replace changes nothing until the draft passes', async ({ ui, server, modelbay }) => {
+  const draftProbes = ui.getByRole('list', { name: 'Test of the change' }).getByRole('listitem')
+  await finishWizard(ui, server, 'first')
+  await chooseAction(ui, 'first', 'Edit')
+  await field(ui, 'Model ID').fill('contract-model-mini')
+  await field(ui, 'Name').fill('renamed')
+  await expect(ui.getByText('Saving takes first out of service.')).toBeVisible()
+
+  server.respond(({ stream }) => (stream ? { chunks: [new Promise<void>(() => {})] } : undefined))
+  await button(ui, 'Test and replace').click()
+  await expect(draftProbes).toHaveText([/Passed/, /Testing/, /Waiting/])
+  await button(ui, 'Stop test').click()
+  await expect(ui.getByText('Stopped. Nothing changed, and first still serves.')).toBeVisible()
+
+  const message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+  server.respond(({ body }) => ('max_tokens' in body ? { error: { status: 400, message } } : undefined))
+  await button(ui, 'Test and replace').click()
+  await expect(ui.getByText('The test failed. Nothing changed, and first still serves.')).toBeVisible()
+  expect(await modelbay('show', 'first')).toMatchObject({ config_revision: 1, in_service: true })
+
+  await button(ui, 'Apply and test').click()
+  await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Passed/])
+  expect(await modelbay('show', 'renamed')).toMatchObject({
+    model: 'contract-model-mini',
+    protocol_options: { token_field: 'max_completion_tokens' },
+    in_service: true,
+    is_default: true,
+  })
 })

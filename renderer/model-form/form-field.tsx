@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, use } from 'react'
 import { useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
+import { MAX_KEYS } from '#renderer/keys/pool.ts'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'
@@ -26,7 +27,9 @@ export function FormField({ name, onChange, children, ...field }: FormFieldProps
   // Beside the field, saying that a field is invalid adds nothing.
   const coreProblem = coreError?.code === 'MODEL_CONFIG_INVALID' ? hint : `${message} ${hint}`
   const problem =
-    error?.type === 'core' ? coreError && coreProblem : error && t(`form.problem.${error.message as Problem}`)
+    error?.type === 'core'
+      ? coreError && coreProblem
+      : error && t(`form.problem.${error.message as Problem}`, { max: MAX_KEYS })
 
   function changed(): void {
     clearErrors(name)

@@ -1,10 +1,11 @@
 import { zodResolver } from '@hookform/resolvers/zod'
-import { type ReactNode, useEffect } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { FormProvider, useForm, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useSaveModel } from '#renderer/core/mutations.ts'
 import { usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
+import { useReplacements } from '#renderer/keys/use-replacements.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
@@ -17,6 +18,7 @@ import { fieldAtFault } from './fault.ts'
 import { CoreError } from './form-field.tsx'
 import { KeyFields } from './key-fields.tsx'
 import { presetAt } from './presets.ts'
+import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
 import { chosenProtocol, draftOf, type FormValues, valuesOf, withPatch } from './values.ts'
 
@@ -37,11 +39,13 @@ interface ModelFormProps {
   onKindChange?: (kind: ModelKind) => void
   /** Offers saving without a test. */
   onSave?: (model: ModelView) => void
+  /** Offers Test and replace for a model in service, and hears that the edit passed and is saved. */
+  onReplaced?: (model: ModelView) => void
 }
 
 /** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave } = props
+  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave, onReplaced } = props
   const { t } = useTranslation()
   const protocols = useProtocols()
   const presets = usePresets()
@@ -58,7 +62,20 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
   const save = useSaveModel(saved)
 
-  const coreError = save.error ? errorInfoOf(save.error) : (testFailure ?? null)
+  const replacements = useReplacements()
+  const replacement = saved && replacements.byModel.get(saved.id)
+  const replaceable = onReplaced && saved?.in_service ? saved : undefined
+  const mainButton = useRef<HTMLButtonElement>(null)
+  const reportReplaced = useEffectEvent(() => saved && onReplaced?.(saved))
+  const replaced = replacement?.state === 'passed'
+  useEffect(() => {
+    if (replaced) reportReplaced()
+  }, [replaced])
+
+  const refusal = replacement?.state === 'refused' ? replacement.error : save.error
+  // A further key's failure is not the fault of the first key's field.
+  const draftFailure = replacement?.keyPosition ? null : replacement?.error
+  const coreError = errorInfoOf(refusal ?? (replacement ? draftFailure : testFailure))
   const { setError, clearErrors, getValues } = form
   useEffect(() => {
     const field = coreError && fieldAtFault(coreError, chosenProtocol(protocols, getValues()))
@@ -68,13 +85,30 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   }, [coreError, protocols, setError, clearErrors, getValues])
   const shownOnField = coreError && fieldAtFault(coreError, protocol)
 
-  const submit = (then: (model: ModelView) => void): (() => Promise<void>) =>
-    form.handleSubmit((valid) => save.mutateAsync(draftOf(valid, protocols, saved)).then(then, () => {}))
-  const disabledReason = busyReason || (save.isPending && t('form.saving'))
+  const disabledReason =
+    busyReason || (replacements.running && t('verification.underWay')) || (save.isPending && t('form.saving'))
+
+  function saveThen(onSuccess: (model: ModelView) => void): void {
+    void form.handleSubmit((valid) => {
+      replacements.forget()
+      return save.mutateAsync(draftOf(valid, protocols, saved)).then(onSuccess, () => {})
+    })()
+  }
+
+  function test(): void {
+    if (!replaceable) return saveThen(onSaveAndTest)
+    const { id, config_revision } = replaceable
+    void form.handleSubmit((valid) => {
+      save.reset()
+      // The fields are inert meanwhile, since a pass would discard whatever was typed after this.
+      mainButton.current?.focus()
+      replacements.start([{ id, patch: { ...draftOf(valid, protocols, saved), expected_revision: config_revision } }])
+    })()
+  }
 
   function applyAndTest(patch: ModelPatch): void {
     form.reset(withPatch(getValues(), patch, protocols), { keepDefaultValues: true, keepFieldsRef: true })
-    void submit(onSaveAndTest)()
+    test()
   }
 
   return (
@@ -84,10 +118,13 @@ export function ModelForm(props: ModelFormProps): ReactNode {
         className="flex min-h-0 flex-1 flex-col"
         onSubmit={(event) => {
           event.preventDefault()
-          void submit(onSaveAndTest)()
+          test()
         }}
       >
-        <div className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4">
+        <div
+          inert={replacements.running}
+          className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60"
+        >
           <CoreError value={coreError}>
             <EndpointFields
               saved={saved}
@@ -101,19 +138,30 @@ export function ModelForm(props: ModelFormProps): ReactNode {
             <AdvancedFields kind={values.kind} protocol={protocol} />
           </CoreError>
         </div>
-        <div className="space-y-3 border-t px-5 py-3">
-          {!shownOnField && <ErrorNotice error={save.error} />}
-          {saved && <Remedies model={saved} disabledReason={disabledReason} onApply={applyAndTest} />}
-          {saved && preview?.ends_trust && <EndsTrustNotice model={saved} />}
+        <div className="space-y-2 border-t px-5 py-3">
+          {!shownOnField && <ErrorNotice error={refusal} />}
+          {saved && replacement && (
+            <ReplacementReport
+              model={saved}
+              replacement={replacement}
+              explained={Boolean(shownOnField)}
+              onApply={applyAndTest}
+            />
+          )}
+          {saved && !replacement && <Remedies model={saved} disabledReason={disabledReason} onApply={applyAndTest} />}
+          {saved && preview?.ends_trust && !replacements.running && !replaced && (
+            <EndsTrustNotice model={saved} offersReplace={Boolean(replaceable) && !replacement} />
+          )}
           <div className="flex gap-2">
             <div className="flex-1">{leave}</div>
-            {onSave && (
-              <Button disabledReason={disabledReason} onClick={() => void submit(onSave)()}>
+            {replacements.running && <Button onClick={replacements.stop}>{t('verification.stop')}</Button>}
+            {onSave && !replacements.running && (
+              <Button disabledReason={disabledReason} onClick={() => saveThen(onSave)}>
                 {t('form.save')}
               </Button>
             )}
-            <Button type="submit" variant="primary" disabledReason={disabledReason}>
-              {t('form.saveAndTest')}
+            <Button ref={mainButton} type="submit" variant="primary" disabledReason={disabledReason}>
+              {t(replaceable ? 'form.replace.submit' : 'form.saveAndTest')}
             </Button>
           </div>
         </div>
@@ -122,13 +170,14 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   )
 }
 
-function EndsTrustNotice({ model }: { model: ModelView }): ReactNode {
+function EndsTrustNotice({ model, offersReplace }: { model: ModelView; offersReplace: boolean }): ReactNode {
   const { t } = useTranslation()
   if (model.trust_status === 'unverified') return null
   if (!model.in_service) return <Notice tone="warn">{t('form.endsTrust')}</Notice>
   return (
     <Notice tone="warn" title={t('form.endsService.title', { name: model.name })}>
-      {t(model.is_default ? 'form.endsService.default' : 'form.endsService.text')}
+      <p className="text-xs">{t(model.is_default ? 'form.endsService.default' : 'form.endsService.text')}</p>
+      {offersReplace && <p className="mt-1 text-xs text-ink">{t('form.replace.offer')}</p>}
     </Notice>
   )
 }

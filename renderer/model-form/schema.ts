@@ -1,10 +1,11 @@
 // Catches what cannot even be sent. The rules themselves are the core's, and its errors land on the same fields.
 import { z } from 'zod'
 import type wording from '#locales/en/form.json'
+import { MAX_KEYS } from '#renderer/keys/pool.ts'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelView } from '#shared/models.ts'
 import { placeholderIn } from './presets.ts'
-import { chosenProtocol, type FormValues, lacksKey, optionValue } from './values.ts'
+import { chosenProtocol, type FormValues, keyCount, lacksKey, optionValue } from './values.ts'
 
 /** A message is a key, worded when it is shown, so that it follows the language. */
 export type Problem = keyof typeof wording.problem
@@ -19,6 +20,7 @@ export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodT
     }
     if (placeholderIn(values.base_url)) refuse('placeholder', 'base_url')
     if (lacksKey(values, saved)) refuse(values.key_is_variable ? 'variable' : 'key', 'key')
+    if (keyCount(values, saved) > MAX_KEYS) refuse('too_many_keys', 'key')
     const names = values.headers.map(({ name }) => name.trim().toLowerCase())
     for (const [index, { value, stored }] of values.headers.entries()) {
       const name = names[index]

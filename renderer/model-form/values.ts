@@ -1,7 +1,7 @@
 // The form holds text. This file turns a model into that text, and the text into what the core takes.
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
-import type { ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
+import type { KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import { endpointsOf, headerRowsOf } from './presets.ts'
 
 export interface HeaderRow {
@@ -19,6 +19,9 @@ export interface FormValues {
   model: string
   /** The key itself, or the name of the variable that holds it. */
   key: string
+  /** The rest of a pool. They join the stored keys while `key` is blank. */
+  more_keys: { value: string }[]
+  key_order: KeyOrder
   key_is_variable: boolean
   no_key: boolean
   headers: HeaderRow[]
@@ -73,6 +76,8 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: 
     base_url: start?.base_url ?? '',
     model: saved?.model ?? '',
     key: '',
+    more_keys: [],
+    key_order: saved?.key_order ?? 'in_turn',
     key_is_variable: false,
     no_key: saved ? saved.key_status === 'none' : Boolean(preset?.local),
     headers:
@@ -95,9 +100,20 @@ function optionsPatch(values: FormValues, protocol: ProtocolInfo, stored: JsonOb
 
 const numberOrNull = (text: string): number | null => (text.trim() ? Number(text) : null)
 
-function keyPatch({ key, key_is_variable, no_key }: FormValues): ModelPatch {
+export const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: ModelView): boolean =>
+  saved?.key_status === 'set' && !key.trim()
+
+/** How many keys the model would have. */
+export function keyCount(values: Pick<FormValues, 'key' | 'more_keys'>, saved?: ModelView): number {
+  return (saved && keepsStoredKeys(values, saved) ? saved.key_count : 1) + values.more_keys.length
+}
+
+function keyPatch({ key, more_keys, key_is_variable, no_key }: FormValues, saved?: ModelView): ModelPatch {
   if (no_key) return { no_key }
-  return key_is_variable && key.trim() ? { key_variable: key.trim() } : { keys: [key] }
+  if (key_is_variable && key.trim()) return { key_variable: key.trim() }
+  const more = more_keys.map(({ value }) => value)
+  const adds = keepsStoredKeys({ key }, saved) && more.some((value) => value.trim())
+  return adds ? { add_keys: more } : { keys: [key, ...more] }
 }
 
 function headersPatch(rows: HeaderRow[], storedNames: string[] = []): ModelPatch['headers'] {
@@ -116,7 +132,7 @@ export function connectionOf(values: FormValues, protocols: ProtocolInfo[], save
   return {
     api_protocol,
     base_url,
-    ...keyPatch(values),
+    ...keyPatch(values, saved),
     headers: headersPatch(values.headers, saved?.header_names),
     protocol_options: optionsPatch(values, protocol, saved?.options_by_protocol[api_protocol]),
   }
@@ -127,6 +143,7 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
     ...connectionOf(values, protocols, saved),
     name: values.name,
     model: values.model,
+    key_order: values.key_order,
     ...(!saved && { kind: values.kind }),
     ...(values.kind === 'chat' && {
       temperature: numberOrNull(values.temperature),

@@ -34,6 +34,7 @@ export function ModelEditor({ model, source, act, onClose }: ModelEditorProps): 
         source={source}
         testFailure={firstFailure(probesOf(opened))}
         onSave={onClose}
+        onReplaced={({ id }) => navigate('models', 'show', id)}
         onSaveAndTest={({ id }) => {
           navigate('models', 'show', id)
           act({ action: 'test', id })
