@@ -1,5 +1,6 @@
 import models from './001-models.ts'
 import conversations from './002-conversations.ts'
+import fleet from './003-fleet.ts'
 
 export interface Migration {
   version: number
@@ -11,4 +12,5 @@ export interface Migration {
 export const MIGRATIONS: readonly Migration[] = [
   { version: 1, name: 'models', sql: models },
   { version: 2, name: 'conversations', sql: conversations },
+  { version: 3, name: 'fleet', sql: fleet },
 ]

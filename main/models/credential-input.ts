@@ -5,6 +5,9 @@ import { invalid } from './invalid.ts'
 export interface CredentialPatch {
   /** Undefined leaves the keys alone. An empty list is the explicit choice of no key. */
   keys: string[] | undefined
+  /** This and `replaced` work on the stored keys, so neither comes with `keys`. */
+  added: string[]
+  replaced: { position: number; key: string } | undefined
   /** By lower-case name. Null removes a header, and a blank value leaves it alone. */
   headers: Map<string, string | null>
 }
@@ -13,24 +16,51 @@ const MAX_KEYS = 8
 const MAX_SECRET_LENGTH = 8192
 
 const ZERO_WIDTH = /[\u200B-\u200F\u2060\uFEFF]/g
+const NOT_IN_A_KEY = /[^!-~]/
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/
 
 /** These frame the request or choose its route, so only the transport may set them. */
 const TRANSPORT_HEADER =
   /^(?:host|connection|keep-alive|upgrade|expect|te|trailer|(?:transfer|accept)-encoding|content-(?:length|type|encoding)|proxy-.*|__proto__)$/
 
-export function readCredentialPatch({ keys = [], no_key = false, headers = {} }: ModelInput): CredentialPatch {
+export function readCredentialPatch(input: ModelInput): CredentialPatch {
+  const { keys = [], add_keys = [], replace_key, no_key = false, headers = {} } = input
   if (typeof no_key !== 'boolean') throw invalid('no_key', 'field_wrong_type')
-  const given = readKeys(keys)
+  const given = readKeys('keys', keys)
   if (no_key && given.length > 0) throw invalid('keys', 'key_with_no_key')
-  return { keys: no_key || given.length > 0 ? given : undefined, headers: readHeaders(headers) }
+  const patch = {
+    keys: no_key || given.length > 0 ? given : undefined,
+    added: readKeys('add_keys', add_keys),
+    replaced: replace_key === undefined ? undefined : readReplacement(replace_key),
+    headers: readHeaders(headers),
+  }
+  if (patch.keys && editsPool(patch)) throw invalid('keys', no_key ? 'key_with_no_key' : 'keys_given_twice')
+  return patch
 }
 
-function readKeys(value: unknown): string[] {
-  if (!Array.isArray(value)) throw invalid('keys', 'field_wrong_type')
-  const keys = new Set(value.map((key) => readSecret('keys', key, /[^!-~]/)).filter((key) => key !== ''))
-  if (keys.size > MAX_KEYS) throw invalid('keys', 'too_many_keys', { max: MAX_KEYS })
-  return [...keys]
+/** Whether the patch adds to the stored keys or replaces one of them. */
+export function editsPool({ added, replaced }: CredentialPatch): boolean {
+  return added.length > 0 || replaced !== undefined
+}
+
+/** The keys without repeats, provided that they fit in a pool. */
+export function asPool(field: string, keys: string[]): string[] {
+  const pool = new Set(keys)
+  if (pool.size > MAX_KEYS) throw invalid(field, 'too_many_keys', { max: MAX_KEYS })
+  return [...pool]
+}
+
+function readKeys(field: string, value: unknown): string[] {
+  if (!Array.isArray(value)) throw invalid(field, 'field_wrong_type')
+  const keys = value.map((key) => readSecret(field, key, NOT_IN_A_KEY)).filter((key) => key !== '')
+  return asPool(field, keys)
+}
+
+function readReplacement(value: unknown): CredentialPatch['replaced'] {
+  if (!isObject(value) || typeof value.position !== 'number') throw invalid('replace_key', 'field_wrong_type')
+  const key = readSecret('replace_key', value.key, NOT_IN_A_KEY)
+  if (key === '') throw invalid('replace_key', 'field_required')
+  return { position: value.position, key }
 }
 
 function readHeaders(value: unknown): CredentialPatch['headers'] {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Credentials, Vault } from '#main/secrets/vault.ts'
 import type { StoredCredentials } from '#main/store/schema.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { CredentialPatch } from './credential-input.ts'
+import { asPool, type CredentialPatch, editsPool } from './credential-input.ts'
 import { invalid } from './invalid.ts'
 
 export const WAITING_FOR_KEY: StoredCredentials = {
@@ -17,7 +17,8 @@ const MIN_LENGTH_FOR_HINT = 12
 
 /** Which of the stored credentials the patch neither replaces nor removes. */
 export function carriedOver(stored: StoredCredentials, patch: CredentialPatch): 'keys' | 'headers' | undefined {
-  if (stored.key_status === 'set' && !patch.keys) return 'keys'
+  const keysReplaced = patch.replaced ? 1 : 0
+  if (!patch.keys && stored.key_hints.length > keysReplaced) return 'keys'
   const isKept = (name: string): boolean => !patch.headers.has(name) || patch.headers.get(name) === ''
   return stored.header_names.some(isKept) ? 'headers' : undefined
 }
@@ -28,7 +29,8 @@ export async function patchCredentials(
   stored: StoredCredentials,
   patch: CredentialPatch,
 ): Promise<Credentials | undefined> {
-  if (!patch.keys && patch.headers.size === 0) return undefined
+  if (!patch.keys && !editsPool(patch) && patch.headers.size === 0) return undefined
+  if (patch.replaced) requirePosition('replace_key', stored, patch.replaced.position)
   // Credentials that are replaced whole need not be readable: entering them again is the cure for damaged ones.
   const before = await vault.open(stored.sealed_credentials).catch((error: unknown) => {
     if (carriedOver(stored, patch)) throw error
@@ -43,7 +45,7 @@ export async function patchCredentials(
   }
   if (headers.size > MAX_HEADERS) throw invalid('headers', 'too_many_headers', { max: MAX_HEADERS })
 
-  const after = { keys: patch.keys ?? before?.keys ?? [], headers: Object.fromEntries(headers) }
+  const after = { keys: patch.keys ?? editedPool(before?.keys ?? [], patch), headers: Object.fromEntries(headers) }
   const endsTheWait = stored.key_status === 'missing' && patch.keys
   return endsTheWait || !isDeepStrictEqual(before, after) ? after : undefined
 }
@@ -56,10 +58,41 @@ export async function sealCredentials(
 ): Promise<StoredCredentials> {
   const credentials = await patchCredentials(vault, stored, patch)
   if (!credentials) return stored
-  const chosenStatus = credentials.keys.length > 0 ? 'set' : 'none'
+  return seal(vault, credentials, patch.keys ? 'none' : stored.key_status)
+}
+
+/** What to store once the key at `position` has left the pool. */
+export async function sealWithoutKey(
+  vault: Vault,
+  stored: StoredCredentials,
+  position: number,
+): Promise<StoredCredentials> {
+  requirePosition('position', stored, position)
+  if (stored.key_hints.length === 1) throw invalid('position', 'last_key')
+  const { keys, headers } = await vault.open(stored.sealed_credentials)
+  return seal(vault, { keys: keys.toSpliced(position - 1, 1), headers }, stored.key_status)
+}
+
+function editedPool(stored: string[], { added, replaced }: CredentialPatch): string[] {
+  const keys = replaced ? stored.toSpliced(replaced.position - 1, 1, replaced.key) : stored
+  if (new Set(keys).size < keys.length) throw invalid('replace_key', 'key_already_in_pool')
+  return asPool('add_keys', [...keys, ...added])
+}
+
+function requirePosition(field: string, { key_hints: { length } }: StoredCredentials, position: number): void {
+  if (!Number.isInteger(position) || position < 1 || position > length) {
+    throw invalid(field, 'key_position_unknown', { keys: length })
+  }
+}
+
+async function seal(
+  vault: Vault,
+  credentials: Credentials,
+  statusWithoutKeys: StoredCredentials['key_status'],
+): Promise<StoredCredentials> {
   return {
     sealed_credentials: await vault.seal(credentials),
-    key_status: patch.keys ? chosenStatus : stored.key_status,
+    key_status: credentials.keys.length > 0 ? 'set' : statusWithoutKeys,
     key_hints: credentials.keys.map((key) => (key.length >= MIN_LENGTH_FOR_HINT ? key.slice(-4) : '')),
     header_names: Object.keys(credentials.headers).toSorted(),
   }

@@ -5,19 +5,28 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { ModelKind, NewModel } from '#shared/models.ts'
+import type { KeyOrder, ModelKind, NewModel } from '#shared/models.ts'
 import { readBaseUrl } from './base-url.ts'
 import { invalid } from './invalid.ts'
+import { readName } from './names.ts'
 import { readText } from './text-field.ts'
 
 export type ModelFields = Pick<
   ModelConfig,
-  'name' | 'kind' | 'api_protocol' | 'base_url' | 'model' | 'options_by_protocol' | 'temperature' | 'max_output_tokens'
+  | 'name'
+  | 'kind'
+  | 'api_protocol'
+  | 'base_url'
+  | 'model'
+  | 'options_by_protocol'
+  | 'temperature'
+  | 'max_output_tokens'
+  | 'key_order'
 >
 
 export type ModelInput = { readonly [Field in keyof NewModel]?: unknown }
 
-const MAX_NAME_LENGTH = 100
+const MAX_PROTOCOL_LENGTH = 100
 const MAX_MODEL_LENGTH = 512
 const MAX_OUTPUT_TOKENS = 10_000_000
 const MAX_OPTIONS_LENGTH = 65_536
@@ -28,7 +37,7 @@ export function readFields(input: ModelInput, saved?: ModelFields): ModelFields 
     input[field] === undefined ? saved?.[field] : input[field]
 
   const name = readName(given('name'))
-  const protocol = protocolOf(readText('api_protocol', given('api_protocol'), MAX_NAME_LENGTH))
+  const protocol = protocolOf(readText('api_protocol', given('api_protocol'), MAX_PROTOCOL_LENGTH))
   const kind = readKind(given('kind') ?? 'chat', saved?.kind)
   if (kind === 'embedding' && !protocol.embeddings) {
     throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { field: 'kind', reason: 'kind_unsupported' })
@@ -38,9 +47,10 @@ export function readFields(input: ModelInput, saved?: ModelFields): ModelFields 
     kind,
     api_protocol: protocol.id,
     base_url: readBaseUrl(given('base_url')),
-    model: readText('model', given('model'), MAX_MODEL_LENGTH),
+    model: readModelId(given('model')),
     temperature: readTemperature(given('temperature') ?? null, protocol.max_temperature),
     max_output_tokens: readTokenLimit(given('max_output_tokens') ?? null),
+    key_order: readKeyOrder(given('key_order') ?? 'in_turn'),
   }
   const options = mergeOptions(saved?.options_by_protocol[protocol.id], input.protocol_options)
   checkOptions(protocol, options)
@@ -78,10 +88,13 @@ function unstorableOptions(): ModelbayError {
   })
 }
 
-function readName(value: unknown): string {
-  const name = readText('name', value, MAX_NAME_LENGTH).normalize()
-  if (name.toLowerCase() === 'default') throw invalid('name', 'name_reserved')
-  return name
+export function readModelId(value: unknown): string {
+  return readText('model', value, MAX_MODEL_LENGTH)
+}
+
+function readKeyOrder(value: unknown): KeyOrder {
+  if (value === 'in_turn' || value === 'random') return value
+  throw invalid('key_order', 'not_one_of', { known: 'in_turn, random' })
 }
 
 function readKind(value: unknown, saved: ModelKind | undefined): ModelKind {

@@ -1,26 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
 import type { Vault } from '#main/secrets/vault.ts'
-import {
-  deleteModel,
-  findModel,
-  insertModel,
-  listModels,
-  requireModel,
-  updateModel,
-} from '#main/store/model-configs.ts'
+import { deleteModel, insertModel, listModels, requireModel, updateModel } from '#main/store/model-configs.ts'
 import { latestProbeResults } from '#main/store/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
-import { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { type Draft, readDraft } from './draft.ts'
 import { invalid } from './invalid.ts'
 import { type Environment, withKeyFromVariable } from './key-variable.ts'
+import { requireFreeName } from './names.ts'
 import { previewOf } from './preview.ts'
-import { created, disabled, edited, enabled, madeDefault } from './transitions.ts'
-import { viewOf } from './view.ts'
+import { created, disabled, edited, enabled, madeDefault, requireRevision } from './transitions.ts'
+import { loadView, viewOf } from './view.ts'
 
 type Transition = (model: ModelConfig, now: string) => ModelConfig
 
@@ -62,21 +55,31 @@ export class Models {
     const { fields, credentials } = await this.#read(input)
     return this.#write(async (db) => {
       const model = created({ id: randomUUID(), tenant_id: workspace }, fields, credentials, new Date().toISOString())
+      await requireWorkspace(db, workspace)
       await requireFreeName(db, model)
       await insertModel(db, model)
       return viewOf(model)
     })
   }
 
-  async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {
+  /** An edit that has been checked and sealed, but not stored. */
+  async draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Draft & { saved: ModelConfig }> {
     const saved = await this.#load(workspace, ref)
     const { expected_revision = saved.config_revision } = input
     if (!Number.isInteger(expected_revision)) throw invalid('expected_revision', 'field_wrong_type')
     requireRevision(saved, expected_revision)
 
-    const { fields, credentials } = await this.#read(input, saved)
+    const draft = await this.#read(input, saved)
+    const { name } = draft.fields
+    // The commit checks again. Refusing now spares a test whose edit could never be saved.
+    if (name !== saved.name) await this.#store.read((db) => requireFreeName(db, { tenant_id: workspace, name }))
+    return { ...draft, saved }
+  }
+
+  async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {
+    const { saved, fields, credentials } = await this.draft(workspace, ref, input)
     return this.#apply(workspace, { id: saved.id }, (model, now) => {
-      requireRevision(model, expected_revision)
+      requireRevision(model, saved.config_revision)
       return edited(model, fields, credentials === saved ? undefined : credentials, now)
     })
   }
@@ -135,17 +138,4 @@ export class Models {
     this.#changes.announce('models')
     return view
   }
-}
-
-async function loadView(db: Db, model: ModelConfig): Promise<ModelView> {
-  const results = await latestProbeResults(db, { tenant_id: model.tenant_id, id: model.id })
-  return viewOf(model, results.get(model.id))
-}
-
-async function requireFreeName(db: Db, { tenant_id, name }: ModelConfig): Promise<void> {
-  if (await findModel(db, tenant_id, { name })) throw invalid('name', 'name_taken')
-}
-
-function requireRevision(model: ModelConfig, expected: number): void {
-  if (model.config_revision !== expected) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
 }

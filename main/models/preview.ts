@@ -8,7 +8,7 @@ import { isDemo } from '#shared/demo.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelPreview } from '#shared/models.ts'
 import { readBaseUrl, sameOrigin } from './base-url.ts'
-import { readCredentialPatch } from './credential-input.ts'
+import { editsPool, readCredentialPatch } from './credential-input.ts'
 import { patchCredentials } from './credentials.ts'
 import { mergeOptions, type ModelInput } from './fields.ts'
 import { changesEndpoint } from './transitions.ts'
@@ -49,7 +49,7 @@ export async function previewOf(vault: Vault, draft: ModelInput, saved?: ModelCo
 /** True before a key has been typed, since that is when the warning is of use. */
 function expectsSecrets(draft: ModelInput, saved: ModelConfig | undefined): boolean {
   const patch = unlessRefused(() => readCredentialPatch(draft))
-  if (!patch) return true
+  if (!patch || editsPool(patch)) return true
   const hasKey = patch.keys ? patch.keys.length > 0 : saved?.key_status !== 'none'
   const headerNames = [...(saved?.header_names ?? []), ...patch.headers.keys()]
   return hasKey || headerNames.some((name) => patch.headers.get(name) !== null)

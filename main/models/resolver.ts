@@ -1,11 +1,12 @@
 import { checkOptions } from '#main/protocols/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { findModel, requireModel } from '#main/store/model-configs.ts'
+import { findModel, listMembers, missingModel, requireModel } from '#main/store/model-configs.ts'
+import { findRoute } from '#main/store/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { ModelKind, ModelRef } from '#shared/models.ts'
+import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
 import type { Draft } from './draft.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
@@ -32,6 +33,7 @@ export interface ModelSnapshot {
   readonly security_revision: number
   readonly key_revision: number
   readonly key_count: number
+  readonly key_order: KeyOrder
   /** What `Vault.open` takes. */
   readonly sealed_credentials: string | null
 }
@@ -52,20 +54,24 @@ export class Resolver {
     this.#store = store
   }
 
-  /** With no `ref`, resolves the workspace's default. */
-  async forCall(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot> {
-    const model = await this.#store.read((db) => requireModel(db, workspace, ref))
-    const version = `${model.config_revision} ${model.updated_at}`
-    const remembered = this.#byId.get(model.id)
-    const known = remembered?.version === version ? remembered : undefined
-    const fingerprint = known?.fingerprint ?? fingerprintOf(model)
+  /** Who may answer a call, in order: a model, or those of a route that are in service. No `ref` means the default. */
+  lineup(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+    return this.#store.read(async (db) => {
+      const model = await findModel(db, workspace, ref)
+      if (model) return [this.#admit(model)]
+      const route = ref && (await findRoute(db, workspace, ref))
+      if (!route) throw await missingModel(db, workspace, ref)
+      const serving = (await listMembers(db, route)).filter(
+        (member) => !obstacleToCalls(member, this.#recall(member)?.fingerprint),
+      )
+      if (serving.length === 0) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
+      return serving.map((member) => this.#admit(member))
+    })
+  }
 
-    const obstacle = obstacleToCalls(model, fingerprint)
-    if (obstacle) throw new ModelbayError(obstacle, { api_protocol: model.api_protocol })
-    if (known) return known.snapshot
-    const snapshot = snapshotOf(model)
-    this.#byId.set(model.id, { version, fingerprint, snapshot })
-    return snapshot
+  /** One model, never a route. With no `ref`, resolves the workspace's default. */
+  async forCall(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot> {
+    return this.#admit(await this.#store.read((db) => requireModel(db, workspace, ref)))
   }
 
   /** The one way to reach a model that is not trusted: as the test that is now under way for it. */
@@ -81,6 +87,26 @@ export class Resolver {
     const changed = credentials === saved ? undefined : credentials
     return snapshotOf(saved ? edited(saved, fields, changed, now) : created(identity, fields, credentials, now))
   }
+
+  #admit(model: ModelConfig): ModelSnapshot {
+    const known = this.#recall(model)
+    const fingerprint = known?.fingerprint ?? fingerprintOf(model)
+    const obstacle = obstacleToCalls(model, fingerprint)
+    if (obstacle) throw new ModelbayError(obstacle, { api_protocol: model.api_protocol })
+    if (known) return known.snapshot
+    const snapshot = snapshotOf(model)
+    this.#byId.set(model.id, { version: versionOf(model), fingerprint, snapshot })
+    return snapshot
+  }
+
+  #recall(model: ModelConfig): Resolved | undefined {
+    const remembered = this.#byId.get(model.id)
+    return remembered?.version === versionOf(model) ? remembered : undefined
+  }
+}
+
+function versionOf(model: ModelConfig): string {
+  return `${model.config_revision} ${model.updated_at}`
 }
 
 function snapshotOf(model: ModelConfig): ModelSnapshot {
@@ -102,6 +128,7 @@ function snapshotOf(model: ModelConfig): ModelSnapshot {
     security_revision: model.security_revision,
     key_revision: model.key_revision,
     key_count: model.key_hints.length,
+    key_order: model.key_order,
     sealed_credentials: model.sealed_credentials,
   })
 }

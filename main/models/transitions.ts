@@ -4,8 +4,17 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelConfig, StoredCredentials } from '#main/store/schema.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelFields } from './fields.ts'
-import { currentOptions } from './fingerprint.ts'
+import { currentOptions, fingerprintOf } from './fingerprint.ts'
 import { isLegacyTrusted, isVerified } from './trust.ts'
+
+const TUNING = ['name', 'temperature', 'max_output_tokens', 'key_order'] as const
+
+const NO_ATTEMPT = {
+  verification_attempt_id: null,
+  verification_started_at: null,
+  verification_attempt_status: 'idle',
+  verification_attempt_error_code: null,
+} as const
 
 const UNTESTED = {
   enabled: false,
@@ -13,10 +22,7 @@ const UNTESTED = {
   trust_status: 'unverified',
   verified_at: null,
   verified_fingerprint: null,
-  verification_attempt_id: null,
-  verification_started_at: null,
-  verification_attempt_status: 'idle',
-  verification_attempt_error_code: null,
+  ...NO_ATTEMPT,
 } as const
 
 export function created(
@@ -50,8 +56,20 @@ export function edited(
     const key_revision = model.key_revision + (credentials ? 1 : 0)
     return { ...next, ...credentials, ...UNTESTED, security_revision: model.security_revision + 1, key_revision }
   }
-  const tuned = (['name', 'temperature', 'max_output_tokens'] as const).some((field) => model[field] !== fields[field])
-  return tuned ? next : model
+  return TUNING.some((field) => model[field] !== fields[field]) ? next : model
+}
+
+/** Every key that stays has passed whatever the pool passed, so trust stays. A test of the old pool is overtaken. */
+export function keyRemoved(model: ModelConfig, credentials: StoredCredentials, now: string): ModelConfig {
+  const next = {
+    ...model,
+    ...credentials,
+    ...(model.verification_attempt_status === 'verifying' && NO_ATTEMPT),
+    config_revision: model.config_revision + 1,
+    key_revision: model.key_revision + 1,
+    updated_at: now,
+  }
+  return isVerified(model) ? { ...next, verified_fingerprint: fingerprintOf(next) } : next
 }
 
 export function enabled(model: ModelConfig, now: string): ModelConfig {
@@ -70,6 +88,10 @@ export function madeDefault(model: ModelConfig, now: string): ModelConfig {
   if (!model.enabled) throw new ModelbayError('MODEL_CONFIG_DISABLED')
   if (model.kind !== 'chat') throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'default_needs_chat' })
   return model.is_default ? model : { ...model, is_default: true, updated_at: now }
+}
+
+export function requireRevision(model: ModelConfig, expected: number): void {
+  if (model.config_revision !== expected) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
 }
 
 function requireVerified(model: ModelConfig): void {

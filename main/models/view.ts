@@ -1,9 +1,15 @@
 import { findProtocol } from '#main/protocols/table.ts'
-import type { ModelConfig } from '#main/store/schema.ts'
+import { latestProbeResults } from '#main/store/probe-results.ts'
+import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { ModelView } from '#shared/models.ts'
 import { withAttemptExpired } from './attempt-transitions.ts'
 import { currentOptions } from './fingerprint.ts'
 import { obstacleToCalls } from './trust.ts'
+
+export async function loadView(db: Db, model: ModelConfig): Promise<ModelView> {
+  const results = await latestProbeResults(db, model)
+  return viewOf(model, results.get(model.id))
+}
 
 export function viewOf(model: ModelConfig, capabilities: ModelView['capabilities'] = []): ModelView {
   const { sealed_credentials: _neverShown, ...shown } = withAttemptExpired(model, new Date().toISOString())

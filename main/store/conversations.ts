@@ -1,4 +1,3 @@
-import { sql } from 'kysely'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
 import type { Answer, Conversation, ConversationSummary, Setup, Turn } from '#shared/playground.ts'
@@ -100,11 +99,9 @@ export async function updateTitle(db: Db, id: string, title: string): Promise<vo
 }
 
 export async function eraseConversation(store: Store, { workspace, id }: ConversationKey): Promise<void> {
-  await store.write((db) =>
+  await store.erase((db) =>
     db.deleteFrom('conversations').where('tenant_id', '=', workspace).where('id', '=', id).execute(),
   )
-  // The journal still holds the pages as they were.
-  await store.read((db) => sql`pragma wal_checkpoint(truncate)`.execute(db))
 }
 
 /** An unfinished answer is stored as it should read if its process dies, so nothing needs mending afterwards. */

@@ -8,6 +8,10 @@ import { requireWorkspace } from './workspaces.ts'
 const BY_ID = 'select * from model_configs where tenant_id = ? and id = ?'
 const BY_NAME = 'select * from model_configs where tenant_id = ? and name = ?'
 const THE_DEFAULT = 'select * from model_configs where tenant_id = ? and is_default = 1'
+const MEMBERS = `select model_configs.* from route_members join model_configs on id = model_id
+  where route_id = ? and tenant_id = ? order by position`
+const NAME_HOLDERS = `select 1 from model_configs where tenant_id = ? and name = ?
+  union all select 1 from routes where tenant_id = ? and name = ?`
 
 function lookup(workspace: string, ref: ModelRef | undefined): CompiledQuery {
   if (!ref) return CompiledQuery.raw(THE_DEFAULT, [workspace])
@@ -27,9 +31,14 @@ export async function findModel(
 
 export async function requireModel(db: Db, workspace: string, ref: ModelRef | undefined): Promise<ModelConfig> {
   const model = await findModel(db, workspace, ref)
-  if (model) return model
+  if (!model) throw await missingModel(db, workspace, ref)
+  return model
+}
+
+/** The error for a model that was not found, unless the workspace itself is what is missing. */
+export async function missingModel(db: Db, workspace: string, ref: ModelRef | undefined): Promise<ModelbayError> {
   await requireWorkspace(db, workspace)
-  throw new ModelbayError(ref ? 'MODEL_CONFIG_NOT_FOUND' : 'MODEL_NO_DEFAULT')
+  return new ModelbayError(ref ? 'MODEL_CONFIG_NOT_FOUND' : 'MODEL_NO_DEFAULT')
 }
 
 export async function listModels(db: Db, workspace: string): Promise<ModelConfig[]> {
@@ -40,6 +49,18 @@ export async function listModels(db: Db, workspace: string): Promise<ModelConfig
     .orderBy('name')
     .execute()
   return rows.map(decode)
+}
+
+/** A route's models, in order. */
+export async function listMembers(db: Db, route: { id: string; tenant_id: string }): Promise<ModelConfig[]> {
+  const { rows } = await db.executeQuery<ModelConfigRow>(CompiledQuery.raw(MEMBERS, [route.id, route.tenant_id]))
+  return rows.map(decode)
+}
+
+/** By a model or by a route. */
+export async function isNameTaken(db: Db, workspace: string, name: string): Promise<boolean> {
+  const { rows } = await db.executeQuery(CompiledQuery.raw(NAME_HOLDERS, [workspace, name, workspace, name]))
+  return rows.length > 0
 }
 
 export async function hasEnabledChatModel(db: Db, workspace: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 import type { Generated, Kysely } from 'kysely'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { AttemptStatus, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
+import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
 
@@ -26,6 +26,7 @@ export interface ModelConfig extends StoredCredentials {
   options_by_protocol: Record<string, JsonObject>
   temperature: number | null
   max_output_tokens: number | null
+  key_order: KeyOrder
   enabled: boolean
   is_default: boolean
   trust_status: TrustStatus
@@ -67,6 +68,10 @@ interface ProbeResultRow {
   attempt_id: string
   security_revision: number
   probe: ProbeId
+  /** As the test reported it: null for the first key. */
+  key_position: number | null
+  /** Where that key is in the pool now, from 1. Null once it has been removed. */
+  present_position: number | null
   success: number
   error_code: ErrorCode | null
   error_json: string | null
@@ -81,6 +86,8 @@ export interface Tables {
   workspaces: { id: string; created_at: string }
   model_configs: ModelConfigRow
   probe_results: ProbeResultRow
+  routes: { id: string; tenant_id: string; name: string }
+  route_members: { route_id: string; position: number; model_id: string }
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
   conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }

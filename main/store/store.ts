@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
-import { Kysely } from 'kysely'
+import { Kysely, sql } from 'kysely'
 import type { Logger } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -62,6 +62,13 @@ export class Store {
     } catch (error) {
       throw asStoreError(error, 'STORE_WRITE_FAILED')
     }
+  }
+
+  /** A write that deletes something private. It also empties the journal, which holds the pages as they were. */
+  async erase<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
+    const result = await this.write(change)
+    await this.read((db) => sql`pragma wal_checkpoint(truncate)`.execute(db))
+    return result
   }
 
   /** Calls back after another process has written. Returns the function that stops watching. */

@@ -1,7 +1,31 @@
 import { ModelbayError } from '#shared/errors.ts'
+import type { WorkspaceView } from '#shared/fleet.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import type { Db } from './schema.ts'
 
 export async function requireWorkspace(db: Db, workspace: string): Promise<void> {
   const found = await db.selectFrom('workspaces').select('id').where('id', '=', workspace).executeTakeFirst()
   if (!found) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'workspace' })
+}
+
+/** The default first, then by name. */
+export function listWorkspaces(db: Db): Promise<WorkspaceView[]> {
+  return db
+    .selectFrom('workspaces')
+    .leftJoin('model_configs', 'tenant_id', 'workspaces.id')
+    .select(({ fn }) => ['workspaces.id as name', fn.count<number>('tenant_id').as('models')])
+    .groupBy('workspaces.id')
+    .orderBy((compare) => compare('workspaces.id', '<>', DEFAULT_WORKSPACE))
+    .orderBy('workspaces.id')
+    .execute()
+}
+
+export async function insertWorkspace(db: Db, id: string): Promise<void> {
+  await db.insertInto('workspaces').values({ id, created_at: new Date().toISOString() }).execute()
+}
+
+/** The schema takes its routes, test results and conversations with it. */
+export async function deleteWorkspace(db: Db, id: string): Promise<void> {
+  await db.deleteFrom('model_configs').where('tenant_id', '=', id).execute()
+  await db.deleteFrom('workspaces').where('id', '=', id).execute()
 }

@@ -1,8 +1,10 @@
+import type { PastTest } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { Capability } from '#shared/verification.ts'
 import { table } from './table.ts'
 
 const TRUST = { unverified: 'untested', verified: 'verified', legacy_trusted: 'imported, not yet tested' }
+const KEY_ORDER = { in_turn: 'in turn', random: 'at random' }
 
 function trustOf(model: ModelView): string {
   if (!model.supported) return 'unsupported'
@@ -16,12 +18,24 @@ function serviceOf(model: ModelView): string {
   return model.enabled ? 'enabled' : 'disabled'
 }
 
+export function describeKey(hint: string): string {
+  return `••••${hint}`
+}
+
 function keysOf(model: ModelView): string {
-  return model.key_status === 'set' ? model.key_hints.map((hint) => `••••${hint}`).join(', ') : model.key_status
+  return model.key_status === 'set' ? model.key_hints.map(describeKey).join(', ') : model.key_status
 }
 
 export function describeOutcome({ success, latency_ms }: Capability): string {
   return `${success ? '✓ passed' : '✗ failed'}${latency_ms === null ? '' : ` in ${Math.round(latency_ms)} ms`}`
+}
+
+export function describeProbe({ id, key_position }: Capability): string {
+  return key_position ? `${id}, key ${key_position}` : id
+}
+
+export function describeResult(result: Capability & { tested_at?: string }): string {
+  return [describeOutcome(result), result.error_code, result.tested_at].filter(Boolean).join(', ')
 }
 
 export function describeModel(model: ModelView): string {
@@ -31,6 +45,7 @@ export function describeModel(model: ModelView): string {
     ['Base URL', model.base_url],
     ['Model', model.model],
     ['Keys', keysOf(model)],
+    ['Key order', model.key_count > 1 ? KEY_ORDER[model.key_order] : null],
     ['Headers', model.header_names.join(', ') || null],
     ['Temperature', model.temperature],
     ['Output limit', model.max_output_tokens],
@@ -40,24 +55,38 @@ export function describeModel(model: ModelView): string {
   ]
   return table([
     ...rows.filter(([, value]) => value !== null).map(([label, value]) => [label, String(value)]),
-    ...model.capabilities.map((capability) => [
-      `Probe ${capability.id}`,
-      [describeOutcome(capability), capability.error_code, capability.tested_at].filter(Boolean).join(', '),
-    ]),
+    ...model.capabilities.map((result) => [`Probe ${describeProbe(result)}`, describeResult(result)]),
   ])
 }
+
+/** What a list of models shows, and can be sorted by. */
+export const COLUMNS = {
+  name: (model) => model.name,
+  protocol: (model) => model.api_protocol,
+  host: (model) => URL.parse(model.base_url)?.host ?? '',
+  model: (model) => model.model,
+  trust: trustOf,
+  service: serviceOf,
+} satisfies Record<string, (model: ModelView) => string>
 
 export function describeModels(models: readonly ModelView[]): string {
   if (models.length === 0) return 'No models yet. Add one with `modelbay add`, or run `modelbay` to open the app.'
   return table([
-    ['NAME', 'PROTOCOL', 'HOST', 'MODEL', 'TRUST', 'SERVICE'],
-    ...models.map((model) => [
-      model.name,
-      model.api_protocol,
-      URL.parse(model.base_url)?.host ?? '',
-      model.model,
-      trustOf(model),
-      serviceOf(model),
-    ]),
+    Object.keys(COLUMNS).map((heading) => heading.toUpperCase()),
+    ...models.map((model) => Object.values(COLUMNS).map((cell) => cell(model))),
+  ])
+}
+
+export function describeHistory(tests: readonly PastTest[]): string {
+  if (tests.length === 0) return 'This model has not been tested yet.'
+  return table([
+    ['TESTED', 'CONFIGURATION', 'PROBE', 'RESULT'],
+    ...tests.flatMap(({ tested_at, current, capabilities }) =>
+      capabilities.map((capability, index) => [
+        ...(index === 0 ? [tested_at, current ? 'present' : 'earlier'] : ['', '']),
+        describeProbe(capability),
+        describeResult(capability),
+      ]),
+    ),
   ])
 }

@@ -1,15 +1,45 @@
-import type { Command } from 'commander'
-import { describeModel, describeModels } from '../describe-model.ts'
+import { type Command, Option } from 'commander'
+import { protocolOf } from '#main/protocols/table.ts'
+import type { ModelView } from '#shared/models.ts'
+import { COLUMNS, describeHistory, describeModel, describeModels } from '../describe-model.ts'
 import type { Run } from '../session.ts'
+
+interface ListFlags {
+  search?: string
+  protocol?: string
+  sort?: keyof typeof COLUMNS
+}
+
+function folded(text: string): string {
+  return text.normalize().toLowerCase()
+}
+
+function chosen(models: ModelView[], { search = '', protocol, sort }: ListFlags): ModelView[] {
+  const wanted = protocol === undefined ? undefined : protocolOf(protocol).id
+  const words = folded(search).split(/\s+/)
+  const found = models.filter((model) => {
+    const text = folded(`${model.name} ${model.model} ${COLUMNS.host(model)}`)
+    return (!wanted || model.api_protocol === wanted) && words.every((word) => text.includes(word))
+  })
+  if (!sort) return found
+  const collator = new Intl.Collator('en', { numeric: true })
+  return found.toSorted((a, b) => collator.compare(COLUMNS[sort](a), COLUMNS[sort](b)))
+}
 
 export function listingCommands(program: Command, run: Run): void {
   program
     .command('list')
     .description("list the workspace's models")
-    .action(() =>
+    .option('--search <text>', 'only those with every word in their name, model id or host')
+    .option('--protocol <protocol>', 'only those of this API protocol')
+    .addOption(new Option('--sort <field>', 'the column to sort by').choices(Object.keys(COLUMNS)))
+    .action((flags: ListFlags) =>
       run(async ({ app, workspace, output }) => {
-        const models = await app.models.list(workspace)
-        output.result(models, () => describeModels(models))
+        const all = await app.models.list(workspace)
+        const models = chosen(all, flags)
+        output.result(models, () =>
+          models.length === 0 && all.length > 0 ? 'No model matches.' : describeModels(models),
+        )
       }),
     )
 
@@ -20,6 +50,16 @@ export function listingCommands(program: Command, run: Run): void {
       run(async ({ app, workspace, output }) => {
         const model = await app.models.get(workspace, { name })
         output.result(model, () => describeModel(model))
+      }),
+    )
+
+  program
+    .command('history <name>')
+    .description("list a model's past tests, newest first")
+    .action((name: string) =>
+      run(async ({ app, workspace, output }) => {
+        const tests = await app.fleet.history(workspace, { name })
+        output.result(tests, () => describeHistory(tests))
       }),
     )
 }

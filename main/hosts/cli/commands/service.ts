@@ -1,23 +1,46 @@
 import type { Command } from 'commander'
-import type { Run } from '../session.ts'
+import type { BulkAction } from '#main/models/fleet.ts'
+import { describeError } from '../output.ts'
+import { EXIT, type Run, type Session } from '../session.ts'
 
-const CHANGES = [
-  { command: 'enable', method: 'enable', description: 'put a tested model in service', outcome: 'is in service' },
-  { command: 'disable', method: 'disable', description: 'take a model out of service', outcome: 'is out of service' },
-  { command: 'default', method: 'makeDefault', description: 'make a model the default', outcome: 'is the default' },
-  { command: 'remove', method: 'remove', description: 'delete a model and its keys', outcome: 'is deleted' },
-] as const
+const DESCRIPTIONS = {
+  enable: 'put tested models in service',
+  disable: 'take models out of service',
+  remove: 'delete models and their keys',
+}
+const OUTCOMES = { enable: 'in service', disable: 'out of service', remove: 'deleted', makeDefault: 'the default' }
+
+async function changeOne(
+  { app, workspace, output }: Session,
+  name: string,
+  action: keyof typeof OUTCOMES,
+): Promise<void> {
+  const model = await app.models[action](workspace, { name })
+  output.result(model, () => `${model.name} is ${OUTCOMES[action]}.`)
+}
+
+async function changeMany({ app, workspace, output }: Session, names: string[], action: BulkAction): Promise<number> {
+  const refs = names.map((name) => ({ name }))
+  const { done, refused } = await app.fleet.applyToMany(workspace, refs, action)
+  if (output.isForPeople) for (const { name, error } of refused) output.remark(`${name}: ${describeError(error)}`)
+  output.result({ done, refused }, () => `${done} ${done === 1 ? 'model is' : 'models are'} ${OUTCOMES[action]}.`)
+  return refused.length === 0 ? EXIT.ok : EXIT.failed
+}
 
 export function serviceCommands(program: Command, run: Run): void {
-  for (const { command, method, description, outcome } of CHANGES) {
+  for (const action of ['enable', 'disable', 'remove'] as const) {
     program
-      .command(`${command} <name>`)
-      .description(description)
-      .action((name: string) =>
-        run(async ({ app, workspace, output }) => {
-          const model = await app.models[method](workspace, { name })
-          output.result(model, () => `${model.name} ${outcome}.`)
-        }),
+      .command(`${action} <names...>`)
+      .description(DESCRIPTIONS[action])
+      .action((names: [string, ...string[]]) =>
+        run((session) =>
+          names.length === 1 ? changeOne(session, names[0], action) : changeMany(session, names, action),
+        ),
       )
   }
+
+  program
+    .command('default <name>')
+    .description('make a model the default')
+    .action((name: string) => run((session) => changeOne(session, name, 'makeDefault')))
 }

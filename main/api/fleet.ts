@@ -1,0 +1,45 @@
+import { implement, type Router } from '@orpc/server'
+import type { App } from '#main/app.ts'
+import { fleetContract, routesContract, workspacesContract } from '#shared/fleet.ts'
+
+type NoContext = Record<never, never>
+
+export function fleetRouter({ fleet, models, client }: App): Router<typeof fleetContract, NoContext> {
+  const on = implement(fleetContract)
+  return {
+    duplicate: on.duplicate.handler(({ input: { workspace, id, name } }) => fleet.duplicate(workspace, { id }, name)),
+    addMany: on.addMany.handler(({ input: { workspace, id, model_ids } }) =>
+      fleet.addMany(workspace, { id }, model_ids),
+    ),
+    applyToMany: on.applyToMany.handler(({ input: { workspace, ids, action } }) => {
+      const refs = ids.map((id) => ({ id }))
+      return fleet.applyToMany(workspace, refs, action)
+    }),
+    history: on.history.handler(({ input: { workspace, id } }) => fleet.history(workspace, { id })),
+    removeKey: on.removeKey.handler(({ input: { workspace, id, position } }) =>
+      fleet.removeKey(workspace, { id }, position),
+    ),
+    sharedKeys: on.sharedKeys.handler(({ input: { workspace, id } }) => fleet.sharedKeys(workspace, { id })),
+    keyStates: on.keyStates.handler(async ({ input: { workspace, id } }) =>
+      client.keyStates(await models.get(workspace, { id })),
+    ),
+  }
+}
+
+export function routesRouter({ routes }: App): Router<typeof routesContract, NoContext> {
+  const on = implement(routesContract)
+  return {
+    list: on.list.handler(({ input }) => routes.list(input.workspace)),
+    save: on.save.handler(({ input }) => routes.save(input.workspace, input.route, input.id)),
+    remove: on.remove.handler(({ input: { workspace, id } }) => routes.remove(workspace, { id })),
+  }
+}
+
+export function workspacesRouter({ workspaces }: App): Router<typeof workspacesContract, NoContext> {
+  const on = implement(workspacesContract)
+  return {
+    list: on.list.handler(() => workspaces.list()),
+    create: on.create.handler(({ input }) => workspaces.create(input.name)),
+    remove: on.remove.handler(({ input: { name, force } }) => workspaces.remove(name, { force })),
+  }
+}

@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto'
+import type { Changes } from '#main/events/changes.ts'
+import type { Vault } from '#main/secrets/vault.ts'
+import {
+  deleteModel,
+  findModel,
+  insertModel,
+  listModels,
+  requireModel,
+  updateModel,
+} from '#main/store/model-configs.ts'
+import { forgetKeyResults, listPastTests } from '#main/store/probe-results.ts'
+import type { Db, ModelConfig } from '#main/store/schema.ts'
+import type { Store } from '#main/store/store.ts'
+import { requireWorkspace } from '#main/store/workspaces.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { BulkOutcome, PastTest, SharedKey } from '#shared/fleet.ts'
+import type { ModelRef, ModelView } from '#shared/models.ts'
+import { sealWithoutKey } from './credentials.ts'
+import { type ModelInput, readFields, readModelId } from './fields.ts'
+import { invalid } from './invalid.ts'
+import { findFreeName, requireFreeName } from './names.ts'
+import { sharedKeysOf } from './shared-keys.ts'
+import { created, disabled, enabled, keyRemoved, requireRevision } from './transitions.ts'
+import { loadView, viewOf } from './view.ts'
+
+const MAX_COPIES = 2000
+const MAX_PAST_TESTS = 50
+
+export type BulkAction = 'enable' | 'disable' | 'remove'
+
+/** Work on many models at once, and on a model's pool and past. */
+export class Fleet {
+  readonly #store: Store
+  readonly #vault: Vault
+  readonly #changes: Changes
+
+  constructor(store: Store, vault: Vault, changes: Changes) {
+    this.#store = store
+    this.#vault = vault
+    this.#changes = changes
+  }
+
+  duplicate(workspace: string, ref: ModelRef, name?: string): Promise<ModelView> {
+    return this.#write(async (db) => {
+      const source = await requireModel(db, workspace, ref)
+      return insertCopy(db, source, { name: name ?? (await findFreeName(db, source)) })
+    })
+  }
+
+  async addMany(workspace: string, ref: ModelRef, model_ids: readonly string[]): Promise<ModelView[]> {
+    if (model_ids.length > MAX_COPIES) throw invalid('model_ids', 'too_many_copies', { max: MAX_COPIES })
+    const ids = new Set(model_ids.map(readModelId))
+    return this.#write(async (db) => {
+      const source = await requireModel(db, workspace, ref)
+      const copies: ModelView[] = []
+      for (const model of ids) {
+        const name = await findFreeName(db, { tenant_id: workspace, name: model })
+        copies.push(await insertCopy(db, source, { name, model }))
+      }
+      return copies
+    })
+  }
+
+  applyToMany(workspace: string, refs: readonly ModelRef[], action: BulkAction): Promise<BulkOutcome> {
+    return this.#write(async (db) => {
+      await requireWorkspace(db, workspace)
+      const refused: BulkOutcome['refused'] = []
+      const models = new Map<string, ModelConfig>()
+      for (const ref of refs) {
+        const model = await findModel(db, workspace, ref)
+        if (model) models.set(model.id, model)
+        else refused.push({ id: '', name: '', ...ref, error: new ModelbayError('MODEL_CONFIG_NOT_FOUND').toJSON() })
+      }
+      let done = 0
+      for (const model of models.values()) {
+        try {
+          await apply(db, model, action)
+          done++
+        } catch (error) {
+          // A rule refuses before anything is written. A failure of the store itself undoes the whole.
+          if (!(error instanceof ModelbayError)) throw error
+          refused.push({ id: model.id, name: model.name, error: error.toJSON() })
+        }
+      }
+      return { done, refused }
+    })
+  }
+
+  history(workspace: string, ref: ModelRef): Promise<PastTest[]> {
+    return this.#store.read(async (db) => listPastTests(db, await requireModel(db, workspace, ref), MAX_PAST_TESTS))
+  }
+
+  async removeKey(workspace: string, ref: ModelRef, position: number): Promise<ModelView> {
+    const saved = await this.#store.read((db) => requireModel(db, workspace, ref))
+    const credentials = await sealWithoutKey(this.#vault, saved, position)
+    return this.#write(async (db) => {
+      const before = await requireModel(db, workspace, { id: saved.id })
+      requireRevision(before, saved.config_revision)
+      const after = keyRemoved(before, credentials, new Date().toISOString())
+      await updateModel(db, before, after)
+      await forgetKeyResults(db, after, position)
+      return loadView(db, after)
+    })
+  }
+
+  async sharedKeys(workspace: string, ref: ModelRef): Promise<SharedKey[]> {
+    const model = await this.#store.read((db) => requireModel(db, workspace, ref))
+    return sharedKeysOf(this.#vault, model, await this.#store.read((db) => listModels(db, workspace)))
+  }
+
+  async #write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
+    const result = await this.#store.write(change)
+    this.#changes.announce('models')
+    return result
+  }
+}
+
+/** A copy keeps its source's Base URL, so the credentials go nowhere new. */
+async function insertCopy(
+  db: Db,
+  source: ModelConfig,
+  changes: Pick<ModelInput, 'name' | 'model'>,
+): Promise<ModelView> {
+  const { tenant_id, sealed_credentials, key_status, key_hints, header_names } = source
+  const credentials = { sealed_credentials, key_status, key_hints, header_names }
+  const identity = { id: randomUUID(), tenant_id }
+  const copy = created(identity, readFields(changes, source), credentials, new Date().toISOString())
+  await requireFreeName(db, copy)
+  await insertModel(db, copy)
+  return viewOf(copy)
+}
+
+async function apply(db: Db, model: ModelConfig, action: BulkAction): Promise<void> {
+  if (action === 'remove') return deleteModel(db, model)
+  const after = (action === 'enable' ? enabled : disabled)(model, new Date().toISOString())
+  if (after !== model) await updateModel(db, model, after)
+}

@@ -1,0 +1,61 @@
+import type { Changes } from '#main/events/changes.ts'
+import type { Store } from '#main/store/store.ts'
+import { deleteWorkspace, insertWorkspace, listWorkspaces } from '#main/store/workspaces.ts'
+import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import type { WorkspaceView } from '#shared/fleet.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+
+const MAX_NAME_LENGTH = 64
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u
+
+/** Separate sets of models, routes and conversations. A workspace's name is its id, and never changes. */
+export class Workspaces {
+  readonly #store: Store
+  readonly #changes: Changes
+
+  constructor(store: Store, changes: Changes) {
+    this.#store = store
+    this.#changes = changes
+  }
+
+  list(): Promise<WorkspaceView[]> {
+    return this.#store.read(listWorkspaces)
+  }
+
+  async create(typed: string): Promise<WorkspaceView> {
+    const name = typed.trim()
+    if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) {
+      throw refusal('workspace_name_invalid', { max: MAX_NAME_LENGTH })
+    }
+    await this.#store.write(async (db) => {
+      const others = await listWorkspaces(db)
+      if (others.some((other) => folded(other.name) === folded(name))) throw refusal('workspace_name_taken')
+      await insertWorkspace(db, name)
+    })
+    this.#changes.announce('workspaces')
+    return { name, models: 0 }
+  }
+
+  /** Gives the workspace as it last was. */
+  async remove(name: string, { force = false }: { force?: boolean } = {}): Promise<WorkspaceView> {
+    if (name === DEFAULT_WORKSPACE) throw refusal('workspace_is_default')
+    const removed = await this.#store.erase(async (db) => {
+      const workspace = (await listWorkspaces(db)).find((candidate) => candidate.name === name)
+      if (!workspace) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'name' })
+      if (workspace.models > 0 && !force) throw refusal('workspace_not_empty', { models: workspace.models })
+      await deleteWorkspace(db, name)
+      return workspace
+    })
+    this.#changes.announce('workspaces')
+    return removed
+  }
+}
+
+/** Two names that read alike would invite work in the wrong workspace. */
+function folded(name: string): string {
+  return name.normalize().toLowerCase()
+}
+
+function refusal(reason: ErrorReason, params: ErrorInfo['params'] = {}): ModelbayError {
+  return new ModelbayError('INPUT_INVALID', { field: 'name', reason, params })
+}
