@@ -1,12 +1,17 @@
 import { Backups } from '#main/backups/backups.ts'
 import { Client } from '#main/client/client.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
+import { KeyPools } from '#main/client/key-pools.ts'
+import { Rests } from '#main/client/rests.ts'
 import { Running } from '#main/client/running.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
 import { openLog } from '#main/log/logger.ts'
+import { Fleet } from '#main/models/fleet.ts'
 import { Models } from '#main/models/models.ts'
 import { Resolver } from '#main/models/resolver.ts'
+import { Routes } from '#main/models/routes.ts'
+import { Workspaces } from '#main/models/workspaces.ts'
 import type { Network } from '#main/net/network.ts'
 import type { Platform } from '#main/platform.ts'
 import { Playground } from '#main/playground/playground.ts'
@@ -15,6 +20,7 @@ import { Vault } from '#main/secrets/vault.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
 import { openStore } from '#main/store/store.ts'
+import { Transfer } from '#main/transfer/transfer.ts'
 import { Attempts } from '#main/verification/attempts.ts'
 import { VerificationRuns } from '#main/verification/runs.ts'
 import { Verifier } from '#main/verification/verifier.ts'
@@ -30,6 +36,10 @@ export interface App {
   settings: SettingsService
   networkSettings: NetworkSettings
   models: Models
+  fleet: Fleet
+  routes: Routes
+  workspaces: Workspaces
+  transfer: Transfer
   client: Client
   verifier: Verifier
   runs: VerificationRuns
@@ -67,9 +77,19 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   })
   const settings = new SettingsService(store, changes)
   const models = new Models(store, vault, changes, platform.env)
-  const client = new Client({ resolver, endpoints, running, settings })
-  const verifier = new Verifier({ attempts: new Attempts(store, changes), resolver, endpoints, running, settings })
-  const playground = new Playground({ store, client, models, changes, network: loadNetwork })
+  const routes = new Routes(store, changes)
+  const pools = new KeyPools(() => changes.announce('keys'))
+  const client = new Client({ resolver, endpoints, pools, rests: new Rests(), running, settings })
+  const verifier = new Verifier({
+    attempts: new Attempts(store, changes),
+    resolver,
+    endpoints,
+    pools,
+    running,
+    settings,
+  })
+  const runs = new VerificationRuns(verifier, models, changes)
+  const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
 
   let stopWatching: (() => void) | undefined
   return {
@@ -80,9 +100,13 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     settings,
     networkSettings,
     models,
+    fleet: new Fleet(store, vault, changes),
+    routes,
+    workspaces: new Workspaces(store, changes),
+    transfer: new Transfer({ store, vault, changes, platform }),
     client,
     verifier,
-    runs: new VerificationRuns(verifier, changes),
+    runs,
     replies: new QuickReplies(client, changes),
     playground,
     backups: new Backups(platform, changes),
@@ -92,6 +116,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     },
     async close() {
       stopWatching?.()
+      runs.stopAll()
       await running.cancelAll()
       await playground.close()
       await (await network)?.close()

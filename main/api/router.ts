@@ -8,8 +8,10 @@ import { contract } from '#shared/contract.ts'
 import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
+import { fleetRouter, routesRouter, workspacesRouter } from './fleet.ts'
 import { networkRouter } from './network.ts'
 import { playgroundRouter } from './playground.ts'
+import { transferRouter } from './transfer.ts'
 
 export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
   const { models, settings, runs, replies } = app
@@ -39,6 +41,10 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     network: networkRouter(app),
     backups: backupsRouter(app),
     playground: playgroundRouter(app),
+    fleet: fleetRouter(app),
+    routes: routesRouter(app),
+    workspaces: workspacesRouter(app),
+    transfer: transferRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),
@@ -62,6 +68,9 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     },
     verification: {
       start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input)),
+      replace: on.verification.replace.handler(({ input }) => runs.replace(input.workspace, input.id, input.patch)),
+      startMany: on.verification.startMany.handler(({ input }) => runs.startMany(input.workspace, input.ids)),
+      stopAll: on.verification.stopAll.handler(({ input }) => runs.stopAll(input.workspace)),
       stop: on.verification.stop.handler(({ input }) => runs.stop(input.workspace, input.id)),
       debug: on.verification.debug.handler(({ input }) => runs.debug(input.workspace, input.id)),
       runs: on.verification.runs.handler(({ input }) => runs.list(input.workspace)),

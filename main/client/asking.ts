@@ -15,7 +15,8 @@ export interface AskingSettings {
 export class Asking {
   readonly #call: ModelCall
   readonly #settings: AskingSettings
-  #jsonByPrompt = false
+  /** The model that has refused its native JSON mode. */
+  #refusedJsonMode: string | undefined
   #protocol = ''
 
   constructor(call: ModelCall, settings: AskingSettings) {
@@ -45,20 +46,21 @@ export class Asking {
       temperature: request.temperature ?? snapshot.temperature ?? undefined,
       max_output_tokens: request.max_output_tokens ?? snapshot.max_output_tokens ?? undefined,
     }
+    const json_by_prompt = this.#refusedJsonMode === snapshot.id
     let delivered = false
     const deliver = (event: BlockEvent): void => {
       delivered = true
       onBlock?.(event)
     }
-    const generation = { ...supervision, max_body_bytes, json_by_prompt: this.#jsonByPrompt }
+    const generation = { ...supervision, max_body_bytes, json_by_prompt }
     const { reply, error = emptinessOf(reply) } = await generate(endpoint, tuned, {
       ...generation,
       stream: Boolean(onBlock),
       onEvent: onBlock && deliver,
     })
     // The only downgrade: the native JSON mode is dropped where the endpoint refuses it by name.
-    const adapted = error && request.json && !this.#jsonByPrompt && refusesJsonMode(error)
-    if (adapted) this.#jsonByPrompt = true
+    const adapted = error && request.json && !json_by_prompt && refusesJsonMode(error)
+    if (adapted) this.#refusedJsonMode = snapshot.id
     this.#protocol = snapshot.api_protocol
     return { reply: { model_name: snapshot.name, ...reply }, error, delivered, adapted }
   }

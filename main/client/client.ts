@@ -3,9 +3,11 @@ import type { Draft } from '#main/models/draft.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { listModels } from '#main/protocols/list-models.ts'
+import { latestIssuer } from '#main/protocols/sending/issuer.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import type { KeyState } from '#shared/fleet.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
@@ -14,14 +16,14 @@ import { askForJson, type JsonReply } from './ask-for-json.ts'
 import { Asking, type AskingSettings } from './asking.ts'
 import { checkRequest } from './check-request.ts'
 import { embedBatch } from './embedding.ts'
-import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
-import { ModelCall } from './model-call.ts'
+import type { Pooled } from './key-pools.ts'
+import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
 import { narrate } from './narrate.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { Running } from './running.ts'
 
-/** Without a model, the workspace's default. */
+/** A name may be a route's. Without a model, the workspace's default. */
 export interface Target {
   workspace: string
   model?: ModelRef
@@ -37,9 +39,8 @@ export interface StreamOptions extends CallOptions {
   onEvent?: (event: StreamEvent) => void
 }
 
-export interface ClientParts {
+export interface ClientParts extends CallParts {
   resolver: Resolver
-  endpoints: Endpoints
   running: Running
   settings: SettingsService
 }
@@ -92,14 +93,14 @@ export class Client {
   /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
   embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const snapshot = await this.#resolve(target, 'embedding')
+      const lineup = await this.#resolve(target, 'embedding')
       if (texts.length === 0 || texts.some((text) => text.trim() === '')) {
         throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
       }
-      const size = protocolOf(snapshot.api_protocol).embeddings?.batch_size ?? texts.length
+      const size = Math.min(...lineup.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
       const batches: Embedded[] = []
       for (let start = 0; start < texts.length; start += size) {
-        batches.push(await embedBatch(await this.#begin(snapshot, signal, options), texts.slice(start, start + size)))
+        batches.push(await embedBatch(await this.#begin(lineup, signal, options), texts.slice(start, start + size)))
       }
       return {
         embeddings: batches.flatMap(({ embeddings }) => embeddings),
@@ -118,6 +119,10 @@ export class Client {
     })
   }
 
+  keyStates(model: Pooled): KeyState[] {
+    return this.#parts.pools.states(model)
+  }
+
   #ask<Result>(
     target: Target,
     request: ModelRequest,
@@ -125,30 +130,26 @@ export class Client {
     work: (asking: Asking) => Promise<Result>,
   ): Promise<Result> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const snapshot = await this.#resolve(target, 'chat')
+      const lineup = await this.#resolve(target, 'chat')
       await this.check(request)
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
-      return work(
-        new Asking(await this.#begin(snapshot, signal, options), { max_body_bytes, onBlock: options.onBlock }),
-      )
+      const call = await this.#begin(lineup, signal, { ...options, issuer: latestIssuer(request.messages) })
+      return work(new Asking(call, { max_body_bytes, onBlock: options.onBlock }))
     })
   }
 
-  async #resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot> {
-    const snapshot = await this.#parts.resolver.forCall(workspace, model)
-    if (snapshot.kind === kind) return snapshot
-    throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', {
-      reason: `needs_${kind}_model`,
-      api_protocol: snapshot.api_protocol,
-    })
+  async #resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot[]> {
+    const lineup = await this.#parts.resolver.lineup(workspace, model)
+    if (lineup.every((snapshot) => snapshot.kind === kind)) return lineup
+    throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
   }
 
   async #begin(
-    snapshot: ModelSnapshot,
+    lineup: ModelSnapshot[],
     signal: AbortSignal,
-    { timeout_ms, deadline }: CallOptions & { deadline?: number },
+    { timeout_ms, deadline, issuer }: CallOptions & Partial<CallSettings>,
   ): Promise<ModelCall> {
     const silence_ms = timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
-    return new ModelCall(this.#parts.endpoints, snapshot, { signal, silence_ms, deadline })
+    return new ModelCall(this.#parts, lineup, { signal, silence_ms, deadline, issuer })
   }
 }

@@ -1,6 +1,7 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Network } from '#main/net/network.ts'
 import type { Endpoint } from '#main/protocols/exchange.ts'
+import { issuerOf } from '#main/protocols/sending/issuer.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 
@@ -32,5 +33,14 @@ export class Endpoints {
       key: keys[position],
       headers,
     }
+  }
+
+  /** The position of the key under which this model is `issuer`, if there is one. */
+  async keyOf(snapshot: ModelSnapshot, issuer: string): Promise<number | undefined> {
+    for (let position = 0; position < snapshot.key_count; position++) {
+      const endpoint = await this.open(snapshot, position)
+      if (issuerOf(endpoint.protocol, endpoint, endpoint.key) === issuer) return position
+    }
+    return undefined
   }
 }

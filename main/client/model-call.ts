@@ -1,4 +1,4 @@
-// The single retry layer. SDKs and drivers never retry, and neither does anything above this.
+// The single retry layer: other keys, other members of a route, and trying again. SDKs and drivers never retry.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint, Supervision } from '#main/protocols/exchange.ts'
@@ -6,14 +6,24 @@ import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts'
 import type { Endpoints } from './endpoints.ts'
+import { keyFaultOf, type KeyPools } from './key-pools.ts'
+import type { Rests } from './rests.ts'
 
 const FIRST_BACKOFF_MS = 250
+
+export interface CallParts {
+  endpoints: Endpoints
+  pools: KeyPools
+  rests: Rests
+}
 
 export interface CallSettings {
   signal: AbortSignal
   silence_ms: number
   /** When the whole call must end, on the clock of `performance.now()`. */
   deadline?: number
+  /** Who issued the history's latest signatures. A pool prefers that key. */
+  issuer?: string
 }
 
 /** One request's way to a model. */
@@ -32,50 +42,101 @@ export interface Tried {
   adapted?: boolean
 }
 
-/** One call, with the requests that it has left. */
-export class ModelCall {
-  readonly #endpoints: Endpoints
-  readonly #snapshot: ModelSnapshot
-  readonly #settings: CallSettings
-  #requestsLeft = REQUESTS_PER_CALL
+/** The model that a call is with, and what it has left to try there. */
+interface Stay {
+  snapshot: ModelSnapshot
+  requestsLeft: number
+  /** The first is in use. */
+  keys?: number[]
+}
 
-  constructor(endpoints: Endpoints, snapshot: ModelSnapshot, settings: CallSettings) {
-    this.#endpoints = endpoints
-    this.#snapshot = snapshot
+/** One call, to a model or to a route's members in order. */
+export class ModelCall {
+  readonly #parts: CallParts
+  readonly #settings: CallSettings
+  readonly #later: ModelSnapshot[]
+  #stay: Stay
+
+  constructor(parts: CallParts, lineup: readonly ModelSnapshot[], settings: CallSettings) {
+    this.#parts = parts
     this.#settings = settings
+    this.#later = [...parts.rests.awake(lineup)]
+    this.#stay = this.#nextMember()
   }
 
   get canAskAgain(): boolean {
-    return this.#requestsLeft > 0
+    return this.#stay.requestsLeft > 0
   }
 
   /** Sends until a request succeeds or another would not help, and gives how the last one went. */
   async send<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
-    const { signal, silence_ms, deadline } = this.#settings
+    const { signal } = this.#settings
     for (;;) {
-      const endpoint = await this.#endpoints.open(this.#snapshot)
-      const limits = {
-        connect_ms: CONNECT_MS,
-        silence_ms,
-        total_ms: deadline && Math.max(0, deadline - performance.now()),
-      }
-      this.#requestsLeft--
-      const tried = await request({ snapshot: this.#snapshot, endpoint, supervision: { limits, signal } })
-      const wait = this.#waitAfter(tried)
+      const tried = await this.#sendOnce(request)
+      const wait = this.#planAfter(tried)
       if (wait === undefined) return tried
-      await sleep(wait, undefined, { signal }).catch(() => {})
+      if (wait > 0) await sleep(wait, undefined, { signal }).catch(() => {})
       if (signal.aborted) return { ...tried, error: new ModelbayError('MODEL_CANCELLED') }
     }
   }
 
-  /** How long to wait before the next request, or undefined where there is to be none. */
-  #waitAfter({ error, delivered, adapted }: Tried): number | undefined {
-    if (!error || delivered || !this.canAskAgain) return undefined
-    if (adapted) return 0
-    if (!traitsOf(error.code).retryable) return undefined
-    const backoff = FIRST_BACKOFF_MS * 2 ** (REQUESTS_PER_CALL - 1 - this.#requestsLeft) * (1 + Math.random() / 2)
-    const wait = error.details.retry_after_ms ?? backoff
-    const inTime = performance.now() + wait < (this.#settings.deadline ?? Infinity)
-    return wait <= MAX_BACKOFF_MS && inTime ? wait : undefined
+  async #sendOnce<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
+    const { endpoints, pools } = this.#parts
+    const { signal, silence_ms, deadline, issuer } = this.#settings
+    const stay = this.#stay
+    const { snapshot } = stay
+    stay.keys ??= pools.order(
+      snapshot,
+      issuer && snapshot.key_count > 1 ? await endpoints.keyOf(snapshot, issuer) : undefined,
+    )
+    const [position = 0] = stay.keys
+    const endpoint = await endpoints.open(snapshot, position)
+    const limits = {
+      connect_ms: CONNECT_MS,
+      silence_ms,
+      total_ms: deadline && Math.max(0, deadline - performance.now()),
+    }
+    stay.requestsLeft--
+    const tried = await request({ snapshot, endpoint, supervision: { limits, signal } })
+    pools.report(snapshot, position, tried.error)
+    return tried
+  }
+
+  /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
+  #planAfter({ error, delivered, adapted }: Tried): number | undefined {
+    const { snapshot, keys = [] } = this.#stay
+    if (!error) return void this.#parts.rests.answered(snapshot)
+    const mayRepeat = !delivered && this.canAskAgain
+    if (adapted && mayRepeat) return 0
+    const keyFault = keyFaultOf(error)
+    if (keyFault && mayRepeat && keys.length > 1) {
+      keys.shift()
+      return 0
+    }
+    const { retryable } = traitsOf(error.code)
+    if (!retryable && !keyFault && error.code !== 'MODEL_PERMISSION_DENIED') return undefined
+    const wait = retryable && mayRepeat && this.#later.length === 0 ? this.#backoff(error) : undefined
+    if (wait !== undefined) return wait
+    this.#parts.rests.failed(snapshot)
+    if (delivered || this.#later.length === 0 || !this.#hasTimeFor(0)) return undefined
+    this.#stay = this.#nextMember()
+    return 0
+  }
+
+  /** Undefined where the endpoint asks for a longer wait than a caller should be kept. */
+  #backoff({ details }: ModelbayError): number | undefined {
+    const failures = REQUESTS_PER_CALL - this.#stay.requestsLeft
+    const wait = details.retry_after_ms ?? FIRST_BACKOFF_MS * 2 ** (failures - 1) * (1 + Math.random() / 2)
+    return wait <= MAX_BACKOFF_MS && this.#hasTimeFor(wait) ? wait : undefined
+  }
+
+  #hasTimeFor(wait: number): boolean {
+    return performance.now() + wait < (this.#settings.deadline ?? Infinity)
+  }
+
+  #nextMember(): Stay {
+    const snapshot = this.#later.shift()
+    if (!snapshot) throw new Error('A call needs a model')
+    return { snapshot, requestsLeft: REQUESTS_PER_CALL }
   }
 }

@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events'
+
 /** The work that is under way, so that quitting can cancel it and wait for it to end. */
 export class Running {
   readonly #work = new Map<AbortController, Promise<unknown>>()
@@ -7,6 +9,8 @@ export class Running {
     caller: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
+    // One signal may well stand behind hundreds of tests.
+    if (caller) setMaxListeners(0, caller)
     const controller = new AbortController()
     const abort = (): void => controller.abort()
     if (caller?.aborted) abort()

@@ -43,6 +43,15 @@ export function attemptPassed(model: ModelConfig, now: string): ModelConfig {
   }
 }
 
+/** An edit and its passed test together. The model stays in or out of service as it is now. */
+export function replaced(model: ModelConfig, edit: ModelConfig, attempt_id: string, now: string): ModelConfig {
+  return {
+    ...attemptPassed(attemptBegun(edit, attempt_id, now), now),
+    enabled: model.enabled,
+    is_default: model.is_default,
+  }
+}
+
 /** A process that dies leaves its attempt `verifying`. In time that reads as a failure, with no write needed. */
 export function withAttemptExpired(model: ModelConfig, now: string): ModelConfig {
   if (model.verification_attempt_status !== 'verifying') return model

@@ -5,17 +5,24 @@ import {
   attemptBegun,
   attemptFailed,
   attemptPassed,
+  replaced,
   underAttempt,
 } from '#main/models/attempt-transitions.ts'
-import { enabled, madeDefault } from '#main/models/transitions.ts'
+import type { Draft } from '#main/models/draft.ts'
+import { requireFreeName } from '#main/models/names.ts'
+import { edited, enabled, madeDefault } from '#main/models/transitions.ts'
 import { findModel, hasEnabledChatModel, requireModel, updateModel } from '#main/store/model-configs.ts'
 import { insertProbeResult } from '#main/store/probe-results.ts'
+import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import type { ModelRef, TrustStatus } from '#shared/models.ts'
 import type { Capability } from '#shared/verification.ts'
 
 export type { Attempt }
+
+type Replacement = Draft & { saved: ModelConfig }
 
 export interface Outcome {
   capabilities: Capability[]
@@ -70,4 +77,35 @@ export class Attempts {
     this.#changes.announce('models')
     return { trust_status }
   }
+
+  /** Refuses, before any tokens are spent on it, a draft that could not be committed. */
+  async checkReplaceable(draft: Replacement): Promise<void> {
+    await this.#store.read((db) => requireUnchanged(db, draft))
+  }
+
+  /** Commits an edit that has passed its test, with its revisions and its fingerprint. */
+  async replace(draft: Replacement, attempt_id: string, capabilities: Capability[]): Promise<void> {
+    const { saved, fields, credentials } = draft
+    await this.#store.write(async (db) => {
+      const now = new Date().toISOString()
+      const before = await requireUnchanged(db, draft)
+      const after = replaced(
+        before,
+        edited(before, fields, credentials === saved ? undefined : credentials, now),
+        attempt_id,
+        now,
+      )
+      await updateModel(db, before, after)
+      const tested = { attempt_id, model_id: after.id, security_revision: after.security_revision, tested_at: now }
+      for (const capability of capabilities) await insertProbeResult(db, tested, capability)
+    })
+    this.#changes.announce('models')
+  }
+}
+
+async function requireUnchanged(db: Db, { saved, fields }: Replacement): Promise<ModelConfig> {
+  const model = await findModel(db, saved.tenant_id, { id: saved.id })
+  if (model?.config_revision !== saved.config_revision) throw new ModelbayError('MODEL_VERIFICATION_STALE')
+  if (fields.name !== model.name) await requireFreeName(db, { tenant_id: model.tenant_id, name: fields.name })
+  return model
 }

@@ -8,6 +8,7 @@ import { generate } from '#main/protocols/generate.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Capability } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
+import type { ProbeStep } from './probe-plan.ts'
 import type { Probe, Subject } from './probes.ts'
 
 const ROOMY_TOKENS = 4096
@@ -37,8 +38,9 @@ export class Examination {
     this.#clock = new ProbeClock({ loopback: isLoopback(new URL(snapshot.base_url).hostname), timeout_ms })
   }
 
-  async run(probe: Probe, endpoint: Endpoint): Promise<Finding> {
-    if (probe.optional) this.#clock.renew()
+  async run({ probe, key }: ProbeStep, endpoint: Endpoint): Promise<Finding> {
+    // A large pool is no reason for a healthy endpoint to run out of time.
+    if (probe.optional || key > 0) this.#clock.renew()
     for (;;) {
       this.#requestId = null
       const started = performance.now()
@@ -47,6 +49,7 @@ export class Examination {
       const request_id = this.#requestId ?? error?.details.request_id ?? null
       const capability: Capability = {
         id: probe.id,
+        ...(key > 0 && { key_position: key + 1 }),
         success: !error,
         error_code: error?.code ?? null,
         latency_ms:

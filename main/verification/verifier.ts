@@ -1,23 +1,25 @@
+import { randomUUID } from 'node:crypto'
 import type { Endpoints } from '#main/client/endpoints.ts'
+import type { KeyPools } from '#main/client/key-pools.ts'
 import type { Running } from '#main/client/running.ts'
+import type { Draft } from '#main/models/draft.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { protocolOf } from '#main/protocols/table.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { asModelbayError } from '#shared/errors.ts'
-import type { ModelRef } from '#shared/models.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { ModelRef, TrustStatus } from '#shared/models.ts'
 import {
   type Capability,
   decidesTrust,
-  OPTIONAL_PROBES,
   type OptionalProbeId,
   type ProbeDebugRecord,
   type ProbeId,
   type VerificationResult,
 } from '#shared/verification.ts'
-import type { Attempts } from './attempts.ts'
+import type { Attempts, Outcome } from './attempts.ts'
 import { Examination, type Finding } from './examination.ts'
-import { OPTIONAL } from './optional-probes.ts'
-import { CHAT_PROBES, EMBEDDING_PROBE } from './probes.ts'
+import { planProbes } from './probe-plan.ts'
 import { suggestionsFor } from './suggestions.ts'
 
 export interface VerifyOptions {
@@ -37,11 +39,14 @@ export interface VerifierParts {
   attempts: Attempts
   resolver: Resolver
   endpoints: Endpoints
+  pools: KeyPools
   running: Running
   settings: SettingsService
 }
 
-/** Runs a model's probes through the production drivers, between an attempt's two commits. */
+type Verdict = Outcome & Pick<VerificationResult, 'model_name' | 'api_protocol' | 'suggestions'>
+
+/** Runs a model's probes through the production drivers, holding no transaction meanwhile. */
 export class Verifier {
   readonly #parts: VerifierParts
 
@@ -53,62 +58,76 @@ export class Verifier {
     const { attempts, resolver, running } = this.#parts
     return running.track(options.signal, async (signal) => {
       const attempt = await attempts.begin(workspace, ref, { activate: options.activate ?? false })
-      let snapshot: ModelSnapshot
-      let findings: Finding[]
+      let verdict: Verdict
       try {
-        snapshot = await resolver.forAttempt(attempt)
-        findings = await this.#examine(snapshot, signal, options)
+        verdict = await this.#examine(await resolver.forAttempt(attempt), signal, options)
       } catch (thrown) {
         await attempts.finish(attempt, { capabilities: [], error_code: asModelbayError(thrown).code })
         throw thrown
       }
-      const capabilities = findings.map(({ capability }) => capability)
-      const error_code = signal.aborted
-        ? 'MODEL_CANCELLED'
-        : (capabilities.find(({ id, success }) => !success && decidesTrust(id))?.error_code ?? null)
-      const { trust_status } = await attempts.finish(attempt, { capabilities, error_code })
-      return {
-        attempt_id: attempt.attempt_id,
-        model_name: snapshot.name,
-        trust_status,
-        attempt_status: error_code ? 'failed' : 'succeeded',
-        api_protocol: snapshot.api_protocol,
-        capabilities,
-        suggestions: suggestionsFor(snapshot, findings),
-      }
+      const { trust_status } = await attempts.finish(attempt, verdict)
+      return resultOf(attempt.attempt_id, verdict, trust_status)
     })
   }
 
-  async #examine(
-    snapshot: ModelSnapshot,
-    signal: AbortSignal,
-    { timeout_ms, onProgress, onDebug, with: extra = [] }: VerifyOptions,
-  ): Promise<Finding[]> {
-    const endpoint = await this.#parts.endpoints.open(snapshot)
-    // Loading an SDK is no part of the first probe's latency.
-    await endpoint.protocol.loadSdk()
-    const { probe_seconds } = await this.#parts.settings.get()
+  /** Test and replace: the saved model keeps serving while its edit is tested, and a failure changes nothing. */
+  replace(draft: Draft, options: VerifyOptions = {}): Promise<VerificationResult> {
+    const { attempts, resolver, running } = this.#parts
+    return running.track(options.signal, async (signal) => {
+      const { saved } = draft
+      if (!saved) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND')
+      const attempt_id = randomUUID()
+      await attempts.checkReplaceable({ ...draft, saved })
+      const verdict = await this.#examine(resolver.forDraft(draft), signal, options)
+      if (verdict.error_code) return resultOf(attempt_id, verdict, saved.trust_status)
+      await attempts.replace({ ...draft, saved }, attempt_id, verdict.capabilities)
+      return resultOf(attempt_id, verdict, 'verified')
+    })
+  }
+
+  async #examine(snapshot: ModelSnapshot, signal: AbortSignal, options: VerifyOptions): Promise<Verdict> {
+    const { endpoints, settings } = this.#parts
+    // Neither unlocking the keys nor loading an SDK is part of the first probe's time.
+    await Promise.all([endpoints.open(snapshot), protocolOf(snapshot.api_protocol).loadSdk()])
+    const { probe_seconds } = await settings.get()
     const examination = new Examination(
       snapshot,
       signal,
-      timeout_ms ?? (probe_seconds ? probe_seconds * 1000 : undefined),
+      options.timeout_ms ?? (probe_seconds ? probe_seconds * 1000 : undefined),
     )
-    const optional = OPTIONAL_PROBES.filter((id) => extra.includes(id)).map((id) => OPTIONAL[id])
-    const probes = snapshot.kind === 'embedding' ? [EMBEDDING_PROBE] : [...CHAT_PROBES, ...optional]
+    const plan = planProbes(snapshot, options.with ?? [])
     const findings: Finding[] = []
+    const capabilities: Capability[] = []
     const report = (): void =>
-      onProgress?.(
-        probes.map(({ id }) => id),
-        findings.map(({ capability }) => capability),
+      options.onProgress?.(
+        plan.map(({ probe }) => probe.id),
+        [...capabilities],
       )
     report()
-    for (const probe of probes) {
-      const finding = await examination.run(probe, endpoint)
+    for (const step of plan) {
+      const finding = await examination.run(step, await endpoints.open(snapshot, step.key))
       findings.push(finding)
+      capabilities.push(finding.capability)
+      if (!finding.error) this.#parts.pools.report(snapshot, step.key, undefined)
       const debug = debugRecordOf(finding.error)
-      if (debug) onDebug?.({ probe: probe.id, ...debug })
+      if (debug) options.onDebug?.({ probe: step.probe.id, ...debug })
       report()
     }
-    return findings
+    const failure = capabilities.find(({ id, success }) => !success && decidesTrust(id))
+    return {
+      model_name: snapshot.name,
+      api_protocol: snapshot.api_protocol,
+      capabilities,
+      error_code: signal.aborted ? 'MODEL_CANCELLED' : (failure?.error_code ?? null),
+      suggestions: suggestionsFor(snapshot, findings),
+    }
   }
+}
+
+function resultOf(
+  attempt_id: string,
+  { error_code, ...verdict }: Verdict,
+  trust_status: TrustStatus,
+): VerificationResult {
+  return { attempt_id, trust_status, attempt_status: error_code ? 'failed' : 'succeeded', ...verdict }
 }

@@ -48,3 +48,8 @@ export function parseProbes(list: string): OptionalProbeId[] {
     return probe
   })
 }
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Expected a whole number from 1.')
+  return Number(text)
+}

@@ -1,10 +1,10 @@
 // The flags that `add` and `edit` share, and the patch that they stand for.
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { readVariable } from '#main/models/key-variable.ts'
+import { readVariable, withKeyFromVariable } from '#main/models/key-variable.ts'
 import { presetEndpoint } from '#main/models/presets.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { ModelPatch } from '#shared/models.ts'
+import type { KeyOrder, ModelPatch } from '#shared/models.ts'
 import { each, parseJsonPair, parseNumber, parsePair } from './arguments.ts'
 import { readLines } from './read-lines.ts'
 import type { Session } from './session.ts'
@@ -17,6 +17,8 @@ export interface ModelFlags {
   model?: string
   keyStdin?: true
   keyEnv?: string
+  addKeys?: true
+  keyOrder?: KeyOrder
   /** False with `--no-key`. */
   key: boolean
   headerEnv?: [header: string, variable: string][]
@@ -35,6 +37,7 @@ export function withModelFlags(command: Command): Command {
     .addOption(new Option('--key-stdin', 'read keys from standard input, one a line').conflicts(['keyEnv', 'key']))
     .addOption(new Option('--key-env <variable>', 'copy the key from an environment variable').conflicts('key'))
     .option('--no-key', 'the server needs no key')
+    .addOption(new Option('--key-order <order>', 'how a pool of keys is used').choices(['in_turn', 'random']))
     .option('--header-env <name=variable>', 'copy a custom header from a variable (repeatable)', each(parsePair))
     .option('--temperature <number>', 'the sampling temperature', parseNumber)
     .option('--max-output-tokens <number>', 'the output limit', parseNumber)
@@ -50,6 +53,11 @@ export function parseUnset(field: string): ModelPatch {
   const tuning = field.replaceAll('-', '_')
   if (tuning === 'temperature' || tuning === 'max_output_tokens') return { [tuning]: null }
   throw new InvalidArgumentError(`Expected ${UNSETTABLE}.`)
+}
+
+async function keysOf({ keyStdin, keyEnv, addKeys }: ModelFlags, { app, signal }: Session): Promise<ModelPatch> {
+  const given = { keys: keyStdin && (await readLines('API key', signal)), key_variable: keyEnv }
+  return addKeys ? { add_keys: withKeyFromVariable(given, app.platform.env).keys } : given
 }
 
 function headersOf({ headerEnv = [] }: ModelFlags, { app }: Session): [string, string][] {
@@ -76,8 +84,8 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
     base_url: flags.baseUrl,
     model: flags.model,
     headers: Object.fromEntries(headersOf(flags, session)),
-    keys: flags.keyStdin && (await readLines('API key', session.signal)),
-    key_variable: flags.keyEnv,
+    ...(await keysOf(flags, session)),
+    key_order: flags.keyOrder,
     no_key: flags.key ? undefined : true,
     temperature: flags.temperature,
     max_output_tokens: flags.maxOutputTokens,

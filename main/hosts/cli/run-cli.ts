@@ -6,6 +6,12 @@ import { backupCommands } from './commands/backups.ts'
 import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { embedCommand } from './commands/embed.ts'
+import { copyCommands } from './commands/copies.ts'
+import { keyCommands } from './commands/keys.ts'
+import { replaceKeyCommand } from './commands/replace-key.ts'
+import { routeCommands } from './commands/routes.ts'
+import { transferCommands } from './commands/transfer.ts'
+import { workspaceCommands } from './commands/workspaces.ts'
 import { listingCommands } from './commands/listing.ts'
 import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
@@ -19,6 +25,12 @@ const COMMANDS = [
   discoverCommands,
   verifyCommand,
   serviceCommands,
+  keyCommands,
+  replaceKeyCommand,
+  copyCommands,
+  routeCommands,
+  workspaceCommands,
+  transferCommands,
   askCommand,
   embedCommand,
   backupCommands,

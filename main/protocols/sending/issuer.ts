@@ -28,3 +28,9 @@ function blockFor(issuer: string, block: AssistantBlock): AssistantBlock[] {
   const field = native?.issuer.split('.')[0] === issuer.split('.')[0] ? native?.data.field : undefined
   return field ? [{ ...block, native: { issuer, data: { field } } }] : []
 }
+
+/** Who issued the latest native data in a history. */
+export function latestIssuer(messages: readonly Message[]): string | undefined {
+  const turn = messages.findLast(({ role, content }) => role === 'assistant' && content.some((block) => block.native))
+  return turn?.role === 'assistant' ? turn.content.find((block) => block.native)?.native?.issuer : undefined
+}

@@ -1,9 +1,17 @@
 import { type Command, Option } from 'commander'
-import type { ModelKind } from '#shared/models.ts'
+import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
 import { each } from '../arguments.ts'
 import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
-import type { Run } from '../session.ts'
+import { EXIT, type Run, type Session } from '../session.ts'
+import { testModel } from '../test-model.ts'
+
+async function testAndReplace(session: Session, model: ModelView, patch: ModelPatch): Promise<number> {
+  const result = await testModel(session, session.output, model, {}, patch)
+  const saved = result.attempt_status === 'succeeded'
+  session.output.result(result, () => (saved ? 'Passed, and saved.' : 'Failed. Nothing was changed.'))
+  return saved ? EXIT.ok : EXIT.failed
+}
 
 export function editingCommands(program: Command, run: Run): void {
   withModelFlags(program.command('add <name>'))
@@ -35,14 +43,19 @@ export function editingCommands(program: Command, run: Run): void {
     .description('change a model; anything but its name and tuning ends its trust')
     .option('--name <name>', 'rename the model')
     .option('--unset <field>', `clear ${UNSETTABLE} (repeatable)`, each(parseUnset))
-    .action((name: string, flags: ModelFlags) =>
+    .option('--add-keys', 'add the given keys to the pool instead of replacing it')
+    .option('--verify', 'test the edit first, and save it only if it passes; the model keeps serving')
+    .action((name: string, flags: ModelFlags & { verify?: true }) =>
       run(async (session) => {
         const { app, workspace, output } = session
         const before = await app.models.get(workspace, { name })
-        const model = await app.models.edit(workspace, { id: before.id }, await patchOf(flags, session))
+        const patch = await patchOf(flags, session)
+        if (flags.verify) return testAndReplace(session, before, patch)
+        const model = await app.models.edit(workspace, { id: before.id }, patch)
         const stopped = before.in_service && !model.in_service
         const warning = stopped ? '\n\nThis edit took the model out of service. Test it with `modelbay verify`.' : ''
         output.result(model, () => describeModel(model) + warning)
+        return EXIT.ok
       }),
     )
 }

@@ -1,0 +1,36 @@
+import assert from 'node:assert/strict'
+import { openTestApp } from '#e2e/support/index.ts'
+import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+import { startEndpoint } from './harness/endpoint.ts'
+import { elapsedMs, median, type Row } from './harness/measure.ts'
+
+const MODELS = 200
+const HOSTS = 10
+const ROUNDS = 3
+
+export default async function bulkTest(): Promise<Row[]> {
+  await using core = await openTestApp()
+  const hosts = await Promise.all(Array.from({ length: HOSTS }, startEndpoint))
+  try {
+    for (let nth = 0; nth < MODELS; nth++) {
+      const base_url = `${hosts[nth % HOSTS]?.origin}/v1`
+      await core.app.models.create('default', {
+        name: `m${nth}`,
+        api_protocol: 'openai_chat_completions',
+        base_url,
+        model: 'wait-300',
+        keys: ['bench-key'],
+      })
+    }
+    const testAll = async (): Promise<void> =>
+      assert.equal((await runBuiltCli(['verify', '--all', '--parallel', '8'], core.env)).status, 0)
+    const samples: number[] = []
+    for (let round = 0; round < ROUNDS; round++) samples.push(await elapsedMs(testAll))
+    const note = 'the whole command; the endpoints alone take 2,700 ms'
+    return [
+      { work: `Testing ${MODELS} models on ${HOSTS} hosts`, measured: median(samples), target: 4000, unit: 'ms', note },
+    ]
+  } finally {
+    for (const host of hosts) host[Symbol.dispose]()
+  }
+}

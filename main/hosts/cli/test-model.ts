@@ -1,0 +1,99 @@
+// Tests one model from the command line, saying what happens as it goes.
+import { combinedPatch } from '#main/verification/suggestions.ts'
+import type { VerifyOptions } from '#main/verification/verifier.ts'
+import type { ModelPatch, ModelView } from '#shared/models.ts'
+import { nearestIds } from '#shared/nearest.ts'
+import type { Capability, OptionalProbeId, Suggestion, VerificationResult } from '#shared/verification.ts'
+import { describeOutcome } from './describe-model.ts'
+import { describeSuggestion } from './describe-remedies.ts'
+import { describeError, type Output } from './output.ts'
+import type { Session } from './session.ts'
+
+export const MAX_FIXES = 4
+const PROBE_COLUMN = 10
+
+export interface TestFlags {
+  activate?: true
+  fix?: true
+  with?: OptionalProbeId[]
+  timeout?: number
+}
+
+/** Tests that run side by side each speak into a buffer of their own. */
+export type Voice = Pick<Output, 'text' | 'progress'>
+
+function describeProbe(capability: Capability): string {
+  const label = capability.key_position ? `key ${capability.key_position}` : capability.id
+  const why = capability.error ? `\n${describeError(capability.error)}`.replaceAll(/\n */g, '\n    ') : ''
+  return `  ${label.padEnd(PROBE_COLUMN)}${describeOutcome(capability)}${why}\n`
+}
+
+/** With `edit`, this is Test and replace. */
+async function testOnce(
+  session: Session,
+  voice: Voice,
+  model: ModelView,
+  flags: TestFlags,
+  edit?: ModelPatch,
+): Promise<VerificationResult> {
+  const { app, workspace, output, signal } = session
+  const ref = { id: model.id }
+  const draft = edit && (await app.models.draft(workspace, ref, edit))
+  const options: VerifyOptions = {
+    activate: flags.activate,
+    with: flags.with,
+    timeout_ms: flags.timeout,
+    signal,
+    onDebug: (record) => output.debug(record),
+    onProgress(probes, done) {
+      const [latest, next] = [done.at(-1), probes[done.length]]
+      if (latest) voice.text(describeProbe(latest))
+      if (next) voice.progress(`  ${next.padEnd(PROBE_COLUMN)}… ${done.length + 1} of ${probes.length}`)
+    },
+  }
+  voice.text(`Testing ${model.name}\n`)
+  return draft ? app.verifier.replace(draft, options) : app.verifier.verify(workspace, ref, options)
+}
+
+export async function testModel(
+  session: Session,
+  voice: Voice,
+  model: ModelView,
+  flags: TestFlags,
+  edit?: ModelPatch,
+): Promise<VerificationResult> {
+  const { app, workspace } = session
+  // A model in service is mended by Test and replace, so that trying a fix never takes it out.
+  const pending: Suggestion[] = []
+  for (let fixes = 0; ; fixes++) {
+    const result = await testOnce(session, voice, model, flags, pending.length > 0 ? combinedPatch(pending) : edit)
+    const fixing = flags.fix && fixes < MAX_FIXES && result.suggestions.length > 0
+    const lead = fixing ? 'Applying' : edit ? 'Suggestion' : 'Suggestion, which --fix applies'
+    for (const suggestion of result.suggestions) voice.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
+    if (!fixing) {
+      await offerNearestIds(session, voice, model, result, edit)
+      return result
+    }
+    if (model.in_service || result.attempt_status === 'succeeded' || pending.length > 0)
+      pending.push(...result.suggestions)
+    else await app.models.edit(workspace, { id: model.id }, combinedPatch(result.suggestions))
+  }
+}
+
+async function offerNearestIds(
+  { app, workspace, output, signal }: Session,
+  voice: Voice,
+  model: ModelView,
+  result: VerificationResult,
+  edit: ModelPatch = {},
+): Promise<void> {
+  if (!output.isForPeople || !result.capabilities.some(({ error }) => error?.reason === 'unknown_model')) return
+  const draft = await app.models.draftForListing(workspace, { id: model.id }, edit)
+  // The test has said what is wrong, so an endpoint without a list adds nothing to that.
+  const listed = await app.client.listModels(draft, { signal }).catch(() => [])
+  const nearest = nearestIds(
+    edit.model ?? model.model,
+    listed.map(({ id }) => id),
+  )
+  if (nearest.length > 0) voice.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
+}
