@@ -21,8 +21,6 @@ const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
 
 export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldName | undefined {
   const [field, key] = error.field?.split('.') ?? []
-  if (field === 'keys' && Number(key) > 0) return `more_keys.${Number(key) - 1}.value`
-  if (field === 'add_keys' && key) return `more_keys.${Number(key)}.value`
   if (field === 'keys' || field === 'no_key' || field === 'key_variable') return 'key'
   // The core does not say which header, so the form as a whole shows the error.
   if (field === 'headers') return undefined

@@ -101,3 +101,11 @@ test.each([
 ] as const)('%s about %s points at %s', (code, field, expected) => {
   expect(fieldAtFault(new ModelbayError(code, { field }).toJSON(), first)).toBe(expected)
 })
+
+test('further keys join the stored ones, unless the first field replaces them', () => {
+  const more_keys = [{ value: 'b' }]
+  const added = draftOf(form({ more_keys }), protocols, saved)
+  expect([added.keys, added.add_keys]).toEqual([undefined, ['b']])
+  const replaced = draftOf(form({ key: 'a', more_keys }), protocols, saved)
+  expect([replaced.keys, replaced.add_keys]).toEqual([['a', 'b'], undefined])
+})
