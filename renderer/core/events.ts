@@ -4,6 +4,10 @@ import type { Topic } from '#shared/contract.ts'
 import { FROM_STORE, queryClient } from './queries.ts'
 
 const RECONNECT_MS = 1000
+const PAUSE_PER_MODEL_MS = 3
+const LONGEST_PAUSE_MS = 600
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms))
 
 const connection = new EventTarget()
 let lostTo: unknown = null
@@ -23,6 +27,14 @@ export function useConnectionFailure(): unknown {
   return useSyncExternalStore(onConnectionChange, () => lostTo)
 }
 
+/** These topics are read as whole lists, so the more models there are, the longer the pause between two reads. */
+function pauseAfter(topic: Topic): number {
+  if (topic !== 'models' && topic !== 'verification') return 0
+  const lists = queryClient.getQueriesData({ queryKey: ['models'], type: 'active' })
+  const models = Math.max(0, ...lists.map(([, list]) => (Array.isArray(list) ? list.length : 0)))
+  return Math.min(models * PAUSE_PER_MODEL_MS, LONGEST_PAUSE_MS)
+}
+
 const stale = new Set<Topic>()
 const refreshing = new Set<Topic>()
 
@@ -37,6 +49,7 @@ async function refresh(topic: Topic): Promise<void> {
     const underWay = queryClient.getQueryCache().findAll({ ...filter, fetchStatus: 'fetching' })
     await Promise.allSettled(underWay.map((query) => Promise.resolve(query.promise)))
     await queryClient.invalidateQueries(filter)
+    await sleep(pauseAfter(topic))
   }
   refreshing.delete(topic)
 }
@@ -52,6 +65,6 @@ export async function followEvents(): Promise<never> {
     } catch (failure) {
       setLost(failure)
     }
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS))
+    await sleep(RECONNECT_MS)
   }
 }

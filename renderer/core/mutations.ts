@@ -4,6 +4,7 @@ import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import { OPTIONAL_PROBES } from '#shared/verification.ts'
 import { queryClient, rememberModel } from './queries.ts'
+import { navigate } from './route.ts'
 import { useWorkspace } from './workspace.ts'
 
 type Target = { workspace: string; id: string }
@@ -16,6 +17,12 @@ const MODEL_ACTIONS = {
   enable: (target: Target) => api.models.enable(target),
   disable: (target: Target) => api.models.disable(target),
   makeDefault: (target: Target) => api.models.makeDefault(target),
+  // A copy is made to be changed, so it opens in the editor.
+  async duplicate(target: Target) {
+    const copy = await api.fleet.duplicate(target)
+    rememberModel(target.workspace, copy)
+    navigate('models', 'edit', copy.id)
+  },
   remove: (target: Target) => api.models.remove(target),
 }
 

@@ -3,19 +3,34 @@ import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
-import type { ModelProps } from './use-commands.ts'
+import type { ModelView } from '#shared/models.ts'
 
-export function DeleteDialog({ model, act, onClose }: ModelProps & { onClose: () => void }): ReactNode {
+const MOST_NAMED = 5
+
+interface DeleteDialogProps {
+  models: ModelView[]
+  onDelete: () => void
+  onClose: () => void
+}
+
+export function DeleteDialog({ models, onDelete, onClose }: DeleteDialogProps): ReactNode {
   const { t } = useTranslation()
+  const names = models.slice(0, MOST_NAMED).map(({ name }) => name)
+  const wording = models.length > 1 ? 'models.deleteMany' : 'models.delete'
   function remove(): void {
-    act({ action: 'remove', id: model.id })
+    onDelete()
     onClose()
   }
   return (
-    <Dialog title={t('models.delete.title', { name: model.name })} shape="alert" onClose={onClose}>
+    <Dialog title={t(`${wording}.title`, { name: names[0], n: models.length })} shape="alert" onClose={onClose}>
       <div className="space-y-4 p-5">
-        <p className="text-muted">{t('models.delete.text')}</p>
-        {model.is_default && <Notice tone="warn">{t('models.delete.isDefault')}</Notice>}
+        {models.length > 1 && (
+          <p className="line-clamp-3 wrap-anywhere">
+            {names.join(', ')} {models.length > MOST_NAMED && t('models.bulk.more', { n: models.length - MOST_NAMED })}
+          </p>
+        )}
+        <p className="text-muted">{t(`${wording}.text`)}</p>
+        {models.some(({ is_default }) => is_default) && <Notice tone="warn">{t(`${wording}.isDefault`)}</Notice>}
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>{t('common.cancel')}</Button>
           <Button variant="danger" onClick={remove}>

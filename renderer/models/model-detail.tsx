@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { usePatchModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { KeyPool } from '#renderer/keys/key-pool.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -9,9 +10,11 @@ import { type Command, Menu } from '#renderer/ui/menu.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
+import { EditTest } from '#renderer/verification/edit-test.tsx'
 import { ProbeList } from '#renderer/verification/probe-list.tsx'
 import { optionalProbesOf, probesOf } from '#renderer/verification/probes.ts'
 import { Remedies } from '#renderer/verification/remedies.tsx'
+import { TestHistory } from '#renderer/verification/test-history.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
@@ -26,6 +29,7 @@ export function ModelDetail({
   const { model, run, act } = props
   const fix = usePatchModel(model)
   const { test, edit, toggle, testOptional, ...others } = useCommands(props)
+  const ownRun = run?.replacing ? undefined : run
   const keyless = model.key_status === 'missing'
   const readyToEnable = model.trust_status === 'verified' && !model.enabled
   return (
@@ -47,13 +51,15 @@ export function ModelDetail({
           <ServiceState model={model} />
           <ModelBadges model={model} />
         </div>
-        <ErrorNotice error={fix.error ?? error ?? run?.error} />
+        <ErrorNotice error={fix.error ?? error ?? ownRun?.error} />
+        {run?.replacing && <EditTest run={run} kind={model.kind} />}
         <Remedies
           model={model}
           disabledReason={fix.isPending && t('form.saving')}
           onApply={(patch) => fix.mutate(patch, { onSuccess: ({ id }) => act({ action: 'test', id }) })}
         />
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
+        {model.trust_status === 'legacy_trusted' && <Notice tone="warn">{t('models.importedNote')}</Notice>}
         {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
         <div className="space-y-2">
           <h3 className="font-medium">{t('verification.title')}</h3>
@@ -69,11 +75,13 @@ export function ModelDetail({
             <ProbeList label={t('verification.optional.title')} probes={optionalProbesOf(model, run)} detailed />
           </div>
         )}
-        <TestDebugFold run={run} />
+        <TestDebugFold run={ownRun} />
+        <KeyPool model={model} />
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>
           <Configuration model={model} />
         </div>
+        <TestHistory model={model} />
       </section>
     </Dialog>
   )
@@ -91,14 +99,12 @@ function CommandButton({ command, primary = false }: { command: Command; primary
 function Configuration({ model }: { model: ModelView }): ReactNode {
   const { t } = useTranslation()
   const labelOf = useProtocolLabel()
-  const keys = model.key_hints.map((hint) => `••••${hint}`).join(', ')
   return (
     <dl>
       <Fact label={t('form.kind')}>{t(`form.kinds.${model.kind}`)}</Fact>
       <Fact label={t('form.protocol')}>{labelOf(model.api_protocol)}</Fact>
       <Fact label={t('form.baseUrl')}>{model.base_url}</Fact>
       <Fact label={t('form.model')}>{model.model}</Fact>
-      <Fact label={t('form.key')}>{model.key_status === 'set' ? keys : t(`models.key.${model.key_status}`)}</Fact>
       {model.header_names.length > 0 && <Fact label={t('models.headers')}>{model.header_names.join(', ')}</Fact>}
       {model.temperature !== null && <Fact label={t('form.temperature')}>{model.temperature}</Fact>}
       {model.max_output_tokens !== null && <Fact label={t('form.maxTokens')}>{model.max_output_tokens}</Fact>}

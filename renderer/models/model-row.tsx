@@ -10,7 +10,8 @@ import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
 import { optionalProbesOf, type Probe, probesOf, REQUIRED_PROBES } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
 import { OPTIONAL_PROBES } from '#shared/verification.ts'
-import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
+import { ModelBadges, RunState, ServiceState, TrustState } from './model-status.tsx'
+import { SelectCell, type Selection } from './selection.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
 export const ROW_HEIGHT = 56
@@ -19,15 +20,27 @@ export const MATRIX_COLUMNS = [...REQUIRED_PROBES.chat, ...OPTIONAL_PROBES]
 
 const SECOND_LINE = 'mt-0.5 truncate text-xs text-muted tabular-nums'
 
-export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number }): ReactNode {
+interface ModelRowProps extends ModelProps {
+  rowIndex: number
+  selection: Selection
+}
+
+export function ModelRow({ rowIndex, selection, ...props }: ModelRowProps): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
   const { test, ...others } = useCommands(props)
   const protocol = useProtocolLabel()(model.api_protocol)
   const host = isDemo(model.base_url) ? t('models.builtIn') : URL.parse(model.base_url)?.host
   return (
-    <tr aria-rowindex={rowIndex} style={{ height: ROW_HEIGHT }} className="*:border-b *:pr-2 hover:bg-canvas/70">
-      <th scope="row" className="relative pl-5 text-left font-normal">
+    <tr
+      aria-rowindex={rowIndex}
+      style={{ height: ROW_HEIGHT }}
+      className="*:border-b *:pr-2 hover:bg-canvas/70 has-checked:bg-accent/6"
+    >
+      <td>
+        <SelectCell selection={selection} id={model.id} label={t('models.bulk.select', { name: model.name })} />
+      </td>
+      <th scope="row" className="relative text-left font-normal">
         <a
           href={hrefOf('models', 'show', model.id)}
           title={model.name}
@@ -49,9 +62,15 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
         </div>
       </td>
       <td title={t(`models.trust.${model.trust_status}`)}>
-        <TrustState model={model} />
+        <div className={cx(model.trust_status === 'legacy_trusted' && 'text-xs/3.5 **:whitespace-normal')}>
+          <TrustState model={model} />
+        </div>
         <div className="mt-0.5 text-xs">
-          <ServiceState model={model} />
+          {run?.running && (run.replacing || run.probes.length === 0) ? (
+            <RunState run={run} />
+          ) : (
+            <ServiceState model={model} />
+          )}
         </div>
       </td>
       {[...probesOf(model, run), ...optionalProbesOf(model, run)].map((probe) => (
@@ -74,14 +93,18 @@ export function ModelRow({ rowIndex, ...props }: ModelProps & { rowIndex: number
 }
 
 /** Where the window is narrow, the word and the date are left to the tooltip, screen readers and the detail panel. */
-function ProbeCell({ probe: { id, state, outcome } }: { probe: Probe }): ReactNode {
+function ProbeCell({ probe: { id, state, key, outcome } }: { probe: Probe }): ReactNode {
   const { t } = useTranslation()
   const format = useFormat()
   const name = t(`verification.probe.${id}.name`)
   const alone = id === 'embedding'
   const testedAt = outcome?.tested_at
+  const figure = key
+    ? t('verification.key', { key })
+    : outcome?.latency_ms != null && format.latency(outcome.latency_ms)
   const tip = [
     `${name} · ${t(`verification.state.${state}`)}`,
+    key && t('verification.key', { key }),
     testedAt && format.moment(testedAt),
     state === 'unproven' && t('verification.optional.harmless'),
   ]
@@ -92,10 +115,10 @@ function ProbeCell({ probe: { id, state, outcome } }: { probe: Probe }): ReactNo
         {alone && <span className="text-muted">· {name}</span>}
       </div>
       <div className={cx(SECOND_LINE, 'h-4')}>
-        {outcome?.latency_ms != null && format.latency(outcome.latency_ms)}
+        {figure}
         {testedAt && (
           <time dateTime={testedAt} className={cx(!alone && '@max-6xl:sr-only')}>
-            {outcome.latency_ms != null && ' · '}
+            {figure && ' · '}
             {format.day(testedAt)}
           </time>
         )}

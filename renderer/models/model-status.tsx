@@ -1,9 +1,10 @@
-import { Ban, CircleDot, CirclePause, KeyRound, Shield, ShieldAlert, ShieldCheck } from 'lucide-react'
+import { Ban, CircleDot, CirclePause, Clock, KeyRound, Shield, ShieldAlert, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { Badge, Status, type StatusLook } from '#renderer/ui/status.tsx'
+import { Badge, BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView, TrustStatus } from '#shared/models.ts'
+import type { VerificationRun } from '#shared/verification.ts'
 
 const TRUST: Record<TrustStatus, StatusLook> = {
   verified: { tone: 'good', icon: ShieldCheck },
@@ -37,12 +38,24 @@ export function ServiceState({ model }: { model: ModelView }): ReactNode {
   return <Status {...SERVICE[service]}>{t(`models.service.${service}`)}</Status>
 }
 
+/** For a test that the matrix cannot show: one in the queue, or of an edit. */
+export function RunState({ run }: { run: VerificationRun }): ReactNode {
+  const { t } = useTranslation()
+  if (run.replacing) return <Status {...BUSY}>{t('models.run.replacing')}</Status>
+  return (
+    <Status tone="idle" icon={Clock}>
+      {t('models.run.queued')}
+    </Status>
+  )
+}
+
 export function ModelBadges({ model }: { model: ModelView }): ReactNode {
   const { t } = useTranslation()
   return (
     <>
       {model.is_default && <Badge accent>{t('models.default')}</Badge>}
       {model.kind === 'embedding' && <Badge>{t('form.kinds.embedding')}</Badge>}
+      {model.key_count > 1 && <Badge>{t('models.keyCount', { n: model.key_count })}</Badge>}
       {isDemo(model.base_url) && <Badge>{t('common.demo')}</Badge>}
     </>
   )

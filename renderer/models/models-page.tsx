@@ -1,21 +1,28 @@
 // The route is `#/models/view/model id`, where the view names the panel or dialog over the table.
-// For `new`, the last part is what the model starts from.
+// For `new`, the last part is what the model starts from. `routes` is the second tab.
 import { Boxes, MessageSquare, Plus } from 'lucide-react'
+import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
 import { useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
 import { navigate, openPlayground, useRoute } from '#renderer/core/route.ts'
 import { SourcePicker } from '#renderer/model-form/source-picker.tsx'
+import { RoutesPanel } from '#renderer/routes/routes-panel.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState, Page } from '#renderer/ui/page.tsx'
+import { AddManyDialog } from './add-many-dialog.tsx'
+import { BulkProgress } from './bulk-progress.tsx'
 import { DeleteDialog } from './delete-dialog.tsx'
 import { ModelDetail } from './model-detail.tsx'
 import { ModelEditor } from './model-editor.tsx'
-import { ModelsTable } from './models-table.tsx'
+import { ModelList } from './model-list.tsx'
+import { useBulk } from './use-bulk.ts'
 import { WaitingNotice } from './waiting-notice.tsx'
+
+const PANEL = 'flex min-h-0 flex-1 flex-col outline-none'
 
 const close = (): void => navigate('models')
 
@@ -28,12 +35,14 @@ export function ModelsPage(): ReactNode {
   useProtocols()
   usePresets()
   const { mutate: act, error, variables: lastAction, reset } = useModelAction()
+  const bulk = useBulk()
   const model = models.find((candidate) => candidate.id === id)
   const serving = models.filter(({ in_service }) => in_service).length
   const canChat = models.some(({ kind, in_service }) => kind === 'chat' && in_service)
 
   const actions = (
     <>
+      <TabList />
       <Button
         icon={MessageSquare}
         disabledReason={!canChat && t('models.why.noChatModel')}
@@ -48,32 +57,66 @@ export function ModelsPage(): ReactNode {
   )
   const empty = models.length === 0
   return (
-    <Page
-      title={t('models.title')}
-      summary={empty ? undefined : t('models.summary', { serving, total: models.length })}
-      actions={!empty && actions}
+    <Tabs.Root
+      value={view === 'routes' ? 'routes' : 'models'}
+      onValueChange={(tab) => (tab === 'routes' ? navigate('models', tab) : close())}
+      className="contents"
     >
-      {error && view !== 'show' && (
-        <div className="border-b p-3">
-          <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
-        </div>
-      )}
-      <WaitingNotice models={models} />
-      {empty ? <NoModels /> : <ModelsTable models={models} act={act} />}
-      {view === 'new' && !id && (
-        <Dialog title={t('models.add')} shape="sheet" onClose={close}>
-          <div className="flex min-h-0 flex-col gap-3 p-5">
-            <SourcePicker onChoose={(source) => navigate('models', 'new', source)} />
+      <Page
+        title={t('models.title')}
+        summary={empty ? undefined : t('models.summary', { serving, total: models.length })}
+        actions={empty ? <TabList /> : actions}
+      >
+        {error && view !== 'show' && (
+          <div className="border-b p-3">
+            <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
           </div>
-        </Dialog>
-      )}
-      {view === 'new' && id && <ModelEditor key={id} source={id} act={act} onClose={close} />}
-      {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
-      {view === 'delete' && model && <DeleteDialog model={model} act={act} onClose={close} />}
-      {view === 'show' && model && (
-        <ModelDetail model={model} run={run} act={act} error={lastAction?.id === id ? error : null} onClose={close} />
-      )}
-    </Page>
+        )}
+        <Tabs.Content value="models" tabIndex={-1} className={PANEL}>
+          <WaitingNotice models={models} />
+          {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
+          <BulkProgress bulk={bulk} />
+        </Tabs.Content>
+        <Tabs.Content value="routes" tabIndex={-1} className={PANEL}>
+          <RoutesPanel />
+        </Tabs.Content>
+        {view === 'new' && !id && (
+          <Dialog title={t('models.add')} shape="sheet" onClose={close}>
+            <div className="flex min-h-0 flex-col gap-3 p-5">
+              <SourcePicker onChoose={(source) => navigate('models', 'new', source)} />
+            </div>
+          </Dialog>
+        )}
+        {view === 'new' && id && <ModelEditor key={id} source={id} act={act} onClose={close} />}
+        {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
+        {view === 'delete' && model && (
+          <DeleteDialog models={[model]} onDelete={() => act({ action: 'remove', id: model.id })} onClose={close} />
+        )}
+        {view === 'more' && model && (
+          <AddManyDialog model={model} onTest={(added) => bulk.start('test', added)} onClose={close} />
+        )}
+        {view === 'show' && model && (
+          <ModelDetail model={model} run={run} act={act} error={lastAction?.id === id ? error : null} onClose={close} />
+        )}
+      </Page>
+    </Tabs.Root>
+  )
+}
+
+function TabList(): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <Tabs.List aria-label={t('models.title')} className="mr-2 flex h-8 rounded-lg bg-hover p-0.5">
+      {(['models', 'routes'] as const).map((tab) => (
+        <Tabs.Trigger
+          key={tab}
+          value={tab}
+          className="rounded-md px-3 font-medium text-muted hover:text-ink aria-selected:bg-surface aria-selected:text-ink aria-selected:shadow-xs"
+        >
+          {t(`models.tab.${tab}`)}
+        </Tabs.Trigger>
+      ))}
+    </Tabs.List>
   )
 }
 
@@ -82,6 +125,7 @@ function NoModels(): ReactNode {
   return (
     <EmptyState icon={Boxes} title={t('models.empty.title')} text={t('models.empty.text')}>
       <Button onClick={() => navigate('setup')}>{t('models.empty.guide')}</Button>
+      <Button onClick={() => navigate('settings', 'transfer')}>{t('models.empty.import')}</Button>
       <Button variant="primary" icon={Plus} onClick={() => navigate('models', 'new')}>
         {t('models.add')}
       </Button>

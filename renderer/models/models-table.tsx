@@ -1,14 +1,29 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { type ReactNode, useRef } from 'react'
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
 import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
 import { MATRIX_COLUMNS, ModelRow, ROW_HEIGHT } from './model-row.tsx'
+import { SelectCell, type Selection } from './selection.tsx'
 import type { ModelProps } from './use-commands.ts'
+import { type Filter, nextSort, type Sort } from './view.ts'
+
+interface Sorting {
+  sort?: Sort
+  onSort: (sort?: Sort) => void
+}
+
+interface ModelsTableProps extends Sorting, Pick<ModelProps, 'act'> {
+  models: ModelView[]
+  /** A new filter, like a new order, is shown from its top. */
+  filter: Filter
+  selection: Selection
+}
 
 /** Draws only the rows in view, between two spacers. */
-export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<ModelProps, 'act'>): ReactNode {
+export function ModelsTable({ models, filter, act, selection, ...sorting }: ModelsTableProps): ReactNode {
   const { t } = useTranslation()
   const runs = useRuns()
   const scroller = useRef<HTMLDivElement>(null)
@@ -17,8 +32,9 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
     count: models.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
+    overscan: 3,
   })
+  useLayoutEffect(() => virtualizer.scrollToOffset(0), [virtualizer, filter, sorting.sort])
   const rows = virtualizer.getVirtualItems()
   return (
     <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
@@ -29,17 +45,21 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
       >
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
           <tr aria-rowindex={1} className="h-9 *:border-b *:font-medium">
-            <th className="pl-5">{t('models.column.name')}</th>
-            <th className="w-43 wide:w-48">{t('models.column.endpoint')}</th>
-            <th className="w-29 wide:w-32">{t('models.column.status')}</th>
+            <th className="w-11">
+              <SelectCell selection={selection} label={t('models.bulk.selectAll', { n: models.length })} />
+            </th>
+            <SortHeader column="name" label={t('models.column.name')} {...sorting} />
+            <SortHeader column="endpoint" label={t('models.column.endpoint')} width="w-38 @5xl:w-48" {...sorting} />
+            <SortHeader column="status" label={t('models.column.status')} width="w-30 @5xl:w-32" {...sorting} />
             {MATRIX_COLUMNS.map((id) => (
-              <th
+              <SortHeader
                 key={id}
-                title={isOptional(id) ? t('verification.optional.harmless') : undefined}
-                className="w-14 @4xl:w-16 @5xl:w-20 @6xl:w-27"
-              >
-                {t(`verification.probe.${id}.name`)}
-              </th>
+                column={id}
+                label={t(`verification.probe.${id}.name`)}
+                tip={isOptional(id) ? t('verification.optional.harmless') : t('models.column.byLatency')}
+                width="w-14 @4xl:w-16 @5xl:w-20 @6xl:w-27"
+                {...sorting}
+              />
             ))}
             <th className="w-18">
               <span className="sr-only">{t('models.column.actions')}</span>
@@ -51,12 +71,46 @@ export function ModelsTable({ models, act }: { models: ModelView[] } & Pick<Mode
           {rows.map(({ index }) => {
             const model = models[index]
             return (
-              model && <ModelRow key={model.id} rowIndex={index + 2} model={model} run={runs.get(model.id)} act={act} />
+              model && (
+                <ModelRow
+                  key={model.id}
+                  rowIndex={index + 2}
+                  model={model}
+                  run={runs.get(model.id)}
+                  act={act}
+                  selection={selection}
+                />
+              )
             )
           })}
           <tr aria-hidden style={{ height: virtualizer.getTotalSize() - (rows.at(-1)?.end ?? 0) }} />
         </tbody>
       </table>
     </div>
+  )
+}
+
+interface SortHeaderProps extends Sorting {
+  column: Sort['column']
+  label: string
+  tip?: string
+  width?: string
+}
+
+function SortHeader({ column, label, tip, width, sort, onSort }: SortHeaderProps): ReactNode {
+  const direction = sort?.column === column ? sort.direction : undefined
+  const Arrow = direction === 'descending' ? ArrowDown : ArrowUp
+  return (
+    <th aria-sort={direction} className={width}>
+      <button
+        type="button"
+        title={tip}
+        onClick={() => onSort(nextSort(sort, column))}
+        className="group flex h-7 items-center gap-0.5 rounded whitespace-nowrap hover:text-ink in-aria-[sort]:text-ink"
+      >
+        {label}
+        <Arrow size={12} className={direction ? undefined : 'invisible group-hover:visible'} />
+      </button>
+    </th>
   )
 }

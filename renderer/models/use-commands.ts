@@ -1,4 +1,16 @@
-import { MessageSquare, Pause, Pencil, Play, Power, CircleStop, ScanEye, Star, Trash2 } from 'lucide-react'
+import {
+  Copy,
+  ListPlus,
+  MessageSquare,
+  Pause,
+  Pencil,
+  Play,
+  Power,
+  CircleStop,
+  ScanEye,
+  Star,
+  Trash2,
+} from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
 import { navigate, openPlayground } from '#renderer/core/route.ts'
@@ -12,7 +24,7 @@ export interface ModelProps {
   act: (action: ModelAction) => void
 }
 
-type Commands = Record<'test' | 'edit' | 'toggle' | 'remove', Command> &
+type Commands = Record<'test' | 'edit' | 'toggle' | 'duplicate' | 'addMany' | 'remove', Command> &
   Partial<Record<'testOptional' | 'makeDefault' | 'ask', Command>>
 
 /** What can be done with a model, and why not, for its row and its detail panel alike. */
@@ -67,6 +79,18 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
           disabledReason: untested,
         },
     ...(model.kind === 'chat' && chatOnly),
+    duplicate: {
+      label: t('models.action.duplicate'),
+      icon: Copy,
+      run: () => act({ action: 'duplicate', id }),
+      disabledReason: unsupported,
+    },
+    addMany: {
+      label: t('models.action.addMany'),
+      icon: ListPlus,
+      run: () => navigate('models', 'more', id),
+      disabledReason: unsupported || keyless,
+    },
     remove: {
       label: t('models.action.delete'),
       icon: Trash2,

@@ -62,7 +62,7 @@ function ProbeRecords({ id }: { id: string }): ReactNode {
   })
   if (!records) return <ErrorNotice error={error} />
   if (records.length === 0) return <p>{t('verification.debug.none')}</p>
-  return records.map((record) => (
-    <DebugEntry key={record.probe} title={t(`verification.probe.${record.probe}.name`)} record={record} />
+  return records.map((record, index) => (
+    <DebugEntry key={index} title={t(`verification.probe.${record.probe}.name`)} record={record} />
   ))
 }

@@ -37,10 +37,13 @@ export function ProbeList({ probes, label, detailed = false }: ProbeListProps): 
       aria-live="polite"
       className="divide-y rounded-lg border bg-surface"
     >
-      {probes.map(({ id, state, outcome }) => (
-        <li key={id} className="px-3 py-2.5">
+      {probes.map(({ id, state, key, outcome }) => (
+        <li key={`${id} ${key}`} className="px-3 py-2.5">
           <div className="flex items-center gap-3">
-            <span className="flex-1 font-medium">{t(`verification.probe.${id}.name`)}</span>
+            <span className="flex-1 font-medium">
+              {t(`verification.probe.${id}.name`)}
+              {key && ` · ${t('verification.key', { key })}`}
+            </span>
             {outcome?.latency_ms != null && (
               <span className="text-xs text-muted tabular-nums">{format.latency(outcome.latency_ms)}</span>
             )}

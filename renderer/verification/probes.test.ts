@@ -33,3 +33,15 @@ test('an optional probe that did not pass is no failure, and its record outlasts
   const run = { running: true, probes: ['text'], capabilities: [] } as unknown as VerificationRun
   expect(optionalProbesOf(view, run).map(({ state }) => state)).toEqual(['unproven', 'passed'])
 })
+
+test('a queued test waits, and the test of an edit leaves the saved results alone', () => {
+  const view = model('a', outcome('text'))
+  expect(states(view, { running: true, probes: [], capabilities: [] })).toEqual(['waiting', 'waiting', 'waiting'])
+  const edit = { running: true, replacing: true, probes: ['text'], capabilities: [outcome('text', 'MODEL_TIMEOUT')] }
+  expect(states(view, edit)).toEqual(['passed', 'untested', 'untested'])
+})
+
+test('the failure of any key of a pool fails the probe, and names the key', () => {
+  const view = model('a', outcome('text'), { ...outcome('text', 'MODEL_TIMEOUT'), key_position: 3 })
+  expect(probesOf(view)[0]).toMatchObject({ state: 'failed', key: 3 })
+})

@@ -12,6 +12,8 @@ export interface Probe {
   id: ProbeId
   /** `unproven` is an optional probe that did not pass, which says nothing against the model. */
   state: 'untested' | 'waiting' | 'running' | 'passed' | 'failed' | 'unproven' | 'stopped'
+  /** Which key of a pool the outcome is about, where that matters. */
+  key?: number
   outcome?: Capability & { tested_at?: string }
 }
 
@@ -23,16 +25,47 @@ function stateOf({ id, success, error_code }: Capability): Probe['state'] {
   return isOptional(id) ? 'unproven' : 'failed'
 }
 
-/** Live progress while a test runs the probe, and otherwise what is on record for the present configuration. */
-function probeOf(id: ProbeId, model?: ModelView, run?: VerificationRun): Probe {
-  const live = run?.running && run.probes.includes(id)
+/** A pool passes a probe only if every key does, so the worst outcome stands for all. */
+function settled(id: ProbeId, outcomes: Capability[]): Probe | undefined {
+  const outcome =
+    outcomes.find((one) => stateOf(one) === 'failed') ?? outcomes.find((one) => !one.success) ?? outcomes[0]
+  if (!outcome) return undefined
+  const state = stateOf(outcome)
+  const key = state === 'failed' ? (outcome.key_position ?? (outcomes.length > 1 ? 1 : undefined)) : undefined
+  return { id, state, key, outcome }
+}
+
+/**
+ * Live progress while a test runs the probe, and otherwise what is on record for the present configuration.
+ * The test of an edit says nothing about the saved model; without a model, the run is shown for itself.
+ */
+function probeOf(id: ProbeId, model?: ModelView, anyRun?: VerificationRun): Probe {
+  const run = model && anyRun?.replacing ? undefined : anyRun
+  const among = (all: Capability[] = []): Probe | undefined =>
+    settled(
+      id,
+      all.filter((one) => one.id === id),
+    )
+  if (run?.running && run.probes.length === 0 && !isOptional(id)) return { id, state: 'waiting' }
+  if (run?.running && run.probes.includes(id)) {
+    const soFar = among(run.capabilities)
+    if (soFar?.state !== 'failed' && run.probes[run.capabilities.length] === id) return { id, state: 'running' }
+    return soFar ?? { id, state: 'waiting' }
+  }
   // A stopped probe leaves no record, so it shows only where no earlier result stands.
-  const lastRun = run?.result?.attempt_id === model?.verification_attempt_id ? run?.capabilities : []
-  const known = live ? run.capabilities : [...(model?.capabilities ?? []), ...(lastRun ?? [])]
-  const outcome = known.find((capability) => capability.id === id)
-  if (outcome) return { id, state: stateOf(outcome), outcome }
-  if (!live) return { id, state: 'untested' }
-  return { id, state: run.probes[run.capabilities.length] === id ? 'running' : 'waiting' }
+  const lastRun = !model || run?.result?.attempt_id === model.verification_attempt_id ? run : undefined
+  return among(model?.capabilities) ?? among(lastRun?.capabilities) ?? { id, state: 'untested' }
+}
+
+/** Every outcome of a finished test, each key's apart. */
+export function pastProbes(outcomes: Capability[]): Probe[] {
+  return outcomes.map((outcome) => ({ id: outcome.id, state: stateOf(outcome), key: outcome.key_position, outcome }))
+}
+
+export function verdictOf(probes: Probe[], required: readonly ProbeId[]): Probe['state'] {
+  if (probes.some(({ state }) => state === 'failed')) return 'failed'
+  const passed = (id: ProbeId): boolean => probes.some((probe) => probe.id === id && probe.state === 'passed')
+  return required.every(passed) ? 'passed' : 'stopped'
 }
 
 export function probesOf(model?: ModelView, run?: VerificationRun, kind = model?.kind ?? 'chat'): Probe[] {

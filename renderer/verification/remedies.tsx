@@ -22,7 +22,8 @@ export function Remedies(props: RemediesProps): ReactNode {
   const { t } = useTranslation()
   const { model, disabledReason, onApply } = props
   const run = useRuns().get(model.id)
-  const result = !run?.running && run?.result?.attempt_id === model.verification_attempt_id ? run.result : null
+  const ended = run && !run.running && !run.replacing
+  const result = ended && run.result?.attempt_id === model.verification_attempt_id ? run.result : null
   const suggestions = result?.suggestions ?? []
   const failure = result && firstFailure(probesOf(model, run))
   const mayBeUnknown =

@@ -1,0 +1,64 @@
+import { chromium } from '@playwright/test'
+import { openTestApp } from '#e2e/support/index.ts'
+import { serveTo } from '#e2e/window/hosts.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+import config from '../playwright.config.ts'
+import { median, type Row } from './harness/measure.ts'
+
+const MODELS = 2000
+const ROUNDS = 5
+
+/** In the page: from an input until the frame that shows another first row has been drawn. */
+async function respond(query: string | null): Promise<number> {
+  const first = (): unknown => document.querySelector('tbody a')?.textContent
+  const before = first()
+  const start = performance.now()
+  if (query === null) document.querySelector<HTMLElement>('thead button')?.click()
+  else document.execCommand('insertText', false, query)
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
+  if (first() === before) throw new Error('The table did not change.')
+  return performance.now() - start
+}
+
+export default async function modelsPage(): Promise<Row[]> {
+  await using store = await openTestApp()
+  for (let nth = 1; nth <= MODELS; nth++) {
+    await store.app.models.create(DEFAULT_WORKSPACE, {
+      // Shuffled, so that sorting has work to do.
+      name: `model-${(nth * 769) % MODELS}`,
+      api_protocol: 'openai_chat_completions',
+      base_url: `http://127.0.0.1/relay${nth % 10}x/v1`,
+      model: 'm',
+      no_key: true,
+    })
+  }
+  await using browser = await chromium.launch(config.use?.launchOptions)
+  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 800 } })
+  const host = await serveTo(page, store.env)
+  const samples = { load: [] as number[], search: [] as number[], sort: [] as number[] }
+  try {
+    await page.addInitScript(() => {
+      const watch = (): unknown =>
+        document.querySelector('tbody a') ? performance.mark('usable') : requestAnimationFrame(watch)
+      watch()
+    })
+    await host.load()
+    await page.getByRole('table').waitFor()
+    for (let round = 0; round < ROUNDS; round++) {
+      await page.reload()
+      const usable = await page.waitForFunction(() => performance.getEntriesByName('usable')[0]?.startTime)
+      samples.load.push(Number(await usable.jsonValue()))
+      samples.sort.push(await page.evaluate(respond, null))
+      await page.getByRole('searchbox').focus()
+      samples.search.push(await page.evaluate(respond, 'relay3x'))
+    }
+  } finally {
+    await host.close()
+  }
+  const work = `Models page, ${MODELS} models`
+  return [
+    { work: `${work}, usable`, measured: median(samples.load), target: 500, unit: 'ms', note: 'from a reload' },
+    { work: `${work}, search`, measured: median(samples.search), target: 50, unit: 'ms' },
+    { work: `${work}, sort`, measured: median(samples.sort), target: 50, unit: 'ms' },
+  ]
+}

@@ -1,0 +1,78 @@
+import { CircleAlert, CircleCheck, CircleStop } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useRuns } from '#renderer/core/queries.ts'
+import { hrefOf } from '#renderer/core/route.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
+import type { Bulk, BulkReport } from './use-bulk.ts'
+
+const MOST_LISTED = 100
+
+/** Work under way, and afterwards the account of it. Tests that outlived a reload can be stopped here too. */
+export function BulkProgress({ bulk: { report, error, stop, dismiss } }: { bulk: Bulk }): ReactNode {
+  const { t } = useTranslation()
+  const testing = [...useRuns().values()].filter(({ running }) => running).length
+  if (!report && testing < 2) return null
+  const busy = !report || report.pending > 0
+  return (
+    <section aria-label={t('models.bulk.progress')} className="space-y-1.5 border-t py-2 pr-3 pl-5">
+      <div className="flex items-center gap-4">
+        <div role="status" className="min-w-0 flex-1 tabular-nums">
+          {report ? <Summary {...report} /> : <Status {...BUSY}>{t('models.bulk.underWay', { testing })}</Status>}
+        </div>
+        {report && busy && (
+          <progress
+            aria-label={t('models.bulk.progress')}
+            max={report.total}
+            value={report.total - report.pending}
+            className="h-1.5 w-48 appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-solid [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-solid"
+          />
+        )}
+        <Button icon={busy ? CircleStop : undefined} onClick={busy ? stop : dismiss}>
+          {t(busy ? 'models.bulk.stop' : 'common.dismiss')}
+        </Button>
+      </div>
+      <ErrorNotice error={error} />
+      {report && !busy && <Refusals {...report} />}
+    </section>
+  )
+}
+
+function Summary({ action, total, pending, done, refused }: BulkReport): ReactNode {
+  const { t } = useTranslation()
+  const skipped = total - pending - done - refused.length
+  const parts = [
+    pending > 0 && t(`models.bulk.doing.${action}`, { finished: total - pending, total }),
+    (pending === 0 || action === 'test') && t(`models.bulk.done.${action}`, { done }),
+    refused.length > 0 && t(action === 'test' ? 'models.bulk.failed' : 'models.bulk.refused', { n: refused.length }),
+    skipped > 0 && t('models.bulk.skipped', { n: skipped }),
+  ]
+  const ended: StatusLook = done === total ? { tone: 'good', icon: CircleCheck } : { tone: 'warn', icon: CircleAlert }
+  return <Status {...(pending > 0 ? BUSY : ended)}>{parts.filter(Boolean).join(' · ')}</Status>
+}
+
+function Refusals({ refused }: BulkReport): ReactNode {
+  const { t } = useTranslation()
+  const word = useErrorWording()
+  if (refused.length === 0) return null
+  return (
+    <ul className="max-h-24 space-y-1 overflow-y-auto pl-5 text-xs">
+      {refused.slice(0, MOST_LISTED).map(({ id, name, error }) => (
+        <li key={id} className="flex gap-3">
+          <a
+            href={hrefOf('models', 'show', id)}
+            className="min-h-6 w-40 shrink-0 truncate font-medium -outline-offset-2 hover:text-accent"
+          >
+            {name}
+          </a>
+          <p>
+            {word(error).message} <span className="text-muted">{word(error).hint}</span>
+          </p>
+        </li>
+      ))}
+      {refused.length > MOST_LISTED && <li>{t('models.bulk.more', { n: refused.length - MOST_LISTED })}</li>}
+    </ul>
+  )
+}

@@ -1,0 +1,56 @@
+import { Search } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useProtocols } from '#renderer/core/queries.ts'
+import { Input, Select } from '#renderer/ui/controls.tsx'
+import { type Filter, STATES } from './view.ts'
+
+interface FilterBarProps {
+  filter: Filter
+  /** How many match, while some do not. */
+  matching?: number
+  onChange: (filter: Filter) => void
+}
+
+export function FilterBar({ filter, matching, onChange }: FilterBarProps): ReactNode {
+  const { t } = useTranslation()
+  const choices = [
+    { field: 'protocol', options: useProtocols() },
+    { field: 'state', options: STATES.map((id) => ({ id, label: t(`models.filter.states.${id}`) })) },
+    { field: 'kind', options: (['chat', 'embedding'] as const).map((id) => ({ id, label: t(`form.kinds.${id}`) })) },
+  ] as const
+  return (
+    <div role="search" className="flex items-center gap-2 border-b px-3 py-2">
+      <div className="relative w-64">
+        <Search size={14} className="pointer-events-none absolute top-2.25 left-2.5 text-muted" />
+        <Input
+          type="search"
+          aria-label={t('models.filter.search')}
+          placeholder={t('models.filter.placeholder')}
+          value={filter.query}
+          onChange={({ target }) => onChange({ ...filter, query: target.value })}
+          className="pl-8"
+        />
+      </div>
+      {choices.map(({ field, options }) => (
+        <Select
+          key={field}
+          aria-label={t(`models.filter.by.${field}`)}
+          value={filter[field]}
+          onChange={({ target }) => onChange({ ...filter, [field]: target.value })}
+          className="max-w-44"
+        >
+          <option value="">{t(`models.filter.all.${field}`)}</option>
+          {options.map(({ id, label }) => (
+            <option key={id} value={id}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      ))}
+      <p aria-live="polite" className="ml-auto text-xs whitespace-nowrap text-muted tabular-nums">
+        {matching !== undefined && t('models.filter.matching', { matching })}
+      </p>
+    </div>
+  )
+}

@@ -1,0 +1,46 @@
+import { SearchX } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '#renderer/ui/button.tsx'
+import { EmptyState } from '#renderer/ui/page.tsx'
+import type { ModelView } from '#shared/models.ts'
+import { FilterBar } from './filter-bar.tsx'
+import { ModelsTable } from './models-table.tsx'
+import { SelectionBar } from './selection-bar.tsx'
+import { useSelection } from './selection.tsx'
+import type { Bulk } from './use-bulk.ts'
+import type { ModelProps } from './use-commands.ts'
+import { filtered, NO_FILTER, type Sort, sorted } from './view.ts'
+
+interface ModelListProps extends Pick<ModelProps, 'act'> {
+  models: ModelView[]
+  bulk: Bulk
+}
+
+export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
+  const { t } = useTranslation()
+  const [filter, setFilter] = useState(NO_FILTER)
+  const [sort, setSort] = useState<Sort>()
+  const ordered = useMemo(() => sorted(models, sort), [models, sort])
+  const shown = useMemo(() => filtered(ordered, filter), [ordered, filter])
+  const selection = useSelection(shown.map(({ id }) => id))
+  // No action reaches a model that the filter hides.
+  const chosen = shown.filter(({ id }) => selection.ids.has(id))
+  return (
+    <>
+      <FilterBar
+        filter={filter}
+        matching={shown.length < models.length ? shown.length : undefined}
+        onChange={setFilter}
+      />
+      {shown.length > 0 ? (
+        <ModelsTable models={shown} filter={filter} act={act} selection={selection} sort={sort} onSort={setSort} />
+      ) : (
+        <EmptyState icon={SearchX} title={t('models.noMatch.title')} text={t('models.noMatch.text')}>
+          <Button onClick={() => setFilter(NO_FILTER)}>{t('models.noMatch.clear')}</Button>
+        </EmptyState>
+      )}
+      {chosen.length > 0 && <SelectionBar chosen={chosen} bulk={bulk} onClear={selection.clear} />}
+    </>
+  )
+}

@@ -1,0 +1,50 @@
+import { Pause, Play, Power, Trash2, X } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '#renderer/ui/button.tsx'
+import type { ModelView } from '#shared/models.ts'
+import { DeleteDialog } from './delete-dialog.tsx'
+import type { Bulk } from './use-bulk.ts'
+
+const ACTIONS = [
+  ['test', Play],
+  ['enable', Power],
+  ['disable', Pause],
+] as const
+
+interface SelectionBarProps {
+  chosen: ModelView[]
+  bulk: Bulk
+  onClear: () => void
+}
+
+export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): ReactNode {
+  const { t } = useTranslation()
+  const [deleting, setDeleting] = useState(false)
+  const busy = Boolean(bulk.report?.pending) && t('models.bulk.busy')
+  return (
+    <section
+      aria-label={t('models.bulk.selection')}
+      className="flex items-center gap-2 border-t bg-canvas py-2 pr-3 pl-5"
+    >
+      <p className="font-medium tabular-nums">{t('models.bulk.selected', { n: chosen.length })}</p>
+      <Button variant="ghost" icon={X} aria-label={t('models.bulk.clear')} onClick={onClear} />
+      <p className="min-w-0 flex-1 truncate text-xs text-muted">{t('models.bulk.rangeHint')}</p>
+      {ACTIONS.map(([action, icon]) => (
+        <Button key={action} icon={icon} disabledReason={busy} onClick={() => bulk.start(action, chosen)}>
+          {t(`models.action.${action}`)}
+        </Button>
+      ))}
+      <Button icon={Trash2} disabledReason={busy} onClick={() => setDeleting(true)} className="text-bad">
+        {t('models.action.delete')}
+      </Button>
+      {deleting && (
+        <DeleteDialog
+          models={chosen}
+          onDelete={() => bulk.start('remove', chosen)}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </section>
+  )
+}
