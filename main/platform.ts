@@ -13,8 +13,8 @@ export interface Platform {
   env: Readonly<Record<string, string | undefined>>
   /** The system's proxy for a URL, as a PAC script words it. Only the desktop can ask. */
   resolveProxy?: (url: string) => Promise<string>
-  /** The system's file dialog, which only the desktop has. Null if the user cancels. */
-  choosePath?: (purpose: 'open' | 'save') => Promise<string | null>
+  /** The system's file dialog, which only the desktop has. `name` is the file name to suggest. Null if the user cancels. */
+  choosePath?: (purpose: 'open' | 'save', name?: string) => Promise<string | null>
   /** Makes the call in a process that `signal` ends. For the desktop, whose executable refuses to run as Node. */
   askKeychain?: (request: KeychainRequest, signal: AbortSignal) => Promise<unknown>
 }

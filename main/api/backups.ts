@@ -11,6 +11,6 @@ export function backupsRouter({ backups, platform }: App): Router<typeof backups
     restore: on.restore.handler(({ input }) => backups.restore(input)),
     progress: on.progress.handler(() => backups.progress),
     resetMasterKey: on.resetMasterKey.handler(() => backups.resetMasterKey()),
-    choosePath: on.choosePath.handler(({ input }) => platform.choosePath?.(input.purpose) ?? null),
+    choosePath: on.choosePath.handler(({ input }) => platform.choosePath?.(input.purpose, input.name) ?? null),
   }
 }

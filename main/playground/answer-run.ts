@@ -3,6 +3,7 @@ import type { Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
 import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { RouteView } from '#shared/fleet.ts'
 import { foldEvent } from '#shared/fold.ts'
 import type { Message, Reply, StreamEvent, ToolCallBlock } from '#shared/neutral.ts'
 import type { Answer, ConversationEvent, Decision } from '#shared/playground.ts'
@@ -26,6 +27,13 @@ export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_prot
   }
 }
 
+export interface Prepared {
+  answer: Answer
+  plan: Plan
+  /** Where a route is asked. The answer bears the route's name until one of these has answered. */
+  members: RouteView['members']
+}
+
 export interface RunListener {
   /** Called in the same tick as the change, which is what lets a snapshot and the events after it agree. */
   publish(event: ConversationEvent): void
@@ -37,15 +45,17 @@ export interface RunListener {
 export class AnswerRun {
   readonly #answer: Answer
   readonly #plan: Plan
+  readonly #members: RouteView['members']
   readonly #listener: RunListener
   readonly #controller = new AbortController()
   readonly #meter = new Meter()
   #decisions: Decision[] = []
   #resume = (): void => {}
 
-  constructor(answer: Answer, plan: Plan, listener: RunListener) {
+  constructor({ answer, plan, members }: Prepared, listener: RunListener) {
     this.#answer = copyOf(answer)
     this.#plan = plan
+    this.#members = members
     this.#listener = listener
   }
 
@@ -124,10 +134,16 @@ export class AnswerRun {
 
   #onEvent(event: StreamEvent): void {
     this.#meter.note(event, performance.now())
+    if (event.type === 'completed') this.#credit(event.reply)
     if (!('index' in event)) return
     foldEvent(this.#answer.arriving, event)
     this.#listener.publish({ type: 'blocks', answer_id: this.#answer.id, events: [event] })
     if (this.#answer.first_token_ms !== this.#meter.reading.first_token_ms) this.#change({})
+  }
+
+  #credit({ model_name }: Reply): void {
+    const member = this.#members.find(({ name }) => name === model_name)
+    if (member) this.#change({ model_name, api_protocol: member.api_protocol })
   }
 
   async #approve(calls: ToolCallBlock[], signal: AbortSignal): Promise<boolean[]> {

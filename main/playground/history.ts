@@ -3,8 +3,11 @@ import type { Answer, Turn } from '#shared/playground.ts'
 
 const NO_RESULT = 'This call was stopped before it gave a result.'
 
-/** What one column's model is sent for the last turn. Every protocol accepts it, however the earlier answers ended. */
-export function historyFor(turns: readonly Turn[], column: number, model_name: string): Message[] {
+/**
+ * What one column's model is sent for the last turn. Every protocol accepts it, however the earlier answers ended.
+ * `names` are those that it answers under: its own and, for a route, its members'.
+ */
+export function historyFor(turns: readonly Turn[], column: number, ...names: string[]): Message[] {
   const history: Message[] = []
   for (const turn of turns) {
     const content: UserBlock[] = [...turn.images]
@@ -14,16 +17,16 @@ export function historyFor(turns: readonly Turn[], column: number, model_name: s
     if (last?.role === 'user' && last.content[0]?.type !== 'tool_result') last.content.push(...content)
     else history.push({ role: 'user', content })
 
-    const answer = turn === turns.at(-1) ? undefined : ownAnswer(turn, column, model_name)
+    const answer = turn === turns.at(-1) ? undefined : ownAnswer(turn, column, names)
     if (answer) history.push(...messagesOf(answer))
   }
   return history
 }
 
 /** Closing a column shifts the others, so the model's name counts before the position. */
-function ownAnswer({ answers }: Turn, column: number, model_name: string): Answer | undefined {
+function ownAnswer({ answers }: Turn, column: number, names: string[]): Answer | undefined {
   const inColumn = answers[column]
-  return [inColumn, ...answers].find((answer) => answer?.model_name === model_name) ?? inColumn ?? answers[0]
+  return [inColumn, ...answers].find((answer) => answer && names.includes(answer.model_name)) ?? inColumn ?? answers[0]
 }
 
 function messagesOf({ messages, arriving }: Answer): Message[] {

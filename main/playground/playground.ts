@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Client } from '#main/client/client.ts'
 import type { Changes } from '#main/events/changes.ts'
 import type { Models } from '#main/models/models.ts'
+import type { Routes } from '#main/models/routes.ts'
 import type { Network } from '#main/net/network.ts'
 import {
   appendTurn,
@@ -25,11 +26,11 @@ import type {
   Setup,
   Turn,
 } from '#shared/playground.ts'
-import { AnswerRun, newAnswer } from './answer-run.ts'
+import { AnswerRun, newAnswer, type Prepared } from './answer-run.ts'
 import { Feed } from './feed.ts'
 import { type FetchedImage, fetchImage, readImageAddress } from './fetch-image.ts'
 import { historyFor } from './history.ts'
-import { type Plan, planAnswer } from './plan.ts'
+import { planAnswer } from './plan.ts'
 import { refusal } from './refusal.ts'
 import { askForTitle, firstWords } from './title.ts'
 
@@ -37,6 +38,7 @@ export interface PlaygroundParts {
   store: Store
   client: Client
   models: Models
+  routes: Routes
   changes: Changes
   network: () => Promise<Network>
 }
@@ -105,7 +107,7 @@ export class Playground {
       this.#publish(key.id, { type: 'details', title, setup })
       this.#publish(key.id, { type: 'turn', turn })
       this.#parts.changes.announce('conversations')
-      const started = columns.map(({ answer, plan }) => this.#start(key, answer, plan))
+      const started = columns.map((column) => this.#start(key, column))
       if (!earlier) this.#nameAfter(started, text)
       return { id: key.id }
     })
@@ -120,10 +122,13 @@ export class Playground {
       if (isUnderWay(old)) throw refusal('answer_id', 'conversation_busy')
 
       const column = turn.answers.indexOf(old)
-      const { answer, plan } = await this.#prepare(key.workspace, conversation, column, old.model_name, answer_id)
+      // The setup is the last turn's. It has the route's name, where the old answer has a member's.
+      const name = conversation.setup.models[column] ?? old.model_name
+      const prepared = await this.#prepare(key.workspace, conversation, column, name, answer_id)
+      const { answer } = prepared
       await this.#parts.store.write((db) => updateAnswer(db, answer))
       this.#publish(key.id, { type: 'answer', answer })
-      const started = this.#start(key, answer, plan)
+      const started = this.#start(key, prepared)
       if (conversation.turns.length === 1 && conversation.title === openingTitle(turn)) {
         this.#nameAfter([started], turn.text)
       }
@@ -174,20 +179,24 @@ export class Playground {
     column: number,
     model_name: string,
     id: string,
-  ): Promise<{ answer: Answer; plan: Plan }> {
-    const plan = await planAnswer(setup, historyFor(turns, column, model_name))
+  ): Promise<Prepared> {
+    const routes = await this.#parts.routes.list(workspace)
+    const route = routes.find(({ name }) => name === model_name)
+    const members = route?.members ?? []
+    const plan = await planAnswer(setup, historyFor(turns, column, model_name, ...members.map(({ name }) => name)))
     await this.#parts.client.check({ ...plan.request, tools: plan.own_tools })
-    const { api_protocol } = await this.#parts.models.get(workspace, { name: model_name })
-    return { answer: newAnswer({ id, model_name, api_protocol }), plan }
+    // A route has no protocol until a member answers.
+    const api_protocol = route ? '' : (await this.#parts.models.get(workspace, { name: model_name })).api_protocol
+    return { answer: newAnswer({ id, model_name, api_protocol }), plan, members }
   }
 
-  #start(key: ConversationKey, answer: Answer, plan: Plan): Live {
-    const run: AnswerRun = new AnswerRun(answer, plan, {
+  #start(key: ConversationKey, prepared: Prepared): Live {
+    const run: AnswerRun = new AnswerRun(prepared, {
       publish: (event) => this.#publish(key.id, event),
       save: () => void this.#inOrder(() => this.#save(run)),
     })
     const live = { key, run, done: run.run(this.#parts.client, key.workspace) }
-    this.#live.set(answer.id, live)
+    this.#live.set(prepared.answer.id, live)
     return live
   }
 

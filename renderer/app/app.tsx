@@ -3,9 +3,11 @@ import { useTranslation } from 'react-i18next'
 import { RestoreHost } from '#renderer/backups/restore-host.tsx'
 import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
 import { applyLanguage } from '#renderer/i18n/i18n.ts'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
+import { WorkspaceScope } from '#renderer/workspaces/workspace-scope.tsx'
 import { Banners } from './banners.tsx'
 import { FailureBoundary } from './failure-boundary.tsx'
 import { Shell } from './shell.tsx'
@@ -22,7 +24,9 @@ export function App(): ReactNode {
       <FailureBoundary>
         <Suspense fallback={loading}>
           <Banners />
-          <CurrentScreen />
+          <WorkspaceScope>
+            <CurrentScreen />
+          </WorkspaceScope>
         </Suspense>
       </FailureBoundary>
     </RestoreHost>
@@ -31,13 +35,14 @@ export function App(): ReactNode {
 
 function CurrentScreen(): ReactNode {
   const { language, theme } = useSettings()
+  const workspace = useWorkspace()
   const [screen] = useRoute()
   useLayoutEffect(() => applyLanguage(language), [language])
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme
   }, [theme])
   if (!screen) return <Landing />
-  return screen === 'setup' ? <Wizard /> : <Shell />
+  return screen === 'setup' ? <Wizard key={workspace} /> : <Shell />
 }
 
 function Landing(): ReactNode {

@@ -1,11 +1,14 @@
 import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { hrefOf, useRoute } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
 import { Logo } from '#renderer/ui/logo.tsx'
+import { WorkspaceSwitcher } from '#renderer/workspaces/workspace-switcher.tsx'
 import { SCREENS } from './screens.ts'
 
 export function Shell(): ReactNode {
   const { t } = useTranslation()
+  const workspace = useWorkspace()
   const [route] = useRoute()
   const current = SCREENS.find(({ id }) => id === route) ?? SCREENS[0]
   return (
@@ -27,9 +30,11 @@ export function Shell(): ReactNode {
             <span className="max-wide:sr-only">{t(`${id}.title`)}</span>
           </a>
         ))}
+        <WorkspaceSwitcher />
       </nav>
       <main className="my-2 mr-2 flex min-w-0 flex-1 flex-col overflow-hidden rounded-xl border bg-surface shadow-xs">
-        <Suspense>
+        {/* Keyed, so that nothing typed or selected outlives a switch. */}
+        <Suspense key={workspace}>
           <current.Component />
         </Suspense>
       </main>

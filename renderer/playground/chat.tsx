@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, redirect } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useRoutes } from '#renderer/routes/use-routes.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Chip } from '#renderer/ui/chip.tsx'
@@ -28,13 +29,18 @@ const STARTERS = [
   { id: 'json', setup: { json: true, built_in_tools: [] } },
 ] as const satisfies { id: string; setup: Partial<Setup> }[]
 
-/** The default model comes first. */
+/** The default model comes first, and routes last. */
 function useChoices(): Choice[] {
+  const { t } = useTranslation()
   const labelOf = useProtocolLabel()
+  const routes = useRoutes()
+    .filter(({ in_service }) => in_service)
+    .map(({ name }) => ({ name, label: t('routes.kind') }))
   return useModels()
     .filter(({ in_service, kind }) => in_service && kind === 'chat')
     .toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
     .map(({ name, api_protocol }) => ({ name, label: labelOf(api_protocol) }))
+    .concat(routes)
 }
 
 /** Without a conversation, the first message begins one. `model` is the one that a link asked for. */

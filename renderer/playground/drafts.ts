@@ -1,6 +1,6 @@
 // What has not been sent yet. It lives in IndexedDB, since images would overflow web storage.
 import { useSuspenseQuery } from '@tanstack/react-query'
-import { del, delMany, getMany, set } from 'idb-keyval'
+import { del, delMany, getMany, keys, set } from 'idb-keyval'
 import { useCallback, useRef, useState } from 'react'
 import type { z } from 'zod'
 import { queryClient } from '#renderer/core/queries.ts'
@@ -24,6 +24,11 @@ const keyOf = (workspace: string, id: string, part: string): string[] => ['draft
 
 export function forgetDraft(workspace: string, id: string): Promise<void> {
   return delMany(PARTS.map((part) => keyOf(workspace, id, part)))
+}
+
+export async function forgetDraftsOutside(workspaces: string[]): Promise<void> {
+  const stored = await keys<string[]>()
+  await delMany(stored.filter(([kind, workspace = '']) => kind === 'draft' && !workspaces.includes(workspace)))
 }
 
 async function readDraft(workspace: string, id: string): Promise<Draft> {

@@ -21,7 +21,7 @@ export function Row({ label, help, children }: RowProps): ReactNode {
   return (
     <div className="flex min-h-13 items-center gap-6 px-4 py-2.5">
       <div className="min-w-0 flex-1">
-        <p id={id} className="font-medium">
+        <p id={id} className="font-medium wrap-anywhere">
           {label}
         </p>
         {help && <p className="wrap-anywhere text-muted">{help}</p>}

@@ -12,6 +12,8 @@ import { Field } from './field.tsx'
 interface PathFieldProps {
   label: string
   purpose: 'open' | 'save'
+  /** What the system's dialog proposes for a new file. */
+  suggestedName?: string
   value: string
   onChange: (path: string) => void
   placeholder?: string
@@ -19,12 +21,20 @@ interface PathFieldProps {
 }
 
 /** A file on the core's machine. It can always be typed, and chosen where the host has the system's dialog. */
-export function PathField({ label, purpose, value, onChange, placeholder, error }: PathFieldProps): ReactNode {
+export function PathField({
+  label,
+  purpose,
+  suggestedName,
+  value,
+  onChange,
+  placeholder,
+  error,
+}: PathFieldProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   const hasDialog = useAbout().data?.has_file_dialog
   const choose = useMutation({
-    mutationFn: () => api.backups.choosePath({ purpose }),
+    mutationFn: () => api.backups.choosePath({ purpose, name: suggestedName }),
     onSuccess: (path) => path && onChange(path),
   })
   return (

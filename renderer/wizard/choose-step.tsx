@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { FlaskConical } from 'lucide-react'
+import { FlaskConical, Import } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction, useSaveModel } from '#renderer/core/mutations.ts'
@@ -7,6 +7,7 @@ import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { CARD, Choice, SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { protocolOf, suggestName } from '#renderer/model-form/values.ts'
+import { ImportDialog } from '#renderer/transfer/import-dialog.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
@@ -26,6 +27,7 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
   const protocols = useProtocols()
   const taken = useModels().map(({ name }) => name)
   const [protocol, setProtocol] = useState(protocolOf(protocols).id)
+  const [importing, setImporting] = useState(false)
   const selectId = useId()
   const save = useSaveModel()
   const act = useModelAction()
@@ -52,7 +54,13 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
 
   return (
     <div className="mt-[2vh] flex min-h-0 w-full max-w-3xl flex-col gap-3">
-      <StepHeading title={t('wizard.choose.title')} text={t('wizard.choose.text')} />
+      <div className="flex items-end justify-between gap-4">
+        <StepHeading title={t('wizard.choose.title')} text={t('wizard.choose.text')} />
+        <Button icon={Import} onClick={() => setImporting(true)}>
+          {t('wizard.import')}
+        </Button>
+      </div>
+      {importing && <ImportDialog onClose={() => setImporting(false)} />}
       {unfinished && (
         <Notice
           tone="warn"

@@ -1,10 +1,10 @@
 import { BrowserWindow, dialog } from 'electron'
 
-export async function choosePath(purpose: 'open' | 'save'): Promise<string | null> {
+export async function choosePath(purpose: 'open' | 'save', name?: string): Promise<string | null> {
   // There is no window after a failed start. Electron takes `undefined` for a parent, though its types do not say so.
   const parent = BrowserWindow.getAllWindows()[0] as BrowserWindow
   if (purpose === 'save') {
-    const defaultPath = `modelbay-${new Date().toISOString().slice(0, 10)}.db`
+    const defaultPath = name ?? `modelbay-${new Date().toISOString().slice(0, 10)}.db`
     const { canceled, filePath } = await dialog.showSaveDialog(parent, { defaultPath })
     return canceled ? null : filePath
   }

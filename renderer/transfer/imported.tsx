@@ -1,0 +1,76 @@
+import { useMutation } from '@tanstack/react-query'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useModels } from '#renderer/core/queries.ts'
+import { navigate } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { DialogForm } from '#renderer/ui/dialog-form.tsx'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
+import type { ImportReport } from '#shared/transfer.ts'
+import { LeftOutLists } from './report-lists.tsx'
+
+/** What an import added, and the steps that put it in service. */
+export function Imported({ report, onClose }: { report: ImportReport; onClose: () => void }): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const names = new Set(report.models.map(({ name }) => name))
+  const added = useModels().filter(({ name }) => names.has(name))
+  const waiting = added.filter(({ key_status }) => key_status === 'missing')
+  const ids = added.filter(({ key_status }) => key_status !== 'missing').map(({ id }) => id)
+  const [next] = waiting
+  const test = useMutation({
+    mutationFn: () => api.verification.startMany({ workspace, ids }),
+    onSuccess: () => navigate('models'),
+  })
+  return (
+    <DialogForm
+      onSubmit={() => navigate('models')}
+      buttons={
+        <>
+          <Button onClick={onClose}>{t('transfer.done')}</Button>
+          <Button type="submit" autoFocus>
+            {t('wizard.done')}
+          </Button>
+        </>
+      }
+    >
+      <p role="status" className="font-medium">
+        {t('transfer.import.done', {
+          models: t('workspaces.models', { count: report.models.length }),
+          routes: t('routes.count', { count: report.routes.length }),
+        })}
+      </p>
+      {ids.length > 0 && (
+        <Notice
+          tone="info"
+          title={t('transfer.import.testable', { count: ids.length })}
+          action={
+            <Button
+              variant="primary"
+              disabledReason={test.isPending && t('common.working')}
+              onClick={() => test.mutate()}
+            >
+              {t('transfer.import.testAll')}
+            </Button>
+          }
+        >
+          {t('transfer.import.testHelp')}
+        </Notice>
+      )}
+      {next && (
+        <Notice
+          tone="warn"
+          title={t('transfer.import.waiting', { count: waiting.length })}
+          action={<Button onClick={() => navigate('models', 'edit', next.id)}>{t('transfer.import.enterKeys')}</Button>}
+        >
+          {t('transfer.import.waitingHelp')}
+        </Notice>
+      )}
+      <ErrorNotice error={test.error} />
+      <LeftOutLists report={report} />
+    </DialogForm>
+  )
+}

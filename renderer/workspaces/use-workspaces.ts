@@ -1,0 +1,9 @@
+import { useSuspenseQuery } from '@tanstack/react-query'
+import { api } from '#renderer/transport.ts'
+import type { WorkspaceView } from '#shared/fleet.ts'
+
+/** Read afresh on every visit, since the counts of models change without this topic's event. */
+export function useWorkspaces(): WorkspaceView[] {
+  return useSuspenseQuery({ queryKey: ['workspaces'], queryFn: () => api.workspaces.list(), refetchOnMount: 'always' })
+    .data
+}

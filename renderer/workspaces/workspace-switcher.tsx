@@ -1,0 +1,54 @@
+import { Check, ChevronsUpDown } from 'lucide-react'
+import { DropdownMenu } from 'radix-ui'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { navigate } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { chooseWorkspace } from './chosen.ts'
+import { useWorkspaces } from './use-workspaces.ts'
+
+const ITEM = 'relative cursor-default truncate rounded-md py-1.5 pr-2 pl-7 outline-none data-highlighted:bg-hover'
+
+export function WorkspaceSwitcher(): ReactNode {
+  const { t } = useTranslation()
+  const current = useWorkspace()
+  const workspaces = useWorkspaces()
+  const label = t('workspaces.switcher', { name: current })
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger
+        aria-label={label}
+        title={label}
+        className="mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
+      >
+        <span className="grid size-6 shrink-0 place-items-center rounded-md border border-edge bg-surface text-xs font-semibold uppercase">
+          {Array.from(current)[0]}
+        </span>
+        <span className="flex-1 truncate text-left max-wide:hidden">{current}</span>
+        <ChevronsUpDown size={14} className="text-muted max-wide:hidden" />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Content
+        side="top"
+        align="start"
+        sideOffset={4}
+        collisionPadding={8}
+        className="z-40 max-h-96 w-56 overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg outline-none"
+      >
+        <DropdownMenu.RadioGroup value={current} onValueChange={chooseWorkspace}>
+          {workspaces.map(({ name }) => (
+            <DropdownMenu.RadioItem key={name} value={name} className={ITEM}>
+              <DropdownMenu.ItemIndicator className="absolute top-2.25 left-2 text-accent">
+                <Check size={14} />
+              </DropdownMenu.ItemIndicator>
+              {name}
+            </DropdownMenu.RadioItem>
+          ))}
+        </DropdownMenu.RadioGroup>
+        <DropdownMenu.Separator className="-mx-1 my-1 border-t" />
+        <DropdownMenu.Item className={ITEM} onSelect={() => navigate('settings', 'workspaces')}>
+          {t('workspaces.manage')}
+        </DropdownMenu.Item>
+      </DropdownMenu.Content>
+    </DropdownMenu.Root>
+  )
+}
