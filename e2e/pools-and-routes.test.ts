@@ -45,7 +45,7 @@ describe('a pool', () => {
     await inService('pool', KEYS)
     for (let call = 0; call < 6; call++) await ask('pool')
     const used = server.requests.map(keyOf)
-    expect([used.slice(0, 3).toSorted(), used.slice(3)]).toEqual([KEYS.toSorted(), used.slice(0, 3)])
+    expect([new Set(used.slice(0, 3)), used.slice(3)]).toEqual([new Set(KEYS), used.slice(0, 3)])
   })
 
   test.each([
@@ -83,7 +83,7 @@ describe('a route', () => {
   beforeEach(async () => {
     await inService('first', [KEYS[0]])
     await inService('second', [KEYS[1]], MESSAGES)
-    await core.app.routes.save('default', undefined, { name: 'main', members: ['first', 'second'] })
+    await core.app.routes.save('default', { name: 'main', members: ['first', 'second'] })
   })
 
   test.each([500, 429, 401, 402])('moves on at once after a %i, and names who answered', async (status) => {

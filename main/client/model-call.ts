@@ -105,7 +105,10 @@ export class ModelCall {
   /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
   #planAfter({ error, delivered, adapted }: Tried): number | undefined {
     const { snapshot, keys = [] } = this.#stay
-    if (!error) return void this.#parts.rests.answered(snapshot)
+    if (!error) {
+      this.#parts.rests.answered(snapshot)
+      return undefined
+    }
     const mayRepeat = !delivered && this.canAskAgain
     if (adapted && mayRepeat) return 0
     const keyFault = keyFaultOf(error)
