@@ -23,7 +23,7 @@ export interface ImportReport {
   >[]
   routes: { name: string; members: string[] }[]
   skipped: LeftOut[]
-  /** Parts left out of entries that are added. */
+  /** On entries that are added: parts left out, and each variable that is copied (`variable_copied`), with its host. */
   notes: LeftOut[]
   /** A StaffDeck database's tenants. With several, nothing is added until one is chosen. */
   tenants: string[]

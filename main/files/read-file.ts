@@ -10,10 +10,14 @@ export function readStart(path: string, limit: number, field: string): Promise<B
 }
 
 const MAX_TEXT_MIB = 10
+export const MAX_TEXT_BYTES = MAX_TEXT_MIB * 2 ** 20
 
 export async function readTextFile(path: string, field: string): Promise<string> {
-  const bytes = await readStart(path, MAX_TEXT_MIB * 2 ** 20, field)
-  if (bytes.length > MAX_TEXT_MIB * 2 ** 20)
+  return textOf(await readStart(path, MAX_TEXT_BYTES, field), field)
+}
+
+export function textOf(bytes: Buffer, field: string): string {
+  if (bytes.length > MAX_TEXT_BYTES)
     throw new ModelbayError('INPUT_INVALID', { field, reason: 'file_too_large', params: { max: MAX_TEXT_MIB } })
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes)

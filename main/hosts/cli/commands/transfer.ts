@@ -1,0 +1,75 @@
+import { type Command, Option } from 'commander'
+import { ModelbayError } from '#shared/errors.ts'
+import type { ExportFormat, ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
+import { readLines } from '../read-lines.ts'
+import type { Run } from '../session.ts'
+import { table } from '../table.ts'
+
+const FORMATS: ExportFormat[] = ['modelbay', 'litellm']
+const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'waits for a key' }
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+const both = (models: number, routes: number): string => `${counted(models, 'model')} and ${counted(routes, 'route')}`
+const paragraphs = (...texts: (string | false)[]): string => texts.filter(Boolean).join('\n\n')
+
+function section(title: string, entries: LeftOut[]): string | false {
+  const rows = entries.map(({ name, error }) => ['', name, error.field ?? '', error.hint])
+  return rows.length > 0 && `${title}\n${table(rows)}`
+}
+
+function describeImport({ dry_run, models, routes, skipped, notes, wants_secret }: ImportReport): string {
+  const rows = models.map((model) => [
+    model.name,
+    model.api_protocol,
+    model.model,
+    model.base_url,
+    KEY_WORDS[model.key_status],
+    model.trust_status === 'legacy_trusted' ? 'in service, not yet tested' : 'untested',
+    model.is_default ? 'default' : '',
+  ])
+  const total = both(models.length, routes.length)
+  return paragraphs(
+    table(rows),
+    table(routes.map(({ name, members }) => [name, members.join(' → ')])),
+    section('Skipped:', skipped),
+    section('Notes:', notes),
+    wants_secret && 'The database’s keys open only with its APP_SECRET, which was not given.',
+    dry_run ? `Would add ${total}. Nothing was changed.` : `Added ${total}.`,
+  )
+}
+
+function describeExport({ path, models, routes, skipped, notes }: ExportReport): string {
+  return paragraphs(section('Skipped:', skipped), section('Notes:', notes), `Wrote ${both(models, routes)} to ${path}`)
+}
+
+export function transferCommands(program: Command, run: Run): void {
+  program
+    .command('import <file>')
+    .description('add the models and routes of a Modelbay export, a LiteLLM config.yaml or a StaffDeck database')
+    .option('--dry-run', 'show what would be added, and change nothing', false)
+    .option('--tenant <id>', 'which tenant of a StaffDeck database; APP_SECRET opens its keys')
+    .action((path: string, { dryRun, tenant }: { dryRun: boolean; tenant?: string }) =>
+      run(async ({ app, workspace, output, signal }) => {
+        const request = { workspace, path, tenant }
+        const asks = process.stdin.isTTY && (await app.transfer.importFile({ ...request, dry_run: true })).wants_secret
+        const [app_secret] = asks ? await readLines('StaffDeck’s APP_SECRET (blank for no keys)', signal) : []
+        const report = await app.transfer.importFile({ ...request, app_secret, dry_run: dryRun })
+        if (tenant === undefined && report.tenants.length > 1) {
+          const params = { known: report.tenants.join(', ') }
+          throw new ModelbayError('INPUT_INVALID', { field: 'tenant', reason: 'tenant_needed', params })
+        }
+        output.result(report, () => describeImport(report))
+      }),
+    )
+
+  program
+    .command('export <file>')
+    .description('write the workspace’s models and routes to a file, without keys or trust')
+    .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
+    .action((path: string, { format }: { format: ExportFormat }) =>
+      run(async ({ app, workspace, output }) => {
+        const report = await app.transfer.exportFile({ workspace, path, format })
+        output.result(report, () => describeExport(report))
+      }),
+    )
+}

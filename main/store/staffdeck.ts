@@ -1,0 +1,68 @@
+import { chmod, constants, copyFile, mkdtemp, realpath, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { ModelbayError } from '#shared/errors.ts'
+
+const FIRST_COLUMNS = [
+  'id',
+  'tenant_id',
+  'name',
+  'base_url',
+  'api_key_encrypted',
+  'model',
+  'temperature',
+  'max_output_tokens',
+  'is_default',
+  'enabled',
+  'updated_at',
+] as const
+
+type LaterColumn = 'extra_body_json' | 'api_protocol' | 'protocol_options_json' | 'legacy_unmapped_options_json'
+
+/** SQLite lets any column hold any type. */
+export type StaffDeckRow = Record<(typeof FIRST_COLUMNS)[number], unknown> & Partial<Record<LaterColumn, unknown>>
+
+/** Reads a private copy, because even a read-only connection makes files beside a database that is in WAL mode. */
+export async function readStaffDeckRows(path: string, limit: number): Promise<StaffDeckRow[]> {
+  const folder = await mkdtemp(join(tmpdir(), 'modelbay-import-'))
+  try {
+    const [source, copy] = [await realpath(path), join(folder, 'copy.db')]
+    for (const suffix of ['', '-wal', '-journal']) await copyIfPresent(source + suffix, copy + suffix)
+    return selectRows(copy, limit)
+  } catch (cause) {
+    if (cause instanceof ModelbayError) throw cause
+    const reason = cause instanceof Sqlite.SqliteError ? 'database_damaged' : 'database_not_copied'
+    throw new ModelbayError('INPUT_INVALID', { field: 'path', reason }, { cause })
+  } finally {
+    await rm(folder, { recursive: true, force: true })
+  }
+}
+
+async function copyIfPresent(source: string, copy: string): Promise<void> {
+  try {
+    await copyFile(source, copy, constants.COPYFILE_FICLONE)
+    await chmod(copy, 0o600)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
+  }
+}
+
+function selectRows(path: string, limit: number): StaffDeckRow[] {
+  const sqlite = new Sqlite(path, { fileMustExist: true })
+  try {
+    // Only a plain table will do: a view of that name could run for ever.
+    const columns = sqlite
+      .prepare(
+        `SELECT info.name FROM pragma_table_list('model_configs') AS list, pragma_table_info(list.name) AS info
+         WHERE list.type = 'table'`,
+      )
+      .pluck()
+      .all()
+    if (!FIRST_COLUMNS.every((name) => columns.includes(name)))
+      throw new ModelbayError('INPUT_INVALID', { field: 'path', reason: 'database_foreign' })
+    return sqlite.prepare<[number], StaffDeckRow>('SELECT * FROM model_configs ORDER BY id LIMIT ?').all(limit)
+  } finally {
+    sqlite.close()
+  }
+}

@@ -1,0 +1,39 @@
+import { checkOptions } from '#main/protocols/options.ts'
+import type { Protocol } from '#main/protocols/protocol.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+
+/** Options that hold just what a request's field of the same name would. */
+export const BODY_OPTIONS = [
+  'top_p',
+  'seed',
+  'frequency_penalty',
+  'presence_penalty',
+  'parallel_tool_calls',
+  'reasoning_effort',
+  'thinking',
+]
+
+export function accepts(protocol: Protocol, options: JsonObject): boolean {
+  try {
+    checkOptions(protocol, options)
+    return true
+  } catch (error) {
+    if (error instanceof ModelbayError) return false
+    throw error
+  }
+}
+
+/** Sorts another tool's extra request fields into options, `extra_body`, and those that the protocol cannot take. */
+export function optionsFromBody(protocol: Protocol, body: JsonObject): { options: JsonObject; refused: string[] } {
+  const options: JsonObject = {}
+  const extra: [string, unknown][] = []
+  const refused: string[] = []
+  for (const [name, value] of Object.entries(body)) {
+    if (BODY_OPTIONS.includes(name) && accepts(protocol, { [name]: value })) options[name] = value
+    else if (accepts(protocol, { extra_body: { [name]: value } })) extra.push([name, value])
+    else refused.push(name)
+  }
+  if (extra.length > 0) options.extra_body = Object.fromEntries(extra)
+  return { options, refused }
+}

@@ -1,0 +1,71 @@
+// What every reader gives, and every writer takes.
+import { scrub } from '#main/log/scrub.ts'
+import type { ModelInput } from '#main/models/fields.ts'
+import type { DefaultClaim } from '#main/store/repair-defaults.ts'
+import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import type { ModelView } from '#shared/models.ts'
+import type { ImportReport, LeftOut } from '#shared/transfer.ts'
+
+export const MAX_ENTRIES = 20_000
+const MAX_LABEL_LENGTH = 120
+
+/** A model as its file describes it, not yet checked. */
+export interface Candidate {
+  input: ModelInput
+  notes: ModelbayError[]
+  /** Only for a model that was in service in StaffDeck, and was carried whole. */
+  legacy?: DefaultClaim & { is_default: boolean }
+}
+
+export interface Entry {
+  label: string
+  /** Throws where the entry cannot be carried. */
+  read(): Candidate
+}
+
+export interface RouteEntry {
+  label: string
+  name: unknown
+  /** The names of models in the same file. */
+  members: unknown
+}
+
+export interface Contents
+  extends Pick<ImportReport, 'format'>, Partial<Pick<ImportReport, 'tenants' | 'wants_secret'>> {
+  models: Entry[]
+  routes: RouteEntry[]
+  /** Parts of the file that are neither a model nor a route. */
+  skipped?: LeftOut[]
+}
+
+export interface Outgoing {
+  models: ModelView[]
+  routes: { name: string; members: string[] }[]
+}
+
+export interface Written {
+  text: string
+  notes: LeftOut[]
+}
+
+export function fault(field: string, reason: ErrorReason, params: ErrorInfo['params'] = {}): ModelbayError {
+  return new ModelbayError('INPUT_INVALID', { field, reason, params })
+}
+
+export function leftOut(name: string, error: unknown): LeftOut {
+  if (error instanceof ModelbayError) return { name, error: error.toJSON() }
+  throw error
+}
+
+/** A file's own word for something, fit to be shown, or else its place in the file. */
+export function labelOf(name: unknown, place = '?'): string {
+  if (typeof name !== 'string' || !name.trim()) return place
+  return scrub(name.trim().slice(0, MAX_LABEL_LENGTH)).replaceAll(/[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD')
+}
+
+export function listAt(field: string, value: unknown): unknown[] {
+  const list = value ?? []
+  if (!Array.isArray(list)) throw fault(field, 'list_expected')
+  if (list.length > MAX_ENTRIES) throw fault(field, 'too_many_entries', { max: MAX_ENTRIES })
+  return list
+}

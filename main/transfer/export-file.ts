@@ -1,0 +1,59 @@
+import { resolve } from 'node:path'
+import { replaceFile } from '#main/files/replace-file.ts'
+import { viewOf } from '#main/models/view.ts'
+import { protocolOf } from '#main/protocols/table.ts'
+import { listModels } from '#main/store/model-configs.ts'
+import { listRoutes } from '#main/store/routes.ts'
+import { requireWorkspace } from '#main/store/workspaces.ts'
+import { isDemo } from '#shared/demo.ts'
+import type { ExportReport, LeftOut } from '#shared/transfer.ts'
+import { fault, labelOf, leftOut, type Outgoing } from './contents.ts'
+import { writeLiteLlm } from './litellm/write-config.ts'
+import { writeModelbayJson } from './modelbay-json.ts'
+import type { ExportRequest, TransferParts } from './transfer.ts'
+import { secretsOf, withoutSecrets } from './without-secrets.ts'
+
+const WRITERS = { modelbay: writeModelbayJson, litellm: writeLiteLlm }
+
+export async function exportFile(
+  parts: TransferParts,
+  { workspace, path, format }: ExportRequest,
+): Promise<ExportReport> {
+  const { store, vault, platform } = parts
+  const stored = await store.read(async (db) => {
+    await requireWorkspace(db, workspace)
+    return { models: await listModels(db, workspace), routes: await listRoutes(db, workspace) }
+  })
+  const outgoing: Outgoing = { models: [], routes: [] }
+  const skipped: LeftOut[] = []
+  const notes: LeftOut[] = []
+
+  for (const model of stored.models) {
+    try {
+      protocolOf(model.api_protocol)
+      if (format === 'litellm' && isDemo(model.base_url)) throw fault('base_url', 'demo_stays')
+      const { clean, removed } = withoutSecrets(viewOf(model), await secretsOf(vault, model))
+      outgoing.models.push(clean)
+      notes.push(...removed.map((field) => leftOut(model.name, fault(field, 'secret_removed'))))
+    } catch (error) {
+      skipped.push(leftOut(labelOf(model.name), error))
+    }
+  }
+
+  const names = new Map(outgoing.models.map(({ id, name }) => [id, name]))
+  for (const { name, member_ids } of stored.routes) {
+    const members = member_ids.flatMap((id) => names.get(id) ?? [])
+    if (members.length > 0) outgoing.routes.push({ name, members })
+    else skipped.push(leftOut(name, fault('members', 'route_left_empty')))
+  }
+
+  const written = WRITERS[format](outgoing)
+  await replaceFile(path, written.text, platform.home)
+  return {
+    path: resolve(path),
+    models: outgoing.models.length,
+    routes: outgoing.routes.length,
+    skipped,
+    notes: [...notes, ...written.notes],
+  }
+}

@@ -1,0 +1,126 @@
+import type { ModelInput } from '#main/models/fields.ts'
+import { protocolOf } from '#main/protocols/table.ts'
+import type { ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import type { ModelKind } from '#shared/models.ts'
+import { accepts, BODY_OPTIONS, optionsFromBody } from '../body-options.ts'
+import { type Candidate, fault, labelOf } from '../contents.ts'
+import { type Address, CHAT, hostOf, readAddress, RESPONSES, writeApiBase } from './providers.ts'
+import { lookUp, NO_KEY, variableIn, type Variables } from './variables.ts'
+
+/** One entry of `model_list`. */
+export interface Deployment {
+  place: string
+  name: unknown
+  params: JsonObject
+  mode: unknown
+  /** `model_info.modelbay`, where an export keeps what LiteLLM has no field for. */
+  own: JsonObject
+}
+
+export const PARAMETER_OPTIONS = [...BODY_OPTIONS, 'organization']
+
+const READ_ELSEWHERE = new Set([
+  'model',
+  'custom_llm_provider',
+  'api_base',
+  'base_url',
+  'api_key',
+  'extra_headers',
+  'extra_body',
+  'temperature',
+  'max_tokens',
+  'max_completion_tokens',
+  'order',
+])
+
+export function readDeployment(deployment: Deployment, variables: Variables): Candidate {
+  const { name, params, mode, own } = deployment
+  if (Object.keys(params).length === 0) throw fault('litellm_params', 'field_required')
+  const notes: ModelbayError[] = []
+  const api_base = readApiBase(params, variables)
+  const address = readAddress(params, api_base, own.api_protocol ?? (mode === 'responses' ? RESPONSES : undefined))
+  // The URL as it was typed counts only while `api_base` still agrees with it.
+  const typed = typeof own.base_url === 'string' ? own.base_url : undefined
+  if (typed && writeApiBase(address.api_protocol, typed, own.protocol_options) === api_base) address.base_url = typed
+
+  const input = {
+    name,
+    kind: readKind(mode, address.model),
+    api_protocol: address.api_protocol,
+    base_url: address.base_url,
+    model: address.model,
+    temperature: params.temperature,
+    max_output_tokens: params.max_completion_tokens ?? params.max_tokens,
+    key_order: own.key_order,
+    ...readCredentials(params, address, variables, notes),
+    protocol_options: readOptions(deployment, address, notes),
+  }
+  return { input, notes }
+}
+
+function readApiBase(params: JsonObject, variables: Variables): string | undefined {
+  const given = params.api_base ?? params.base_url
+  if (given !== undefined && typeof given !== 'string') throw fault('api_base', 'field_wrong_type')
+  const name = variableIn(given)
+  if (name === undefined) return given?.trim() || undefined
+  const { value } = lookUp(variables, name)
+  if (value === undefined) throw fault('api_base', 'variable_needed', { variable: labelOf(name) })
+  return value.trim()
+}
+
+function readKind(mode: unknown, model: string): ModelKind {
+  // `mode` is optional in LiteLLM, whose callers choose the endpoint themselves.
+  if (mode === undefined) return /embed/i.test(model) ? 'embedding' : 'chat'
+  if (mode === 'embedding') return mode
+  if (mode === 'chat' || mode === 'responses') return 'chat'
+  throw fault('model_info.mode', 'mode_unsupported', { mode: labelOf(mode) })
+}
+
+/** A shared file can name any variable and any host, so each copy from the environment is reported with both. */
+function readCredentials(
+  params: JsonObject,
+  address: Address,
+  variables: Variables,
+  notes: ModelbayError[],
+): ModelInput {
+  function resolve(field: string, given: unknown): unknown {
+    const name = variableIn(given)
+    if (name === undefined) return given
+    const { value, variable } = lookUp(variables, name)
+    if (variable === undefined) return value
+    const reason = value === undefined ? 'variable_not_copied' : 'variable_copied'
+    notes.push(fault(field, reason, { variable: labelOf(variable), host: hostOf(address.base_url) }))
+    return value
+  }
+
+  const { api_key, extra_headers = {} } = params
+  if (!isObject(extra_headers)) throw fault('extra_headers', 'mapping_expected')
+  const no_key =
+    api_key === undefined ? !address.needs_key : typeof api_key === 'string' && api_key.toLowerCase() === NO_KEY
+  const key = no_key ? undefined : resolve('api_key', api_key)
+  const headers = Object.entries(extra_headers).map(([name, value]) => {
+    const text = typeof value === 'number' || typeof value === 'boolean' ? String(value) : value
+    return [name, resolve('extra_headers', text) ?? null]
+  })
+  return { no_key, keys: key === undefined ? [] : [key], headers: Object.fromEntries(headers) }
+}
+
+function readOptions({ params, own }: Deployment, address: Address, notes: ModelbayError[]): JsonObject {
+  const protocol = protocolOf(address.api_protocol)
+  const { extra_body = {} } = params
+  if (!isObject(extra_body)) throw fault('extra_body', 'mapping_expected')
+  // Variables fill in credentials and the URL, and nothing else.
+  const referring = Object.keys(extra_body).filter((name) => variableIn(extra_body[name]))
+  const literal = Object.entries(extra_body).filter(([, value]) => !variableIn(value))
+  const { options, refused } = optionsFromBody(protocol, Object.fromEntries(literal))
+
+  for (const [name, value] of Object.entries(params)) {
+    if (PARAMETER_OPTIONS.includes(name) && accepts(protocol, { [name]: value })) options[name] = value
+    else if (!READ_ELSEWHERE.has(name)) refused.push(name)
+  }
+  if (params.max_completion_tokens !== undefined && protocol.id === CHAT) options.token_field = 'max_completion_tokens'
+  const names = [...referring, ...refused].join(', ')
+  if (names) notes.push(fault('litellm_params', 'settings_left_out', { names: labelOf(names) }))
+  return { ...(isObject(own.protocol_options) ? own.protocol_options : address.options), ...options }
+}

@@ -1,0 +1,86 @@
+import { dump } from 'js-yaml'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import type { ModelView } from '#shared/models.ts'
+import type { LeftOut } from '#shared/transfer.ts'
+import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
+import { CHAT, writeApiBase, writeModelId } from './providers.ts'
+import { PARAMETER_OPTIONS } from './read-deployment.ts'
+import { VariableNames } from './variables.ts'
+
+/** LiteLLM refuses these as parameters of an OpenAI-compatible model that it does not know, but passes on a body. */
+const CHAT_BODY_OPTIONS = ['thinking', 'reasoning_effort']
+
+/** Options that change what is sent, and that LiteLLM will not act on. */
+const IGNORED_OPTIONS = [
+  'paths',
+  'auth_header',
+  'hosted_tools',
+  'project',
+  'beta',
+  'reasoning_budget',
+  'safety_threshold',
+]
+
+interface Entry {
+  model_name: string
+  litellm_params: JsonObject
+  model_info: { mode: string; modelbay?: JsonObject }
+}
+
+export function writeLiteLlm({ models, routes }: Outgoing): Written {
+  const variables = new VariableNames()
+  const entries = new Map(models.map((model) => [model.name, entryOf(model, variables)]))
+  const repeats = routes.flatMap(({ name, members }) =>
+    members.map((member, index) => ({
+      model_name: name,
+      litellm_params: { ...entries.get(member)?.litellm_params, order: index + 1 },
+      model_info: { mode: 'chat', modelbay: { member } },
+    })),
+  )
+  const config = { model_list: [...entries.values(), ...repeats] }
+  return { text: dump(config, { noRefs: true, lineWidth: -1 }), notes: models.flatMap(notesOn) }
+}
+
+function entryOf(model: ModelView, variables: VariableNames): Entry {
+  const { api_protocol, base_url, protocol_options, header_names, key_order } = model
+  const { params, rest } = sortOptions(model)
+  const api_base = writeApiBase(api_protocol, base_url, protocol_options)
+  const headers = header_names.map((name) => [name, variables.forHeader(model, name)])
+  const limit = protocol_options.token_field === 'max_completion_tokens' ? 'max_completion_tokens' : 'max_tokens'
+  return {
+    model_name: model.name,
+    litellm_params: {
+      model: writeModelId(model),
+      api_base,
+      api_key: variables.forKey(model),
+      ...(headers.length > 0 && { extra_headers: Object.fromEntries(headers) }),
+      ...(model.temperature !== null && { temperature: model.temperature }),
+      ...(model.max_output_tokens !== null && { [limit]: model.max_output_tokens }),
+      ...params,
+    },
+    model_info: { mode: model.kind, modelbay: { api_protocol, base_url, key_order, protocol_options: rest } },
+  }
+}
+
+/** Parts the options into those that LiteLLM can act on and the rest. */
+function sortOptions({ api_protocol, protocol_options }: ModelView): { params: JsonObject; rest: JsonObject } {
+  const params: JsonObject = {}
+  const rest: JsonObject = {}
+  const body: JsonObject = {}
+  for (const [name, value] of Object.entries(protocol_options)) {
+    if (name === 'extra_body' && isObject(value) && Object.keys(value).length > 0) Object.assign(body, value)
+    else if (api_protocol === CHAT && CHAT_BODY_OPTIONS.includes(name)) body[name] = value
+    else if (PARAMETER_OPTIONS.includes(name)) params[name] = value
+    else rest[name] = value
+  }
+  return { params: Object.keys(body).length > 0 ? { ...params, extra_body: body } : params, rest }
+}
+
+function notesOn({ name, base_url, key_count, protocol_options }: ModelView): LeftOut[] {
+  const names = IGNORED_OPTIONS.filter((option) => option in protocol_options).join(', ')
+  return [
+    ...(names ? [fault('protocol_options', 'litellm_ignores', { names })] : []),
+    ...(base_url.includes('?') ? [fault('base_url', 'litellm_query')] : []),
+    ...(key_count > 1 ? [fault('keys', 'litellm_one_key')] : []),
+  ].map((note) => leftOut(name, note))
+}
