@@ -6,18 +6,27 @@ import { startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
 import { EXPECTED_FILE, fixtureName, FIXTURES, openApp } from '#e2e/drills/fixtures.ts'
 import { readBack } from '#e2e/drills/read-back.ts'
 import { makeScratch, modelAt } from '#e2e/support/index.ts'
+import type { App } from '#main/app.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { DEFAULT_WORKSPACE, type NewModel } from '#shared/models.ts'
+
+async function converse({ playground }: App, workspace: string, model: string): Promise<void> {
+  const setup = { models: [model], system: 'Be brief.', json: false, schema: '', built_in_tools: [], own_tools: '' }
+  const { id } = await playground.send({ workspace, setup, text: 'Hello, 世界', images: [] })
+  for await (const event of await playground.watch({ workspace, id })) {
+    if (event.type === 'answer' && event.answer.status !== 'running') return
+  }
+}
 
 async function fill(home: string): Promise<void> {
   await using server = await startContractServer()
   await using keyless = await startContractServer({ key: null })
   const app = await openApp(home)
-  const addVerified = async (model: NewModel): Promise<void> => {
-    const { id } = await app.models.create(DEFAULT_WORKSPACE, model)
-    await app.verifier.verify(DEFAULT_WORKSPACE, { id }, { activate: true })
-    await app.models.enable(DEFAULT_WORKSPACE, { id })
+  const addVerified = async (model: NewModel, workspace = DEFAULT_WORKSPACE): Promise<void> => {
+    const { id } = await app.models.create(workspace, model)
+    await app.verifier.verify(workspace, { id }, { activate: true })
+    await app.models.enable(workspace, { id })
   }
   await addVerified(modelAt(server, 'anthropic_messages', { name: 'usual', max_output_tokens: 2048 }))
   await addVerified(modelAt(keyless, 'openai_chat_completions', { name: 'keyless', temperature: 0.5 }))
@@ -25,6 +34,14 @@ async function fill(home: string): Promise<void> {
   const pool = { name: 'pool', keys: [TEST_KEY, `${TEST_KEY}-second`, `${TEST_KEY}-third`] }
   await app.models.create(DEFAULT_WORKSPACE, modelAt(server, 'openai_chat_completions', pool))
   await app.models.create(DEFAULT_WORKSPACE, modelAt(server, 'openai_responses', { name: 'unverified' }))
+  await app.models.edit(DEFAULT_WORKSPACE, { name: 'pool' }, { key_order: 'random' })
+  // The server knows only the first key, so this leaves a result for each key and one for a key that has gone.
+  await app.verifier.verify(DEFAULT_WORKSPACE, { name: 'pool' })
+  await app.fleet.removeKey(DEFAULT_WORKSPACE, { name: 'pool' }, 2)
+  await app.routes.set(DEFAULT_WORKSPACE, { name: 'route', members: ['usual', 'unverified', 'keyless'] })
+  await app.workspaces.create('second')
+  await addVerified(modelAt(server, 'openai_chat_completions', { name: 'usual' }), 'second')
+  await converse(app, 'second', 'usual')
   await app.settings.update({ language: 'zh-CN', theme: 'dark', wizard_dismissed: true })
   await app.close()
 

@@ -10,11 +10,28 @@ export async function readBack(home: string) {
   const sqlite = new Sqlite(join(home, STORE_FILE))
   try {
     const sealed = sqlite.prepare<[string], string | null>('SELECT sealed_credentials FROM model_configs WHERE id = ?')
-    const models = (await app.models.list(DEFAULT_WORKSPACE)).map(async (model) => ({
-      ...model,
-      credentials: await app.vault.open(sealed.pluck().get(model.id) ?? null),
-    }))
-    return { models: await Promise.all(models), settings: await app.settings.get() }
+    const contentsOf = async (workspace: string) => {
+      const models = (await app.models.list(workspace)).map(async (model) => ({
+        ...model,
+        credentials: await app.vault.open(sealed.pluck().get(model.id) ?? null),
+        history: await app.fleet.history(workspace, { id: model.id }),
+      }))
+      const conversations = (await app.playground.list(workspace)).map(async ({ id }) => {
+        for await (const whole of await app.playground.watch({ workspace, id })) return whole
+        throw new Error('The conversation sent nothing.')
+      })
+      return {
+        models: await Promise.all(models),
+        routes: await app.routes.list(workspace),
+        conversations: await Promise.all(conversations),
+      }
+    }
+    const others = (await app.workspaces.list()).filter(({ name }) => name !== DEFAULT_WORKSPACE)
+    return {
+      ...(await contentsOf(DEFAULT_WORKSPACE)),
+      other_workspaces: await Promise.all(others.map(async ({ name }) => ({ name, ...(await contentsOf(name)) }))),
+      settings: await app.settings.get(),
+    }
   } finally {
     sqlite.close()
     await app.close()

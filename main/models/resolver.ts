@@ -1,6 +1,6 @@
 import { checkOptions } from '#main/protocols/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { findModel, listMembers, missingModel, requireModel } from '#main/store/model-configs.ts'
+import { findModel, listMembers, missingModel } from '#main/store/model-configs.ts'
 import { findRoute } from '#main/store/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -67,11 +67,6 @@ export class Resolver {
       if (serving.length === 0) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
       return serving.map((member) => this.#admit(member))
     })
-  }
-
-  /** One model, never a route. With no `ref`, resolves the workspace's default. */
-  async forCall(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot> {
-    return this.#admit(await this.#store.read((db) => requireModel(db, workspace, ref)))
   }
 
   /** The one way to reach a model that is not trusted: as the test that is now under way for it. */
