@@ -1,0 +1,55 @@
+import { MODEL_ID } from '#e2e/contract-server/index.ts'
+import { expect, test } from '#e2e/window/fixture.ts'
+import { button, expectAccessible, field, finishWizard } from '#e2e/window/steps.ts'
+
+test('workspaces share nothing, the choice is remembered, and a removed one gives way to the default', async ({
+  ui,
+  server,
+  modelbay,
+}) => {
+  const open = (name: string) => ui.getByRole('link', { name, exact: true }).click()
+  async function pick(name: string) {
+    await ui.getByRole('button', { name: /^Workspace: / }).press('Enter')
+    await ui.getByRole('menu').getByText(name).press('Enter')
+  }
+  async function addToTeam() {
+    const endpoint = ['--protocol', 'openai_responses', '--base-url', server.baseUrl('openai_responses')]
+    await modelbay('add', 'theirs', ...endpoint, '--model', MODEL_ID, '--key-env', 'TEST_KEY', '--workspace', 'team')
+    await modelbay('verify', 'theirs', '--activate', '--workspace', 'team')
+  }
+
+  await finishWizard(ui, server, 'mine')
+  await pick('Manage workspaces')
+  await field(ui, 'New workspace').fill('default')
+  await ui.keyboard.press('Enter')
+  await expect(field(ui, 'New workspace')).toHaveAccessibleDescription(/already a workspace/)
+  await field(ui, 'New workspace').fill('team')
+  await ui.keyboard.press('Enter')
+  await expect(button(ui, 'Remove team')).toBeVisible()
+  await expectAccessible(ui)
+  await addToTeam()
+
+  await open('Playground')
+  await field(ui, 'Message').fill('My draft')
+  await pick('team')
+  await expect(field(ui, 'Model').locator('option')).toHaveText([/^theirs/])
+  await expect(field(ui, 'Message')).toHaveValue('')
+  await field(ui, 'Message').fill('Their draft')
+  await pick('default')
+  await expect(field(ui, 'Message')).toHaveValue('My draft')
+  await pick('team')
+  await ui.reload()
+  await expect(field(ui, 'Message')).toHaveValue('Their draft')
+
+  await open('Settings')
+  await button(ui, 'Remove team').click()
+  await expect(ui.getByRole('alertdialog')).toContainText('its 1 model')
+  await button(ui, 'Remove workspace').click()
+  await expect(button(ui, 'Workspace: default')).toBeVisible()
+
+  await modelbay('workspace', 'create', 'team')
+  await addToTeam()
+  await button(ui, 'Switch').click()
+  await open('Playground')
+  await expect(field(ui, 'Message')).toHaveValue('')
+})
