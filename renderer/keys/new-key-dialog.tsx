@@ -81,7 +81,9 @@ export function NewKeyDialog({ model, position, sharers = [], onClose }: NewKeyD
         buttons={
           <>
             {!finished && (
-              <Button onClick={running ? stop : onClose}>{t(running ? 'verification.stop' : 'common.cancel')}</Button>
+              <Button onClick={running ? stop : onClose}>
+                {running ? t('verification.stop') : t(passed.length > 0 ? 'common.close' : 'common.cancel')}
+              </Button>
             )}
             <Button type="submit" variant="primary" disabledReason={disabledReason}>
               {t(finished ? 'keys.done' : `keys.dialog.${action}.submit`)}

@@ -153,7 +153,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
             <EndsTrustNotice model={saved} offersReplace={Boolean(replaceable) && !replacement} />
           )}
           <div className="flex gap-2">
-            <div className="flex-1">{leave}</div>
+            <div className="flex-1">{!replacements.running && leave}</div>
             {replacements.running && <Button onClick={replacements.stop}>{t('verification.stop')}</Button>}
             {onSave && !replacements.running && (
               <Button disabledReason={disabledReason} onClick={() => saveThen(onSave)}>
