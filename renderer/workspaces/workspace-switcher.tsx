@@ -17,14 +17,19 @@ export function WorkspaceSwitcher(): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger
-        aria-label={label}
         title={label}
         className="mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
       >
-        <span className="grid size-6 shrink-0 place-items-center rounded-md border border-edge bg-surface text-xs font-semibold uppercase">
+        <span className="sr-only">{label}</span>
+        <span
+          aria-hidden
+          className="grid size-6 shrink-0 place-items-center rounded-md border border-edge bg-surface text-xs font-semibold uppercase"
+        >
           {Array.from(current)[0]}
         </span>
-        <span className="flex-1 truncate text-left max-wide:hidden">{current}</span>
+        <span aria-hidden className="flex-1 truncate text-left max-wide:hidden">
+          {current}
+        </span>
         <ChevronsUpDown size={14} className="text-muted max-wide:hidden" />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
