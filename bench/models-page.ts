@@ -14,7 +14,11 @@ async function respond(query: string | null): Promise<number> {
   const before = first()
   const start = performance.now()
   if (query === null) document.querySelector<HTMLElement>('thead button')?.click()
-  else document.execCommand('insertText', false, query)
+  else {
+    const box = document.querySelector<HTMLInputElement>('[type=search]')
+    box?.setRangeText(query)
+    box?.dispatchEvent(new Event('input', { bubbles: true }))
+  }
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
   if (first() === before) throw new Error('The table did not change.')
   return performance.now() - start
@@ -49,7 +53,6 @@ export default async function modelsPage(): Promise<Row[]> {
       const usable = await page.waitForFunction(() => performance.getEntriesByName('usable')[0]?.startTime)
       samples.load.push(Number(await usable.jsonValue()))
       samples.sort.push(await page.evaluate(respond, null))
-      await page.getByRole('searchbox').focus()
       samples.search.push(await page.evaluate(respond, 'relay3x'))
     }
   } finally {

@@ -2,7 +2,7 @@
 // For `new`, the last part is what the model starts from. `routes` is the second tab.
 import { Boxes, MessageSquare, Plus } from 'lucide-react'
 import { Tabs } from 'radix-ui'
-import type { ReactNode } from 'react'
+import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
 import { useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
@@ -78,7 +78,9 @@ export function ModelsPage(): ReactNode {
           <BulkProgress bulk={bulk} />
         </Tabs.Content>
         <Tabs.Content value="routes" tabIndex={-1} className={PANEL}>
-          <RoutesPanel />
+          <Suspense>
+            <RoutesPanel />
+          </Suspense>
         </Tabs.Content>
         {view === 'new' && !id && (
           <Dialog title={t('models.add')} shape="sheet" onClose={close}>

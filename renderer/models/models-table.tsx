@@ -49,7 +49,7 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
               <SelectCell selection={selection} label={t('models.bulk.selectAll', { n: models.length })} />
             </th>
             <SortHeader column="name" label={t('models.column.name')} {...sorting} />
-            <SortHeader column="endpoint" label={t('models.column.endpoint')} width="w-38 @5xl:w-48" {...sorting} />
+            <SortHeader column="endpoint" label={t('models.column.endpoint')} width="w-43 @5xl:w-48" {...sorting} />
             <SortHeader column="status" label={t('models.column.status')} width="w-30 @5xl:w-32" {...sorting} />
             {MATRIX_COLUMNS.map((id) => (
               <SortHeader
