@@ -32,7 +32,7 @@ function expandedSize(value: unknown, sizes: Map<object, number>, depth: number)
   if (depth > MAX_DEPTH) return Infinity
   // A node that is met again while it is being measured contains itself.
   sizes.set(value, Infinity)
-  const parts: unknown[] = Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)]
+  const parts: unknown[] = Array.isArray(value) ? value : Object.entries(value).flat()
   const size = parts.reduce<number>((sum, part) => sum + expandedSize(part, sizes, depth + 1), 1)
   sizes.set(value, size)
   return size

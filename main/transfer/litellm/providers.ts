@@ -46,8 +46,9 @@ export interface Address {
   needs_key: boolean
 }
 
-export function writeModelId({ api_protocol, model }: ModelView): string {
-  return `${PREFIXES[api_protocol]}${model}`
+export function writeModelId({ api_protocol, kind, model }: ModelView): string {
+  // Both of OpenAI's protocols embed at the same path.
+  return `${PREFIXES[kind === 'embedding' && api_protocol === RESPONSES ? CHAT : api_protocol]}${model}`
 }
 
 /** LiteLLM expects Gemini's version in the URL. */

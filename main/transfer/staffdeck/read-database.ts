@@ -51,7 +51,7 @@ function readRow(row: StaffDeckRow, key: string | undefined, hasSecret: boolean)
   }
   if (hasSecret && row.api_key_encrypted && key === undefined) notes.push(fault('api_key_encrypted', 'key_not_opened'))
   if (row.enabled !== 1 || protocol.id !== CHAT || notes.length > 0) return { input, notes }
-  const updated_at = String(row.updated_at ?? '').replace(' ', 'T')
+  const updated_at = typeof row.updated_at === 'string' ? row.updated_at.replace(' ', 'T') : ''
   return { input, notes, legacy: { id: String(row.id), enabled: true, is_default: row.is_default === 1, updated_at } }
 }
 
