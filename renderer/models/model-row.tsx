@@ -62,7 +62,7 @@ export function ModelRow({ rowIndex, selection, ...props }: ModelRowProps): Reac
         </div>
       </td>
       <td title={t(`models.trust.${model.trust_status}`)}>
-        <div className={cx(model.trust_status === 'legacy_trusted' && 'text-xs/3.5 **:whitespace-normal')}>
+        <div className={cx(model.trust_status === 'legacy_trusted' && 'text-xs/3.5 break-keep **:whitespace-normal')}>
           <TrustState model={model} />
         </div>
         <div className="mt-0.5 text-xs">
