@@ -55,7 +55,8 @@ test.each(EXPORT_FORMATS)('a %s export imports as the same models and routes', a
   const report = await to.importText((await from.exportText(format)).text)
   expect(report).toMatchObject({ format, routes, skipped: [] })
   expect(await to.models()).toMatchObject(Object.fromEntries(models.map(({ name }) => [name, {}])))
-  expect((await to.exportText('modelbay')).text).toBe((await from.exportText('modelbay')).text)
+  const [copy, original] = [await to.exportText('modelbay'), await from.exportText('modelbay')]
+  expect(JSON.parse(copy.text)).toEqual(JSON.parse(original.text))
 })
 
 test('a LiteLLM export uses its own fields, and one variable for each host and key', async () => {

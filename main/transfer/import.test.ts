@@ -112,6 +112,19 @@ test.each(['litellm.yaml', 'modelbay.json'])(
   },
 )
 
+test.each(['litellm.yaml', 'modelbay.json'])('%s reads the same with its numbers in quotes', async (name) => {
+  const [plain, quoted] = [await openDesk(), await openDesk()]
+  const text = await fixture(name)
+  await plain.importText(text)
+  await quoted.importText(text.replaceAll(/: ([\d.]+)(?=[,\s])/g, ': "$1"'))
+  expect((await quoted.exportText('modelbay')).text).toBe((await plain.exportText('modelbay')).text)
+})
+
+test('an entry whose credential is not in the file is skipped, not pointed at the vendor', async () => {
+  const { skipped } = await (await openDesk()).importText(config({ litellm_credential_name: 'elsewhere' }))
+  expect(reasons(skipped)).toEqual(['a: credential_unknown'])
+})
+
 test('a bad entry is named by its place and field', async () => {
   const desk = await openDesk()
   const { skipped } = await desk.importText(JSON.stringify({ models: [7, { name: 'hot', ...CHAT, temperature: 9 }] }))

@@ -9,6 +9,7 @@ import {
   type Outgoing,
   type Written,
 } from './contents.ts'
+import { unquoteNumbers } from './quoted-numbers.ts'
 
 const VERSION = 1
 
@@ -43,7 +44,8 @@ export function writeModelbayJson({ models, routes }: Outgoing): Written {
   }
 }
 
-export function readModelbayJson({ version = VERSION, models, routes }: JsonObject): Contents {
+export function readModelbayJson(document: JsonObject): Contents {
+  const { version = VERSION, models, routes } = unquoteNumbers(document)
   if (version !== VERSION) throw fault('version', 'version_unknown', { version: VERSION })
   return {
     format: 'modelbay',
@@ -60,8 +62,10 @@ export function readModelbayJson({ version = VERSION, models, routes }: JsonObje
 
 function readModel(entry: unknown): Candidate {
   if (!isObject(entry)) throw fault('models', 'mapping_expected')
+  const fields = carried(unquoteNumbers(entry))
+  if (isObject(fields.protocol_options)) fields.protocol_options = unquoteNumbers(fields.protocol_options)
   return {
-    input: { ...carried(entry), no_key: entry.no_key ?? undefined },
+    input: { ...fields, no_key: entry.no_key ?? undefined },
     notes: CREDENTIAL_FIELDS.filter((field) => entry[field]).map((field) => fault(field, 'credentials_not_read')),
   }
 }

@@ -2,6 +2,7 @@ import type { Environment } from '#main/models/key-variable.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { type Contents, fault, labelOf, leftOut, listAt } from '../contents.ts'
+import { unquoteNumbers } from '../quoted-numbers.ts'
 import { type Deployment, readDeployment } from './read-deployment.ts'
 
 const mapping = (value: unknown): JsonObject => (isObject(value) ? value : {})
@@ -47,11 +48,12 @@ function deploymentsOf(config: JsonObject): Deployment[] {
   const credentials = new Map(
     listAt('credential_list', config.credential_list)
       .map(mapping)
+      .filter((one) => one.credential_name)
       .map((one) => [one.credential_name, mapping(one.credential_values)]),
   )
   return listAt('model_list', config.model_list).map((entry, index) => {
     const { model_name, litellm_params, model_info } = mapping(entry)
-    const { litellm_credential_name: shared = '', ...params } = mapping(litellm_params)
+    const { litellm_credential_name: shared, ...params } = unquoteNumbers(mapping(litellm_params))
     const { mode, modelbay } = mapping(model_info)
     return {
       place: `model_list[${index}]`,
@@ -59,7 +61,8 @@ function deploymentsOf(config: JsonObject): Deployment[] {
       params: Object.fromEntries(
         Object.entries({ ...credentials.get(shared), ...params }).filter(([, value]) => value !== null),
       ),
-      mode: mode ?? undefined,
+      lacks_credential: Boolean(shared) && !credentials.has(shared),
+      mode: typeof mode === 'string' ? mode.trim().toLowerCase() : (mode ?? undefined),
       own: mapping(modelbay),
     }
   })

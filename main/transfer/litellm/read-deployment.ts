@@ -13,6 +13,8 @@ export interface Deployment {
   place: string
   name: unknown
   params: JsonObject
+  /** It names a credential that the file does not define, which may have held its URL. */
+  lacks_credential: boolean
   mode: unknown
   /** `model_info.modelbay`, where an export keeps what LiteLLM has no field for. */
   own: JsonObject
@@ -37,6 +39,7 @@ const READ_ELSEWHERE = new Set([
 export function readDeployment(deployment: Deployment, variables: Variables): Candidate {
   const { name, params, mode, own } = deployment
   if (Object.keys(params).length === 0) throw fault('litellm_params', 'field_required')
+  if (deployment.lacks_credential) throw fault('litellm_credential_name', 'credential_unknown')
   const notes: ModelbayError[] = []
   const api_base = readApiBase(params, variables)
   const address = readAddress(params, api_base, own.api_protocol ?? (mode === 'responses' ? RESPONSES : undefined))
