@@ -86,6 +86,13 @@ test('a LiteLLM export uses its own fields, and one variable for each host and k
   ])
 })
 
+test('a Responses model is exported without a mode, which would turn LiteLLM away from that protocol', async () => {
+  const desk = await openDesk()
+  await desk.app.models.create(workspace, { ...CHAT, name: 'a', api_protocol: 'openai_responses', no_key: true })
+  const [entry] = parse((await desk.exportText('litellm')).text).model_list
+  expect([entry.litellm_params.model, entry.model_info.mode]).toEqual(['openai/responses/m', undefined])
+})
+
 test.each(EXPORT_FORMATS)('a %s export holds no key, wherever it was put', async (format) => {
   const desk = await openDesk()
   const keys = ['hidden-own-key']

@@ -61,7 +61,7 @@ export function writeApiBase(api_protocol: string, base_url: string, options: un
 /** `spoken` is the protocol, where the entry states one. */
 export function readAddress(params: JsonObject, api_base: string | undefined, spoken: unknown): Address {
   const [provider, id] = splitModel(params)
-  const bridged = id.startsWith(RESPONSES_MARK) && spoken !== CHAT
+  const bridged = !PROTOCOL_OF.has(provider) && id.startsWith(RESPONSES_MARK) && spoken !== CHAT
   const api_protocol = PROTOCOL_OF.get(provider) ?? (bridged || spoken === RESPONSES ? RESPONSES : CHAT)
   const preset = findPreset(PRESET_OF.get(provider) ?? provider)
   if (!preset && !GENERIC.has(provider)) throw fault('model', 'provider_unsupported', { provider: labelOf(provider) })

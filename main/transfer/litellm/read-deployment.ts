@@ -49,7 +49,7 @@ export function readDeployment(deployment: Deployment, variables: Variables): Ca
 
   const input = {
     name,
-    kind: readKind(mode, address.model),
+    kind: readKind(mode ?? own.kind, address.model),
     api_protocol: address.api_protocol,
     base_url: address.base_url,
     model: address.model,

@@ -24,7 +24,7 @@ const IGNORED_OPTIONS = [
 interface Entry {
   model_name: string
   litellm_params: JsonObject
-  model_info: { mode: string; modelbay?: JsonObject }
+  model_info: JsonObject
 }
 
 export function writeLiteLlm({ models, routes }: Outgoing): Written {
@@ -34,7 +34,7 @@ export function writeLiteLlm({ models, routes }: Outgoing): Written {
     members.map((member, index) => ({
       model_name: name,
       litellm_params: { ...entries.get(member)?.litellm_params, order: index + 1 },
-      model_info: { mode: 'chat', modelbay: { member } },
+      model_info: { modelbay: { member } },
     })),
   )
   const config = { model_list: [...entries.values(), ...repeats] }
@@ -42,7 +42,7 @@ export function writeLiteLlm({ models, routes }: Outgoing): Written {
 }
 
 function entryOf(model: ModelView, variables: VariableNames): Entry {
-  const { api_protocol, base_url, protocol_options, header_names, key_order } = model
+  const { kind, api_protocol, base_url, protocol_options, header_names, key_order } = model
   const { params, rest } = sortOptions(model)
   const api_base = writeApiBase(api_protocol, base_url, protocol_options)
   const headers = header_names.map((name) => [name, variables.forHeader(model, name)])
@@ -58,7 +58,11 @@ function entryOf(model: ModelView, variables: VariableNames): Entry {
       ...(model.max_output_tokens !== null && { [limit]: model.max_output_tokens }),
       ...params,
     },
-    model_info: { mode: model.kind, modelbay: { api_protocol, base_url, key_order, protocol_options: rest } },
+    model_info: {
+      // Given `mode: chat`, LiteLLM would ignore `responses/` and send the call to Chat Completions.
+      ...(kind === 'embedding' && { mode: kind }),
+      modelbay: { kind, api_protocol, base_url, key_order, protocol_options: rest },
+    },
   }
 }
 
