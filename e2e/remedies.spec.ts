@@ -64,15 +64,17 @@ test('a refused token field is mended from the editor, which keeps what was type
     ])
 })
 
-test('the detail panel says that a suggestion ends service, and applies it', async ({ ui, server }) => {
+test('the detail panel applies a suggestion without ending service', async ({ ui, server, modelbay }) => {
   await finishWizard(ui, server, 'first')
   server.respond(refusesMaxTokens)
   await row(ui, 'first').getByRole('link').click()
   await button(ui, 'Test').click()
-  await expect(button(ui, 'Apply and test')).toHaveAccessibleDescription(/takes first out of service/)
+  await expect(button(ui, 'Apply and test')).toBeVisible()
   await expectAccessible(ui)
   await button(ui, 'Apply and test').click()
-  await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Passed/])
+  await expect
+    .poll(() => modelbay('list'))
+    .toMatchObject([{ is_default: true, protocol_options: { token_field: 'max_completion_tokens' } }])
 })
 
 test('the endpoint’s words show only on request, as text and without the key', async ({ ui, server }) => {

@@ -9,3 +9,4 @@ export const JSON_CALL_MS = 120_000
 export const LIST_PAGE_MS = 30_000
 
 export const MAX_TOOL_ROUNDS = 10
+export const MAX_KEYS = 8

@@ -1,4 +1,5 @@
 import { isObject } from '#shared/json.ts'
+import { MAX_KEYS } from '#shared/limits.ts'
 import type { ModelInput } from './fields.ts'
 import { invalid } from './invalid.ts'
 
@@ -12,7 +13,6 @@ export interface CredentialPatch {
   headers: Map<string, string | null>
 }
 
-const MAX_KEYS = 8
 const MAX_SECRET_LENGTH = 8192
 
 const ZERO_WIDTH = /[\u200B-\u200F\u2060\uFEFF]/g

@@ -50,11 +50,20 @@ export function useSaveModel(saved?: ModelView): UseMutationResult<ModelView, Er
   })
 }
 
-export function usePatchModel({ id, config_revision }: ModelView): UseMutationResult<ModelView, Error, ModelPatch> {
+/** Applies a correction and tests again. A model in service goes by Test and replace, and so keeps serving. */
+export function useCorrectModel({
+  id,
+  config_revision,
+  in_service,
+}: ModelView): UseMutationResult<void, Error, ModelPatch> {
   const workspace = useWorkspace()
   return useMutation({
-    mutationFn: (patch) => api.models.edit({ workspace, id, patch: { ...patch, expected_revision: config_revision } }),
-    onSuccess: (model) => rememberModel(workspace, model),
+    async mutationFn(correction) {
+      const edit = { workspace, id, patch: { ...correction, expected_revision: config_revision } }
+      if (in_service) return api.verification.replace(edit)
+      rememberModel(workspace, await api.models.edit(edit))
+      return MODEL_ACTIONS.test({ workspace, id })
+    },
   })
 }
 

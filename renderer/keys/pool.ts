@@ -1,7 +1,5 @@
 import type { ModelView } from '#shared/models.ts'
 
-export const MAX_KEYS = 8
-
 export const masked = (hint = ''): string => `••••${hint}`
 
 /** A key is tested by a model's first probe. Later probes say more about the model than about the key. */

@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use } from 'react'
 import { useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
-import { MAX_KEYS } from '#renderer/keys/pool.ts'
+import { MAX_KEYS } from '#shared/limits.ts'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'

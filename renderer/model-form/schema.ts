@@ -1,7 +1,7 @@
 // Catches what cannot even be sent. The rules themselves are the core's, and its errors land on the same fields.
 import { z } from 'zod'
 import type wording from '#locales/en/form.json'
-import { MAX_KEYS } from '#renderer/keys/pool.ts'
+import { MAX_KEYS } from '#shared/limits.ts'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelView } from '#shared/models.ts'
 import { placeholderIn } from './presets.ts'

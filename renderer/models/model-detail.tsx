@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { usePatchModel } from '#renderer/core/mutations.ts'
+import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { KeyPool } from '#renderer/keys/key-pool.tsx'
 import { Button } from '#renderer/ui/button.tsx'
@@ -26,8 +26,8 @@ export function ModelDetail({
   ...props
 }: ModelProps & { error: unknown; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
-  const { model, run, act } = props
-  const fix = usePatchModel(model)
+  const { model, run } = props
+  const fix = useCorrectModel(model)
   const { test, edit, toggle, testOptional, ...others } = useCommands(props)
   const ownRun = run?.replacing ? undefined : run
   const keyless = model.key_status === 'missing'
@@ -53,11 +53,7 @@ export function ModelDetail({
         </div>
         <ErrorNotice error={fix.error ?? error ?? ownRun?.error} />
         {run?.replacing && <EditTest run={run} kind={model.kind} />}
-        <Remedies
-          model={model}
-          disabledReason={fix.isPending && t('form.saving')}
-          onApply={(patch) => fix.mutate(patch, { onSuccess: ({ id }) => act({ action: 'test', id }) })}
-        />
+        <Remedies model={model} disabledReason={fix.isPending && t('form.saving')} onApply={fix.mutate} />
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
         {model.trust_status === 'legacy_trusted' && <Notice tone="warn">{t('models.importedNote')}</Notice>}
         {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}

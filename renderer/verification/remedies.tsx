@@ -1,7 +1,7 @@
 import { Lightbulb } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useListedIds, usePreview, useRuns } from '#renderer/core/queries.ts'
+import { useListedIds, useRuns } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
@@ -50,7 +50,6 @@ export function Remedies(props: RemediesProps): ReactNode {
         {nearest.length > 0 && (
           <div className="pt-1.5">
             <p>{t('verification.remedy.nearest')}</p>
-            <EndsService model={model} patch={{ model: nearest[0] }} />
             <div className="mt-1.5 flex flex-wrap gap-1.5">
               {nearest.map((id) => (
                 <Button
@@ -73,7 +72,6 @@ export function Remedies(props: RemediesProps): ReactNode {
 
 function SuggestionRow({
   suggestion: { reason, patch },
-  model,
   disabledReason,
   onApply,
 }: RemediesProps & { suggestion: Suggestion }): ReactNode {
@@ -84,18 +82,10 @@ function SuggestionRow({
     <div className="flex items-center gap-3">
       <div id={id} className="flex-1">
         <p>{t(`suggestions.${reason}`, { value: String(value) })}</p>
-        <EndsService model={model} patch={patch} />
       </div>
       <Button aria-describedby={id} disabledReason={disabledReason} onClick={() => onApply(patch)}>
         {t('verification.remedy.apply')}
       </Button>
     </div>
   )
-}
-
-function EndsService({ model, patch }: { model: ModelView; patch: ModelPatch }): ReactNode {
-  const { t } = useTranslation()
-  const preview = usePreview(patch, model.id)
-  if (!model.in_service || !preview?.ends_trust) return null
-  return <p className="text-xs text-warn">{t('verification.remedy.endsService', { name: model.name })}</p>
 }
