@@ -1,6 +1,7 @@
-import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
 import { openTestApp } from '#e2e/support/index.ts'
-import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+import manifest from '#package' with { type: 'json' }
 import { startEndpoint } from './harness/endpoint.ts'
 import { elapsedMs, median, type Row } from './harness/measure.ts'
 
@@ -22,8 +23,11 @@ export default async function bulkTest(): Promise<Row[]> {
         keys: ['bench-key'],
       })
     }
-    const testAll = async (): Promise<void> =>
-      assert.equal((await runBuiltCli(['verify', '--all', '--parallel', '8'], core.env)).status, 0)
+    // It rejects unless every model passes.
+    const testAll = (): Promise<unknown> =>
+      promisify(execFile)(process.execPath, [manifest.bin.modelbay, 'verify', '--all', '--parallel', '8'], {
+        env: core.env,
+      })
     const samples: number[] = []
     for (let round = 0; round < ROUNDS; round++) samples.push(await elapsedMs(testAll))
     const note = 'the whole command; the endpoints alone take 2,700 ms'
