@@ -68,7 +68,8 @@ test('a LiteLLM export uses its own fields, and one variable for each host and k
     keys: ['another-key-2222'],
     headers: { 'x-team': 'blue' },
   })
-  const { model_list } = parse((await desk.exportText('litellm')).text, { version: '1.1' })
+  const { model_list, router_settings } = parse((await desk.exportText('litellm')).text, { version: '1.1' })
+  expect(router_settings).toEqual({ enable_pre_call_checks: true })
   expect(model_list).toMatchObject([
     {
       model_name: 'relay',

@@ -37,7 +37,9 @@ export function writeLiteLlm({ models, routes }: Outgoing): Written {
       model_info: { modelbay: { member } },
     })),
   )
-  const config = { model_list: [...entries.values(), ...repeats] }
+  // Without these checks, LiteLLM ignores `order` and picks a member at random.
+  const routing = routes.length > 0 && { router_settings: { enable_pre_call_checks: true } }
+  const config = { model_list: [...entries.values(), ...repeats], ...routing }
   return { text: dump(config, { noRefs: true, lineWidth: -1 }), notes: models.flatMap(notesOn) }
 }
 
