@@ -11,7 +11,7 @@ import { invalid } from './invalid.ts'
 import { readName, requireFreeName } from './names.ts'
 import { obstacleToCalls } from './trust.ts'
 
-const MAX_MEMBERS = 100
+export const MAX_MEMBERS = 100
 
 export interface RouteInput {
   name: string

@@ -1,5 +1,6 @@
 // Decides what a file adds to a workspace. The preview and the import both ask here.
 import { randomUUID } from 'node:crypto'
+import { MAX_MEMBERS } from '#main/models/routes.ts'
 import { readName } from '#main/models/names.ts'
 import { changesEndpoint, created } from '#main/models/transitions.ts'
 import { survivingDefault } from '#main/store/repair-defaults.ts'
@@ -7,8 +8,6 @@ import type { ModelConfig } from '#main/store/schema.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import type { Checked } from './check-entries.ts'
 import { fault, labelOf, leftOut, listAt, type RouteEntry } from './contents.ts'
-
-const MAX_MEMBERS = 100
 
 export interface Destination {
   workspace: string

@@ -85,7 +85,7 @@ export function ModelRow({ rowIndex, selection, ...props }: ModelRowProps): Reac
             disabledReason={test.disabledReason}
             onClick={test.run}
           />
-          <Menu label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
+          <Menu key={model.id} label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
         </div>
       </td>
     </tr>

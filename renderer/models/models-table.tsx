@@ -73,7 +73,8 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
             return (
               model && (
                 <ModelRow
-                  key={model.id}
+                  // A new order or filter then updates the rows in view, which is quicker than replacing them.
+                  key={index}
                   rowIndex={index + 2}
                   model={model}
                   run={runs.get(model.id)}

@@ -4,7 +4,7 @@ import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { ImportReport } from '#shared/transfer.ts'
+import type { ImportReport, LeftOut } from '#shared/transfer.ts'
 
 const PAGE = 50
 
@@ -45,8 +45,14 @@ function Group<Item>({ title, items, children }: GroupProps<Item>): ReactNode {
 export function LeftOutLists({ report }: { report: Pick<ImportReport, 'skipped' | 'notes'> }): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
-  return (['skipped', 'notes'] as const).map((kind) => (
-    <Group key={kind} title={t(`transfer.${kind}`)} items={report[kind]}>
+  const copiesKey = ({ error }: LeftOut): boolean => error.reason === 'variable_copied'
+  const lists = {
+    variables: report.notes.filter(copiesKey),
+    skipped: report.skipped,
+    notes: report.notes.filter((note) => !copiesKey(note)),
+  }
+  return (['variables', 'skipped', 'notes'] as const).map((kind) => (
+    <Group key={kind} title={t(`transfer.${kind}`)} items={lists[kind]}>
       {({ name, error }) => (
         <>
           <p className="font-medium">
