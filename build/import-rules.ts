@@ -13,6 +13,7 @@ const LAYERS = [
   ['hosts'],
   ['app.ts'],
   ['api', 'gateway'],
+  ['health'],
   ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
   ['client'],
   ['models', 'settings'],

@@ -1,6 +1,8 @@
 import models from './001-models.ts'
 import conversations from './002-conversations.ts'
 import fleet from './003-fleet.ts'
+import callLog from './004-call-log.ts'
+import health from './005-health.ts'
 
 export interface Migration {
   version: number
@@ -13,4 +15,6 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 1, name: 'models', sql: models },
   { version: 2, name: 'conversations', sql: conversations },
   { version: 3, name: 'fleet', sql: fleet },
+  { version: 4, name: 'call log', sql: callLog },
+  { version: 5, name: 'health', sql: health },
 ]

@@ -2,10 +2,12 @@
 // A failure arrives as an ORPCError whose `data` is an ErrorInfo.
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
+import { healthContract } from './health.ts'
 import { byId, fields, inWorkspace } from './inputs.ts'
 import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
@@ -26,6 +28,8 @@ export type Topic =
   | 'conversations'
   | 'workspaces'
   | 'keys'
+  | 'activity'
+  | 'health'
 
 export type AppEvent = { type: 'changed'; topic: Topic }
 
@@ -63,6 +67,8 @@ export const contract = {
   routes: routesContract,
   workspaces: workspacesContract,
   transfer: transferContract,
+  activity: activityContract,
+  health: healthContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),

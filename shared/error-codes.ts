@@ -55,6 +55,7 @@ export const ERROR_CODES = {
   MODEL_CONFIG_VERIFICATION_REQUIRED: { category: 'configuration', status: 409 },
   MODEL_CONFIG_DISABLED: { category: 'configuration', status: 409 },
   MODEL_CONFIG_CONFLICT: { category: 'configuration', status: 409 },
+  MODEL_ROLLOUT_PAUSED: { category: 'configuration', status: 409 },
   MODEL_NO_DEFAULT: { category: 'configuration', status: 409 },
   MODEL_VERIFICATION_STALE: { category: 'configuration', status: 409 },
   MODEL_VERIFICATION_DEADLINE_EXCEEDED: { category: 'timeout', status: 504 },

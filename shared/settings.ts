@@ -11,6 +11,15 @@ export const settingsSchema = z.strictObject({
   max_images: z.int().min(1).max(100),
   max_images_total_mib: z.int().min(1).max(48),
   max_request_mib: z.int().min(1).max(64),
+  retention_days: z.int().min(1).max(3650),
+  guard_min_success_percent: z.number().min(0).max(100),
+  guard_max_success_drop_points: z.number().min(0).max(100),
+  guard_max_rate_limited_percent: z.number().min(0).max(100),
+  guard_max_empty_percent: z.number().min(0).max(100),
+  guard_max_json_failed_percent: z.number().min(0).max(100),
+  guard_max_slowdown: z.number().min(1).max(100),
+  guard_slowdown_pauses: z.boolean(),
+  guard_min_samples: z.int().min(1).max(1_000_000),
 })
 
 export type Settings = z.infer<typeof settingsSchema>
@@ -25,6 +34,15 @@ export const DEFAULT_SETTINGS: Settings = {
   max_images: 6,
   max_images_total_mib: 18,
   max_request_mib: 25,
+  retention_days: 90,
+  guard_min_success_percent: 98,
+  guard_max_success_drop_points: 2,
+  guard_max_rate_limited_percent: 5,
+  guard_max_empty_percent: 1,
+  guard_max_json_failed_percent: 2,
+  guard_max_slowdown: 1.5,
+  guard_slowdown_pauses: false,
+  guard_min_samples: 100,
 }
 
 export type MasterKeySource = 'environment' | 'keychain' | 'file'

@@ -4,6 +4,8 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
+import type { CallLogTables } from './call-log-schema.ts'
+import type { HealthTables } from './health-schema.ts'
 
 /** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
 export interface StoredCredentials {
@@ -80,7 +82,7 @@ interface ProbeResultRow {
   tested_at: string
 }
 
-export interface Tables {
+export interface Tables extends CallLogTables, HealthTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
   workspaces: { id: string; created_at: string }

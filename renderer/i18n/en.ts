@@ -16,6 +16,9 @@ import routes from '#locales/en/routes.json'
 import workspaces from '#locales/en/workspaces.json'
 import transfer from '#locales/en/transfer.json'
 import keys from '#locales/en/keys.json'
+import healthReasons from '#locales/en/health-reasons.json'
+import activity from '#locales/en/activity.json'
+import health from '#locales/en/health.json'
 import settings from '#locales/en/settings.json'
 import storeReasons from '#locales/en/store-reasons.json'
 import suggestions from '#locales/en/suggestions.json'
@@ -28,6 +31,7 @@ const reasons = {
   ...networkReasons,
   ...playgroundReasons,
   ...fleetReasons,
+  ...healthReasons,
   ...transferReasons,
   ...storeReasons,
 }
@@ -46,6 +50,8 @@ export const en = {
   routes,
   transfer,
   workspaces,
+  activity,
+  health,
   settings,
   suggestions,
   verification,

@@ -16,6 +16,9 @@ import routes from '#locales/zh-CN/routes.json'
 import workspaces from '#locales/zh-CN/workspaces.json'
 import transfer from '#locales/zh-CN/transfer.json'
 import keys from '#locales/zh-CN/keys.json'
+import healthReasons from '#locales/zh-CN/health-reasons.json'
+import activity from '#locales/zh-CN/activity.json'
+import health from '#locales/zh-CN/health.json'
 import settings from '#locales/zh-CN/settings.json'
 import storeReasons from '#locales/zh-CN/store-reasons.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
@@ -28,6 +31,7 @@ const reasons = {
   ...networkReasons,
   ...playgroundReasons,
   ...fleetReasons,
+  ...healthReasons,
   ...transferReasons,
   ...storeReasons,
 }
@@ -46,6 +50,8 @@ export const zh = {
   routes,
   transfer,
   workspaces,
+  activity,
+  health,
   settings,
   suggestions,
   verification,
