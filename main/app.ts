@@ -1,11 +1,15 @@
+import { Activity } from '#main/activity/activity.ts'
+import { CallLog } from '#main/activity/call-log.ts'
 import { Backups } from '#main/backups/backups.ts'
 import { Client } from '#main/client/client.ts'
+import { Dispatcher } from '#main/client/dispatcher.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
 import { KeyPools } from '#main/client/key-pools.ts'
 import { Rests } from '#main/client/rests.ts'
 import { Running } from '#main/client/running.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
+import { Health } from '#main/health/health.ts'
 import { openLog } from '#main/log/logger.ts'
 import { Fleet } from '#main/models/fleet.ts'
 import { Models } from '#main/models/models.ts'
@@ -45,9 +49,12 @@ export interface App {
   runs: VerificationRuns
   replies: QuickReplies
   playground: Playground
+  callLog: CallLog
+  activity: Activity
+  health: Health
   backups: Backups
   demo: Demo
-  /** For hosts that stay up: announces what other processes write. */
+  /** For hosts that stay up: announces what other processes write, and keeps watch over the models' health. */
   watchStore(): void
   /** Cancels what is running, waits for it, and closes the store. */
   close(): Promise<void>
@@ -79,7 +86,9 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const models = new Models(store, vault, changes, platform.env)
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
-  const client = new Client({ resolver, endpoints, pools, rests: new Rests(), running, settings })
+  const callLog = new CallLog({ store, changes, settings, log })
+  const dispatcher = new Dispatcher({ resolver, endpoints, pools, rests: new Rests(), settings, callLog })
+  const client = new Client({ dispatcher, resolver, endpoints, pools, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),
     resolver,
@@ -87,8 +96,11 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     pools,
     running,
     settings,
+    callLog,
   })
   const runs = new VerificationRuns(verifier, models, changes)
+  const activity = new Activity({ store, callLog, platform })
+  const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
 
   let stopWatching: (() => void) | undefined
@@ -109,16 +121,23 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     runs,
     replies: new QuickReplies(client, changes),
     playground,
+    callLog,
+    activity,
+    health,
     backups: new Backups(platform, changes),
     demo,
     watchStore() {
-      stopWatching ??= store.watch(() => changes.announce('store'))
+      if (stopWatching) return
+      stopWatching = store.watch((topic) => changes.announce(topic))
+      health.start()
     },
     async close() {
       stopWatching?.()
       runs.stopAll()
-      await running.cancelAll()
+      await Promise.all([health.close(), running.cancelAll()])
       await playground.close()
+      await activity.close()
+      await callLog.close()
       await (await network)?.close()
       await demo.close()
       await store.close()

@@ -5,10 +5,12 @@ import { readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { describeProtocols } from '#main/protocols/table.ts'
 import { contract } from '#shared/contract.ts'
+import { activityRouter } from './activity.ts'
 import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
 import { fleetRouter, routesRouter, workspacesRouter } from './fleet.ts'
+import { healthRouter } from './health.ts'
 import { networkRouter } from './network.ts'
 import { playgroundRouter } from './playground.ts'
 import { transferRouter } from './transfer.ts'
@@ -45,6 +47,8 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     routes: routesRouter(app),
     workspaces: workspacesRouter(app),
     transfer: transferRouter(app),
+    activity: activityRouter(app),
+    health: healthRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),

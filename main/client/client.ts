@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Draft } from '#main/models/draft.ts'
-import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import type { Resolver } from '#main/models/resolver.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { listModels } from '#main/protocols/list-models.ts'
 import { latestIssuer } from '#main/protocols/sending/issuer.ts'
@@ -10,24 +10,20 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { KeyState } from '#shared/fleet.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
-import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { type ModelRequest, type Reply, type StreamEvent, totalUsage } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
 import { Asking, type AskingSettings } from './asking.ts'
 import { checkRequest } from './check-request.ts'
+import type { Dispatcher, Target } from './dispatcher.ts'
 import { embedBatch } from './embedding.ts'
+import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
-import type { Pooled } from './key-pools.ts'
-import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
+import type { KeyPools, Pooled } from './key-pools.ts'
 import { narrate } from './narrate.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { Running } from './running.ts'
 
-/** A name may be a route's. Without a model, the workspace's default. */
-export interface Target {
-  workspace: string
-  model?: ModelRef
-}
+export type { Target }
 
 export interface CallOptions {
   signal?: AbortSignal
@@ -39,7 +35,10 @@ export interface StreamOptions extends CallOptions {
   onEvent?: (event: StreamEvent) => void
 }
 
-export interface ClientParts extends CallParts {
+export interface ClientParts {
+  dispatcher: Dispatcher
+  endpoints: Endpoints
+  pools: KeyPools
   resolver: Resolver
   running: Running
   settings: SettingsService
@@ -76,7 +75,7 @@ export class Client {
     options: CallOptions & { validator?: z.ZodType<Value> } = {},
   ): Promise<JsonReply<Value>> {
     const deadline = performance.now() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
-    return this.#ask(target, request, { ...options, deadline }, (asking) =>
+    return this.#ask(target, request, { ...options, deadline, json: true }, (asking) =>
       askForJson(asking, request, options.validator),
     )
   }
@@ -93,14 +92,17 @@ export class Client {
   /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
   embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const lineup = await this.#resolve(target, 'embedding')
+      const lineup = await this.#parts.dispatcher.resolve(target, 'embedding')
       if (texts.length === 0 || texts.some((text) => text.trim() === '')) {
         throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
       }
       const size = Math.min(...lineup.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
       const batches: Embedded[] = []
       for (let start = 0; start < texts.length; start += size) {
-        batches.push(await embedBatch(await this.#begin(lineup, signal, options), texts.slice(start, start + size)))
+        const batch = texts.slice(start, start + size)
+        batches.push(
+          await this.#parts.dispatcher.call(target, lineup, { ...options, signal }, (call) => embedBatch(call, batch)),
+        )
       }
       return {
         embeddings: batches.flatMap(({ embeddings }) => embeddings),
@@ -126,30 +128,17 @@ export class Client {
   #ask<Result>(
     target: Target,
     request: ModelRequest,
-    options: CallOptions & Pick<AskingSettings, 'onBlock'> & { deadline?: number },
+    options: CallOptions & Pick<AskingSettings, 'onBlock'> & { deadline?: number; json?: boolean },
     work: (asking: Asking) => Promise<Result>,
   ): Promise<Result> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const lineup = await this.#resolve(target, 'chat')
+      const lineup = await this.#parts.dispatcher.resolve(target, 'chat')
       await this.check(request)
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
-      const call = await this.#begin(lineup, signal, { ...options, issuer: latestIssuer(request.messages) })
-      return work(new Asking(call, { max_body_bytes, onBlock: options.onBlock }))
+      const plan = { ...options, signal, issuer: latestIssuer(request.messages) }
+      return this.#parts.dispatcher.call(target, lineup, plan, (call) =>
+        work(new Asking(call, { max_body_bytes, onBlock: options.onBlock })),
+      )
     })
-  }
-
-  async #resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot[]> {
-    const lineup = await this.#parts.resolver.lineup(workspace, model)
-    if (lineup.every((snapshot) => snapshot.kind === kind)) return lineup
-    throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
-  }
-
-  async #begin(
-    lineup: ModelSnapshot[],
-    signal: AbortSignal,
-    { timeout_ms, deadline, issuer }: CallOptions & Partial<CallSettings>,
-  ): Promise<ModelCall> {
-    const silence_ms = timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
-    return new ModelCall(this.#parts, lineup, { signal, silence_ms, deadline, issuer })
   }
 }

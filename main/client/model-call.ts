@@ -5,6 +5,7 @@ import type { Endpoint, Supervision } from '#main/protocols/exchange.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts'
+import type { CallRecorder } from './call-recorder.ts'
 import type { Endpoints } from './endpoints.ts'
 import { keyFaultOf, type KeyPools } from './key-pools.ts'
 import type { Rests } from './rests.ts'
@@ -20,6 +21,7 @@ export interface CallParts {
 export interface CallSettings {
   signal: AbortSignal
   silence_ms: number
+  recorder: CallRecorder
   /** When the whole call must end, on the clock of `performance.now()`. */
   deadline?: number
   /** Who issued the history's latest signatures. A pool prefers that key. */
@@ -82,7 +84,7 @@ export class ModelCall {
 
   async #sendOnce<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
     const { endpoints, pools } = this.#parts
-    const { signal, silence_ms, deadline, issuer } = this.#settings
+    const { signal, silence_ms, deadline, issuer, recorder } = this.#settings
     const stay = this.#stay
     const { snapshot } = stay
     stay.keys ??= pools.order(
@@ -97,7 +99,9 @@ export class ModelCall {
       total_ms: deadline && Math.max(0, deadline - performance.now()),
     }
     stay.requestsLeft--
-    const tried = await request({ snapshot, endpoint, supervision: { limits, signal } })
+    const trace = {}
+    const tried = await request({ snapshot, endpoint, supervision: { limits, signal, trace } })
+    recorder.request(snapshot, trace, tried.error)
     pools.report(snapshot, position, tried.error)
     return tried
   }

@@ -66,7 +66,11 @@ export class AnswerRun {
   /** Never rejects: how it went is in the answer. */
   async run(client: Client, workspace: string): Promise<void> {
     try {
-      const { stop_reason } = await this.#ask(client, { workspace, model: { name: this.#answer.model_name } })
+      const { stop_reason } = await this.#ask(client, {
+        workspace,
+        purpose: 'playground',
+        model: { name: this.#answer.model_name },
+      })
       this.#change({ status: 'completed', stop_reason })
     } catch (thrown) {
       this.fail(thrown)

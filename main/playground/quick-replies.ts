@@ -34,7 +34,7 @@ export class QuickReplies {
     }
     this.#client
       .streamText(
-        { workspace, model: { id } },
+        { workspace, purpose: 'playground', model: { id } },
         { messages: [userMessage(prompt)] },
         { signal: controller.signal, onEvent },
       )

@@ -33,7 +33,7 @@ export async function askForTitle(
   const said = textOf(answer.messages.findLast((message) => message.role === 'assistant')?.content ?? [])
   const task = `${TITLE_TASK}\n\nUser: ${clip(question, EXCERPT_LENGTH)}\n\nAssistant: ${clip(said, EXCERPT_LENGTH)}`
   const { content } = await client.generateText(
-    { workspace, model: { name: answer.model_name } },
+    { workspace, purpose: 'background', model: { name: answer.model_name } },
     { messages: [userMessage(task)] },
     { signal: AbortSignal.any([signal, AbortSignal.timeout(TITLE_MS)]) },
   )

@@ -5,11 +5,7 @@ import { fetchDocument } from './fetch-document.ts'
 import { requestUrl } from './request-url.ts'
 
 /** One request for the vectors of some texts. */
-export async function embed(
-  endpoint: Endpoint,
-  texts: readonly string[],
-  supervision: Supervision,
-): Promise<Embedded & { request_id: string | null }> {
+export async function embed(endpoint: Endpoint, texts: readonly string[], supervision: Supervision): Promise<Embedded> {
   const { protocol, model, options } = endpoint
   const format = protocol.embeddings
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
@@ -17,11 +13,12 @@ export async function embed(
     url: requestUrl(protocol, endpoint, 'embeddings'),
     body: { ...options.extra_body, ...format.encode(texts, model) },
   }
-  const { value, request_id } = await fetchDocument(
+  const value = await fetchDocument(
     endpoint,
     request,
     (document) => readEmbedded(format, document, texts.length),
     supervision,
   )
-  return { ...value, request_id }
+  if (supervision.trace) supervision.trace.usage = value.usage
+  return value
 }

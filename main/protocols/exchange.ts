@@ -12,6 +12,7 @@ import type { BodyConsumer } from './reading/reply-reader.ts'
 import { type Authority, requestHeaders } from './sending/headers.ts'
 import { sendThrough } from './sending/sdk.ts'
 import type { SocketTransport } from './socket-transport.ts'
+import type { Trace } from './trace.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
 /** A model with one of its keys in the clear. It exists only while a request is built and sent. */
@@ -24,6 +25,7 @@ export interface Supervision {
   limits: TimeLimits
   signal?: AbortSignal
   backpressure?: Backpressure
+  trace?: Trace
 }
 
 const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
@@ -36,7 +38,7 @@ export async function exchange(
   endpoint: Endpoint,
   { url, body, socket }: { url: URL; body?: JsonObject; socket?: SocketTransport },
   consumer: BodyConsumer,
-  { limits, signal, backpressure }: Supervision,
+  { limits, signal, backpressure, trace = {} }: Supervision,
 ): Promise<string | null> {
   const { protocol, network } = endpoint
   const sdk = body && (await protocol.loadSdk())
@@ -45,15 +47,18 @@ export async function exchange(
   const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
   const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
   let reply: HttpReply | undefined
+  if (!watchdog.signal.aborted) trace.sent_at = performance.now()
   try {
     if (socket && body) reply = await socket(network, request, body)
     reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit())
     await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
-    return requestIdOf(reply.headers, endpoint)
+    return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {
     throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, reply)
   } finally {
     watchdog.stop()
+    trace.ended_at = performance.now()
+    trace.first_output_at = watchdog.firstOutputAt
     consumer.screenId?.((id) => /^[!-~]{1,1024}$/.test(id) && !holdsSecret(id, endpoint))
   }
 }

@@ -9,7 +9,7 @@ export async function fetchDocument<Value>(
   request: { url: URL; body?: JsonObject },
   read: (document: unknown) => Value | undefined,
   supervision: Supervision,
-): Promise<{ value: Value; request_id: string | null }> {
+): Promise<Value> {
   let text = ''
   let value: Value | undefined
   const end = (broken: boolean): void => {
@@ -19,11 +19,6 @@ export async function fetchDocument<Value>(
     value = read(document)
     if (value === undefined) throw unexpected(document)
   }
-  const request_id = await exchange(
-    endpoint,
-    request,
-    { state: 'open', progress: 0, feed: (piece) => (text += piece), end },
-    supervision,
-  )
-  return { value: value as Value, request_id }
+  await exchange(endpoint, request, { state: 'open', progress: 0, feed: (piece) => (text += piece), end }, supervision)
+  return value as Value
 }

@@ -68,6 +68,8 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
     ending.request_id ??= error.details.request_id ?? null
   }
   const { content, usage, response_id } = builder
+  const { trace = {} } = generation
+  Object.assign(trace, { stream, usage, response_id, stop_reason: error ? undefined : ending.stop_reason })
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
 }
 

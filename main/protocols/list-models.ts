@@ -17,12 +17,7 @@ export async function listModels(endpoint: Endpoint, supervision: Supervision): 
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { api_protocol: protocol.id })
     }
     visited.add(url.href)
-    const { value: page } = await fetchDocument(
-      endpoint,
-      { url },
-      (document) => protocol.readModels(document),
-      supervision,
-    )
+    const page = await fetchDocument(endpoint, { url }, (document) => protocol.readModels(document), supervision)
     for (const id of page.ids) if (id !== '') ids.add(id)
     query = page.next
   }

@@ -35,6 +35,8 @@ export type PayloadReader = (payload: JsonObject) => void
 export interface Protocol<Options = CommonOptions> {
   id: string
   label: string
+  /** What the call log calls its requests. */
+  request_kind: string
   example_base_url: string
   /** The version segment that a Base URL usually ends in. Unset where the protocol's own paths have one. */
   base_version?: string

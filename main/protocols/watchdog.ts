@@ -23,6 +23,7 @@ export class Watchdog {
   #inGrace = false
   /** While the caller holds the reading back, the endpoint's silence is not its fault. */
   paused = false
+  firstOutputAt: number | undefined
 
   constructor(limits: TimeLimits, caller: AbortSignal | undefined) {
     this.#limits = limits
@@ -40,6 +41,7 @@ export class Watchdog {
   heard(output: boolean, complete: boolean): void {
     const now = performance.now()
     if (output) this.#lastOutputAt = now
+    if (output) this.firstOutputAt ??= now
     if (now - this.#lastOutputAt > this.#limits.silence_ms * SILENCES_WITHOUT_OUTPUT) return this.#timeOut()
     if (complete && !this.#inGrace) {
       this.#inGrace = true

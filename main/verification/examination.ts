@@ -1,3 +1,4 @@
+import { CallRecorder, type CallSink } from '#main/client/call-recorder.ts'
 import { emptinessOf, refusesJsonMode } from '#main/client/judge-reply.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { isLoopback } from '#main/net/address.ts'
@@ -5,6 +6,7 @@ import { embed } from '#main/protocols/embed.ts'
 import { EndpointError } from '#main/protocols/endpoint-error.ts'
 import type { Endpoint, Supervision } from '#main/protocols/exchange.ts'
 import { generate } from '#main/protocols/generate.ts'
+import type { Trace } from '#main/protocols/trace.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Capability } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
@@ -26,13 +28,14 @@ export interface Finding {
 /** One test of one model. It remembers what earlier probes learned about the room and time that the model needs. */
 export class Examination {
   readonly #snapshot: ModelSnapshot
+  readonly #callLog: CallSink
   readonly #clock: ProbeClock
   readonly #signal: AbortSignal
   #roomy = false
   #jsonByPrompt = false
-  #requestId: string | null = null
 
-  constructor(snapshot: ModelSnapshot, signal: AbortSignal, timeout_ms?: number) {
+  constructor(snapshot: ModelSnapshot, callLog: CallSink, signal: AbortSignal, timeout_ms?: number) {
+    this.#callLog = callLog
     this.#snapshot = snapshot
     this.#signal = signal
     this.#clock = new ProbeClock({ loopback: isLoopback(new URL(snapshot.base_url).hostname), timeout_ms })
@@ -41,12 +44,20 @@ export class Examination {
   async run({ probe, key }: ProbeStep, endpoint: Endpoint): Promise<Finding> {
     // A large pool is no reason for a healthy endpoint to run out of time.
     if (probe.optional || key > 0) this.#clock.renew()
+    const recorder = new CallRecorder(this.#callLog, {
+      tenant_id: this.#snapshot.tenant_id,
+      purpose: 'verification',
+      token: null,
+      json: probe.id === 'json',
+    })
     for (;;) {
-      this.#requestId = null
+      const traces: Trace[] = []
       const started = performance.now()
-      const error = await probe.run(this.#subject(probe, endpoint)).then(() => undefined, asModelbayError)
+      const error = await probe.run(this.#subject(probe, endpoint, traces)).then(() => undefined, asModelbayError)
+      for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
       if (error && this.#adaptTo(error, probe)) continue
-      const request_id = this.#requestId ?? error?.details.request_id ?? null
+      recorder.end(error)
+      const request_id = traces.at(-1)?.request_id ?? error?.details.request_id ?? null
       const capability: Capability = {
         id: probe.id,
         ...(key > 0 && { key_position: key + 1 }),
@@ -73,15 +84,16 @@ export class Examination {
     return false
   }
 
-  #subject(probe: Probe, endpoint: Endpoint): Subject {
+  #subject(probe: Probe, endpoint: Endpoint, traces: Trace[]): Subject {
     const supervision = (): Supervision => {
       const limits = this.#clock.limitsFor(probe)
       if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
-      return { limits, signal: this.#signal }
+      traces.push({})
+      return { limits, signal: this.#signal, trace: traces.at(-1) }
     }
     return {
       embed: async (text) => {
-        this.#requestId = (await embed(endpoint, [text], supervision())).request_id
+        await embed(endpoint, [text], supervision())
       },
       ask: async (request, stream = false) => {
         const outcome = await generate(
@@ -94,7 +106,6 @@ export class Examination {
             json_by_prompt: this.#jsonByPrompt,
           },
         )
-        this.#requestId = outcome.reply.request_id
         const error = outcome.error ?? emptinessOf(outcome.reply)
         if (error) throw error
         return outcome

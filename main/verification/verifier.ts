@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import type { CallSink } from '#main/client/call-recorder.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { KeyPools } from '#main/client/key-pools.ts'
 import type { Running } from '#main/client/running.ts'
@@ -40,6 +41,7 @@ export interface VerifierParts {
   resolver: Resolver
   endpoints: Endpoints
   pools: KeyPools
+  callLog: CallSink
   running: Running
   settings: SettingsService
 }
@@ -92,6 +94,7 @@ export class Verifier {
     const { probe_seconds } = await settings.get()
     const examination = new Examination(
       snapshot,
+      this.#parts.callLog,
       signal,
       options.timeout_ms ?? (probe_seconds ? probe_seconds * 1000 : undefined),
     )

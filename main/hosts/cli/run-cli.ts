@@ -7,6 +7,8 @@ import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { embedCommand } from './commands/embed.ts'
 import { copyCommands } from './commands/copies.ts'
+import { healthCommands } from './commands/health.ts'
+import { statsCommand } from './commands/stats.ts'
 import { keyCommands } from './commands/keys.ts'
 import { replaceKeyCommand } from './commands/replace-key.ts'
 import { routeCommands } from './commands/routes.ts'
@@ -33,6 +35,8 @@ const COMMANDS = [
   transferCommands,
   askCommand,
   embedCommand,
+  statsCommand,
+  healthCommands,
   backupCommands,
   serveCommand,
   openCommand,

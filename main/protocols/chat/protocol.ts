@@ -16,6 +16,7 @@ const PATHS = {
 export const chat: Protocol<ChatOptions> = {
   id: 'openai_chat_completions',
   label: 'OpenAI Chat Completions',
+  request_kind: 'chat.completions',
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,

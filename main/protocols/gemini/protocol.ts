@@ -15,6 +15,7 @@ const METHODS = {
 export const gemini: Protocol<GeminiOptions> = {
   id: 'gemini_generate_content',
   label: 'Gemini',
+  request_kind: 'gemini.generate_content',
   example_base_url: 'https://generativelanguage.googleapis.com',
   max_temperature: 2,
   key_header: 'x-goog-api-key',

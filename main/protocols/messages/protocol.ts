@@ -8,6 +8,7 @@ import { writeRequest } from './write-request.ts'
 export const messages: Protocol<MessagesOptions> = {
   id: 'anthropic_messages',
   label: 'Anthropic Messages',
+  request_kind: 'anthropic.messages',
   example_base_url: 'https://api.anthropic.com',
   max_temperature: 1,
   key_header: 'x-api-key',

@@ -40,8 +40,8 @@ export function pump(
       if (bytes > MAX_REPLY_BYTES) throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'reply_too_large' })
       const before = consumer.progress
       consumer.feed(decoder.write(chunk))
-      if (consumer.state === 'closed') return settle(drain)
       watchdog.heard(consumer.progress > before, consumer.state === 'complete')
+      if (consumer.state === 'closed') return settle(drain)
       const held = backpressure?.()
       if (held) void hold(held)
     }

@@ -11,6 +11,7 @@ const PATHS = { generate: '/responses', stream: '/responses', models: '/models',
 export const responses: Protocol<ResponsesOptions> = {
   id: 'openai_responses',
   label: 'OpenAI Responses',
+  request_kind: 'responses',
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,

@@ -1,0 +1,66 @@
+import type { ModelSnapshot } from '#main/models/resolver.ts'
+import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { protocolOf } from '#main/protocols/table.ts'
+import type { Trace } from '#main/protocols/trace.ts'
+import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { ModelbayError } from '#shared/errors.ts'
+import { unknownUsage } from '#shared/neutral.ts'
+
+export interface CallSink {
+  /** It neither waits nor throws. */
+  record(call: CallRecord): void
+}
+
+export type Caller = Pick<CallRecord, 'tenant_id' | 'purpose' | 'token' | 'json'>
+
+/** Gathers one call's requests, and hands them to the call log when the call ends. */
+export class CallRecorder {
+  readonly #sink: CallSink
+  readonly #caller: Caller
+  readonly #requests: RequestRecord[] = []
+
+  constructor(sink: CallSink, caller: Caller) {
+    this.#sink = sink
+    this.#caller = caller
+  }
+
+  request(snapshot: ModelSnapshot, trace: Trace, error: ModelbayError | undefined): void {
+    const { sent_at, first_output_at, ended_at = performance.now(), stream = false } = trace
+    if (sent_at === undefined) return
+    const status = debugRecordOf(error)?.status ?? null
+    this.#requests.push({
+      started_at: Math.round(Date.now() - (performance.now() - sent_at)),
+      model_id: snapshot.id,
+      model_name: snapshot.name,
+      api_protocol: snapshot.api_protocol,
+      request_kind: snapshot.kind === 'embedding' ? 'embeddings' : protocolOf(snapshot.api_protocol).request_kind,
+      endpoint_host: new URL(snapshot.base_url).host,
+      stream,
+      ...(trace.usage ?? unknownUsage()),
+      stop_reason: trace.stop_reason ?? null,
+      provider_response_id: trace.response_id ?? null,
+      request_id: trace.request_id ?? error?.details.request_id ?? null,
+      status: status !== null && status >= 300 ? status : null,
+      latency_ms: Math.round(ended_at - sent_at),
+      ttft_ms: stream && first_output_at !== undefined ? Math.round(first_output_at - sent_at) : null,
+      outcome: outcomeOf(error),
+      error_code: error?.code ?? null,
+      adjusted: trace.adjusted?.join(',') || null,
+    })
+  }
+
+  end(error: ModelbayError | undefined): void {
+    if (this.#requests.length === 0) return
+    this.#sink.record({
+      ...this.#caller,
+      outcome: outcomeOf(error),
+      error_code: error?.code ?? null,
+      requests: this.#requests,
+    })
+  }
+}
+
+function outcomeOf(error: ModelbayError | undefined): CallOutcome {
+  if (!error) return 'ok'
+  return error.code === 'MODEL_CANCELLED' ? 'cancelled' : 'failed'
+}

@@ -1,0 +1,64 @@
+import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import type { SettingsService } from '#main/settings/settings.ts'
+import type { Purpose } from '#shared/activity.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { ModelKind, ModelRef } from '#shared/models.ts'
+import { CallRecorder, type CallSink } from './call-recorder.ts'
+import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
+
+/** Who is asked, and by whom. A name may be a route's. Without a model, the workspace's default. */
+export interface Target {
+  workspace: string
+  model?: ModelRef
+  /** For the call log. Unset is `command`. */
+  purpose?: Purpose
+  /** The gateway token's name. */
+  token?: string
+}
+
+export interface DispatcherParts extends CallParts {
+  resolver: Resolver
+  settings: SettingsService
+  callLog: CallSink
+}
+
+export type CallPlan = Omit<CallSettings, 'silence_ms' | 'recorder'> & {
+  /** How long the endpoint may be silent, in place of the setting. */
+  timeout_ms?: number
+  json?: boolean
+}
+
+/** What every call has in common: it is resolved afresh, goes through the retry layer, and is recorded. */
+export class Dispatcher {
+  readonly #parts: DispatcherParts
+
+  constructor(parts: DispatcherParts) {
+    this.#parts = parts
+  }
+
+  async resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot[]> {
+    const lineup = await this.#parts.resolver.lineup(workspace, model)
+    if (lineup.every((snapshot) => snapshot.kind === kind)) return lineup
+    throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
+  }
+
+  async call<Result>(
+    target: Target,
+    lineup: readonly ModelSnapshot[],
+    plan: CallPlan,
+    work: (call: ModelCall) => Promise<Result>,
+  ): Promise<Result> {
+    const { settings, callLog } = this.#parts
+    const { workspace: tenant_id, purpose = 'command', token = null } = target
+    const recorder = new CallRecorder(callLog, { tenant_id, purpose, token, json: plan.json ?? false })
+    const silence_ms = plan.timeout_ms ?? (await settings.get()).silence_seconds * 1000
+    try {
+      const result = await work(new ModelCall(this.#parts, lineup, { ...plan, silence_ms, recorder }))
+      recorder.end(undefined)
+      return result
+    } catch (thrown) {
+      recorder.end(asModelbayError(thrown))
+      throw thrown
+    }
+  }
+}
