@@ -11,7 +11,7 @@ import { CREATE_MARKERS, migrate, versionReader } from './migrate.ts'
 import { planRepair } from './repair-plan.ts'
 import { repair } from './repair.ts'
 
-const LOCK_WAIT_MS = 10_000
+export const LOCK_WAIT_MS = 10_000
 
 export interface OpenOptions {
   /** Follows the backup that comes before a migration or a repair. */

@@ -5,7 +5,8 @@ import { Kysely, sql } from 'kysely'
 import type { Logger } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { connect, type OpenOptions } from './connect.ts'
+import { type Prepare, preparerFor } from './call-statements.ts'
+import { connect, LOCK_WAIT_MS, type OpenOptions } from './connect.ts'
 import { dialectFor } from './dialect.ts'
 import { versionReader } from './migrate.ts'
 import type { Db, Tables } from './schema.ts'
@@ -14,6 +15,14 @@ import { STORE_FILE } from './store-file.ts'
 export { STORE_FILE }
 
 const WATCH_INTERVAL_MS = 250
+const ACTIVITY_INTERVAL_MS = 1000
+
+/** Each part moves when another connection commits: `any` always, and the others by what it wrote. */
+interface WriteMarks {
+  any: unknown
+  store: string
+  log: number
+}
 
 export async function openStore(home: string, log: Logger, options: OpenOptions = {}): Promise<Store> {
   try {
@@ -27,6 +36,8 @@ export async function openStore(home: string, log: Logger, options: OpenOptions 
 export class Store {
   readonly #sqlite: Database
   readonly #db: Db
+  readonly #prepare: Prepare
+  readonly #ownWrites = { store_writes: 0, log_writes: 0 }
   readonly #refuseIfNewer: () => void
   readonly #fileId: bigint | undefined
   #replaced = false
@@ -36,6 +47,7 @@ export class Store {
     this.#sqlite = sqlite
     this.#fileId = fileIdOf(sqlite)
     this.#db = new Kysely<Tables>({ dialect: dialectFor(sqlite) })
+    this.#prepare = preparerFor(sqlite)
     this.#refuseIfNewer = versionReader(sqlite, MIGRATIONS)
   }
 
@@ -54,10 +66,16 @@ export class Store {
    */
   async write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
     try {
-      return await this.#db.transaction().execute((db) => {
-        this.#noticeReplacement()
-        this.#refuseIfUnusable()
-        return change(db)
+      return await this.#db.connection().execute(async (connection) => {
+        let counted = 0
+        const result = await connection.transaction().execute(async (db) => {
+          const count = this.#beginWrite('store_writes')
+          const changed = await change(db)
+          counted = count()
+          return changed
+        })
+        this.#ownWrites.store_writes += counted
+        return result
       })
     } catch (error) {
       throw asStoreError(error, 'STORE_WRITE_FAILED')
@@ -71,14 +89,55 @@ export class Store {
     return result
   }
 
-  /** Calls back after another process has written. Returns the function that stops watching. */
-  watch(onForeignWrite: () => void): () => void {
-    let seen = this.#dataVersion()
+  readLog<Result>(query: (prepare: Prepare) => Result): Promise<Result> {
+    return this.read((db) => db.connection().execute(async () => query(this.#prepare)))
+  }
+
+  /**
+   * A transaction on the call log, which must not hold up the event loop: it fails at once where the store is locked,
+   * and does not wait for the disk. A power cut may undo it, but cannot damage the store.
+   */
+  async writeLog<Result>(change: (prepare: Prepare) => Result): Promise<Result> {
+    const transact = (): [result: Result, counted: number] => {
+      const count = this.#beginWrite('log_writes')
+      return [change(this.#prepare), count()]
+    }
+    try {
+      return await this.#db.connection().execute(async () => {
+        try {
+          this.#sqlite.exec('PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL')
+          const [result, counted] = this.#sqlite.transaction(transact).immediate()
+          this.#ownWrites.log_writes += counted
+          return result
+        } finally {
+          this.#sqlite.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = FULL`)
+        }
+      })
+    } catch (error) {
+      throw asStoreError(error, 'STORE_WRITE_FAILED')
+    }
+  }
+
+  /**
+   * Calls back after another process has written: with `activity`, at most once a second, for the call log, and with
+   * `store` for anything else. Returns the function that stops watching.
+   */
+  watch(onForeignWrite: (topic: 'store' | 'activity') => void): () => void {
+    let seen = this.#writeMarks()
+    let hasNewCalls = false
+    let ticksSinceActivity = Infinity
     const timer = setInterval(() => {
-      const current = this.#dataVersion()
-      if (current === seen) return
-      seen = current
-      onForeignWrite()
+      if (this.#sqlite.inTransaction) return
+      const [before, now] = [seen, this.#writeMarks()]
+      seen = now
+      const logMoved = now?.log !== before?.log
+      // Another program counts nothing, so a write that is not known to be the log's may be anything.
+      if (now?.store !== before?.store || (now?.any !== before?.any && !logMoved)) onForeignWrite('store')
+      hasNewCalls ||= logMoved && now !== undefined
+      if (++ticksSinceActivity * WATCH_INTERVAL_MS < ACTIVITY_INTERVAL_MS || !hasNewCalls) return
+      hasNewCalls = false
+      ticksSinceActivity = 0
+      onForeignWrite('activity')
     }, WATCH_INTERVAL_MS).unref()
     this.#watchers.add(timer)
     return () => {
@@ -103,12 +162,27 @@ export class Store {
     this.#refuseIfNewer()
   }
 
-  /** Moves when any other connection commits. Becoming unreadable counts as a change, so that windows find out. */
-  #dataVersion(): unknown {
+  /** Gives the function that ends the write: it counts it for watchers, and returns 1, unless nothing has changed. */
+  #beginWrite(counter: 'store_writes' | 'log_writes'): () => number {
+    this.#noticeReplacement()
+    this.#refuseIfUnusable()
+    const before = this.#prepare('SELECT total_changes()').pluck().get()
+    return () =>
+      this.#prepare(`UPDATE write_counts SET ${counter} = ${counter} + 1 WHERE total_changes() > ?`).run(before).changes
+  }
+
+  /** Undefined while the store is unreadable. That counts as a change, so that windows find out. */
+  #writeMarks(): WriteMarks | undefined {
     try {
-      return this.#noticeReplacement() ? null : this.#sqlite.pragma('data_version', { simple: true })
+      if (this.#noticeReplacement()) return undefined
+      // A restore or a migration moves the schema's version, whatever it does to the counts.
+      return this.#prepare<WriteMarks>(
+        `SELECT data_version AS any, schema_version || ' ' || (store_writes - :store_writes) AS store,
+           log_writes - :log_writes AS log
+         FROM write_counts, pragma_data_version, pragma_schema_version`,
+      ).get(this.#ownWrites)
     } catch {
-      return null
+      return undefined
     }
   }
 }

@@ -1,0 +1,46 @@
+import type { LogRow } from '#shared/activity.ts'
+
+const COLUMNS = [
+  'started_at',
+  'call_id',
+  'attempt',
+  'purpose',
+  'token',
+  'model_name',
+  'api_protocol',
+  'request_kind',
+  'endpoint_host',
+  'stream',
+  'outcome',
+  'error_code',
+  'status',
+  'stop_reason',
+  'latency_ms',
+  'ttft_ms',
+  'input_tokens',
+  'output_tokens',
+  'total_tokens',
+  'cache_read_tokens',
+  'cache_write_tokens',
+  'reasoning_tokens',
+  'provider_response_id',
+  'request_id',
+  'adjusted',
+] as const satisfies (keyof LogRow)[]
+
+/** Without the byte order mark, Excel reads the file in the system's legacy encoding. */
+export const CSV_HEADER = `\uFEFF${COLUMNS.join()}\r\n`
+
+/** Also after a separator: a spreadsheet that splits at semicolons or tabs disregards our quotes. */
+const FORMULA_START = /(?<=^|[,;\t\r\n])(?=[\s\p{Cc}"]*[=+\-@＝＋－＠])/gu
+
+export function csvLine(row: LogRow): string {
+  const cells = { ...row, started_at: new Date(row.started_at).toISOString() }
+  return `${COLUMNS.map((column) => csvCell(cells[column])).join()}\r\n`
+}
+
+export function csvCell(value: string | number | boolean | null): string {
+  if (typeof value !== 'string') return String(value ?? '')
+  const text = value.replace(FORMULA_START, "'")
+  return /[",;\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+}

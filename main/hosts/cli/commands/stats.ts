@@ -1,0 +1,94 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { DAY, HOUR, MINUTE } from '#main/store/call-spans.ts'
+import type { Overview, Purpose, Totals } from '#shared/activity.ts'
+import type { Run } from '../session.ts'
+import { table } from '../table.ts'
+
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY }
+const UNKNOWN = 'unknown'
+
+interface Since {
+  text: string
+  ms: number
+}
+
+interface Flags {
+  since: Since
+  purpose?: Purpose
+  model?: string
+  protocol?: string
+  token?: string
+  csv?: string
+}
+
+function parseSince(text: string): Since {
+  const unit = UNITS[text.slice(-1)]
+  if (!unit || !/^[1-9]\d{0,5}.$/.test(text))
+    throw new InvalidArgumentError('Expected a time such as 30s, 15m, 1h or 7d.')
+  return { text, ms: Number.parseInt(text) * unit }
+}
+
+const count = (value: number | null): string => value?.toLocaleString('en') ?? UNKNOWN
+const time = (ms: number | null): string => (ms === null ? UNKNOWN : `${count(ms)} ms`)
+/** Rounds down, so that 100% means all. */
+const percent = (share: number | null): string =>
+  share?.toLocaleString('en', { style: 'percent', maximumFractionDigits: 1, roundingMode: 'floor' }) ?? UNKNOWN
+
+const LINES: Record<string, (totals: Totals) => string> = {
+  Calls: ({ calls }) => count(calls),
+  Failed: ({ failed }) => count(failed),
+  Cancelled: ({ cancelled }) => count(cancelled),
+  Requests: ({ requests }) => count(requests),
+  'Success rate': ({ success_rate }) => percent(success_rate),
+  'Latency p50': ({ latency_p50_ms }) => time(latency_p50_ms),
+  'Latency p95': ({ latency_p95_ms }) => time(latency_p95_ms),
+  'First token p50': ({ ttft_p50_ms }) => time(ttft_p50_ms),
+  'First token p95': ({ ttft_p95_ms }) => time(ttft_p95_ms),
+  'Input tokens': ({ input_tokens }) => count(input_tokens),
+  'Cached share': ({ cached_share }) => percent(cached_share),
+  'Output tokens': ({ output_tokens }) => count(output_tokens),
+  'Total tokens': ({ total_tokens }) => count(total_tokens),
+}
+
+function describe({ totals, rolling }: Overview, since: string): string {
+  if (totals.requests === 0) return `No calls in the last ${since}.`
+  const columns = [totals, ...Object.values(rolling)]
+  const codes = Object.keys({ ...totals.errors, ...rolling['60m'].errors }) as (keyof Totals['errors'])[]
+  return table([
+    ['LAST', since, ...Object.keys(rolling)],
+    ...Object.entries(LINES).map(([label, show]) => [label, ...columns.map(show)]),
+    ...codes.toSorted().map((code) => [code, ...columns.map(({ errors }) => count(errors[code] ?? 0))]),
+  ])
+}
+
+export function statsCommand(program: Command, run: Run): void {
+  program
+    .command('stats')
+    .description('sum up the call log: calls, failures, speed and tokens')
+    .addOption(
+      new Option('--since <time>', 'how far back to look, such as 15m, 1h or 7d')
+        .argParser(parseSince)
+        .default(parseSince('24h'), '24h'),
+    )
+    .option('--purpose <purpose>', 'only calls made for this, such as gateway or command')
+    .option('-m, --model <name>', 'only this model, which may have been deleted')
+    .option('--protocol <id>', 'only this protocol')
+    .option('--token <name>', 'only calls made with this gateway token')
+    .option('--csv <file>', 'write the requests to a file instead')
+    .action(async ({ since, csv, protocol, purpose, model, token }: Flags, command: Command) => {
+      // The contract's library would slow down every other command.
+      const { PURPOSES } = await import('#shared/activity.ts')
+      if (purpose !== undefined && !PURPOSES.includes(purpose))
+        command.error(`error: --purpose must be one of ${PURPOSES.join(', ')}.`)
+      await run(async ({ app, workspace, output, signal }) => {
+        const filter = { workspace, period_ms: since.ms, api_protocol: protocol, purpose, model, token }
+        if (csv !== undefined) {
+          const file = await app.activity.exportCsv({ ...filter, path: csv }, signal)
+          const requests = file.rows === 1 ? 'request' : 'requests'
+          return output.result(file, () => `Wrote ${count(file.rows)} ${requests} to ${file.path}`)
+        }
+        const overview = await app.activity.overview(filter)
+        output.result({ ...overview.totals, rolling: overview.rolling }, () => describe(overview, since.text))
+      })
+    })
+}

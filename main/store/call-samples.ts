@@ -1,0 +1,105 @@
+import type { Purpose } from '#shared/activity.ts'
+import type { CallSource } from './call-log-schema.ts'
+import { CallScan } from './call-scan.ts'
+import { listSources } from './call-sources.ts'
+import { DAY, MINUTE, type Period, periodUntil } from './call-spans.ts'
+import { Tally } from './call-tally.ts'
+import type { Store } from './store.ts'
+
+/** Probes and cancellations are left out. A route's member that was passed over counts as a call that failed. */
+export interface GuardFigures {
+  calls: number
+  failed_calls: number
+  requests: number
+  /** Answered 429. */
+  rate_limited_requests: number
+  empty_requests: number
+  json_calls: number
+  failed_json_calls: number
+  latency_p95_ms: number | null
+  ttft_p95_ms: number | null
+}
+
+/** A workspace's Chat Completions traffic of one purpose over 7 days. */
+export interface GuardBaseline extends GuardFigures {
+  tenant_id: string
+  purpose: Purpose
+}
+
+/** The last 15 minutes of one workspace, protocol, host and purpose. */
+export interface GuardWindow extends GuardBaseline {
+  api_protocol: string
+  endpoint_host: string
+}
+
+export interface GuardSamples {
+  windows: GuardWindow[]
+  baselines: GuardBaseline[]
+}
+
+/** `now` is in milliseconds since 1970. */
+export async function guardSamples(store: Store, now: number): Promise<GuardSamples> {
+  const sources = (await store.read((db) => listSources(db, {}))).filter(isTraffic)
+  const chat = sources.filter(
+    ({ api_protocol, request_kind }) => api_protocol === 'openai_chat_completions' && request_kind !== 'embeddings',
+  )
+  const baselineKey = ({ tenant_id, purpose }: CallSource): Omit<GuardBaseline, keyof GuardFigures> => ({
+    tenant_id,
+    purpose,
+  })
+  return {
+    windows: await figuresBy(store, sources, periodUntil(now, 15 * MINUTE), (source) => ({
+      ...baselineKey(source),
+      api_protocol: source.api_protocol,
+      endpoint_host: source.endpoint_host,
+    })),
+    baselines: await figuresBy(store, chat, periodUntil(now, 7 * DAY), baselineKey),
+  }
+}
+
+/** Health is judged by real use, not by probes. */
+export function isTraffic({ purpose }: CallSource): boolean {
+  return purpose !== 'verification'
+}
+
+/** Calls as their endpoint saw them: being passed over is a failure, even if another member then answered. */
+export function endpointCalls(tally: Tally): { ok: number; failed: number } {
+  return { ok: tally.count('ok'), failed: tally.count('failed') + tally.count('passed_over') }
+}
+
+async function figuresBy<Key extends object>(
+  store: Store,
+  sources: CallSource[],
+  period: Period,
+  keyOf: (source: CallSource) => Key,
+): Promise<(Key & GuardFigures)[]> {
+  const groups = new Map<string, { key: Key; tally: Tally }>()
+  const bySource = new Map<CallSource, Tally>()
+  const join = (source: CallSource): Tally => {
+    const key = keyOf(source)
+    const name = JSON.stringify(key)
+    const group = groups.get(name) ?? { key, tally: new Tally() }
+    groups.set(name, group)
+    bySource.set(source, group.tally)
+    return group.tally
+  }
+  await new CallScan(store, sources).tally(period, (source) => bySource.get(source) ?? join(source))
+  return [...groups.values()]
+    .map(({ key, tally }) => ({ ...key, ...figuresOf(tally) }))
+    .filter(({ requests }) => requests > 0)
+}
+
+function figuresOf(tally: Tally): GuardFigures {
+  const { ok, failed } = endpointCalls(tally)
+  return {
+    calls: ok + failed,
+    failed_calls: failed,
+    requests: tally.count('requests') - tally.count('cancelled_requests'),
+    rate_limited_requests: tally.count('rate_limited_requests'),
+    empty_requests: tally.count('empty_requests'),
+    json_calls: tally.count('json_calls'),
+    failed_json_calls: tally.count('failed_json_calls'),
+    latency_p95_ms: tally.percentile('latency', 95),
+    ttft_p95_ms: tally.percentile('ttft', 95),
+  }
+}

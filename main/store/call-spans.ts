@@ -1,0 +1,47 @@
+// Every request is counted in one roll-up of each span, so a period is a few long spans with shorter ones at its edges.
+export const MINUTE = 60_000
+export const HOUR = 60 * MINUTE
+export const DAY = 24 * HOUR
+
+/** Each divides the next. */
+export const SPANS = [5000, MINUTE, 5 * MINUTE, 15 * MINUTE, 2 * HOUR, 12 * HOUR, DAY]
+
+/** These take about as much room as the requests themselves, so only recent ones are kept. */
+export const FINE_SPANS = SPANS.filter((span) => span < 15 * MINUTE)
+
+/** In milliseconds since 1970. `to` is excluded. */
+export interface Period {
+  from: number
+  to: number
+}
+
+/** Read from the roll-ups of `span`, or from the requests where that is null. */
+export interface Piece extends Period {
+  span: number | null
+}
+
+export const floorTo = (time: number, span: number): number => Math.floor(time / span) * span
+
+/** The `length` milliseconds up to and including `now`. */
+export function periodUntil(now: number, length: number): Period {
+  return { from: Math.max(0, now - length), to: now + 1 }
+}
+
+export function isRolledUp(span: number, at: number, fineFrom: number): boolean {
+  return at >= fineFrom || !FINE_SPANS.includes(span)
+}
+
+/** Splits a period into pieces that hold each of its milliseconds exactly once. */
+export function cover({ from, to }: Period, spans: readonly number[], fineFrom: number): Piece[] {
+  if (from >= to) return []
+  const span = spans.at(-1)
+  if (span === undefined) return [{ from, to, span: null }]
+  const shorter = spans.slice(0, -1)
+  const whole = { from: Math.ceil(from / span) * span, to: floorTo(to, span), span }
+  if (whole.from >= whole.to || !isRolledUp(span, whole.from, fineFrom)) return cover({ from, to }, shorter, fineFrom)
+  return [
+    ...cover({ from, to: whole.from }, shorter, fineFrom),
+    whole,
+    ...cover({ from: whole.to, to }, shorter, fineFrom),
+  ]
+}
