@@ -1,3 +1,6 @@
+import type { Alert } from '#shared/health.ts'
+import type { Settings } from '#shared/settings.ts'
+
 /** One call of the keychain library: `new Entry(...entry)[method](...args)`. */
 export interface KeychainRequest {
   entry: [service: string, account: string, options: { linux: { store: 'secret-service' } }]
@@ -15,6 +18,8 @@ export interface Platform {
   resolveProxy?: (url: string) => Promise<string>
   /** The system's file dialog, which only the desktop has. `name` is the file name to suggest. Null if the user cancels. */
   choosePath?: (purpose: 'open' | 'save', name?: string) => Promise<string | null>
+  /** Shows a system notification, which only the desktop can. */
+  notify?: (alert: Alert, language: Settings['language']) => void
   /** Makes the call in a process that `signal` ends. For the desktop, whose executable refuses to run as Node. */
   askKeychain?: (request: KeychainRequest, signal: AbortSignal) => Promise<unknown>
 }

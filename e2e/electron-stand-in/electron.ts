@@ -24,6 +24,7 @@ export const record = {
   messageBoxes: [] as MessageBoxOptions[],
   menu: [] as MenuItemConstructorOptions[],
   popup: [] as MenuItemConstructorOptions[],
+  notifications: [] as Notification[],
   askedForLock: false,
   relaunched: false,
   restartedWith: null as string[] | null,
@@ -95,6 +96,22 @@ export const dialog = {
 export const Menu = {
   buildFromTemplate: (items: MenuItemConstructorOptions[]) => ({ items, popup: () => void (record.popup = items) }),
   setApplicationMenu: ({ items }: { items: MenuItemConstructorOptions[] }) => void (record.menu = items),
+}
+
+export class Notification extends EventEmitter {
+  readonly title: string
+  readonly body: string
+
+  constructor({ title, body }: { title: string; body: string }) {
+    super()
+    requireReady('A notification')
+    this.title = title
+    this.body = body
+  }
+
+  show() {
+    record.notifications.push(this)
+  }
 }
 
 const PARENT_PORT = `data:text/javascript,process.parentPort = {

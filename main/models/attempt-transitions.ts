@@ -14,7 +14,7 @@ export interface Attempt {
   may_activate: boolean
 }
 
-const ABANDONED_AFTER_MS = 15 * 60_000
+export const ABANDONED_AFTER_MS = 15 * 60_000
 
 export function attemptBegun(model: ModelConfig, attempt_id: string, now: string): ModelConfig {
   protocolOf(model.api_protocol)

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
 import type { Vault } from '#main/secrets/vault.ts'
-import { deleteModel, insertModel, listModels, requireModel, updateModel } from '#main/store/model-configs.ts'
+import {
+  deleteModel,
+  insertModel,
+  listModels,
+  refusePausedMove,
+  requireModel,
+  updateModel,
+} from '#main/store/model-configs.ts'
 import { latestProbeResults } from '#main/store/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -62,8 +69,15 @@ export class Models {
     })
   }
 
-  /** An edit that has been checked and sealed, but not stored. */
+  /** An edit for Test and replace: checked and sealed, but not stored. */
   async draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Draft & { saved: ModelConfig }> {
+    const draft = await this.#draft(workspace, ref, input)
+    // The commit checks again, in case the pause begins during the test.
+    await this.#store.read((db) => refusePausedMove(db, draft.saved, { ...draft.saved, ...draft.fields }))
+    return draft
+  }
+
+  async #draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Draft & { saved: ModelConfig }> {
     const saved = await this.#load(workspace, ref)
     const { expected_revision = saved.config_revision } = input
     if (!Number.isInteger(expected_revision)) throw invalid('expected_revision', 'field_wrong_type')
@@ -77,7 +91,7 @@ export class Models {
   }
 
   async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {
-    const { saved, fields, credentials } = await this.draft(workspace, ref, input)
+    const { saved, fields, credentials } = await this.#draft(workspace, ref, input)
     return this.#apply(workspace, { id: saved.id }, (model, now) => {
       requireRevision(model, saved.config_revision)
       return edited(model, fields, credentials === saved ? undefined : credentials, now)

@@ -1,9 +1,15 @@
 import type { Changes } from '#main/events/changes.ts'
+import { audit, changeOf } from '#main/store/audit-log.ts'
 import type { Db } from '#main/store/schema.ts'
 import { readSettings, saveSetting } from '#main/store/settings.ts'
 import type { Store } from '#main/store/store.ts'
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/settings.ts'
 import { invalidSetting } from './refusal.ts'
+
+type SettingValue = Settings[keyof Settings]
+
+/** Every other setting is a limit or a threshold, and its changes are audited. */
+const PREFERENCES = new Set(['language', 'theme', 'wizard_dismissed'])
 
 export class SettingsService {
   readonly #store: Store
@@ -31,12 +37,26 @@ export class SettingsService {
     const { data, error } = settingsSchema.partial().safeParse(patch)
     if (error) throw invalidSetting(error)
     const settings = await this.#store.write(async (db) => {
-      for (const [name, value] of Object.entries(data)) if (value !== undefined) await saveSetting(db, name, value)
+      const before: Record<string, SettingValue> = await currentSettings(db)
+      for (const [name, value] of Object.entries(data)) {
+        if (value === undefined) continue
+        await saveSetting(db, name, value)
+        if (!PREFERENCES.has(name)) await auditSetting(db, name, before[name] ?? null, value)
+      }
       return currentSettings(db)
     })
     this.#changes.announce('settings')
     return settings
   }
+}
+
+async function auditSetting(db: Db, name: string, from: SettingValue, to: SettingValue): Promise<void> {
+  const changes = changeOf(name, recorded(from), recorded(to))
+  if (changes.length > 0) await audit(db, 'setting', { tenant_id: null, name }, 'edited', changes)
+}
+
+function recorded(value: SettingValue): string | number | null {
+  return typeof value === 'boolean' ? String(value) : value
 }
 
 /** A newer version may have saved a choice that this one does not offer. It reads as the default, and stays stored. */

@@ -1,6 +1,10 @@
 import { CompiledQuery } from 'kysely'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
+import { audit } from './audit-log.ts'
+import { auditModelUpdate, auditNewModel } from './model-audit.ts'
+import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
+import { leaveRoutes, routeIdsOf } from './routes.ts'
 import type { Db, ModelConfig, ModelConfigRow } from './schema.ts'
 import { requireWorkspace } from './workspaces.ts'
 
@@ -74,11 +78,28 @@ export async function hasEnabledChatModel(db: Db, workspace: string): Promise<bo
 }
 
 export async function insertModel(db: Db, model: ModelConfig): Promise<void> {
+  if (model.is_default) await refuseIfPaused(db, model)
   await db.insertInto('model_configs').values(encode(model)).execute()
+  await auditNewModel(db, model)
+}
+
+/** Refuses to bring the default, or a route's member, to a protocol and host that are paused. */
+export async function refusePausedMove(
+  db: Db,
+  before: ModelConfig,
+  after: Located & { is_default: boolean },
+): Promise<void> {
+  const moves = !isAt(placeOf(before), placeOf(after))
+  // Only first activation, which a pause allows, makes the default of a model that was not enabled.
+  const becomesDefault = after.is_default && !before.is_default && before.enabled
+  if (becomesDefault || (moves && (after.is_default || (await routeIdsOf(db, before)).length > 0))) {
+    await refuseIfPaused(db, after)
+  }
 }
 
 /** Replaces `before`, provided that its revision is still the stored one. A new default takes over from the old. */
 export async function updateModel(db: Db, before: ModelConfig, after: ModelConfig): Promise<void> {
+  await refusePausedMove(db, before, after)
   if (after.is_default && !before.is_default) {
     await db
       .updateTable('model_configs')
@@ -93,10 +114,13 @@ export async function updateModel(db: Db, before: ModelConfig, after: ModelConfi
     .where((where) => where.and({ id, tenant_id, config_revision: before.config_revision }))
     .executeTakeFirstOrThrow()
   if (numUpdatedRows !== 1n) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
+  await auditModelUpdate(db, before, after)
 }
 
-export async function deleteModel(db: Db, { id }: ModelConfig): Promise<void> {
-  await db.deleteFrom('model_configs').where('id', '=', id).execute()
+export async function deleteModel(db: Db, model: ModelConfig): Promise<void> {
+  await leaveRoutes(db, model)
+  await db.deleteFrom('model_configs').where('id', '=', model.id).execute()
+  await audit(db, 'model', model, 'removed')
 }
 
 function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelConfigRow): ModelConfig {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { ModelRef } from '#shared/models.ts'
-import type { Db } from './schema.ts'
+import { audit, type AuditChange, changeOf } from './audit-log.ts'
+import { type Located, refuseIfPaused } from './rollouts.ts'
+import type { Db, ModelConfig } from './schema.ts'
 
 export interface Route {
   id: string
@@ -23,25 +25,69 @@ export async function findRoute(db: Db, workspace: string, ref: ModelRef): Promi
 export async function insertRoute(db: Db, { tenant_id, name, member_ids }: Omit<Route, 'id'>): Promise<Route> {
   const route = { id: randomUUID(), tenant_id, name, member_ids }
   await db.insertInto('routes').values({ id: route.id, tenant_id, name }).execute()
-  await insertMembers(db, route)
+  await audit(db, 'route', route, 'created', await replaceMembers(db, route))
   return route
 }
 
 export async function updateRoute(db: Db, route: Route): Promise<Route> {
+  const before = await db.selectFrom('routes').select('name').where('id', '=', route.id).executeTakeFirstOrThrow()
   await db.updateTable('routes').set({ name: route.name }).where('id', '=', route.id).execute()
-  await db.deleteFrom('route_members').where('route_id', '=', route.id).execute()
-  await insertMembers(db, route)
+  const changes = [...changeOf('name', before.name, route.name), ...(await replaceMembers(db, route))]
+  if (changes.length > 0) await audit(db, 'route', route, 'edited', changes)
   return route
 }
 
-export async function deleteRoute(db: Db, { id }: Route): Promise<void> {
-  await db.deleteFrom('routes').where('id', '=', id).execute()
+export async function deleteRoute(db: Db, route: Route): Promise<void> {
+  await db.deleteFrom('routes').where('id', '=', route.id).execute()
+  await audit(db, 'route', route, 'removed')
 }
 
-async function insertMembers(db: Db, { id: route_id, member_ids }: Route): Promise<void> {
-  for (const [position, model_id] of member_ids.entries()) {
-    await db.insertInto('route_members').values({ route_id, position, model_id }).execute()
+/** The routes that the model is a member of. */
+export async function routeIdsOf(db: Db, model: ModelConfig): Promise<string[]> {
+  const rows = await db.selectFrom('route_members').select('route_id').where('model_id', '=', model.id).execute()
+  return rows.map(({ route_id }) => route_id)
+}
+
+/** The schema would drop a deleted model from its routes too, but without a word in the audit log. */
+export async function leaveRoutes(db: Db, model: ModelConfig): Promise<void> {
+  for (const id of await routeIdsOf(db, model)) {
+    const route = await findRoute(db, model.tenant_id, { id })
+    if (!route) continue
+    const before = await membersOf(db, route)
+    await db
+      .deleteFrom('route_members')
+      .where((where) => where.and({ route_id: id, model_id: model.id }))
+      .execute()
+    await audit(db, 'route', route, 'edited', changeOf('members', namesOf(before), namesOf(await membersOf(db, route))))
   }
+}
+
+/** A model that is paused may stay, but not join. */
+async function replaceMembers(db: Db, route: Route): Promise<AuditChange[]> {
+  const before = await membersOf(db, route)
+  await db.deleteFrom('route_members').where('route_id', '=', route.id).execute()
+  for (const [position, model_id] of route.member_ids.entries()) {
+    await db.insertInto('route_members').values({ route_id: route.id, position, model_id }).execute()
+  }
+  const after = await membersOf(db, route)
+  for (const member of after) {
+    if (!before.some(({ id }) => id === member.id)) await refuseIfPaused(db, member, 'members')
+  }
+  return changeOf('members', namesOf(before), namesOf(after))
+}
+
+function membersOf(db: Db, route: Route): Promise<(Located & Pick<ModelConfig, 'id' | 'name'>)[]> {
+  return db
+    .selectFrom('route_members')
+    .innerJoin('model_configs', 'id', 'model_id')
+    .select(['id', 'name', 'tenant_id', 'api_protocol', 'base_url'])
+    .where('route_id', '=', route.id)
+    .orderBy('position')
+    .execute()
+}
+
+function namesOf(members: { name: string }[]): string | null {
+  return members.map(({ name }) => name).join(', ') || null
 }
 
 async function selectRoutes(db: Db, wanted: { tenant_id: string; id?: string; name?: string }): Promise<Route[]> {

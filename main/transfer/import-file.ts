@@ -1,5 +1,6 @@
 import { sealCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
 import { insertModel, listModels } from '#main/store/model-configs.ts'
+import { listPaused } from '#main/store/rollouts.ts'
 import { insertRoute, listRoutes } from '#main/store/routes.ts'
 import type { Db } from '#main/store/schema.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
@@ -48,7 +49,12 @@ export async function importFile(parts: TransferParts, request: ImportRequest): 
 async function survey(db: Db, workspace: string): Promise<Destination> {
   await requireWorkspace(db, workspace)
   const routes = await listRoutes(db, workspace)
-  return { workspace, models: await listModels(db, workspace), route_names: routes.map(({ name }) => name) }
+  return {
+    workspace,
+    models: await listModels(db, workspace),
+    route_names: routes.map(({ name }) => name),
+    paused: await listPaused(db, workspace),
+  }
 }
 
 async function insert(db: Db, tenant_id: string, plan: Plan): Promise<Plan> {

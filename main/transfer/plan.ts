@@ -4,6 +4,7 @@ import { MAX_MEMBERS } from '#main/models/routes.ts'
 import { readName } from '#main/models/names.ts'
 import { changesEndpoint, created } from '#main/models/transitions.ts'
 import { survivingDefault } from '#main/store/repair-defaults.ts'
+import { isAt, type Place, placeOf } from '#main/store/rollouts.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import type { Checked } from './check-entries.ts'
@@ -13,6 +14,7 @@ export interface Destination {
   workspace: string
   models: ModelConfig[]
   route_names: string[]
+  paused: Place[]
 }
 
 export interface Plan {
@@ -32,6 +34,10 @@ export function planImport(destination: Destination, models: Checked[], routes: 
 
   function requireFree(name: string): void {
     if (taken.has(name)) throw fault('name', 'name_kept')
+  }
+
+  function isPaused(model: ModelConfig): boolean {
+    return destination.paused.some((place) => isAt(place, placeOf(model)))
   }
 
   function addModel({ fields, credentials, legacy, notes }: Checked): ModelConfig {
@@ -55,10 +61,19 @@ export function planImport(destination: Destination, models: Checked[], routes: 
     const notes: LeftOut[] = []
     for (const member of listAt('members', route.members)) {
       const model = typeof member === 'string' ? arrived.get(member.trim().normalize()) : undefined
-      if (model?.kind === 'chat') members.add(model)
-      else notes.push(leftOut(name, fault('members', 'member_left_out', { name: labelOf(member) })))
+      const isChat = model?.kind === 'chat'
+      if (isChat && !isPaused(model)) members.add(model)
+      else {
+        const reason = isChat ? 'member_paused' : 'member_left_out'
+        notes.push(leftOut(name, fault('members', reason, { name: labelOf(member) })))
+      }
     }
-    if (members.size === 0) throw fault('members', 'route_left_empty')
+    if (members.size === 0) {
+      throw fault(
+        'members',
+        notes.some(({ error }) => error.reason === 'member_paused') ? 'route_paused' : 'route_left_empty',
+      )
+    }
     if (members.size > MAX_MEMBERS) throw fault('members', 'route_size', { max: MAX_MEMBERS })
     taken.add(name)
     plan.routes.push({ name, members: [...members] })

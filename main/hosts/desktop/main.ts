@@ -3,6 +3,7 @@ import { commandIn } from './arguments.ts'
 import { askKeychain } from './ask-keychain.ts'
 import { choosePath } from './choose-path.ts'
 import { reportFailedStart } from './failed-start.ts'
+import { notify } from './notify.ts'
 import { runCommand } from './run-command.ts'
 import { runWindow } from './run-window.ts'
 import { resolveProxy } from './system-proxy.ts'
@@ -14,6 +15,6 @@ const command = commandIn(process.argv.slice(1), process.defaultApp)
 if (command) {
   void runCommand(command)
 } else {
-  const platform = { ...currentPlatform(), choosePath }
+  const platform = { ...currentPlatform(), choosePath, notify }
   runWindow(platform).catch((thrown: unknown) => reportFailedStart(platform, thrown))
 }

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest'
+import type { App } from '#main/app.ts'
+import type { RequestRecord } from '#shared/activity.ts'
+import { openBay, pass, workspace } from './testing/bay.ts'
+
+async function fail({ callLog }: App, place: { tenant_id: string; api_protocol: string; endpoint_host: string }) {
+  const { tenant_id, ...endpoint } = place
+  const ending = { outcome: 'failed', error_code: 'MODEL_TIMEOUT' } as const
+  const request: RequestRecord = {
+    ...endpoint,
+    ...ending,
+    started_at: Date.now(),
+    model_id: 'id',
+    model_name: 'model',
+    request_kind: 'responses',
+    stream: false,
+    stop_reason: null,
+    provider_response_id: null,
+    request_id: null,
+    status: null,
+    latency_ms: 100,
+    ttft_ms: null,
+    adjusted: null,
+    input_tokens: null,
+    output_tokens: null,
+    total_tokens: null,
+    cache_read_tokens: null,
+    cache_write_tokens: null,
+    reasoning_tokens: null,
+  }
+  for (let n = 0; n < 100; n++) {
+    callLog.record({ tenant_id, purpose: 'command', token: null, json: false, ...ending, requests: [request] })
+  }
+  await callLog.flush()
+  pass(1)
+}
+
+test('two processes share the rounds, so that a pause takes five minutes and is told once', async () => {
+  const { app, place, openAnother } = await openBay()
+  const both = [app, await openAnother()]
+  const kindsAfter = async (minutes: number) => {
+    pass(minutes)
+    await Promise.all(both.map(({ health }) => health.guard.judgeIfDue()))
+    return (await app.health.alerts(workspace)).map(({ kind }) => kind)
+  }
+  await fail(app, { ...place, tenant_id: 'deleted' })
+  await fail(app, place)
+  expect(await kindsAfter(0)).toEqual(['warning'])
+  expect(await kindsAfter(4.99)).toEqual(['warning'])
+  expect(await kindsAfter(0.01)).toEqual(['paused', 'warning'])
+  const resumable_at = new Date(Date.now() + 3_600_000).toISOString()
+  expect(await app.health.guard.rollouts(workspace)).toMatchObject([{ samples: 100, resumable_at }])
+
+  pass(59)
+  await expect(app.health.guard.resume(place)).rejects.toMatchObject({ details: { params: { minutes: 1 } } })
+  pass(1)
+  expect(await app.health.guard.resume(place)).toMatchObject({ paused_at: null })
+  await expect(app.health.guard.resume(place)).rejects.toMatchObject({ details: { reason: 'rollout_not_paused' } })
+  expect(await app.health.audit(workspace)).toMatchObject([{ action: 'resumed' }, { action: 'paused' }])
+})
+
+test('resuming first judges the calls that no process was up to see', async () => {
+  const { app, place, pause } = await openBay()
+  await pause()
+  pass(120)
+  await fail(app, place)
+  await expect(app.health.guard.resume(place)).rejects.toMatchObject({ details: { params: { minutes: 60 } } })
+})

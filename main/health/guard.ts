@@ -1,0 +1,104 @@
+import type { Changes } from '#main/events/changes.ts'
+import type { SettingsService } from '#main/settings/settings.ts'
+import { insertAlert } from '#main/store/alerts.ts'
+import { guardSamples } from '#main/store/call-samples.ts'
+import {
+  claimRound,
+  deleteRollout,
+  lastRound,
+  listRollouts,
+  type Place,
+  type RolloutState,
+  saveRollout,
+} from '#main/store/rollouts.ts'
+import type { Db } from '#main/store/schema.ts'
+import type { Store } from '#main/store/store.ts'
+import { listWorkspaces, requireWorkspace } from '#main/store/workspaces.ts'
+import type { Rollout } from '#shared/health.ts'
+import { judge, type Judgement, resumableAt, resumed, ROUND_MS } from './judge.ts'
+
+/** Applies the guard's judgements to the store. Every process may try: the one that claims a round runs it. */
+export class Guard {
+  readonly #store: Store
+  readonly #changes: Changes
+  readonly #settings: SettingsService
+
+  constructor(store: Store, changes: Changes, settings: SettingsService) {
+    this.#store = store
+    this.#changes = changes
+    this.#settings = settings
+  }
+
+  rollouts(tenant_id: string): Promise<Rollout[]> {
+    return this.#store.read(async (db) => {
+      await requireWorkspace(db, tenant_id)
+      return (await listRollouts(db, { tenant_id })).map(viewOf)
+    })
+  }
+
+  async judgeIfDue(): Promise<void> {
+    const now = await this.#claim()
+    if (now === undefined) return
+    const samples = await guardSamples(this.#store, now)
+    const settings = await this.#settings.get()
+    await this.#store.write(async (db) => {
+      // A process that slept meanwhile has been overtaken.
+      if ((await lastRound(db)) !== now) return
+      // Calls outlive their workspace.
+      const workspaces = new Set((await listWorkspaces(db)).map(({ name }) => name))
+      for (const judgement of judge(samples, settings, await listRollouts(db), now)) {
+        if (workspaces.has(judgement.place.tenant_id)) await keep(db, judgement, now)
+      }
+    })
+    this.#changes.announce('health')
+  }
+
+  async resume(place: Place): Promise<Rollout> {
+    // No process may have been up to see the latest calls.
+    await this.judgeIfDue()
+    const state = await this.#store.write(async (db) => {
+      await requireWorkspace(db, place.tenant_id)
+      const [before] = await listRollouts(db, place)
+      const after = resumed(before, Date.now())
+      await saveRollout(db, before, after)
+      return after
+    })
+    this.#changes.announce('health')
+    return viewOf(state)
+  }
+
+  /** Gives the round's time, if one is due and this process has it. */
+  async #claim(): Promise<number | undefined> {
+    // Looking first spares the write lock.
+    if (!(await this.#store.read(isDue))) return undefined
+    return this.#store.write(async (db) => {
+      if (!(await isDue(db))) return undefined
+      const now = Date.now()
+      await claimRound(db, now)
+      return now
+    })
+  }
+}
+
+/** The last round lies ahead where the clock has been set back. */
+async function isDue(db: Db): Promise<boolean> {
+  const last = await lastRound(db)
+  return last === undefined || Math.abs(Date.now() - last) >= ROUND_MS
+}
+
+async function keep(db: Db, { place, before, after, news }: Judgement, now: number): Promise<void> {
+  await (after ? saveRollout(db, before, after) : deleteRollout(db, place))
+  if (news) await insertAlert(db, place.tenant_id, now, news)
+}
+
+function viewOf({ api_protocol, endpoint_host, judged_at, samples, breaches, pause }: RolloutState): Rollout {
+  return {
+    api_protocol,
+    endpoint_host,
+    judged_at: new Date(judged_at).toISOString(),
+    samples,
+    breaches,
+    paused_at: pause && new Date(pause.since).toISOString(),
+    resumable_at: pause && new Date(resumableAt(pause)).toISOString(),
+  }
+}

@@ -1,0 +1,50 @@
+import { onTestFinished, vi } from 'vitest'
+import { startContractServer } from '#e2e/contract-server/index.ts'
+import { openTestApp } from '#e2e/support/index.ts'
+import { type App, createApp } from '#main/app.ts'
+import type { Platform } from '#main/platform.ts'
+import { saveRollout } from '#main/store/rollouts.ts'
+import { openStore } from '#main/store/store.ts'
+
+export const workspace = 'default'
+export const RESPONSES = 'openai_responses'
+
+export function pass(minutes: number): void {
+  vi.setSystemTime(Date.now() + minutes * 60_000)
+}
+
+/** The real core and an endpoint, under a clock that moves only by `pass`. All go when the test ends. */
+export async function openBay() {
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2030-01-01T00:00:00Z') })
+  const [core, server] = await Promise.all([openTestApp(), startContractServer()])
+  const store = await openStore(core.home, core.app.log)
+  const others: App[] = []
+  onTestFinished(async () => {
+    vi.useRealTimers()
+    await Promise.all([store.close(), server.close(), ...others.map((other) => other.close())])
+    await core.close()
+  })
+  const place = {
+    tenant_id: workspace,
+    api_protocol: RESPONSES,
+    endpoint_host: new URL(server.baseUrl(RESPONSES)).host,
+  }
+  return {
+    ...core,
+    server,
+    store,
+    place,
+    /** A core with a connection of its own, as another process has. */
+    openAnother: async (abilities: Partial<Platform> = {}) => {
+      const other = await createApp({ ...core.app.platform, ...abilities })
+      others.push(other)
+      return other
+    },
+    pause: () => {
+      const now = Date.now()
+      const pause = { since: now, last_breach_at: now }
+      const state = { ...place, judged_at: now, samples: 100, breaches: [], warned: {}, pause }
+      return store.write((db) => saveRollout(db, undefined, state))
+    },
+  }
+}
