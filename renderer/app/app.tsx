@@ -4,6 +4,7 @@ import { RestoreHost } from '#renderer/backups/restore-host.tsx'
 import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { Alerts } from '#renderer/health/alerts.tsx'
 import { applyLanguage } from '#renderer/i18n/i18n.ts'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
@@ -25,6 +26,9 @@ export function App(): ReactNode {
         <Suspense fallback={loading}>
           <Banners />
           <WorkspaceScope>
+            <Suspense>
+              <Alerts />
+            </Suspense>
             <CurrentScreen />
           </WorkspaceScope>
         </Suspense>

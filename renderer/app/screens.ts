@@ -1,4 +1,4 @@
-import { Boxes, MessagesSquare, Settings } from 'lucide-react'
+import { Activity, Boxes, MessagesSquare, Settings } from 'lucide-react'
 import { lazy } from 'react'
 import { ModelsPage } from '#renderer/models/models-page.tsx'
 import { SettingsPage } from '#renderer/settings/settings-page.tsx'
@@ -7,5 +7,6 @@ import { SettingsPage } from '#renderer/settings/settings-page.tsx'
 export const SCREENS = [
   { id: 'models', icon: Boxes, Component: ModelsPage },
   { id: 'playground', icon: MessagesSquare, Component: lazy(() => import('#renderer/playground/playground-page.tsx')) },
+  { id: 'activity', icon: Activity, Component: lazy(() => import('#renderer/activity/activity-page.tsx')) },
   { id: 'settings', icon: Settings, Component: SettingsPage },
 ] as const

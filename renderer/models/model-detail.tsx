@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
 import { KeyPool } from '#renderer/keys/key-pool.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -72,6 +73,7 @@ export function ModelDetail({
           </div>
         )}
         <TestDebugFold run={ownRun} />
+        <RetestSchedule id={model.id} />
         <KeyPool model={model} />
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { hrefOf } from '#renderer/core/route.ts'
+import { type Hours, Sparkline } from '#renderer/health/sparkline.tsx'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
@@ -22,10 +23,12 @@ const SECOND_LINE = 'mt-0.5 truncate text-xs text-muted tabular-nums'
 
 interface ModelRowProps extends ModelProps {
   rowIndex: number
+  /** Its recent calls, if it had any. */
+  hours?: Hours
   selection: Selection
 }
 
-export function ModelRow({ rowIndex, selection, ...props }: ModelRowProps): ReactNode {
+export function ModelRow({ rowIndex, hours, selection, ...props }: ModelRowProps): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
   const { test, ...others } = useCommands(props)
@@ -57,8 +60,11 @@ export function ModelRow({ rowIndex, selection, ...props }: ModelRowProps): Reac
         <div className="truncate" title={protocol}>
           {protocol}
         </div>
-        <div className={SECOND_LINE} title={host}>
-          {host}
+        <div className="flex items-end justify-between gap-2 pr-1">
+          <div className={SECOND_LINE} title={host}>
+            {host}
+          </div>
+          {hours && <Sparkline hours={hours} />}
         </div>
       </td>
       <td title={t(`models.trust.${model.trust_status}`)}>

@@ -13,6 +13,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState, Page } from '#renderer/ui/page.tsx'
+import { TAB_PANEL, TabList } from '#renderer/ui/tab-list.tsx'
 import { AddManyDialog } from './add-many-dialog.tsx'
 import { BulkProgress } from './bulk-progress.tsx'
 import { DeleteDialog } from './delete-dialog.tsx'
@@ -21,8 +22,6 @@ import { ModelEditor } from './model-editor.tsx'
 import { ModelList } from './model-list.tsx'
 import { useBulk } from './use-bulk.ts'
 import { WaitingNotice } from './waiting-notice.tsx'
-
-const PANEL = 'flex min-h-0 flex-1 flex-col outline-none'
 
 const close = (): void => navigate('models')
 
@@ -40,9 +39,11 @@ export function ModelsPage(): ReactNode {
   const serving = models.filter(({ in_service }) => in_service).length
   const canChat = models.some(({ kind, in_service }) => kind === 'chat' && in_service)
 
+  const tabs = (['models', 'routes'] as const).map((tab) => ({ id: tab, title: t(`models.tab.${tab}`) }))
+  const tabList = <TabList label={t('models.title')} tabs={tabs} />
   const actions = (
     <>
-      <TabList />
+      {tabList}
       <Button
         icon={MessageSquare}
         disabledReason={!canChat && t('models.why.noChatModel')}
@@ -65,19 +66,19 @@ export function ModelsPage(): ReactNode {
       <Page
         title={t('models.title')}
         summary={empty ? undefined : t('models.summary', { serving, total: models.length })}
-        actions={empty ? <TabList /> : actions}
+        actions={empty ? tabList : actions}
       >
         {error && view !== 'show' && (
           <div className="border-b p-3">
             <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
           </div>
         )}
-        <Tabs.Content value="models" tabIndex={-1} className={PANEL}>
+        <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL}>
           <WaitingNotice models={models} />
           {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
           <BulkProgress bulk={bulk} />
         </Tabs.Content>
-        <Tabs.Content value="routes" tabIndex={-1} className={PANEL}>
+        <Tabs.Content value="routes" tabIndex={-1} className={TAB_PANEL}>
           <Suspense>
             <RoutesPanel />
           </Suspense>
@@ -102,23 +103,6 @@ export function ModelsPage(): ReactNode {
         )}
       </Page>
     </Tabs.Root>
-  )
-}
-
-function TabList(): ReactNode {
-  const { t } = useTranslation()
-  return (
-    <Tabs.List aria-label={t('models.title')} className="mr-2 flex h-8 rounded-lg bg-hover p-0.5">
-      {(['models', 'routes'] as const).map((tab) => (
-        <Tabs.Trigger
-          key={tab}
-          value={tab}
-          className="rounded-md px-3 font-medium text-muted hover:text-ink aria-selected:bg-surface aria-selected:text-ink aria-selected:shadow-xs"
-        >
-          {t(`models.tab.${tab}`)}
-        </Tabs.Trigger>
-      ))}
-    </Tabs.List>
   )
 }
 

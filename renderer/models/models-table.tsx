@@ -3,6 +3,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react'
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
+import { useRecentHealth } from '#renderer/health/sparkline.tsx'
 import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
 import { MATRIX_COLUMNS, ModelRow, ROW_HEIGHT } from './model-row.tsx'
@@ -26,6 +27,7 @@ interface ModelsTableProps extends Sorting, Pick<ModelProps, 'act'> {
 export function ModelsTable({ models, filter, act, selection, ...sorting }: ModelsTableProps): ReactNode {
   const { t } = useTranslation()
   const runs = useRuns()
+  const health = useRecentHealth()
   const scroller = useRef<HTMLDivElement>(null)
   // oxlint-disable-next-line react/incompatible-library -- its results are read here and never memoised
   const virtualizer = useVirtualizer({
@@ -78,6 +80,7 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
                   rowIndex={index + 2}
                   model={model}
                   run={runs.get(model.id)}
+                  hours={health?.[model.id]}
                   act={act}
                   selection={selection}
                 />

@@ -7,6 +7,7 @@ import { Page } from '#renderer/ui/page.tsx'
 import { AboutSection } from './about-section.tsx'
 import { AppearanceSection } from './appearance-section.tsx'
 import { BackupsSection } from './backups-section.tsx'
+import { GuardSection, RetentionSection } from './health-sections.tsx'
 import { KeyStorageSection } from './key-storage-section.tsx'
 import { LimitsSection } from './limits-section.tsx'
 import { NetworkSection, useNetwork } from './network-section.tsx'
@@ -19,6 +20,8 @@ const SECTIONS = [
   { id: 'network', title: 'settings.network.title', Component: NetworkSection },
   { id: 'keys', title: 'settings.keys.title', Component: KeyStorageSection },
   { id: 'limits', title: 'settings.limits.title', Component: LimitsSection },
+  { id: 'retention', title: 'health.settings.retention', Component: RetentionSection },
+  { id: 'guard', title: 'health.settings.guard', Component: GuardSection },
   { id: 'transfer', title: 'transfer.title', Component: TransferSection },
   { id: 'backups', title: 'backups.title', Component: BackupsSection },
   { id: 'about', title: 'settings.about', Component: AboutSection },

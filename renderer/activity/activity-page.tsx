@@ -1,0 +1,43 @@
+// The route is `#/activity/tab`.
+import { Tabs } from 'radix-ui'
+import { type ReactNode, Suspense, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { navigate, useRoute } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { AuditPanel } from '#renderer/health/audit-panel.tsx'
+import { HealthPanel } from '#renderer/health/health-panel.tsx'
+import { Page } from '#renderer/ui/page.tsx'
+import { TAB_PANEL, TabList } from '#renderer/ui/tab-list.tsx'
+import type { ActivityFilter } from '#shared/activity.ts'
+import { CallsPanel } from './calls-panel.tsx'
+import { PERIODS } from './filter-bar.tsx'
+
+const TABS = ['calls', 'health', 'audit'] as const
+
+export default function ActivityPage(): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const [, wanted] = useRoute()
+  const [filter, setFilter] = useState<ActivityFilter>({ workspace, period_ms: PERIODS.day })
+  const panels = {
+    calls: <CallsPanel filter={filter} onFilter={setFilter} />,
+    health: <HealthPanel />,
+    audit: <AuditPanel />,
+  }
+  const tabs = TABS.map((id) => ({ id, title: t(`activity.tab.${id}`) }))
+  return (
+    <Tabs.Root
+      value={TABS.find((id) => id === wanted) ?? 'calls'}
+      onValueChange={(tab) => navigate('activity', tab)}
+      className="contents"
+    >
+      <Page title={t('activity.title')} actions={<TabList label={t('activity.title')} tabs={tabs} />}>
+        {TABS.map((id) => (
+          <Tabs.Content key={id} value={id} tabIndex={-1} className={TAB_PANEL}>
+            <Suspense>{panels[id]}</Suspense>
+          </Tabs.Content>
+        ))}
+      </Page>
+    </Tabs.Root>
+  )
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useProtocols } from '#renderer/core/queries.ts'
+import { Select } from '#renderer/ui/controls.tsx'
+import { type ActivityFilter, PURPOSES } from '#shared/activity.ts'
+
+const HOUR_MS = 3_600_000
+
+export const PERIODS = {
+  hour: HOUR_MS,
+  day: 24 * HOUR_MS,
+  week: 168 * HOUR_MS,
+  month: 720 * HOUR_MS,
+  quarter: 2160 * HOUR_MS,
+  year: 8760 * HOUR_MS,
+}
+
+interface FilterBarProps {
+  filter: ActivityFilter
+  choices?: { models: string[]; tokens: string[] }
+  onChange: (filter: ActivityFilter) => void
+  children: ReactNode
+}
+
+const named = (names: string[] = []): { id: string; label: string }[] => names.map((id) => ({ id, label: id }))
+
+export function FilterBar({ filter, choices, onChange, children }: FilterBarProps): ReactNode {
+  const { t } = useTranslation()
+  const selects = [
+    { field: 'model', options: named(choices?.models) },
+    { field: 'api_protocol', options: useProtocols() },
+    { field: 'purpose', options: PURPOSES.map((id) => ({ id, label: t(`activity.purposes.${id}`) })) },
+    { field: 'token', options: named(choices?.tokens) },
+  ] as const
+  return (
+    <div role="search" className="flex items-center gap-2 border-b px-3 py-2">
+      <Select
+        aria-label={t('activity.period')}
+        value={filter.period_ms}
+        onChange={({ target }) => onChange({ ...filter, period_ms: Number(target.value) })}
+        className="w-34 shrink-0"
+      >
+        {(Object.keys(PERIODS) as (keyof typeof PERIODS)[]).map((id) => (
+          <option key={id} value={PERIODS[id]}>
+            {t(`activity.periods.${id}`)}
+          </option>
+        ))}
+      </Select>
+      {selects.map(({ field, options }) => (
+        <Select
+          key={field}
+          aria-label={t(`activity.field.${field}`)}
+          value={filter[field] ?? ''}
+          onChange={({ target }) => onChange({ ...filter, [field]: target.value || undefined })}
+          className="max-w-44 min-w-0 flex-1"
+        >
+          <option value="">{t(`activity.all.${field}`)}</option>
+          {options.map(({ id, label }) => (
+            <option key={id} value={id}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      ))}
+      <div className="ml-auto">{children}</div>
+    </div>
+  )
+}
