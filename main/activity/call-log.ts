@@ -10,6 +10,8 @@ import { ModelbayError } from '#shared/errors.ts'
 
 export const MAX_QUEUED_CALLS = 50_000
 const CALLS_PER_WRITE = 1000
+/** Each model has roll-ups of its own to rewrite, which cost far more than a call does. */
+const MODELS_PER_WRITE = 50
 const WRITE_INTERVAL_MS = 1000
 const PRUNE_INTERVAL_MS = 60_000
 /** Leaves the lock free for long enough that a process which polls for it gets its turn. */
@@ -24,6 +26,14 @@ export interface CallLogParts {
 }
 
 const isBusy = (error: unknown): boolean => error instanceof ModelbayError && error.toJSON().reason === 'store_busy'
+
+/** As many calls as one short transaction can take. */
+function firstBatch(queue: readonly CallRecord[], most: number): CallRecord[] {
+  const calls = queue.slice(0, Math.min(most, CALLS_PER_WRITE))
+  const models = new Set<string | undefined>()
+  const end = calls.findIndex(({ requests }) => models.add(requests[0]?.model_id).size > MODELS_PER_WRITE)
+  return end < 0 ? calls : calls.slice(0, end)
+}
 
 /** Queues calls and writes them once a second. Nothing here throws, or waits for the store on a call's behalf. */
 export class CallLog {
@@ -103,13 +113,14 @@ export class CallLog {
   async #writeInBatches(): Promise<unknown> {
     try {
       // Calls that arrive meanwhile wait for the next write, or this one might never end.
-      for (let left = this.#queue.length; left > 0; left -= CALLS_PER_WRITE) {
-        const batch = this.#queue.slice(0, Math.min(left, CALLS_PER_WRITE))
+      for (let left = this.#queue.length; left > 0;) {
+        const batch = firstBatch(this.#queue, left)
         await this.#parts.store.writeLog((prepare) => appendCalls(prepare, batch))
         this.#queue.splice(0, batch.length)
         this.#hasNews = true
         this.#isFailing = false
-        if (left > CALLS_PER_WRITE) await nextTurn()
+        left -= batch.length
+        if (left > 0) await nextTurn()
       }
       this.#reportDropped()
       return undefined
