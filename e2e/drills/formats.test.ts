@@ -9,8 +9,12 @@ import { backupsOf, copyOfStore, expectWhole, query } from './support.ts'
 
 const CURRENT = fixtureName(MIGRATIONS.length)
 
-test('the current format has a fixture', () => {
-  expect(readdirSync(FIXTURES), 'Run `node build/make-store-fixture.ts`').toContain(CURRENT)
+/** Formats that only ever shipped together with the next, so that no store was left in them. */
+const NEVER_RELEASED = new Set([4])
+
+test('every released format has a fixture', () => {
+  const released = MIGRATIONS.map(({ version }) => version).filter((version) => !NEVER_RELEASED.has(version))
+  expect(readdirSync(FIXTURES), 'Run `node build/make-store-fixture.ts`').toEqual(released.map(fixtureName))
 })
 
 test.each(readdirSync(FIXTURES))('%s opens whole, after a backup if it is older', async (fixture) => {

@@ -36,11 +36,11 @@ async function fail({ callLog }: App, place: { tenant_id: string; api_protocol: 
 }
 
 test('two processes share the rounds, so that a pause takes five minutes and is told once', async () => {
-  const { app, place, openAnother } = await openBay()
-  const both = [app, await openAnother()]
+  const { app, place, startRivals } = await openBay()
+  const compete = await startRivals()
   const kindsAfter = async (minutes: number) => {
     pass(minutes)
-    await Promise.all(both.map(({ health }) => health.guard.judgeIfDue()))
+    await compete()
     return (await app.health.alerts(workspace)).map(({ kind }) => kind)
   }
   await fail(app, { ...place, tenant_id: 'deleted' })

@@ -56,16 +56,16 @@ test('a failure alerts once until a test passes, and leaves the model in service
 })
 
 test('of two processes one runs it, and the one with a desktop notifies', async () => {
-  const { app, server, openAnother, testsAfter } = await withSchedule()
+  const { app, server, id, openAnother, startRivals } = await withSchedule()
   await app.settings.update({ language: 'zh-CN' })
   const notify = vi.fn()
   const desktop = await openAnother({ notify })
   desktop.watchStore()
-  await desktop.health.alerts(workspace)
+  const compete = await startRivals()
   server.respond(() => REFUSAL)
   pass(120)
-  await Promise.all([app, await openAnother()].map(({ health }) => health.retests.runDue(signal)))
-  expect(await testsAfter(0)).toBe(1)
+  await compete()
+  expect(await app.fleet.history(workspace, { id })).toHaveLength(2)
   await expect.poll(() => notify.mock.calls, { timeout: 10_000 }).toMatchObject([[{ kind: 'retest_failed' }, 'zh-CN']])
 })
 

@@ -1,3 +1,5 @@
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
 import { onTestFinished, vi } from 'vitest'
 import { startContractServer } from '#e2e/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
@@ -39,6 +41,19 @@ export async function openBay() {
       const other = await createApp({ ...core.app.platform, ...abilities })
       others.push(other)
       return other
+    },
+    /** Starts two processes, and gives the function that has both do what is due at the same moment. */
+    startRivals: async () => {
+      const rivals = [1, 2].map(() => fork('e2e/drills/health-rival.ts', { env: core.env, execArgv: [] }))
+      const answers = () => Promise.all(rivals.map((rival) => once(rival, 'message')))
+      onTestFinished(async () => {
+        await Promise.all(rivals.map((rival) => rival.kill() && once(rival, 'exit')))
+      })
+      await answers()
+      return async () => {
+        for (const rival of rivals) rival.send(Date.now())
+        await answers()
+      }
     },
     pause: () => {
       const now = Date.now()

@@ -2,6 +2,9 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { type ContractServer, GREETING, PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
 import { type Frame, runPreload, type StandIn, startDesktop } from '#e2e/electron-stand-in/index.ts'
 import { makeScratch, modelAt, type Scratch } from '#e2e/support/index.ts'
+import { openLog } from '#main/log/logger.ts'
+import { insertAlert } from '#main/store/alerts.ts'
+import { openStore } from '#main/store/store.ts'
 import { textOf } from '#shared/neutral.ts'
 
 const PAGE = 'modelbay://app/'
@@ -148,4 +151,18 @@ test.each(['open', 'save'] as const)('the native dialog gives a path to %s, or n
   electron.answers.paths.push('/backups/mine.db')
   expect(await api.backups.choosePath({ purpose })).toBe('/backups/mine.db')
   expect(await api.backups.choosePath({ purpose })).toBeNull()
+})
+
+test('an alert that another process raises is notified in the chosen language, and opens Activity', async () => {
+  const { api } = await loadPage(OWN_FRAME)
+  await api.settings.update({ language: 'zh-CN' })
+  const store = await openStore(scratch.home, openLog(scratch.home))
+  const news = { kind: 'retest_failed', model_name: '<b>', error_code: 'MODEL_TIMEOUT' } as const
+  await store.write((db) => insertAlert(db, workspace, Date.now(), news))
+  await store.close()
+  await expect
+    .poll(() => electron.record.notifications, PATIENCE)
+    .toMatchObject([{ title: '定时重测失败', body: expect.stringContaining('‹b› ') }])
+  electron.record.notifications[0]!.emit('click')
+  await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/activity')
 })
