@@ -16,7 +16,7 @@ const READ_AHEAD_ROWS = 40
 const COLUMNS = [
   ['started_at', 'w-37'],
   ['model', ''],
-  ['purpose', 'w-24 @4xl:w-36'],
+  ['purpose', 'hidden w-32 @4xl:table-cell'],
   ['outcome', 'w-31'],
   ['latency_ms', 'w-20 text-right'],
   ['ttft_ms', 'w-22 text-right'],
@@ -50,6 +50,10 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
   useEffect(() => {
     if (wantsMore) void fetchNextPage()
   }, [wantsMore, fetchNextPage])
+  // A new filter's rows are shown from their top.
+  useEffect(() => {
+    scroller?.scrollTo({ top: Math.min(scroller.scrollTop, table.current?.offsetTop ?? 0) })
+  }, [scroller, filter])
 
   return (
     <>
@@ -93,7 +97,7 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
                   <td title={row.model_name}>
                     {row.model_name} {row.attempt > 1 && <Badge>{t('activity.log.attempt', { n: row.attempt })}</Badge>}
                   </td>
-                  <td className="text-muted">{t(`activity.purposes.${row.purpose}`)}</td>
+                  <td className="hidden text-muted @4xl:table-cell">{t(`activity.purposes.${row.purpose}`)}</td>
                   <td title={row.error_code ?? undefined}>
                     <Outcome row={row} />
                   </td>

@@ -125,6 +125,8 @@ export function Charts({ overview: { series: steps, step_ms } }: { overview: Ove
                 <Tooltip
                   isAnimationActive={false}
                   filterNull={false}
+                  separator={'\u2002'}
+                  itemSorter={({ dataKey }) => series.findIndex(([key]) => key === dataKey)}
                   cursor={{ stroke: 'var(--color-muted)' }}
                   wrapperStyle={{ zIndex: 20 }}
                   contentStyle={TOOLTIP_BOX}

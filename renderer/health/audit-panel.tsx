@@ -14,8 +14,8 @@ import { Badge } from '#renderer/ui/status.tsx'
 const PAGE_SIZE = 100
 const COLUMNS = [
   ['when', 'w-48'],
-  ['subject', 'w-1/4'],
-  ['action', 'w-32'],
+  ['subject', 'w-1/3'],
+  ['action', 'w-28'],
   ['changes', ''],
 ] as const
 const CELLS = '*:border-b *:py-2 *:pr-4 *:first:pl-5'
