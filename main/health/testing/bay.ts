@@ -7,6 +7,7 @@ import { type App, createApp } from '#main/app.ts'
 import type { Platform } from '#main/platform.ts'
 import { saveRollout } from '#main/store/rollouts.ts'
 import { openStore } from '#main/store/store.ts'
+import type { NewModel } from '#shared/models.ts'
 
 export const workspace = 'default'
 export const RESPONSES = 'openai_responses'
@@ -33,6 +34,7 @@ export async function openBay() {
   }
   return {
     ...core,
+    addInService: (model: NewModel) => core.addInService(model),
     server,
     store,
     place,
@@ -47,7 +49,7 @@ export async function openBay() {
       const rivals = [1, 2].map(() => fork('e2e/drills/health-rival.ts', { env: core.env, execArgv: [] }))
       const answers = () => Promise.all(rivals.map((rival) => once(rival, 'message')))
       onTestFinished(async () => {
-        await Promise.all(rivals.map((rival) => rival.kill() && once(rival, 'exit')))
+        await Promise.all(rivals.filter((rival) => rival.kill()).map((rival) => once(rival, 'exit')))
       })
       await answers()
       return async () => {
