@@ -32,7 +32,7 @@ function guard(baseline?: Figures, settings: Partial<Settings> = {}) {
     now: 0,
     state: undefined as RolloutState | undefined,
     /** Gives the kind of alert that the round raises. */
-    round(windows: Figures[], minutes = 5) {
+    round: (windows: Figures[], minutes = 5) => {
       run.now += minutes * MINUTE
       const baselines = baseline ? [{ ...HEALTHY, ...baseline }] : []
       const samples = { windows: windows.map((window) => ({ ...HEALTHY, ...window })), baselines }
