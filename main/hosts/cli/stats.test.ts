@@ -1,0 +1,23 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { openTestApp } from '#e2e/support/index.ts'
+import { scratchFolder } from '#e2e/support/scratch-store.ts'
+import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
+import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+
+test('stats prints and exports what another process logged, and refuses bad flags', async () => {
+  await using bay = await openTestApp()
+  bay.app.callLog.record(aCall([RATE_LIMITED, { input_tokens: 7 }]))
+  bay.app.callLog.record(aCall([{ ...RATE_LIMITED, model_name: 'b' }], { purpose: 'command' }))
+  await bay.app.callLog.flush()
+  const stats = (...flags: string[]) => runBuiltCli(['stats', ...flags], bay.env)
+  const json = async (...flags: string[]) => (await stats('--json', ...flags)).json()
+
+  const figures = { calls: 1, failed: 0, requests: 2, input_tokens: 7, output_tokens: null }
+  expect(await json('--since', '1h', '-m', 'a')).toMatchObject({ ...figures, rolling: { '5m': figures } })
+  expect((await stats()).stdout).toMatch(/^Success rate +50% /m)
+  const path = join(scratchFolder(), 'calls.csv')
+  expect(await json('--purpose', 'command', '--csv', path)).toEqual({ path, rows: 1 })
+  expect(await stats('--since', '1')).toMatchObject({ status: 2 })
+  expect(await stats('--purpose', 'fun')).toMatchObject({ status: 2, stderr: expect.stringContaining('gateway') })
+})
