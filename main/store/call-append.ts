@@ -34,7 +34,7 @@ export function appendCalls(prepare: Prepare, calls: readonly CallRecord[]): voi
     })
   }
   const insert = prepare(INSERT_REQUEST)
-  for (const row of rows) insert.run(...Object.values(row))
+  for (const row of rows) insert.run(...(Object.values(row) as unknown[]))
   prepare('UPDATE call_log_state SET last_id = ?').run(last_id + rows.length)
   for (const [source_id, own] of Map.groupBy(rows, (row) => row.source_id)) rollUp(prepare, source_id, own, fine_from)
 }

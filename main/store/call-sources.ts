@@ -11,7 +11,7 @@ export function listSources(db: Db, filter: SourceFilter): Promise<CallSource[]>
     .selectFrom('call_sources')
     .selectAll()
     .where('tenant_id', 'is not', null)
-    .where(({ and }) => and({ tenant_id, model_name, api_protocol, purpose, token }))
+    .where((match) => match.and({ tenant_id, model_name, api_protocol, purpose, token }))
     .execute()
 }
 

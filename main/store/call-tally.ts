@@ -80,7 +80,7 @@ export class Tally {
     }
     for (let slot = 0; offset < figures.length;) this.#add((slot += next()), next())
     if (errors_json === null) return
-    const errors: Record<string, number> = JSON.parse(errors_json)
+    const errors = JSON.parse(errors_json) as Record<string, number>
     for (const [code, count] of Object.entries(errors)) this.#addErrors(code as ErrorCode, count)
   }
 
