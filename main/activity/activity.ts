@@ -95,7 +95,6 @@ export class Activity {
           yield page.map((row) => csvLine(logRowOf(row, scan))).join('')
         }
       }
-      // @ts-expect-error It hands the text to `writeFile`, which takes chunks too.
       await replaceFile(filter.path, chunks(), this.#parts.platform.home)
       return { path: resolve(filter.path), rows }
     })

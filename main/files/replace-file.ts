@@ -4,7 +4,11 @@ import { basename, dirname, join, sep } from 'node:path'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 
 /** Writes all of `text` or nothing, and never inside `dataFolder`, whatever links lead there. */
-export async function replaceFile(path: string, text: string, dataFolder: string): Promise<void> {
+export async function replaceFile(
+  path: string,
+  text: string | AsyncIterable<string>,
+  dataFolder: string,
+): Promise<void> {
   try {
     const existing = await stat(path).catch(() => undefined)
     if (existing && !existing.isFile()) throw refusal('file_not_regular')
