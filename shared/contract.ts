@@ -7,6 +7,7 @@ import { backupsContract } from './backups.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
+import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
 import { byId, fields, inWorkspace } from './inputs.ts'
 import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
@@ -30,6 +31,7 @@ export type Topic =
   | 'keys'
   | 'activity'
   | 'health'
+  | 'gateway'
 
 export type AppEvent = { type: 'changed'; topic: Topic }
 
@@ -69,6 +71,7 @@ export const contract = {
   transfer: transferContract,
   activity: activityContract,
   health: healthContract,
+  gateway: gatewayContract,
   settings: {
     get: oc.output(type<Settings>()),
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),

@@ -60,6 +60,12 @@ export const ERROR_CODES = {
   MODEL_VERIFICATION_STALE: { category: 'configuration', status: 409 },
   MODEL_VERIFICATION_DEADLINE_EXCEEDED: { category: 'timeout', status: 504 },
 
+  GATEWAY_TOKEN_INVALID: { category: 'authentication', status: 401 },
+  GATEWAY_FORBIDDEN: { category: 'permission', status: 403 },
+  GATEWAY_PATH_UNKNOWN: { category: 'not_found', status: 404 },
+  GATEWAY_BODY_TOO_LARGE: { category: 'invalid_request', status: 413 },
+  GATEWAY_BUSY: { category: 'rate_limit', status: 429, retryable: true },
+
   WORKSPACE_NOT_FOUND: { category: 'not_found', status: 404 },
   INPUT_INVALID: { category: 'invalid_request', status: 422 },
   PORT_UNAVAILABLE: { category: 'configuration', status: 409 },

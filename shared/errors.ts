@@ -1,6 +1,7 @@
 import callReasons from '#locales/en/call-reasons.json' with { type: 'json' }
 import configReasons from '#locales/en/config-reasons.json' with { type: 'json' }
 import fleetReasons from '#locales/en/fleet-reasons.json' with { type: 'json' }
+import gatewayReasons from '#locales/en/gateway-reasons.json' with { type: 'json' }
 import healthReasons from '#locales/en/health-reasons.json' with { type: 'json' }
 import networkReasons from '#locales/en/network-reasons.json' with { type: 'json' }
 import playgroundReasons from '#locales/en/playground-reasons.json' with { type: 'json' }
@@ -15,6 +16,7 @@ const REASON_HINTS = {
   ...networkReasons,
   ...playgroundReasons,
   ...fleetReasons,
+  ...gatewayReasons,
   ...healthReasons,
   ...transferReasons,
   ...storeReasons,

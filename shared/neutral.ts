@@ -77,9 +77,15 @@ export interface ModelRequest {
   tool_choice?: ToolChoice
   temperature?: number
   top_p?: number
+  /** Sent only where the protocol has it. */
+  top_k?: number
   max_output_tokens?: number
   reasoning_effort?: ReasoningEffort
   stop?: string[]
+  /** False asks for at most one call in a turn. */
+  parallel_tool_calls?: boolean
+  /** The next request will begin as this one does, so a protocol that caches only when asked should be asked. */
+  cache?: boolean
   /** Asks for a JSON object, of this schema if one is given. */
   json?: { schema?: JsonObject }
 }

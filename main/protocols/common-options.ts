@@ -19,6 +19,7 @@ export const COMMON_OPTIONS = {
   paths: structured(() => z.strictObject({ chat: ownPath(), models: ownPath(), embeddings: ownPath() }), {
     chat: '/generate',
   }),
+  omit: structured(() => z.array(z.string().regex(/^[\w.-]{1,100}$/)).max(100), ['context_management']),
   extra_body: structured(() => z.record(z.string(), z.unknown()), { top_k: 40 }),
 }
 

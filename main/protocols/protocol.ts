@@ -7,9 +7,10 @@ import type { OptionTable } from './option.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
 import type { Remedy } from './remedy.ts'
 import type { Sdk } from './sending/sdk.ts'
+import type { Face } from './serving/face.ts'
 import type { SocketTransport } from './socket-transport.ts'
 
-export type Operation = 'generate' | 'stream' | 'models' | 'embeddings'
+export type Operation = 'generate' | 'stream' | 'models' | 'embeddings' | 'count'
 
 /** Where a request goes. */
 export interface Address<Options = CommonOptions> {
@@ -59,6 +60,11 @@ export interface Protocol<Options = CommonOptions> {
   readModels(document: unknown): ModelPage | undefined
   remedies: readonly Remedy<Options>[]
   embeddings?: EmbeddingFormat
+  /** Where the endpoint counts tokens: the request, made from one to generate, and the count in its reply. */
+  counting?: { encode(body: JsonObject, model: string): JsonObject; read(document: JsonObject): number | null }
+  /** Every request must name a token limit. */
+  needs_token_limit?: true
+  loadFace(): Promise<Face<Options>>
   loadSdk(): Promise<Sdk>
   /** Where these options ask for a WebSocket. */
   loadSocket?(options: Options): Promise<SocketTransport> | undefined

@@ -6,7 +6,8 @@ const OWN_PATH = { generate: 'chat', stream: 'chat', models: 'models', embedding
 export function requestUrl(protocol: Protocol, address: Address, operation: Operation): URL {
   const url = new URL(address.base_url)
   const [usual = '', query] = protocol.path(operation, address).split('?')
-  const own = address.options.paths?.[OWN_PATH[operation]]?.replaceAll('{model}', encodeURIComponent(address.model))
+  const ownPath = operation === 'count' ? undefined : address.options.paths?.[OWN_PATH[operation]]
+  const own = ownPath?.replaceAll('{model}', encodeURIComponent(address.model))
   // Gemini names its method after a colon, and an own path has to serve both methods.
   const method = /:\w+$/.exec(usual)?.[0]
   const path = own && method ? own.replace(/:\w+$/, '') + method : (own ?? usual)

@@ -19,6 +19,8 @@ import keys from '#locales/en/keys.json'
 import healthReasons from '#locales/en/health-reasons.json'
 import activity from '#locales/en/activity.json'
 import health from '#locales/en/health.json'
+import gatewayReasons from '#locales/en/gateway-reasons.json'
+import gateway from '#locales/en/gateway.json'
 import settings from '#locales/en/settings.json'
 import storeReasons from '#locales/en/store-reasons.json'
 import suggestions from '#locales/en/suggestions.json'
@@ -31,6 +33,7 @@ const reasons = {
   ...networkReasons,
   ...playgroundReasons,
   ...fleetReasons,
+  ...gatewayReasons,
   ...healthReasons,
   ...transferReasons,
   ...storeReasons,
@@ -52,6 +55,7 @@ export const en = {
   workspaces,
   activity,
   health,
+  gateway,
   settings,
   suggestions,
   verification,

@@ -19,6 +19,8 @@ import keys from '#locales/zh-CN/keys.json'
 import healthReasons from '#locales/zh-CN/health-reasons.json'
 import activity from '#locales/zh-CN/activity.json'
 import health from '#locales/zh-CN/health.json'
+import gatewayReasons from '#locales/zh-CN/gateway-reasons.json'
+import gateway from '#locales/zh-CN/gateway.json'
 import settings from '#locales/zh-CN/settings.json'
 import storeReasons from '#locales/zh-CN/store-reasons.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
@@ -31,6 +33,7 @@ const reasons = {
   ...networkReasons,
   ...playgroundReasons,
   ...fleetReasons,
+  ...gatewayReasons,
   ...healthReasons,
   ...transferReasons,
   ...storeReasons,
@@ -52,6 +55,7 @@ export const zh = {
   workspaces,
   activity,
   health,
+  gateway,
   settings,
   suggestions,
   verification,

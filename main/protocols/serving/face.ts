@@ -1,0 +1,75 @@
+// A protocol's other direction: what the gateway reads from a client and sends back, through the neutral format.
+import type { IncomingHttpHeaders } from 'node:http'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
+import type { CommonOptions } from '../common-options.ts'
+
+export interface FaceRoute {
+  operation: 'generate' | 'count' | 'embeddings' | 'models'
+  /** Where the path says these. Otherwise they are the body's `model` and `stream`. */
+  model?: string
+  stream?: boolean
+}
+
+/** A failure as a client is told of it. */
+export interface Failure {
+  status: number
+  code: ErrorCode
+  message: string
+}
+
+/** Each method gives the text to send, which may be empty. Whichever is called first also opens the stream. */
+export interface StreamWriter {
+  /** A tool call's events may interleave with any other block's, and it may end only when the reply does. */
+  block(event: BlockEvent): string
+  end(reply: Reply): string
+  fail(failure: Failure): string
+  keepAlive(): string
+}
+
+/** A client's request, read, and how to answer it. `model` is the name that the client asked for. */
+export interface Asked {
+  /** It has no reasoning and no native data: the gateway puts back what it has kept of those, by call id. */
+  request: ModelRequest
+  /** Names of the fields that were left out. Never their values. */
+  dropped: string[]
+  reply(reply: Reply, model: string): JsonObject
+  stream(model: string): StreamWriter
+}
+
+/** What a request that stays in its protocol takes from the model. */
+export interface OwnSettings<Options = CommonOptions> {
+  model: string
+  options: Options
+  temperature: number | null
+  max_output_tokens: number | null
+  stream: boolean
+  /** Whether a signature is known to be ours, or another endpoint's. */
+  isForeign(signature: string): boolean
+}
+
+export interface Face<Options = CommonOptions> {
+  /** The path has no query. Where several faces share a path, the headers decide. */
+  route(method: string, path: string, headers: IncomingHttpHeaders): FaceRoute | undefined
+  /** Throws `badRequest` for a wrong shape, and for what would change the meaning and cannot be carried. */
+  read(body: JsonObject): Asked
+  /**
+   * The body for an endpoint of this same protocol: the model's id, its tuning where the client sent none, the limit
+   * held to the model's, and no foreign reasoning. All else is intact, and `body` itself is not changed. Options that
+   * land in a field, `extra_body` and `omit` are applied afterwards. Throws `badRequest` for a body without its turns.
+   */
+  forward(body: JsonObject, own: OwnSettings<Options>): JsonObject
+  /** The client's headers that go on with it, in lower case. */
+  forwarded_headers: readonly string[]
+  /** Global. In a stream that is passed on, it finds the frames with a stop reason, usage or the end marker. */
+  notable: RegExp
+  /** For a stream that is passed on. */
+  keep_alive: string
+  /** The event that ends a stream that is passed on, where it has failed. */
+  streamError(failure: Failure): string
+  error(failure: Failure): JsonObject
+  models(names: readonly string[]): JsonObject
+  /** Where the protocol counts tokens: the request to generate that a request to count holds, and the answer. */
+  counting?: { unwrap(body: JsonObject): JsonObject; answer(tokens: number): JsonObject }
+}

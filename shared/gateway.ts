@@ -1,0 +1,39 @@
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { ErrorInfo } from './errors.ts'
+import { inWorkspace } from './inputs.ts'
+
+export const DEFAULT_GATEWAY_PORT = 7787
+
+export interface GatewayState {
+  /** The setting, which the app follows at each start. */
+  enabled: boolean
+  port: number
+  /** A bare origin, while it listens. */
+  url: string | null
+  /** Why it is enabled but not listening. */
+  error: ErrorInfo | null
+}
+
+export interface TokenView {
+  name: string
+  /** The name of the model or route that answers for unknown names. */
+  fallback: string | null
+  created_at: string
+  last_used_at: string | null
+}
+
+/** Changes, and a token's use, announce the `gateway` topic. */
+export const gatewayContract = {
+  state: oc.output(type<GatewayState>()),
+  configure: oc
+    .input(z.object({ enabled: z.boolean().optional(), port: z.number().optional() }))
+    .output(type<GatewayState>()),
+  /** Those not revoked. */
+  tokens: oc.input(inWorkspace).output(type<TokenView[]>()),
+  /** The only time that the token itself is shown. */
+  createToken: oc
+    .input(inWorkspace.extend({ name: z.string(), fallback: z.string().optional() }))
+    .output(type<TokenView & { token: string }>()),
+  revokeToken: oc.input(inWorkspace.extend({ name: z.string() })).output(type<TokenView>()),
+}
