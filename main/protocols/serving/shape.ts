@@ -1,0 +1,72 @@
+// A client's request is read through these. `at` names the field for the error, and should be a constant, so that
+// a large request is read without building a string. An optional field that is null counts as absent.
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { badRequest } from './bad-request.ts'
+
+export function asString(value: unknown, at: string): string {
+  if (typeof value === 'string') return value
+  throw badRequest(`${at} must be a string`)
+}
+
+/** A string that is not empty, such as an id. */
+export function asName(value: unknown, at: string): string {
+  if (typeof value === 'string' && value !== '') return value
+  throw badRequest(`${at} must be a string that is not empty`)
+}
+
+export function asNumber(value: unknown, at: string): number {
+  if (typeof value === 'number' && Number.isFinite(value)) return value
+  throw badRequest(`${at} must be a number`)
+}
+
+export function asCount(value: unknown, at: string): number {
+  if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) return value
+  throw badRequest(`${at} must be a whole number, 0 or more`)
+}
+
+export function asBoolean(value: unknown, at: string): boolean {
+  if (typeof value === 'boolean') return value
+  throw badRequest(`${at} must be true or false`)
+}
+
+export function asObject(value: unknown, at: string): JsonObject {
+  if (isObject(value)) return value
+  throw badRequest(`${at} must be an object`)
+}
+
+export function asObjects(value: unknown, at: string): JsonObject[] {
+  if (Array.isArray(value) && value.every(isObject)) return value
+  throw badRequest(`${at} must be a list of objects`)
+}
+
+export function asStrings(value: unknown, at: string): string[] {
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value
+  throw badRequest(`${at} must be a list of strings`)
+}
+
+export function asOneOf<Choice extends string>(value: unknown, at: string, choices: readonly Choice[]): Choice {
+  const found = choices.find((choice) => choice === value)
+  if (found !== undefined) return found
+  throw badRequest(`${at} must be one of ${choices.join(', ')}`)
+}
+
+/** As in `optional(asNumber, body.top_p, 'top_p')`. */
+export function optional<Value>(
+  read: (value: unknown, at: string) => Value,
+  value: unknown,
+  at: string,
+): Value | undefined {
+  return value === undefined || value === null ? undefined : read(value, at)
+}
+
+/** A field's or a type's name, fit for an error or the log: whatever does not look like a name may be content. */
+export function nameOf(value: unknown): string {
+  return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value) ? value : '(unnamed)'
+}
+
+/** The names of the fields that are set and not `known`, each after `prefix`. */
+export function unknownFields(fields: JsonObject, known: ReadonlySet<string>, prefix = ''): string[] {
+  return Object.keys(fields)
+    .filter((name) => !known.has(name) && fields[name] !== null && fields[name] !== undefined)
+    .map((name) => prefix + nameOf(name))
+}

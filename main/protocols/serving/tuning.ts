@@ -1,0 +1,14 @@
+// The client's tuning wins over the model's. What is not a number is left for the endpoint to refuse.
+import type { OwnSettings } from './face.ts'
+
+type Tuning = Pick<OwnSettings, 'temperature' | 'max_output_tokens'>
+
+export function tunedTemperature(asked: unknown, { temperature }: Tuning): unknown {
+  return asked ?? temperature ?? undefined
+}
+
+/** The client's token limit, held to the model's. */
+export function tunedLimit(asked: unknown, { max_output_tokens }: Tuning): unknown {
+  if (typeof asked === 'number') return Math.min(asked, max_output_tokens ?? Infinity)
+  return asked ?? max_output_tokens ?? undefined
+}
