@@ -1,0 +1,128 @@
+import type { Logger } from '#main/log/logger.ts'
+import type { Platform } from '#main/platform.ts'
+import type { Vault } from '#main/secrets/vault.ts'
+import { KeptTurns, type SealedTurn } from '#main/store/kept-turns.ts'
+import type { AssistantBlock, Message } from '#shared/neutral.ts'
+import { isMinted, mintId, shortenIds } from './call-ids.ts'
+import { type KeptTurn, restoreHistory, turnToKeep } from './kept-turn.ts'
+import { type Recent, RecentTurns } from './recent-turns.ts'
+
+const HOUR_MS = 3_600_000
+const KEPT_FOR_MS = 7 * 24 * HOUR_MS
+const NOTHING_KEPT: Recent = { size: 0, expires_at: Infinity }
+
+const keyOf = (workspace: string, id: string): string => `${id} ${workspace}`
+
+interface Needs {
+  vault: Vault
+  platform: Pick<Platform, 'home'>
+  log: Logger
+}
+
+/** Carries reasoning and signatures through clients that have no field for them, by the one thing all return: call ids. */
+export class Continuity {
+  readonly mintId = mintId
+  readonly shortenIds = shortenIds
+
+  readonly #vault: Vault
+  readonly #log: Logger
+  readonly #file: KeptTurns
+  readonly #recent = new RecentTurns()
+  readonly #sweeper = setInterval(() => this.#sweep(), HOUR_MS).unref()
+  #isClosed = false
+
+  constructor({ vault, platform, log }: Needs) {
+    this.#vault = vault
+    this.#log = log
+    this.#file = new KeptTurns(platform.home)
+    this.#sweep()
+  }
+
+  /** `minted` has the client's id for each call in `content`. Never rejects: the reply is good without it. */
+  remember(workspace: string, content: AssistantBlock[], minted: string[]): Promise<void> | undefined {
+    const turn = turnToKeep(content, minted)
+    return turn && this.#keep(workspace, turn).catch((error) => this.#log.warn({ error }, 'A turn could not be kept'))
+  }
+
+  /** Puts back what the client could not carry. It waits only where a turn has to be unsealed. */
+  restore(workspace: string, messages: Message[]): Message[] | Promise<Message[]> {
+    const ids = mintedIdsIn(messages)
+    if (ids.length === 0) return messages
+    const now = Date.now()
+    const kept = new Map<string, KeptTurn>()
+    const toOpen = new Map<string, SealedTurn>()
+    for (const id of ids) {
+      const key = keyOf(workspace, id)
+      const recent = this.#recent.get(key)
+      if (recent?.turn && recent.expires_at > now) kept.set(id, recent.turn)
+      const found = recent ? undefined : this.#find(key)
+      if (found) toOpen.set(id, found)
+    }
+    if (toOpen.size === 0) return restoreHistory(messages, kept)
+    return this.#openInto(kept, workspace, toOpen).then(() => restoreHistory(messages, kept))
+  }
+
+  close(): void {
+    this.#isClosed = true
+    clearInterval(this.#sweeper)
+    this.#file.close()
+  }
+
+  async #keep(workspace: string, turn: KeptTurn): Promise<void> {
+    const text = JSON.stringify(turn)
+    const expires_at = Date.now() + KEPT_FOR_MS
+    this.#hold(workspace, turn, text.length, expires_at)
+    const sealed = await this.#vault.seal({ keys: [text], headers: {} })
+    const keys = turn.minted.map((id) => keyOf(workspace, id))
+    if (sealed !== null && !this.#isClosed) this.#file.add(keys, { sealed, expires_at })
+  }
+
+  #hold(workspace: string, turn: KeptTurn, size: number, expires_at: number): void {
+    const recent = { turn, size: size / turn.minted.length, expires_at }
+    for (const id of turn.minted) this.#recent.set(keyOf(workspace, id), recent)
+  }
+
+  #find(key: string): SealedTurn | undefined {
+    if (this.#isClosed) return undefined
+    try {
+      const found = this.#file.find(key)
+      if (!found) this.#recent.set(key, NOTHING_KEPT)
+      return found
+    } catch (error) {
+      this.#log.warn({ error }, 'A kept turn could not be read')
+      return undefined
+    }
+  }
+
+  async #openInto(kept: Map<string, KeptTurn>, workspace: string, toOpen: Map<string, SealedTurn>): Promise<void> {
+    let error: unknown
+    for (const [id, { sealed, expires_at }] of toOpen) {
+      if (kept.has(id)) continue
+      try {
+        const [text = ''] = (await this.#vault.open(sealed)).keys
+        const turn = JSON.parse(text) as KeptTurn
+        this.#hold(workspace, turn, text.length, expires_at)
+        for (const sibling of turn.minted) kept.set(sibling, turn)
+      } catch (cause) {
+        error = cause
+      }
+    }
+    if (error) this.#log.warn({ error }, 'A kept turn could not be unsealed')
+  }
+
+  #sweep(): void {
+    try {
+      this.#file.deleteExpired()
+    } catch (error) {
+      this.#log.warn({ error }, 'Expired turns could not be deleted')
+    }
+  }
+}
+
+function mintedIdsIn(messages: readonly Message[]): string[] {
+  const ids: string[] = []
+  for (const { content } of messages) {
+    for (const block of content) if (block.type === 'tool_call' && isMinted(block.id)) ids.push(block.id)
+  }
+  return ids
+}
