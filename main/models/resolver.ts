@@ -47,8 +47,11 @@ interface Resolved {
 /** The only way from the store to a driver. */
 export class Resolver {
   readonly #store: Store
-  /** Saves hashing and checking a configuration again. The row, and so its trust, is still read for every call. */
+  /** Saves hashing and checking a configuration again when its row is read anew. */
   readonly #byId = new Map<string, Resolved>()
+  /** Good only until the next commit by any process, which every call asks the store about. */
+  readonly #lineups = new Map<string, Promise<ModelSnapshot[]>>()
+  #lineupsVersion = ''
 
   constructor(store: Store) {
     this.#store = store
@@ -56,6 +59,19 @@ export class Resolver {
 
   /** Who may answer a call, in order: a model, or those of a route that are in service. No `ref` means the default. */
   lineup(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+    const version = this.#store.version()
+    if (version !== this.#lineupsVersion) this.#lineups.clear()
+    this.#lineupsVersion = version
+    const key = `${workspace}\n${ref ? ('id' in ref ? `id ${ref.id}` : `name ${ref.name}`) : ''}`
+    const known = this.#lineups.get(key)
+    if (known) return known
+    const lineup = this.#readLineup(workspace, ref)
+    this.#lineups.set(key, lineup)
+    lineup.catch(() => this.#lineups.delete(key))
+    return lineup
+  }
+
+  #readLineup(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
     return this.#store.read(async (db) => {
       const model = await findModel(db, workspace, ref)
       if (model) return [this.#admit(model)]

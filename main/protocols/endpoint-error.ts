@@ -1,13 +1,16 @@
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { type DebugRecord, type ErrorDetails, ModelbayError } from '#shared/errors.ts'
 
-/** A failed request. The endpoint's own words are only in `debug`, scrubbed, which is never serialised with it. */
+/** A failed request. The endpoint's own words are kept apart, scrubbed, and never serialised with it. */
 export class EndpointError extends ModelbayError {
   readonly debug: DebugRecord | null
+  /** The endpoint's error as it shaped it, scrubbed. */
+  readonly said: unknown
 
-  constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null) {
+  constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null, said?: unknown) {
     super(code, details)
     this.debug = debug
+    this.said = said
   }
 
   /** Whether the endpoint turned the request down in words that match. */

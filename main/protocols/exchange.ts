@@ -1,7 +1,7 @@
 import { scrub } from '#main/log/scrub.ts'
 import type { HttpHeaders, HttpReply, Network } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
-import type { JsonObject } from '#shared/json.ts'
+import { type JsonObject, parseJson } from '#shared/json.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Address, Protocol } from './protocol.ts'
 import { classify, isWebPage, wordsOf } from './reading/classify.ts'
@@ -26,6 +26,17 @@ export interface Supervision {
   signal?: AbortSignal
   backpressure?: Backpressure
   trace?: Trace
+  /** Told when the endpoint's status is a success. */
+  onAccepted?: () => void
+}
+
+export interface Outgoing {
+  url: URL
+  /** An object goes through the protocol's SDK. Text is sent as it is. */
+  body?: JsonObject | string
+  /** A gateway client's own. */
+  headers?: Record<string, string>
+  socket?: SocketTransport
 }
 
 const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
@@ -36,21 +47,22 @@ const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id',
  */
 export async function exchange(
   endpoint: Endpoint,
-  { url, body, socket }: { url: URL; body?: JsonObject; socket?: SocketTransport },
+  { url, body, socket, headers: passed }: Outgoing,
   consumer: BodyConsumer,
-  { limits, signal, backpressure, trace = {} }: Supervision,
+  { limits, signal, backpressure, onAccepted, trace = {} }: Supervision,
 ): Promise<string | null> {
   const { protocol, network } = endpoint
-  const sdk = body && (await protocol.loadSdk())
-  const headers = requestHeaders(protocol, endpoint.options, endpoint)
+  const sdk = typeof body === 'object' && (await protocol.loadSdk())
+  const headers = requestHeaders(protocol, endpoint.options, endpoint, passed)
   const watchdog = new Watchdog(limits, signal)
   const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
   const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
   let reply: HttpReply | undefined
   if (!watchdog.signal.aborted) trace.sent_at = performance.now()
   try {
-    if (socket && body) reply = await socket(network, request, body)
-    reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit())
+    if (socket && sdk) reply = await socket(network, request, body)
+    reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit(body as string | undefined))
+    if (reply.status < 300) onAccepted?.()
     await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {
@@ -81,6 +93,7 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
       content_type: content_type ? scrub(content_type, secretsOf(endpoint)) : null,
       said: scrub(said, secretsOf(endpoint)).slice(0, isWebPage(said) ? 500 : undefined),
     },
+    complaint && parseJson(scrub(JSON.stringify(complaint.said) ?? '', secretsOf(endpoint))),
   )
 }
 

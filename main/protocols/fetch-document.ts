@@ -1,12 +1,12 @@
-import { isObject, type JsonObject } from '#shared/json.ts'
-import { type Endpoint, exchange, type Supervision } from './exchange.ts'
+import { isObject } from '#shared/json.ts'
+import { type Endpoint, exchange, type Outgoing, type Supervision } from './exchange.ts'
 import { errorIn } from './reading/classify.ts'
 import { Complaint, readDocument, unexpected } from './reading/document.ts'
 
 /** One request whose reply is a JSON document. `read` gives undefined for a document of the wrong shape. */
 export async function fetchDocument<Value>(
   endpoint: Endpoint,
-  request: { url: URL; body?: JsonObject },
+  request: Outgoing,
   read: (document: unknown) => Value | undefined,
   supervision: Supervision,
 ): Promise<Value> {

@@ -1,5 +1,6 @@
 // The driver: one neutral request out, one neutral reply in. It translates, and neither retries nor repairs.
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { type Endpoint, exchange, type Supervision } from './exchange.ts'
 import { ReplyBuilder } from './reading/reply-builder.ts'
@@ -32,7 +33,7 @@ export interface Outcome {
 }
 
 export async function generate(endpoint: Endpoint, request: ModelRequest, generation: Generation): Promise<Outcome> {
-  const { protocol, options, model } = endpoint
+  const { protocol, options } = endpoint
   const issuer = issuerOf(protocol, endpoint, endpoint.key)
   const builder = new ReplyBuilder({
     issuer,
@@ -46,16 +47,8 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
   let error: ModelbayError | undefined
   try {
-    const prepared = prepare(request, endpoint, issuer, generation)
-    const encoded = protocol.encode({
-      request: prepared,
-      model,
-      options,
-      stream,
-      answer_tokens: generation.answer_tokens,
-    })
     const url = requestUrl(protocol, endpoint, stream ? 'stream' : 'generate')
-    const body = withOptions(encoded, protocol, options)
+    const body = encodeRequest(endpoint, request, { ...generation, stream }, issuer)
     const { max_body_bytes } = generation
     if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
@@ -73,6 +66,23 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
 }
 
+type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'>
+
+export function encodeRequest(
+  endpoint: Endpoint,
+  request: ModelRequest,
+  encoding: Encoding,
+  issuer = issuerOf(endpoint.protocol, endpoint, endpoint.key),
+): JsonObject {
+  const { protocol, options, model } = endpoint
+  const { stream, answer_tokens } = encoding
+  return withOptions(
+    protocol.encode({ request: prepare(request, endpoint, issuer, encoding), model, options, stream, answer_tokens }),
+    protocol,
+    options,
+  )
+}
+
 async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<TextCallRecogniser | undefined> {
   if (!tools?.length || tool_choice === 'none') return undefined
   const { TextCallRecogniser } = await import('./reading/text-calls/recogniser.ts')
@@ -83,7 +93,7 @@ function prepare(
   request: ModelRequest,
   { protocol, options }: Endpoint,
   issuer: string,
-  { json_by_prompt }: Generation,
+  { json_by_prompt }: Encoding,
 ): ModelRequest {
   const hasTools = request.tools !== undefined && request.tools.length > 0
   const own: ModelRequest = {

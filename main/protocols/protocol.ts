@@ -44,6 +44,8 @@ export interface Protocol<Options = CommonOptions> {
   max_temperature: number
   /** The header in which the vendor takes its key; `authorization` means Bearer. */
   key_header: string
+  /** Headers whose values from a gateway client and from the model's options add up. */
+  list_headers?: readonly string[]
   options: OptionTable
   /** The body's fields, as dotted paths, that the product controls and `extra_body` may not set. */
   controlled_fields: readonly string[]

@@ -41,6 +41,7 @@ export class Store {
   readonly #refuseIfNewer: () => void
   readonly #fileId: bigint | undefined
   #replaced = false
+  #commits = 0
   readonly #watchers = new Set<NodeJS.Timeout>()
 
   constructor(sqlite: Database) {
@@ -75,6 +76,7 @@ export class Store {
           return changed
         })
         this.#ownWrites.store_writes += counted
+        this.#commits++
         return result
       })
     } catch (error) {
@@ -87,6 +89,11 @@ export class Store {
     const result = await this.write(change)
     await this.read((db) => sql`pragma wal_checkpoint(truncate)`.execute(db))
     return result
+  }
+
+  /** A cheap mark that moves on any commit but this process's writes to the call log, to cache reads against. */
+  version(): string {
+    return `${this.#prepare<number>('PRAGMA data_version').pluck().get()} ${this.#commits} ${this.#replaced}`
   }
 
   readLog<Result>(query: (prepare: Prepare) => Result): Promise<Result> {

@@ -24,15 +24,22 @@ export function parseBounded(text: string): unknown {
 function isExcessive(text: string): boolean {
   let depth = 0
   let containers = 0
-  let quoted = false
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at)
-    if (unit === QUOTE) quoted = !quoted
-    else if (quoted) at += unit === BACKSLASH ? 1 : 0
+    if (unit === QUOTE) at = closingQuote(text, at)
     else if (unit === CLOSE_LIST || unit === CLOSE_OBJECT) depth--
     else if (unit === OPEN_LIST || unit === OPEN_OBJECT) {
       if (++depth > MAX_DEPTH || ++containers > MAX_CONTAINERS) return true
     }
   }
   return false
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let escapes = 0
+    while (text.charCodeAt(at - 1 - escapes) === BACKSLASH) escapes++
+    if (escapes % 2 === 0) return at
+  }
+  return text.length
 }

@@ -149,9 +149,15 @@ export class ReplyBuilder {
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
     }
     if (this.trailer) this.opaque(this.trailer)
+    return this.stopReason
+  }
+
+  get stopReason(): StopReason {
+    const { ending = 'stop' } = this
     const has = (type: AssistantBlock['type']): boolean => this.#blocks.some((block) => block?.type === type)
     if (ending === 'max_tokens' || ending === 'content_filter') return ending
-    if (has('tool_call')) return 'tool_use'
+    if (ending === 'malformed') return 'other'
+    if (has('tool_call') || this.#drafts.size > 0) return 'tool_use'
     if (has('refusal')) return 'refusal'
     return ending === 'tool_use' ? 'stop' : ending
   }

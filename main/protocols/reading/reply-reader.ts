@@ -34,7 +34,8 @@ export class ReplyReader implements BodyConsumer {
     this.#frame(data, event)
     this.#aside(this.#parser.takeUnframed())
   })
-  #recognised = false
+  /** Something of this protocol has arrived. */
+  recognised = false
   #stranger: JsonObject | undefined
   #ending = false
   #asides = 0
@@ -106,23 +107,23 @@ export class ReplyReader implements BodyConsumer {
     const error = errorIn(payload)
     if (error) throw new Complaint(error)
     if (this.#protocol.recognises(payload)) {
-      this.#recognised = true
+      this.recognised = true
       this.#read(payload)
     } else if (isRelayError(payload)) throw new Complaint(payload)
     else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
   }
 
   #endStream(unframed: string): void {
-    if (this.#reply.closed && this.#recognised) return
+    if (this.#reply.closed && this.recognised) return
     this.#aside(unframed)
-    if (!this.#recognised && this.#stranger) throw strangerError(this.#stranger)
+    if (!this.recognised && this.#stranger) throw strangerError(this.#stranger)
     if (this.state === 'open') throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
   }
 
   #endDocument(text: string, broken: boolean): void {
     const document = readDocument(text, broken)
     for (const payload of [document].flat()) if (isObject(payload)) this.#payload(payload)
-    if (!this.#recognised) throw strangerError(this.#stranger ?? document)
+    if (!this.recognised) throw strangerError(this.#stranger ?? document)
     if (this.#reply.ending) return
     // A whole reply may leave out its stop reason, but not its choices; a list of chunks is a stream and needs one.
     if (Array.isArray(document)) throw new ModelbayError('MODEL_STREAM_INTERRUPTED')

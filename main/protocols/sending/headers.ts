@@ -11,11 +11,16 @@ export function requestHeaders(
   protocol: Protocol,
   options: CommonOptions,
   { key, headers: custom }: Authority,
+  passed: Record<string, string> = {},
 ): Record<string, string> {
   const headers: Record<string, string> = { 'content-type': 'application/json' }
   for (const [name, { header, default: usual }] of Object.entries(protocol.options)) {
     const value = header && ((options as Record<string, unknown>)[name] ?? usual)
     if (header && typeof value === 'string') headers[header] = value
+  }
+  for (const [name, value] of Object.entries(passed)) {
+    // A list, such as of betas, keeps the model's own entries too.
+    headers[name] = protocol.list_headers?.includes(name) && headers[name] ? `${value},${headers[name]}` : value
   }
   if (key !== undefined) {
     for (const name of keyHeaders(protocol, options)) headers[name] = name === 'authorization' ? `Bearer ${key}` : key

@@ -1,0 +1,47 @@
+import { EndpointError } from '#main/protocols/endpoint-error.ts'
+import { object, string } from '#main/protocols/loose.ts'
+import type { Face, Failure } from '#main/protocols/serving/face.ts'
+import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
+import type { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+
+/** To a client, a model that is out of service does not exist. */
+const NOT_SERVED = new Set<ErrorCode>([
+  'MODEL_CONFIG_VERIFICATION_REQUIRED',
+  'MODEL_CONFIG_DISABLED',
+  'MODEL_NO_DEFAULT',
+  'MODEL_PROTOCOL_UNSUPPORTED',
+  'MODEL_KEY_REQUIRED',
+])
+
+function statusOf(code: ErrorCode): number {
+  if (NOT_SERVED.has(code)) return 404
+  // A client that is still there to hear of a cancellation has been cut off by our stopping.
+  if (code === 'MODEL_CANCELLED') return 503
+  const { category, status } = traitsOf(code)
+  return category === 'invalid_request' && status === 422 ? 400 : status
+}
+
+/** The error, where it is an endpoint's 400 to a request that was passed on: agents recover by reading its words. */
+export function inOwnWords(error: ModelbayError, api_protocol: string): EndpointError | undefined {
+  const passedOn = error instanceof EndpointError && error.details.api_protocol === api_protocol
+  return passedOn && statusOf(error.code) === 400 ? error : undefined
+}
+
+export function failureOf(error: ModelbayError, own?: EndpointError): Failure {
+  const { code, message, hint, reason } = error.toJSON()
+  const theirs = string(object(own?.said).message) || own?.debug?.said
+  return { status: statusOf(code), code, message: theirs || (reason === 'bad_request' ? hint : `${message} ${hint}`) }
+}
+
+/** The client's envelope, with the endpoint's own fields in it where its words are kept. */
+export function envelopeOf(face: Face, failure: Failure, own?: EndpointError): JsonObject {
+  const envelope = face.error(failure)
+  const ours = object(envelope.error)
+  const theirs = object(own?.said)
+  if (typeof theirs.message !== 'string') return envelope
+  return {
+    ...envelope,
+    error: failure.code === 'MODEL_CONTEXT_TOO_LONG' ? { ...theirs, ...ours } : { ...ours, ...theirs },
+  }
+}

@@ -1,0 +1,25 @@
+import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
+import type { ModelSnapshot } from '#main/models/resolver.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { ModelKind } from '#shared/models.ts'
+import type { Visit } from './visit.ts'
+
+/** Who answers a visit. A token's fallback covers names that are unknown, never a model that is out of service. */
+export async function lineupFor(
+  dispatcher: Dispatcher,
+  { grant, model }: Visit,
+  kind: ModelKind,
+): Promise<{ target: Target; lineup: ModelSnapshot[] }> {
+  const target: Target = {
+    workspace: grant.workspace,
+    model: model === 'default' ? undefined : { name: model },
+    purpose: 'gateway',
+    token: grant.name,
+  }
+  try {
+    return { target, lineup: await dispatcher.resolve(target, kind) }
+  } catch (error) {
+    if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
+    return { target, lineup: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
+  }
+}

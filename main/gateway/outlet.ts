@@ -1,0 +1,109 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import type { Failure } from '#main/protocols/serving/face.ts'
+
+/** After the first token, writes are joined to about one for each frame of a screen. */
+const WRITE_GAP_MS = 16
+
+/** How long headers wait after the endpoint's own, since a refusal often hides in a stream's first event. */
+const TICK_MS = 500
+const KEEP_ALIVE_MS = 5000
+
+const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
+
+/** What to say, in the client's protocol, when there is nothing to say and when all has gone wrong. */
+export interface Dialect {
+  keepAlive(): string
+  fail(failure: Failure): string
+}
+
+/** The way back to one client. */
+export class Outlet {
+  readonly #response: ServerResponse
+  #dialect: Dialect | undefined
+  #pending = ''
+  #lastWriteAt = -Infinity
+  #gap: NodeJS.Timeout | undefined
+  #ticker: NodeJS.Timeout | undefined
+
+  constructor(response: ServerResponse) {
+    this.#response = response
+  }
+
+  json(status: number, body: string, headers?: OutgoingHttpHeaders): void {
+    this.#stopTimers()
+    const bytes = Buffer.from(body)
+    this.#response
+      .writeHead(status, { 'content-type': 'application/json', 'content-length': bytes.length, ...headers })
+      .end(bytes)
+  }
+
+  /** The endpoint has accepted the request, so headers may follow, and keep-alives after them. */
+  accepted(dialect: Dialect): void {
+    this.#dialect = dialect
+    this.#ticker ??= setInterval(() => this.#tick(), TICK_MS)
+  }
+
+  queue(text: string): void {
+    this.#pending += text
+  }
+
+  /** Sends what is queued, now or within the gap. While the client is behind, gives a promise of its catching up. */
+  release(): Promise<unknown> | undefined {
+    if (this.#pending !== '') {
+      const wait = this.#lastWriteAt + WRITE_GAP_MS - performance.now()
+      const isPlenty = this.#pending.length >= this.#response.writableHighWaterMark
+      if (wait <= 0 || isPlenty) this.#flush()
+      else this.#gap ??= setTimeout(() => this.#flush(), wait)
+    }
+    return this.#response.writableNeedDrain ? this.#drained() : undefined
+  }
+
+  end(text = ''): void {
+    this.#stopTimers()
+    this.#open().end(this.#pending + text)
+  }
+
+  /** Ends a stream that has begun with its protocol's error event. False where a status can still be sent instead. */
+  failStream(failure: Failure): boolean {
+    if (!this.#response.headersSent && this.#pending === '') return false
+    this.end(this.#dialect?.fail(failure))
+    return true
+  }
+
+  #tick(): void {
+    if (!this.#response.headersSent) {
+      this.#open().flushHeaders()
+      this.#lastWriteAt = performance.now() - WRITE_GAP_MS
+    } else if (performance.now() - this.#lastWriteAt >= KEEP_ALIVE_MS && !this.#response.writableNeedDrain) {
+      this.queue(this.#dialect?.keepAlive() ?? '')
+      this.#flush()
+    }
+  }
+
+  #flush(): void {
+    clearTimeout(this.#gap)
+    this.#gap = undefined
+    this.#lastWriteAt = performance.now()
+    this.#open().write(this.#pending)
+    this.#pending = ''
+  }
+
+  #open(): ServerResponse {
+    return this.#response.headersSent ? this.#response : this.#response.writeHead(200, STREAM_HEADERS)
+  }
+
+  #drained(): Promise<void> {
+    return new Promise((resolve) => {
+      const done = (): void => {
+        this.#response.off('drain', done).off('close', done)
+        resolve()
+      }
+      this.#response.on('drain', done).on('close', done)
+    })
+  }
+
+  #stopTimers(): void {
+    clearTimeout(this.#gap)
+    clearInterval(this.#ticker)
+  }
+}

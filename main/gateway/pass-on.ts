@@ -1,0 +1,94 @@
+// A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
+import type { Line, Tried } from '#main/client/model-call.ts'
+import type { ModelSnapshot } from '#main/models/resolver.ts'
+import type { Endpoint } from '#main/protocols/exchange.ts'
+import { forward } from '#main/protocols/forward.ts'
+import { underOptions } from '#main/protocols/sending/body.ts'
+import { issuerOf } from '#main/protocols/sending/issuer.ts'
+import { replay } from '#main/protocols/serving/replay.ts'
+import { asModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { Reply } from '#shared/neutral.ts'
+import type { Services, Visit } from './visit.ts'
+
+export function bodyToPassOn(
+  { signatures }: Services,
+  { face, body, stream }: Visit,
+  snapshot: ModelSnapshot,
+  endpoint: Endpoint,
+): JsonObject {
+  const { model, options, protocol } = endpoint
+  const { temperature, max_output_tokens } = snapshot
+  const issuer = (): string => issuerOf(protocol, endpoint, endpoint.key)
+  const own = face.forward(body, {
+    model,
+    options,
+    temperature,
+    max_output_tokens,
+    stream: stream || options.stream_only === true,
+    isForeign: (signature) => signatures.isForeign(signature, issuer),
+  })
+  return underOptions(own, protocol, options)
+}
+
+export async function passOn(
+  services: Services,
+  visit: Visit,
+  { snapshot, endpoint, supervision }: Line,
+): Promise<Tried> {
+  const { signatures, continuity } = services
+  const { face, outlet, stream } = visit
+  const issuer = (): string => issuerOf(endpoint.protocol, endpoint, endpoint.key)
+  let delivered = false
+  const deliver = (frames: string): void => {
+    delivered = true
+    signatures.note(frames, issuer)
+    outlet.queue(frames)
+  }
+  const { error, document, reply } = await forward(endpoint, {
+    ...supervision,
+    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, visit, snapshot, endpoint))),
+    headers: headersToPassOn(visit, endpoint),
+    stream: stream || endpoint.options.stream_only === true,
+    notable: face.notable,
+    deliver: stream ? deliver : undefined,
+    onAccepted: stream
+      ? () => outlet.accepted({ keepAlive: () => face.keep_alive, fail: (failure) => face.streamError(failure) })
+      : undefined,
+    backpressure: stream ? () => outlet.release() : undefined,
+  })
+  if (error) return { error, delivered }
+  if (reply) return inOtherForm(visit, { ...reply, model_name: snapshot.name })
+  if (document === undefined) outlet.end()
+  else {
+    signatures.note(document, issuer)
+    outlet.json(200, document)
+  }
+  return {}
+}
+
+/** The endpoint streamed where the client wanted a whole reply, or the reverse, so the face writes it anew. */
+function inOtherForm({ face, body, model, stream, outlet }: Visit, reply: Reply): Tried {
+  try {
+    const asked = face.read(body)
+    if (stream) outlet.end(replay(asked.stream(model), reply))
+    else outlet.json(200, JSON.stringify(asked.reply(reply, model)))
+    return {}
+  } catch (thrown) {
+    return { error: asModelbayError(thrown) }
+  }
+}
+
+/** The face's headers are lists, such as betas, from which the model's `omit` removes entries. */
+function headersToPassOn({ face, headers }: Visit, { options: { omit = [] } }: Endpoint): Record<string, string> {
+  const passed: Record<string, string> = {}
+  for (const name of face.forwarded_headers) {
+    const kept = headers[name]
+      ?.toString()
+      .split(',')
+      .filter((entry) => !omit.includes(entry.trim()))
+      .join(',')
+    if (kept) passed[name] = kept
+  }
+  return passed
+}

@@ -1,0 +1,122 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Logger } from '#main/log/logger.ts'
+import { badRequest } from '#main/protocols/serving/bad-request.ts'
+import type { Face, FaceRoute } from '#main/protocols/serving/face.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { isFromThisMachine, offeredTokens } from './access.ts'
+import { envelopeOf, failureOf, inOwnWords } from './failure.ts'
+import { count, embed, generate } from './operations.ts'
+import { Outlet } from './outlet.ts'
+import { readJsonBody } from './read-body.ts'
+import type { Grant } from './tokens.ts'
+import type { Services } from './visit.ts'
+
+const MAX_CALLS_AT_ONCE = 256
+const OPERATIONS = { generate, count, embeddings: embed }
+
+export interface Door {
+  api_protocol: string
+  face: Face
+}
+
+export interface ReceptionParts {
+  /** The first answers for paths that none has. */
+  doors: [Door, ...Door[]]
+  services: Services
+  log: Logger
+  authenticate(secret: string): Grant | undefined | Promise<Grant | undefined>
+  namesInService(workspace: string): Promise<string[]>
+}
+
+/** Lets a request in or turns it away, and words every failure in its client's protocol. */
+export class Reception {
+  readonly #parts: ReceptionParts
+  #underWay = 0
+
+  constructor(parts: ReceptionParts) {
+    this.#parts = parts
+  }
+
+  /** It never rejects. */
+  async receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { door, route } = this.#find(request)
+    const outlet = new Outlet(response)
+    try {
+      if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
+      const grant = await this.#admit(request)
+      if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
+      if (this.#underWay >= MAX_CALLS_AT_ONCE) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
+      this.#underWay++
+      try {
+        await this.#serve(request, response, outlet, door, route, grant)
+      } finally {
+        this.#underWay--
+      }
+    } catch (thrown) {
+      this.#refuse(asModelbayError(thrown), door, outlet)
+    }
+  }
+
+  #find({ method = '', url = '', headers }: IncomingMessage): { door: Door; route?: FaceRoute } {
+    const query = url.indexOf('?')
+    const path = query < 0 ? url : url.slice(0, query)
+    for (const door of this.#parts.doors) {
+      const route = door.face.route(method, path, headers)
+      if (route) return { door, route }
+    }
+    // The headers that choose a list of models also tell whose envelope an unknown path wants.
+    return {
+      door: this.#parts.doors.find(({ face }) => face.route('GET', '/v1/models', headers)) ?? this.#parts.doors[0],
+    }
+  }
+
+  async #admit({ headers }: IncomingMessage): Promise<Grant> {
+    for (const secret of offeredTokens(headers)) {
+      const grant = await this.#parts.authenticate(secret)
+      if (grant) return grant
+    }
+    throw new ModelbayError('GATEWAY_TOKEN_INVALID')
+  }
+
+  async #serve(
+    request: IncomingMessage,
+    response: ServerResponse,
+    outlet: Outlet,
+    { api_protocol, face }: Door,
+    route: FaceRoute,
+    grant: Grant,
+  ): Promise<void> {
+    if (route.operation === 'models') {
+      return outlet.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
+    }
+    const hangUp = new AbortController()
+    response.on('close', () => response.writableEnded || hangUp.abort())
+    const body = await readJsonBody(request)
+    const model = route.model ?? body.model
+    const stream = route.stream ?? body.stream ?? false
+    if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
+    if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
+    const visit = {
+      grant,
+      api_protocol,
+      face,
+      headers: request.headers,
+      body,
+      model,
+      stream,
+      outlet,
+      signal: hangUp.signal,
+    }
+    return OPERATIONS[route.operation](this.#parts.services, visit)
+  }
+
+  #refuse(error: ModelbayError, { api_protocol, face }: Door, outlet: Outlet): void {
+    if (error.code === 'INTERNAL_ERROR') this.#parts.log.error({ err: error.cause }, 'A gateway request failed')
+    const own = inOwnWords(error, api_protocol)
+    const failure = failureOf(error, own)
+    if (outlet.failStream(failure)) return
+    const wait = error.details.retry_after_ms
+    const headers = wait == null ? undefined : { 'retry-after': Math.ceil(wait / 1000) }
+    outlet.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
+  }
+}

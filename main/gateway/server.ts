@@ -1,0 +1,70 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { Dispatcher } from '#main/client/dispatcher.ts'
+import type { Endpoints } from '#main/client/endpoints.ts'
+import type { Logger } from '#main/log/logger.ts'
+import type { Models } from '#main/models/models.ts'
+import type { Routes } from '#main/models/routes.ts'
+import { listenOnLoopback } from '#main/net/listen.ts'
+import type { Platform } from '#main/platform.ts'
+import { PROTOCOLS } from '#main/protocols/table.ts'
+import type { Vault } from '#main/secrets/vault.ts'
+import { Continuity } from './continuity/continuity.ts'
+import { type Door, Reception, type ReceptionParts } from './reception.ts'
+import { Signatures } from './signatures.ts'
+import { RefusedTuning } from './tuning.ts'
+
+/** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
+const KEEP_ALIVE_MS = 120_000
+
+export interface GatewayParts extends Pick<ReceptionParts, 'authenticate'> {
+  dispatcher: Dispatcher
+  endpoints: Endpoints
+  models: Models
+  routes: Routes
+  vault: Vault
+  platform: Platform
+  log: Logger
+}
+
+export interface RunningGateway {
+  url: string
+  /** Cuts the calls that are under way, and waits until they are recorded. */
+  close(): Promise<void>
+}
+
+export async function startGateway(parts: GatewayParts, port: number): Promise<RunningGateway> {
+  const { dispatcher, endpoints, models, routes, log } = parts
+  const doors = await Promise.all(
+    PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, face: await protocol.loadFace() })),
+  )
+  const continuity = new Continuity(parts)
+  const reception = new Reception({
+    doors: doors as [Door, ...Door[]],
+    services: { dispatcher, endpoints, continuity, signatures: new Signatures(), refused: new RefusedTuning() },
+    log,
+    authenticate: (secret) => parts.authenticate(secret),
+    async namesInService(workspace) {
+      const own = await models.list(workspace)
+      const serving = [...own, ...(await routes.list(workspace))].filter(({ in_service }) => in_service)
+      return [...(own.some(({ is_default }) => is_default) ? ['default'] : []), ...serving.map(({ name }) => name)]
+    },
+  })
+  const underWay = new Set<Promise<unknown>>()
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const work = reception.receive(request, response).then(
+      () => underWay.delete(work),
+      () => underWay.delete(work) && response.destroy(),
+    )
+    underWay.add(work)
+  })
+  const url = await listenOnLoopback(server, port)
+  return {
+    url,
+    async close() {
+      server.close().closeAllConnections()
+      await Promise.all([once(server, 'close'), ...underWay])
+      await continuity.close()
+    },
+  }
+}

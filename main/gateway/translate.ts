@@ -1,0 +1,88 @@
+// A request for a model of another protocol: through the neutral format, streaming as it arrives.
+import { checkRequest } from '#main/client/check-request.ts'
+import type { Line, Tried } from '#main/client/model-call.ts'
+import { generate } from '#main/protocols/generate.ts'
+import type { Asked, StreamWriter } from '#main/protocols/serving/face.ts'
+import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
+import type { Outlet } from './outlet.ts'
+import type { Services, Visit } from './visit.ts'
+
+/** The visit's request in the neutral format, with the reasoning and ids that its client could not carry. */
+export async function readForTranslation({ continuity }: Services, { face, body, grant }: Visit): Promise<Asked> {
+  const asked = face.read(body)
+  checkRequest(asked.request)
+  asked.request.messages = await continuity.restore(grant.workspace, asked.request.messages)
+  return asked
+}
+
+export async function translate(
+  services: Services,
+  visit: Visit,
+  asked: Asked,
+  { snapshot, endpoint, supervision }: Line,
+): Promise<Tried> {
+  const { continuity, refused } = services
+  const { outlet, stream, model, grant } = visit
+  const tuned = refused.tune(asked.request, snapshot, endpoint.protocol)
+  if (supervision.trace) supervision.trace.adjusted = [...asked.dropped, ...tuned.adjusted]
+  const ids = new Map<string, string>()
+  const forClient = (block: AssistantBlock): AssistantBlock => {
+    if (block.type !== 'tool_call') return block
+    const id = ids.get(block.id) ?? continuity.mintId(block.id)
+    ids.set(block.id, id)
+    return { ...block, id }
+  }
+  const relay = stream ? new EventRelay(asked.stream(model), outlet, forClient) : undefined
+  const { reply, error } = await generate(endpoint, tuned.request, {
+    ...supervision,
+    stream,
+    answer_tokens: tuned.answer_tokens,
+    json_by_prompt: tuned.json_by_prompt,
+    onAccepted: relay && (() => outlet.accepted(relay.writer)),
+    onEvent: relay && ((event) => relay.take(event)),
+    backpressure: relay && (() => relay.release()),
+  })
+  relay?.writeDelta()
+  if (error) return { error, delivered: relay?.delivered, adapted: refused.learn(error, tuned, snapshot) }
+
+  const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
+  const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
+  if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
+  if (relay) outlet.end(relay.writer.end(answer))
+  else outlet.json(200, JSON.stringify(asked.reply(answer, model)))
+  return {}
+}
+
+/** Hands events to a face's writer. Deltas that arrived together leave as one. */
+class EventRelay {
+  readonly writer: StreamWriter
+  delivered = false
+  readonly #outlet: Outlet
+  readonly #forClient: (block: AssistantBlock) => AssistantBlock
+  #delta: Extract<BlockEvent, { type: 'block_delta' }> | undefined
+
+  constructor(writer: StreamWriter, outlet: Outlet, forClient: (block: AssistantBlock) => AssistantBlock) {
+    this.writer = writer
+    this.#outlet = outlet
+    this.#forClient = forClient
+  }
+
+  take(event: BlockEvent): void {
+    this.delivered = true
+    if (event.type === 'block_delta' && event.index === this.#delta?.index)
+      return void (this.#delta.delta += event.delta)
+    this.writeDelta()
+    if (event.type === 'block_delta') this.#delta = event
+    else this.#outlet.queue(this.writer.block({ ...event, block: this.#forClient(event.block) }))
+  }
+
+  release(): Promise<unknown> | undefined {
+    this.writeDelta()
+    return this.#outlet.release()
+  }
+
+  writeDelta(): void {
+    if (this.#delta) this.#outlet.queue(this.writer.block(this.#delta))
+    this.#delta = undefined
+  }
+}

@@ -1,0 +1,34 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import type { Dispatcher } from '#main/client/dispatcher.ts'
+import type { Endpoints } from '#main/client/endpoints.ts'
+import type { Face } from '#main/protocols/serving/face.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { Continuity } from './continuity/continuity.ts'
+import type { Outlet } from './outlet.ts'
+import type { Signatures } from './signatures.ts'
+import type { Grant } from './tokens.ts'
+import type { RefusedTuning } from './tuning.ts'
+
+/** What lasts as long as the server. */
+export interface Services {
+  dispatcher: Dispatcher
+  endpoints: Endpoints
+  continuity: Continuity
+  signatures: Signatures
+  refused: RefusedTuning
+}
+
+/** One request from a client that has been let in. */
+export interface Visit {
+  grant: Grant
+  api_protocol: string
+  face: Face
+  headers: IncomingHttpHeaders
+  body: JsonObject
+  /** The name that the client asked for. */
+  model: string
+  stream: boolean
+  outlet: Outlet
+  /** Aborts when the client hangs up. */
+  signal: AbortSignal
+}

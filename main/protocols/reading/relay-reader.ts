@@ -1,0 +1,109 @@
+// Passes a reply on as it came, while still knowing whether it is whole. In a stream only the frames that can end it,
+// fail it or count its tokens are parsed, by the ordinary reader.
+import { parseJson } from '#shared/json.ts'
+import type { BodyConsumer, ReplyReader } from './reply-reader.ts'
+
+const BOUNDARY = '\n\n'
+const TROUBLE = String.raw`"(?:error|msg|detail)"|error:|event: ?error`
+const OUTPUT = /"(?:delta|parts)"/
+
+const patterns = new WeakMap<RegExp, RegExp>()
+
+function withTrouble(notable: RegExp): RegExp {
+  let pattern = patterns.get(notable)
+  if (!pattern) patterns.set(notable, (pattern = new RegExp(`${notable.source}|${TROUBLE}`, 'g')))
+  return pattern
+}
+
+export class RelayReader implements BodyConsumer {
+  /** All of the reply, where it is not passed on as a stream. */
+  text = ''
+  progress = 0
+  readonly #reader: ReplyReader
+  readonly #notable: RegExp
+  readonly #deliver: ((frames: string) => void) | undefined
+  #relaying: boolean | undefined
+  #unfinished = ''
+  #endsInNewline = false
+
+  /** With `deliver`, an event stream goes there in whole frames. Anything else is read in full. */
+  constructor(reader: ReplyReader, notable: RegExp, deliver?: (frames: string) => void) {
+    this.#reader = reader
+    this.#notable = withTrouble(notable)
+    this.#deliver = deliver
+  }
+
+  get relayed(): boolean {
+    return this.#relaying === true
+  }
+
+  get state(): BodyConsumer['state'] {
+    return this.#reader.state
+  }
+
+  screenId(isFit: (id: string) => boolean): void {
+    this.#reader.screenId(isFit)
+  }
+
+  feed(piece: string): void {
+    const first = this.#relaying === undefined && /\S/.exec(piece)?.[0]
+    if (first) this.#relaying = this.#deliver !== undefined && !'{[<'.includes(first)
+    if (!this.#relaying) {
+      this.text += piece
+      this.#reader.feed(piece)
+      this.progress = this.#reader.progress
+      return
+    }
+    const text = piece.includes('\r') ? piece.replaceAll('\r', '') : piece
+    const found = text.lastIndexOf(BOUNDARY)
+    const end = found >= 0 ? found + BOUNDARY.length : Number(this.#endsInNewline && text.startsWith('\n'))
+    if (text !== '') this.#endsInNewline = text.endsWith('\n')
+    if (end === 0) return void (this.#unfinished += text)
+    const frames = this.#unfinished + text.slice(0, end)
+    this.#unfinished = text.slice(end)
+    this.#relay(frames)
+  }
+
+  end(broken: boolean): void {
+    const last = this.#unfinished.trim()
+    this.#reader.feed(last)
+    this.#reader.end(broken)
+    const isWhole = last.endsWith('[DONE]') || parseJson(last.slice(last.indexOf('{'))) !== undefined
+    if (isWhole && last.includes('data:')) this.#deliver?.(last + BOUNDARY)
+  }
+
+  #relay(frames: string): void {
+    let from = 0
+    let to = frames.length
+    try {
+      for (let at = 0; at < frames.length;) {
+        const found = this.#nextToRead(frames, at)
+        if (found < 0) break
+        const before = frames.lastIndexOf(BOUNDARY, found)
+        const start = before < at || found === at ? at : before + BOUNDARY.length
+        const boundary = frames.indexOf(BOUNDARY, found)
+        at = boundary < 0 ? frames.length : boundary + BOUNDARY.length
+        to = start
+        const frame = frames.slice(start, at)
+        // An error outside any frame is noticed with the next one, and must not have been passed on by then.
+        this.#reader.feed(frame.includes('data:') ? frame : `${frame}data:${BOUNDARY}`)
+        to = frames.length
+        // Nothing is passed on before the first event of this protocol, so an early error can still be a status.
+        if (!this.#reader.recognised) from = at
+      }
+    } finally {
+      if (to > from) this.#pass(frames.slice(from, to))
+    }
+  }
+
+  #nextToRead(frames: string, at: number): number {
+    if (!this.#reader.recognised) return at
+    this.#notable.lastIndex = at
+    return this.#notable.exec(frames)?.index ?? -1
+  }
+
+  #pass(frames: string): void {
+    if (OUTPUT.test(frames)) this.progress++
+    this.#deliver?.(frames)
+  }
+}

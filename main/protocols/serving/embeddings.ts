@@ -1,0 +1,35 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { Embedded } from '../embeddings.ts'
+import { count } from '../loose.ts'
+import { badRequest } from './bad-request.ts'
+
+export interface AskedEmbeddings {
+  texts: string[]
+  dimensions: number | undefined
+  reply(embedded: Embedded, model: string): JsonObject
+}
+
+/** OpenAI's shape, the only one in which embeddings are served. */
+export function readEmbeddings({ input, encoding_format = 'float', dimensions }: JsonObject): AskedEmbeddings {
+  const texts: unknown[] = [input].flat()
+  if (texts.length === 0 || !texts.every((text) => typeof text === 'string'))
+    throw badRequest('`input` must be a string or a list of strings.')
+  if (encoding_format !== 'float' && encoding_format !== 'base64')
+    throw badRequest('`encoding_format` must be float or base64.')
+  if (dimensions != null && !count(dimensions)) throw badRequest('`dimensions` must be a positive whole number.')
+  const encode = (vector: number[]): unknown =>
+    encoding_format === 'float' ? vector : Buffer.from(Float32Array.from(vector).buffer).toString('base64')
+  return {
+    texts,
+    dimensions: count(dimensions) ?? undefined,
+    reply: ({ embeddings, usage }, model) => ({
+      object: 'list',
+      model,
+      data: embeddings.map((vector, index) => ({ object: 'embedding', index, embedding: encode(vector) })),
+      usage:
+        usage.input_tokens === null
+          ? undefined
+          : { prompt_tokens: usage.input_tokens, total_tokens: usage.input_tokens },
+    }),
+  }
+}

@@ -1,0 +1,17 @@
+import type { Reply } from '#shared/neutral.ts'
+import type { StreamWriter } from './face.ts'
+
+/** A reply that is already whole, as the stream that would have carried it. */
+export function replay(writer: StreamWriter, reply: Reply): string {
+  const blocks = reply.content.map((block, index) => {
+    const opening =
+      block.type === 'tool_call' ? { ...block, input: {} } : 'text' in block ? { ...block, text: '' } : block
+    const delta = block.type === 'tool_call' ? JSON.stringify(block.input) : 'text' in block ? block.text : ''
+    return (
+      writer.block({ type: 'block_start', index, block: opening }) +
+      (delta && writer.block({ type: 'block_delta', index, delta })) +
+      writer.block({ type: 'block_end', index, block })
+    )
+  })
+  return blocks.join('') + writer.end(reply)
+}
