@@ -4,18 +4,16 @@ import type { Resolver } from '#main/models/resolver.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { listModels } from '#main/protocols/list-models.ts'
 import { latestIssuer } from '#main/protocols/sending/issuer.ts'
-import { protocolOf } from '#main/protocols/table.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { ModelbayError } from '#shared/errors.ts'
 import type { KeyState } from '#shared/fleet.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
-import { type ModelRequest, type Reply, type StreamEvent, totalUsage } from '#shared/neutral.ts'
+import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
 import { Asking, type AskingSettings } from './asking.ts'
 import { checkRequest } from './check-request.ts'
 import type { Dispatcher, Target } from './dispatcher.ts'
-import { embedBatch } from './embedding.ts'
+import { embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
 import type { KeyPools, Pooled } from './key-pools.ts'
@@ -89,25 +87,10 @@ export class Client {
     })
   }
 
-  /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
   embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
     return this.#parts.running.track(options.signal, async (signal) => {
       const lineup = await this.#parts.dispatcher.resolve(target, 'embedding')
-      if (texts.length === 0 || texts.some((text) => text.trim() === '')) {
-        throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
-      }
-      const size = Math.min(...lineup.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
-      const batches: Embedded[] = []
-      for (let start = 0; start < texts.length; start += size) {
-        const batch = texts.slice(start, start + size)
-        batches.push(
-          await this.#parts.dispatcher.call(target, lineup, { ...options, signal }, (call) => embedBatch(call, batch)),
-        )
-      }
-      return {
-        embeddings: batches.flatMap(({ embeddings }) => embeddings),
-        usage: totalUsage(batches.map(({ usage }) => usage)),
-      }
+      return embedInBatches(this.#parts.dispatcher, target, lineup, texts, { ...options, signal })
     })
   }
 

@@ -12,6 +12,9 @@ import type { Rests } from './rests.ts'
 
 const FIRST_BACKOFF_MS = 250
 
+/** Enough for a gateway request to shed each piece of tuning that an endpoint can refuse. */
+const MAX_ADAPTATIONS = 7
+
 export interface CallParts {
   endpoints: Endpoints
   pools: KeyPools
@@ -26,6 +29,8 @@ export interface CallSettings {
   deadline?: number
   /** Who issued the history's latest signatures. A pool prefers that key. */
   issuer?: string
+  /** The caller retries by itself, so each key and each member is tried once. */
+  once?: boolean
 }
 
 /** One request's way to a model. */
@@ -122,7 +127,8 @@ export class ModelCall {
     }
     const { retryable } = traitsOf(error.code)
     if (!retryable && !keyFault && error.code !== 'MODEL_PERMISSION_DENIED') return undefined
-    const wait = retryable && mayRepeat && this.#later.length === 0 ? this.#backoff(error) : undefined
+    const wait =
+      retryable && mayRepeat && !this.#settings.once && this.#later.length === 0 ? this.#backoff(error) : undefined
     if (wait !== undefined) return wait
     this.#parts.rests.failed(snapshot)
     if (delivered || this.#later.length === 0 || !this.#hasTimeFor(0)) return undefined
@@ -144,6 +150,6 @@ export class ModelCall {
   #nextMember(): Stay {
     const snapshot = this.#later.shift()
     if (!snapshot) throw new Error('A call needs a model')
-    return { snapshot, requestsLeft: REQUESTS_PER_CALL }
+    return { snapshot, requestsLeft: this.#settings.once ? snapshot.key_count + MAX_ADAPTATIONS : REQUESTS_PER_CALL }
   }
 }

@@ -116,7 +116,7 @@ export class Reception {
     const failure = failureOf(error, own)
     if (outlet.failStream(failure)) return
     const wait = error.details.retry_after_ms
-    const headers = wait == null ? undefined : { 'retry-after': Math.ceil(wait / 1000) }
+    const headers = wait == null ? undefined : { 'retry-after': String(Math.ceil(wait / 1000)) }
     outlet.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
   }
 }

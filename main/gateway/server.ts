@@ -52,7 +52,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
   })
   const underWay = new Set<Promise<unknown>>()
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    const work = reception.receive(request, response).then(
+    const work: Promise<unknown> = reception.receive(request, response).then(
       () => underWay.delete(work),
       () => underWay.delete(work) && response.destroy(),
     )

@@ -9,8 +9,12 @@ const DECODERS = new Map<string, () => Transform>([
   ['zstd', () => createZstdDecompress()],
 ])
 
+export function decoderFor(contentEncoding: string | string[] | undefined): Transform | undefined {
+  return contentEncoding ? DECODERS.get(String(contentEncoding).toLowerCase())?.() : undefined
+}
+
 /** The decoded body. Destroying it destroys its source, and a failure of either arrives as its error. */
 export function decompress(body: Readable, contentEncoding: string | string[] | undefined): Readable {
-  const decoder = contentEncoding && DECODERS.get(String(contentEncoding).toLowerCase())
-  return decoder ? pipeline(body, decoder(), () => {}) : body
+  const decoder = decoderFor(contentEncoding)
+  return decoder ? pipeline(body, decoder, () => {}) : body
 }

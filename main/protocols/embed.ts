@@ -5,13 +5,18 @@ import { fetchDocument } from './fetch-document.ts'
 import { requestUrl } from './request-url.ts'
 
 /** One request for the vectors of some texts. */
-export async function embed(endpoint: Endpoint, texts: readonly string[], supervision: Supervision): Promise<Embedded> {
+export async function embed(
+  endpoint: Endpoint,
+  texts: readonly string[],
+  supervision: Supervision,
+  dimensions?: number,
+): Promise<Embedded> {
   const { protocol, model, options } = endpoint
   const format = protocol.embeddings
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
   const request = {
     url: requestUrl(protocol, endpoint, 'embeddings'),
-    body: { ...options.extra_body, ...format.encode(texts, model) },
+    body: { ...options.extra_body, ...format.encode(texts, model, dimensions) },
   }
   const value = await fetchDocument(
     endpoint,

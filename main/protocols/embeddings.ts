@@ -11,7 +11,7 @@ export interface Embedded {
 export interface EmbeddingFormat {
   /** The most texts that one request takes. */
   batch_size: number
-  encode(texts: readonly string[], model: string): JsonObject
+  encode(texts: readonly string[], model: string, dimensions?: number): JsonObject
   /** The vectors in the order of the texts, not yet checked, and the tokens that they took. */
   read(document: JsonObject): { vectors: unknown[]; tokens: number | null }
 }
@@ -29,7 +29,7 @@ function isVector(value: unknown): value is number[] {
 
 export const OPENAI_EMBEDDINGS: EmbeddingFormat = {
   batch_size: 2048,
-  encode: (input, model) => ({ model, input, encoding_format: 'float' }),
+  encode: (input, model, dimensions) => ({ model, input, encoding_format: 'float', ...(dimensions && { dimensions }) }),
   read: ({ data, usage }) => ({
     vectors: objects(data)
       .sort((a, b) => (count(a.index) ?? 0) - (count(b.index) ?? 0))

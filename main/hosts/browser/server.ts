@@ -1,16 +1,14 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { BodyLimitPlugin, RPCHandler } from '@orpc/server/node'
 import sirv from 'sirv'
 import { createRouter } from '#main/api/router.ts'
 import type { App } from '#main/app.ts'
 import { PAGE_FOLDER, PAGE_HEADERS } from '#main/hosts/page.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import { listenOnLoopback } from '#main/net/listen.ts'
 import { hasSecret, isFromOwnPage } from './guard.ts'
 
-const LOOPBACK = '127.0.0.1'
 const RPC_PREFIX = '/rpc'
 const MAX_BODY_BYTES = 32 * 1024 * 1024
 
@@ -22,15 +20,6 @@ export interface BrowserHost {
 
 function refuse(response: ServerResponse, status: number, reason: string): void {
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(reason)
-}
-
-async function listen(server: Server, port: number): Promise<number> {
-  try {
-    await once(server.listen(port, LOOPBACK), 'listening')
-  } catch (cause) {
-    throw new ModelbayError('PORT_UNAVAILABLE', { field: 'port' }, { cause })
-  }
-  return (server.address() as AddressInfo).port
 }
 
 /** Serves the window to a browser. Its files hold no data and are open to all; every call needs the secret. */
@@ -55,7 +44,7 @@ export async function startBrowserHost(app: App, port: number): Promise<BrowserH
       response.destroy()
     })
   })
-  const url = `http://${LOOPBACK}:${await listen(server, port)}/?secret=${secret}`
+  const url = `${await listenOnLoopback(server, port)}/?secret=${secret}`
   app.watchStore()
   return {
     url,
