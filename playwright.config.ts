@@ -16,6 +16,7 @@ export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
   fullyParallel: true,
+  workers: '100%',
   forbidOnly: true,
   retries: 0,
   // These limits catch a hang, and say nothing about speed.

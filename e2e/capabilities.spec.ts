@@ -37,7 +37,13 @@ test('an embedding model has one probe, no tuning, and no place in a chat', asyn
   await expectAccessible(ui)
 
   await button(ui, 'Actions for vectors').click()
-  await expect(ui.getByRole('menuitem')).toHaveText(['Edit', /^(Enable|Disable)$/, 'Delete'])
+  await expect(ui.getByRole('menuitem')).toHaveText([
+    'Edit',
+    /^(Enable|Disable)$/,
+    'Duplicate',
+    'Add more from this endpoint',
+    'Delete',
+  ])
   await ui.getByRole('menuitem', { name: 'Edit' }).click()
   await expect(field(ui, 'Name')).toHaveValue('vectors')
   await expect(field(ui, 'Kind')).toBeHidden()

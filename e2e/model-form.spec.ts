@@ -27,7 +27,9 @@ async function choicesOn(ui: Page) {
   for (const protocol of PROTOCOL_IDS) {
     await field(ui, 'API protocol').selectOption(protocol)
     await expect(ui.locator(`[name="options.${protocol}.auth_header"]`)).toBeAttached()
-    choices.push(await ui.locator('form').locator('label, option').allTextContents())
+    const texts = await ui.locator('form').locator('label, option').allTextContents()
+    // The kind is chosen once, when a model is added.
+    choices.push(texts.filter((text) => !['Kind', 'Chat', 'Embedding'].includes(text)))
   }
   return choices
 }

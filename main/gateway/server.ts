@@ -64,7 +64,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     async close() {
       server.close().closeAllConnections()
       await Promise.all([once(server, 'close'), ...underWay])
-      await continuity.close()
+      continuity.close()
     },
   }
 }

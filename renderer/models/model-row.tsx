@@ -91,7 +91,7 @@ export function ModelRow({ rowIndex, hours, selection, ...props }: ModelRowProps
             disabledReason={test.disabledReason}
             onClick={test.run}
           />
-          <Menu key={model.id} label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
+          <Menu label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
         </div>
       </td>
     </tr>

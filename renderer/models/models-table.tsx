@@ -75,8 +75,7 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
             return (
               model && (
                 <ModelRow
-                  // A new order or filter then updates the rows in view, which is quicker than replacing them.
-                  key={index}
+                  key={model.id}
                   rowIndex={index + 2}
                   model={model}
                   run={runs.get(model.id)}
