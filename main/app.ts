@@ -9,6 +9,8 @@ import { Rests } from '#main/client/rests.ts'
 import { Running } from '#main/client/running.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
+import { Gateway } from '#main/gateway/gateway.ts'
+import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
 import { openLog } from '#main/log/logger.ts'
 import { Fleet } from '#main/models/fleet.ts'
@@ -52,9 +54,11 @@ export interface App {
   callLog: CallLog
   activity: Activity
   health: Health
+  gateway: Gateway
+  tokens: Tokens
   backups: Backups
   demo: Demo
-  /** For hosts that stay up: announces what other processes write, and keeps watch over the models' health. */
+  /** For hosts that stay up: announces what other processes write, watches the models' health, and runs the gateway. */
   watchStore(): void
   /** Cancels what is running, waits for it, and closes the store. */
   close(): Promise<void>
@@ -75,7 +79,12 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   // Most commands send nothing, and should not pay for loading an HTTP client.
   const loadNetwork = (): Promise<Network> =>
     (network ??= import('#main/net/network.ts').then(
-      ({ Network }) => new Network(platform, () => networkSettings.policy()),
+      ({ Network }) =>
+        new Network(
+          platform,
+          () => networkSettings.policy(),
+          (url) => gateway.isAt(url),
+        ),
     ))
   const endpoints = new Endpoints({
     vault,
@@ -102,6 +111,12 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const activity = new Activity({ store, callLog, platform })
   const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
+  const tokens = new Tokens(store, changes, platform.home)
+  const gateway: Gateway = new Gateway(
+    { dispatcher, endpoints, models, routes, vault, platform, log, authenticate: tokens.authenticate },
+    settings,
+    changes,
+  )
 
   let stopWatching: (() => void) | undefined
   return {
@@ -124,19 +139,23 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     callLog,
     activity,
     health,
+    gateway,
+    tokens,
     backups: new Backups(platform, changes),
     demo,
     watchStore() {
       if (stopWatching) return
       stopWatching = store.watch((topic) => changes.announce(topic))
       health.start()
+      gateway.follow()
     },
     async close() {
       stopWatching?.()
       runs.stopAll()
-      await Promise.all([health.close(), running.cancelAll()])
+      await Promise.all([gateway.close(), health.close(), running.cancelAll()])
       await playground.close()
       await activity.close()
+      await tokens.close()
       await callLog.close()
       await (await network)?.close()
       await demo.close()

@@ -3,6 +3,7 @@ import conversations from './002-conversations.ts'
 import fleet from './003-fleet.ts'
 import callLog from './004-call-log.ts'
 import health from './005-health.ts'
+import tokens from './006-tokens.ts'
 
 export interface Migration {
   version: number
@@ -17,4 +18,5 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 3, name: 'fleet', sql: fleet },
   { version: 4, name: 'call log', sql: callLog },
   { version: 5, name: 'health', sql: health },
+  { version: 6, name: 'tokens', sql: tokens },
 ]

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { DEFAULT_GATEWAY_PORT } from './gateway.ts'
 
 export const settingsSchema = z.strictObject({
   language: z.enum(['system', 'en', 'zh-CN']),
@@ -20,6 +21,8 @@ export const settingsSchema = z.strictObject({
   guard_max_slowdown: z.number().min(1).max(100),
   guard_slowdown_pauses: z.boolean(),
   guard_min_samples: z.int().min(1).max(1_000_000),
+  gateway_enabled: z.boolean(),
+  gateway_port: z.int().min(1).max(65_535),
 })
 
 export type Settings = z.infer<typeof settingsSchema>
@@ -43,6 +46,8 @@ export const DEFAULT_SETTINGS: Settings = {
   guard_max_slowdown: 1.5,
   guard_slowdown_pauses: false,
   guard_min_samples: 100,
+  gateway_enabled: false,
+  gateway_port: DEFAULT_GATEWAY_PORT,
 }
 
 export type MasterKeySource = 'environment' | 'keychain' | 'file'

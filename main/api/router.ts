@@ -10,6 +10,7 @@ import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
 import { fleetRouter, routesRouter, workspacesRouter } from './fleet.ts'
+import { gatewayRouter } from './gateway.ts'
 import { healthRouter } from './health.ts'
 import { networkRouter } from './network.ts'
 import { playgroundRouter } from './playground.ts'
@@ -49,6 +50,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     transfer: transferRouter(app),
     activity: activityRouter(app),
     health: healthRouter(app),
+    gateway: gatewayRouter(app),
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),

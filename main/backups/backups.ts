@@ -10,6 +10,7 @@ import { wrapKey } from '#main/secrets/passphrase.ts'
 import { addWrappedKey, isIntact } from '#main/store/backup-file.ts'
 import { backupPath, describeBackup, listBackups, retireMigrationBackups } from '#main/store/backup-folder.ts'
 import { type CopyOptions, copyStore, overwriteStore } from '#main/store/copy-store.ts'
+import { applyRevocations } from '#main/store/revocations.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey, readStoreInfo } from '#main/store/store-info.ts'
 import { openStore, type Store } from '#main/store/store.ts'
@@ -68,7 +69,7 @@ export class Backups {
     return StagedBackup.use(path, this.#platform, this.#log, async (staged) => {
       const waiting_for_keys = await staged.bringKeysHere(choice)
       const { models } = await staged.outline()
-      const replaced = await this.#replaceWith(staged.file)
+      const replaced = await this.#replaceWith(staged)
       await retireMigrationBackups(this.#platform.home)
       this.#log.info({ models, waiting_for_keys }, 'Restored a backup')
       this.#changes?.announce('store')
@@ -98,11 +99,13 @@ export class Backups {
   }
 
   /** Gives where the store that was replaced now is. */
-  async #replaceWith(staged: string): Promise<string | null> {
+  async #replaceWith({ file: staged, store }: StagedBackup): Promise<string | null> {
     const { home } = this.#platform
     if (isIntact(this.#live)) {
       const kept = await backupPath(home, 'restore')
       await this.#copy(this.#live, kept)
+      // Only now, since a token may be revoked while a large store is copied.
+      await applyRevocations(home, store)
       await overwriteStore(staged, this.#live)
       return kept
     }
@@ -110,6 +113,7 @@ export class Backups {
     const kept = await backupPath(home, 'damaged')
     const remains = ['', '-wal', '-shm'].filter((suffix) => existsSync(this.#live + suffix))
     const whole = `${staged}.whole`
+    await applyRevocations(home, store)
     await this.#copy(staged, whole)
     for (const suffix of remains.toReversed()) await rename(this.#live + suffix, kept + suffix)
     await rename(whole, this.#live)

@@ -4,6 +4,7 @@ import { addAbortSignal, type Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import type { Dispatcher } from 'undici'
 import type { Platform } from '#main/platform.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import { withoutBrackets } from './address.ts'
 import { connectionError, proxyError } from './connection-error.ts'
 import { forwards } from './connector.ts'
@@ -31,17 +32,21 @@ export interface HttpReply {
   body: Readable
 }
 
+type IsOwnGateway = (url: URL) => Promise<boolean>
+
 /** The only way out of the process. It follows no redirect and adds no header but the User-Agent. */
 export class Network {
   readonly #platform: Platform
   readonly #policy: () => Promise<NetworkPolicy>
+  readonly #isOwnGateway: IsOwnGateway | undefined
   /** The last is current. Earlier ones finish their replies, and their idle connections lapse. */
   readonly #routes: Routes[] = []
 
   /** `policy` gives the same object for as long as the settings are the same. */
-  constructor(platform: Platform, policy: () => Promise<NetworkPolicy>) {
+  constructor(platform: Platform, policy: () => Promise<NetworkPolicy>, isOwnGateway?: IsOwnGateway) {
     this.#platform = platform
     this.#policy = policy
+    this.#isOwnGateway = isOwnGateway
   }
 
   async send(request: HttpRequest): Promise<HttpReply> {
@@ -56,7 +61,7 @@ export class Network {
   /** A connection of its own to the origin, for a protocol that takes it over. Aborting destroys it. */
   async connect({ url, connect_ms, signal }: HttpRequest): Promise<Socket> {
     const open = async (): Promise<Socket> => {
-      const { connect } = await this.#routesUnder(await this.#policy()).to(url, connect_ms)
+      const { connect } = await this.#routeTo(url, connect_ms)
       signal.throwIfAborted()
       // Under any name but `http:`, a plain connection is tunnelled through a proxy rather than forwarded.
       const protocol = url.protocol === 'https:' ? 'https:' : 'ws:'
@@ -78,7 +83,7 @@ export class Network {
   }
 
   async #dispatch({ url, headers, body, connect_ms, signal }: HttpRequest): Promise<Dispatcher.ResponseData> {
-    const route = await this.#routesUnder(await this.#policy()).to(url, connect_ms)
+    const route = await this.#routeTo(url, connect_ms)
     const forwarder = route.proxy && forwards(route.proxy, url.protocol) ? route.proxy : undefined
     signal.throwIfAborted()
     const reply = await sendOnLiveConnection(route, signal, {
@@ -98,6 +103,14 @@ export class Network {
       throw proxyError(new Error('The proxy answered with status 407'))
     }
     return reply
+  }
+
+  async #routeTo(url: URL, connect_ms: number): Promise<Route> {
+    // A model that is served by our own gateway could call itself without end.
+    if (await this.#isOwnGateway?.(url)) {
+      throw new ModelbayError('MODEL_CONFIG_INVALID', { field: 'base_url', reason: 'own_gateway' })
+    }
+    return this.#routesUnder(await this.#policy()).to(url, connect_ms)
   }
 
   #routesUnder(policy: NetworkPolicy): Routes {

@@ -82,6 +82,16 @@ interface ProbeResultRow {
   tested_at: string
 }
 
+export interface TokenRow {
+  hash: string
+  tenant_id: string
+  name: string
+  fallback_model_id: string | null
+  fallback_route_id: string | null
+  created_at: string
+  last_used_at: string | null
+}
+
 export interface Tables extends CallLogTables, HealthTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
@@ -90,6 +100,7 @@ export interface Tables extends CallLogTables, HealthTables {
   probe_results: ProbeResultRow
   routes: { id: string; tenant_id: string; name: string }
   route_members: { route_id: string; position: number; model_id: string }
+  gateway_tokens: TokenRow
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
   conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }

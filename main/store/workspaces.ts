@@ -24,7 +24,7 @@ export async function insertWorkspace(db: Db, id: string): Promise<void> {
   await db.insertInto('workspaces').values({ id, created_at: new Date().toISOString() }).execute()
 }
 
-/** The schema takes its routes, test results and conversations with it, and disowns its calls for pruning to delete. */
+/** The schema takes its routes, tokens, results and conversations with it, and disowns its calls for pruning. */
 export async function deleteWorkspace(db: Db, id: string): Promise<void> {
   await db.deleteFrom('model_configs').where('tenant_id', '=', id).execute()
   await db.deleteFrom('workspaces').where('id', '=', id).execute()

@@ -18,6 +18,7 @@ import { listingCommands } from './commands/listing.ts'
 import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
 import { serviceCommands } from './commands/service.ts'
+import { tokenCommands } from './commands/tokens.ts'
 import { verifyCommand } from './commands/verify.ts'
 import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWithoutApp } from './session.ts'
 
@@ -38,6 +39,7 @@ const COMMANDS = [
   statsCommand,
   healthCommands,
   backupCommands,
+  tokenCommands,
   serveCommand,
   openCommand,
 ]
