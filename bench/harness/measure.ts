@@ -2,7 +2,8 @@
 export interface Row {
   work: string
   measured: number
-  target: number
+  /** Absent where it depends on a peer that did not run. */
+  target?: number
   unit: string
   note?: string
 }

@@ -21,7 +21,7 @@ for (const name of asked.length > 0 ? asked : known) {
 }
 
 const figure = (value: number, unit: string): string => `${Number(value.toPrecision(3))} ${unit}`
-const holds = ({ measured, target }: Row): boolean => measured <= target
+const holds = ({ measured, target = Infinity }: Row): boolean => measured <= target
 
 console.log(`\nNode ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model}; medians\n`)
 console.log(
@@ -30,8 +30,7 @@ console.log(
     ...rows.map((row) => [
       row.work,
       figure(row.measured, row.unit),
-      figure(row.target, row.unit),
-      holds(row) ? 'holds' : 'MISSED',
+      ...(row.target === undefined ? ['none', ''] : [figure(row.target, row.unit), holds(row) ? 'holds' : 'MISSED']),
       row.note ?? '',
     ]),
   ]),

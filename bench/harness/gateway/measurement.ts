@@ -1,0 +1,105 @@
+// The process that bench/gateway.ts starts inside the network namespace. It sends each row to its parent.
+import { makeScratch } from '#e2e/support/scratch.ts'
+import { startEndpoint } from '../endpoint.ts'
+import { interleave, median, type Row } from '../measure.ts'
+import { type Caller, CONNECTIONS, openCaller } from './caller.ts'
+import { type Contender, CONTENDERS, KEY } from './contenders.ts'
+import { type Direction, type Workload, WORKLOADS } from './workloads.ts'
+
+type Name = keyof typeof CONTENDERS
+
+export interface Plan {
+  contenders: Name[]
+  workloads: (keyof typeof WORKLOADS)[]
+  rounds: number
+  turn_ms: number
+  node_flags: string[]
+  caveat?: string
+}
+
+/** One contender in one direction. */
+interface Lane {
+  name: Name
+  direction: Direction
+  turn: () => Promise<number>
+}
+
+const BODIES = 16
+const WARM_UP_TURNS = 4
+
+const plan = JSON.parse(process.argv[2] ?? '') as Plan
+const labelOf = ({ name, direction: { client, upstream } }: Omit<Lane, 'turn'>): string =>
+  client === upstream ? name : `${name} ${client.label}→${upstream.label}`
+
+async function repeatFor<Result>(ms: number, work: () => Promise<Result>): Promise<Result[]> {
+  const end = performance.now() + ms
+  const results: Result[] = []
+  do results.push(await work())
+  while (performance.now() < end)
+  return results
+}
+
+async function load({ call }: Caller, ms: number): Promise<number> {
+  return (await Promise.all(Array.from({ length: CONNECTIONS }, () => repeatFor(ms, call)))).flat().length
+}
+
+async function cpuPerRequest(caller: Caller, contender: Contender): Promise<number> {
+  const requests = await load(caller, plan.turn_ms)
+  return contender.lapCpuMs() / requests
+}
+
+async function addedFirstToken(caller: Caller, direct: Caller): Promise<number> {
+  return median(await repeatFor(plan.turn_ms, async () => (await caller.call()) - (await direct.call())))
+}
+
+/** Modelbay's slower direction stands against the fastest peer. */
+function rowOf({ work, share }: Workload, figures: (Lane & { ms: number })[]): Row {
+  const ours = figures.filter(({ name }) => name === 'modelbay')
+  const peers = figures.filter(({ name }) => name !== 'modelbay')
+  const measured = ours.length > 0 ? Math.max(...ours.map(({ ms }) => ms)) : Number.NaN
+  const notes = [
+    ...peers.map((peer) => `${(measured / peer.ms).toFixed(2)} × ${labelOf(peer)} (${peer.ms.toPrecision(3)})`),
+    ...(ours.length > 1 ? ours.map((lane) => `${labelOf(lane)} ${lane.ms.toPrecision(3)}`) : []),
+    ...(plan.caveat ? [plan.caveat] : []),
+  ]
+  const target = peers.length > 0 ? share * Math.min(...peers.map(({ ms }) => ms)) : undefined
+  return { work, measured, target, unit: 'ms', note: notes.join('; ') }
+}
+
+async function measure(workload: Workload, contenders: Map<Name, Contender>, endpoint: string): Promise<Row> {
+  await using callers = new AsyncDisposableStack()
+  const { model, metric, directions } = workload
+  const conversations = Array.from({ length: BODIES }, (_, seed) => workload.conversation(seed))
+  const lanes: Lane[] = []
+  for (const direction of directions) {
+    const { client, upstream } = direction
+    const straight = { origin: endpoint, model, headers: upstream.headers(KEY) }
+    const direct = callers.use(openCaller('The endpoint', upstream, straight, workload, conversations))
+    for (const [name, contender] of contenders) {
+      if (!contender.directions.includes(direction)) continue
+      const address = contender.address(direction, model)
+      const caller = callers.use(openCaller(labelOf({ name, direction }), client, address, workload, conversations))
+      await caller.checkDelivery(endpoint)
+      await load(caller, WARM_UP_TURNS * plan.turn_ms)
+      const turn = (): Promise<number> =>
+        metric === 'cpu' ? cpuPerRequest(caller, contender) : addedFirstToken(caller, direct)
+      lanes.push({ name, direction, turn })
+    }
+  }
+  const samples = await interleave(Object.fromEntries(lanes.map((lane) => [labelOf(lane), lane.turn])), plan.rounds)
+  return rowOf(
+    workload,
+    lanes.map((lane) => ({ ...lane, ms: median(samples[labelOf(lane)] ?? []) })),
+  )
+}
+
+{
+  using endpoint = await startEndpoint()
+  await using scratch = await makeScratch()
+  await using running = new AsyncDisposableStack()
+  const workloads = plan.workloads.map((id) => WORKLOADS[id])
+  const setting = { endpoint: endpoint.origin, workloads, env: scratch.env, node_flags: plan.node_flags }
+  const contenders = new Map<Name, Contender>()
+  for (const name of plan.contenders) contenders.set(name, running.use(await CONTENDERS[name](setting)))
+  for (const workload of workloads) process.send?.(await measure(workload, contenders, endpoint.origin))
+}

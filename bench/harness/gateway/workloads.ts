@@ -1,0 +1,59 @@
+import { DELTA, WHOLE_REPLY } from '../endpoint.ts'
+import { agentConversation, type Conversation, smallConversation } from './conversations.ts'
+import { CHAT, MESSAGES, type Wire } from './wires.ts'
+
+export interface Direction {
+  client: Wire
+  upstream: Wire
+}
+
+export interface Workload {
+  work: string
+  metric: 'cpu' | 'first_token'
+  /** The target, as a share of the fastest peer's figure. */
+  share: number
+  directions: Direction[]
+  conversation: (seed: number) => Conversation
+  /** The endpoint's model id, which scripts its reply. */
+  model: string
+  stream: boolean
+  reply: string
+}
+
+export const SAME: Direction = { client: CHAT, upstream: CHAT }
+export const TO_CHAT: Direction = { client: MESSAGES, upstream: CHAT }
+export const TO_MESSAGES: Direction = { client: CHAT, upstream: MESSAGES }
+
+const usual = {
+  metric: 'cpu',
+  share: 0.5,
+  directions: [TO_CHAT, TO_MESSAGES],
+  conversation: smallConversation,
+} satisfies Partial<Workload>
+const whole = { model: 'deltas-5', stream: false, reply: WHOLE_REPLY }
+const streamed = (deltas: number): typeof whole => ({
+  model: `deltas-${deltas}`,
+  stream: true,
+  reply: DELTA.repeat(deltas),
+})
+
+export const WORKLOADS = {
+  small: { ...usual, ...whole, work: 'Gateway CPU, small request, same protocol', directions: [SAME] },
+  'small-translated': { ...usual, ...whole, work: 'Gateway CPU, small request, translated' },
+  agent: {
+    ...usual,
+    ...streamed(5),
+    work: 'Gateway CPU, 200 KB agent request, translated',
+    conversation: agentConversation,
+  },
+  'deltas-translated': { ...usual, ...streamed(500), work: 'Gateway CPU, 500 deltas, translated' },
+  deltas: { ...usual, ...streamed(500), work: 'Gateway CPU, 500 deltas, same protocol', directions: [SAME], share: 1 },
+  'first-token': {
+    ...usual,
+    ...streamed(5),
+    work: 'Gateway, added time to first token, translated',
+    model: 'deltas-5-pause-5',
+    metric: 'first_token',
+    share: 1,
+  },
+} satisfies Record<string, Workload>
