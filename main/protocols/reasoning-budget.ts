@@ -25,3 +25,8 @@ export function reasoningBudget({ request, options }: BudgetedCall): number | un
 export function tokenLimit({ request, answer_tokens }: Call<object>, budget = 0): number | undefined {
   return request.max_output_tokens ?? (answer_tokens === undefined ? undefined : answer_tokens + budget)
 }
+
+/** A client's budget as one of the efforts that every reasoning model takes. */
+export function effortOfBudget(tokens: number): ReasoningEffort {
+  return (['none', 'low', 'medium'] as const).find((effort) => tokens <= REASONING_BUDGETS[effort]) ?? 'high'
+}

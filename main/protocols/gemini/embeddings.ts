@@ -1,11 +1,12 @@
 import type { EmbeddingFormat } from '../embeddings.ts'
 import { count, object, objects } from '../loose.ts'
+import { resourceName } from './mappings.ts'
 
 export const EMBEDDINGS: EmbeddingFormat = {
   batch_size: 100,
   encode: (texts, model) => ({
     requests: texts.map((text) => ({
-      model: `models/${model.replace(/^models\//, '')}`,
+      model: resourceName(model),
       content: { parts: [{ text }] },
     })),
   }),

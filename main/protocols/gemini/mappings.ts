@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ReasoningEffort, Usage } from '#shared/neutral.ts'
+import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
 import { count, sum } from '../loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
@@ -14,6 +14,19 @@ export const ENDINGS = new Map<unknown, Ending>([
   ...[...FILTERED, ...FILTERED_IMAGES].map((reason) => [reason, 'content_filter'] as const),
   ...MALFORMED.map((reason) => [reason, 'malformed'] as const),
 ])
+
+export const FINISH_REASONS: Record<StopReason, string> = {
+  stop: 'STOP',
+  max_tokens: 'MAX_TOKENS',
+  tool_use: 'STOP',
+  stop_sequence: 'STOP',
+  content_filter: 'SAFETY',
+  refusal: 'SAFETY',
+  other: 'OTHER',
+}
+
+/** For calls that another model made: https://ai.google.dev/gemini-api/docs/thought-signatures */
+export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator'
 
 export const TOOL_CHOICES = { auto: 'AUTO', none: 'NONE', required: 'ANY' } as const
 
@@ -36,4 +49,20 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
     cache_read_tokens: count(usage.cachedContentTokenCount),
     reasoning_tokens: count(usage.thoughtsTokenCount),
   }
+}
+
+export function writeUsage(usage: Usage): JsonObject {
+  const { input_tokens, output_tokens, total_tokens, cache_read_tokens, reasoning_tokens } = usage
+  return {
+    promptTokenCount: input_tokens ?? undefined,
+    candidatesTokenCount: output_tokens === null ? undefined : Math.max(0, output_tokens - (reasoning_tokens ?? 0)),
+    totalTokenCount: total_tokens ?? undefined,
+    cachedContentTokenCount: cache_read_tokens ?? undefined,
+    thoughtsTokenCount: reasoning_tokens ?? undefined,
+  }
+}
+
+/** A model's id as a body names it. */
+export function resourceName(model: string): string {
+  return `models/${model.replace(/^models\//, '')}`
 }

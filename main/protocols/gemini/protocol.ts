@@ -1,6 +1,8 @@
+import { count } from '../loose.ts'
 import type { Protocol } from '../protocol.ts'
 import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
 import { EMBEDDINGS } from './embeddings.ts'
+import { resourceName } from './mappings.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
 import { readModels } from './read-models.ts'
 import { createReader, recognises } from './read-reply.ts'
@@ -10,6 +12,7 @@ const METHODS = {
   generate: 'generateContent',
   stream: 'streamGenerateContent?alt=sse',
   embeddings: 'batchEmbedContents',
+  count: 'countTokens',
 }
 
 export const gemini: Protocol<GeminiOptions> = {
@@ -61,5 +64,10 @@ export const gemini: Protocol<GeminiOptions> = {
     ...COMMON_REMEDIES,
   ],
   embeddings: EMBEDDINGS,
+  counting: {
+    encode: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
+    read: ({ totalTokens }) => count(totalTokens),
+  },
+  loadFace: async () => (await import('./face.ts')).face,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

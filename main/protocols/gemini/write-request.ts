@@ -4,18 +4,14 @@ import type { Call } from '../protocol.ts'
 import { reasoningBudget, tokenLimit } from '../reasoning-budget.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
-import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
+import { FOREIGN_SIGNATURE, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
 const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT']
 
-/** For calls that another model made: https://ai.google.dev/gemini-api/docs/thought-signatures */
-const FOREIGN_SIGNATURE = 'skip_thought_signature_validator'
-
 export function writeRequest(call: Call<GeminiOptions>): JsonObject {
   const { request, options } = call
   const { system, tools, tool_choice, json } = request
-  const threshold = options.safety_threshold
   const budget = reasoningBudget(call)
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
@@ -24,6 +20,7 @@ export function writeRequest(call: Call<GeminiOptions>): JsonObject {
       maxOutputTokens: tokenLimit(call, budget),
       temperature: request.temperature,
       topP: request.top_p,
+      topK: request.top_k,
       stopSequences: request.stop,
       thinkingConfig: writeThinking(call, budget),
       responseMimeType: json && 'application/json',
@@ -39,11 +36,18 @@ export function writeRequest(call: Call<GeminiOptions>): JsonObject {
       },
     ],
     toolConfig: tool_choice && { functionCallingConfig: writeToolChoice(tool_choice) },
-    safetySettings: threshold && HARM_CATEGORIES.map((name) => ({ category: `HARM_CATEGORY_${name}`, threshold })),
+    safetySettings: writeSafety(options),
   }
 }
 
-function writeThinking({ request, options }: Call<GeminiOptions>, budget: number | undefined): JsonObject | undefined {
+export function writeSafety({ safety_threshold: threshold }: GeminiOptions): JsonObject[] | undefined {
+  return threshold && HARM_CATEGORIES.map((name) => ({ category: `HARM_CATEGORY_${name}`, threshold }))
+}
+
+export function writeThinking(
+  { request, options }: Call<GeminiOptions>,
+  budget: number | undefined,
+): JsonObject | undefined {
   const includeThoughts = budget ? true : undefined
   if (options.thinking_style !== 'level') return unlessEmpty({ thinkingBudget: budget, includeThoughts })
   return request.reasoning_effort && { thinkingLevel: THINKING_LEVELS[request.reasoning_effort], includeThoughts }

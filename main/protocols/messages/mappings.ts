@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ReasoningEffort, Usage } from '#shared/neutral.ts'
+import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
 import { count, object, sum } from '../loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
@@ -12,6 +12,16 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['model_context_window_exceeded', 'max_tokens'],
   ['schema_enforcement_failed', 'malformed'],
 ])
+
+export const STOP_REASONS: Record<StopReason, string> = {
+  stop: 'end_turn',
+  max_tokens: 'max_tokens',
+  tool_use: 'tool_use',
+  stop_sequence: 'stop_sequence',
+  content_filter: 'refusal',
+  refusal: 'refusal',
+  other: 'end_turn',
+}
 
 export const TOOL_CHOICES = { auto: 'auto', none: 'none', required: 'any' } as const
 
@@ -34,4 +44,20 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
     cache_write_tokens: count(usage.cache_creation_input_tokens),
     reasoning_tokens: count(object(usage.output_tokens_details).thinking_tokens),
   }
+}
+
+/** The protocol has no way to say that input or output is unknown. */
+export function writeUsage(usage: Usage): JsonObject {
+  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
+  return {
+    input_tokens: Math.max(0, (input_tokens ?? 0) - (cache_read_tokens ?? 0) - (cache_write_tokens ?? 0)),
+    cache_creation_input_tokens: cache_write_tokens,
+    cache_read_input_tokens: cache_read_tokens,
+    output_tokens: output_tokens ?? 0,
+    output_tokens_details: reasoning_tokens === null ? undefined : { thinking_tokens: reasoning_tokens },
+  }
+}
+
+export function isThinking({ type }: JsonObject): boolean {
+  return type === 'thinking' || type === 'redacted_thinking'
 }

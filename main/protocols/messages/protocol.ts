@@ -1,9 +1,27 @@
+import { count } from '../loose.ts'
 import { readDataPage } from '../model-page.ts'
-import type { Protocol } from '../protocol.ts'
+import type { Operation, Protocol } from '../protocol.ts'
 import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
 import { MESSAGES_OPTIONS, type MessagesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
+
+const PATHS: Partial<Record<Operation, string>> = {
+  models: '/v1/models?limit=1000',
+  count: '/v1/messages/count_tokens',
+}
+
+/** A request to count is refused if it has any of these. */
+const GENERATING_ONLY = new Set([
+  'max_tokens',
+  'temperature',
+  'top_p',
+  'top_k',
+  'stop_sequences',
+  'stream',
+  'metadata',
+  'service_tier',
+])
 
 export const messages: Protocol<MessagesOptions> = {
   id: 'anthropic_messages',
@@ -31,11 +49,17 @@ export const messages: Protocol<MessagesOptions> = {
     'conversation',
   ],
   toolIdPattern: () => /^[\w-]{1,64}$/,
-  path: (operation) => (operation === 'models' ? '/v1/models?limit=1000' : '/v1/messages'),
+  path: (operation) => PATHS[operation] ?? '/v1/messages',
   encode: writeRequest,
   recognises,
   createReader,
   readModels: (document) => readDataPage(document, 'after_id'),
   remedies: [otherThinkingStyle('adaptive', /thinking|budget_tokens|output_config\.effort/i), ...COMMON_REMEDIES],
+  counting: {
+    encode: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => !GENERATING_ONLY.has(name))),
+    read: ({ input_tokens }) => count(input_tokens),
+  },
+  needs_token_limit: true,
+  loadFace: async () => (await import('./face.ts')).face,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -3,7 +3,7 @@ import { object, objects, string } from '../loose.ts'
 import type { PayloadReader } from '../protocol.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
-import { ENDINGS, readUsage } from './mappings.ts'
+import { ENDINGS, isThinking, readUsage } from './mappings.ts'
 
 /** A block that has started: its opening fields, and what has come since. */
 interface OpenBlock {
@@ -61,7 +61,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       if (call.arguments === '' && opening !== '{}') reply.appendArguments(call, opening)
       // Without arguments it waits for the stop reason, which may say that they were cut.
       if (call.arguments !== '') reply.endCall(call)
-    } else if (fields.type === 'thinking' || fields.type === 'redacted_thinking') {
+    } else if (isThinking(fields)) {
       if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })
       reply.endProse()
     } else if (fields.type !== 'text') reply.opaque(json ? { ...fields, input: parseBounded(json) } : fields)

@@ -1,15 +1,16 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ToolChoice } from '#shared/neutral.ts'
+import type { ModelRequest } from '#shared/neutral.ts'
 import type { Call } from '../protocol.ts'
 import { reasoningBudget, tokenLimit } from '../reasoning-budget.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { alternatingTurns, inlineImage, type Turn } from '../sending/turns.ts'
-import { EFFORTS, TOOL_CHOICES } from './mappings.ts'
+import { EFFORTS, isThinking, TOOL_CHOICES } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 
 /** The protocol demands a limit. */
 const USUAL_ANSWER_TOKENS = 4096
-const MIN_BUDGET = 1024
+export const MIN_BUDGET = 1024
+const CACHE_MARK = { type: 'ephemeral' }
 
 interface Thinking {
   thinking?: JsonObject
@@ -20,17 +21,20 @@ interface Thinking {
 export function writeRequest(call: Call<MessagesOptions>): JsonObject {
   const { request, model, stream } = call
   const turns = alternatingTurns(request.messages)
-  const { thinking, effort, budget } = planThinking(call, turns)
+  const { thinking, effort, budget } = planThinking(call, continuesWithoutThinking(turns))
   const schema = request.json?.schema
+  const messages = turns
+    .map(({ role, content }) => ({ role, content: content.flatMap(writeBlock) }))
+    .filter(({ content }) => content.length > 0)
+  if (request.cache) markForCache(messages.at(-1)?.content ?? [])
   return {
     model,
-    system: request.system || undefined,
-    messages: turns
-      .map(({ role, content }) => ({ role, content: content.flatMap(writeBlock) }))
-      .filter(({ content }) => content.length > 0),
+    system: writeSystem(request),
+    messages,
     max_tokens: tokenLimit({ ...call, answer_tokens: call.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
     temperature: request.temperature,
     top_p: request.top_p,
+    top_k: request.top_k,
     stop_sequences: request.stop,
     thinking,
     output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema', schema } }),
@@ -40,12 +44,23 @@ export function writeRequest(call: Call<MessagesOptions>): JsonObject {
       input_schema: { type: 'object', ...parameters },
       strict: strict || undefined,
     })),
-    tool_choice: request.tool_choice && writeToolChoice(request.tool_choice),
+    tool_choice: writeToolChoice(request),
     stream: stream || undefined,
   }
 }
 
-function planThinking(call: Call<MessagesOptions>, turns: Turn[]): Thinking {
+function writeSystem({ system, cache }: ModelRequest): string | JsonObject[] | undefined {
+  if (!system) return undefined
+  return cache && system.trim() !== '' ? [{ type: 'text', text: system, cache_control: CACHE_MARK }] : system
+}
+
+/** Thinking cannot bear a mark. */
+function markForCache(blocks: JsonObject[]): void {
+  const last = blocks.findLastIndex((block) => !isThinking(block))
+  if (last >= 0) blocks[last] = { ...blocks[last], cache_control: CACHE_MARK }
+}
+
+export function planThinking(call: Call<MessagesOptions>, isMidLoop: boolean): Thinking {
   const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = call.request
   const wanted = reasoningBudget(call)
   if (reasoning_effort === 'none' || call.options.reasoning_budget === 0) return { thinking: { type: 'disabled' } }
@@ -55,7 +70,7 @@ function planThinking(call: Call<MessagesOptions>, turns: Turn[]): Thinking {
     const effort = reasoning_effort && EFFORTS[reasoning_effort]
     return { thinking: { type: 'adaptive', display: 'summarized' }, effort, budget: wanted }
   }
-  if (max_output_tokens <= MIN_BUDGET || continuesWithoutThinking(turns)) return {}
+  if (max_output_tokens <= MIN_BUDGET || isMidLoop) return {}
   const budget = Math.max(wanted, MIN_BUDGET)
   return { thinking: { type: 'enabled', budget_tokens: budget }, budget }
 }
@@ -67,8 +82,12 @@ function continuesWithoutThinking(turns: Turn[]): boolean {
   return opening !== undefined && opening.content[0]?.type !== 'reasoning'
 }
 
-function writeToolChoice(choice: ToolChoice): JsonObject {
-  return typeof choice === 'object' ? { type: 'tool', name: choice.name } : { type: TOOL_CHOICES[choice] }
+function writeToolChoice({ tools, tool_choice, parallel_tool_calls }: ModelRequest): JsonObject | undefined {
+  const isSerial = parallel_tool_calls === false && tool_choice !== 'none' && Boolean(tools?.length)
+  const choice = tool_choice ?? (isSerial ? 'auto' : undefined)
+  if (!choice) return undefined
+  const written = typeof choice === 'object' ? { type: 'tool', name: choice.name } : { type: TOOL_CHOICES[choice] }
+  return isSerial ? { ...written, disable_parallel_tool_use: true } : written
 }
 
 function writeBlock(block: Turn['content'][number]): JsonObject[] {

@@ -1,0 +1,49 @@
+import { badRequest } from '../serving/bad-request.ts'
+
+interface Call {
+  id: string
+  answered: boolean
+}
+
+/** Gives each call in a history an id of its own, and finds the call that each result answers. */
+export class CallLedger {
+  readonly #ids = new Set<string>()
+  readonly #byId = new Map<string, Call>()
+  /** The calls of the latest turn, and how far the search for an unanswered one has come. */
+  readonly #byName = new Map<string, { calls: Call[]; next: number }>()
+  #madeUp = 0
+
+  /** Results answer only the latest turn's calls. */
+  newTurn(): void {
+    this.#byId.clear()
+    this.#byName.clear()
+  }
+
+  /** `noted` is from our signature and `sent` from the call. Made-up ids stay the same as the history grows. */
+  call(name: string, noted: string | undefined, sent: string | undefined): string {
+    let id = noted || sent
+    while (!id || this.#ids.has(id)) id = `call_unnamed_${++this.#madeUp}`
+    const call = { id, answered: false }
+    this.#ids.add(id)
+    this.#byId.set(sent || id, call)
+    const named = this.#byName.get(name)
+    if (named) named.calls.push(call)
+    else this.#byName.set(name, { calls: [call], next: 0 })
+    return id
+  }
+
+  /** By id where that fits, since clients also invent ids for their results; else by name and order. */
+  result(name: string, sent = ''): string {
+    const identified = this.#byId.get(sent)
+    const call = identified && !identified.answered ? identified : this.#firstUnanswered(name)
+    if (!call) throw badRequest('a functionResponse must answer a functionCall of the turn before it')
+    call.answered = true
+    return call.id
+  }
+
+  #firstUnanswered(name: string): Call | undefined {
+    const named = this.#byName.get(name)
+    while (named?.calls[named.next]?.answered) named.next++
+    return named?.calls[named.next]
+  }
+}

@@ -1,0 +1,61 @@
+import { unescape } from 'node:querystring'
+import { isObject } from '#shared/json.ts'
+import type { Face, FaceRoute } from '../serving/face.ts'
+import { forward } from './forward.ts'
+import type { GeminiOptions } from './options.ts'
+import { readRequest } from './read-request.ts'
+import { camelCased } from './spelling.ts'
+import { writeError, writeReply } from './write-reply.ts'
+import { createStream, errorEvent, KEEP_ALIVE } from './write-stream.ts'
+
+const METHODS = new Map<unknown, FaceRoute>([
+  ['generateContent', { operation: 'generate', stream: false }],
+  ['streamGenerateContent', { operation: 'generate', stream: true }],
+  ['countTokens', { operation: 'count', stream: false }],
+])
+const CALL_PATH = /^\/v1(?:beta)?\/models\/(.+)(?::|%3[Aa])(\w+)$/
+
+export const face: Face<GeminiOptions> = {
+  route(method, path, headers) {
+    if (method === 'POST') return routeCall(path)
+    const lists = path === '/v1beta/models' || (path === '/v1/models' && 'x-goog-api-key' in headers)
+    return method === 'GET' && lists ? { operation: 'models' } : undefined
+  },
+  read(body) {
+    const dropped = new Set<string>()
+    const { request, shows_thoughts } = readRequest(body, dropped)
+    return {
+      request,
+      dropped: [...dropped],
+      reply: (reply, model) => writeReply(reply, model, shows_thoughts),
+      stream: (model) => createStream(model, shows_thoughts),
+    }
+  },
+  forward,
+  forwarded_headers: [],
+  notable: /"(?:finishReason|blockReason|usageMetadata|error)"/g,
+  keep_alive: KEEP_ALIVE,
+  streamError: errorEvent,
+  error: writeError,
+  models: (names) => ({
+    models: names.map((name) => ({
+      name: `models/${name}`,
+      displayName: name,
+      supportedGenerationMethods: [...METHODS.keys()],
+    })),
+  }),
+  counting: {
+    unwrap(body) {
+      const { generateContentRequest } = camelCased(body)
+      return isObject(generateContentRequest) ? generateContentRequest : body
+    },
+    answer: (totalTokens) => ({ totalTokens }),
+  },
+}
+
+function routeCall(path: string): FaceRoute | undefined {
+  const [, name = '', method] = CALL_PATH.exec(path) ?? []
+  const route = METHODS.get(method)
+  // Unlike decodeURIComponent, this leaves a stray percent sign as it is.
+  return route && { ...route, model: unescape(name) }
+}

@@ -1,0 +1,68 @@
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { count, object, objects, string } from '../loose.ts'
+import { reasoningBudget } from '../reasoning-budget.ts'
+import { unlessEmpty } from '../sending/body.ts'
+import type { OwnSettings } from '../serving/face.ts'
+import { asObject, optional } from '../serving/shape.ts'
+import { tunedLimit, tunedTemperature } from '../serving/tuning.ts'
+import { FOREIGN_SIGNATURE, resourceName } from './mappings.ts'
+import type { GeminiOptions } from './options.ts'
+import { camelCased, listOf, spelling } from './spelling.ts'
+import { writeSafety, writeThinking } from './write-request.ts'
+
+type Own = OwnSettings<GeminiOptions>
+
+export function forward(body: JsonObject, own: Own): JsonObject {
+  const { generationConfig, safetySettings } = camelCased(body)
+  return withFields(body, {
+    model: body.model === undefined ? undefined : resourceName(own.model),
+    contents: listOf(body.contents, 'contents').flatMap((content) => withoutForeignThoughts(content, own)),
+    generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, own)),
+    safetySettings: safetySettings ?? writeSafety(own.options),
+  })
+}
+
+/** A copy with these fields set, each in the client's own spelling. */
+function withFields(fields: JsonObject, changes: JsonObject): JsonObject {
+  const changed = { ...fields }
+  for (const [name, value] of Object.entries(changes)) changed[spelling(fields, name)] = value
+  return changed
+}
+
+function tuned(config: JsonObject, own: Own): JsonObject {
+  const { model, options, stream } = own
+  const asked = camelCased(config)
+  const maxOutputTokens = tunedLimit(asked.maxOutputTokens, own)
+  const request = {
+    messages: [],
+    reasoning_effort: options.reasoning_effort,
+    max_output_tokens: count(maxOutputTokens) ?? undefined,
+  }
+  const call = { request, model, options, stream }
+  const thinking = writeThinking(call, reasoningBudget(call))
+  return withFields(config, {
+    maxOutputTokens,
+    temperature: tunedTemperature(asked.temperature, own),
+    topP: asked.topP ?? options.top_p,
+    // Whether to see the thoughts is the client's choice alone.
+    thinkingConfig: asked.thinkingConfig ?? (thinking && { ...thinking, includeThoughts: undefined }),
+  })
+}
+
+/** A turn with a foreign signature loses its thoughts, and its calls get the placeholder that Google accepts. */
+function withoutForeignThoughts(content: JsonObject, own: Own): JsonObject[] {
+  const isForeign = (part: unknown): boolean => {
+    const signature = string(object(part).thoughtSignature ?? object(part).thought_signature)
+    return signature !== '' && own.isForeign(signature)
+  }
+  const sent = isObject(content.parts) ? [content.parts] : objects(content.parts)
+  if (!sent.some(isForeign)) return [content]
+  const parts = sent.flatMap((part) => {
+    const { functionCall, thought, text } = camelCased(part)
+    if (thought && !functionCall) return []
+    if (!isForeign(part)) return [part]
+    if (functionCall) return [withFields(part, { thoughtSignature: FOREIGN_SIGNATURE })]
+    return text === '' || Object.keys(part).length === 1 ? [] : [withFields(part, { thoughtSignature: undefined })]
+  })
+  return parts.length > 0 ? [{ ...content, parts }] : []
+}

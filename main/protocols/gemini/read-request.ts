@@ -1,0 +1,130 @@
+import type { JsonObject } from '#shared/json.ts'
+import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
+import { effortOfBudget } from '../reasoning-budget.ts'
+import { badRequest } from '../serving/bad-request.ts'
+import {
+  asBoolean,
+  asCount,
+  asName,
+  asNumber,
+  asObject,
+  asOneOf,
+  asString,
+  asStrings,
+  optional,
+  unknownFields,
+} from '../serving/shape.ts'
+import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
+import { readContents, readSystem } from './read-contents.ts'
+import { readSchema } from './read-schema.ts'
+import { camelCased, fieldsOf, listOf } from './spelling.ts'
+
+const FIELDS = new Set(['model', 'contents', 'systemInstruction', 'generationConfig', 'tools', 'toolConfig'])
+const CONFIG_FIELDS = new Set([
+  'maxOutputTokens',
+  'temperature',
+  'topP',
+  'topK',
+  'stopSequences',
+  'thinkingConfig',
+  'candidateCount',
+  'responseModalities',
+  'responseMimeType',
+  'responseSchema',
+  'responseJsonSchema',
+])
+const TOOL_FIELDS = new Set(['functionDeclarations'])
+const TOOL_CONFIG_FIELDS = new Set(['functionCallingConfig'])
+const FUNCTION_FIELDS = new Set(['name', 'description', 'parameters', 'parametersJsonSchema'])
+const MODES = [...Object.values(TOOL_CHOICES), 'VALIDATED', 'MODE_UNSPECIFIED']
+
+/** Adds the names of what it leaves out to `dropped`. */
+export function readRequest(
+  sent: JsonObject,
+  dropped: Set<string>,
+): { request: ModelRequest; shows_thoughts: boolean } {
+  const body = camelCased(sent)
+  const config = fieldsOf(body.generationConfig, 'generationConfig')
+  const thinking = fieldsOf(config.thinkingConfig, 'thinkingConfig')
+  const stop = optional(asStrings, config.stopSequences, 'stopSequences')
+  refuseWhatCannotBeCarried(body, config)
+  for (const name of unknownFields(body, FIELDS)) dropped.add(name)
+  for (const name of unknownFields(config, CONFIG_FIELDS, 'generationConfig.')) dropped.add(name)
+  const request = {
+    system: readSystem(body.systemInstruction),
+    messages: readContents(body.contents, dropped),
+    ...readToolUse(body, dropped),
+    max_output_tokens: optional(asCount, config.maxOutputTokens, 'maxOutputTokens'),
+    temperature: optional(asNumber, config.temperature, 'temperature'),
+    top_p: optional(asNumber, config.topP, 'topP'),
+    top_k: optional(asCount, config.topK, 'topK'),
+    stop: stop?.length ? stop : undefined,
+    reasoning_effort: readEffort(thinking, dropped),
+    json: readJson(config),
+  }
+  return { request, shows_thoughts: optional(asBoolean, thinking.includeThoughts, 'includeThoughts') ?? false }
+}
+
+function refuseWhatCannotBeCarried(body: JsonObject, config: JsonObject): void {
+  if (body.cachedContent) throw badRequest('cachedContent is stored state, which cannot go to another protocol')
+  if ((optional(asCount, config.candidateCount, 'candidateCount') ?? 1) > 1)
+    throw badRequest('candidateCount above 1 cannot go to another protocol')
+  if (
+    optional(asStrings, config.responseModalities, 'responseModalities')?.some((kind) => kind.toUpperCase() !== 'TEXT')
+  )
+    throw badRequest('responseModalities other than TEXT cannot go to another protocol')
+}
+
+function readEffort(thinking: JsonObject, dropped: Set<string>): ReasoningEffort | undefined {
+  const level = optional(asString, thinking.thinkingLevel, 'thinkingLevel')?.toUpperCase()
+  const effort = REASONING_EFFORTS.find((known) => known !== 'none' && THINKING_LEVELS[known] === level)
+  if (level && !effort) dropped.add('generationConfig.thinkingConfig.thinkingLevel')
+  // A budget of -1 leaves it to the model.
+  const budget = optional(asNumber, thinking.thinkingBudget, 'thinkingBudget') ?? -1
+  return effort ?? (budget < 0 ? undefined : effortOfBudget(budget))
+}
+
+function readJson(config: JsonObject): ModelRequest['json'] {
+  const schema = optional(asObject, config.responseJsonSchema ?? config.responseSchema, 'responseSchema')
+  const type = asOneOf(config.responseMimeType ?? 'text/plain', 'responseMimeType', ['text/plain', 'application/json'])
+  if (schema) return { schema: readSchema(schema) }
+  return type === 'application/json' ? {} : undefined
+}
+
+function readToolUse(body: JsonObject, dropped: Set<string>): Pick<ModelRequest, 'tools' | 'tool_choice'> {
+  const config = fieldsOf(body.toolConfig, 'toolConfig')
+  for (const name of unknownFields(config, TOOL_CONFIG_FIELDS, 'toolConfig.')) dropped.add(name)
+  const calling = fieldsOf(config.functionCallingConfig, 'functionCallingConfig')
+  const named = optional(asString, calling.mode, 'functionCallingConfig.mode')?.toUpperCase()
+  const mode = named && asOneOf(named, 'functionCallingConfig.mode', MODES)
+  const allowed = new Set(optional(asStrings, calling.allowedFunctionNames, 'allowedFunctionNames'))
+  const declared = listOf(body.tools ?? [], 'tools').flatMap((tool) => readTool(camelCased(tool), dropped))
+  const tools = allowed.size > 0 ? declared.filter(({ name }) => allowed.has(name)) : declared
+  const [first] = tools
+  if (mode === TOOL_CHOICES.required) {
+    if (!first) throw badRequest('functionCallingConfig demands a function that is not declared')
+    return allowed.size === 1
+      ? { tools: declared, tool_choice: { name: first.name } }
+      : { tools, tool_choice: 'required' }
+  }
+  if (!first) return {}
+  return mode ? { tools, tool_choice: mode === TOOL_CHOICES.none ? 'none' : 'auto' } : { tools }
+}
+
+function readTool(tool: JsonObject, dropped: Set<string>): ToolDefinition[] {
+  for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.add(name)
+  return listOf(tool.functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
+    const declared = camelCased(sent)
+    for (const name of unknownFields(declared, FUNCTION_FIELDS, 'functionDeclarations.')) dropped.add(name)
+    const schema = optional(
+      asObject,
+      declared.parametersJsonSchema ?? declared.parameters,
+      'functionDeclarations[].parameters',
+    )
+    return {
+      name: asName(declared.name, 'functionDeclarations[].name'),
+      description: optional(asString, declared.description, 'functionDeclarations[].description'),
+      parameters: schema ? readSchema(schema) : { type: 'object', properties: {} },
+    }
+  })
+}

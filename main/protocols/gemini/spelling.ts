@@ -1,0 +1,27 @@
+// Google takes each field in camelCase or snake_case, and one item in place of a list.
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { asObject, asObjects, optional } from '../serving/shape.ts'
+
+export function camelCase(name: string): string {
+  return name.replaceAll(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+}
+
+/** The same object, unless one of its own fields needs another name. What they hold is untouched. */
+export function camelCased(fields: JsonObject): JsonObject {
+  if (!Object.keys(fields).some((name) => name.includes('_'))) return fields
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [camelCase(name), value]))
+}
+
+/** The name under which `fields` has this one, or would. */
+export function spelling(fields: JsonObject, name: string): string {
+  return name in fields ? name : (Object.keys(fields).find((key) => camelCase(key) === name) ?? name)
+}
+
+/** An optional object's fields. */
+export function fieldsOf(value: unknown, at: string): JsonObject {
+  return camelCased(optional(asObject, value, at) ?? {})
+}
+
+export function listOf(value: unknown, at: string): JsonObject[] {
+  return isObject(value) ? [value] : asObjects(value, at)
+}

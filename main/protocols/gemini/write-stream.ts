@@ -1,0 +1,43 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { Failure, StreamWriter } from '../serving/face.ts'
+import { dataFrame } from '../serving/frames.ts'
+import { newIdentity, THOUGHT, writeChunk, writeError, writePart } from './write-reply.ts'
+
+/** Google's SDKs cannot all parse a comment. */
+export const KEEP_ALIVE = '\n\n'
+
+const BEFORE_TEXT = 'data: {"candidates":[{"content":{"role":"model","parts":[{"text":'
+const THOUGHT_FIELDS = `,${JSON.stringify(THOUGHT).slice(1, -1)}`
+
+/** Older SDKs take an error event for an empty chunk, and throw only on bare JSON, so the error goes in both forms. */
+export function errorEvent(failure: Failure): string {
+  const error = writeError(failure)
+  return `${dataFrame(error)}${JSON.stringify(error)}\n`
+}
+
+export function createStream(model: string, showsThoughts: boolean): StreamWriter {
+  const identity = newIdentity(model)
+  const afterText = `}]},"index":0}],${JSON.stringify(identity).slice(1)}\n\n`
+  const afterThought = THOUGHT_FIELDS + afterText
+  /** What follows a delta's text, for each block that is sent in pieces. A call is sent whole. */
+  const suffixes = new Map<number, string>()
+  const frame = (chunk: JsonObject): string => dataFrame({ ...chunk, ...identity })
+
+  return {
+    block(event) {
+      if (event.type === 'block_delta') {
+        const suffix = suffixes.get(event.index)
+        return suffix ? BEFORE_TEXT + JSON.stringify(event.delta) + suffix : ''
+      }
+      const { type } = event.block
+      if (event.type === 'block_end') return type === 'tool_call' ? frame(writeChunk(writePart(event.block))) : ''
+      if (type === 'text' || type === 'refusal') suffixes.set(event.index, afterText)
+      else if (type === 'reasoning' && showsThoughts) suffixes.set(event.index, afterThought)
+      return ''
+    },
+    // The SDK's chat forgets a whole reply if one chunk has no part.
+    end: (reply) => frame(writeChunk([{ text: '' }], reply)),
+    fail: errorEvent,
+    keepAlive: () => KEEP_ALIVE,
+  }
+}

@@ -1,0 +1,40 @@
+import type { Face, FaceRoute } from '../serving/face.ts'
+import { forward } from './forward.ts'
+import type { MessagesOptions } from './options.ts'
+import { readRequest } from './read-request.ts'
+import { writeError, writeReply } from './write-reply.ts'
+import { errorEvent, MessagesStream, PING } from './write-stream.ts'
+
+const POSTS = new Map<string, FaceRoute>([
+  ['/v1/messages', { operation: 'generate' }],
+  ['/v1/messages/count_tokens', { operation: 'count' }],
+])
+
+/** What Anthropic gives for a model whose release date is unknown. */
+const EPOCH = '1970-01-01T00:00:00Z'
+
+export const face: Face<MessagesOptions> = {
+  route(method, path, headers) {
+    if (method === 'POST') return POSTS.get(path)
+    const isOurs = 'anthropic-version' in headers || 'x-api-key' in headers
+    return method === 'GET' && path === '/v1/models' && isOurs ? { operation: 'models' } : undefined
+  },
+  read(body) {
+    const dropped = new Set<string>()
+    const request = readRequest(body, dropped)
+    return { request, dropped: [...dropped], reply: writeReply, stream: (model) => new MessagesStream(model) }
+  },
+  forward,
+  forwarded_headers: ['anthropic-beta', 'anthropic-version'],
+  notable: /"(?:message_(?:start|delta|stop)|error)"|event: ?(?:message_stop|error)/g,
+  keep_alive: PING,
+  streamError: errorEvent,
+  error: writeError,
+  models: (names) => ({
+    data: names.map((id) => ({ type: 'model', id, display_name: id, created_at: EPOCH })),
+    has_more: false,
+    first_id: names[0] ?? null,
+    last_id: names.at(-1) ?? null,
+  }),
+  counting: { unwrap: (body) => body, answer: (input_tokens) => ({ input_tokens }) },
+}

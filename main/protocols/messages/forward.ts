@@ -1,0 +1,81 @@
+import type { JsonObject } from '#shared/json.ts'
+import { object, objects, string } from '../loose.ts'
+import type { OwnSettings } from '../serving/face.ts'
+import { asObjects } from '../serving/shape.ts'
+import { tunedLimit, tunedTemperature } from '../serving/tuning.ts'
+import { isThinking } from './mappings.ts'
+import type { MessagesOptions } from './options.ts'
+import { MIN_BUDGET, planThinking } from './write-request.ts'
+
+type Own = OwnSettings<MessagesOptions>
+
+/** The protocol demands a limit, and a small one would cut an agent's work. */
+const AGENT_LIMIT = 32_000
+
+export function forward(body: JsonObject, own: Own): JsonObject {
+  const sent = asObjects(body.messages, 'messages')
+  const messages = withoutForeignThinking(sent, own)
+  const { type = 'disabled' } = object(body.thinking)
+  // Anthropic refuses other sampling beside thinking, so the client's thinking wins over the model's sampling.
+  const sampling = type === 'disabled' && {
+    temperature: tunedTemperature(body.temperature, own),
+    top_p: body.top_p ?? own.options.top_p,
+  }
+  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_LIMIT
+  const tuned = { ...body, ...sampling, model: own.model, messages, max_tokens, stream: own.stream || undefined }
+  if (!body.thinking) return { ...tuned, ...modelsThinking(body, Number(max_tokens), messages, own) }
+  if (type !== 'enabled') return tuned
+  if (messages !== sent && continuesWithoutThinking(messages)) return withoutThinking(tuned)
+  return max_tokens === body.max_tokens ? tuned : withBudgetBelow(Number(max_tokens), tuned)
+}
+
+/** The same list where there is none. */
+function withoutForeignThinking(messages: JsonObject[], own: Own): JsonObject[] {
+  const isForeign = (block: unknown): boolean => {
+    const fields = object(block)
+    return isThinking(fields) && own.isForeign(string(fields.signature ?? fields.data))
+  }
+  const hasForeign = ({ content }: JsonObject): boolean => Array.isArray(content) && content.some(isForeign)
+  if (!messages.some(hasForeign)) return messages
+  return messages.flatMap((message) => {
+    if (!hasForeign(message)) return [message]
+    const content = objects(message.content).filter((block) => !isForeign(block))
+    return content.length > 0 ? [{ ...message, content }] : []
+  })
+}
+
+/** Anthropic refuses budgeted thinking in a tool loop that did not open with it. */
+function continuesWithoutThinking(messages: JsonObject[]): boolean {
+  const asked = messages.findLastIndex(
+    ({ role, content }) => role === 'user' && !objects(content).some(({ type }) => type === 'tool_result'),
+  )
+  const opening = messages.slice(asked + 1).find(({ role }) => role === 'assistant')
+  return opening !== undefined && !isThinking(object(objects(opening.content)[0]))
+}
+
+/** The model's reasoning, unless the client has chosen something that rules it out. */
+function modelsThinking(body: JsonObject, max_output_tokens: number, messages: JsonObject[], own: Own): JsonObject {
+  const { model, options, stream } = own
+  const output = object(body.output_config)
+  const { type } = object(body.tool_choice)
+  const samples = (body.temperature ?? body.top_p ?? body.top_k ?? null) !== null
+  if ((samples || type === 'any' || type === 'tool') && options.reasoning_effort !== 'none') return {}
+  const request = { messages: [], reasoning_effort: options.reasoning_effort, max_output_tokens }
+  const { thinking, effort } = planThinking({ request, model, options, stream }, continuesWithoutThinking(messages))
+  return effort ? { thinking, output_config: { effort, ...output } } : { thinking }
+}
+
+/** A budget must stay below the limit, which the model may have lowered. */
+function withBudgetBelow(limit: number, body: JsonObject): JsonObject {
+  const thinking = object(body.thinking)
+  if (Number(thinking.budget_tokens) < limit) return body
+  if (limit <= MIN_BUDGET) return withoutThinking(body)
+  return { ...body, thinking: { ...thinking, budget_tokens: Math.max(MIN_BUDGET, Math.floor(limit / 2)) } }
+}
+
+/** An edit that clears thinking is refused where there is none. */
+function withoutThinking(body: JsonObject): JsonObject {
+  const management = object(body.context_management)
+  const edits = objects(management.edits).filter(({ type }) => !string(type).startsWith('clear_thinking'))
+  return { ...body, thinking: undefined, context_management: edits.length > 0 ? { ...management, edits } : undefined }
+}

@@ -1,0 +1,116 @@
+import type { JsonObject } from '#shared/json.ts'
+import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
+import { effortOfBudget } from '../reasoning-budget.ts'
+import { badRequest } from '../serving/bad-request.ts'
+import {
+  asBoolean,
+  asCount,
+  asName,
+  asNumber,
+  asObject,
+  asObjects,
+  asOneOf,
+  asString,
+  asStrings,
+  nameOf,
+  optional,
+  unknownFields,
+} from '../serving/shape.ts'
+import { TOOL_CHOICES } from './mappings.ts'
+import { readMessages, readSystem } from './read-messages.ts'
+
+const FIELDS = new Set([
+  'model',
+  'stream',
+  'system',
+  'messages',
+  'max_tokens',
+  'temperature',
+  'top_p',
+  'top_k',
+  'stop_sequences',
+  'thinking',
+  'output_config',
+  'output_format',
+  'tools',
+  'tool_choice',
+])
+const OUTPUT_FIELDS = new Set(['effort', 'format'])
+const TOOL_FIELDS = new Set(['type', 'name', 'description', 'input_schema', 'strict'])
+const CHOICE_TYPES = [...Object.values(TOOL_CHOICES), 'tool'] as const
+
+/** Adds the names of what it leaves out to `dropped`. */
+export function readRequest(body: JsonObject, dropped: Set<string>): ModelRequest {
+  if (body.container) throw badRequest('container is stored state, which cannot go to another protocol')
+  const output = optional(asObject, body.output_config, 'output_config') ?? {}
+  const format = optional(asObject, output.format ?? body.output_format, 'output_config.format')
+  const stop = optional(asStrings, body.stop_sequences, 'stop_sequences')
+  for (const name of unknownFields(body, FIELDS)) dropped.add(name)
+  for (const name of unknownFields(output, OUTPUT_FIELDS, 'output_config.')) dropped.add(name)
+  return {
+    system: readSystem(body.system, dropped),
+    messages: readMessages(body.messages, dropped),
+    ...readToolUse(body, dropped),
+    max_output_tokens: optional(asCount, body.max_tokens, 'max_tokens'),
+    temperature: optional(asNumber, body.temperature, 'temperature'),
+    top_p: optional(asNumber, body.top_p, 'top_p'),
+    top_k: optional(asCount, body.top_k, 'top_k'),
+    stop: stop?.length ? stop : undefined,
+    reasoning_effort: readEffort(optional(asObject, body.thinking, 'thinking'), output.effort, dropped),
+    json: format && { schema: asObject(format.schema, 'output_config.format.schema') },
+  }
+}
+
+function readEffort(
+  thinking: JsonObject | undefined,
+  named: unknown,
+  dropped: Set<string>,
+): ReasoningEffort | undefined {
+  const effort = REASONING_EFFORTS.find((known) => known === named)
+  if (named && !effort) dropped.add('output_config.effort')
+  switch (thinking?.type) {
+    case 'disabled':
+      return 'none'
+    case 'enabled':
+      return effort ?? effortOfBudget(asCount(thinking.budget_tokens, 'thinking.budget_tokens'))
+    case 'adaptive':
+      // Anthropic's own default.
+      return effort ?? 'high'
+    default:
+      if (thinking) dropped.add('thinking')
+      return effort
+  }
+}
+
+function readToolUse(
+  body: JsonObject,
+  dropped: Set<string>,
+): Pick<ModelRequest, 'tools' | 'tool_choice' | 'parallel_tool_calls'> {
+  const tools = (optional(asObjects, body.tools, 'tools') ?? []).flatMap((tool) => readTool(tool, dropped))
+  const choice = optional(asObject, body.tool_choice, 'tool_choice')
+  if (!choice) return tools.length > 0 ? { tools } : {}
+  const type = asOneOf(choice.type, 'tool_choice.type', CHOICE_TYPES)
+  const isSerial = optional(asBoolean, choice.disable_parallel_tool_use, 'tool_choice.disable_parallel_tool_use')
+  const offered = { tools, parallel_tool_calls: isSerial ? false : undefined }
+  if (type === 'auto' || type === 'none') return tools.length > 0 ? { ...offered, tool_choice: type } : {}
+  if (type === 'any' && tools.length > 0) return { ...offered, tool_choice: 'required' }
+  const forced = tools.find(({ name }) => name === choice.name)
+  if (!forced) throw badRequest('tool_choice demands a tool that is missing, or that only Anthropic can run')
+  return { ...offered, tool_choice: { name: forced.name } }
+}
+
+function readTool(tool: JsonObject, dropped: Set<string>): ToolDefinition[] {
+  if ((tool.type ?? 'custom') !== 'custom') {
+    dropped.add(`tools.${nameOf(tool.type)}`)
+    return []
+  }
+  for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.add(name)
+  return [
+    {
+      name: asName(tool.name, 'tools[].name'),
+      description: optional(asString, tool.description, 'tools[].description'),
+      parameters: asObject(tool.input_schema, 'tools[].input_schema'),
+      strict: optional(asBoolean, tool.strict, 'tools[].strict'),
+    },
+  ]
+}

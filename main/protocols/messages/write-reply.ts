@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto'
+import type { JsonObject } from '#shared/json.ts'
+import type { AssistantBlock, Reply } from '#shared/neutral.ts'
+import type { Failure } from '../serving/face.ts'
+import { ownSignature } from '../serving/own-signature.ts'
+import { STOP_REASONS, writeUsage } from './mappings.ts'
+
+export const SIGNATURE = ownSignature()
+
+const ERROR_TYPES = new Map([
+  [401, 'authentication_error'],
+  [403, 'permission_error'],
+  [404, 'not_found_error'],
+  [413, 'request_too_large'],
+  [429, 'rate_limit_error'],
+  [503, 'overloaded_error'],
+  [504, 'timeout_error'],
+])
+
+export function writeReply(reply: Reply, model: string): JsonObject {
+  return {
+    ...newMessage(model),
+    content: reply.content.flatMap(writeBlock),
+    ...writeStop(reply),
+    usage: writeUsage(reply.usage),
+  }
+}
+
+export function newMessage(model: string): JsonObject {
+  return { id: `msg_${randomUUID().replaceAll('-', '')}`, type: 'message', role: 'assistant', model }
+}
+
+export function writeStop({ stop_reason }: Reply): JsonObject {
+  return { stop_reason: STOP_REASONS[stop_reason], stop_sequence: null }
+}
+
+/** Empty blocks are left out, since Anthropic would refuse them in a later request. */
+function writeBlock(block: AssistantBlock): JsonObject[] {
+  if (block.type === 'tool_call') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }]
+  if (block.type === 'opaque' || block.text === '') return []
+  if (block.type === 'reasoning') return [{ type: 'thinking', thinking: block.text, signature: SIGNATURE }]
+  return [{ type: 'text', text: block.text }]
+}
+
+export function writeError({ status, code, message }: Failure): { type: 'error'; error: JsonObject } {
+  return {
+    type: 'error',
+    error: {
+      type: ERROR_TYPES.get(status) ?? (status < 500 ? 'invalid_request_error' : 'api_error'),
+      // Claude Code compacts its history only on these words.
+      message: code === 'MODEL_CONTEXT_TOO_LONG' ? `prompt is too long: ${message}` : message,
+      code,
+    },
+  }
+}
