@@ -11,7 +11,11 @@ export default defineConfig({
       license,
       target: 'node22.12',
       rolldownOptions: {
-        input: { cli: 'main/hosts/cli/run-cli.ts', desktop: 'main/hosts/desktop/main.ts' },
+        input: {
+          cli: 'main/hosts/cli/run-cli.ts',
+          desktop: 'main/hosts/desktop/main.ts',
+          'keychain-helper': 'main/hosts/desktop/keychain-helper.ts',
+        },
         // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
         output: { chunkFileNames: '[name]-[hash].js' },
       },

@@ -25,6 +25,8 @@ export const record = {
   menu: [] as MenuItemConstructorOptions[],
   popup: [] as MenuItemConstructorOptions[],
   notifications: [] as Notification[],
+  trays: [] as Tray[],
+  clipboard: '',
   askedForLock: false,
   relaunched: false,
   restartedWith: null as string[] | null,
@@ -111,6 +113,45 @@ export class Notification extends EventEmitter {
 
   show() {
     record.notifications.push(this)
+  }
+}
+
+export const clipboard = { writeText: async (text: string) => void (record.clipboard = text) }
+
+class NativeImage {
+  readonly widths: Record<number, number> = {}
+
+  addRepresentation({ scaleFactor, dataURL }: { scaleFactor: number; dataURL: string }) {
+    const [type, data = ''] = dataURL.split(',')
+    if (type !== 'data:image/png;base64') throw new Error('An image must be a PNG in a data URL')
+    this.widths[scaleFactor] = Buffer.from(data, 'base64').readUInt32BE(16)
+  }
+}
+
+export const nativeImage = { createEmpty: () => new NativeImage() }
+
+export class Tray extends EventEmitter {
+  readonly image: NativeImage
+  toolTip = ''
+  menu: MenuItemConstructorOptions[] = []
+
+  constructor(image: NativeImage) {
+    super()
+    requireReady('A tray icon')
+    this.image = image
+    record.trays.push(this)
+  }
+
+  setToolTip(toolTip: string) {
+    this.toolTip = toolTip
+  }
+
+  setContextMenu({ items }: { items: MenuItemConstructorOptions[] }) {
+    this.menu = items
+  }
+
+  destroy() {
+    record.trays = record.trays.filter((tray) => tray !== this)
   }
 }
 

@@ -15,7 +15,7 @@ import { isDemo } from '#shared/demo.ts'
 import { textOf } from '#shared/neutral.ts'
 import type { Answer } from '#shared/playground.ts'
 import { AnswerBody, roundsOf } from './answer-body.tsx'
-import { CopyButton } from './copy-button.tsx'
+import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { Follow } from './follow.tsx'
 import { isActive } from './use-conversation.ts'
 

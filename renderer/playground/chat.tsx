@@ -2,11 +2,10 @@ import { useMutation } from '@tanstack/react-query'
 import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, redirect } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import { useRoutes } from '#renderer/routes/use-routes.ts'
 import { api } from '#renderer/transport.ts'
+import { useChoices } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Chip } from '#renderer/ui/chip.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
@@ -16,7 +15,7 @@ import { Composer } from './composer.tsx'
 import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
 import { Follow, type FollowHandle } from './follow.tsx'
-import { type Choice, ModelPicker } from './model-picker.tsx'
+import { ModelPicker } from './model-picker.tsx'
 import { SetupPanel } from './setup-panel.tsx'
 import { TurnView } from './turn-view.tsx'
 import { isActive } from './use-conversation.ts'
@@ -28,20 +27,6 @@ const STARTERS = [
   { id: 'tools', setup: { json: false, built_in_tools: ['clock', 'calculator'] } },
   { id: 'json', setup: { json: true, built_in_tools: [] } },
 ] as const satisfies { id: string; setup: Partial<Setup> }[]
-
-/** The default model comes first, and routes last. */
-function useChoices(): Choice[] {
-  const { t } = useTranslation()
-  const labelOf = useProtocolLabel()
-  const routes = useRoutes()
-    .filter(({ in_service }) => in_service)
-    .map(({ name }) => ({ name, label: t('routes.kind') }))
-  return useModels()
-    .filter(({ in_service, kind }) => in_service && kind === 'chat')
-    .toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
-    .map(({ name, api_protocol }) => ({ name, label: labelOf(api_protocol) }))
-    .concat(routes)
-}
 
 /** Without a conversation, the first message begins one. `model` is the one that a link asked for. */
 export function Chat({ conversation, model }: { conversation?: Conversation; model?: string }): ReactNode {

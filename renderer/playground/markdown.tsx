@@ -3,7 +3,7 @@ import { useTranslation } from 'react-i18next'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { cx } from '#renderer/ui/cx.ts'
-import { CopyButton } from './copy-button.tsx'
+import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { LongText } from './long-text.tsx'
 import { piecesOf } from './pieces.ts'
 

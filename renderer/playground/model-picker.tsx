@@ -1,14 +1,10 @@
 import { Columns2, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { Choice } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { MAX_COMPARED_MODELS } from '#shared/playground.ts'
-
-export interface Choice {
-  name: string
-  label: string
-}
 
 interface ModelPickerProps {
   choices: Choice[]

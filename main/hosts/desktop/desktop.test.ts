@@ -1,3 +1,5 @@
+import { once } from 'node:events'
+import { type AddressInfo, createServer } from 'node:net'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { type ContractServer, GREETING, PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
 import { type Frame, runPreload, type StandIn, startDesktop } from '#e2e/electron-stand-in/index.ts'
@@ -165,4 +167,36 @@ test('an alert that another process raises is notified in the chosen language, a
     .toMatchObject([{ title: '定时重测失败', body: expect.stringContaining('‹b› ') }])
   electron.record.notifications[0]!.emit('click')
   await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/activity')
+})
+
+test('the gateway has a tray icon and outlives the window, and stopping it there ends the app', async () => {
+  const { api } = await loadPage(OWN_FRAME)
+  const { record } = electron
+  const choose = (wanted: string) =>
+    (record.trays[0]!.menu.find(({ label }) => label === wanted)!.click as () => void)()
+  const probe = createServer().listen(0, '127.0.0.1')
+  await once(probe, 'listening')
+  const { port } = probe.address() as AddressInfo
+  await once(probe.close(), 'close')
+  expect(record.trays).toEqual([])
+
+  const { url } = await api.gateway.configure({ enabled: true, port })
+  await api.settings.update({ language: 'en' })
+  await expect
+    .poll(() => record.trays)
+    .toMatchObject([{ toolTip: `Gateway running at ${url}`, image: { widths: { 1: 16, 2: 32 } } }])
+  expect(record.trays[0]!.menu.at(-1)).toMatchObject({ role: 'quit' })
+  mainWindow().close()
+  expect((await fetch(`${url}/v1/models`)).status).toBe(401)
+  choose('Copy Address')
+  expect(record.clipboard).toBe(url)
+  choose('Open Modelbay')
+  await expect.poll(() => mainWindow().shown).toBe(true)
+
+  const system = vi.spyOn(process, 'platform', 'get').mockReturnValue('linux')
+  mainWindow().close()
+  expect(record.exitStatus).toBeUndefined()
+  choose('Stop Gateway')
+  await expect.poll(() => record, PATIENCE).toMatchObject({ trays: [], exitStatus: 0 })
+  system.mockRestore()
 })

@@ -36,6 +36,21 @@ export function menuBar(words: Words, system: NodeJS.Platform, actions: MenuActi
   ]
 }
 
+export type TrayActions = Record<'open' | 'copy' | 'stop', () => void>
+
+export function trayMenu(words: Words, status: string, actions: TrayActions): Item[] {
+  const item = (action: keyof TrayActions): Item => ({ label: words.tray[action], click: actions[action] })
+  return itemsFor(words, [
+    { label: status, enabled: false },
+    LINE,
+    item('open'),
+    item('copy'),
+    item('stop'),
+    LINE,
+    'quit',
+  ])
+}
+
 export function contextMenu(words: Words, { isEditable, selectionText }: ContextMenuParams): Item[] {
   if (isEditable) return itemsFor(words, ['cut', 'copy', 'paste', LINE, 'selectAll'])
   return itemsFor(words, selectionText ? ['copy'] : [])

@@ -1,17 +1,14 @@
 import { app as electron, Menu, nativeTheme, shell } from 'electron'
 import { type App, createApp } from '#main/app.ts'
 import type { Platform } from '#main/platform.ts'
+import { inBackground } from './background.ts'
 import { contextMenu, menuBar, type MenuActions } from './menus.ts'
 import { acceptPorts } from './ports.ts'
 import { keepProfileIn } from './profile.ts'
 import { registerScheme, servePage } from './scheme.ts'
+import { followGateway } from './tray.ts'
 import { showScreen, showWindow } from './window.ts'
 import { type Words, wordsIn } from './words.ts'
-
-/** For work that an event starts and nobody awaits. */
-function inBackground(app: App, work: Promise<unknown>): void {
-  work.catch((err: unknown) => app.log.error({ err }, 'The desktop could not follow an event'))
-}
 
 /** Keeps the menus and the window's frame in the chosen language and theme, whichever process changes them. */
 async function followSettings(app: App): Promise<void> {
@@ -54,10 +51,8 @@ export async function runWindow(platform: Platform): Promise<void> {
   servePage()
   acceptPorts(app)
   await followSettings(app)
+  await followGateway(app)
   electron.on('second-instance', () => inBackground(app, showWindow()))
   electron.on('activate', () => inBackground(app, showWindow()))
-  electron.on('window-all-closed', () => {
-    if (process.platform !== 'darwin') electron.quit()
-  })
   await showWindow()
 }

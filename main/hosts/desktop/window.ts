@@ -54,7 +54,7 @@ export async function showWindow(): Promise<BrowserWindow> {
   return window
 }
 
-export async function showScreen(screen: 'models' | 'activity' | 'settings'): Promise<void> {
+export async function showScreen(screen: 'models' | 'activity' | 'gateway' | 'settings'): Promise<void> {
   const { webContents } = await showWindow()
   await webContents.executeJavaScript(`location.hash = '#/${screen}'`)
 }

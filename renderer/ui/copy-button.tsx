@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { Check, CircleX, Copy } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { Button } from '#renderer/ui/button.tsx'
+import { Button } from './button.tsx'
 
 const ICONS = { idle: Copy, pending: Copy, success: Check, error: CircleX }
 
@@ -13,7 +13,7 @@ export function CopyButton({ label, text }: { label: string; text: string }): Re
     <Button
       variant="ghost"
       icon={ICONS[status]}
-      aria-label={status === 'success' || status === 'error' ? t(`playground.copy.${status}`) : label}
+      aria-label={status === 'success' || status === 'error' ? t(`common.copy.${status}`) : label}
       onClick={() => mutate()}
       onBlur={reset}
       onPointerLeave={reset}

@@ -1,0 +1,22 @@
+import { type Agent, type AgentId, AGENTS, type AgentTarget } from '#shared/agents.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+import type { Shell } from './shells.ts'
+
+export function runSnippet(
+  id: AgentId,
+  { model, workspace }: { model: string; workspace: string },
+  shell: Shell,
+): string {
+  const words = ['modelbay', 'run', id]
+  if (model !== 'default') words.push('-m', model)
+  if (workspace !== DEFAULT_WORKSPACE) words.push('--workspace', workspace)
+  return words.map(shell.word).join(' ')
+}
+
+export function manualSnippet(id: AgentId, target: AgentTarget, shell: Shell): string {
+  const agent: Agent = AGENTS[id]
+  const variables = Object.entries(agent.env(target)).map(([name, value]) => shell.setVariable(name, value))
+  // Each option begins a line.
+  const args = agent.args(target).map((arg) => (arg.startsWith('-') ? shell.continued : ' ') + shell.word(arg))
+  return [...variables, id + args.join('')].join('\n')
+}

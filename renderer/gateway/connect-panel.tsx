@@ -1,0 +1,144 @@
+import { Boxes } from 'lucide-react'
+import { Tabs } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useModels } from '#renderer/core/queries.ts'
+import { navigate } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useChoices } from '#renderer/routes/use-choices.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { Select } from '#renderer/ui/controls.tsx'
+import { Field } from '#renderer/ui/field.tsx'
+import { EmptyState } from '#renderer/ui/page.tsx'
+import { TabList } from '#renderer/ui/tab-list.tsx'
+import { AGENT_IDS, AGENTS } from '#shared/agents.ts'
+import { manualSnippet, runSnippet } from './agent-snippets.ts'
+import { ChoiceOptions } from './choice-options.tsx'
+import { useGateway } from './queries.ts'
+import { curlSnippet, type Language, LANGUAGES, SDKS } from './sdk-snippets.ts'
+import { SHELLS } from './shells.ts'
+import { Snippet } from './snippet.tsx'
+
+const PLACEHOLDER = 'YOUR_TOKEN'
+
+const keysOf = <Table extends object>(table: Table): (keyof Table)[] => Object.keys(table) as (keyof Table)[]
+
+const TOOLS = [
+  ...AGENT_IDS.map((id) => ({ id, title: AGENTS[id].title })),
+  ...[...keysOf(SDKS), 'curl'].map((id) => ({ id, title: id })),
+]
+
+export function ConnectPanel({ token }: { token?: string }): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const { url, port } = useGateway()
+  const models = useModels()
+  const names = useChoices().map(({ name }) => name)
+  const [tool, setTool] = useState('claude')
+  const [chosen, setChosen] = useState('')
+  const [shellName, setShellName] = useState<keyof typeof SHELLS>(
+    navigator.userAgent.includes('Windows') ? 'PowerShell' : 'POSIX',
+  )
+  const [language, setLanguage] = useState<Language>('Python')
+
+  const hasDefault = models.some(({ is_default, name }) => is_default && names.includes(name))
+  const model = names.includes(chosen) ? chosen : hasDefault ? 'default' : names[0]
+  if (!model) return <NoModels hasAny={models.length > 0} />
+
+  const connection = { url: url ?? `http://127.0.0.1:${port}`, token: token ?? PLACEHOLDER, model }
+  const shell = SHELLS[shellName]
+  const agent = AGENT_IDS.find((id) => id === tool)
+  const sdk = keysOf(SDKS).find((id) => id === tool)
+  return (
+    <Tabs.Root value={tool} onValueChange={setTool} asChild>
+      <section aria-label={t('gateway.connect.title')} className="min-w-0 flex-1 overflow-y-auto pb-4 pl-5 pr-3">
+        <h2 className="flex h-13 items-center font-semibold">{t('gateway.connect.title')}</h2>
+        <div className="flex whitespace-nowrap max-wide:[&_button]:px-2">
+          <TabList label={t('gateway.connect.tool')} tabs={TOOLS} />
+        </div>
+        <Tabs.Content value={tool} tabIndex={-1} className="mt-3 max-w-3xl space-y-4 outline-none">
+          <div className="flex gap-3">
+            <Field label={t('gateway.connect.model')} className="flex-1">
+              {(control) => (
+                <Select {...control} value={model} onChange={(event) => setChosen(event.target.value)}>
+                  {hasDefault && <option value="default">{t('gateway.connect.default')}</option>}
+                  <ChoiceOptions />
+                </Select>
+              )}
+            </Field>
+            {sdk ? (
+              <Dialect
+                label={t('gateway.connect.language')}
+                options={LANGUAGES}
+                value={language}
+                onChange={setLanguage}
+              />
+            ) : (
+              <Dialect
+                label={t('gateway.connect.shell')}
+                options={keysOf(SHELLS)}
+                value={shellName}
+                onChange={setShellName}
+              />
+            )}
+          </div>
+          {agent ? (
+            <>
+              <Snippet
+                title={t('gateway.connect.run')}
+                note={t('gateway.connect.runText')}
+                code={runSnippet(agent, { model, workspace }, shell)}
+              />
+              <Snippet
+                title={t('gateway.connect.manual')}
+                note={t(`gateway.connect.note.${agent}`)}
+                code={manualSnippet(agent, connection, shell)}
+              />
+            </>
+          ) : (
+            <Snippet
+              title={t('gateway.connect.request')}
+              code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
+            />
+          )}
+          <p className="-mt-2 text-xs text-muted">
+            {!url && <span className="mr-1 text-warn">{t('gateway.connect.off')}</span>}
+            {!token && t('gateway.connect.placeholder', { placeholder: PLACEHOLDER })}
+          </p>
+        </Tabs.Content>
+      </section>
+    </Tabs.Root>
+  )
+}
+
+interface DialectProps<Option> {
+  label: string
+  options: readonly Option[]
+  value: Option
+  onChange: (option: Option) => void
+}
+
+function Dialect<Option extends string>({ label, options, value, onChange }: DialectProps<Option>): ReactNode {
+  return (
+    <Field label={label} className="w-36">
+      {(control) => (
+        <Select {...control} value={value} onChange={(event) => onChange(event.target.value as Option)}>
+          {options.map((option) => (
+            <option key={option}>{option}</option>
+          ))}
+        </Select>
+      )}
+    </Field>
+  )
+}
+
+function NoModels({ hasAny }: { hasAny: boolean }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <EmptyState icon={Boxes} title={t('gateway.connect.noModels')} text={t('gateway.connect.noModelsText')}>
+      <Button variant="primary" onClick={() => (hasAny ? navigate('models') : navigate('models', 'new'))}>
+        {t(hasAny ? 'gateway.connect.models' : 'gateway.connect.add')}
+      </Button>
+    </EmptyState>
+  )
+}

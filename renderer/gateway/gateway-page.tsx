@@ -1,0 +1,24 @@
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Page } from '#renderer/ui/page.tsx'
+import { ConnectPanel } from './connect-panel.tsx'
+import { type NewToken, useTokens } from './queries.ts'
+import { StateBar } from './state-bar.tsx'
+import { TokensPanel } from './tokens-panel.tsx'
+
+export default function GatewayPage(): ReactNode {
+  const { t } = useTranslation()
+  // The token itself lives only here, so it goes with the page, and with its row if it is revoked.
+  const [created, setCreated] = useState<NewToken>()
+  const listed = useTokens().some(({ name, created_at }) => name === created?.name && created_at === created.created_at)
+  const fresh = listed ? created : undefined
+  return (
+    <Page title={t('gateway.title')} summary={t('gateway.summary')}>
+      <StateBar />
+      <div className="flex min-h-0 flex-1">
+        <TokensPanel fresh={fresh} onFresh={setCreated} />
+        <ConnectPanel token={fresh?.token} />
+      </div>
+    </Page>
+  )
+}

@@ -1,0 +1,95 @@
+import { useMutation } from '@tanstack/react-query'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { Input, Select } from '#renderer/ui/controls.tsx'
+import { DialogForm } from '#renderer/ui/dialog-form.tsx'
+import { Dialog } from '#renderer/ui/dialog.tsx'
+import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { Field } from '#renderer/ui/field.tsx'
+import { ChoiceOptions } from './choice-options.tsx'
+import type { NewToken } from './queries.ts'
+
+interface CreateTokenProps {
+  onCreated: (token: NewToken) => void
+  onClose: () => void
+}
+
+export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): ReactNode {
+  const { t } = useTranslation()
+  const word = useErrorWording()
+  const workspace = useWorkspace()
+  const [name, setName] = useState('')
+  const [fallback, setFallback] = useState('')
+  const create = useMutation({
+    mutationFn: () => api.gateway.createToken({ workspace, name: name.trim(), fallback: fallback || undefined }),
+    onSuccess(token) {
+      onCreated(token)
+      onClose()
+    },
+  })
+  const nameError = errorInfoOf(create.error)?.field === 'name' && word(create.error).hint
+  const notReady = create.isPending ? t('common.working') : !name.trim() && t('gateway.create.needsName')
+  return (
+    <Dialog title={t('gateway.tokens.new')} shape="box" holdsInput onClose={onClose}>
+      <DialogForm
+        onSubmit={() => create.mutate()}
+        buttons={
+          <>
+            <Button onClick={onClose}>{t('common.cancel')}</Button>
+            <Button type="submit" variant="primary" disabledReason={notReady}>
+              {t('gateway.create.submit')}
+            </Button>
+          </>
+        }
+      >
+        <Field label={t('gateway.create.name')} help={t('gateway.create.nameHelp')} error={nameError}>
+          {(control) => (
+            <Input
+              {...control}
+              placeholder="claude-code"
+              value={name}
+              onChange={(event) => setName(event.target.value)}
+            />
+          )}
+        </Field>
+        <Field label={t('gateway.create.fallback')} help={t('gateway.create.fallbackHelp')}>
+          {(control) => (
+            <Select {...control} value={fallback} onChange={(event) => setFallback(event.target.value)}>
+              <option value="">{t('gateway.create.none')}</option>
+              <ChoiceOptions />
+            </Select>
+          )}
+        </Field>
+        {!nameError && <ErrorNotice error={create.error} />}
+      </DialogForm>
+    </Dialog>
+  )
+}
+
+export function RevokeTokenDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const revoke = useMutation({ mutationFn: () => api.gateway.revokeToken({ workspace, name }), onSuccess: onClose })
+  return (
+    <Dialog title={t('gateway.revoke.title', { name })} shape="alert" onClose={onClose}>
+      <div className="space-y-4 p-5">
+        <p className="text-muted">{t('gateway.revoke.text')}</p>
+        <ErrorNotice error={revoke.error} />
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>{t('common.cancel')}</Button>
+          <Button
+            variant="danger"
+            disabledReason={revoke.isPending && t('common.working')}
+            onClick={() => revoke.mutate()}
+          >
+            {t('gateway.revoke.submit')}
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  )
+}

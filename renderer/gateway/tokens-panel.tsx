@@ -1,0 +1,121 @@
+import { CircleCheck, CircleDashed, KeyRound, Plus, Trash2 } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useFormat } from '#renderer/i18n/use-format.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { CopyButton } from '#renderer/ui/copy-button.tsx'
+import { Status } from '#renderer/ui/status.tsx'
+import type { TokenView } from '#shared/gateway.ts'
+import { type NewToken, useTokens } from './queries.ts'
+import { CreateTokenDialog, RevokeTokenDialog } from './token-dialogs.tsx'
+
+interface TokensPanelProps {
+  /** The one just created, whose secret can still be shown. */
+  fresh?: NewToken
+  onFresh: (token: NewToken | undefined) => void
+}
+
+export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
+  const { t } = useTranslation()
+  const tokens = useTokens().toSorted((a, b) => b.created_at.localeCompare(a.created_at))
+  const [creating, setCreating] = useState(false)
+  const [revoking, setRevoking] = useState<string>()
+  // Takes the focus from a control that is about to go.
+  const newButton = useRef<HTMLButtonElement>(null)
+  return (
+    <section aria-label={t('gateway.tokens.title')} className="flex w-68 shrink-0 flex-col border-r wide:w-80">
+      <div className="flex h-13 shrink-0 items-center justify-between pr-3 pl-5">
+        <h2 className="font-semibold">{t('gateway.tokens.title')}</h2>
+        <Button
+          ref={newButton}
+          variant={tokens.length > 0 ? 'secondary' : 'primary'}
+          icon={Plus}
+          onClick={() => setCreating(true)}
+        >
+          {t('gateway.tokens.new')}
+        </Button>
+      </div>
+      {tokens.length === 0 ? (
+        <div className="flex flex-col items-center gap-3 px-6 py-12 text-center text-balance text-muted">
+          <KeyRound size={20} />
+          <p>{t('gateway.tokens.empty')}</p>
+        </div>
+      ) : (
+        <ul className="overflow-y-auto">
+          {tokens.map((token) => (
+            <TokenRow key={token.name} token={token} onRevoke={() => setRevoking(token.name)}>
+              {token.name === fresh?.name && (
+                <Secret
+                  {...fresh}
+                  onHide={() => {
+                    newButton.current?.focus()
+                    onFresh(undefined)
+                  }}
+                />
+              )}
+            </TokenRow>
+          ))}
+        </ul>
+      )}
+      {creating && <CreateTokenDialog onCreated={onFresh} onClose={() => setCreating(false)} />}
+      {revoking && <RevokeTokenDialog name={revoking} onClose={() => setRevoking(undefined)} />}
+    </section>
+  )
+}
+
+interface TokenRowProps {
+  token: TokenView
+  onRevoke: () => void
+  children: ReactNode
+}
+
+function TokenRow({ token: { name, fallback, last_used_at }, onRevoke, children }: TokenRowProps): ReactNode {
+  const { t } = useTranslation()
+  const { moment } = useFormat()
+  return (
+    <li className="border-t py-2.5 pr-3 pl-5">
+      <div className="flex gap-1">
+        <div className="min-w-0 flex-1 space-y-0.5 text-xs wrap-anywhere">
+          <p className="text-sm font-medium">{name}</p>
+          <div role="status">
+            {last_used_at ? (
+              <Status tone="good" icon={CircleCheck}>
+                {t('gateway.tokens.connected')}
+              </Status>
+            ) : (
+              <Status tone="idle" icon={CircleDashed}>
+                {t('gateway.tokens.waiting')}
+              </Status>
+            )}
+          </div>
+          {last_used_at && (
+            <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
+          )}
+          {fallback && <p className="text-muted">{t('gateway.tokens.fallsBack', { name: fallback })}</p>}
+        </div>
+        <Button variant="ghost" icon={Trash2} aria-label={t('gateway.tokens.revoke', { name })} onClick={onRevoke} />
+      </div>
+      {children}
+    </li>
+  )
+}
+
+function Secret({ name, token, onHide }: NewToken & { onHide: () => void }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <div
+      role="group"
+      aria-label={t('gateway.fresh.label', { name })}
+      className="mt-2 space-y-2 rounded-lg border border-accent/30 bg-accent/6 p-2.5 text-xs"
+    >
+      <div className="flex items-center gap-1">
+        <code className="min-w-0 flex-1 break-all select-all">{token}</code>
+        <CopyButton label={t('gateway.fresh.copy')} text={token} />
+      </div>
+      <p role="status" className="text-muted">
+        {t('gateway.fresh.text')}
+      </p>
+      <Button onClick={onHide}>{t('gateway.fresh.hide')}</Button>
+    </div>
+  )
+}
