@@ -2,6 +2,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { Usage } from '#shared/neutral.ts'
 import { count, object, sum } from '../loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
+import { unlessEmpty } from '../sending/body.ts'
 
 export const ENDINGS = new Map<unknown, Ending>([
   ['stop', 'stop'],
@@ -41,5 +42,20 @@ export function readUsage(usage: JsonObject): Usage {
     cache_read_tokens: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
     cache_write_tokens: count(details.cache_write_tokens ?? usage.cache_creation_input_tokens),
     reasoning_tokens: reasoning,
+  }
+}
+
+export function writeUsage(usage: Usage): JsonObject | undefined {
+  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
+  if (input_tokens === null && output_tokens === null) return undefined
+  return {
+    prompt_tokens: input_tokens ?? 0,
+    completion_tokens: output_tokens ?? 0,
+    total_tokens: sum(input_tokens, output_tokens),
+    prompt_tokens_details: unlessEmpty({
+      cached_tokens: cache_read_tokens ?? undefined,
+      cache_write_tokens: cache_write_tokens ?? undefined,
+    }),
+    completion_tokens_details: unlessEmpty({ reasoning_tokens: reasoning_tokens ?? undefined }),
   }
 }

@@ -54,5 +54,6 @@ export const chat: Protocol<ChatOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
+  loadFace: async () => (await import('./face.ts')).face,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

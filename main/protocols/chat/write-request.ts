@@ -23,7 +23,7 @@ export function writeRequest(call: Call<ChatOptions>): JsonObject {
         : { type: 'json_object' }),
     tools: tools?.map((tool) => ({ type: 'function', function: tool })),
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', function: tool_choice } : tool_choice,
-    parallel_tool_calls: tools && options.parallel_tool_calls,
+    parallel_tool_calls: tools && (request.parallel_tool_calls ?? options.parallel_tool_calls),
     stream: stream || undefined,
     stream_options: stream && options.stream_usage !== false ? { include_usage: true } : undefined,
   }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { Usage } from '#shared/neutral.ts'
-import { count, object } from '../loose.ts'
+import { count, object, sum } from '../loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 /** By `incomplete_details.reason`. */
@@ -20,5 +20,18 @@ export function readUsage(usage: JsonObject): Usage {
     cache_read_tokens: count(details.cached_tokens),
     cache_write_tokens: count(details.cache_write_tokens),
     reasoning_tokens: count(object(usage.output_tokens_details).reasoning_tokens),
+  }
+}
+
+/** Codex fails a reply in which any count is missing, so one that is unknown beside known ones is 0. */
+export function writeUsage(usage: Usage): JsonObject | null {
+  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
+  if (input_tokens === null && output_tokens === null) return null
+  return {
+    input_tokens: input_tokens ?? 0,
+    input_tokens_details: { cached_tokens: cache_read_tokens ?? 0, cache_write_tokens: cache_write_tokens ?? 0 },
+    output_tokens: output_tokens ?? 0,
+    output_tokens_details: { reasoning_tokens: reasoning_tokens ?? 0 },
+    total_tokens: sum(input_tokens, output_tokens),
   }
 }

@@ -44,6 +44,7 @@ export const responses: Protocol<ResponsesOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: COMMON_REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
+  loadFace: async () => (await import('./face.ts')).face,
   loadSdk: async () => (await import('./sdk.ts')).sdk,
   loadSocket: ({ transport }) =>
     transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,

@@ -7,7 +7,7 @@ import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ResponsesOptions } from './options.ts'
 
 /** OpenAI refuses a lower limit. */
-const MIN_OUTPUT_TOKENS = 16
+export const MIN_OUTPUT_TOKENS = 16
 
 export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
   const { request, model, options, stream } = call
@@ -35,7 +35,7 @@ export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
     },
     tools: offered.length > 0 ? offered : undefined,
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', name: tool_choice.name } : tool_choice,
-    parallel_tool_calls: tools && options.parallel_tool_calls,
+    parallel_tool_calls: tools && (request.parallel_tool_calls ?? options.parallel_tool_calls),
     store: false,
     stream: stream || undefined,
   }

@@ -1,0 +1,33 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import { object } from '../loose.ts'
+import type { Face, FaceRoute } from '../serving/face.ts'
+import { writeError, writeModels } from '../serving/openai-answers.ts'
+import { forward } from './forward.ts'
+import type { ChatOptions } from './options.ts'
+import { readRequest } from './read-request.ts'
+import { writeReply } from './write-reply.ts'
+import { ChunkWriter, errorFrame, KEEP_ALIVE } from './write-stream.ts'
+
+const OTHER_VENDORS_HEADERS = ['anthropic-version', 'x-api-key', 'x-goog-api-key']
+
+function route(method: string, path: string, headers: IncomingHttpHeaders): FaceRoute | undefined {
+  if (method === 'POST' && path === '/v1/chat/completions') return { operation: 'generate' }
+  if (method === 'POST' && path === '/v1/embeddings') return { operation: 'embeddings' }
+  const listsModels = method === 'GET' && path === '/v1/models'
+  return listsModels && !OTHER_VENDORS_HEADERS.some((name) => name in headers) ? { operation: 'models' } : undefined
+}
+
+export const face: Face<ChatOptions> = {
+  route,
+  read(body) {
+    const withUsage = object(body.stream_options).include_usage === true
+    return { ...readRequest(body), reply: writeReply, stream: (model) => new ChunkWriter(model, withUsage) }
+  },
+  forward,
+  forwarded_headers: ['openai-beta'],
+  notable: /"finish_reason"\s*:\s*"[^"]|"usage"\s*:\s*\{|"error"\s*:\s*[{"]|\[DONE\]/g,
+  keep_alive: KEEP_ALIVE,
+  streamError: errorFrame,
+  error: writeError,
+  models: writeModels,
+}

@@ -1,0 +1,53 @@
+import type { JsonObject } from '#shared/json.ts'
+import { object, objects } from '../loose.ts'
+import type { OwnSettings } from '../serving/face.ts'
+import { isOwnItemId } from '../serving/openai-answers.ts'
+import { withOwnSettings } from '../serving/openai-settings.ts'
+import { asObjects } from '../serving/shape.ts'
+import { tunedLimit } from '../serving/tuning.ts'
+import type { ResponsesOptions } from './options.ts'
+import { MIN_OUTPUT_TOKENS } from './write-request.ts'
+
+type Own = OwnSettings<ResponsesOptions>
+
+export function forward(body: JsonObject, own: Own): JsonObject {
+  const { reasoning_effort: effort, hosted_tools } = own.options
+  const limit = tunedLimit(body.max_output_tokens, own)
+  const isModelsLimit = typeof limit === 'number' && limit !== body.max_output_tokens
+  const reasoning = object(body.reasoning)
+  return {
+    ...withOwnSettings(body, own),
+    input: input(body, own),
+    max_output_tokens: isModelsLimit ? Math.max(limit, MIN_OUTPUT_TOKENS) : limit,
+    reasoning: effort && !reasoning.effort ? { ...reasoning, effort } : body.reasoning,
+    tools: hosted_tools?.length ? withHostedTools(objects(body.tools), hosted_tools) : body.tools,
+  }
+}
+
+function input(body: JsonObject, own: Own): unknown {
+  const isStored = body.input === undefined && (body.previous_response_id ?? body.conversation ?? body.prompt)
+  if (typeof body.input === 'string' || isStored) return body.input
+  return withoutForeignReasoning(asObjects(body.input, 'input'), own)
+}
+
+/** The items that followed it lose their ids, since OpenAI refuses an id without the reasoning that it belongs to. */
+function withoutForeignReasoning(items: JsonObject[], own: Own): JsonObject[] {
+  const kept: JsonObject[] = []
+  let orphaned = false
+  for (const item of items) {
+    const { type, id, role, call_id, encrypted_content: signature } = item
+    if (type === 'reasoning') {
+      orphaned = isOwnItemId(id) || (typeof signature === 'string' && own.isForeign(signature))
+      if (!orphaned) kept.push(item)
+      continue
+    }
+    if (role === 'user') orphaned = false
+    const standsAlone = role !== undefined || call_id !== undefined
+    kept.push(standsAlone && (orphaned || isOwnItemId(id)) ? { ...item, id: undefined } : item)
+  }
+  return kept
+}
+
+function withHostedTools(tools: JsonObject[], hosted: { type: string }[]): unknown[] {
+  return [...tools, ...hosted.filter(({ type }) => !tools.some((tool) => tool.type === type))]
+}

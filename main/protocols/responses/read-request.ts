@@ -1,0 +1,133 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
+import { badRequest } from '../serving/bad-request.ts'
+import type { Asked } from '../serving/face.ts'
+import { cannotCarry, Dropped, readEffort, readJsonMode, readLimit, readSampling } from '../serving/openai-settings.ts'
+import { type Content, readArguments, readImage, Turns } from '../serving/openai-turns.ts'
+import { asName, asObject, asObjects, asOneOf, asString, asStrings, nameOf, optional } from '../serving/shape.ts'
+import { Toolbox } from './toolbox.ts'
+
+const FIELDS = new Set([
+  'model',
+  'instructions',
+  'input',
+  'stream',
+  'tools',
+  'tool_choice',
+  'parallel_tool_calls',
+  'temperature',
+  'top_p',
+  'max_output_tokens',
+  'reasoning',
+  'text',
+  'store',
+  'include',
+])
+const REASONING_FIELDS = new Set(['effort'])
+const TEXT_FIELDS = new Set(['format'])
+const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'background']
+const ROLES = ['user', 'assistant', 'developer', 'system'] as const
+
+export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'> & { toolbox: Toolbox } {
+  const dropped = new Dropped()
+  dropped.unknown(body, FIELDS)
+  screen(body, dropped)
+  const items = itemsIn(body.input)
+  const toolbox = new Toolbox(dropped)
+  toolbox.add(optional(asObjects, body.tools, 'tools') ?? [])
+  for (const item of items) if (item.type === 'additional_tools') toolbox.add(asObjects(item.tools, 'input[].tools'))
+
+  const turns = new Turns()
+  turns.instruct([{ type: 'text', text: optional(asString, body.instructions, 'instructions') ?? '' }])
+  for (const item of items) readItem(item, turns, toolbox, dropped)
+
+  const reasoning = optional(asObject, body.reasoning, 'reasoning') ?? {}
+  const text = optional(asObject, body.text, 'text') ?? {}
+  const format = optional(asObject, text.format, 'text.format')
+  dropped.unknown(reasoning, REASONING_FIELDS, 'reasoning.')
+  dropped.unknown(text, TEXT_FIELDS, 'text.')
+  const request: ModelRequest = {
+    system: turns.system,
+    messages: turns.messages,
+    ...toolbox.offer(body.tool_choice),
+    ...readSampling(body),
+    max_output_tokens: readLimit(body.max_output_tokens, 'max_output_tokens'),
+    reasoning_effort: readEffort(reasoning.effort, 'reasoning.effort', dropped),
+    json: format && readJsonMode(format.type, format, 'text.format', dropped),
+  }
+  return { request, dropped: [...dropped], toolbox }
+}
+
+/** Asking to store a reply is only a hint. It is the request that builds on one that is refused. */
+function screen(body: JsonObject, dropped: Dropped): void {
+  for (const name of STORED_STATE) if (body[name]) throw cannotCarry(`${name}, which needs stored state,`)
+  const include = optional(asStrings, body.include, 'include') ?? []
+  if (body.top_logprobs || include.includes('message.output_text.logprobs')) throw cannotCarry('logprobs')
+  if (include.some((name) => name !== 'reasoning.encrypted_content')) dropped.add('include')
+  if (body.store) dropped.add('store')
+}
+
+function itemsIn(input: unknown): JsonObject[] {
+  if (typeof input === 'string') return [{ role: 'user', content: input }]
+  if (Array.isArray(input) && input.length > 0) return asObjects(input, 'input')
+  throw badRequest('input must be a string, or a list of items that is not empty')
+}
+
+function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dropped): void {
+  const type = item.type ?? (item.id && !item.role ? 'item_reference' : 'message')
+  switch (type) {
+    case 'message':
+      return readMessage(item, turns)
+    case 'function_call':
+    case 'custom_tool_call': {
+      const id = asName(item.call_id, 'input[].call_id')
+      const input =
+        type === 'function_call'
+          ? readArguments(item.arguments, 'input[].arguments')
+          : { input: asString(item.input, 'input[].input') }
+      return turns.assistant({ type: 'tool_call', id, name: toolbox.nameFor(item), input })
+    }
+    case 'function_call_output':
+    case 'custom_tool_call_output':
+      return turns.result(asName(item.call_id, 'input[].call_id'), readContent(item.output, 'input[].output'))
+    case 'item_reference':
+    case 'compaction':
+    case 'compaction_trigger':
+      throw cannotCarry(`An item of type ${type}, which needs stored state,`)
+    case 'reasoning':
+    case 'additional_tools':
+      return
+    default:
+      dropped.add(`input.${nameOf(asName(type, 'input[].type'))}`)
+  }
+}
+
+function readMessage(item: JsonObject, turns: Turns): void {
+  const role = asOneOf(item.role, 'input[].role', ROLES)
+  const content = readContent(item.content, 'input[].content')
+  if (role === 'user') for (const block of content) turns.user(block)
+  else if (role === 'assistant') for (const block of content) turns.assistant(block)
+  else turns.instruct(content)
+}
+
+function readContent(content: unknown, at: string): Content {
+  if (typeof content === 'string') return [{ type: 'text', text: content }]
+  if (Array.isArray(content)) return asObjects(content, at).map(readPart)
+  throw badRequest(`${at} must be a string or a list of parts`)
+}
+
+function readPart(part: JsonObject): TextBlock | ImageBlock {
+  switch (part.type) {
+    case 'input_text':
+    case 'output_text':
+    case 'text':
+      return { type: 'text', text: asString(part.text, "A part's text") }
+    case 'refusal':
+      return { type: 'text', text: asString(part.refusal, "A part's refusal") }
+    case 'input_image':
+      if (part.file_id) throw cannotCarry('An image given by file_id')
+      return readImage(part.image_url, part.detail)
+    default:
+      throw cannotCarry(`A part of type ${nameOf(part.type)}`)
+  }
+}

@@ -1,0 +1,97 @@
+// Other protocols have only functions, in one flat list. A custom tool becomes a function of one string, and a tool
+// in a namespace takes that into its name. The toolbox remembers what each was, to answer in the client's terms.
+import { isObject, type JsonObject } from '#shared/json.ts'
+import type { ToolDefinition } from '#shared/neutral.ts'
+import { object, string } from '../loose.ts'
+import {
+  cannotCarry,
+  demand,
+  type Dropped,
+  type Offer,
+  offer,
+  offerOnly,
+  readFunction,
+} from '../serving/openai-settings.ts'
+import { asName, asObjects, asString, nameOf, optional } from '../serving/shape.ts'
+
+export interface ClientTool {
+  name: string
+  namespace?: string
+  custom: boolean
+}
+
+const isCallable = ({ type }: JsonObject): boolean => type === 'function' || type === 'custom'
+
+export class Toolbox {
+  readonly #dropped: Dropped
+  /** Both by flat name. */
+  readonly #definitions = new Map<string, ToolDefinition>()
+  readonly #origins = new Map<string, ClientTool>()
+
+  constructor(dropped: Dropped) {
+    this.#dropped = dropped
+  }
+
+  add(tools: JsonObject[]): void {
+    for (const tool of tools) {
+      if (tool.type !== 'namespace') this.#addTool(tool)
+      else {
+        const namespace = asName(tool.name, "A namespace's name")
+        if (tool.description) this.#dropped.add('tools.namespace.description')
+        for (const inner of asObjects(tool.tools, "A namespace's tools")) this.#addTool(inner, namespace)
+      }
+    }
+  }
+
+  /** The flat name of the tool that a call or a choice refers to. */
+  nameFor({ name, namespace }: JsonObject): string {
+    return this.#flatName(asName(name, "A tool's name"), optional(asString, namespace, 'namespace') || undefined)
+  }
+
+  origin(name: string): ClientTool {
+    return this.#origins.get(name) ?? { name, custom: false }
+  }
+
+  offer(choice: unknown): Offer {
+    const tools = [...this.#definitions.values()]
+    if (!isObject(choice)) return offer(tools, choice)
+    if (isCallable(choice)) return demand(tools, this.nameFor(choice))
+    if (choice.type !== 'allowed_tools') throw cannotCarry(`A tool_choice of type ${nameOf(choice.type)}`)
+    const allowed = asObjects(choice.tools, 'tool_choice.tools').filter(isCallable)
+    return offerOnly(
+      tools,
+      allowed.map((tool) => this.nameFor(tool)),
+      choice.mode,
+    )
+  }
+
+  #addTool(tool: JsonObject, namespace?: string): void {
+    if (!isCallable(tool)) return void this.#dropped.add(`tools.${nameOf(asName(tool.type, 'tools[].type'))}`)
+    const custom = tool.type === 'custom'
+    const definition = readFunction(custom ? asFunction(tool) : tool, this.#dropped)
+    const name = this.#flatName(definition.name, namespace)
+    this.#origins.set(name, { name: definition.name, namespace, custom })
+    this.#definitions.set(name, { ...definition, name })
+  }
+
+  #flatName(name: string, namespace: string | undefined): string {
+    for (let flat = namespace ? `${namespace}__${name}` : name; ; flat += '_') {
+      const holder = this.#origins.get(flat)
+      if (!holder || (holder.name === name && holder.namespace === namespace)) return flat
+    }
+  }
+}
+
+function asFunction({ format, ...tool }: JsonObject): JsonObject {
+  const { syntax, definition } = object(format)
+  const grammar = definition ? ` It must match this ${string(syntax)} grammar:\n${string(definition)}` : ''
+  const input = { type: 'string', description: `The tool's whole input, as plain text.${grammar}` }
+  return { ...tool, parameters: { type: 'object', properties: { input }, required: ['input'] } }
+}
+
+/** The string in a call of a custom tool. A model that misnames its one argument is still understood. */
+export function customInput(input: JsonObject): string {
+  const values = Object.values(input)
+  const text = values.length === 1 ? values[0] : input.input
+  return typeof text === 'string' ? text : JSON.stringify(input)
+}

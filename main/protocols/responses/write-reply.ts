@@ -1,0 +1,89 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
+import type { ProseType } from '../reading/reply-builder.ts'
+import type { Failure } from '../serving/face.ts'
+import { errorCode, ownId, unixTime, wordForEnding } from '../serving/openai-answers.ts'
+import { ownSignature } from '../serving/own-signature.ts'
+import { ENDINGS, writeUsage } from './mappings.ts'
+import { customInput, type Toolbox } from './toolbox.ts'
+
+export type Item = JsonObject & { id: string; type: string }
+
+const SIGNATURE = ownSignature()
+
+export function begunResponse(model: string): JsonObject {
+  return {
+    id: ownId('resp_'),
+    object: 'response',
+    created_at: unixTime(),
+    model,
+    status: 'in_progress',
+    error: null,
+    incomplete_details: null,
+    store: false,
+    output: [],
+    usage: null,
+  }
+}
+
+export function endedResponse(begun: JsonObject, output: Item[], reply: Reply): JsonObject & { status: string } {
+  const reason = wordForEnding(ENDINGS, reply)
+  return {
+    ...begun,
+    status: reason ? 'incomplete' : 'completed',
+    incomplete_details: reason ? { reason } : null,
+    output,
+    usage: writeUsage(reply.usage),
+  }
+}
+
+export function failedResponse(begun: JsonObject, output: Item[], failure: Failure): JsonObject {
+  return { ...begun, status: 'failed', error: { code: errorCode(failure), message: failure.message }, output }
+}
+
+export function prosePart(type: ProseType, text: string): JsonObject {
+  if (type === 'text') return { type: 'output_text', text, annotations: [] }
+  return type === 'refusal' ? { type, refusal: text } : { type: 'summary_text', text }
+}
+
+export function begunProse(type: ProseType): Item {
+  return type === 'reasoning'
+    ? { id: ownId('rs_'), type, summary: [] }
+    : { id: ownId('msg_'), type: 'message', status: 'in_progress', role: 'assistant', content: [] }
+}
+
+export function endedProse(begun: Item, part: JsonObject): Item {
+  return begun.type === 'reasoning'
+    ? { ...begun, summary: [part], encrypted_content: SIGNATURE }
+    : { ...begun, status: 'completed', content: [part] }
+}
+
+export function begunCall(call: ToolCallBlock, toolbox: Toolbox): Item {
+  const { name, namespace, custom } = toolbox.origin(call.name)
+  const fields = { status: 'in_progress', call_id: call.id, name, namespace }
+  return custom
+    ? { id: ownId('ctc_'), type: 'custom_tool_call', ...fields, input: '' }
+    : { id: ownId('fc_'), type: 'function_call', ...fields, arguments: '' }
+}
+
+export function isCustom(item: Item): boolean {
+  return item.type === 'custom_tool_call'
+}
+
+export function endedCall(begun: Item, text: string): Item {
+  return { ...begun, status: 'completed', [isCustom(begun) ? 'input' : 'arguments']: text }
+}
+
+export function writeReply(reply: Reply, model: string, toolbox: Toolbox): JsonObject {
+  const output = reply.content.flatMap((block) => itemFor(block, toolbox) ?? [])
+  return endedResponse(begunResponse(model), output, reply)
+}
+
+function itemFor(block: AssistantBlock, toolbox: Toolbox): Item | undefined {
+  if (block.type === 'tool_call') {
+    const begun = begunCall(block, toolbox)
+    return endedCall(begun, isCustom(begun) ? customInput(block.input) : JSON.stringify(block.input))
+  }
+  if (block.type === 'opaque' || block.text === '') return undefined
+  return endedProse(begunProse(block.type), prosePart(block.type, block.text))
+}

@@ -1,0 +1,163 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
+import type { ProseType } from '../reading/reply-builder.ts'
+import type { Failure, StreamWriter } from '../serving/face.ts'
+import { eventFrame } from '../serving/frames.ts'
+import { StreamedArguments } from '../serving/openai-answers.ts'
+import { customInput, type Toolbox } from './toolbox.ts'
+import {
+  begunCall,
+  begunProse,
+  begunResponse,
+  endedCall,
+  endedProse,
+  endedResponse,
+  failedResponse,
+  isCustom,
+  type Item,
+  prosePart,
+} from './write-reply.ts'
+
+/** What the events of a part and of its text are called, and the fields that they carry. */
+const PROSE_EVENTS = {
+  text: { part: 'content_part', text: 'output_text', field: 'text', fields: { content_index: 0, logprobs: [] } },
+  refusal: { part: 'content_part', text: 'refusal', field: 'refusal', fields: { content_index: 0 } },
+  reasoning: {
+    part: 'reasoning_summary_part',
+    text: 'reasoning_summary_text',
+    field: 'text',
+    fields: { summary_index: 0 },
+  },
+}
+
+interface OpenItem {
+  item: Item
+  output_index: number
+  /** The name that its `delta` and `done` events share, and the fields by which they point to it. */
+  events: string
+  address: JsonObject
+  /** A delta's frame up to the text. */
+  prefix: string
+  arguments?: StreamedArguments
+}
+
+export class EventWriter implements StreamWriter {
+  readonly #response: JsonObject
+  readonly #toolbox: Toolbox
+  readonly #output: Item[] = []
+  /** By block. Prose is only a type until it has text, since a block may hold nothing but a signature. */
+  readonly #blocks: (OpenItem | ProseType | undefined)[] = []
+  #sequence = 0
+  #ended = false
+
+  constructor(model: string, toolbox: Toolbox) {
+    this.#response = begunResponse(model)
+    this.#toolbox = toolbox
+  }
+
+  block(event: BlockEvent): string {
+    if (event.type === 'block_start') return this.#open() + this.#start(event.index, event.block)
+    const open = this.#blocks[event.index]
+    if (open === undefined) return ''
+    if (event.type === 'block_end') return typeof open === 'string' ? '' : this.#finish(open, event.block)
+    if (typeof open === 'string') return this.#startProse(event.index, open) + this.block(event)
+    // A custom tool's string can be taken out of its arguments only once they are whole.
+    return isCustom(open.item) ? '' : this.#delta(open, open.arguments?.next(event.delta) ?? event.delta)
+  }
+
+  end(reply: Reply): string {
+    const response = endedResponse(this.#response, this.#output, reply)
+    return this.#terminal(`response.${response.status}`, response)
+  }
+
+  /** An unfinished item is never reported done, since Codex runs a call as soon as it is. */
+  fail(failure: Failure): string {
+    const output = this.#output.map((item) =>
+      item.status === 'in_progress' ? { ...item, status: 'incomplete' } : item,
+    )
+    return this.#terminal('response.failed', failedResponse(this.#response, output, failure))
+  }
+
+  keepAlive(): string {
+    return this.#open() + this.#event('keepalive', {})
+  }
+
+  #event(type: string, fields: JsonObject): string {
+    return eventFrame({ type, ...fields, sequence_number: this.#sequence++ })
+  }
+
+  #delta({ prefix }: OpenItem, text: string): string {
+    return text && `${prefix}${JSON.stringify(text)},"sequence_number":${this.#sequence++}}\n\n`
+  }
+
+  #open(): string {
+    if (this.#sequence > 0) return ''
+    const fields = { response: this.#response }
+    return this.#event('response.created', fields) + this.#event('response.in_progress', fields)
+  }
+
+  #terminal(type: string, response: JsonObject): string {
+    if (this.#ended) return ''
+    this.#ended = true
+    return this.#open() + this.#event(type, { response })
+  }
+
+  #start(index: number, block: AssistantBlock): string {
+    if (block.type !== 'tool_call') {
+      if (block.type !== 'opaque') this.#blocks[index] = block.type
+      return ''
+    }
+    const item = begunCall(block, this.#toolbox)
+    const open = this.#add(index, item, isCustom(item) ? 'custom_tool_call_input' : 'function_call_arguments')
+    open.arguments = new StreamedArguments()
+    return this.#itemEvent('added', open)
+  }
+
+  #startProse(index: number, type: ProseType): string {
+    const { part, text, fields } = PROSE_EVENTS[type]
+    const open = this.#add(index, begunProse(type), text, fields)
+    return (
+      this.#itemEvent('added', open) +
+      this.#event(`response.${part}.added`, { ...open.address, logprobs: undefined, part: prosePart(type, '') })
+    )
+  }
+
+  #add(index: number, item: Item, name: string, fields?: JsonObject): OpenItem {
+    const output_index = this.#output.push(item) - 1
+    const events = `response.${name}`
+    const address = { item_id: item.id, output_index, ...fields }
+    const prefix = `${eventFrame({ type: `${events}.delta`, ...address }).slice(0, -'}\n\n'.length)},"delta":`
+    return (this.#blocks[index] = { item, output_index, events, address, prefix })
+  }
+
+  #itemEvent(step: 'added' | 'done', { output_index }: OpenItem): string {
+    return this.#event(`response.output_item.${step}`, { output_index, item: this.#output[output_index] })
+  }
+
+  #finish(open: OpenItem, block: AssistantBlock): string {
+    if (block.type === 'opaque') return ''
+    const ending =
+      block.type === 'tool_call' ? this.#endCall(open, block) : this.#endProse(open, block.type, block.text)
+    return ending + this.#itemEvent('done', open)
+  }
+
+  #endProse({ item, output_index, events, address }: OpenItem, type: ProseType, text: string): string {
+    const names = PROSE_EVENTS[type]
+    const part = prosePart(type, text)
+    this.#output[output_index] = endedProse(item, part)
+    return (
+      this.#event(`${events}.done`, { ...address, [names.field]: text }) +
+      this.#event(`response.${names.part}.done`, { ...address, logprobs: undefined, part })
+    )
+  }
+
+  #endCall(open: OpenItem, { input }: ToolCallBlock): string {
+    const { item, output_index, events, address } = open
+    const custom = isCustom(item)
+    const rest = custom ? customInput(input) : (open.arguments?.last(input) ?? '')
+    const text = open.arguments?.text || rest
+    this.#output[output_index] = endedCall(item, text)
+    const whole = custom ? { input: text } : { name: item.name, arguments: text }
+    return this.#delta(open, rest) + this.#event(`${events}.done`, { ...address, ...whole })
+  }
+}

@@ -1,0 +1,85 @@
+// What Chat Completions and Responses answer alike.
+import { randomUUID } from 'node:crypto'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { Reply, StopReason } from '#shared/neutral.ts'
+import type { Ending } from '../reading/reply-builder.ts'
+import type { Failure } from './face.ts'
+
+const OWN_ID = /^[a-z]+_modelbay[\da-f]{32}$/
+
+/** An id that can be told from a vendor's when it comes back. */
+export function ownId(prefix: string): string {
+  return `${prefix}modelbay${randomUUID().replaceAll('-', '')}`
+}
+
+export function isOwnItemId(id: unknown): boolean {
+  return typeof id === 'string' && OWN_ID.test(id)
+}
+
+export function unixTime(): number {
+  return Math.floor(Date.now() / 1000)
+}
+
+/** The first word in a driver's table for how this reply ended, which is the vendor's own. */
+export function wordForEnding(endings: ReadonlyMap<unknown, Ending>, reply: Reply): unknown {
+  const ending = plainEnding(reply)
+  for (const [word, meaning] of endings) if (meaning === ending) return word
+  return undefined
+}
+
+/** OpenAI has no stop reason for a refusal: one with words is a part of the answer, and one without is a filter. */
+function plainEnding({ stop_reason, content }: Reply): StopReason {
+  if (stop_reason === 'refusal') return content.some(({ type }) => type === 'refusal') ? 'stop' : 'content_filter'
+  return stop_reason === 'stop_sequence' || stop_reason === 'other' ? 'stop' : stop_reason
+}
+
+/** The codes on which clients act: they compact, stop retrying or wait. */
+const CODES: Partial<Record<ErrorCode, string>> = {
+  MODEL_CONTEXT_TOO_LONG: 'context_length_exceeded',
+  MODEL_QUOTA_EXHAUSTED: 'insufficient_quota',
+  MODEL_RATE_LIMITED: 'rate_limit_exceeded',
+  GATEWAY_BUSY: 'rate_limit_exceeded',
+  MODEL_CONTENT_BLOCKED: 'invalid_prompt',
+  MODEL_CONFIG_NOT_FOUND: 'model_not_found',
+  GATEWAY_TOKEN_INVALID: 'invalid_api_key',
+}
+
+export function errorCode({ code }: Failure): string {
+  return CODES[code] ?? code.toLowerCase()
+}
+
+function errorType({ status, code }: Failure): string {
+  if (code === 'MODEL_QUOTA_EXHAUSTED') return 'insufficient_quota'
+  if (status === 429) return 'rate_limit_error'
+  return status >= 500 ? 'server_error' : 'invalid_request_error'
+}
+
+export function writeError(failure: Failure): JsonObject {
+  return { error: { message: failure.message, type: errorType(failure), param: null, code: errorCode(failure) } }
+}
+
+export function writeModels(names: readonly string[]): JsonObject {
+  return { object: 'list', data: names.map((id) => ({ id, object: 'model', created: 0, owned_by: 'modelbay' })) }
+}
+
+/**
+ * A streamed call's arguments, whose pieces a client joins and parses. They pass as they come if they open an object.
+ * Others (none, null, JSON encoded twice) wait for the parsed input.
+ */
+export class StreamedArguments {
+  /** All that has been given out. */
+  text = ''
+  #passing: boolean | undefined
+
+  next(delta: string): string {
+    if (this.#passing === undefined && delta.trim() !== '') this.#passing = delta.trimStart().startsWith('{')
+    if (!this.#passing) return ''
+    this.text += delta
+    return delta
+  }
+
+  last(input: JsonObject): string {
+    return this.#passing ? '' : (this.text = JSON.stringify(input))
+  }
+}

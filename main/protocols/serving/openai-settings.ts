@@ -1,0 +1,102 @@
+// The fields of a request that Chat Completions and Responses spell alike.
+import type { JsonObject } from '#shared/json.ts'
+import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
+import type { ModelbayError } from '#shared/errors.ts'
+import type { CommonOptions } from '../common-options.ts'
+import { badRequest } from './bad-request.ts'
+import type { OwnSettings } from './face.ts'
+import { asBoolean, asCount, asName, asNumber, asObject, asOneOf, asString, optional, unknownFields } from './shape.ts'
+import { tunedTemperature } from './tuning.ts'
+
+/** The names of what a request loses, each once. */
+export class Dropped extends Set<string> {
+  unknown(fields: JsonObject, known: ReadonlySet<string>, prefix = ''): void {
+    for (const name of unknownFields(fields, known, prefix)) this.add(name)
+  }
+}
+
+export function cannotCarry(what: string): ModelbayError {
+  return badRequest(`${what} cannot be carried to this model, which speaks another protocol`)
+}
+
+export function readSampling(body: JsonObject): Pick<ModelRequest, 'temperature' | 'top_p' | 'parallel_tool_calls'> {
+  return {
+    temperature: optional(asNumber, body.temperature, 'temperature'),
+    top_p: optional(asNumber, body.top_p, 'top_p'),
+    parallel_tool_calls: optional(asBoolean, body.parallel_tool_calls, 'parallel_tool_calls'),
+  }
+}
+
+export function readLimit(value: unknown, at: string): number | undefined {
+  const limit = optional(asCount, value, at)
+  if (limit === 0) throw badRequest(`${at} must be 1 or more`)
+  return limit
+}
+
+/** A level that is new to us is only a hint. */
+export function readEffort(value: unknown, at: string, dropped: Dropped): ReasoningEffort | undefined {
+  const asked = optional(asString, value, at)
+  const effort = REASONING_EFFORTS.find((level) => level === asked)
+  if (asked !== undefined && !effort) dropped.add(at)
+  return effort
+}
+
+/** `holder` is the object with the schema, which Chat Completions nests and Responses does not. */
+export function readJsonMode(type: unknown, holder: unknown, at: string, dropped: Dropped): ModelRequest['json'] {
+  const mode = asOneOf(type, `${at}.type`, ['text', 'json_object', 'json_schema'])
+  if (mode !== 'json_schema') return mode === 'text' ? undefined : {}
+  const { schema, strict, description } = asObject(holder, `${at}.json_schema`)
+  if (strict) dropped.add(`${at}.strict`)
+  if (description) dropped.add(`${at}.description`)
+  return { schema: optional(asObject, schema, `The schema in ${at}`) }
+}
+
+const FUNCTION_FIELDS = new Set(['type', 'name', 'description', 'parameters', 'strict'])
+
+export function readFunction(fields: JsonObject, dropped: Dropped): ToolDefinition {
+  dropped.unknown(fields, FUNCTION_FIELDS, 'tools.')
+  return {
+    name: asName(fields.name, "A tool's name"),
+    description: optional(asString, fields.description, "A tool's description"),
+    parameters: optional(asObject, fields.parameters, "A tool's parameters") ?? { type: 'object', properties: {} },
+    strict: optional(asBoolean, fields.strict, "A tool's strict") || undefined,
+  }
+}
+
+export type Offer = Pick<ModelRequest, 'tools' | 'tool_choice'>
+
+export function offer(tools: ToolDefinition[], mode: unknown): Offer {
+  return {
+    tools: tools.length > 0 ? tools : undefined,
+    tool_choice: optional((value, at) => asOneOf(value, at, ['auto', 'none', 'required']), mode, 'tool_choice'),
+  }
+}
+
+export function offerOnly(tools: ToolDefinition[], allowed: string[], mode: unknown): Offer {
+  const names = new Set(allowed)
+  return offer(
+    tools.filter(({ name }) => names.has(name)),
+    mode,
+  )
+}
+
+export function demand(tools: ToolDefinition[], name: string): Offer {
+  if (!tools.some((tool) => tool.name === name)) throw badRequest('tool_choice names a tool that is not in tools')
+  return { tools, tool_choice: { name } }
+}
+
+/** A body that stays in its protocol, with the model's id, and its sampling where the client sent none. */
+export function withOwnSettings(
+  body: JsonObject,
+  own: OwnSettings<CommonOptions & { parallel_tool_calls?: boolean }>,
+): JsonObject {
+  const hasTools = Array.isArray(body.tools) && body.tools.length > 0
+  return {
+    ...body,
+    model: own.model,
+    stream: own.stream || body.stream,
+    temperature: tunedTemperature(body.temperature, own),
+    top_p: body.top_p ?? own.options.top_p,
+    parallel_tool_calls: body.parallel_tool_calls ?? (hasTools ? own.options.parallel_tool_calls : undefined),
+  }
+}
