@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import { type AddressInfo, connect, createServer } from 'node:net'
 import { networkInterfaces } from 'node:os'
+import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '#package' with { type: 'json' }
 import { installPeer } from '../peers.ts'
@@ -69,7 +70,8 @@ async function startServer(
   options: { cwd?: string; env: Record<string, string> },
 ): Promise<Server> {
   const port = await freePort()
-  const child = spawn(process.execPath, args(port), { ...options, stdio: ['ignore', 'ignore', 'inherit'] })
+  const child = spawn(process.execPath, args(port), { ...options, stdio: ['ignore', 'pipe', 'inherit'] })
+  const printed = text(child.stdout)
   const closed = once(child, 'close')
   // A signal that can be caught, and a wait, let a profiler write its file.
   const stop = async (): Promise<void> => {
@@ -80,7 +82,7 @@ async function startServer(
   while (!(await accepts(port))) {
     if (child.exitCode !== null || performance.now() > deadline) {
       await stop()
-      throw new Error(`${name} did not start.`)
+      throw new Error(`${name} did not start: ${await printed}`)
     }
     await sleep(50)
   }
