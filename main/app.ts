@@ -58,7 +58,9 @@ export interface App {
   tokens: Tokens
   backups: Backups
   demo: Demo
-  /** For hosts that stay up: announces what other processes write, watches the models' health, and runs the gateway. */
+  /** Announces what other processes write, so that a long command sees changed settings. */
+  followStore(): void
+  /** For hosts that stay up: follows the store, watches the models' health, and runs the gateway. */
   watchStore(): void
   /** Cancels what is running, waits for it, and closes the store. */
   close(): Promise<void>
@@ -119,6 +121,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   )
 
   let stopWatching: (() => void) | undefined
+  const followStore = (): void => void (stopWatching ??= store.watch((topic) => changes.announce(topic)))
   return {
     platform,
     log,
@@ -143,9 +146,10 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     tokens,
     backups: new Backups(platform, changes),
     demo,
+    followStore,
     watchStore() {
       if (stopWatching) return
-      stopWatching = store.watch((topic) => changes.announce(topic))
+      followStore()
       health.start()
       gateway.follow()
     },

@@ -10,6 +10,11 @@ type ServerParts = Parameters<typeof startGateway>[0]
 type Server = Awaited<ReturnType<typeof startGateway>>
 type Choice = Pick<GatewayState, 'enabled' | 'port'>
 
+interface Guest extends Omit<Grant, 'fallback'> {
+  /** A model's or a route's name. Without one, the workspace's default. */
+  model: string | undefined
+}
+
 /** Keeps the gateway's server in step with its settings. */
 export class Gateway {
   readonly #parts: ServerParts
@@ -61,12 +66,17 @@ export class Gateway {
     if (this.#failure) throw this.#failure
   }
 
-  /** A server apart, on a free port, for one new token that is never stored. */
-  async openFor(grant: Grant): Promise<Server & { token: string }> {
+  /** A server apart, on a free port, for one new token that is never stored and falls back to the guest's model. */
+  async openFor({ name, workspace, model: named }: Guest): Promise<Server & { token: string; model: string }> {
+    const ref = named === undefined || named === 'default' ? undefined : { name: named }
+    const lineup = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
+    const model = ref?.name.normalize() ?? lineup[0]!.name
+    const route = (await this.#parts.routes.list(workspace)).find((candidate) => candidate.name === model)
+    const grant: Grant = { name, workspace, fallback: { id: (route ?? lineup[0]!).id } }
     const token = newSecret()
     const hash = hashOf(token)
     const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === hash ? grant : undefined)
-    return { ...(await this.#start({ ...this.#parts, authenticate }, 0)), token }
+    return { ...(await this.#start({ ...this.#parts, authenticate }, 0)), token, model }
   }
 
   /** Whether a request to `url` would come back to Modelbay, in this process or in one that follows the settings. */

@@ -12,6 +12,7 @@ import { statsCommand } from './commands/stats.ts'
 import { keyCommands } from './commands/keys.ts'
 import { replaceKeyCommand } from './commands/replace-key.ts'
 import { routeCommands } from './commands/routes.ts'
+import { runCommand } from './commands/run.ts'
 import { transferCommands } from './commands/transfer.ts'
 import { workspaceCommands } from './commands/workspaces.ts'
 import { listingCommands } from './commands/listing.ts'
@@ -41,6 +42,7 @@ const COMMANDS = [
   backupCommands,
   tokenCommands,
   serveCommand,
+  runCommand,
   openCommand,
 ]
 

@@ -9,6 +9,8 @@ export const EXIT = { ok: 0, failed: 1, usage: 2 } as const
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 const STOP_GRACE_MS = 5000
 
+type SignalListener = (signal: NodeJS.Signals) => void
+
 export interface GlobalFlags {
   workspace: string
   json: boolean
@@ -22,6 +24,8 @@ export interface BareSession {
   output: Output
   /** Aborted by Ctrl-C, by a request to terminate, and when the reader of standard output has gone. */
   signal: AbortSignal
+  /** Hands signals to `listener` instead of stopping, until the function that it returns is called. */
+  divertSignals(listener: SignalListener): () => void
 }
 
 export interface Session extends BareSession {
@@ -33,16 +37,23 @@ export type Work<Given = Session> = (session: Given) => Promise<number | void>
 export type Run = (work: Work) => Promise<void>
 export type RunWithoutApp = (work: Work<BareSession>) => Promise<void>
 
-function stopSignal(): AbortSignal {
+function watchSignals(): Pick<BareSession, 'signal' | 'divertSignals'> {
   const controller = new AbortController()
   // npm and the launcher pass on a signal that the terminal has sent too, so a second one cannot mean "force".
   const stop = (): void => {
     controller.abort()
     setTimeout(() => process.exit(EXIT.failed), STOP_GRACE_MS).unref()
   }
-  for (const name of STOP_SIGNALS) process.on(name, stop)
+  let onSignal: SignalListener = stop
+  for (const name of STOP_SIGNALS) process.on(name, () => onSignal(name))
   process.stdout.on('error', stop)
-  return controller.signal
+  return {
+    signal: controller.signal,
+    divertSignals(listener) {
+      onSignal = listener
+      return () => void (onSignal = stop)
+    },
+  }
 }
 
 export async function runWithoutApp(
@@ -52,7 +63,7 @@ export async function runWithoutApp(
 ): Promise<number> {
   const output = new Output(format)
   try {
-    return (await work({ platform, workspace, output, signal: stopSignal() })) ?? EXIT.ok
+    return (await work({ platform, workspace, output, ...watchSignals() })) ?? EXIT.ok
   } catch (thrown) {
     const error = asModelbayError(thrown)
     if (error.code === 'INTERNAL_ERROR') openLog(platform.home).error({ err: error.cause }, 'A command failed')

@@ -1,0 +1,59 @@
+import { once } from 'node:events'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { constants, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { isatty } from 'node:tty'
+import { spawn } from 'cross-spawn'
+import { type Agent, type AgentId, AGENTS } from '#shared/agents.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { Session } from '../session.ts'
+import { overruleClaude } from './claude.ts'
+import { type Environment, inheritedEnvironment } from './environment.ts'
+import { overruleGemini } from './gemini.ts'
+import type { Overrule } from './overrule.ts'
+
+/** Codex needs none: its `-c` flags beat its settings. */
+const OVERRULES: Partial<Record<AgentId, Overrule>> = { claude: overruleClaude, gemini: overruleGemini }
+
+export interface AgentRun {
+  id: AgentId
+  model: string | undefined
+  context_window: number | undefined
+  args: string[]
+}
+
+/** Runs an agent against a gateway of its own, and gives its exit status. */
+export async function runAgent(session: Session, { id, model, context_window, args }: AgentRun): Promise<number> {
+  const { app, platform, workspace } = session
+  const agent: Agent = AGENTS[id]
+  const gateway = await app.gateway.openFor({ name: `run:${id}`, workspace, model })
+  const folder = await mkdtemp(join(tmpdir(), 'modelbay-agent-'))
+  try {
+    app.followStore()
+    const target = { url: gateway.url, token: gateway.token, model: gateway.model, context_window }
+    const more = await OVERRULES[id]?.(target, { platform, folder })
+    const env = { ...inheritedEnvironment(platform.env), ...agent.env(target), ...more?.env }
+    return await attend(session, id, [...agent.args(target), ...(more?.args ?? []), ...args], env)
+  } finally {
+    await gateway.close()
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 })
+  }
+}
+
+async function attend(session: Session, id: AgentId, args: string[], env: Environment): Promise<number> {
+  if (session.signal.aborted) throw new ModelbayError('MODEL_CANCELLED')
+  const child = spawn(id, args, { env, stdio: 'inherit' })
+  const takeSignalsBack = session.divertSignals((signal) => {
+    // A terminal sends Ctrl-C to the agent too, which would take a second one to mean "quit".
+    if (signal !== 'SIGINT' || !isatty(0)) child.kill(signal)
+  })
+  try {
+    const [status, signal] = (await once(child, 'exit')) as [number, null] | [null, NodeJS.Signals]
+    return signal === null ? status : 128 + constants.signals[signal]
+  } catch (cause) {
+    const params = { command: id, npm_package: AGENTS[id].npm_package }
+    throw new ModelbayError('INPUT_INVALID', { field: 'agent', reason: 'agent_missing', params }, { cause })
+  } finally {
+    takeSignalsBack()
+  }
+}
