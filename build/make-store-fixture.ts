@@ -42,6 +42,9 @@ async function fill(home: string): Promise<void> {
   await app.workspaces.create('second')
   await addVerified(modelAt(server, 'openai_chat_completions', { name: 'usual' }), 'second')
   await converse(app, 'second', 'usual')
+  await app.tokens.create(DEFAULT_WORKSPACE, { name: 'editor', fallback: 'route' })
+  const { token } = await app.tokens.create('second', { name: 'agent', fallback: 'usual' })
+  await app.tokens.authenticate(token)
   await app.settings.update({ language: 'zh-CN', theme: 'dark', wizard_dismissed: true })
   await app.close()
 

@@ -23,6 +23,7 @@ export async function readBack(home: string) {
       return {
         models: await Promise.all(models),
         routes: await app.routes.list(workspace),
+        tokens: await app.tokens.list(workspace),
         conversations: await Promise.all(conversations),
       }
     }
