@@ -1,17 +1,12 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { readDataPage } from '../model-page.ts'
-import type { Protocol } from '../protocol.ts'
+import type { Operation, Protocol } from '../protocol.ts'
 import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { REMEDIES } from './remedies.ts'
 import { writeRequest } from './write-request.ts'
 
-const PATHS = {
-  generate: '/chat/completions',
-  stream: '/chat/completions',
-  models: '/models',
-  embeddings: '/embeddings',
-}
+const PATHS: Partial<Record<Operation, string>> = { models: '/models', embeddings: '/embeddings' }
 
 export const chat: Protocol<ChatOptions> = {
   id: 'openai_chat_completions',
@@ -47,7 +42,7 @@ export const chat: Protocol<ChatOptions> = {
   ],
   end_marker: '[DONE]',
   toolIdPattern: ({ short_tool_ids }) => (short_tool_ids ? /^[A-Za-z0-9]{9}$/ : /^.{1,40}$/),
-  path: (operation) => PATHS[operation],
+  path: (operation) => PATHS[operation] ?? '/chat/completions',
   encode: writeRequest,
   recognises,
   createReader,

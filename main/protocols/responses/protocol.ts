@@ -1,12 +1,12 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { readDataPage } from '../model-page.ts'
-import type { Protocol } from '../protocol.ts'
+import type { Operation, Protocol } from '../protocol.ts'
 import { COMMON_REMEDIES } from '../remedy.ts'
 import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
 
-const PATHS = { generate: '/responses', stream: '/responses', models: '/models', embeddings: '/embeddings' }
+const PATHS: Partial<Record<Operation, string>> = { models: '/models', embeddings: '/embeddings' }
 
 export const responses: Protocol<ResponsesOptions> = {
   id: 'openai_responses',
@@ -37,7 +37,7 @@ export const responses: Protocol<ResponsesOptions> = {
     'background',
   ],
   toolIdPattern: () => /^[\w-]{1,64}$/,
-  path: (operation) => PATHS[operation],
+  path: (operation) => PATHS[operation] ?? '/responses',
   encode: writeRequest,
   recognises,
   createReader,

@@ -74,7 +74,7 @@ function itemsIn(input: unknown): JsonObject[] {
 }
 
 function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dropped): void {
-  const type = item.type ?? (item.id && !item.role ? 'item_reference' : 'message')
+  const type = optional(asName, item.type, 'input[].type') ?? (item.id && !item.role ? 'item_reference' : 'message')
   switch (type) {
     case 'message':
       return readMessage(item, turns)
@@ -98,7 +98,7 @@ function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dro
     case 'additional_tools':
       return
     default:
-      dropped.add(`input.${nameOf(asName(type, 'input[].type'))}`)
+      dropped.add(`input.${nameOf(type)}`)
   }
 }
 

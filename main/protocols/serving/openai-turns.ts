@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, UserBlock } from '#shared/neutral.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { badRequest } from './bad-request.ts'
+import { addTurn, paragraphs } from './history.ts'
 import { asName, asOneOf, asString, optional } from './shape.ts'
 
 export type Content = (TextBlock | ImageBlock)[]
@@ -16,22 +17,18 @@ export class Turns {
   instruct(content: Content): void {
     for (const block of content) {
       if (block.type === 'image' || this.messages.length > 0) this.user(block)
-      else if (block.text !== '') this.system = this.system ? `${this.system}\n\n${block.text}` : block.text
+      else this.system = paragraphs([this.system ?? '', block.text])
     }
   }
 
   user(block: UserBlock): void {
-    const last = this.messages.at(-1)
-    if (last?.role === 'user') last.content.push(block)
-    else this.messages.push({ role: 'user', content: [block] })
+    addTurn(this.messages, { role: 'user', content: [block] })
   }
 
   assistant(block: AssistantBlock | ImageBlock): void {
     if (block.type === 'image') throw badRequest("An image in an assistant's turn cannot be carried to this model")
     if (block.type === 'text' && block.text === '') return
-    const last = this.messages.at(-1)
-    if (last?.role === 'assistant') last.content.push(block)
-    else this.messages.push({ role: 'assistant', content: [block] })
+    addTurn(this.messages, { role: 'assistant', content: [block] })
   }
 
   result(tool_call_id: string, content: Content): void {
