@@ -32,7 +32,7 @@ describe('the demo', () => {
       const deltas: string[] = []
       const chinese = await core.app.client.streamText(
         target,
-        { messages: [userMessage('你好')] },
+        { messages: [userMessage('你好')], reasoning_effort: 'low' },
         {
           onEvent: (event) => {
             if (event.type === 'block_delta') deltas.push(event.delta)
@@ -81,7 +81,7 @@ describe.each(PROTOCOL_IDS)('the demo on %s', (protocol) => {
     const { client } = core.app
     const messages = [userMessage('Plan a trip.')]
 
-    const tour = await client.generateText({ workspace }, { messages })
+    const tour = await client.generateText({ workspace }, { messages, reasoning_effort: 'low' })
     expect(tour.content).toMatchObject([{ type: 'reasoning' }, { text: expect.stringMatching(/## .*\| --- \|.*```/s) }])
     const unthinking = await client.generateText({ workspace }, { messages, reasoning_effort: 'none' })
     expect(unthinking.content).toMatchObject([{ type: 'text' }])
@@ -94,7 +94,10 @@ describe.each(PROTOCOL_IDS)('the demo on %s', (protocol) => {
       { name: 'other', parameters: {} },
       { name: 'book', parameters: schema },
     ]
-    const { content } = await client.streamText({ workspace }, { messages, tools, tool_choice: { name: 'book' } })
+    const { content } = await client.streamText(
+      { workspace },
+      { messages, tools, tool_choice: { name: 'book' }, reasoning_effort: 'low' },
+    )
     expect(content).toMatchObject([{ type: 'reasoning' }, { name: 'book', input: { by: 'train' } }])
     const tool_call_id = content.find((block) => block.type === 'tool_call')!.id
     const round: Message[] = [

@@ -3,14 +3,18 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { objects } from '#main/protocols/loose.ts'
-import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
-import { FACES } from './faces.ts'
-import { readRequest, wordsIn } from './read-request.ts'
+import { object, objects, string } from '#main/protocols/loose.ts'
+import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
+import type { Face, FaceRoute, StreamWriter } from '#main/protocols/serving/face.ts'
+import { PROTOCOLS } from '#main/protocols/table.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import { type JsonObject, parseJson } from '#shared/json.ts'
+import { type Reply, unknownUsage } from '#shared/neutral.ts'
 import { answer, embeddingOf, MODEL_IDS } from './script.ts'
+import { eventsOf, replyOf } from './speech.ts'
 
 /** Slow enough to watch a sentence arrive, while a probe's single word is over at once. */
-const EVENT_PAUSE_MS = 15
+const PIECE_PAUSE_MS = 15
 const CHARACTERS_PER_TOKEN = 4
 
 export interface Endpoint {
@@ -20,7 +24,10 @@ export interface Endpoint {
 
 /** Listens on a free loopback port, and never keeps the process alive. */
 export async function startEndpoint(): Promise<Endpoint> {
-  const server = createServer((request, response) => void respond(request, response).catch(() => response.destroy()))
+  const faces = await Promise.all(PROTOCOLS.map((protocol) => protocol.loadFace()))
+  const server = createServer(
+    (request, response) => void respond(faces, request, response).catch(() => response.destroy()),
+  )
   server.on('connection', (socket) => socket.unref())
   await once(server.listen(0, '127.0.0.1').unref(), 'listening')
   return {
@@ -29,44 +36,58 @@ export async function startEndpoint(): Promise<Endpoint> {
   }
 }
 
-async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function respond(faces: Face[], request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { pathname } = new URL(request.url ?? '/', 'http://127.0.0.1')
-  if (pathname === '/v1/models') return sendJson(response, 200, { data: MODEL_IDS.map((id) => ({ id })) })
-  if (pathname === '/v1beta/models') {
-    return sendJson(response, 200, { models: MODEL_IDS.map((id) => ({ name: `models/${id}` })) })
-  }
   const sent = await text(request)
-  const body = parseJson(sent)
-  if (!isObject(body)) return sendJson(response, 400, { error: { message: 'The body is not a JSON object.' } })
+  if (pathname.endsWith(':batchEmbedContents')) return sendJson(response, 200, batchEmbeddings(object(parseJson(sent))))
+  for (const face of faces) {
+    const route = face.route(request.method ?? 'GET', pathname, request.headers)
+    if (!route) continue
+    return serve(face, route, sent, response).catch((error: unknown) => {
+      if (!(error instanceof ModelbayError)) throw error
+      sendJson(
+        response,
+        400,
+        face.error({ status: 400, code: error.code, message: 'The demo cannot read this request.' }),
+      )
+    })
+  }
+  sendJson(response, 404, { error: { message: 'Unknown path.' } })
+}
+
+async function serve(face: Face, route: FaceRoute, sent: string, response: ServerResponse): Promise<void> {
+  if (route.operation === 'models') return sendJson(response, 200, face.models(MODEL_IDS))
+  const body = object(parseJson(sent))
+  const model = route.model ?? string(body.model)
   const input_tokens = Math.ceil(sent.length / CHARACTERS_PER_TOKEN)
-
-  if (pathname === '/v1/embeddings') {
-    const data = [body.input].flat().map((input, index) => ({ index, embedding: embeddingOf(wordsIn(input)) }))
-    return sendJson(response, 200, { data, usage: { prompt_tokens: input_tokens, total_tokens: input_tokens } })
+  if (route.operation === 'count' && face.counting) return sendJson(response, 200, face.counting.answer(input_tokens))
+  if (route.operation === 'embeddings') {
+    const asked = readEmbeddings(body)
+    const embedded = { embeddings: asked.texts.map(embeddingOf), usage: { ...unknownUsage(), input_tokens } }
+    return sendJson(response, 200, asked.reply(embedded, model))
   }
-  if (pathname.endsWith(':batchEmbedContents')) {
-    const embeddings = objects(body.requests).map((input) => ({ values: embeddingOf(wordsIn(input)) }))
-    return sendJson(response, 200, { embeddings })
-  }
+  const asked = face.read(body)
+  const reply = replyOf(answer(asked.request), model, input_tokens)
+  if (route.stream ?? body.stream === true) return sendStream(response, asked.stream(model), reply)
+  sendJson(response, 200, asked.reply(reply, model))
+}
 
-  const face = FACES.find(({ path }) => path.test(pathname))
-  if (!face) return sendJson(response, 404, { error: { message: 'Unknown path.' } })
-  const speech = { blocks: answer(readRequest(body)), input_tokens }
-  const streams = body.stream === true || pathname.endsWith(':streamGenerateContent')
-  return streams ? sendEvents(response, face.events(speech)) : sendJson(response, 200, face.whole(speech))
+/** No face serves Gemini's embeddings. */
+function batchEmbeddings({ requests }: JsonObject): JsonObject {
+  const texts = objects(requests).map(({ content }) => string(objects(object(content).parts)[0]?.text))
+  return { embeddings: texts.map((words) => ({ values: embeddingOf(words) })) }
 }
 
 function sendJson(response: ServerResponse, status: number, body: JsonObject): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-async function sendEvents(response: ServerResponse, events: JsonObject[]): Promise<void> {
+async function sendStream(response: ServerResponse, writer: StreamWriter, reply: Reply): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  for (const event of events) {
+  for (const event of eventsOf(reply)) {
     if (response.destroyed) return
-    const name = typeof event.type === 'string' ? `event: ${event.type}\n` : ''
-    response.write(`${name}data: ${JSON.stringify(event)}\n\n`)
-    await sleep(EVENT_PAUSE_MS)
+    response.write(writer.block(event))
+    if (event.type === 'block_delta') await sleep(PIECE_PAUSE_MS)
   }
-  response.end()
+  response.end(writer.end(reply))
 }

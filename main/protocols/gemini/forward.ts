@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { count, object, objects, string } from '../loose.ts'
+import { count, objects, string } from '../loose.ts'
 import { reasoningBudget } from '../reasoning-budget.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import type { OwnSettings } from '../serving/face.ts'
@@ -16,7 +16,7 @@ export function forward(body: JsonObject, own: Own): JsonObject {
   const { generationConfig, safetySettings } = camelCased(body)
   return withFields(body, {
     model: body.model === undefined ? undefined : resourceName(own.model),
-    contents: listOf(body.contents, 'contents').flatMap((content) => withoutForeignThoughts(content, own)),
+    contents: turnsOf(listOf(body.contents, 'contents')).flatMap((turn) => withoutForeignThoughts(turn, own)),
     generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, own)),
     safetySettings: safetySettings ?? writeSafety(own.options),
   })
@@ -50,19 +50,35 @@ function tuned(config: JsonObject, own: Own): JsonObject {
 }
 
 /** A turn with a foreign signature loses its thoughts, and its calls get the placeholder that Google accepts. */
-function withoutForeignThoughts(content: JsonObject, own: Own): JsonObject[] {
-  const isForeign = (part: unknown): boolean => {
-    const signature = string(object(part).thoughtSignature ?? object(part).thought_signature)
+function withoutForeignThoughts(turn: JsonObject[], own: Own): JsonObject[] {
+  const isForeign = (part: JsonObject): boolean => {
+    const signature = string(part.thoughtSignature ?? part.thought_signature)
     return signature !== '' && own.isForeign(signature)
   }
-  const sent = isObject(content.parts) ? [content.parts] : objects(content.parts)
-  if (!sent.some(isForeign)) return [content]
-  const parts = sent.flatMap((part) => {
-    const { functionCall, thought, text } = camelCased(part)
-    if (thought && !functionCall) return []
-    if (!isForeign(part)) return [part]
-    if (functionCall) return [withFields(part, { thoughtSignature: FOREIGN_SIGNATURE })]
-    return text === '' || Object.keys(part).length === 1 ? [] : [withFields(part, { thoughtSignature: undefined })]
+  if (!turn.some((content) => partsOf(content).some(isForeign))) return turn
+  return turn.flatMap((content) => {
+    const parts = partsOf(content).flatMap((part) => {
+      const { functionCall, thought, text } = camelCased(part)
+      if (thought && !functionCall) return []
+      if (!isForeign(part)) return [part]
+      if (functionCall) return [withFields(part, { thoughtSignature: FOREIGN_SIGNATURE })]
+      return text === '' || Object.keys(part).length === 1 ? [] : [withFields(part, { thoughtSignature: undefined })]
+    })
+    return parts.length > 0 ? [{ ...content, parts }] : []
   })
-  return parts.length > 0 ? [{ ...content, parts }] : []
+}
+
+/** Clients may keep each chunk of a streamed turn as a content of its own. */
+function turnsOf(contents: JsonObject[]): JsonObject[][] {
+  const turns: JsonObject[][] = []
+  for (const content of contents) {
+    const last = turns.at(-1)
+    if (last && last[0]?.role === content.role) last.push(content)
+    else turns.push([content])
+  }
+  return turns
+}
+
+function partsOf({ parts }: JsonObject): JsonObject[] {
+  return isObject(parts) ? [parts] : objects(parts)
 }

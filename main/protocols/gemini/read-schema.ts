@@ -36,7 +36,7 @@ function readType(type: unknown): unknown {
 function orNull(schema: JsonObject): JsonObject {
   const { type, anyOf, enum: values } = schema
   if (type) schema.type = [...new Set([type, 'null'].flat())]
-  if (Array.isArray(anyOf)) schema.anyOf = [...anyOf, { type: 'null' }]
-  if (Array.isArray(values)) schema.enum = [...new Set([...values, null])]
+  if (Array.isArray(anyOf)) schema.anyOf = anyOf.concat({ type: 'null' })
+  if (Array.isArray(values)) schema.enum = [...new Set<unknown>(values).add(null)]
   return schema
 }

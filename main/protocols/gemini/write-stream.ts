@@ -7,7 +7,6 @@ import { newIdentity, THOUGHT, writeChunk, writeError, writePart } from './write
 export const KEEP_ALIVE = '\n\n'
 
 const BEFORE_TEXT = 'data: {"candidates":[{"content":{"role":"model","parts":[{"text":'
-const THOUGHT_FIELDS = `,${JSON.stringify(THOUGHT).slice(1, -1)}`
 
 /** Older SDKs take an error event for an empty chunk, and throw only on bare JSON, so the error goes in both forms. */
 export function errorEvent(failure: Failure): string {
@@ -18,7 +17,7 @@ export function errorEvent(failure: Failure): string {
 export function createStream(model: string, showsThoughts: boolean): StreamWriter {
   const identity = newIdentity(model)
   const afterText = `}]},"index":0}],${JSON.stringify(identity).slice(1)}\n\n`
-  const afterThought = THOUGHT_FIELDS + afterText
+  const afterThought = `,"thought":true${afterText}`
   /** What follows a delta's text, for each block that is sent in pieces. A call is sent whole. */
   const suffixes = new Map<number, string>()
   const frame = (chunk: JsonObject): string => dataFrame({ ...chunk, ...identity })
@@ -30,7 +29,11 @@ export function createStream(model: string, showsThoughts: boolean): StreamWrite
         return suffix ? BEFORE_TEXT + JSON.stringify(event.delta) + suffix : ''
       }
       const { type } = event.block
-      if (event.type === 'block_end') return type === 'tool_call' ? frame(writeChunk(writePart(event.block))) : ''
+      if (event.type === 'block_end') {
+        if (type === 'tool_call') return frame(writeChunk(writePart(event.block)))
+        // A signature ends its part, so it follows a thought's last piece.
+        return type === 'reasoning' && showsThoughts ? frame(writeChunk([{ text: '', ...THOUGHT }])) : ''
+      }
       if (type === 'text' || type === 'refusal') suffixes.set(event.index, afterText)
       else if (type === 'reasoning' && showsThoughts) suffixes.set(event.index, afterThought)
       return ''

@@ -2,15 +2,12 @@ import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../loose.ts'
 import type { OwnSettings } from '../serving/face.ts'
 import { asObjects } from '../serving/shape.ts'
-import { tunedLimit, tunedTemperature } from '../serving/tuning.ts'
+import { AGENT_ANSWER_TOKENS, tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { isThinking } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 import { MIN_BUDGET, planThinking } from './write-request.ts'
 
 type Own = OwnSettings<MessagesOptions>
-
-/** The protocol demands a limit, and a small one would cut an agent's work. */
-const AGENT_LIMIT = 32_000
 
 export function forward(body: JsonObject, own: Own): JsonObject {
   const sent = asObjects(body.messages, 'messages')
@@ -21,7 +18,7 @@ export function forward(body: JsonObject, own: Own): JsonObject {
     temperature: tunedTemperature(body.temperature, own),
     top_p: body.top_p ?? own.options.top_p,
   }
-  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_LIMIT
+  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_ANSWER_TOKENS
   const tuned = { ...body, ...sampling, model: own.model, messages, max_tokens, stream: own.stream || undefined }
   if (!body.thinking) return { ...tuned, ...modelsThinking(body, Number(max_tokens), messages, own) }
   if (type !== 'enabled') return tuned
