@@ -82,6 +82,10 @@ export function ConnectPanel({ token }: { token?: string }): ReactNode {
               />
             )}
           </div>
+          <p className="-mt-2 text-xs text-muted empty:hidden">
+            {!url && <span className="mr-1 text-warn">{t('gateway.connect.off')}</span>}
+            {!token && t('gateway.connect.placeholder', { placeholder: PLACEHOLDER })}
+          </p>
           {agent ? (
             <>
               <Snippet
@@ -101,10 +105,6 @@ export function ConnectPanel({ token }: { token?: string }): ReactNode {
               code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
             />
           )}
-          <p className="-mt-2 text-xs text-muted">
-            {!url && <span className="mr-1 text-warn">{t('gateway.connect.off')}</span>}
-            {!token && t('gateway.connect.placeholder', { placeholder: PLACEHOLDER })}
-          </p>
         </Tabs.Content>
       </section>
     </Tabs.Root>

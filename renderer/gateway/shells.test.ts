@@ -5,9 +5,9 @@ import { SHELLS } from './shells.ts'
 
 const { POSIX, PowerShell } = SHELLS
 
-test.skipIf(process.platform === 'win32')('a POSIX shell reads any name back as it was', () => {
+test.skipIf(process.platform === 'win32')('a POSIX shell reads any name back as it was', async () => {
   const unit = fc.constantFrom(...'a1 \'"`$\\!*?~#;&|<>(){}=-’模'.split(''))
-  const names = fc.sample(fc.string({ unit }), { seed: 1, numRuns: 200 })
+  const names = await fc.sample(fc.string({ unit }), { seed: 1, numRuns: 200 })
   const script = names.map((name) => `${POSIX.setVariable('NAME', name)}; printf '%s\\n' ${POSIX.word(name)} "$NAME"`)
   const printed = execFileSync('sh', { input: script.join('\n'), encoding: 'utf8' })
   expect(printed).toBe(names.map((name) => `${name}\n${name}\n`).join(''))

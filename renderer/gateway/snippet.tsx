@@ -9,7 +9,7 @@ export function Snippet({ title, note, code }: { title: string; note?: string; c
       <h3 className="font-medium">{title}</h3>
       {note && <p className="text-xs text-muted">{note}</p>}
       <div className="mt-2 flex items-start rounded-lg border bg-canvas p-1">
-        <pre className="min-w-0 flex-1 px-2 py-1.5 text-xs/5 whitespace-pre-wrap wrap-anywhere">{code}</pre>
+        <pre className="min-w-0 flex-1 px-2 py-1.5 text-xs/5 whitespace-pre-wrap break-all">{code}</pre>
         <CopyButton label={t('gateway.connect.copy', { title })} text={code} />
       </div>
     </div>

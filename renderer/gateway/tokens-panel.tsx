@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed, KeyRound, Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -58,7 +59,16 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
         </ul>
       )}
       {creating && <CreateTokenDialog onCreated={onFresh} onClose={() => setCreating(false)} />}
-      {revoking && <RevokeTokenDialog name={revoking} onClose={() => setRevoking(undefined)} />}
+      {revoking && (
+        <RevokeTokenDialog
+          name={revoking}
+          onRevoked={() => {
+            flushSync(() => setRevoking(undefined))
+            newButton.current?.focus()
+          }}
+          onClose={() => setRevoking(undefined)}
+        />
+      )}
     </section>
   )
 }
