@@ -1,7 +1,7 @@
 import type { Changes } from '#main/events/changes.ts'
 import { isLoopback, portOf } from '#main/net/address.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/gateway.ts'
 import type { startGateway } from './server.ts'
 import { type Grant, hashOf, newSecret } from './tokens.ts'
@@ -69,10 +69,11 @@ export class Gateway {
   /** A server apart, on a free port, for one new token that is never stored and falls back to the guest's model. */
   async openFor({ name, workspace, model: named }: Guest): Promise<Server & { token: string; model: string }> {
     const ref = named === undefined || named === 'default' ? undefined : { name: named }
-    const lineup = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
-    const model = ref?.name.normalize() ?? lineup[0]!.name
+    const [first] = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
+    if (!first) throw new ModelbayError('MODEL_CONFIG_DISABLED')
+    const model = ref?.name.normalize() ?? first.name
     const route = (await this.#parts.routes.list(workspace)).find((candidate) => candidate.name === model)
-    const grant: Grant = { name, workspace, fallback: { id: (route ?? lineup[0]!).id } }
+    const grant: Grant = { name, workspace, fallback: { id: (route ?? first).id } }
     const token = newSecret()
     const hash = hashOf(token)
     const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === hash ? grant : undefined)
