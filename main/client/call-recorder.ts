@@ -34,7 +34,7 @@ export class CallRecorder {
       model_name: snapshot.name,
       api_protocol: snapshot.api_protocol,
       request_kind: snapshot.kind === 'embedding' ? 'embeddings' : protocolOf(snapshot.api_protocol).request_kind,
-      endpoint_host: new URL(snapshot.base_url).host,
+      endpoint_host: snapshot.host,
       stream,
       ...(trace.usage ?? unknownUsage()),
       stop_reason: trace.stop_reason ?? null,

@@ -1,7 +1,6 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Network } from '#main/net/network.ts'
-import type { Endpoint } from '#main/protocols/exchange.ts'
-import { issuerOf } from '#main/protocols/sending/issuer.ts'
+import { Endpoint } from '#main/protocols/endpoint.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 
@@ -12,9 +11,10 @@ export interface EndpointParts {
   locate: (base_url: string) => string | Promise<string>
 }
 
-/** The one place where a snapshot's keys are opened. */
+/** The one place where a snapshot's keys are opened. They stay open for as long as the snapshot is in use. */
 export class Endpoints {
   readonly #parts: EndpointParts
+  readonly #opened = new WeakMap<ModelSnapshot, Endpoint[]>()
 
   constructor(parts: EndpointParts) {
     this.#parts = parts
@@ -22,25 +22,27 @@ export class Endpoints {
 
   /** The model as a driver needs it, with the key at `position` in its pool. */
   async open(snapshot: ModelSnapshot, position = 0): Promise<Endpoint> {
-    const { vault, network, locate } = this.#parts
-    const { keys, headers } = await vault.open(snapshot.sealed_credentials)
-    return {
-      protocol: protocolOf(snapshot.api_protocol),
-      network: await network(),
-      base_url: await locate(snapshot.base_url),
-      model: snapshot.model,
-      options: snapshot.options,
-      key: keys[position],
-      headers,
-    }
+    const endpoint = (this.#opened.get(snapshot) ?? (await this.#openAll(snapshot)))[position]
+    if (!endpoint) throw new Error('The pool has no key at that position')
+    return endpoint
   }
 
-  /** The position of the key under which this model is `issuer`, if there is one. */
-  async keyOf(snapshot: ModelSnapshot, issuer: string): Promise<number | undefined> {
-    for (let position = 0; position < snapshot.key_count; position++) {
-      const endpoint = await this.open(snapshot, position)
-      if (issuerOf(endpoint.protocol, endpoint, endpoint.key) === issuer) return position
-    }
-    return undefined
+  /** The position of the key under which this model is `issuer`, or -1. */
+  async keyOf(snapshot: ModelSnapshot, issuer: string): Promise<number> {
+    const endpoints = this.#opened.get(snapshot) ?? (await this.#openAll(snapshot))
+    return endpoints.findIndex((endpoint) => endpoint.issuer === issuer)
+  }
+
+  async #openAll(snapshot: ModelSnapshot): Promise<Endpoint[]> {
+    const { vault, locate } = this.#parts
+    const { keys, headers } = await vault.open(snapshot.sealed_credentials)
+    const protocol = protocolOf(snapshot.api_protocol)
+    const address = { base_url: await locate(snapshot.base_url), model: snapshot.model, options: snapshot.options }
+    const network = await this.#parts.network()
+    const endpoints = (keys.length > 0 ? keys : [undefined]).map(
+      (key) => new Endpoint(protocol, address, { key, headers }, network),
+    )
+    this.#opened.set(snapshot, endpoints)
+    return endpoints
   }
 }

@@ -1,7 +1,8 @@
 // The single retry layer: other keys, other members of a route, and trying again. SDKs and drivers never retry.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import type { Endpoint, Supervision } from '#main/protocols/exchange.ts'
+import type { Endpoint } from '#main/protocols/endpoint.ts'
+import type { Supervision } from '#main/protocols/exchange.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts'

@@ -31,10 +31,8 @@ export class Outlet {
 
   json(status: number, body: string, headers?: OutgoingHttpHeaders): void {
     this.#stopTimers()
-    const bytes = Buffer.from(body)
-    this.#response
-      .writeHead(status, { 'content-type': 'application/json', 'content-length': bytes.length, ...headers })
-      .end(bytes)
+    const head = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers }
+    this.#response.writeHead(status, head).end(body)
   }
 
   /** The endpoint has accepted the request, so headers may follow, and keep-alives after them. */

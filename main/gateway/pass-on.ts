@@ -1,14 +1,14 @@
 // A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
 import type { Line, Tried } from '#main/client/model-call.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import type { Endpoint } from '#main/protocols/exchange.ts'
+import type { Endpoint } from '#main/protocols/endpoint.ts'
 import { forward } from '#main/protocols/forward.ts'
 import { underOptions } from '#main/protocols/sending/body.ts'
-import { issuerOf } from '#main/protocols/sending/issuer.ts'
 import { replay } from '#main/protocols/serving/replay.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
+import type { Dialect } from './outlet.ts'
 import type { Services, Visit } from './visit.ts'
 
 export function bodyToPassOn(
@@ -17,9 +17,8 @@ export function bodyToPassOn(
   snapshot: ModelSnapshot,
   endpoint: Endpoint,
 ): JsonObject {
-  const { model, options, protocol } = endpoint
+  const { model, options, protocol, issuer } = endpoint
   const { temperature, max_output_tokens } = snapshot
-  const issuer = (): string => issuerOf(protocol, endpoint, endpoint.key)
   const own = face.forward(body, {
     model,
     options,
@@ -38,12 +37,17 @@ export async function passOn(
 ): Promise<Tried> {
   const { signatures, continuity } = services
   const { face, outlet, stream } = visit
-  const issuer = (): string => issuerOf(endpoint.protocol, endpoint, endpoint.key)
+  const { issuer } = endpoint
   let delivered = false
   const deliver = (frames: string): void => {
     delivered = true
     signatures.note(frames, issuer)
     outlet.queue(frames)
+  }
+  // Some clients take no event before the one that opens a stream, but all take a blank line.
+  const dialect: Dialect = {
+    keepAlive: () => (delivered ? face.keep_alive : '\n'),
+    fail: (failure) => face.streamError(failure),
   }
   const { error, document, reply } = await forward(endpoint, {
     ...supervision,
@@ -52,9 +56,7 @@ export async function passOn(
     stream: stream || endpoint.options.stream_only === true,
     notable: face.notable,
     deliver: stream ? deliver : undefined,
-    onAccepted: stream
-      ? () => outlet.accepted({ keepAlive: () => face.keep_alive, fail: (failure) => face.streamError(failure) })
-      : undefined,
+    onAccepted: stream ? () => outlet.accepted(dialect) : undefined,
     backpressure: stream ? () => outlet.release() : undefined,
   })
   if (error) return { error, delivered }
@@ -80,7 +82,11 @@ function inOtherForm({ face, body, model, stream, outlet }: Visit, reply: Reply)
 }
 
 /** The face's headers are lists, such as betas, from which the model's `omit` removes entries. */
-function headersToPassOn({ face, headers }: Visit, { options: { omit = [] } }: Endpoint): Record<string, string> {
+function headersToPassOn(
+  { face, headers }: Visit,
+  { options: { omit = [] } }: Endpoint,
+): Record<string, string> | undefined {
+  if (face.forwarded_headers.length === 0) return undefined
   const passed: Record<string, string> = {}
   for (const name of face.forwarded_headers) {
     const kept = headers[name]

@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru'
 import { noteInSignature } from '#main/protocols/serving/own-signature.ts'
 import type { JsonObject } from '#shared/json.ts'
 
-const SIGNED = /"(?:signature|thoughtSignature|encrypted_content)": ?"([^"]+)"/g
+const SIGNED = /(?:ignature|"encrypted_content|"reasoning\.encrypted", ?"data)": ?"([^"]+)"/g
 
 /** Signatures share their beginnings, but not their ends. The copy keeps a slice from holding its whole reply in memory. */
 const endOf = (signature: string): string => Buffer.from(signature.slice(-48)).toString()
@@ -11,10 +11,9 @@ const endOf = (signature: string): string => Buffer.from(signature.slice(-48)).t
 export class Signatures {
   readonly #issuers = new QuickLRU<string, string>({ maxSize: 20_000 })
 
-  /** `issuer` is asked only where the reply has a signature. */
-  note(reply: string, issuer: () => string): void {
-    if (!reply.includes('ignature"') && !reply.includes('"encrypted_content"')) return
-    for (const [, signature = ''] of reply.matchAll(SIGNED)) this.#issuers.set(endOf(signature), issuer())
+  note(reply: string, issuer: string): void {
+    if (!reply.includes('ignature"') && !reply.includes('ncrypted')) return
+    for (const [, signature = ''] of reply.matchAll(SIGNED)) this.#issuers.set(endOf(signature), issuer)
   }
 
   /** Who issued the last signature in a request, so that a pool can prefer that key. */
@@ -24,9 +23,9 @@ export class Signatures {
   }
 
   /** One that we have never seen may well be the endpoint's own, so it stays. */
-  isForeign(signature: string, issuer: () => string): boolean {
+  isForeign(signature: string, issuer: string): boolean {
     if (noteInSignature(signature) !== undefined) return true
     const known = this.#issuers.get(endOf(signature))
-    return known !== undefined && known !== issuer()
+    return known !== undefined && known !== issuer
   }
 }

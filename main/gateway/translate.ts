@@ -36,6 +36,7 @@ export async function translate(
   const { reply, error } = await generate(endpoint, tuned.request, {
     ...supervision,
     stream,
+    direct: true,
     answer_tokens: tuned.answer_tokens,
     json_by_prompt: tuned.json_by_prompt,
     onAccepted: relay && (() => outlet.accepted(relay.writer)),

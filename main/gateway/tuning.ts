@@ -3,11 +3,9 @@ import { refusesJsonMode } from '#main/client/judge-reply.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
+import { AGENT_ANSWER_TOKENS } from '#main/protocols/serving/tuning.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
-
-/** Where nobody sets a limit and the protocol demands one. Agents send none, and the usual 4,096 cuts their work. */
-const AGENT_ANSWER_TOKENS = 32_000
 
 const DROPPABLE = [
   ['temperature', /temperature/i],

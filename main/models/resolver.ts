@@ -25,6 +25,8 @@ export interface ModelSnapshot {
   readonly kind: ModelKind
   readonly api_protocol: string
   readonly base_url: string
+  /** With its port. */
+  readonly host: string
   readonly model: string
   /** The current protocol's, as stored. */
   readonly options: Readonly<JsonObject>
@@ -132,6 +134,7 @@ function snapshotOf(model: ModelConfig): ModelSnapshot {
     kind: model.kind,
     api_protocol: model.api_protocol,
     base_url: model.base_url,
+    host: new URL(model.base_url).host,
     model: model.model,
     options,
     temperature: model.temperature,

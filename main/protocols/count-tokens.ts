@@ -1,8 +1,8 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { Endpoint, Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import type { Supervision } from './exchange.ts'
 import { fetchDocument } from './fetch-document.ts'
 import { object } from './loose.ts'
-import { requestUrl } from './request-url.ts'
 
 /** The endpoint's own count for a request to generate, or undefined where its protocol has none. */
 export async function countTokens(
@@ -13,6 +13,6 @@ export async function countTokens(
   const { protocol, model } = endpoint
   const { counting } = protocol
   if (!counting) return undefined
-  const request = { url: requestUrl(protocol, endpoint, 'count'), body: JSON.stringify(counting.encode(body, model)) }
+  const request = { url: endpoint.url('count'), body: JSON.stringify(counting.encode(body, model)) }
   return fetchDocument(endpoint, request, (document) => counting.read(object(document)) ?? undefined, supervision)
 }

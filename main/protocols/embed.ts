@@ -1,8 +1,8 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { type Embedded, readEmbedded } from './embeddings.ts'
-import type { Endpoint, Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import type { Supervision } from './exchange.ts'
 import { fetchDocument } from './fetch-document.ts'
-import { requestUrl } from './request-url.ts'
 
 /** One request for the vectors of some texts. */
 export async function embed(
@@ -15,7 +15,7 @@ export async function embed(
   const format = protocol.embeddings
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
   const request = {
-    url: requestUrl(protocol, endpoint, 'embeddings'),
+    url: endpoint.url('embeddings'),
     body: { ...options.extra_body, ...format.encode(texts, model, dimensions) },
   }
   const value = await fetchDocument(

@@ -3,23 +3,16 @@ import type { HttpHeaders, HttpReply, Network } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { EndpointError } from './endpoint-error.ts'
-import type { Address, Protocol } from './protocol.ts'
+import type { Endpoint } from './endpoint.ts'
 import { classify, isWebPage, wordsOf } from './reading/classify.ts'
 import { Complaint } from './reading/document.ts'
 import { type Backpressure, pump } from './reading/pump.ts'
 import { RefusalReader } from './reading/refusal-reader.ts'
 import type { BodyConsumer } from './reading/reply-reader.ts'
-import { type Authority, requestHeaders } from './sending/headers.ts'
 import { sendThrough } from './sending/sdk.ts'
 import type { SocketTransport } from './socket-transport.ts'
 import type { Trace } from './trace.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
-
-/** A model with one of its keys in the clear. It exists only while a request is built and sent. */
-export interface Endpoint extends Address, Authority {
-  protocol: Protocol
-  network: Network
-}
 
 export interface Supervision {
   limits: TimeLimits
@@ -53,7 +46,7 @@ export async function exchange(
 ): Promise<string | null> {
   const { protocol, network } = endpoint
   const sdk = typeof body === 'object' && (await protocol.loadSdk())
-  const headers = requestHeaders(protocol, endpoint.options, endpoint, passed)
+  const headers = endpoint.headers(passed)
   const watchdog = new Watchdog(limits, signal)
   const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
   const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
@@ -88,32 +81,21 @@ function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: Ht
     error.code,
     { ...error.details, api_protocol: endpoint.protocol.id, request_id },
     {
-      request: scrub(request, secretsOf(endpoint)),
+      request: scrub(request, endpoint.secrets),
       status: reply?.status ?? null,
-      content_type: content_type ? scrub(content_type, secretsOf(endpoint)) : null,
-      said: scrub(said, secretsOf(endpoint)).slice(0, isWebPage(said) ? 500 : undefined),
+      content_type: content_type ? scrub(content_type, endpoint.secrets) : null,
+      said: scrub(said, endpoint.secrets).slice(0, isWebPage(said) ? 500 : undefined),
     },
-    complaint && parseJson(scrub(JSON.stringify(complaint.said) ?? '', secretsOf(endpoint))),
+    complaint && parseJson(scrub(JSON.stringify(complaint.said) ?? '', endpoint.secrets)),
   )
 }
 
-/** A local server's key may be a letter or two, and hiding those would garble every word. */
-function secretsOf({ key, headers, base_url }: Endpoint): string[] {
-  const { search, searchParams } = new URL(base_url)
-  // An endpoint may quote a header's token without its scheme, or one value of the query.
-  const parts = [...Object.values(headers).flatMap((value) => value.split(' ')), ...searchParams.values()]
-  const wholes = [key ?? '', ...Object.values(headers), search.slice(1)]
-  return [...wholes.filter(({ length }) => length > 3), ...parts.filter(({ length }) => length > 11)]
-}
-
 function holdsSecret(id: string, endpoint: Endpoint): boolean {
-  return secretsOf(endpoint).some((secret) => id.includes(secret))
+  return endpoint.secrets.some((secret) => id.includes(secret))
 }
 
 /** The id is shown and stored, so it must look like one and hold no key. */
 function requestIdOf(headers: HttpHeaders, endpoint: Endpoint): string | null {
-  const id = REQUEST_ID_HEADERS.map((name) => headers[name])
-    .find(Boolean)
-    ?.toString()
+  const id = headers[REQUEST_ID_HEADERS.find((name) => headers[name]) ?? '']?.toString()
   return id && /^[\w.:=-]{1,128}$/.test(id) && !holdsSecret(id, endpoint) ? id : null
 }

@@ -1,5 +1,6 @@
 import { isObject } from '#shared/json.ts'
-import { type Endpoint, exchange, type Outgoing, type Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Outgoing, type Supervision } from './exchange.ts'
 import { errorIn } from './reading/classify.ts'
 import { Complaint, readDocument, unexpected } from './reading/document.ts'
 

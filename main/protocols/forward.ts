@@ -1,16 +1,16 @@
 // The driver's other job: sending on a request that is already in the endpoint's protocol.
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
-import { type Endpoint, exchange, type Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Supervision } from './exchange.ts'
 import { RelayReader } from './reading/relay-reader.ts'
 import { ReplyBuilder } from './reading/reply-builder.ts'
 import { ReplyReader } from './reading/reply-reader.ts'
-import { requestUrl } from './request-url.ts'
 
 export interface Forwarding extends Supervision {
   /** Serialised. */
   body: string
-  headers: Record<string, string>
+  headers: Record<string, string> | undefined
   stream: boolean
   notable: RegExp
   /** Takes an event stream's frames, where the client asked for a stream. */
@@ -33,7 +33,7 @@ export async function forward(endpoint: Endpoint, forwarding: Forwarding): Promi
   const reader = new ReplyReader(protocol, builder)
   const relay = new RelayReader(reader, notable, deliver)
   try {
-    const url = requestUrl(protocol, endpoint, stream ? 'stream' : 'generate')
+    const url = endpoint.url(stream ? 'stream' : 'generate')
     const request_id = await exchange(endpoint, { url, body, headers }, relay, forwarding)
     // The frames that hold a stream's calls are not read.
     trace.stop_reason = builder.ending === 'tool_use' ? 'tool_use' : builder.stopReason

@@ -2,13 +2,13 @@
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
-import { type Endpoint, exchange, type Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Supervision } from './exchange.ts'
 import { ReplyBuilder } from './reading/reply-builder.ts'
 import { ReplyReader } from './reading/reply-reader.ts'
 import type { TextCallRecogniser } from './reading/text-calls/recogniser.ts'
-import { requestUrl } from './request-url.ts'
 import { withOptions } from './sending/body.ts'
-import { historyFor, issuerOf } from './sending/issuer.ts'
+import { historyFor } from './sending/issuer.ts'
 import { withJsonInstruction } from './sending/json-prompt.ts'
 import { portableName, withToolAliases } from './sending/tool-aliases.ts'
 import { withToolsAsText } from './sending/tools-as-text.ts'
@@ -21,6 +21,8 @@ export interface Generation extends Supervision {
   json_by_prompt?: boolean
   /** A larger body is refused before sending. */
   max_body_bytes?: number
+  /** Sends the body without the SDK, which adds nothing to its bytes but costs a fifth of a gateway's work. */
+  direct?: boolean
   onEvent?: (event: BlockEvent) => void
 }
 
@@ -33,8 +35,7 @@ export interface Outcome {
 }
 
 export async function generate(endpoint: Endpoint, request: ModelRequest, generation: Generation): Promise<Outcome> {
-  const { protocol, options } = endpoint
-  const issuer = issuerOf(protocol, endpoint, endpoint.key)
+  const { protocol, options, issuer } = endpoint
   const builder = new ReplyBuilder({
     issuer,
     starts_in_reasoning: options.starts_in_reasoning,
@@ -47,14 +48,20 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
   let error: ModelbayError | undefined
   try {
-    const url = requestUrl(protocol, endpoint, stream ? 'stream' : 'generate')
-    const body = encodeRequest(endpoint, request, { ...generation, stream }, issuer)
+    const url = endpoint.url(stream ? 'stream' : 'generate')
+    const body = encodeRequest(endpoint, request, {
+      stream,
+      answer_tokens: generation.answer_tokens,
+      json_by_prompt: generation.json_by_prompt,
+    })
     const { max_body_bytes } = generation
     if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
     }
-    const socket = await protocol.loadSocket?.(options)
-    ending.request_id = await exchange(endpoint, { url, body, socket }, reader, generation)
+    const loading = protocol.loadSocket?.(options)
+    const socket = loading && (await loading)
+    const sent = generation.direct && !socket ? JSON.stringify(body) : body
+    ending.request_id = await exchange(endpoint, { url, body: sent, socket }, reader, generation)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
     error = asModelbayError(thrown)
@@ -68,16 +75,11 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
 
 type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'>
 
-export function encodeRequest(
-  endpoint: Endpoint,
-  request: ModelRequest,
-  encoding: Encoding,
-  issuer = issuerOf(endpoint.protocol, endpoint, endpoint.key),
-): JsonObject {
+export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encoding: Encoding): JsonObject {
   const { protocol, options, model } = endpoint
   const { stream, answer_tokens } = encoding
   return withOptions(
-    protocol.encode({ request: prepare(request, endpoint, issuer, encoding), model, options, stream, answer_tokens }),
+    protocol.encode({ request: prepare(request, endpoint, encoding), model, options, stream, answer_tokens }),
     protocol,
     options,
   )
@@ -91,8 +93,7 @@ async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<Text
 
 function prepare(
   request: ModelRequest,
-  { protocol, options }: Endpoint,
-  issuer: string,
+  { protocol, options, issuer }: Endpoint,
   { json_by_prompt }: Encoding,
 ): ModelRequest {
   const hasTools = request.tools !== undefined && request.tools.length > 0

@@ -1,7 +1,7 @@
 import { ModelbayError } from '#shared/errors.ts'
-import type { Endpoint, Supervision } from './exchange.ts'
+import type { Endpoint } from './endpoint.ts'
+import type { Supervision } from './exchange.ts'
 import { fetchDocument } from './fetch-document.ts'
-import { requestUrl } from './request-url.ts'
 
 const MAX_PAGES = 500
 
@@ -11,7 +11,7 @@ export async function listModels(endpoint: Endpoint, supervision: Supervision): 
   const ids = new Set<string>()
   const visited = new Set<string>()
   for (let query: Record<string, string> | undefined = {}; query;) {
-    const url = requestUrl(protocol, endpoint, 'models')
+    const url = new URL(endpoint.url('models'))
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value)
     if (visited.has(url.href) || visited.size === MAX_PAGES) {
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { api_protocol: protocol.id })

@@ -42,6 +42,7 @@ export class Store {
   readonly #fileId: bigint | undefined
   #replaced = false
   #commits = 0
+  #dataVersion: number | undefined
   readonly #watchers = new Set<NodeJS.Timeout>()
 
   constructor(sqlite: Database) {
@@ -91,9 +92,16 @@ export class Store {
     return result
   }
 
-  /** A cheap mark that moves on any commit but this process's writes to the call log, to cache reads against. */
+  /**
+   * A cheap mark that moves on any commit but this process's writes to the call log, to cache reads against. Other
+   * processes are asked about once for each turn of the event loop, whose requests had all arrived before it began.
+   */
   version(): string {
-    return `${this.#prepare<number>('PRAGMA data_version').pluck().get()} ${this.#commits} ${this.#replaced}`
+    if (this.#dataVersion === undefined) {
+      this.#dataVersion = this.#prepare<number>('PRAGMA data_version').pluck().get()
+      setImmediate(() => (this.#dataVersion = undefined))
+    }
+    return `${this.#dataVersion} ${this.#commits} ${this.#replaced}`
   }
 
   readLog<Result>(query: (prepare: Prepare) => Result): Promise<Result> {

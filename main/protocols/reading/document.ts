@@ -18,7 +18,7 @@ export class Complaint extends Error {
 export function readDocument(text: string, broken: boolean): unknown {
   if (isWebPage(text)) throw new Complaint(text)
   // Some relays end even a whole reply as they would a stream.
-  const document = parseBounded(text.replace(/data: ?\[DONE\]$/, ''))
+  const document = parseBounded(text.endsWith('[DONE]') ? text.replace(/data: ?\[DONE\]$/, '') : text)
   if (document !== undefined) return document
   // The start of a document or of a frame, or nothing at all, is a reply that was cut.
   const cut = broken || /^(\{|\[\s*(\{|$))/.test(text) || ['data', 'event'].some((field) => field.startsWith(text))
