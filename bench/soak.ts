@@ -36,6 +36,8 @@ type Kind = keyof typeof KINDS
 /** Eleven, so that over the 16 pairs each kind meets each pair. */
 const MIX = 'whole stream tool whole stream hang_up whole stream cut stream refused'.split(' ') as Kind[]
 
+const inTurn = <Item>(items: readonly Item[], nth: number): Item => items[nth % items.length] as Item
+
 interface Door {
   url: string
   token: string
@@ -44,7 +46,7 @@ interface Door {
 
 /** Whether the request ended as its kind should. */
 async function visit({ url, token, agent }: Door, nth: number, kind: Kind): Promise<boolean> {
-  const [from, to] = PAIRS[nth % PAIRS.length]!
+  const [from, to] = inTurn(PAIRS, nth)
   const { path, body } = question(from, nth % 7 === 0 ? 'default' : to, {
     stream: kind !== 'whole',
     prompt: `soak:${kind}`,
@@ -81,7 +83,7 @@ function playKinds(server: ContractServer): Set<Promise<void>> {
 /** Changes from another process that leave every model in service. */
 async function keepEditing({ app }: TestApp, signal: AbortSignal): Promise<void> {
   for (let edit = 0; !signal.aborted; edit++) {
-    const model = { name: PROTOCOL_IDS[edit % PROTOCOL_IDS.length]! }
+    const model = { name: inTurn(PROTOCOL_IDS, edit) }
     await app.models.edit(workspace, model, { temperature: (edit % 9) / 10 })
     await app.models.makeDefault(workspace, model)
     await sleep(EDIT_EVERY_MS)
@@ -113,7 +115,7 @@ export default async function soak(): Promise<Row[]> {
     async function connection(): Promise<void> {
       for (let nth = next++; nth < REQUESTS; nth = next++) {
         if (nth % Math.ceil(REQUESTS / MEMORY_SAMPLES) === 0) memory.push(residentMb(child.pid))
-        const kind = MIX[nth % MIX.length]!
+        const kind = inTurn(MIX, nth)
         sent[KINDS[kind].outcome]++
         if (!(await visit({ url, token, agent }, nth, kind).catch(() => false))) wrong++
       }

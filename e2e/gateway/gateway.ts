@@ -46,19 +46,19 @@ export async function useGateway() {
       return (await gateway.app.tokens.create(inWorkspace, { name, fallback })).token
     },
     /** Strings and bytes go as they are. Without a body it is a GET. */
-    send(path: string, body?: object | string, headers: Record<string, string> = {}) {
+    send(this: void, path: string, body?: object | string, headers: Record<string, string> = {}) {
       return fetch(gateway.url + path, {
         method: body === undefined ? 'GET' : 'POST',
         headers: { authorization: `Bearer ${gateway.token}`, 'content-type': 'application/json', ...headers },
         body: typeof body === 'string' || body instanceof Buffer ? (body as BodyInit) : JSON.stringify(body),
       })
     },
-    ask(from: ProtocolId, model: string, asked?: Question, headers?: Record<string, string>) {
+    ask(this: void, from: ProtocolId, model: string, asked?: Question, headers?: Record<string, string>) {
       const { path, body } = question(from, model, asked)
       return gateway.send(path, body, headers)
     },
     /** The body that the endpoint got for a request that succeeded. */
-    async upstream(from: ProtocolId, model: string, fields?: Question['fields']): Promise<any> {
+    async upstream(this: void, from: ProtocolId, model: string, fields?: Question['fields']) {
       const response = await gateway.ask(from, model, { fields })
       const said = await response.text()
       expect(response.status, `${said} ${server.requests.at(-1)?.refusal?.message}`).toBe(200)
@@ -94,7 +94,7 @@ export async function expectError(response: Response, from: ProtocolId, status: 
   return body.error.message
 }
 
-export function eventsIn(stream: string): any[] {
+export function eventsIn(stream: string) {
   return Array.from(stream.matchAll(/^data: (\{.*)$/gm), ([, json = '']) => JSON.parse(json))
 }
 

@@ -7,6 +7,7 @@ import { CHAT, GEMINI, PAIRS } from './wire.ts'
 const gateway = await useGateway()
 const { server } = gateway
 
+// It streams as one delta: of a field that it does not know, OpenAI's SDK keeps only the last.
 const REASONING = 'Pondering two cities.'
 const CITIES = ['Tromsø', '杭州']
 const signatureOf = (protocol: string) => Buffer.from(`signed by ${protocol}`).toString('base64')
@@ -15,7 +16,7 @@ const lastSent = () => JSON.stringify(server.requests.at(-1)?.body)
 async function callTools(step, model: string, answeredBy: ProtocolId) {
   const tool_calls = CITIES.map((city, at) => ({ id: `call_${at}`, name: 'weather', input: { city } }))
   server.script({
-    answer: { reasoning: REASONING, signature: signatureOf(answeredBy), text: 'One moment', tool_calls },
+    answer: { reasoning: [REASONING], signature: signatureOf(answeredBy), text: 'One moment', tool_calls },
   })
   const turn = await step(gateway, model).finally(expectNoRefusal)
   expect(turn).toEqual({ text: 'One moment', calls: CITIES.map((city) => ['weather', { city }]) })

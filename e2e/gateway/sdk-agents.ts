@@ -14,11 +14,11 @@ type Step = (target: Target, model: string) => Promise<{ text: string; calls: [n
 const PROMPT = 'What is the weather?'
 const [name, description] = ['weather', 'Looks up the weather']
 const parameters = { type: 'object' as const, properties: { city: { type: 'string' } }, required: ['city'] }
-const resultFor = (input: any): string => `Rain in ${input.city}`
+const resultFor = (input: unknown): string => `Rain in ${(input as { city: string }).city}`
 const openai = ({ url, token }: Target) => new OpenAI({ apiKey: token, baseURL: `${url}/v1`, maxRetries: 0 })
 
 /** OpenAI's SDK adds what it has parsed, which a strict server does not take back. */
-function asReceived(turn: object): any {
+function asReceived(turn: object) {
   return JSON.parse(JSON.stringify(turn, (key, value) => (key.startsWith('parsed') ? undefined : value)))
 }
 
