@@ -11,6 +11,7 @@ import {
 } from '#e2e/contract-server/index.ts'
 import { Network } from '#main/net/network.ts'
 import type { NetworkPolicy } from '#main/net/policy.ts'
+import { Endpoint } from '#main/protocols/endpoint.ts'
 import { generate, type Outcome } from '#main/protocols/generate.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 
@@ -52,7 +53,7 @@ export function useWire(): Wire {
       server.script(reply)
       const address = { base_url: server.baseUrl(id), model: MODEL_ID, options: {} }
       return generate(
-        { ...address, protocol: protocolOf(id), network, key: TEST_KEY, headers: {} },
+        new Endpoint(protocolOf(id), address, { key: TEST_KEY, headers: {} }, network),
         { messages: [{ role: 'user', content: [{ type: 'text', text: 'Hi' }] }] },
         { stream: true, limits: { connect_ms: 30_000, silence_ms } },
       )

@@ -3,6 +3,7 @@ import { isLoopback, portOf } from '#main/net/address.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/gateway.ts'
+import { sweepKeptTurns } from './continuity/sweep.ts'
 import type { startGateway } from './server.ts'
 import { type Grant, hashOf, newSecret } from './tokens.ts'
 
@@ -27,6 +28,7 @@ export class Gateway {
   #failure: ModelbayError | undefined
   #turns: Promise<unknown> = Promise.resolve()
   #stopFollowing: (() => void) | undefined
+  #stopSweeping: (() => void) | undefined
 
   constructor(parts: ServerParts, settings: SettingsService, changes: Changes) {
     this.#parts = parts
@@ -52,6 +54,8 @@ export class Gateway {
 
   /** For hosts that stay up. */
   follow(): void {
+    // Kept turns expire also while the gateway is off.
+    this.#stopSweeping ??= sweepKeptTurns(this.#parts.platform.home, this.#parts.log)
     this.#stopFollowing ??= this.#changes.subscribe(({ topic }) => {
       if (topic === 'settings' || topic === 'store') this.#catchUp()
     })
@@ -89,6 +93,7 @@ export class Gateway {
   }
 
   async close(): Promise<void> {
+    this.#stopSweeping?.()
     this.#stopFollowing?.()
     await this.#turns
     await this.#stop()

@@ -2,6 +2,7 @@ import QuickLRU from 'quick-lru'
 import { noteInSignature } from '#main/protocols/serving/own-signature.ts'
 import type { JsonObject } from '#shared/json.ts'
 
+const MAY_BE_SIGNED = /ignature"|encrypted/
 const SIGNED = /(?:ignature|"encrypted_content|"reasoning\.encrypted", ?"data)": ?"([^"]+)"/g
 
 /** Signatures share their beginnings, but not their ends. The copy keeps a slice from holding its whole reply in memory. */
@@ -12,7 +13,7 @@ export class Signatures {
   readonly #issuers = new QuickLRU<string, string>({ maxSize: 20_000 })
 
   note(reply: string, issuer: string): void {
-    if (!reply.includes('ignature"') && !reply.includes('ncrypted')) return
+    if (!MAY_BE_SIGNED.test(reply)) return
     for (const [, signature = ''] of reply.matchAll(SIGNED)) this.#issuers.set(endOf(signature), issuer)
   }
 

@@ -1,5 +1,5 @@
 import { scrub } from '#main/log/scrub.ts'
-import type { HttpHeaders, HttpReply, Network } from '#main/net/network.ts'
+import type { HttpHeaders, HttpReply } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { EndpointError } from './endpoint-error.ts'

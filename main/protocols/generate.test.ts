@@ -8,6 +8,7 @@ import { scratchStore } from '#e2e/support/scratch-store.ts'
 import { Network } from '#main/net/network.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
+import { Endpoint } from './endpoint.ts'
 import { generate } from './generate.ts'
 import { protocolOf } from './table.ts'
 
@@ -29,10 +30,14 @@ async function setUp(id, options, reply = () => encodeBody(id, { text: 'By HTTP'
   const network = new Network({ version: '0', home, env: {} }, () => settings.policy())
   onTestFinished(() => network.close().then(listening[Symbol.dispose]))
   const base_url = `${scheme}://127.0.0.1:${listening.port}/v1`
-  const endpoint = { protocol: protocolOf(id), network, base_url, model: 'm', key: 'test-key', headers: {}, options }
+  const address = { base_url, model: 'm', options }
   const ask = (request = HI, generation = {}) =>
-    generate(endpoint, request, { stream: true, limits: { connect_ms: 5000, silence_ms: 5000 }, ...generation })
-  return { server, bodies, settings, endpoint, ask }
+    generate(new Endpoint(protocolOf(id), address, { key: 'test-key', headers: {} }, network), request, {
+      stream: true,
+      limits: { connect_ms: 5000, silence_ms: 5000 },
+      ...generation,
+    })
+  return { server, bodies, settings, address, ask }
 }
 
 test('a body past the limit is not sent', async () => {
@@ -63,14 +68,14 @@ test.each(PROTOCOL_IDS)('on %s, a model without native calls sees its tools and 
 
 test('hosted tools go beside functions, and their items return to their issuer alone', async () => {
   const item = { type: 'web_search_call', id: 'ws_1', status: 'completed' }
-  const { ask, bodies, endpoint } = await setUp(RESPONSES, { hosted_tools: [{ type: 'web_search' }] }, () =>
+  const { ask, bodies, address } = await setUp(RESPONSES, { hosted_tools: [{ type: 'web_search' }] }, () =>
     JSON.stringify({ object: 'response', status: 'completed', output: [item] }),
   )
   const { reply } = await ask({ ...HI, tools: TOOLS })
   expect(bodies[0].tools.map(({ type }) => type)).toEqual(['function', 'web_search'])
   const next = { messages: [...HI.messages, { role: 'assistant', content: reply.content }, ...HI.messages] }
   await ask(next)
-  endpoint.model = 'other'
+  address.model = 'other'
   await ask(next)
   expect(bodies[1].input).toContainEqual(item)
   expect(bodies[2].input).not.toContainEqual(item)
@@ -97,14 +102,14 @@ describe('over WebSocket', () => {
     'a reply arrives from an %s origin through a proxy, and the socket closes',
     async (scheme) => {
       using proxy = await startProxy('http')
-      const { ask, calls, settings, endpoint } = await serve(EVENTS, undefined, scheme)
+      const { ask, calls, settings, address } = await serve(EVENTS, undefined, scheme)
       await settings.update({
         proxy_mode: 'manual',
         proxy_url: proxy.url,
         proxy_credentials: PROXY_LOGIN,
         ca_file: CA_FILE,
       })
-      endpoint.base_url = endpoint.base_url.replace('127.0.0.1', 'models.test')
+      address.base_url = address.base_url.replace('127.0.0.1', 'models.test')
       expect(textOf((await ask()).reply.content)).toBe('By socket')
       expect(proxy.asked).toEqual(['models.test'])
       expect(calls[0].headers).toMatchObject({ authorization: 'Bearer test-key', 'user-agent': 'Modelbay/0' })

@@ -13,14 +13,10 @@ export interface Credentials {
   headers: Record<string, string>
 }
 
-const MAX_REMEMBERED = 256
-
 /** Encrypts and decrypts credentials. A model without any never needs the master key. */
 export class Vault {
   readonly #store: Store
   readonly #masterKey: MasterKey
-  /** Every request opens its model's credentials. This exposes nothing that the master key in memory does not. */
-  readonly #decrypted = new Map<string, string>()
 
   constructor(store: Store, platform: Platform, keychain: Keychain = keychainOf(platform)) {
     this.#store = store
@@ -29,12 +25,12 @@ export class Vault {
 
   async seal({ keys, headers }: Credentials): Promise<string | null> {
     if (keys.length === 0 && Object.keys(headers).length === 0) return null
-    return encrypt(await this.#masterKey.get(), JSON.stringify({ keys, headers }))
+    return this.sealText(JSON.stringify({ keys, headers }))
   }
 
   async open(sealed: string | null): Promise<Credentials> {
     if (sealed === null) return { keys: [], headers: {} }
-    return JSON.parse(this.#decrypted.get(sealed) ?? (await this.#decrypt(sealed))) as Credentials
+    return JSON.parse(await this.openText(sealed)) as Credentials
   }
 
   async describe(): Promise<KeyStorage> {
@@ -43,11 +39,13 @@ export class Vault {
     return { source, available: await this.#masterKey.get().then(Boolean, () => false) }
   }
 
-  async #decrypt(sealed: string): Promise<string> {
+  async sealText(text: string): Promise<string> {
+    return encrypt(await this.#masterKey.get(), text)
+  }
+
+  async openText(sealed: string): Promise<string> {
     const text = decrypt(await this.#masterKey.get(), sealed)
     if (text === undefined) throw new ModelbayError('MODEL_KEY_UNAVAILABLE', { reason: 'credentials_damaged' })
-    if (this.#decrypted.size >= MAX_REMEMBERED) this.#decrypted.clear()
-    this.#decrypted.set(sealed, text)
     return text
   }
 }

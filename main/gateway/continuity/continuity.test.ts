@@ -106,7 +106,7 @@ test.each(['', 'Not a database. '.repeat(500)])('a damaged file is replaced (%#)
 
 test('a locked vault fails no reply', async () => {
   const { start, answered, vault, log } = await setUp()
-  vi.spyOn(vault, 'seal').mockRejectedValue(new Error('Locked'))
+  vi.spyOn(vault, 'sealText').mockRejectedValue(new Error('Locked'))
   const continuity = start()
   expect(continuity.restore('default', (await answered(continuity)).sent)).toEqual(history(REPLY))
   expect(log.warn).toHaveBeenCalledOnce()

@@ -6,6 +6,7 @@ import type { AssistantBlock, Message } from '#shared/neutral.ts'
 import { isMinted, mintId, shortenIds } from './call-ids.ts'
 import { type KeptTurn, restoreHistory, turnToKeep } from './kept-turn.ts'
 import { type Recent, RecentTurns } from './recent-turns.ts'
+import { sweepKeptTurns } from './sweep.ts'
 
 const HOUR_MS = 3_600_000
 const KEPT_FOR_MS = 7 * 24 * HOUR_MS
@@ -28,14 +29,14 @@ export class Continuity {
   readonly #log: Logger
   readonly #file: KeptTurns
   readonly #recent = new RecentTurns()
-  readonly #sweeper = setInterval(() => this.#sweep(), HOUR_MS).unref()
+  readonly #stopSweeping: () => void
   #isClosed = false
 
   constructor({ vault, platform, log }: Needs) {
     this.#vault = vault
     this.#log = log
     this.#file = new KeptTurns(platform.home)
-    this.#sweep()
+    this.#stopSweeping = sweepKeptTurns(platform.home, log)
   }
 
   /** `minted` has the client's id for each call in `content`. Never rejects: the reply is good without it. */
@@ -64,7 +65,7 @@ export class Continuity {
 
   close(): void {
     this.#isClosed = true
-    clearInterval(this.#sweeper)
+    this.#stopSweeping()
     this.#file.close()
   }
 
@@ -72,7 +73,7 @@ export class Continuity {
     const text = JSON.stringify(turn)
     const expires_at = Date.now() + KEPT_FOR_MS
     this.#hold(workspace, turn, text.length, expires_at)
-    const sealed = await this.#vault.seal({ keys: [text], headers: {} })
+    const sealed = await this.#vault.sealText(text)
     const keys = turn.minted.map((id) => keyOf(workspace, id))
     if (sealed !== null && !this.#isClosed) this.#file.add(keys, { sealed, expires_at })
   }
@@ -99,7 +100,7 @@ export class Continuity {
     for (const [id, { sealed, expires_at }] of toOpen) {
       if (kept.has(id)) continue
       try {
-        const [text = ''] = (await this.#vault.open(sealed)).keys
+        const text = await this.#vault.openText(sealed)
         const turn = JSON.parse(text) as KeptTurn
         this.#hold(workspace, turn, text.length, expires_at)
         for (const sibling of turn.minted) kept.set(sibling, turn)
@@ -108,14 +109,6 @@ export class Continuity {
       }
     }
     if (error) this.#log.warn({ error }, 'A kept turn could not be unsealed')
-  }
-
-  #sweep(): void {
-    try {
-      this.#file.deleteExpired()
-    } catch (error) {
-      this.#log.warn({ error }, 'Expired turns could not be deleted')
-    }
   }
 }
 

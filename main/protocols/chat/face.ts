@@ -25,7 +25,7 @@ export const face: Face<ChatOptions> = {
   },
   forward,
   forwarded_headers: ['openai-beta'],
-  notable: /"finish_reason"\s*:\s*"[^"]|"usage"\s*:\s*\{|"error"\s*:\s*[{"]|\[DONE\]/g,
+  notable: /_reason"\s*:\s*"[^"]|usage"\s*:\s*\{|\[DONE\]/g,
   keep_alive: KEEP_ALIVE,
   streamError: errorFrame,
   error: writeError,

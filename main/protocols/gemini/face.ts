@@ -33,7 +33,7 @@ export const face: Face<GeminiOptions> = {
   },
   forward,
   forwarded_headers: [],
-  notable: /"(?:finishReason|blockReason|usageMetadata|error)"/g,
+  notable: /finishReason|blockReason|usageMetadata/g,
   keep_alive: KEEP_ALIVE,
   streamError: errorEvent,
   error: writeError,

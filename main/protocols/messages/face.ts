@@ -26,7 +26,7 @@ export const face: Face<MessagesOptions> = {
   },
   forward,
   forwarded_headers: ['anthropic-beta', 'anthropic-version'],
-  notable: /"(?:message_(?:start|delta|stop)|error)"|event: ?(?:message_stop|error)/g,
+  notable: /message_(?:start|delta|stop)/g,
   keep_alive: PING,
   streamError: errorEvent,
   error: writeError,

@@ -4,7 +4,7 @@ import { parseJson } from '#shared/json.ts'
 import type { BodyConsumer, ReplyReader } from './reply-reader.ts'
 
 const BOUNDARY = '\n\n'
-const TROUBLE = String.raw`"(?:error|msg|detail)"|error:|event: ?error`
+const TROUBLE = 'error|"msg"|detail"'
 const OUTPUT = /"(?:delta|parts)"/
 
 const patterns = new WeakMap<RegExp, RegExp>()

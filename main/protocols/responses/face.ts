@@ -23,7 +23,7 @@ export const face: Face<ResponsesOptions> = {
   },
   forward,
   forwarded_headers: ['openai-beta'],
-  notable: /response\.(?:completed|incomplete|failed|done)\b|"type"\s*:\s*"error"|"error"\s*:\s*[{"]/g,
+  notable: /response\.(?:completed|incomplete|failed|done)\b/g,
   keep_alive: eventFrame({ type: 'keepalive' }),
   streamError: (failure) =>
     eventFrame({
