@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Socket } from 'node:net'
 import type { Logger } from '#main/log/logger.ts'
 import { badRequest } from '#main/protocols/serving/bad-request.ts'
 import type { Face, FaceRoute } from '#main/protocols/serving/face.ts'
@@ -48,7 +49,7 @@ export class Reception {
       if (this.#underWay >= MAX_CALLS_AT_ONCE) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
       this.#underWay++
       try {
-        await this.#serve(request, response, outlet, door, route, grant)
+        await this.#serve(request, outlet, door, route, grant)
       } finally {
         this.#underWay--
       }
@@ -80,7 +81,6 @@ export class Reception {
 
   async #serve(
     request: IncomingMessage,
-    response: ServerResponse,
     outlet: Outlet,
     { api_protocol, face }: Door,
     route: FaceRoute,
@@ -89,8 +89,6 @@ export class Reception {
     if (route.operation === 'models') {
       return outlet.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
     }
-    const hangUp = new AbortController()
-    response.on('close', () => response.writableEnded || hangUp.abort())
     const body = await readJsonBody(request)
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
@@ -105,7 +103,7 @@ export class Reception {
       model,
       stream,
       outlet,
-      signal: hangUp.signal,
+      signal: hangUpOf(request.socket),
     }
     return OPERATIONS[route.operation](this.#parts.services, visit)
   }
@@ -119,4 +117,18 @@ export class Reception {
     const headers = wait == null ? undefined : { 'retry-after': String(Math.ceil(wait / 1000)) }
     outlet.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
   }
+}
+
+const hangUps = new WeakMap<Socket, AbortSignal>()
+
+/** A client hangs up by closing its connection, so one signal serves all of that connection's requests. */
+function hangUpOf(socket: Socket): AbortSignal {
+  let signal = hangUps.get(socket)
+  if (!signal) {
+    const controller = new AbortController()
+    if (socket.destroyed) controller.abort()
+    else socket.once('close', () => controller.abort())
+    hangUps.set(socket, (signal = controller.signal))
+  }
+  return signal
 }

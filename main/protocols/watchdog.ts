@@ -40,8 +40,10 @@ export class Watchdog {
 
   heard(output: boolean, complete: boolean): void {
     const now = performance.now()
-    if (output) this.#lastOutputAt = now
-    if (output) this.firstOutputAt ??= now
+    if (output) {
+      this.#lastOutputAt = now
+      this.firstOutputAt ??= now
+    }
     if (now - this.#lastOutputAt > this.#limits.silence_ms * SILENCES_WITHOUT_OUTPUT) return this.#timeOut()
     if (complete && !this.#inGrace) {
       this.#inGrace = true

@@ -25,7 +25,7 @@ interface Lane {
 }
 
 const BODIES = 16
-const WARM_UP_TURNS = 4
+const WARM_UP_TURNS = 12
 
 const plan = JSON.parse(process.argv[2] ?? '') as Plan
 const labelOf = ({ name, direction: { client, upstream } }: Omit<Lane, 'turn'>): string =>

@@ -68,8 +68,7 @@ export class RelayReader implements BodyConsumer {
     const last = this.#unfinished.trim()
     this.#reader.feed(last)
     this.#reader.end(broken)
-    const isWhole = last.endsWith('[DONE]') || parseJson(last.slice(last.indexOf('{'))) !== undefined
-    if (isWhole && last.includes('data:')) this.#deliver?.(last + BOUNDARY)
+    if (last.includes('data:') && isWholeFrame(last)) this.#deliver?.(last + BOUNDARY)
   }
 
   #relay(frames: string): void {
@@ -106,4 +105,8 @@ export class RelayReader implements BodyConsumer {
     if (OUTPUT.test(frames)) this.progress++
     this.#deliver?.(frames)
   }
+}
+
+function isWholeFrame(frame: string): boolean {
+  return frame.endsWith('[DONE]') || parseJson(frame.slice(frame.indexOf('{'))) !== undefined
 }
