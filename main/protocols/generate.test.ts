@@ -10,9 +10,10 @@ import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 import { Endpoint } from './endpoint.ts'
 import { generate } from './generate.ts'
+import { requestHeaders } from './sending/headers.ts'
 import { protocolOf } from './table.ts'
 
-const RESPONSES = 'openai_responses'
+const [, RESPONSES, MESSAGES, GEMINI] = PROTOCOL_IDS
 const HI = { messages: [userMessage('Hi')] }
 const TOOLS = [{ name: 'get.weather', description: 'Weather in a city', parameters: { type: 'object' } }]
 
@@ -79,6 +80,99 @@ test('hosted tools go beside functions, and their items return to their issuer a
   await ask(next)
   expect(bodies[1].input).toContainEqual(item)
   expect(bodies[2].input).not.toContainEqual(item)
+})
+
+describe('a history', () => {
+  const calling = (id: string) => ({ role: 'assistant', content: [{ type: 'tool_call', id, name: 'f', input: {} }] })
+  const returning = (id: string, ...texts: string[]) => ({
+    role: 'user',
+    content: [{ type: 'tool_result', tool_call_id: id, content: texts.map((text) => ({ type: 'text', text })) }],
+  })
+
+  test.each([MESSAGES, GEMINI])('loses its leading assistant turns on %s, but not their results', async (id) => {
+    const { ask, bodies } = await setUp(id, {})
+    const trace = { adjusted: ['seed'] }
+    await ask({ messages: [calling('a'), returning('a'), calling('b'), returning('b', 'Sleet')] }, { trace })
+    await ask({ messages: [userMessage('Sleet')] })
+    expect(bodies[0]).toEqual(bodies[1])
+    expect(trace.adjusted).toEqual(['seed', 'leading_assistant_turn'])
+  })
+
+  test.each(PROTOCOL_IDS)('keeps a result that comes some turns after its call, on %s', async (id) => {
+    const { ask, bodies } = await setUp(id, {})
+    const aside = { role: 'assistant', content: [{ type: 'text', text: 'Waiting' }] }
+    await ask({ messages: [...HI.messages, calling('a'), ...HI.messages, aside, returning('a', 'Sleet')] })
+    expect(JSON.stringify(bodies[0])).toContain('Sleet')
+  })
+
+  test.each(PROTOCOL_IDS)('returns a think element to its issuer alone, on %s', async (id) => {
+    const text = '<think>Ponder</think>Noon'
+    const { ask, bodies, address } = await setUp(id, {}, () => encodeBody(id, { text }))
+    const { content } = (await ask()).reply
+    const next = { messages: [...HI.messages, { role: 'assistant', content }, ...HI.messages] }
+    await ask(next)
+    address.model = 'other'
+    await ask(next)
+    expect(JSON.stringify(bodies[1])).toContain(`"${text}"`)
+    expect(JSON.stringify(bodies[2])).not.toContain('Ponder')
+  })
+})
+
+describe.each(PROTOCOL_IDS)('a stream that breaks on %s', (id) => {
+  async function broken(text: string) {
+    const frames = encodeFrames(id, { text: [text, 'LOST'] })
+    const arrived = frames.slice(
+      0,
+      frames.findIndex((frame) => frame.includes('LOST')),
+    )
+    const { ask } = await setUp(id, { text_tool_calls: true }, () => arrived.join(''))
+    let shown = ''
+    const tools = [{ name: 'f', parameters: {} }]
+    const { reply, error } = await ask({ ...HI, tools }, { onEvent: ({ delta = '' }) => (shown += delta) })
+    expect(error?.code).toBe('MODEL_STREAM_INTERRUPTED')
+    return { content: reply.content, shown }
+  }
+
+  test.each([
+    ['See <tool_call>{"name": "f", "argu', 'See '],
+    ['See <tool_c', 'See '],
+    ['<thi', ''],
+  ])('keeps all of %j in its partial reply', async (text, shown) => {
+    expect(await broken(text)).toEqual({ content: [{ type: 'text', text }], shown })
+  })
+
+  test('keeps a call that was written whole', async () => {
+    const { content } = await broken('<tool_call>{"name": "f", "arguments": {"a": 1}}</tool_call>')
+    expect(content).toMatchObject([{ type: 'tool_call', name: 'f', input: { a: 1 } }])
+  })
+})
+
+test.each([
+  ['budget', 'low', { temperature: 0.2, top_p: 0.5, top_k: 3 }, {}, ['temperature', 'top_p', 'top_k']],
+  ['adaptive', 'low', { temperature: 0, top_p: 0.95 }, { top_p: 0.95 }, ['temperature']],
+  ['budget', 'low', { temperature: 1 }, { temperature: 1 }, []],
+  ['budget', 'none', { temperature: 0.2, top_k: 3 }, { temperature: 0.2, top_k: 3 }, []],
+])(
+  'Anthropic with %s thinking at %s takes of %j only %j',
+  async (thinking_style, reasoning_effort, asked, sent, noted) => {
+    const { ask, bodies } = await setUp(MESSAGES, { thinking_style, reasoning_effort })
+    const trace = { adjusted: [] }
+    await ask({ ...HI, ...asked }, { trace })
+    const { temperature, top_p, top_k } = bodies[0]
+    expect({ temperature, top_p, top_k }).toEqual(sent)
+    expect(trace.adjusted).toEqual(noted)
+  },
+)
+
+test("a client's betas and the model's add up", () => {
+  const passed = { 'anthropic-beta': 'theirs', 'anthropic-version': '2024-01-01' }
+  const headers = requestHeaders(protocolOf(MESSAGES), { beta: 'ours' }, { key: 'k', headers: {} }, passed)
+  expect(headers).toMatchObject({ ...passed, 'anthropic-beta': 'theirs,ours' })
+})
+
+test('Gemini is asked for the dimensions of each vector', () => {
+  const { requests } = protocolOf(GEMINI).embeddings.encode(['a', 'b'], 'm', 64)
+  expect(requests).toMatchObject([{ outputDimensionality: 64 }, { outputDimensionality: 64 }])
 })
 
 describe('over WebSocket', () => {

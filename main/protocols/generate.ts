@@ -4,12 +4,14 @@ import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type Supervision } from './exchange.ts'
+import type { Call } from './protocol.ts'
 import { ReplyBuilder } from './reading/reply-builder.ts'
 import { ReplyReader } from './reading/reply-reader.ts'
 import type { TextCallRecogniser } from './reading/text-calls/recogniser.ts'
 import { withOptions } from './sending/body.ts'
 import { historyFor } from './sending/issuer.ts'
 import { withJsonInstruction } from './sending/json-prompt.ts'
+import { withThinkElement } from './sending/think-element.ts'
 import { portableName, withToolAliases } from './sending/tool-aliases.ts'
 import { withToolsAsText } from './sending/tools-as-text.ts'
 
@@ -46,6 +48,7 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   const reader = new ReplyReader(protocol, builder)
   const stream = generation.stream || options.stream_only === true
   const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
+  const { trace = {} } = generation
   let error: ModelbayError | undefined
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
@@ -53,6 +56,7 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
       stream,
       answer_tokens: generation.answer_tokens,
       json_by_prompt: generation.json_by_prompt,
+      note: (name) => (trace.adjusted = [...new Set(trace.adjusted).add(name)]),
     })
     const { max_body_bytes } = generation
     if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
@@ -64,22 +68,22 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
     ending.request_id = await exchange(endpoint, { url, body: sent, socket }, reader, generation)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
+    builder.salvage()
     error = asModelbayError(thrown)
     ending.request_id ??= error.details.request_id ?? null
   }
   const { content, usage, response_id } = builder
-  const { trace = {} } = generation
   Object.assign(trace, { stream, usage, response_id, stop_reason: error ? undefined : ending.stop_reason })
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
 }
 
-type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'>
+type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<Call, 'note'>
 
 export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encoding: Encoding): JsonObject {
   const { protocol, options, model } = endpoint
-  const { stream, answer_tokens } = encoding
+  const { stream, answer_tokens, note } = encoding
   return withOptions(
-    protocol.encode({ request: prepare(request, endpoint, encoding), model, options, stream, answer_tokens }),
+    protocol.encode({ request: prepare(request, endpoint, encoding), model, options, stream, answer_tokens, note }),
     protocol,
     options,
   )
@@ -98,7 +102,7 @@ function prepare(
 ): ModelRequest {
   const hasTools = request.tools !== undefined && request.tools.length > 0
   const own: ModelRequest = {
-    ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages) }),
+    ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages).map(withThinkElement) }),
     tools: hasTools ? request.tools : undefined,
     tool_choice: hasTools ? request.tool_choice : undefined,
     stop: request.stop?.length ? request.stop : undefined,

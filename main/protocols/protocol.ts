@@ -27,6 +27,8 @@ export interface Call<Options = CommonOptions> {
   stream: boolean
   /** The room wanted for the answer where the request sets no limit. A reasoning budget comes on top. */
   answer_tokens?: number
+  /** Names, for the call log, something that the protocol had to leave out. */
+  note?: (name: string) => void
 }
 
 /** Takes a whole reply or one event of a stream, of a shape that the protocol recognises. */
@@ -36,6 +38,8 @@ export type PayloadReader = (payload: JsonObject) => void
 export interface Protocol<Options = CommonOptions> {
   id: string
   label: string
+  /** One word, for use in a model's name. */
+  nickname: string
   /** What the call log calls its requests. */
   request_kind: string
   example_base_url: string

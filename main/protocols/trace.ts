@@ -7,6 +7,6 @@ export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 're
   first_output_at?: number
   ended_at?: number
   stream?: boolean
-  /** Names of the fields that the gateway dropped or changed. */
+  /** Names of what the gateway or the protocol dropped or changed. */
   adjusted?: readonly string[]
 }

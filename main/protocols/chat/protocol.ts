@@ -11,6 +11,7 @@ const PATHS: Partial<Record<Operation, string>> = { models: '/models', embedding
 export const chat: Protocol<ChatOptions> = {
   id: 'openai_chat_completions',
   label: 'OpenAI Chat Completions',
+  nickname: 'chat',
   request_kind: 'chat.completions',
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',

@@ -96,7 +96,6 @@ function reasoningFields(blocks: AssistantBlock[], text: string): JsonObject {
   const field = blocks.find((block) => block.type === 'reasoning')?.native?.data.field
   if (typeof field !== 'string') return {}
   const reasoning = textOf(blocks, 'reasoning')
-  if (field === 'think') return { content: `<think>${reasoning}</think>${text}` }
   if (field !== 'content') return { [field]: reasoning }
   return {
     content: [

@@ -4,10 +4,11 @@ import { resourceName } from './mappings.ts'
 
 export const EMBEDDINGS: EmbeddingFormat = {
   batch_size: 100,
-  encode: (texts, model) => ({
+  encode: (texts, model, dimensions) => ({
     requests: texts.map((text) => ({
       model: resourceName(model),
       content: { parts: [{ text }] },
+      ...(dimensions && { outputDimensionality: dimensions }),
     })),
   }),
   read: ({ embeddings, usageMetadata }) => ({

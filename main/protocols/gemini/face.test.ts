@@ -20,6 +20,24 @@ it.each([
 ])('routes %s', (path, route) => expect(face.route('POST', path, {})).toEqual(route))
 
 describe('reading a request', () => {
+  it('names what it drops as the client spelled it', () => {
+    const { dropped } = read({
+      novel_field: 1,
+      generation_config: { max_output_tokens: 9, new_knob: 1 },
+      tool_config: { new_mode: 1 },
+      tools: [{ google_search: {} }, { function_declarations: [{ name: 'f', new_hint: 1 }] }],
+      contents: [HI, model({ text: 'Yes', thought_signature: 'x', part_note: 1 }), HI],
+    })
+    expect(dropped.toSorted()).toEqual([
+      'functionDeclarations.new_hint',
+      'generationConfig.new_knob',
+      'novel_field',
+      'parts.part_note',
+      'toolConfig.new_mode',
+      'tools.google_search',
+    ])
+  })
+
   it('takes snake_case and Google’s schemas, and leaves the client’s own names alone', () => {
     const parameters = {
       type: 'OBJECT',
@@ -68,7 +86,7 @@ describe('reading a request', () => {
       top_k: 4,
       reasoning_effort: 'low',
     })
-    expect(dropped).toEqual(['generationConfig.seed', 'tools.googleSearch'])
+    expect(dropped).toEqual(['generationConfig.seed', 'tools.google_search'])
   })
 
   it('pairs results with calls by id, by our signature, or by name and order', () => {

@@ -18,6 +18,7 @@ const METHODS = {
 export const gemini: Protocol<GeminiOptions> = {
   id: 'gemini_generate_content',
   label: 'Gemini',
+  nickname: 'gemini',
   request_kind: 'gemini.generate_content',
   example_base_url: 'https://generativelanguage.googleapis.com',
   max_temperature: 2,

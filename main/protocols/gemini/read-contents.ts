@@ -14,10 +14,10 @@ import { addTurn, paragraphs } from '../serving/history.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
 import { asName, asObject, asOneOf, asString, optional, unknownFields } from '../serving/shape.ts'
 import { CallLedger } from './call-ledger.ts'
-import { camelCased, fieldsOf, listOf } from './spelling.ts'
+import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
 const ROLES = ['user', 'model', 'function', 'tool', 'system'] as const
-const PLAIN_FIELDS = new Set(['text', 'thought', 'thoughtSignature'])
+const PLAIN_FIELDS = eitherSpelling(['text', 'thought', 'thoughtSignature'])
 const TEXT_TYPE = /^(text\/|application\/json\b)/
 const PUBLIC_URL = /^https?:\/\/(?!generativelanguage\.googleapis\.com\/)/
 
@@ -30,7 +30,7 @@ export function readContents(contents: unknown, dropped: Set<string>): Message[]
   const messages: Message[] = []
   const ledger = new CallLedger()
   for (const content of listOf(contents, 'contents')) {
-    const parts = listOf(content.parts ?? [], 'contents[].parts').map(camelCased)
+    const parts = listOf(content.parts ?? [], 'contents[].parts')
     if (asOneOf(content.role || 'user', 'contents[].role', ROLES) === 'model') {
       if (messages.at(-1)?.role !== 'assistant') ledger.newTurn()
       addTurn(messages, { role: 'assistant', content: parts.flatMap((part) => modelBlocks(part, ledger, dropped)) })
@@ -57,10 +57,11 @@ function textBlocks(text: unknown): TextBlock[] {
   return read ? [{ type: 'text', text: read }] : []
 }
 
-function modelBlocks(part: JsonObject, ledger: CallLedger, dropped: Set<string>): AssistantBlock[] {
+function modelBlocks(sent: JsonObject, ledger: CallLedger, dropped: Set<string>): AssistantBlock[] {
+  const part = camelCased(sent)
   if (part.functionCall) return [readCall(part, ledger)]
   if (part.inlineData || part.fileData) throw badRequest('media in a model turn cannot go to another protocol')
-  for (const name of unknownFields(part, PLAIN_FIELDS, 'parts.')) dropped.add(name)
+  for (const name of unknownFields(sent, PLAIN_FIELDS, 'parts.')) dropped.add(name)
   return part.thought ? [] : textBlocks(part.text)
 }
 
@@ -76,9 +77,8 @@ function readCall(part: JsonObject, ledger: CallLedger): ToolCallBlock {
 }
 
 function userBlocks(part: JsonObject, ledger: CallLedger): UserBlock[] {
-  return part.functionResponse
-    ? [readResult(asObject(part.functionResponse, 'functionResponse'), ledger)]
-    : material(part)
+  const { functionResponse } = camelCased(part)
+  return functionResponse ? [readResult(asObject(functionResponse, 'functionResponse'), ledger)] : material(part)
 }
 
 function readResult(result: JsonObject, ledger: CallLedger): ToolResultBlock {
@@ -87,7 +87,7 @@ function readResult(result: JsonObject, ledger: CallLedger): ToolResultBlock {
   // By Google's convention a lone `output` or `error` is the result, and otherwise the whole object is.
   const [key, another] = Object.keys(response)
   const said = another === undefined && (key === 'output' || key === 'error') ? response[key] : response
-  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap((part) => material(camelCased(part)))
+  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap(material)
   return {
     type: 'tool_result',
     tool_call_id: ledger.result(name, optional(asString, result.id, 'functionResponse.id')),
@@ -97,10 +97,11 @@ function readResult(result: JsonObject, ledger: CallLedger): ToolResultBlock {
 }
 
 /** What the model is given to read. None of it may be left out in silence. */
-function material(part: JsonObject): (TextBlock | ImageBlock)[] {
+function material(sent: JsonObject): (TextBlock | ImageBlock)[] {
+  const part = camelCased(sent)
   if (part.inlineData) return readInline(fieldsOf(part.inlineData, 'inlineData'))
   if (part.fileData) return [readFile(fieldsOf(part.fileData, 'fileData'))]
-  const [other] = typeof part.text === 'string' ? [] : unknownFields(part, PLAIN_FIELDS)
+  const [other] = typeof part.text === 'string' ? [] : unknownFields(sent, PLAIN_FIELDS)
   if (other) throw badRequest(`a part with ${other} in a user turn cannot go to another protocol`)
   return textBlocks(part.text)
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
+import { object } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import {
@@ -17,10 +18,10 @@ import {
 import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import { readContents, readSystem } from './read-contents.ts'
 import { readSchema } from './read-schema.ts'
-import { camelCased, fieldsOf, listOf } from './spelling.ts'
+import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
-const FIELDS = new Set(['model', 'contents', 'systemInstruction', 'generationConfig', 'tools', 'toolConfig'])
-const CONFIG_FIELDS = new Set([
+const FIELDS = eitherSpelling(['model', 'contents', 'systemInstruction', 'generationConfig', 'tools', 'toolConfig'])
+const CONFIG_FIELDS = eitherSpelling([
   'maxOutputTokens',
   'temperature',
   'topP',
@@ -33,9 +34,9 @@ const CONFIG_FIELDS = new Set([
   'responseSchema',
   'responseJsonSchema',
 ])
-const TOOL_FIELDS = new Set(['functionDeclarations'])
-const TOOL_CONFIG_FIELDS = new Set(['functionCallingConfig'])
-const FUNCTION_FIELDS = new Set(['name', 'description', 'parameters', 'parametersJsonSchema'])
+const TOOL_FIELDS = eitherSpelling(['functionDeclarations'])
+const TOOL_CONFIG_FIELDS = eitherSpelling(['functionCallingConfig'])
+const FUNCTION_FIELDS = eitherSpelling(['name', 'description', 'parameters', 'parametersJsonSchema'])
 const MODES = [...Object.values(TOOL_CHOICES), 'VALIDATED', 'MODE_UNSPECIFIED']
 
 /** Adds the names of what it leaves out to `dropped`. */
@@ -48,8 +49,8 @@ export function readRequest(
   const thinking = fieldsOf(config.thinkingConfig, 'thinkingConfig')
   const stop = optional(asStrings, config.stopSequences, 'stopSequences')
   refuseWhatCannotBeCarried(body, config)
-  for (const name of unknownFields(body, FIELDS)) dropped.add(name)
-  for (const name of unknownFields(config, CONFIG_FIELDS, 'generationConfig.')) dropped.add(name)
+  for (const name of unknownFields(sent, FIELDS)) dropped.add(name)
+  for (const name of unknownFields(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')) dropped.add(name)
   const request = {
     system: readSystem(body.systemInstruction),
     messages: readContents(body.contents, dropped),
@@ -93,12 +94,12 @@ function readJson(config: JsonObject): ModelRequest['json'] {
 
 function readToolUse(body: JsonObject, dropped: Set<string>): Pick<ModelRequest, 'tools' | 'tool_choice'> {
   const config = fieldsOf(body.toolConfig, 'toolConfig')
-  for (const name of unknownFields(config, TOOL_CONFIG_FIELDS, 'toolConfig.')) dropped.add(name)
+  for (const name of unknownFields(object(body.toolConfig), TOOL_CONFIG_FIELDS, 'toolConfig.')) dropped.add(name)
   const calling = fieldsOf(config.functionCallingConfig, 'functionCallingConfig')
   const named = optional(asString, calling.mode, 'functionCallingConfig.mode')?.toUpperCase()
   const mode = named && asOneOf(named, 'functionCallingConfig.mode', MODES)
   const allowed = new Set(optional(asStrings, calling.allowedFunctionNames, 'allowedFunctionNames'))
-  const declared = listOf(body.tools ?? [], 'tools').flatMap((tool) => readTool(camelCased(tool), dropped))
+  const declared = listOf(body.tools ?? [], 'tools').flatMap((tool) => readTool(tool, dropped))
   const tools = allowed.size > 0 ? declared.filter(({ name }) => allowed.has(name)) : declared
   const [first] = tools
   if (mode === TOOL_CHOICES.required) {
@@ -113,9 +114,9 @@ function readToolUse(body: JsonObject, dropped: Set<string>): Pick<ModelRequest,
 
 function readTool(tool: JsonObject, dropped: Set<string>): ToolDefinition[] {
   for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.add(name)
-  return listOf(tool.functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
+  return listOf(camelCased(tool).functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
     const declared = camelCased(sent)
-    for (const name of unknownFields(declared, FUNCTION_FIELDS, 'functionDeclarations.')) dropped.add(name)
+    for (const name of unknownFields(sent, FUNCTION_FIELDS, 'functionDeclarations.')) dropped.add(name)
     const schema = optional(
       asObject,
       declared.parametersJsonSchema ?? declared.parameters,

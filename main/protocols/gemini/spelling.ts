@@ -1,6 +1,6 @@
 // Google takes each field in camelCase or snake_case, and one item in place of a list.
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { asObject, asObjects, optional } from '../serving/shape.ts'
+import { asObject, asObjects, type KnownNames, optional } from '../serving/shape.ts'
 
 export function camelCase(name: string): string {
   return name.replaceAll(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase())
@@ -15,6 +15,12 @@ export function camelCased(fields: JsonObject): JsonObject {
 /** The name under which `fields` has this one, or would. */
 export function spelling(fields: JsonObject, name: string): string {
   return name in fields ? name : (Object.keys(fields).find((key) => camelCase(key) === name) ?? name)
+}
+
+/** These names in either spelling, so that an unknown field can be reported as the client wrote it. */
+export function eitherSpelling(names: string[]): KnownNames {
+  const known = new Set(names)
+  return { has: (name) => known.has(name) || known.has(camelCase(name)) }
 }
 
 /** An optional object's fields. */

@@ -15,7 +15,7 @@ export function writeRequest(call: Call<GeminiOptions>): JsonObject {
   const budget = reasoningBudget(call)
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
-    contents: writeContents(alternatingTurns(request.messages)),
+    contents: writeContents(alternatingTurns(call)),
     generationConfig: unlessEmpty({
       maxOutputTokens: tokenLimit(call, budget),
       temperature: request.temperature,
@@ -60,17 +60,22 @@ function writeToolChoice(choice: ToolChoice): JsonObject {
 }
 
 function writeContents(turns: Turn[]): JsonObject[] {
-  let calls: ToolCallBlock[] = []
+  const calls = new Map<string, { call: ToolCallBlock; place: number }>()
   return turns.map(({ role, content }) => {
     if (role === 'assistant') {
-      calls = content.filter((block) => block.type === 'tool_call')
-      return { role: 'model', parts: content.flatMap((block) => writePart(block, block === calls[0])) }
+      const made = content.filter((block) => block.type === 'tool_call')
+      for (const call of made) calls.set(call.id, { call, place: calls.size })
+      return { role: 'model', parts: content.flatMap((block) => writePart(block, block === made[0])) }
     }
-    // Results are matched to calls by name and order.
-    const results = content.filter((block) => block.type === 'tool_result')
-    const responses = calls.flatMap((call) =>
-      results.filter(({ tool_call_id }) => tool_call_id === call.id).map((result) => responsePart(call, result)),
-    )
+    // Gemini matches results to calls by name and order.
+    const responses = content
+      .filter((block) => block.type === 'tool_result')
+      .flatMap((result) => {
+        const made = calls.get(result.tool_call_id)
+        return made ? [{ ...made, result }] : []
+      })
+      .sort((a, b) => a.place - b.place)
+      .map(({ call, result }) => responsePart(call, result))
     return { role, parts: [...responses, ...content.flatMap((block) => writePart(block, false))] }
   })
 }

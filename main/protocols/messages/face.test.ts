@@ -123,6 +123,19 @@ describe('forwarding a request', () => {
     })
   })
 
+  it('adds none of the model’s sampling beside the model’s thinking', () => {
+    const { thinking, temperature, top_p } = forward(
+      {},
+      { temperature: 0.5, options: { top_p: 0.5, reasoning_effort: 'low' } },
+    )
+    expect([thinking, temperature, top_p]).toEqual([{ type: 'enabled', budget_tokens: 1024 }, undefined, undefined])
+  })
+
+  it('keeps an explicit stream: false, unless the model only streams', () => {
+    expect(forward({ stream: false }).stream).toBe(false)
+    expect(forward({ stream: false }, { stream: true }).stream).toBe(true)
+  })
+
   it('leaves the vendor’s own thinking alone', () => {
     const body = { ...budgeted, messages: loop('theirs') }
     expect(forward(body, { temperature: 0.5 })).toEqual({ ...body, model: 'm' })

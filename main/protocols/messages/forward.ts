@@ -12,16 +12,17 @@ type Own = OwnSettings<MessagesOptions>
 export function forward(body: JsonObject, own: Own): JsonObject {
   const sent = asObjects(body.messages, 'messages')
   const messages = withoutForeignThinking(sent, own)
-  const { type = 'disabled' } = object(body.thinking)
-  // Anthropic refuses other sampling beside thinking, so the client's thinking wins over the model's sampling.
+  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_ANSWER_TOKENS
+  const stream = own.stream || (body.stream === false ? false : undefined)
+  const reasoning = body.thinking ? undefined : modelsThinking(body, Number(max_tokens), messages, own)
+  const { type = 'disabled' } = object((reasoning ?? body).thinking)
+  // Anthropic refuses other sampling beside thinking, so thinking wins over the model's sampling.
   const sampling = type === 'disabled' && {
     temperature: tunedTemperature(body.temperature, own),
     top_p: body.top_p ?? own.options.top_p,
   }
-  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_ANSWER_TOKENS
-  const tuned = { ...body, ...sampling, model: own.model, messages, max_tokens, stream: own.stream || undefined }
-  if (!body.thinking) return { ...tuned, ...modelsThinking(body, Number(max_tokens), messages, own) }
-  if (type !== 'enabled') return tuned
+  const tuned = { ...body, ...sampling, ...reasoning, model: own.model, messages, max_tokens, stream }
+  if (reasoning || type !== 'enabled') return tuned
   if (messages !== sent && continuesWithoutThinking(messages)) return withoutThinking(tuned)
   return max_tokens === body.max_tokens ? tuned : withBudgetBelow(Number(max_tokens), tuned)
 }

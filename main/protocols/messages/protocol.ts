@@ -26,10 +26,12 @@ const GENERATING_ONLY = new Set([
 export const messages: Protocol<MessagesOptions> = {
   id: 'anthropic_messages',
   label: 'Anthropic Messages',
+  nickname: 'messages',
   request_kind: 'anthropic.messages',
   example_base_url: 'https://api.anthropic.com',
   max_temperature: 1,
   key_header: 'x-api-key',
+  list_headers: ['anthropic-beta'],
   options: MESSAGES_OPTIONS,
   controlled_fields: [
     'model',

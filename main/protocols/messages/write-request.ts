@@ -10,6 +10,7 @@ import type { MessagesOptions } from './options.ts'
 /** The protocol demands a limit. */
 const USUAL_ANSWER_TOKENS = 4096
 export const MIN_BUDGET = 1024
+const MIN_TOP_P_WHILE_THINKING = 0.95
 const CACHE_MARK = { type: 'ephemeral' }
 
 interface Thinking {
@@ -20,7 +21,7 @@ interface Thinking {
 
 export function writeRequest(call: Call<MessagesOptions>): JsonObject {
   const { request, model, stream } = call
-  const turns = alternatingTurns(request.messages)
+  const turns = alternatingTurns(call)
   const { thinking, effort, budget } = planThinking(call, continuesWithoutThinking(turns))
   const schema = request.json?.schema
   const messages = turns
@@ -32,9 +33,7 @@ export function writeRequest(call: Call<MessagesOptions>): JsonObject {
     system: writeSystem(request),
     messages,
     max_tokens: tokenLimit({ ...call, answer_tokens: call.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
-    temperature: request.temperature,
-    top_p: request.top_p,
-    top_k: request.top_k,
+    ...writeSampling(call, budget !== undefined),
     stop_sequences: request.stop,
     thinking,
     output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema', schema } }),
@@ -46,6 +45,21 @@ export function writeRequest(call: Call<MessagesOptions>): JsonObject {
     })),
     tool_choice: writeToolChoice(request),
     stream: stream || undefined,
+  }
+}
+
+/** Beside thinking, Anthropic takes no `top_k`, no temperature but 1, and only a `top_p` near 1. */
+function writeSampling({ request, note }: Call<MessagesOptions>, thinks: boolean): JsonObject {
+  const { temperature, top_p, top_k } = request
+  if (!thinks) return { temperature, top_p, top_k }
+  const keptIf = (name: string, value: number | undefined, isTaken: boolean): number | undefined => {
+    if (value !== undefined && !isTaken) note?.(name)
+    return isTaken ? value : undefined
+  }
+  return {
+    temperature: keptIf('temperature', temperature, temperature === 1),
+    top_p: keptIf('top_p', top_p, Number(top_p) >= MIN_TOP_P_WHILE_THINKING),
+    top_k: keptIf('top_k', top_k, false),
   }
 }
 
@@ -98,8 +112,7 @@ function writeBlock(block: Turn['content'][number]): JsonObject[] {
     case 'image':
       return [{ type: 'image', source: { type: 'base64', ...inlineImage(block) } }]
     case 'reasoning': {
-      const { redacted, signature = '', field } = block.native?.data ?? {}
-      if (field === 'think') return []
+      const { redacted, signature = '' } = block.native?.data ?? {}
       return [
         redacted
           ? { type: 'redacted_thinking', data: redacted }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import {
   type AssistantBlock,
   type BlockEvent,
@@ -9,12 +9,10 @@ import {
   unknownUsage,
   type Usage,
 } from '#shared/neutral.ts'
-import { parseBounded } from './bounded-json.ts'
+import { BlockList, type ProseType } from './block-list.ts'
+import { parseArguments } from './call-arguments.ts'
 import type { TextCallRecogniser } from './text-calls/recogniser.ts'
 import { ThinkSplitter } from './think-splitter.ts'
-
-export type ProseType = 'text' | 'reasoning' | 'refusal'
-type ProseBlock = Extract<AssistantBlock, { type: ProseType }>
 
 /** A stop reason, or the endpoint's admission that what it generated is broken. */
 export type Ending = StopReason | 'malformed'
@@ -39,7 +37,7 @@ export interface BuilderSettings {
   onEvent?: (event: BlockEvent) => void
 }
 
-/** Assembles a reply from the pieces that a protocol's reader finds, whole or streamed, and announces each one. */
+/** Assembles a reply from the pieces that a protocol's reader finds, whole or streamed. */
 export class ReplyBuilder {
   response_id: string | null = null
   ending: Ending | undefined
@@ -55,22 +53,22 @@ export class ReplyBuilder {
 
   readonly #settings: BuilderSettings
   readonly #splitter: ThinkSplitter
-  /** An unfinished call's place is empty, so that it can never be taken for a call without arguments. */
-  readonly #blocks: (AssistantBlock | undefined)[] = []
+  readonly #blocks: BlockList
   readonly #drafts = new Set<CallDraft>()
   readonly #callIds = new Set<string>()
-  #prose: { index: number; block: ProseBlock } | undefined
+  #finished = false
 
   constructor(settings: BuilderSettings) {
     this.#settings = settings
+    this.#blocks = new BlockList(settings.issuer, settings.onEvent)
     this.#splitter = new ThinkSplitter((type, piece) => {
-      this.#append(type, type === 'text' && settings.recogniser ? settings.recogniser.feed(piece) : piece)
+      this.#blocks.appendProse(type, type === 'text' && settings.recogniser ? settings.recogniser.feed(piece) : piece)
       if (type === 'reasoning' && piece) this.annotate(type, { field: 'think' })
     }, settings.starts_in_reasoning ?? false)
   }
 
   get content(): AssistantBlock[] {
-    return this.#blocks.filter((block) => block !== undefined)
+    return this.#blocks.content
   }
 
   /** Continues the open block of this type, or starts one. */
@@ -78,28 +76,27 @@ export class ReplyBuilder {
     if (piece === '') return
     this.pieces++
     if (type === 'text') this.#splitter.feed(piece)
-    else this.#append(type, piece)
+    else this.#blocks.appendProse(type, piece)
   }
 
   /** Attaches native data to the open block of this type, which may have no text. */
   annotate(type: ProseType, data: JsonObject): void {
-    const { block } = this.#openProse(type)
-    block.native = { issuer: this.#settings.issuer, data: { ...block.native?.data, ...data } }
+    this.#blocks.annotateProse(type, data)
   }
 
   /** Ends the open block of text, reasoning or refusal. */
   endProse(): void {
     this.#splitter.flush()
-    this.#append('text', this.#settings.recogniser?.feed('', true) ?? '')
-    this.#closeProse()
+    this.#blocks.appendProse('text', this.#settings.recogniser?.feed('', true) ?? '')
+    this.#blocks.endProse()
   }
 
   opaque(data: JsonObject): void {
     this.pieces++
     this.endProse()
     const block: AssistantBlock = { type: 'opaque', native: { issuer: this.#settings.issuer, data } }
-    const index = this.#start(block)
-    this.#end(index, block)
+    const index = this.#blocks.start(block)
+    this.#blocks.end(index, block)
   }
 
   openCall(id: string, name: string, data: JsonObject = {}): CallDraft {
@@ -116,14 +113,14 @@ export class ReplyBuilder {
     if (draft.name === '' || !this.#drafts.has(draft)) return
     const delta = draft.index === undefined ? draft.arguments : piece
     draft.index ??= this.#announce(draft)
-    if (delta) this.#settings.onEvent?.({ type: 'block_delta', index: draft.index, delta })
+    this.#blocks.delta(draft.index, delta)
   }
 
   /** Ends a call whose arguments are whole. A broken one waits, since only the stop reason can say why it is. */
   endCall(draft: CallDraft): void {
     const input = parseArguments(draft.arguments)
     if (draft.index === undefined || !input || !this.#drafts.delete(draft)) return
-    this.#end(draft.index, this.#callBlock(draft, input))
+    this.#blocks.end(draft.index, this.#callBlock(draft, input))
   }
 
   /** The last known value of each count wins. */
@@ -135,16 +132,14 @@ export class ReplyBuilder {
 
   /** Ends every block of a reply that arrived whole, and says why it stopped. */
   finish(): StopReason {
+    this.#finished = true
     const { ending = 'stop' } = this
     const cut = ending === 'max_tokens'
-    this.#splitter.flush()
-    const written = this.#settings.recogniser?.end(ending)
-    this.#append('text', written?.text ?? '')
-    this.#closeProse()
+    const writtenCallCut = this.#endText(ending)
     // Where the limit ended the reply, arguments that never began were cut, not empty.
     for (const draft of this.#drafts) if (!cut || draft.arguments !== '') this.endCall(draft)
     this.#addTextCalls()
-    if ((this.#drafts.size > 0 && cut) || written?.cut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
+    if ((this.#drafts.size > 0 && cut) || writtenCallCut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
     if (this.#drafts.size > 0 || ending === 'malformed') {
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
     }
@@ -152,14 +147,33 @@ export class ReplyBuilder {
     return this.stopReason
   }
 
+  /**
+   * Adds what was held back to a reply that broke off. None of it is announced: half a call is not for showing, and a
+   * reply of which nothing has been delivered may still be asked for again.
+   */
+  salvage(): void {
+    if (this.#finished) return
+    this.#blocks.onEvent = undefined
+    this.#endText('other')
+    this.#addTextCalls()
+  }
+
   get stopReason(): StopReason {
     const { ending = 'stop' } = this
-    const has = (type: AssistantBlock['type']): boolean => this.#blocks.some((block) => block?.type === type)
     if (ending === 'max_tokens' || ending === 'content_filter') return ending
     if (ending === 'malformed') return 'other'
-    if (has('tool_call') || this.#drafts.size > 0) return 'tool_use'
-    if (has('refusal')) return 'refusal'
+    if (this.#blocks.has('tool_call') || this.#drafts.size > 0) return 'tool_use'
+    if (this.#blocks.has('refusal')) return 'refusal'
     return ending === 'tool_use' ? 'stop' : ending
+  }
+
+  /** Lets go of the text that was held back, and says whether the limit cut a call written in it. */
+  #endText(ending: Ending): boolean {
+    this.#splitter.flush()
+    const written = this.#settings.recogniser?.end(ending)
+    this.#blocks.appendProse('text', written?.text ?? '')
+    this.#blocks.endProse()
+    return written?.cut ?? false
   }
 
   /** They come last, since an endpoint may yet send the same call natively. */
@@ -177,61 +191,15 @@ export class ReplyBuilder {
     }
   }
 
-  #append(type: ProseType, delta: string): void {
-    if (delta === '') return
-    const { index, block } = this.#openProse(type)
-    block.text += delta
-    this.#settings.onEvent?.({ type: 'block_delta', index, delta })
-  }
-
-  #openProse(type: ProseType): { index: number; block: ProseBlock } {
-    if (this.#prose?.block.type === type) return this.#prose
-    this.#closeProse()
-    const block: ProseBlock = { type, text: '' }
-    const index = this.#start({ ...block })
-    if (type === 'reasoning') block.native = { issuer: this.#settings.issuer, data: {} }
-    this.#blocks[index] = block
-    return (this.#prose = { index, block })
-  }
-
-  #closeProse(): void {
-    if (this.#prose) this.#end(this.#prose.index, this.#prose.block)
-    this.#prose = undefined
-  }
-
   #announce(draft: CallDraft): number {
     this.endProse()
     if (draft.id === '' || this.#callIds.has(draft.id)) draft.id = `call_${randomUUID().replaceAll('-', '')}`
     this.#callIds.add(draft.id)
-    return this.#start(this.#callBlock(draft, {}))
+    return this.#blocks.start(this.#callBlock(draft, {}))
   }
 
   #callBlock({ id, name, data }: CallDraft, input: JsonObject): ToolCallBlock {
     const { issuer, tool_names } = this.#settings
     return { type: 'tool_call', id, name: tool_names?.get(name) ?? name, input, native: { issuer, data } }
   }
-
-  #start(block: AssistantBlock): number {
-    const index = this.#blocks.push(undefined) - 1
-    this.#settings.onEvent?.({ type: 'block_start', index, block })
-    return index
-  }
-
-  #end(index: number, block: AssistantBlock): void {
-    this.#blocks[index] = block
-    this.#settings.onEvent?.({ type: 'block_end', index, block })
-  }
-}
-
-function parseArguments(text: string): JsonObject | undefined {
-  const parsed = text.trim() === '' ? {} : parseBounded(text)
-  // Some relays encode the arguments twice, and some write null for none.
-  const input = typeof parsed === 'string' ? parseBounded(parsed) : parsed === null ? {} : parsed
-  return isObject(input) ? input : undefined
-}
-
-/** A call's arguments as text, whether the endpoint sent them as JSON text or as an object. */
-export function argumentsText(value: unknown): string {
-  if (value === undefined || value === null) return ''
-  return typeof value === 'string' ? value : JSON.stringify(value)
 }

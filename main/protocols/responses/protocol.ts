@@ -11,6 +11,7 @@ const PATHS: Partial<Record<Operation, string>> = { models: '/models', embedding
 export const responses: Protocol<ResponsesOptions> = {
   id: 'openai_responses',
   label: 'OpenAI Responses',
+  nickname: 'responses',
   request_kind: 'responses',
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',

@@ -3,7 +3,9 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../loose.ts'
 import type { PayloadReader } from '../protocol.ts'
-import { argumentsText, type CallDraft, type ProseType, type ReplyBuilder } from '../reading/reply-builder.ts'
+import type { ProseType } from '../reading/block-list.ts'
+import { argumentsText } from '../reading/call-arguments.ts'
+import type { CallDraft, ReplyBuilder } from '../reading/reply-builder.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 
 interface Item {

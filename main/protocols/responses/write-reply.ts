@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
-import type { ProseType } from '../reading/reply-builder.ts'
+import type { ProseType } from '../reading/block-list.ts'
 import type { Failure } from '../serving/face.ts'
 import { errorCode, ownId, unixTime, wordForEnding } from '../serving/openai-answers.ts'
 import { ownSignature } from '../serving/own-signature.ts'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
-import type { ProseType } from '../reading/reply-builder.ts'
+import type { ProseType } from '../reading/block-list.ts'
 import type { Failure, StreamWriter } from '../serving/face.ts'
 import { eventFrame } from '../serving/frames.ts'
 import { StreamedArguments } from '../serving/openai-answers.ts'

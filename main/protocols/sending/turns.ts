@@ -1,5 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
 import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
+import type { Call } from '../protocol.ts'
 
 export interface Turn {
   role: Message['role']
@@ -10,19 +11,37 @@ export interface Turn {
  * The history for a protocol whose roles must alternate, starting with the user. Neighbours of one role merge, empty
  * text goes, and tool results come first in their turn. Nothing is invented.
  */
-export function alternatingTurns(messages: Message[]): Turn[] {
+export function alternatingTurns({ request, note }: Call<object>): Turn[] {
   const turns: Turn[] = []
-  for (const { role, content } of messages as Turn[]) {
-    const blocks = content.filter((block) => block.type !== 'text' || block.text.trim() !== '' || block.native)
+  for (const { role, content } of request.messages as Turn[]) {
+    const blocks = content.filter(isSomething)
     const last = turns.at(-1)
-    if (blocks.length === 0 || (!last && role === 'assistant')) continue
     if (last?.role === role) last.content.push(...blocks)
-    else turns.push({ role, content: blocks })
+    else if (blocks.length > 0) turns.push({ role, content: blocks })
+  }
+  while (turns[0]?.role === 'assistant') {
+    dropLeadingTurn(turns)
+    note?.('leading_assistant_turn')
   }
   if (turns.length === 0) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
   for (const turn of turns)
     turn.content.sort((a, b) => Number(b.type === 'tool_result') - Number(a.type === 'tool_result'))
   return turns
+}
+
+function isSomething(block: Turn['content'][number]): boolean {
+  return block.type !== 'text' || block.text.trim() !== '' || block.native !== undefined
+}
+
+/** A result is refused without its call, so what the turn's calls returned stays as the user's own words and images. */
+function dropLeadingTurn(turns: Turn[]): void {
+  turns.shift()
+  const [next] = turns
+  if (!next) return
+  next.content = next.content
+    .flatMap((block) => (block.type === 'tool_result' ? block.content : [block]))
+    .filter(isSomething)
+  if (next.content.length === 0) turns.shift()
 }
 
 export function imageUrl({ source }: ImageBlock): string {

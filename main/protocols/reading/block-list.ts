@@ -1,0 +1,70 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
+
+export type ProseType = 'text' | 'reasoning' | 'refusal'
+type ProseBlock = Extract<AssistantBlock, { type: ProseType }>
+
+/** A reply's blocks, numbered as they start. It announces each one's start, deltas and end. */
+export class BlockList {
+  onEvent: ((event: BlockEvent) => void) | undefined
+  readonly #issuer: string
+  /** An unfinished call's place is empty, so that it can never be taken for a call without arguments. */
+  readonly #blocks: (AssistantBlock | undefined)[] = []
+  #prose: { index: number; block: ProseBlock } | undefined
+
+  constructor(issuer: string, onEvent?: (event: BlockEvent) => void) {
+    this.#issuer = issuer
+    this.onEvent = onEvent
+  }
+
+  get content(): AssistantBlock[] {
+    return this.#blocks.filter((block) => block !== undefined)
+  }
+
+  has(type: AssistantBlock['type']): boolean {
+    return this.#blocks.some((block) => block?.type === type)
+  }
+
+  start(block: AssistantBlock): number {
+    const index = this.#blocks.push(undefined) - 1
+    this.onEvent?.({ type: 'block_start', index, block })
+    return index
+  }
+
+  delta(index: number, delta: string): void {
+    if (delta !== '') this.onEvent?.({ type: 'block_delta', index, delta })
+  }
+
+  end(index: number, block: AssistantBlock): void {
+    this.#blocks[index] = block
+    this.onEvent?.({ type: 'block_end', index, block })
+  }
+
+  /** Continues the open block of this type, or starts one. */
+  appendProse(type: ProseType, piece: string): void {
+    if (piece === '') return
+    const { index, block } = this.#openProse(type)
+    block.text += piece
+    this.delta(index, piece)
+  }
+
+  annotateProse(type: ProseType, data: JsonObject): void {
+    const { block } = this.#openProse(type)
+    block.native = { issuer: this.#issuer, data: { ...block.native?.data, ...data } }
+  }
+
+  endProse(): void {
+    if (this.#prose) this.end(this.#prose.index, this.#prose.block)
+    this.#prose = undefined
+  }
+
+  #openProse(type: ProseType): { index: number; block: ProseBlock } {
+    if (this.#prose?.block.type === type) return this.#prose
+    this.endProse()
+    const block: ProseBlock = { type, text: '' }
+    const index = this.start({ ...block })
+    if (type === 'reasoning') block.native = { issuer: this.#issuer, data: {} }
+    this.#blocks[index] = block
+    return (this.#prose = { index, block })
+  }
+}
