@@ -1,5 +1,7 @@
+import { createServer } from 'node:http'
 import { describe, expect, test } from 'vitest'
-import { embeddingOf, encodeBody, GREETING, MODEL_ID, PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { embeddingOf, encodeBody, encodeFrames, GREETING, MODEL_ID, PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { listenOnLoopback } from '#main/net/listen.ts'
 import { expectError, useGateway, workspace } from './gateway.ts'
 import { CHAT, GEMINI, MESSAGES, PAIRS, question, RESPONSES } from './wire.ts'
 
@@ -146,4 +148,33 @@ test.each([CHAT, RESPONSES, GEMINI] as const)('embeddings come from a model of %
   const [{ embedding }] = await embed({ input: 'apple', encoding_format: 'base64' })
   expect(embedding).toBe(Buffer.from(Float32Array.from(embeddingOf('apple')).buffer).toString('base64'))
   await expectError(await send('/v1/embeddings', { model, input: { not: 'text' } }), CHAT, 400)
+})
+
+test('each member of a route is tried once, and a translated reply names who answered', async () => {
+  await gateway.app.routes.set(workspace, { name: 'main', members: [CHAT, MESSAGES] })
+  server.clear()
+  server.script({ error: { status: 500 } })
+  expect(await (await ask(CHAT, 'main')).json()).toMatchObject({ model: MESSAGES })
+  expect(server.requests.map(({ protocol }) => protocol)).toEqual([CHAT, MESSAGES])
+})
+
+test.each([MESSAGES, GEMINI])('a count comes from an endpoint that can count: %s', async (protocol) => {
+  const OK = { text: '{"ok": true}' }
+  let requests = 0
+  await using counter = createServer((request, response) => {
+    const counting = /count_?tokens/i.test(request.url ?? '')
+    // The second request is the stream probe.
+    const stream = ++requests === 2
+    response.end(
+      counting
+        ? '{"input_tokens": 4321, "totalTokens": 4321}'
+        : stream
+          ? encodeFrames(protocol, OK).join('')
+          : encodeBody(protocol, OK),
+    )
+  })
+  const model = await gateway.add(protocol, { base_url: await listenOnLoopback(counter, 0) })
+  const reply = await send('/v1/messages/count_tokens', { model, messages: [{ role: 'user', content: 'Hi' }] })
+  expect([reply.headers.get('x-modelbay-count'), await reply.json()]).toEqual(['exact', { input_tokens: 4321 }])
+  counter.closeAllConnections()
 })

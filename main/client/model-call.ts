@@ -39,6 +39,8 @@ export interface Line {
   snapshot: ModelSnapshot
   endpoint: Endpoint
   supervision: Supervision
+  /** No other key or member is left to try. */
+  isLast: boolean
 }
 
 /** How one request went. */
@@ -106,7 +108,8 @@ export class ModelCall {
     }
     stay.requestsLeft--
     const trace = {}
-    const tried = await request({ snapshot, endpoint, supervision: { limits, signal, trace } })
+    const isLast = stay.keys.length === 1 && this.#later.length === 0
+    const tried = await request({ snapshot, endpoint, supervision: { limits, signal, trace }, isLast })
     recorder.request(snapshot, trace, tried.error)
     pools.report(snapshot, position, tried.error)
     return tried

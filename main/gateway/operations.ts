@@ -1,4 +1,5 @@
 import { embedInBatches } from '#main/client/embedding.ts'
+import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { countTokens } from '#main/protocols/count-tokens.ts'
 import { encodeRequest } from '#main/protocols/generate.ts'
 import { latestIssuer } from '#main/protocols/sending/issuer.ts'
@@ -18,16 +19,14 @@ const COUNT_MS = 10_000
 export async function generate(services: Services, visit: Visit): Promise<void> {
   const { dispatcher, signatures } = services
   const { target, lineup } = await lineupFor(dispatcher, visit, 'chat')
-  const isPassedOn = ({ api_protocol, options }: (typeof lineup)[number]): boolean =>
+  const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
     api_protocol === visit.api_protocol && !options.text_tool_calls
   const [first] = lineup
   let asked = first && !isPassedOn(first) ? await readForTranslation(services, visit) : undefined
   const pooled = lineup.some(({ key_count }) => key_count > 1)
-  const issuer = pooled
-    ? asked
-      ? latestIssuer(asked.request.messages)
-      : signatures.latestIssuerIn(visit.body)
-    : undefined
+  const lastIssuer = (): string | undefined =>
+    asked ? latestIssuer(asked.request.messages) : signatures.latestIssuerIn(visit.body)
+  const issuer = pooled ? lastIssuer() : undefined
   await dispatcher.call(target, lineup, { signal: visit.signal, once: true, issuer }, async (call) => {
     const { error } = await call.send(async (line) =>
       isPassedOn(line.snapshot)

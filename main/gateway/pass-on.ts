@@ -70,11 +70,11 @@ export async function passOn(
 }
 
 /** The endpoint streamed where the client wanted a whole reply, or the reverse, so the face writes it anew. */
-function inOtherForm({ face, body, model, stream, outlet }: Visit, reply: Reply): Tried {
+function inOtherForm({ face, body, stream, outlet }: Visit, reply: Reply): Tried {
   try {
     const asked = face.read(body)
-    if (stream) outlet.end(replay(asked.stream(model), reply))
-    else outlet.json(200, JSON.stringify(asked.reply(reply, model)))
+    if (stream) outlet.end(replay(asked.stream(reply.model_name), reply))
+    else outlet.json(200, JSON.stringify(asked.reply(reply, reply.model_name)))
     return {}
   } catch (thrown) {
     return { error: asModelbayError(thrown) }

@@ -4,7 +4,7 @@ import type { Line, Tried } from '#main/client/model-call.ts'
 import { generate } from '#main/protocols/generate.ts'
 import type { Asked, StreamWriter } from '#main/protocols/serving/face.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
-import type { Outlet } from './outlet.ts'
+import type { Dialect, Outlet } from './outlet.ts'
 import type { Services, Visit } from './visit.ts'
 
 /** The visit's request in the neutral format, with the reasoning and ids that its client could not carry. */
@@ -19,10 +19,10 @@ export async function translate(
   services: Services,
   visit: Visit,
   asked: Asked,
-  { snapshot, endpoint, supervision }: Line,
+  { snapshot, endpoint, supervision, isLast }: Line,
 ): Promise<Tried> {
   const { continuity, refused } = services
-  const { outlet, stream, model, grant } = visit
+  const { outlet, stream, grant } = visit
   const tuned = refused.tune(asked.request, snapshot, endpoint.protocol)
   if (supervision.trace) supervision.trace.adjusted = [...asked.dropped, ...tuned.adjusted]
   const ids = new Map<string, string>()
@@ -32,14 +32,14 @@ export async function translate(
     ids.set(block.id, id)
     return { ...block, id }
   }
-  const relay = stream ? new EventRelay(asked.stream(model), outlet, forClient) : undefined
+  const relay = stream ? new EventRelay(asked.stream(snapshot.name), outlet, forClient) : undefined
   const { reply, error } = await generate(endpoint, tuned.request, {
     ...supervision,
     stream,
     direct: true,
     answer_tokens: tuned.answer_tokens,
     json_by_prompt: tuned.json_by_prompt,
-    onAccepted: relay && (() => outlet.accepted(relay.writer)),
+    onAccepted: relay && (() => outlet.accepted(relay.dialect(isLast))),
     onEvent: relay && ((event) => relay.take(event)),
     backpressure: relay && (() => relay.release()),
   })
@@ -50,7 +50,7 @@ export async function translate(
   const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
   if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
   if (relay) outlet.end(relay.writer.end(answer))
-  else outlet.json(200, JSON.stringify(asked.reply(answer, model)))
+  else outlet.json(200, JSON.stringify(asked.reply(answer, snapshot.name)))
   return {}
 }
 
@@ -75,6 +75,14 @@ class EventRelay {
     this.writeDelta()
     if (event.type === 'block_delta') this.#delta = event
     else this.#outlet.queue(this.writer.block({ ...event, block: this.#forClient(event.block) }))
+  }
+
+  /** A keep-alive opens the stream, which would be opened twice if another key or member were to answer instead. */
+  dialect(isLast: boolean): Dialect {
+    return {
+      keepAlive: () => (isLast || this.delivered ? this.writer.keepAlive() : '\n'),
+      fail: (failure) => this.writer.fail(failure),
+    }
   }
 
   release(): Promise<unknown> | undefined {
