@@ -38,6 +38,14 @@ describe.each(PROTOCOL_IDS)('one correction on %s', (protocol) => {
     expect(await mendedBy(await save(protocol, { temperature: 0.5 }))).toEqual([{ temperature: null }])
   })
 
+  test('for replies that only close their reasoning, and none for those that open it too', async () => {
+    server.respond(() => ({ answer: { text: 'Hm</think>{"ok": true}' } }))
+    expect(await mendedBy(await save(protocol))).toEqual([{ protocol_options: { starts_in_reasoning: true } }])
+    server.respond(() => ({ answer: { text: '<think>Hm</think>{"ok": true}' } }))
+    const { id } = await save(protocol)
+    expect((await verifier.verify('default', { id })).suggestions).toEqual([])
+  })
+
   test.each(['Stream must be set to true', '该模型仅支持流式输出'])('for "%s"', async (message) => {
     refuse(({ stream }) => !stream, message)
     expect(await mendedBy(await save(protocol))).toEqual([{ protocol_options: { stream_only: true } }])

@@ -1,5 +1,5 @@
-import { addAbortListener } from 'node:events'
 import canonicalize from 'canonicalize'
+import { unlessAborted } from '#main/events/unless-aborted.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { MAX_TOOL_ROUNDS } from '#shared/limits.ts'
@@ -64,7 +64,10 @@ export async function runTools(
       throw new ModelbayError('MODEL_TOO_MANY_TOOL_ROUNDS', { params: { max: round } })
     step({ role: 'assistant', content })
     if (calls.length === 0) return { reply, messages }
-    step({ role: 'user', content: await unlessCancelled(resultsOf(calls, loop, signal), signal) })
+    const results = await unlessAborted(resultsOf(calls, loop, signal), signal).catch((error: unknown) => {
+      throw signal.aborted ? new ModelbayError('MODEL_CANCELLED') : error
+    })
+    step({ role: 'user', content: results })
   }
 }
 
@@ -114,12 +117,4 @@ async function runOne(tool: RunnableTool, call: ToolCallBlock, signal: AbortSign
 
 function failure({ id }: ToolCallBlock, text: string): ToolResultBlock {
   return { type: 'tool_result', tool_call_id: id, content: [{ type: 'text', text }], is_error: true }
-}
-
-/** Stopping does not wait for a tool or an approval that ignores the signal. */
-function unlessCancelled<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(new ModelbayError('MODEL_CANCELLED')))
-    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]())
-  })
 }

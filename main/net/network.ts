@@ -1,8 +1,8 @@
-import { addAbortListener } from 'node:events'
 import type { Socket } from 'node:net'
 import { addAbortSignal, type Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import type { Dispatcher } from 'undici'
+import { unlessAborted } from '#main/events/unless-aborted.ts'
 import type { Platform } from '#main/platform.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { withoutBrackets } from './address.ts'
@@ -51,6 +51,7 @@ export class Network {
 
   async send(request: HttpRequest): Promise<HttpReply> {
     try {
+      // A cancelled request must not wait for a PAC script, a keychain or a connection that is still being made.
       const { statusCode, headers, body } = await unlessAborted(this.#dispatch(request), request.signal)
       return { status: statusCode, headers, body: decompress(body, headers['content-encoding']) }
     } catch (error) {
@@ -132,12 +133,4 @@ async function sendOnLiveConnection(
     const fresh = route.createAgent()
     return fresh.request(options).finally(() => void fresh.close())
   }
-}
-
-/** A cancelled request must not wait for a PAC script, a keychain or a connection that is still being made. */
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(signal.reason))
-    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]())
-  })
 }

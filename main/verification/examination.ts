@@ -9,6 +9,7 @@ import type { Supervision } from '#main/protocols/exchange.ts'
 import { generate } from '#main/protocols/generate.ts'
 import type { Trace } from '#main/protocols/trace.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { textOf } from '#shared/neutral.ts'
 import type { Capability } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
 import type { ProbeStep } from './probe-plan.ts'
@@ -24,6 +25,8 @@ export interface Finding {
   capability: Capability
   /** The failure itself, whose debug record can suggest a remedy. */
   error?: ModelbayError
+  /** The visible text of the probe's replies, which can suggest one too. It is never stored. */
+  texts: string[]
 }
 
 /** One test of one model. It remembers what earlier probes learned about the room and time that the model needs. */
@@ -53,8 +56,11 @@ export class Examination {
     })
     for (;;) {
       const traces: Trace[] = []
+      const texts: string[] = []
       const started = performance.now()
-      const error = await probe.run(this.#subject(probe, endpoint, traces)).then(() => undefined, asModelbayError)
+      const error = await probe
+        .run(this.#subject(probe, endpoint, traces, texts))
+        .then(() => undefined, asModelbayError)
       for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
       if (error && this.#adaptTo(error, probe)) continue
       recorder.end(error)
@@ -69,7 +75,7 @@ export class Examination {
         request_id,
         error: error ? { ...error.toJSON(), api_protocol: endpoint.protocol.id, request_id } : null,
       }
-      return { capability, error }
+      return { capability, error, texts }
     }
   }
 
@@ -85,7 +91,7 @@ export class Examination {
     return false
   }
 
-  #subject(probe: Probe, endpoint: Endpoint, traces: Trace[]): Subject {
+  #subject(probe: Probe, endpoint: Endpoint, traces: Trace[], texts: string[]): Subject {
     const supervision = (): Supervision => {
       const limits = this.#clock.limitsFor(probe)
       if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
@@ -107,6 +113,7 @@ export class Examination {
             json_by_prompt: this.#jsonByPrompt,
           },
         )
+        texts.push(textOf(outcome.reply.content))
         const error = outcome.error ?? emptinessOf(outcome.reply)
         if (error) throw error
         return outcome

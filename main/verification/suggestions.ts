@@ -9,7 +9,7 @@ import { mendBaseUrl } from './mend-base-url.ts'
 
 type Tested = Pick<ModelSnapshot, 'api_protocol' | 'base_url' | 'options' | 'temperature'>
 
-/** The edits that would probably mend a test's failures, each listed once. */
+/** The edits that would probably mend what a test found, each listed once. */
 export function suggestionsFor(model: Tested, findings: readonly Finding[]): Suggestion[] {
   const all = findings.flatMap(({ capability, error }) =>
     // A request that was already a stream was not refused for lack of one.
@@ -17,7 +17,14 @@ export function suggestionsFor(model: Tested, findings: readonly Finding[]): Sug
       ({ reason }) => reason !== 'stream_only' || capability.id !== 'stream',
     ),
   )
+  // Such a model may well pass, with its reasoning taken for its answer.
+  if (!model.options.starts_in_reasoning && findings.some(({ texts }) => texts.some(onlyClosesReasoning)))
+    all.push({ reason: 'starts_in_reasoning', patch: { protocol_options: { starts_in_reasoning: true } } })
   return [...new Map(all.map((suggestion) => [suggestion.reason, suggestion])).values()]
+}
+
+function onlyClosesReasoning(text: string): boolean {
+  return text.includes('</think>') && !text.includes('<think>')
 }
 
 function remediesFor(model: Tested, error: ModelbayError): Suggestion[] {
