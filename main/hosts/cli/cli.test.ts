@@ -90,6 +90,16 @@ test('tests every model though one fails', async () => {
   ])
 })
 
+test('explains a cause once, though it fails every probe', async () => {
+  await save('a', { keys: ['a-wrong-key-0000'] })
+  const { stdout } = await modelbay('verify', 'a')
+  expect(stdout.match(/MODEL_AUTHENTICATION_FAILED|for the same reason/g)).toEqual([
+    'MODEL_AUTHENTICATION_FAILED',
+    'for the same reason',
+    'for the same reason',
+  ])
+})
+
 test('Ctrl-C ends a test and records it as cancelled', async () => {
   await save('a')
   server.script({ end: 'hang' })

@@ -7,6 +7,11 @@ import { plainJson, plainText } from './terminal-text.ts'
 
 const ERASE_LINE = '\r\u001b[2K'
 
+export interface OutputFlags {
+  json?: boolean
+  debug?: boolean
+}
+
 export function describeError({ message, code, field, hint, request_id }: ErrorInfo): string {
   const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint].filter(Boolean)
   return [`${message} (${code})`, ...details].join('\n  ')
@@ -18,7 +23,7 @@ export class Output {
   readonly #debug: boolean
   #showsProgress = false
 
-  constructor({ json, debug }: { json: boolean; debug: boolean }) {
+  constructor({ json = false, debug = false }: OutputFlags) {
     this.#json = json
     this.#debug = debug
   }

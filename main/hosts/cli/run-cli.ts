@@ -23,28 +23,22 @@ import { tokenCommands } from './commands/tokens.ts'
 import { verifyCommand } from './commands/verify.ts'
 import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWithoutApp } from './session.ts'
 
-const COMMANDS = [
-  editingCommands,
-  listingCommands,
-  discoverCommands,
-  verifyCommand,
-  serviceCommands,
-  keyCommands,
-  replaceKeyCommand,
-  copyCommands,
-  routeCommands,
-  workspaceCommands,
-  transferCommands,
-  askCommand,
-  embedCommand,
-  statsCommand,
-  healthCommands,
-  backupCommands,
-  tokenCommands,
-  serveCommand,
-  runCommand,
-  openCommand,
-]
+/** The commands, under their headings in the help. */
+const COMMANDS = {
+  'Set up models:': [editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands, replaceKeyCommand],
+  'Test them, and choose which serve:': [verifyCommand, serviceCommands, routeCommands],
+  'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
+  'Watch them:': [statsCommand, healthCommands],
+  'Keep and move your data:': [workspaceCommands, transferCommands, backupCommands],
+  'Help:': [openCommand],
+}
+
+const FIRST_STEPS = `
+First steps:
+  modelbay add local --protocol openai_chat_completions \\
+    --base-url http://localhost:8080/v1 --model MODEL_ID --no-key
+  modelbay verify local --activate
+  modelbay ask --stream "Name three harbours."`
 
 /** Runs one command and gives its exit status. It never ends the process, which could cut its output short. */
 export async function runCli(argv: readonly string[]): Promise<number> {
@@ -59,10 +53,11 @@ export async function runCli(argv: readonly string[]): Promise<number> {
     .description('Set up a model endpoint once, prove that it works, and use it. With no command, opens the app.')
     .version(platform.version)
     .option('--workspace <name>', 'the workspace to use', DEFAULT_WORKSPACE)
-    .option('--json', 'print exactly one JSON value', false)
-    .option('--debug', 'on a failure, print what the endpoint said, scrubbed', false)
+    .option('--json', 'print exactly one JSON value')
+    .option('--debug', 'on a failure, print what the endpoint said, scrubbed')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see the usage.')
+    .addHelpText('after', FIRST_STEPS)
     .exitOverride()
 
   let status: number = EXIT.ok
@@ -72,7 +67,10 @@ export async function runCli(argv: readonly string[]): Promise<number> {
   const runBare: RunWithoutApp = async (work) => {
     status = await runWithoutApp(platform, program.opts<GlobalFlags>(), work)
   }
-  for (const define of COMMANDS) define(program, run, runBare)
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading)
+    for (const define of commands) define(program, run, runBare)
+  }
 
   try {
     await program.parseAsync(argv, { from: 'user' })

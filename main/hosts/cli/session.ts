@@ -2,7 +2,7 @@ import { type App, createApp } from '#main/app.ts'
 import { openLog } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import { asModelbayError } from '#shared/errors.ts'
-import { Output } from './output.ts'
+import { Output, type OutputFlags } from './output.ts'
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const
 
@@ -11,10 +11,8 @@ const STOP_GRACE_MS = 5000
 
 type SignalListener = (signal: NodeJS.Signals) => void
 
-export interface GlobalFlags {
+export interface GlobalFlags extends OutputFlags {
   workspace: string
-  json: boolean
-  debug: boolean
 }
 
 /** What a command works with when the store may be unusable. */

@@ -1,6 +1,7 @@
 // Tests one model from the command line, saying what happens as it goes.
 import { combinedPatch } from '#main/verification/suggestions.ts'
 import type { VerifyOptions } from '#main/verification/verifier.ts'
+import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
 import type { Capability, OptionalProbeId, Suggestion, VerificationResult } from '#shared/verification.ts'
@@ -22,9 +23,15 @@ export interface TestFlags {
 /** Tests that run side by side each speak into a buffer of their own. */
 export type Voice = Pick<Output, 'text' | 'progress'>
 
-function describeProbe(capability: Capability): string {
+/** One cause often fails every probe, and is explained once. */
+function describeCause(error: ErrorInfo, previous?: ErrorInfo | null): string {
+  if (error.message === previous?.message && error.hint === previous.hint) return ', for the same reason'
+  return `\n${describeError(error)}`.replaceAll(/\n */g, '\n    ')
+}
+
+function describeProbe(capability: Capability, previous?: Capability): string {
   const label = capability.key_position ? `key ${capability.key_position}` : capability.id
-  const why = capability.error ? `\n${describeError(capability.error)}`.replaceAll(/\n */g, '\n    ') : ''
+  const why = capability.error ? describeCause(capability.error, previous?.error) : ''
   return `  ${label.padEnd(PROBE_COLUMN)}${describeOutcome(capability)}${why}\n`
 }
 
@@ -47,7 +54,7 @@ async function testOnce(
     onDebug: (record) => output.debug(record),
     onProgress(probes, done) {
       const [latest, next] = [done.at(-1), probes[done.length]]
-      if (latest) voice.text(describeProbe(latest))
+      if (latest) voice.text(describeProbe(latest, done.at(-2)))
       if (next) voice.progress(`  ${next.padEnd(PROBE_COLUMN)}… ${done.length + 1} of ${probes.length}`)
     },
   }

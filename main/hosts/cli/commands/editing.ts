@@ -6,6 +6,8 @@ import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from
 import { EXIT, type Run, type Session } from '../session.ts'
 import { testModel } from '../test-model.ts'
 
+const HOW_TO_TEST = 'Next, test it with `modelbay verify NAME --activate`.'
+
 async function testAndReplace(session: Session, model: ModelView, patch: ModelPatch): Promise<number> {
   const result = await testModel(session, session.output, model, {}, patch)
   const saved = result.attempt_status === 'succeeded'
@@ -35,7 +37,7 @@ export function editingCommands(program: Command, run: Run): void {
           model: id,
           kind: flags.kind,
         })
-        output.result(model, () => `${describeModel(model)}\n\nSaved. Next, test it with \`modelbay verify\`.`)
+        output.result(model, () => `${describeModel(model)}\n\nSaved. ${HOW_TO_TEST}`)
       })
     })
 
@@ -53,8 +55,9 @@ export function editingCommands(program: Command, run: Run): void {
         if (flags.verify) return testAndReplace(session, before, patch)
         const model = await app.models.edit(workspace, { id: before.id }, patch)
         const stopped = before.in_service && !model.in_service
-        const warning = stopped ? '\n\nThis edit took the model out of service. Test it with `modelbay verify`.' : ''
-        output.result(model, () => describeModel(model) + warning)
+        const outcome = stopped ? 'This edit took the model out of service.' : 'Saved.'
+        const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${HOW_TO_TEST}` : ''
+        output.result(model, () => describeModel(model) + advice)
         return EXIT.ok
       }),
     )

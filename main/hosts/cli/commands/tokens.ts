@@ -3,6 +3,9 @@ import type { TokenView } from '#shared/gateway.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 
+const HOW_TO_USE = `Copy this token now. It cannot be shown again.
+A tool sends it as its API key. \`modelbay serve --gateway-port 0\` starts the gateway and prints its address.`
+
 function describeTokens(tokens: readonly TokenView[]): string {
   if (tokens.length === 0) return 'No tokens yet. Add one with `modelbay token create`.'
   return table([
@@ -22,7 +25,7 @@ export function tokenCommands(program: Command, run: Run): void {
       run(async ({ app, workspace, output }) => {
         const created = await app.tokens.create(workspace, { name, fallback })
         output.result(created, () => created.token)
-        if (output.isForPeople) output.remark('Copy this token now. It cannot be shown again.')
+        if (output.isForPeople) output.remark(HOW_TO_USE)
       }),
     )
 

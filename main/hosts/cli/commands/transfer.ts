@@ -64,7 +64,7 @@ export function transferCommands(program: Command, run: Run): void {
 
   program
     .command('export <file>')
-    .description('write the workspace’s models and routes to a file, without keys or trust')
+    .description("write the workspace's models and routes to a file, without keys or trust")
     .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
     .action((path: string, { format }: { format: ExportFormat }) =>
       run(async ({ app, workspace, output }) => {
