@@ -54,7 +54,7 @@ test.each(PROTOCOL_IDS)('adds, verifies, activates and gets a reply over the por
     .toMatchObject([{ trust_status: 'verified', in_service: true, is_default: true }])
 
   await api.replies.start({ workspace, id, prompt: 'Hello' })
-  await expect.poll(() => api.replies.get({ workspace, id }), PATIENCE).toMatchObject({ status: 'completed' })
+  await expect.poll(() => api.replies.get({ workspace, id })).toMatchObject({ status: 'completed' })
   expect(textOf((await api.replies.get({ workspace, id }))!.content)).toBe(GREETING)
   expect(JSON.stringify(await api.models.remove({ workspace, id }))).not.toContain(server.key)
 })
@@ -197,6 +197,6 @@ test('the gateway has a tray icon and outlives the window, and stopping it there
   mainWindow().close()
   expect(record.exitStatus).toBeUndefined()
   choose('Stop Gateway')
-  await expect.poll(() => record, PATIENCE).toMatchObject({ trays: [], exitStatus: 0 })
+  await expect.poll(() => record).toMatchObject({ trays: [], exitStatus: 0 })
   system.mockRestore()
 })
