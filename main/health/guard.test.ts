@@ -1,36 +1,12 @@
 import { expect, test } from 'vitest'
+import { aCall } from '#main/activity/testing/calls.ts'
 import type { App } from '#main/app.ts'
-import type { RequestRecord } from '#shared/activity.ts'
 import { openBay, pass, workspace } from './testing/bay.ts'
 
 async function fail({ callLog }: App, place: { tenant_id: string; api_protocol: string; endpoint_host: string }) {
   const { tenant_id, ...endpoint } = place
-  const ending = { outcome: 'failed', error_code: 'MODEL_TIMEOUT' } as const
-  const request: RequestRecord = {
-    ...endpoint,
-    ...ending,
-    started_at: Date.now(),
-    model_id: 'id',
-    model_name: 'model',
-    request_kind: 'responses',
-    stream: false,
-    stop_reason: null,
-    provider_response_id: null,
-    request_id: null,
-    status: null,
-    latency_ms: 100,
-    ttft_ms: null,
-    adjusted: null,
-    input_tokens: null,
-    output_tokens: null,
-    total_tokens: null,
-    cache_read_tokens: null,
-    cache_write_tokens: null,
-    reasoning_tokens: null,
-  }
-  for (let n = 0; n < 100; n++) {
-    callLog.record({ tenant_id, purpose: 'command', token: null, json: false, ...ending, requests: [request] })
-  }
+  const request = { ...endpoint, outcome: 'failed', error_code: 'MODEL_TIMEOUT' } as const
+  for (let n = 0; n < 100; n++) callLog.record(aCall([request], { tenant_id }))
   await callLog.flush()
   pass(1)
 }

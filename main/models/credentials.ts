@@ -16,7 +16,7 @@ const MAX_HEADERS = 32
 const MIN_LENGTH_FOR_HINT = 12
 
 /** Which of the stored credentials the patch neither replaces nor removes. */
-export function carriedOver(stored: StoredCredentials, patch: CredentialPatch): 'keys' | 'headers' | undefined {
+function carriedOver(stored: StoredCredentials, patch: CredentialPatch): 'keys' | 'headers' | undefined {
   const keysReplaced = patch.replaced ? 1 : 0
   if (!patch.keys && stored.key_hints.length > keysReplaced) return 'keys'
   const isKept = (name: string): boolean => !patch.headers.has(name) || patch.headers.get(name) === ''

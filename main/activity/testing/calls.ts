@@ -1,7 +1,7 @@
 // Records for tests and benchmarks.
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
 
-export function aRequest(fields: Partial<RequestRecord> = {}): RequestRecord {
+function aRequest(fields: Partial<RequestRecord> = {}): RequestRecord {
   const model_name = fields.model_name ?? 'a'
   return {
     started_at: Date.now(),
