@@ -13,6 +13,7 @@ import { median, type Row } from './harness/measure.ts'
 
 const REQUESTS = Number(process.env.SOAK_REQUESTS ?? 100_000)
 const CONNECTIONS = 32
+const HEAP_MB = 128
 const MEMORY_SAMPLES = 40
 const EDIT_EVERY_MS = 200
 const STUCK_AFTER_MS = 30_000
@@ -101,7 +102,8 @@ export default async function soak(): Promise<Row[]> {
   const { token } = await core.app.tokens.create(workspace, { name: 'soak' })
   const open = playKinds(server)
 
-  const command = [manifest.bin.modelbay, 'serve', '--gateway-port', '0', '--json']
+  // With room to spare, the heap grows for want of collection. Under this cap, a leak of a kilobyte a request is fatal.
+  const command = [`--max-old-space-size=${HEAP_MB}`, manifest.bin.modelbay, 'serve', '--gateway-port', '0', '--json']
   const child = spawn(process.execPath, command, { env: core.env, stdio: ['ignore', 'pipe', 'inherit'] })
   const closed = once(child, 'close')
   const agent = new Agent({ keepAlive: true })

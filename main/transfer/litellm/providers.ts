@@ -1,5 +1,6 @@
 // How LiteLLM's `provider/id` and `api_base` correspond to a protocol, a model and a Base URL.
 import { findPreset } from '#main/models/presets.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import { fault, labelOf } from '../contents.ts'
@@ -48,7 +49,9 @@ export interface Address {
 
 export function writeModelId({ api_protocol, kind, model }: ModelView): string {
   // Both of OpenAI's protocols embed at the same path.
-  return `${PREFIXES[kind === 'embedding' && api_protocol === RESPONSES ? CHAT : api_protocol]}${model}`
+  const prefix = PREFIXES[kind === 'embedding' && api_protocol === RESPONSES ? CHAT : api_protocol]
+  if (prefix === undefined) throw new ModelbayError('MODEL_PROTOCOL_UNSUPPORTED', { api_protocol })
+  return prefix + model
 }
 
 /** LiteLLM expects Gemini's version in the URL. */
