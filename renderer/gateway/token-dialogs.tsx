@@ -6,6 +6,7 @@ import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
+import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -88,21 +89,12 @@ export function RevokeTokenDialog({ name, onRevoked, onClose }: RevokeTokenProps
     },
   })
   return (
-    <Dialog title={t('gateway.revoke.title', { name })} shape="alert" onClose={onClose}>
-      <div className="space-y-4 p-5">
-        <p className="text-muted">{t('gateway.revoke.text')}</p>
-        <ErrorNotice error={revoke.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t('common.cancel')}</Button>
-          <Button
-            variant="danger"
-            disabledReason={revoke.isPending && t('common.working')}
-            onClick={() => revoke.mutate()}
-          >
-            {t('gateway.revoke.submit')}
-          </Button>
-        </div>
-      </div>
-    </Dialog>
+    <ConfirmDialog
+      title={t('gateway.revoke.title', { name })}
+      text={t('gateway.revoke.text')}
+      submit={t('gateway.revoke.submit')}
+      action={revoke}
+      onClose={onClose}
+    />
   )
 }
