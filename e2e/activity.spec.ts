@@ -22,7 +22,9 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await expect(figure('Calls')).toHaveText('250')
   await expect(figure('Success rate')).toHaveText('99.6%')
   await expect(figure('Tokens')).toHaveText('Unknown')
-  await expect(ui.getByRole('list', { name: 'Errors by code' })).toHaveText('MODEL_AUTHENTICATION_FAILED1')
+  await expect(ui.getByRole('list', { name: 'Errors by code' })).toHaveText(
+    'The endpoint refused the key.MODEL_AUTHENTICATION_FAILED1',
+  )
   await expectAccessible(ui)
 
   const rows = ui.getByRole('table', { name: 'Log' }).getByRole('row')
@@ -82,7 +84,7 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await expect(ui.getByText('Thresholds saved')).toBeVisible()
   await ui.evaluate(() => (location.hash = '#/activity/audit'))
   await expect(ui.getByRole('row', { name: '98 → 97.5' })).toBeVisible()
-  await expect(ui.getByRole('row', { name: 'Paused' })).toContainText('llm.example')
+  await expect(ui.getByRole('row', { name: 'Paused' })).toContainText('Anthropic Messages · llm.example')
   await ui.evaluate(() => (location.hash = '#/models'))
   await row(ui, 'main').getByRole('link').click()
   await expect(field(ui, 'Scheduled retest')).toHaveValue('24')

@@ -98,7 +98,7 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
                     {row.model_name} {row.attempt > 1 && <Badge>{t('activity.log.attempt', { n: row.attempt })}</Badge>}
                   </td>
                   <td className="hidden text-muted @4xl:table-cell">{t(`activity.purposes.${row.purpose}`)}</td>
-                  <td title={row.error_code ?? undefined}>
+                  <td title={row.error_code ? t(`errors.${row.error_code}.message`) : undefined}>
                     <Outcome row={row} />
                   </td>
                   {[

@@ -87,16 +87,17 @@ export function ErrorsCard({ totals }: { totals: Totals }): ReactNode {
       ) : (
         <ul aria-label={t('activity.errors.title')} tabIndex={0} className="h-27 space-y-1 overflow-y-auto">
           {errors.map(([code, calls]) => (
-            <li
-              key={code}
-              title={`${code}\n${t(`errors.${code}.message`)}`}
-              className="relative flex h-6 items-center justify-between gap-2 px-1.5 text-xs"
-            >
+            <li key={code} className="relative flex items-center justify-between gap-2 px-1.5 py-0.5 text-xs">
               <span
                 className="absolute inset-y-0 left-0 rounded bg-bad/12"
                 style={{ width: `${(100 * calls) / totals.failed}%` }}
               />
-              <code className="truncate text-[11px]">{code}</code>
+              <span className="relative min-w-0">
+                {t(`errors.${code}.message`)}
+                <code title={code} className="block truncate text-[11px]">
+                  {code}
+                </code>
+              </span>
               {count(calls)}
             </li>
           ))}

@@ -2,6 +2,7 @@ import { useSuspenseInfiniteQuery } from '@tanstack/react-query'
 import { ScrollText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
@@ -10,6 +11,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
+import type { AuditEntry } from '#shared/health.ts'
 
 const PAGE_SIZE = 100
 const COLUMNS = [
@@ -23,6 +25,7 @@ const CELLS = '*:border-b *:py-2 *:pr-4 *:first:pl-5'
 export function AuditPanel(): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
+  const labelOf = useProtocolLabel()
   const workspace = useWorkspace()
   const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = useSuspenseInfiniteQuery({
     queryKey: ['audit', workspace],
@@ -34,6 +37,20 @@ export function AuditPanel(): ReactNode {
     refetchInterval: 1000,
     gcTime: 0,
   })
+
+  function nameOf(subject: AuditEntry['subject'], name: string): string {
+    if (subject === 'setting') return t(`health.settings.${name}.label`, { defaultValue: name })
+    // A rollout is recorded as `protocol @ host`.
+    return subject === 'rollout' ? name.replace(/^(\w+) @/, (_, protocol: string) => `${labelOf(protocol)} ·`) : name
+  }
+
+  function valuesOf({ field, from, to }: AuditEntry['changes'][number]): string | undefined {
+    if (from === undefined && to === undefined) return undefined
+    return [from, to]
+      .map((value) => (field === 'api_protocol' ? labelOf(String(value)) : (value ?? t('health.audit.unset'))))
+      .join(' → ')
+  }
+
   const entries = data.pages.flat()
   if (entries.length === 0) {
     return (
@@ -63,16 +80,18 @@ export function AuditPanel(): ReactNode {
                 <time dateTime={at}>{moment(at)}</time>
               </td>
               <td>
-                <Badge>{t(`health.audit.subject.${subject}`)}</Badge>{' '}
-                {subject === 'setting' ? t(`health.settings.${name}.label`, { defaultValue: name }) : name}
+                <Badge>{t(`health.audit.subject.${subject}`)}</Badge> {nameOf(subject, name)}
               </td>
               <td>{t(`health.audit.action.${action}`)}</td>
               <td>
-                {changes.map(({ field, from, to }) => (
-                  <p key={field}>
-                    <code className="text-xs text-muted">{field}</code>{' '}
-                    {(from !== undefined || to !== undefined) &&
-                      `${from ?? t('health.audit.unset')} → ${to ?? t('health.audit.unset')}`}
+                {changes.map((change) => (
+                  <p key={change.field}>
+                    {subject !== 'setting' && (
+                      <span className="text-muted">
+                        {t(`health.audit.field.${change.field}`, { defaultValue: change.field })}
+                      </span>
+                    )}{' '}
+                    {valuesOf(change)}
                   </p>
                 ))}
               </td>
