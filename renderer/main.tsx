@@ -4,6 +4,7 @@ import { QueryClientProvider } from '@tanstack/react-query'
 import { Tooltip } from 'radix-ui'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
+import { firstReads } from './app/first-reads.ts'
 import { errorInfoOf } from './core/error-info.ts'
 import { followEvents } from './core/events.ts'
 import { queryClient } from './core/queries.ts'
@@ -18,10 +19,13 @@ function onCaughtError(error: unknown): void {
   if (!errorInfoOf(error)) reportError(error)
 }
 
-createRoot(root, { onCaughtError }).render(
+const page = (
   <QueryClientProvider client={queryClient}>
     <Tooltip.Provider delayDuration={250}>
       <App />
     </Tooltip.Provider>
-  </QueryClientProvider>,
+  </QueryClientProvider>
 )
+
+// A top-level await would split the bundle differently, and schemas would be built before zod is configured.
+void firstReads().then(() => createRoot(root, { onCaughtError }).render(page))

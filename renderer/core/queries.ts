@@ -37,8 +37,28 @@ export const queryClient: QueryClient = new QueryClient({
   },
 })
 
+interface Read<Data> {
+  queryKey: string[]
+  queryFn: () => Promise<Data>
+}
+
+/** The reads that are also made before the window is first drawn. */
+export const QUERIES = {
+  settings: { queryKey: ['settings'], queryFn: (): Promise<Settings> => api.settings.get() },
+  protocols: { queryKey: ['protocols'], queryFn: (): Promise<ProtocolInfo[]> => api.protocols() },
+  presets: { queryKey: ['presets'], queryFn: (): Promise<OfferedPreset[]> => api.presets() },
+  models: (workspace: string): Read<ModelView[]> => ({
+    queryKey: ['models', workspace],
+    queryFn: () => api.models.list({ workspace }),
+  }),
+  runs: (workspace: string): Read<VerificationRun[]> => ({
+    queryKey: ['verification', workspace],
+    queryFn: () => api.verification.runs({ workspace }),
+  }),
+}
+
 export function useSettings(): Settings {
-  return useSuspenseQuery({ queryKey: ['settings'], queryFn: () => api.settings.get() }).data
+  return useSuspenseQuery(QUERIES.settings).data
 }
 
 /** Read afresh on every visit, since a keychain locks without an event. */
@@ -47,13 +67,13 @@ export function useAbout(): UseQueryResult<About> {
 }
 
 export function useProtocols(): ProtocolInfo[] {
-  return useSuspenseQuery({ queryKey: ['protocols'], queryFn: () => api.protocols() }).data
+  return useSuspenseQuery(QUERIES.protocols).data
 }
 
 export type OfferedPreset = Preset & { key_variable_is_set: boolean }
 
 export function usePresets(): OfferedPreset[] {
-  return useSuspenseQuery({ queryKey: ['presets'], queryFn: () => api.presets() }).data
+  return useSuspenseQuery(QUERIES.presets).data
 }
 
 export function usePreview(draft: Partial<NewModel>, id?: string): ModelPreview | undefined {
@@ -88,7 +108,7 @@ export function useProtocolLabel(): (id: string) => string {
 
 export function useModels(): ModelView[] {
   const workspace = useWorkspace()
-  return useSuspenseQuery({ queryKey: ['models', workspace], queryFn: () => api.models.list({ workspace }) }).data
+  return useSuspenseQuery(QUERIES.models(workspace)).data
 }
 
 /** Shows a model that was just saved without waiting for its event. */
@@ -104,11 +124,7 @@ const byModel = (runs: VerificationRun[]): Map<string, VerificationRun> =>
 
 export function useRuns(): Map<string, VerificationRun> {
   const workspace = useWorkspace()
-  return useSuspenseQuery({
-    queryKey: ['verification', workspace],
-    queryFn: () => api.verification.runs({ workspace }),
-    select: byModel,
-  }).data
+  return useSuspenseQuery({ ...QUERIES.runs(workspace), select: byModel }).data
 }
 
 export function useReply(id: string): UseQueryResult<QuickReply | null> {

@@ -2,11 +2,12 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useRuns } from '#renderer/core/queries.ts'
+import { useProtocolLabel, useRuns } from '#renderer/core/queries.ts'
 import { useRecentHealth } from '#renderer/health/sparkline.tsx'
 import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
-import { MATRIX_COLUMNS, ModelRow, ROW_HEIGHT } from './model-row.tsx'
+import { ModelRow, ROW_HEIGHT } from './model-row.tsx'
+import { MATRIX_COLUMNS } from './probe-cells.tsx'
 import { SelectCell, type Selection } from './selection.tsx'
 import type { ModelProps } from './use-commands.ts'
 import { type Filter, nextSort, type Sort } from './view.ts'
@@ -27,6 +28,7 @@ interface ModelsTableProps extends Sorting, Pick<ModelProps, 'act'> {
 export function ModelsTable({ models, filter, act, selection, ...sorting }: ModelsTableProps): ReactNode {
   const { t } = useTranslation()
   const runs = useRuns()
+  const labelOf = useProtocolLabel()
   const health = useRecentHealth()
   const scroller = useRef<HTMLDivElement>(null)
   // oxlint-disable-next-line react/incompatible-library -- its results are read here and never memoised
@@ -34,9 +36,12 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
     count: models.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 3,
+    overscan: 2,
   })
-  useLayoutEffect(() => virtualizer.scrollToOffset(0), [virtualizer, filter, sorting.sort])
+  useLayoutEffect(() => {
+    // Scrolling forces a layout, even when there is nowhere to go.
+    if (virtualizer.scrollOffset) virtualizer.scrollToOffset(0)
+  }, [virtualizer, filter, sorting.sort])
   const rows = virtualizer.getVirtualItems()
   return (
     <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
@@ -78,6 +83,7 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
                   key={model.id}
                   rowIndex={index + 2}
                   model={model}
+                  protocol={labelOf(model.api_protocol)}
                   run={runs.get(model.id)}
                   hours={health?.[model.id]}
                   act={act}

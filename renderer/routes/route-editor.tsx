@@ -71,7 +71,7 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
           </>
         }
       >
-        <div className="grid grid-cols-[1fr_20rem] gap-3">
+        <div className="grid grid-cols-2 gap-3">
           <Field label={t('routes.name')} help={t('routes.nameHelp')} error={nameAtFault && word(save.error).hint}>
             {(control) => (
               <Input

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleMinus, CircleStop, CircleX, Clock } from 'lucide-react'
+import { Circle, CircleCheck, CircleMinus, CircleStop, CircleX, Clock } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
@@ -6,8 +6,8 @@ import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { Probe } from './probes.ts'
 
-const LOOKS: Record<Probe['state'], StatusLook> = {
-  untested: { tone: 'idle', icon: CircleDashed },
+export const PROBE_LOOKS: Record<Probe['state'], StatusLook> = {
+  untested: { tone: 'idle', icon: Circle },
   waiting: { tone: 'idle', icon: Clock },
   running: BUSY,
   passed: { tone: 'good', icon: CircleCheck },
@@ -18,7 +18,7 @@ const LOOKS: Record<Probe['state'], StatusLook> = {
 
 export function ProbeStatus({ state }: Pick<Probe, 'state'>): ReactNode {
   const { t } = useTranslation()
-  return <Status {...LOOKS[state]}>{t(`verification.state.${state}`)}</Status>
+  return <Status {...PROBE_LOOKS[state]}>{t(`verification.state.${state}`)}</Status>
 }
 
 interface ProbeListProps {

@@ -12,8 +12,10 @@ function onChoice(listener: () => void): () => void {
   return () => choice.removeEventListener('change', listener)
 }
 
+export const chosenWorkspace = (): string => chosen
+
 export function useChosenWorkspace(): string {
-  return useSyncExternalStore(onChoice, () => chosen)
+  return useSyncExternalStore(onChoice, chosenWorkspace)
 }
 
 export function chooseWorkspace(name: string): void {

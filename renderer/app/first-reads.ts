@@ -1,0 +1,24 @@
+import { QUERIES, queryClient } from '#renderer/core/queries.ts'
+import { chosenWorkspace } from '#renderer/workspaces/chosen.ts'
+import { WORKSPACES } from '#renderer/workspaces/use-workspaces.ts'
+
+/** After this long the window is drawn regardless, to show that it is loading. */
+const PATIENCE_MS = 500
+
+/**
+ * Reads what the first screen needs, all at once. Left to its components, each read would wait for the one before,
+ * and React would then keep its loading state up for at least 300 ms.
+ */
+export async function firstReads(): Promise<void> {
+  const workspace = chosenWorkspace()
+  // A failure is met again, and shown, by the component that needs the read.
+  const reads = Promise.allSettled([
+    queryClient.query(WORKSPACES),
+    queryClient.query(QUERIES.settings),
+    queryClient.query(QUERIES.protocols),
+    queryClient.query(QUERIES.presets),
+    queryClient.query(QUERIES.runs(workspace)),
+    queryClient.query(QUERIES.models(workspace)),
+  ])
+  await Promise.race([reads, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))])
+}

@@ -1,0 +1,36 @@
+import { Ellipsis, Play } from 'lucide-react'
+import { type ReactNode, useDeferredValue } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '#renderer/ui/button.tsx'
+import { Menu } from '#renderer/ui/menu.tsx'
+import { type ModelProps, useCommands } from './use-commands.ts'
+
+/** The menu and tooltips are the dearest part of a row, so a new row is drawn with their likeness and they follow. */
+export function RowActions(props: ModelProps): ReactNode {
+  const drawn = useDeferredValue(true, false)
+  if (drawn) return <Actions {...props} />
+  return (
+    <div className="flex justify-end text-muted *:m-2.25">
+      <Play size={14} />
+      <Ellipsis size={14} />
+    </div>
+  )
+}
+
+function Actions(props: ModelProps): ReactNode {
+  const { t } = useTranslation()
+  const { name } = props.model
+  const { test, ...others } = useCommands(props)
+  return (
+    <div className="flex justify-end">
+      <Button
+        variant="ghost"
+        icon={test.icon}
+        aria-label={t('models.actionOn', { action: test.label, name })}
+        disabledReason={test.disabledReason}
+        onClick={test.run}
+      />
+      <Menu label={t('models.actionsFor', { name })} commands={Object.values(others)} />
+    </div>
+  )
+}
