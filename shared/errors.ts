@@ -1,26 +1,9 @@
 import callReasons from '#locales/en/call-reasons.json' with { type: 'json' }
-import configReasons from '#locales/en/config-reasons.json' with { type: 'json' }
-import fleetReasons from '#locales/en/fleet-reasons.json' with { type: 'json' }
-import gatewayReasons from '#locales/en/gateway-reasons.json' with { type: 'json' }
-import healthReasons from '#locales/en/health-reasons.json' with { type: 'json' }
-import networkReasons from '#locales/en/network-reasons.json' with { type: 'json' }
-import playgroundReasons from '#locales/en/playground-reasons.json' with { type: 'json' }
-import storeReasons from '#locales/en/store-reasons.json' with { type: 'json' }
 import wording from '#locales/en/errors.json' with { type: 'json' }
-import transferReasons from '#locales/en/transfer-reasons.json' with { type: 'json' }
+import reasons from '#locales/en/reasons.json' with { type: 'json' }
 import { type ErrorCategory, type ErrorCode, traitsOf } from './error-codes.ts'
 
-const REASON_HINTS = {
-  ...callReasons,
-  ...configReasons,
-  ...networkReasons,
-  ...playgroundReasons,
-  ...fleetReasons,
-  ...gatewayReasons,
-  ...healthReasons,
-  ...transferReasons,
-  ...storeReasons,
-}
+const REASON_HINTS = { ...callReasons, ...reasons }
 
 /** A narrower cause than the code. Its sentence replaces the code's hint. */
 export type ErrorReason = keyof typeof REASON_HINTS
