@@ -66,7 +66,7 @@ async function measure(days: number): Promise<Row[]> {
     callLog.record(randomCall(start + HOUR / 10 + ((days * DAY - HOUR / 10) * nth) / CALLS))
     if (nth % CALLS_PER_SECOND === 0) await callLog.flush()
   }
-  const { totals } = await activity.overview({ workspace, period_ms: 90 * DAY })
+  const { totals } = await activity.overview({ workspace, period_ms: (days + 1) * DAY })
   if (totals.calls !== CALLS) throw new Error(`The log counts ${totals.calls} of ${CALLS} calls.`)
 
   const pages = FILTERS.map((fields) => {
