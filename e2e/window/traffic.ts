@@ -1,9 +1,9 @@
 // Calls written straight into a window's log, as another process would write them.
 import { mock } from 'node:test'
 import type { Scratch } from '#e2e/support/scratch.ts'
+import { aCall } from '#main/activity/testing/calls.ts'
 import { type App, createApp } from '#main/app.ts'
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
-import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 export const MINUTE_MS = 60_000
 
@@ -18,41 +18,8 @@ export async function withApp({ home, env }: Scratch, work: (app: App) => unknow
 
 /** A call of one request, which succeeded a minute ago and reported no usage, unless told otherwise. */
 export function callOf(fields: Partial<RequestRecord>): CallRecord {
-  const request: RequestRecord = {
-    started_at: Date.now() - MINUTE_MS,
-    model_id: 'steady',
-    model_name: 'steady',
-    api_protocol: 'openai_chat_completions',
-    request_kind: 'chat.completions',
-    endpoint_host: 'llm.example',
-    stream: false,
-    stop_reason: null,
-    provider_response_id: null,
-    request_id: null,
-    status: null,
-    latency_ms: 800,
-    ttft_ms: null,
-    outcome: 'ok',
-    error_code: null,
-    adjusted: null,
-    input_tokens: null,
-    output_tokens: null,
-    total_tokens: null,
-    cache_read_tokens: null,
-    cache_write_tokens: null,
-    reasoning_tokens: null,
-    ...fields,
-  }
-  const { outcome, error_code } = request
-  return {
-    tenant_id: DEFAULT_WORKSPACE,
-    purpose: 'command',
-    token: null,
-    json: false,
-    outcome,
-    error_code,
-    requests: [request],
-  }
+  const model = { model_id: 'steady', model_name: 'steady', endpoint_host: 'llm.example' }
+  return aCall([{ ...model, started_at: Date.now() - MINUTE_MS, latency_ms: 800, ...fields }], { purpose: 'command' })
 }
 
 /** Has the guard judge six minutes ago and one minute ago, which are two rounds in a row. */
