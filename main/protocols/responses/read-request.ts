@@ -1,5 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
+import { object, objects } from '../loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import type { Asked } from '../serving/face.ts'
 import { cannotCarry, Dropped, readEffort, readJsonMode, readLimit, readSampling } from '../serving/openai-settings.ts'
@@ -26,6 +27,7 @@ const FIELDS = new Set([
 const REASONING_FIELDS = new Set(['effort'])
 const TEXT_FIELDS = new Set(['format'])
 const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'background']
+const CIPHERTEXT_START = 'gAAAA'
 const ROLES = ['user', 'assistant', 'developer', 'system'] as const
 
 export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'> & { toolbox: Toolbox } {
@@ -35,7 +37,8 @@ export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'
   const items = itemsIn(body.input)
   const toolbox = new Toolbox(dropped)
   toolbox.add(optional(asObjects, body.tools, 'tools') ?? [])
-  for (const item of items) if (item.type === 'additional_tools') toolbox.add(asObjects(item.tools, 'input[].tools'))
+  for (const { type, tools } of items)
+    if (type === 'additional_tools' || type === 'tool_search_output') toolbox.add(asObjects(tools, 'input[].tools'))
 
   const turns = new Turns()
   turns.instruct([{ type: 'text', text: optional(asString, body.instructions, 'instructions') ?? '' }])
@@ -89,7 +92,12 @@ function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dro
     }
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return turns.result(asName(item.call_id, 'input[].call_id'), readContent(item.output, 'input[].output'))
+      return readOutput(item, turns)
+    case 'agent_message':
+      return readMessage({ role: 'user', content: item.content }, turns)
+    case 'tool_search_call':
+    case 'tool_search_output':
+      return item.execution === 'client' ? readSearch(item, turns, toolbox) : void dropped.add(`input.${type}`)
     case 'item_reference':
     case 'compaction':
     case 'compaction_trigger':
@@ -110,6 +118,22 @@ function readMessage(item: JsonObject, turns: Turns): void {
   else turns.instruct(content)
 }
 
+/** Codex delivers a message from an automation or another thread as an output without a call. */
+function readOutput({ call_id, output }: JsonObject, turns: Turns): void {
+  const content = readContent(output, 'input[].output')
+  if (call_id) turns.result(asName(call_id, 'input[].call_id'), content)
+  else for (const block of content) turns.user(block)
+}
+
+/** The tools that a search found are offered with the others, so its result need only name them. */
+function readSearch(item: JsonObject, turns: Turns, toolbox: Toolbox): void {
+  const id = asName(item.call_id, 'input[].call_id')
+  if (item.type === 'tool_search_call')
+    return turns.assistant({ type: 'tool_call', id, name: toolbox.searchName, input: object(item.arguments) })
+  const found = toolbox.namesOf(objects(item.tools))
+  turns.result(id, [{ type: 'text', text: `Tools found, which you can now call: ${found.join(', ') || 'none'}` }])
+}
+
 function readContent(content: unknown, at: string): Content {
   if (typeof content === 'string') return [{ type: 'text', text: content }]
   if (Array.isArray(content)) return asObjects(content, at).map(readPart)
@@ -124,6 +148,12 @@ function readPart(part: JsonObject): TextBlock | ImageBlock {
       return { type: 'text', text: asString(part.text, "A part's text") }
     case 'refusal':
       return { type: 'text', text: asString(part.refusal, "A part's refusal") }
+    case 'encrypted_content': {
+      // Codex labels what one agent tells another so, but it is ciphertext only where OpenAI's model wrote it.
+      const text = asString(part.encrypted_content, "A part's encrypted_content")
+      if (text.startsWith(CIPHERTEXT_START)) throw cannotCarry('A message that OpenAI encrypted')
+      return { type: 'text', text }
+    }
     case 'input_image':
       if (part.file_id) throw cannotCarry('An image given by file_id')
       return readImage(part.image_url, part.detail)

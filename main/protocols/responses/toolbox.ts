@@ -2,7 +2,7 @@
 // in a namespace takes that into its name. The toolbox remembers what each was, to answer in the client's terms.
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
-import { object, string } from '../loose.ts'
+import { object, objects, string } from '../loose.ts'
 import {
   cannotCarry,
   demand,
@@ -17,8 +17,10 @@ import { asName, asObjects, asString, nameOf, optional } from '../serving/shape.
 export interface ClientTool {
   name: string
   namespace?: string
-  custom: boolean
+  kind: 'function' | 'custom' | 'search'
 }
+
+const SEARCH = 'tool_search'
 
 const isCallable = ({ type }: JsonObject): boolean => type === 'function' || type === 'custom'
 
@@ -48,8 +50,20 @@ export class Toolbox {
     return this.#flatName(asName(name, "A tool's name"), optional(asString, namespace, 'namespace') || undefined)
   }
 
+  /** The flat names of some tools that have been added. */
+  namesOf(tools: JsonObject[], namespace?: unknown): string[] {
+    return tools.flatMap((tool) => {
+      if (tool.type === 'namespace') return this.namesOf(objects(tool.tools), tool.name)
+      return isCallable(tool) ? [this.nameFor({ name: tool.name, namespace })] : []
+    })
+  }
+
+  get searchName(): string {
+    return this.#flatName(SEARCH, undefined)
+  }
+
   origin(name: string): ClientTool {
-    return this.#origins.get(name) ?? { name, custom: false }
+    return this.#origins.get(name) ?? { name, kind: 'function' }
   }
 
   offer(choice: unknown): Offer {
@@ -66,11 +80,18 @@ export class Toolbox {
   }
 
   #addTool(tool: JsonObject, namespace?: string): void {
-    if (!isCallable(tool)) return void this.#dropped.add(`tools.${nameOf(asName(tool.type, 'tools[].type'))}`)
-    const custom = tool.type === 'custom'
-    const definition = readFunction(custom ? asFunction(tool) : tool, this.#dropped)
+    if (tool.type === 'function') return this.#define('function', tool, namespace)
+    if (tool.type === 'custom') return this.#define('custom', asFunction(tool), namespace)
+    // Codex keeps its MCP tools behind a search that it runs itself.
+    if (tool.type === SEARCH && tool.execution === 'client')
+      return this.#define('search', { name: SEARCH, description: tool.description, parameters: tool.parameters })
+    this.#dropped.add(`tools.${nameOf(asName(tool.type, 'tools[].type'))}`)
+  }
+
+  #define(kind: ClientTool['kind'], fields: JsonObject, namespace?: string): void {
+    const definition = readFunction(fields, this.#dropped)
     const name = this.#flatName(definition.name, namespace)
-    this.#origins.set(name, { name: definition.name, namespace, custom })
+    this.#origins.set(name, { name: definition.name, namespace, kind })
     this.#definitions.set(name, { ...definition, name })
   }
 

@@ -59,19 +59,27 @@ export function endedProse(begun: Item, part: JsonObject): Item {
 }
 
 export function begunCall(call: ToolCallBlock, toolbox: Toolbox): Item {
-  const { name, namespace, custom } = toolbox.origin(call.name)
+  const { name, namespace, kind } = toolbox.origin(call.name)
+  if (kind === 'search')
+    return {
+      id: ownId('tsc_'),
+      type: 'tool_search_call',
+      status: 'in_progress',
+      call_id: call.id,
+      execution: 'client',
+      arguments: {},
+    }
   const fields = { status: 'in_progress', call_id: call.id, name, namespace }
-  return custom
+  return kind === 'custom'
     ? { id: ownId('ctc_'), type: 'custom_tool_call', ...fields, input: '' }
     : { id: ownId('fc_'), type: 'function_call', ...fields, arguments: '' }
 }
 
-export function isCustom(item: Item): boolean {
-  return item.type === 'custom_tool_call'
-}
-
-export function endedCall(begun: Item, text: string): Item {
-  return { ...begun, status: 'completed', [isCustom(begun) ? 'input' : 'arguments']: text }
+/** `streamed` is a function's arguments as the client has had them in pieces. */
+export function endedCall(begun: Item, input: JsonObject, streamed?: string): Item {
+  const ended = { ...begun, status: 'completed' }
+  if (begun.type === 'custom_tool_call') return { ...ended, input: customInput(input) }
+  return { ...ended, arguments: begun.type === 'tool_search_call' ? input : (streamed ?? JSON.stringify(input)) }
 }
 
 export function writeReply(reply: Reply, model: string, toolbox: Toolbox): JsonObject {
@@ -80,10 +88,7 @@ export function writeReply(reply: Reply, model: string, toolbox: Toolbox): JsonO
 }
 
 function itemFor(block: AssistantBlock, toolbox: Toolbox): Item | undefined {
-  if (block.type === 'tool_call') {
-    const begun = begunCall(block, toolbox)
-    return endedCall(begun, isCustom(begun) ? customInput(block.input) : JSON.stringify(block.input))
-  }
+  if (block.type === 'tool_call') return endedCall(begunCall(block, toolbox), block.input)
   if (block.type === 'opaque' || block.text === '') return undefined
   return endedProse(begunProse(block.type), prosePart(block.type, block.text))
 }

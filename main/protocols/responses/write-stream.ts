@@ -1,10 +1,11 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
+import { string } from '../loose.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import type { Failure, StreamWriter } from '../serving/face.ts'
 import { eventFrame } from '../serving/frames.ts'
 import { StreamedArguments } from '../serving/openai-answers.ts'
-import { customInput, type Toolbox } from './toolbox.ts'
+import type { Toolbox } from './toolbox.ts'
 import {
   begunCall,
   begunProse,
@@ -13,7 +14,6 @@ import {
   endedProse,
   endedResponse,
   failedResponse,
-  isCustom,
   type Item,
   prosePart,
 } from './write-reply.ts'
@@ -39,6 +39,8 @@ interface OpenItem {
   /** A delta's frame up to the text. */
   prefix: string
   arguments?: StreamedArguments
+  /** Only a function's arguments pass in pieces. Other calls are written once they are whole. */
+  waits?: boolean
 }
 
 export class EventWriter implements StreamWriter {
@@ -61,8 +63,7 @@ export class EventWriter implements StreamWriter {
     if (open === undefined) return ''
     if (event.type === 'block_end') return typeof open === 'string' ? '' : this.#finish(open, event.block)
     if (typeof open === 'string') return this.#startProse(event.index, open) + this.block(event)
-    // A custom tool's string can be taken out of its arguments only once they are whole.
-    return isCustom(open.item) ? '' : this.#delta(open, open.arguments?.next(event.delta) ?? event.delta)
+    return open.waits ? '' : this.#delta(open, open.arguments?.next(event.delta) ?? event.delta)
   }
 
   end(reply: Reply): string {
@@ -108,8 +109,10 @@ export class EventWriter implements StreamWriter {
       return ''
     }
     const item = begunCall(block, this.#toolbox)
-    const open = this.#add(index, item, isCustom(item) ? 'custom_tool_call_input' : 'function_call_arguments')
-    open.arguments = new StreamedArguments()
+    const isFunction = item.type === 'function_call'
+    const open = this.#add(index, item, isFunction ? 'function_call_arguments' : `${item.type}_input`)
+    if (isFunction) open.arguments = new StreamedArguments()
+    else open.waits = true
     return this.#itemEvent('added', open)
   }
 
@@ -153,11 +156,10 @@ export class EventWriter implements StreamWriter {
 
   #endCall(open: OpenItem, { input }: ToolCallBlock): string {
     const { item, output_index, events, address } = open
-    const custom = isCustom(item)
-    const rest = custom ? customInput(input) : (open.arguments?.last(input) ?? '')
-    const text = open.arguments?.text || rest
-    this.#output[output_index] = endedCall(item, text)
-    const whole = custom ? { input: text } : { name: item.name, arguments: text }
-    return this.#delta(open, rest) + this.#event(`${events}.done`, { ...address, ...whole })
+    const rest = open.arguments?.last(input)
+    const ended = (this.#output[output_index] = endedCall(item, input, open.arguments?.text))
+    if (item.type === 'tool_search_call') return ''
+    const whole = open.arguments ? { name: item.name, arguments: ended.arguments } : { input: ended.input }
+    return this.#delta(open, rest ?? string(ended.input)) + this.#event(`${events}.done`, { ...address, ...whole })
   }
 }
