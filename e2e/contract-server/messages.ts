@@ -68,6 +68,22 @@ function callsAreAnswered(turns: Turn[]): boolean {
   })
 }
 
+function callsEndTheirTurn(turns: Turn[]): boolean {
+  return turns
+    .map(contentOf)
+    .every((blocks) => blocks.at(-1)?.type !== 'text' || !blocks.some(({ type }) => type === 'tool_use'))
+}
+
+function prefillIsTrimmed(turns: Turn[]): boolean {
+  const [turn, block] = [turns.at(-1), contentOf(turns.at(-1)).at(-1)]
+  return turn?.role !== 'assistant' || block?.type !== 'text' || !/\s$/.test(block.text)
+}
+
+const inputSchema = object.refine(
+  ({ oneOf, allOf, anyOf }) => !oneOf && !allOf && !anyOf,
+  'input_schema does not support oneOf, allOf, or anyOf at the top level',
+)
+
 const body = z
   .strictObject({
     model: z.string().min(1),
@@ -80,7 +96,9 @@ const body = z
         'roles must alternate between "user" and "assistant", starting with "user"',
       )
       .refine(idsAreUnique, '`tool_use` ids must be unique')
-      .refine(callsAreAnswered, 'each `tool_use` block must have a `tool_result` block immediately after'),
+      .refine(callsAreAnswered, 'each `tool_use` block must have a `tool_result` block immediately after')
+      .refine(callsEndTheirTurn, '`tool_use` ids were found without `tool_result` blocks immediately after')
+      .refine(prefillIsTrimmed, 'final assistant content cannot end with trailing whitespace'),
     system: z.union([z.string(), z.array(textBlock)]).optional(),
     temperature: z.number().min(0).max(1).optional(),
     top_p: z.number().min(0).max(1).optional(),
@@ -101,7 +119,11 @@ const body = z
       .optional(),
     tools: z
       .array(
-        z.strictObject({ name: toolName, input_schema: object, ...known('type description strict cache_control') }),
+        z.strictObject({
+          name: toolName,
+          input_schema: inputSchema,
+          ...known('type description strict cache_control'),
+        }),
       )
       .optional(),
     tool_choice: z

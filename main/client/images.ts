@@ -1,23 +1,13 @@
+import { typeOfBase64 } from '#main/protocols/image-type.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock, Message } from '#shared/neutral.ts'
 import type { Settings } from '#shared/settings.ts'
 
+export { sniffImageType } from '#main/protocols/image-type.ts'
+
 export const MIB = 2 ** 20
 
 export type ImageLimits = Pick<Settings, 'max_image_mib' | 'max_images' | 'max_images_total_mib'>
-
-/** How each type's first bytes read, in hex. */
-const SIGNATURES = {
-  'image/jpeg': /^ffd8ff/,
-  'image/png': /^89504e470d0a1a0a/,
-  'image/gif': /^474946383[79]61/,
-  'image/webp': /^52494646.{8}57454250/,
-}
-
-export function sniffImageType(bytes: Uint8Array): string | undefined {
-  const start = Buffer.from(bytes.subarray(0, 12)).toString('hex')
-  return Object.entries(SIGNATURES).find(([, signature]) => signature.test(start))?.[0]
-}
 
 /** Each rule is applied to all of the images before the next, so the same images always get the same error. */
 export function checkImages(messages: readonly Message[], limits: ImageLimits): void {
@@ -41,5 +31,5 @@ function isValid({ source }: ImageBlock): boolean {
   if ('url' in source) return /^https?:$/.test(URL.parse(source.url)?.protocol ?? '')
   const { data, media_type } = source
   const isBase64 = data.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(data.replace(/==?$/, ''))
-  return isBase64 && sniffImageType(Buffer.from(data.slice(0, 16), 'base64')) === media_type
+  return isBase64 && typeOfBase64(data) === media_type
 }

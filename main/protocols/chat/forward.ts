@@ -1,27 +1,58 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects } from '../loose.ts'
+import { object, objects, string } from '../loose.ts'
 import type { OwnSettings } from '../serving/face.ts'
 import { withOwnSettings } from '../serving/openai-settings.ts'
 import { asObjects } from '../serving/shape.ts'
 import { tunedLimit } from '../serving/tuning.ts'
+import { SHORT_ID } from './mappings.ts'
 import type { ChatOptions } from './options.ts'
+import { BRIDGE } from './write-request.ts'
 
 type Own = OwnSettings<ChatOptions>
 
 export function forward(body: JsonObject, own: Own): JsonObject {
   const { token_field, stream_usage, reasoning_effort } = own.options
+  // A client that asked for a whole reply expects its usage, also where the model only streams.
+  const streamOptions = own.stream && !body.stream ? { include_usage: true } : body.stream_options
   const clientsField = body.max_completion_tokens ? 'max_completion_tokens' : 'max_tokens'
   return {
     ...withOwnSettings(body, own),
-    messages: asObjects(body.messages, 'messages').map((message) =>
-      message.role === 'assistant' ? assistantMessage(message, own) : message,
-    ),
+    messages: history(asObjects(body.messages, 'messages'), own),
     max_tokens: undefined,
     max_completion_tokens: undefined,
     [token_field ?? clientsField]: tunedLimit(body[clientsField], own),
     reasoning_effort: body.reasoning_effort ?? (body.reasoning ? undefined : reasoning_effort),
-    stream_options: stream_usage === false ? undefined : body.stream_options,
+    stream_options: stream_usage === false ? undefined : streamOptions,
   }
+}
+
+function history(sent: JsonObject[], own: Own): JsonObject[] {
+  const { assistant_after_tools, short_tool_ids } = own.options
+  const bridged = assistant_after_tools ? sent.flatMap(withBridge) : sent
+  const messages = short_tool_ids ? withShortIds(bridged) : bridged
+  return messages.map((message) => (message.role === 'assistant' ? assistantMessage(message, own) : message))
+}
+
+function withBridge(message: JsonObject, at: number, all: JsonObject[]): JsonObject[] {
+  const followsResult = message.role === 'user' && all[at - 1]?.role === 'tool'
+  return followsResult ? [{ role: 'assistant', content: BRIDGE }, message] : [message]
+}
+
+/** Ids that are too long are numbered in order, so that each stays the same as the history grows. */
+function withShortIds(messages: JsonObject[]): JsonObject[] {
+  const aliases = new Map<unknown, string>()
+  let numbered = 0
+  function alias(call: JsonObject): JsonObject {
+    if (SHORT_ID.test(string(call.id))) return call
+    const id = `id${String(++numbered).padStart(7, '0')}`
+    aliases.set(call.id, id)
+    return { ...call, id }
+  }
+  return messages.map((message) => {
+    const { tool_calls, tool_call_id } = message
+    if (tool_calls) return { ...message, tool_calls: objects(tool_calls).map(alias) }
+    return aliases.has(tool_call_id) ? { ...message, tool_call_id: aliases.get(tool_call_id) } : message
+  })
 }
 
 function assistantMessage(message: JsonObject, own: Own): JsonObject {

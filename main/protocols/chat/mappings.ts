@@ -4,6 +4,9 @@ import { count, object, sum } from '../loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 import { unlessEmpty } from '../sending/body.ts'
 
+/** The only form of a call's id that Mistral takes. */
+export const SHORT_ID = /^[A-Za-z0-9]{9}$/
+
 export const ENDINGS = new Map<unknown, Ending>([
   ['stop', 'stop'],
   ['length', 'max_tokens'],

@@ -1,6 +1,7 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { readDataPage } from '../model-page.ts'
 import type { Operation, Protocol } from '../protocol.ts'
+import { SHORT_ID } from './mappings.ts'
 import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { REMEDIES } from './remedies.ts'
@@ -42,7 +43,7 @@ export const chat: Protocol<ChatOptions> = {
     'conversation',
   ],
   end_marker: '[DONE]',
-  toolIdPattern: ({ short_tool_ids }) => (short_tool_ids ? /^[A-Za-z0-9]{9}$/ : /^.{1,40}$/),
+  toolIdPattern: ({ short_tool_ids }) => (short_tool_ids ? SHORT_ID : /^.{1,40}$/),
   path: (operation) => PATHS[operation] ?? '/chat/completions',
   encode: writeRequest,
   recognises,

@@ -3,11 +3,17 @@ import { type AssistantBlock, type ImageBlock, type ModelRequest, textOf, type U
 import type { Call } from '../protocol.ts'
 import { tokenLimit } from '../reasoning-budget.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
+import { withObjectSchema } from '../tool-schema.ts'
+import { noteUnsent } from '../unsent.ts'
 import type { ChatOptions } from './options.ts'
+
+/** For an endpoint that refuses a user's turn straight after a tool's result. */
+export const BRIDGE = 'Noted.'
 
 export function writeRequest(call: Call<ChatOptions>): JsonObject {
   const { request, model, options, stream } = call
   const { tools, tool_choice, json } = request
+  noteUnsent(call, ['top_k'])
   return {
     model,
     messages: writeMessages(request, options),
@@ -21,7 +27,7 @@ export function writeRequest(call: Call<ChatOptions>): JsonObject {
       (json.schema
         ? { type: 'json_schema', json_schema: { name: 'reply', schema: json.schema } }
         : { type: 'json_object' }),
-    tools: tools?.map((tool) => ({ type: 'function', function: tool })),
+    tools: tools?.map((tool) => ({ type: 'function', function: withObjectSchema(tool) })),
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', function: tool_choice } : tool_choice,
     parallel_tool_calls: tools && (request.parallel_tool_calls ?? options.parallel_tool_calls),
     stream: stream || undefined,
@@ -37,7 +43,7 @@ function writeMessages({ system, messages }: ModelRequest, options: ChatOptions)
   function flushUserTurn(): void {
     if (waiting.length === 0) return
     if (options.assistant_after_tools && written.at(-1)?.role === 'tool')
-      written.push(...assistantMessage([{ type: 'text', text: 'Noted.' }], options))
+      written.push(...assistantMessage([{ type: 'text', text: BRIDGE }], options))
     written.push({ role: 'user', content: userContent(waiting) })
     waiting = []
   }

@@ -19,12 +19,19 @@ export function readSchema(schema: JsonObject): JsonObject {
       read[name] = Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, readInner(inner)]))
     else if (name !== 'propertyOrdering' && name !== 'nullable' && key !== '__proto__') read[key] = value
   }
+  // Google writes the values of every enum as strings.
+  if (Array.isArray(read.enum) && (read.type === 'integer' || read.type === 'number'))
+    read.enum = read.enum.map(asNumeral)
   return schema.nullable === true ? orNull(read) : read
 }
 
 function readInner(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(readInner)
   return isObject(value) ? readSchema(value) : value
+}
+
+function asNumeral(value: unknown): unknown {
+  return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value
 }
 
 function readType(type: unknown): unknown {

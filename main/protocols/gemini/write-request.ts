@@ -13,6 +13,7 @@ export function writeRequest(call: Call<GeminiOptions>): JsonObject {
   const { request, options } = call
   const { system, tools, tool_choice, json } = request
   const budget = reasoningBudget(call)
+  if (tools && request.parallel_tool_calls === false) call.note?.('parallel_tool_calls')
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
     contents: writeContents(alternatingTurns(call)),

@@ -5,7 +5,7 @@ import { asObjects } from '../serving/shape.ts'
 import { AGENT_ANSWER_TOKENS, tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { isThinking } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
-import { MIN_BUDGET, planThinking } from './write-request.ts'
+import { MIN_BUDGET, planThinking } from './thinking.ts'
 
 type Own = OwnSettings<MessagesOptions>
 

@@ -55,6 +55,8 @@ function textOrDropped(block: JsonObject, dropped: Set<string>): TextBlock[] {
 
 function assistantBlocks(block: JsonObject, dropped: Set<string>): AssistantBlock[] {
   if (isThinking(block)) return []
+  if (block.type === 'compaction' && (block.content || block.encrypted_content))
+    throw badRequest('a compaction block stands for earlier turns, and cannot go to another protocol')
   if (block.type !== 'tool_use') return textOrDropped(block, dropped)
   const id = asName(block.id, 'tool_use.id')
   return [

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
+import { object } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import {
@@ -41,7 +42,7 @@ const CHOICE_TYPES = [...Object.values(TOOL_CHOICES), 'tool'] as const
 
 /** Adds the names of what it leaves out to `dropped`. */
 export function readRequest(body: JsonObject, dropped: Set<string>): ModelRequest {
-  if (body.container) throw badRequest('container is stored state, which cannot go to another protocol')
+  refuseStoredState(body)
   const output = optional(asObject, body.output_config, 'output_config') ?? {}
   const format = optional(asObject, output.format ?? body.output_format, 'output_config.format')
   const stop = optional(asStrings, body.stop_sequences, 'stop_sequences')
@@ -59,6 +60,13 @@ export function readRequest(body: JsonObject, dropped: Set<string>): ModelReques
     reasoning_effort: readEffort(optional(asObject, body.thinking, 'thinking'), output.effort, dropped),
     json: format && { schema: asObject(format.schema, 'output_config.format.schema') },
   }
+}
+
+/** Asking to create a thread is only a hint. A request that continues one holds just its newest turns. */
+function refuseStoredState({ container, thread }: JsonObject): void {
+  if (container) throw badRequest('container is stored state, which cannot go to another protocol')
+  if (object(thread).type === 'continue')
+    throw badRequest('thread is stored state, which cannot go to another protocol; send the whole conversation')
 }
 
 function readEffort(

@@ -4,6 +4,8 @@ import { object } from '../loose.ts'
 import type { Call } from '../protocol.ts'
 import { tokenLimit } from '../reasoning-budget.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
+import { withObjectSchema } from '../tool-schema.ts'
+import { noteUnsent } from '../unsent.ts'
 import type { ResponsesOptions } from './options.ts'
 
 /** OpenAI refuses a lower limit. */
@@ -12,17 +14,18 @@ export const MIN_OUTPUT_TOKENS = 16
 export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
   const { request, model, options, stream } = call
   const { tools, tool_choice, json, reasoning_effort: effort } = request
+  noteUnsent(call, ['top_k', 'stop'])
   const limit = tokenLimit(call)
   const reasons = effort !== undefined && effort !== 'none'
   const offered = [
-    ...(tools ?? []).map((tool) => ({ type: 'function', ...tool, strict: tool.strict ?? false })),
+    ...(tools ?? []).map((tool) => ({ type: 'function', ...withObjectSchema(tool), strict: tool.strict ?? false })),
     ...(options.hosted_tools ?? []),
   ]
   return {
     model,
     instructions: request.system || undefined,
     input: request.messages.flatMap(writeItems),
-    max_output_tokens: limit && Math.max(limit, MIN_OUTPUT_TOKENS),
+    max_output_tokens: limit === undefined ? undefined : Math.max(limit, MIN_OUTPUT_TOKENS),
     temperature: request.temperature,
     top_p: request.top_p,
     reasoning: effort && { effort, summary: reasons ? 'auto' : undefined },

@@ -36,7 +36,7 @@ const requests = fc
   })
   .map(({ first, rounds, ...settings }) => ({
     ...settings,
-    tools: [{ name: 'look', description: 'Looks', parameters: { type: 'object' } }],
+    tools: [{ name: 'look', description: 'Looks', parameters: { type: 'object', properties: {} } }],
     messages: [
       { role: 'user', content: [said(first)] },
       ...rounds.flatMap(({ text, inputs, result, next }, turn) => {
@@ -82,7 +82,7 @@ beforeAll(async () => {
 })
 afterAll(() => void server.close())
 
-const STRICT = { name: 'look', strict: true, parameters: { type: 'object' } }
+const STRICT = { name: 'look', strict: true, parameters: { type: 'object', properties: {} } }
 
 async function throughChatSdk() {
   const tools = [{ type: 'function' as const, function: STRICT }]

@@ -1,0 +1,29 @@
+import type { JsonObject } from '#shared/json.ts'
+import type { Call } from '../protocol.ts'
+import { reasoningBudget } from '../reasoning-budget.ts'
+import { EFFORTS } from './mappings.ts'
+import type { MessagesOptions } from './options.ts'
+
+export const MIN_BUDGET = 1024
+
+interface Thinking {
+  thinking?: JsonObject
+  effort?: string
+  budget?: number
+}
+
+/** Empty where the model is left to its default, and where Anthropic would refuse the thinking that was asked for. */
+export function planThinking(call: Call<MessagesOptions>, isMidLoop: boolean): Thinking {
+  const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = call.request
+  const wanted = reasoningBudget(call)
+  if (reasoning_effort === 'none' || call.options.reasoning_budget === 0) return { thinking: { type: 'disabled' } }
+  // Anthropic refuses thinking beside a forced tool.
+  if (wanted === undefined || tool_choice === 'required' || typeof tool_choice === 'object') return {}
+  if (call.options.thinking_style === 'adaptive') {
+    const effort = reasoning_effort && EFFORTS[reasoning_effort]
+    return { thinking: { type: 'adaptive', display: 'summarized' }, effort, budget: wanted }
+  }
+  if (max_output_tokens <= MIN_BUDGET || isMidLoop) return {}
+  const budget = Math.max(wanted, MIN_BUDGET)
+  return { thinking: { type: 'enabled', budget_tokens: budget }, budget }
+}
