@@ -78,7 +78,7 @@ export async function hasEnabledChatModel(db: Db, workspace: string): Promise<bo
 }
 
 export async function insertModel(db: Db, model: ModelConfig): Promise<void> {
-  if (model.is_default) await refuseIfPaused(db, model)
+  if (model.is_default) await refuseIfPaused(db, model.tenant_id, [model])
   await db.insertInto('model_configs').values(encode(model)).execute()
   await auditNewModel(db, model)
 }
@@ -93,7 +93,7 @@ export async function refusePausedMove(
   // Only first activation, which a pause allows, makes the default of a model that was not enabled.
   const becomesDefault = after.is_default && !before.is_default && before.enabled
   if (becomesDefault || (moves && (after.is_default || (await routeIdsOf(db, before)).length > 0))) {
-    await refuseIfPaused(db, after)
+    await refuseIfPaused(db, after.tenant_id, [after])
   }
 }
 

@@ -74,9 +74,14 @@ export async function deleteRollout(db: Db, { tenant_id, api_protocol, endpoint_
     .execute()
 }
 
-export async function refuseIfPaused(db: Db, model: Located, field: string | null = null): Promise<void> {
-  const [rollout] = await listRollouts(db, placeOf(model))
-  if (rollout?.pause) throw new ModelbayError('MODEL_ROLLOUT_PAUSED', { field, api_protocol: model.api_protocol })
+export async function refuseIfPaused(
+  db: Db,
+  tenant_id: string,
+  models: Located[],
+  field: string | null = null,
+): Promise<void> {
+  const paused = (await listPaused(db, tenant_id)).find((place) => models.some((model) => isAt(place, placeOf(model))))
+  if (paused) throw new ModelbayError('MODEL_ROLLOUT_PAUSED', { field, api_protocol: paused.api_protocol })
 }
 
 /** When a process last took the guard's turn. */

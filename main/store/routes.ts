@@ -66,13 +66,11 @@ export async function leaveRoutes(db: Db, model: ModelConfig): Promise<void> {
 async function replaceMembers(db: Db, route: Route): Promise<AuditChange[]> {
   const before = await membersOf(db, route)
   await db.deleteFrom('route_members').where('route_id', '=', route.id).execute()
-  for (const [position, model_id] of route.member_ids.entries()) {
-    await db.insertInto('route_members').values({ route_id: route.id, position, model_id }).execute()
-  }
+  const rows = route.member_ids.map((model_id, position) => ({ route_id: route.id, position, model_id }))
+  if (rows.length > 0) await db.insertInto('route_members').values(rows).execute()
   const after = await membersOf(db, route)
-  for (const member of after) {
-    if (!before.some(({ id }) => id === member.id)) await refuseIfPaused(db, member, 'members')
-  }
+  const joining = after.filter((member) => !before.some(({ id }) => id === member.id))
+  await refuseIfPaused(db, route.tenant_id, joining, 'members')
   return changeOf('members', namesOf(before), namesOf(after))
 }
 
