@@ -26,6 +26,7 @@ export type Topic =
   | 'verification'
   | 'replies'
   | 'backups'
+  | 'transfer'
   | 'conversations'
   | 'workspaces'
   | 'keys'

@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Progress } from './backups.ts'
 import type { ErrorInfo } from './errors.ts'
 import { inWorkspace } from './inputs.ts'
 import type { ModelView } from './models.ts'
@@ -46,5 +47,9 @@ export const transferContract = {
   importFile: oc
     .input(aFile.extend({ dry_run: z.boolean(), tenant: z.string().optional(), app_secret: z.string().optional() }))
     .output(type<ImportReport>()),
+  /** Of the import or dry run that is under way, if any. The `transfer` topic says when it moves. */
+  importProgress: oc.input(inWorkspace).output(type<Progress | null>()),
+  /** Makes `importFile` fail with `MODEL_CANCELLED`, unless it is too late. */
+  stopImport: oc.input(inWorkspace).output(type<void>()),
   exportFile: oc.input(aFile.extend({ format: z.enum(EXPORT_FORMATS) })).output(type<ExportReport>()),
 }

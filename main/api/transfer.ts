@@ -6,6 +6,8 @@ export function transferRouter({ transfer }: App): Router<typeof transferContrac
   const on = implement(transferContract)
   return {
     importFile: on.importFile.handler(({ input }) => transfer.importFile(input)),
-    exportFile: on.exportFile.handler(({ input }) => transfer.exportFile(input)),
+    importProgress: on.importProgress.handler(({ input }) => transfer.importProgress(input.workspace)),
+    stopImport: on.stopImport.handler(({ input }) => transfer.stopImport(input.workspace)),
+    exportFile: on.exportFile.handler(({ input, signal }) => transfer.exportFile(input, signal)),
   }
 }

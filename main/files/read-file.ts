@@ -9,7 +9,7 @@ export function readStart(path: string, limit: number, field: string): Promise<B
   })
 }
 
-const MAX_TEXT_MIB = 10
+export const MAX_TEXT_MIB = 10
 export const MAX_TEXT_BYTES = MAX_TEXT_MIB * 2 ** 20
 
 export async function readTextFile(path: string, field: string): Promise<string> {

@@ -63,8 +63,8 @@ export class Store {
   }
 
   /**
-   * Runs `change` in one transaction, holding the write lock of all processes. It must await nothing but queries on the
-   * `db` that it is given: going back to the store would wait for this very transaction.
+   * Runs `change` in one transaction, holding the write lock of all processes. It must query only the `db` that it is
+   * given, and wait for nothing slow: going back to the store would wait for this very transaction.
    */
   async write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
     try {

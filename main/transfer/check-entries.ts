@@ -5,6 +5,7 @@ import type { Vault } from '#main/secrets/vault.ts'
 import type { StoredCredentials } from '#main/store/schema.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { type Candidate, type Entry, leftOut } from './contents.ts'
+import type { Pace } from './pace.ts'
 
 export interface Checked extends Omit<Candidate, 'input'> {
   fields: ModelFields
@@ -17,10 +18,12 @@ export interface Checked extends Omit<Candidate, 'input'> {
 export async function checkEntries(
   vault: Vault,
   entries: Entry[],
+  pace: Pace,
 ): Promise<{ checked: Checked[]; invalid: LeftOut[] }> {
   const checked: Checked[] = []
   const invalid: LeftOut[] = []
   for (const entry of entries) {
+    await pace.step()
     try {
       const { input, ...rest } = entry.read()
       const fields = readFields(input)

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
+import { MAX_TEXT_BYTES, MAX_TEXT_MIB } from '#main/files/read-file.ts'
 import { replaceFile } from '#main/files/replace-file.ts'
 import { viewOf } from '#main/models/view.ts'
 import { protocolOf } from '#main/protocols/table.ts'
@@ -10,6 +11,7 @@ import type { ExportReport, LeftOut } from '#shared/transfer.ts'
 import { fault, labelOf, leftOut, type Outgoing } from './contents.ts'
 import { writeLiteLlm } from './litellm/write-config.ts'
 import { writeModelbayJson } from './modelbay-json.ts'
+import type { Pace } from './pace.ts'
 import type { ExportRequest, TransferParts } from './transfer.ts'
 import { secretsOf, withoutSecrets } from './without-secrets.ts'
 
@@ -18,6 +20,7 @@ const WRITERS = { modelbay: writeModelbayJson, litellm: writeLiteLlm }
 export async function exportFile(
   parts: TransferParts,
   { workspace, path, format }: ExportRequest,
+  pace: Pace,
 ): Promise<ExportReport> {
   const { store, vault, platform } = parts
   const stored = await store.read(async (db) => {
@@ -29,6 +32,7 @@ export async function exportFile(
   const notes: LeftOut[] = []
 
   for (const model of stored.models) {
+    await pace.step()
     try {
       protocolOf(model.api_protocol)
       if (format === 'litellm' && isDemo(model.base_url)) throw fault('base_url', 'demo_stays')
@@ -48,6 +52,9 @@ export async function exportFile(
   }
 
   const written = WRITERS[format](outgoing)
+  if (Buffer.byteLength(written.text) > MAX_TEXT_BYTES)
+    notes.unshift(leftOut(basename(path), fault('path', 'too_large_to_import', { max: MAX_TEXT_MIB })))
+  await pace.pause()
   await replaceFile(path, written.text, platform.home)
   return {
     path: resolve(path),

@@ -144,3 +144,15 @@ test('an export replaces a file, but nothing in the data folder, even through a 
     })
   }
 })
+
+test('an export that is too large to import again says so', async () => {
+  const desk = await openDesk()
+  const protocol_options = { extra_body: { notes: 'x'.repeat(60_000) } }
+  const model = { name: 'm', api_protocol: 'openai_chat_completions', base_url: 'https://relay.example', model: 'm' }
+  await desk.app.models.create(workspace, { ...model, protocol_options, no_key: true })
+  expect((await desk.exportText('modelbay')).report.notes).toEqual([])
+
+  const ids = Array.from({ length: 180 }, (_, nth) => `m${nth}`)
+  await desk.app.fleet.addMany(workspace, { name: 'm' }, ids)
+  expect(reasons((await desk.exportText('modelbay')).report.notes)).toEqual(['file: too_large_to_import'])
+})

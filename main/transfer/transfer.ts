@@ -2,7 +2,9 @@ import type { Changes } from '#main/events/changes.ts'
 import type { Platform } from '#main/platform.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Store } from '#main/store/store.ts'
+import type { Progress } from '#shared/backups.ts'
 import type { ExportFormat, ExportReport, ImportReport } from '#shared/transfer.ts'
+import { Pace } from './pace.ts'
 
 export interface TransferParts {
   store: Store
@@ -28,18 +30,38 @@ export interface ExportRequest {
 /** Moves models and routes in and out. The formats load on first use, since most commands never need them. */
 export class Transfer {
   readonly #parts: TransferParts
+  readonly #imports = new Set<{ workspace: string; stopping: AbortController; pace: Pace }>()
 
   constructor(parts: TransferParts) {
     this.#parts = parts
   }
 
   async importFile(request: ImportRequest): Promise<ImportReport> {
-    const { importFile } = await import('./import-file.ts')
-    return importFile(this.#parts, request)
+    const stopping = new AbortController()
+    const pace = new Pace(stopping.signal, () => this.#parts.changes.announce('transfer'))
+    const underWay = { workspace: request.workspace, stopping, pace }
+    this.#imports.add(underWay)
+    try {
+      const { importFile } = await import('./import-file.ts')
+      return await importFile(this.#parts, request, pace)
+    } finally {
+      this.#imports.delete(underWay)
+    }
   }
 
-  async exportFile(request: ExportRequest): Promise<ExportReport> {
+  /** Null until a file has been read, since its size is not known before. */
+  importProgress(workspace: string): Progress | null {
+    const progress = [...this.#imports].find((one) => one.workspace === workspace)?.pace.progress
+    return progress?.total ? progress : null
+  }
+
+  /** The import itself says whether this came in time: it fails as cancelled and adds nothing, or it reports as usual. */
+  stopImport(workspace: string): void {
+    for (const one of this.#imports) if (one.workspace === workspace) one.stopping.abort()
+  }
+
+  async exportFile(request: ExportRequest, signal?: AbortSignal): Promise<ExportReport> {
     const { exportFile } = await import('./export-file.ts')
-    return exportFile(this.#parts, request)
+    return exportFile(this.#parts, request, new Pace(signal))
   }
 }

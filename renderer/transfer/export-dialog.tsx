@@ -16,7 +16,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }): ReactNode {
     <SaveDialog
       title={t('transfer.export.title', { workspace })}
       suggestedName={FILE_NAMES[format]}
-      write={(path) => api.transfer.exportFile({ workspace, format, path })}
+      write={(path, signal) => api.transfer.exportFile({ workspace, format, path }, { signal })}
       headline={({ models, routes }) =>
         t('transfer.export.done', {
           models: t('workspaces.models', { count: models }),

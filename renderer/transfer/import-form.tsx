@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { type ReactNode, Suspense, useState } from 'react'
+import { type ReactNode, Suspense, useEffect, useEffectEvent, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { queryClient } from '#renderer/core/queries.ts'
@@ -11,8 +11,8 @@ import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { PathField } from '#renderer/ui/path-field.tsx'
-import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { ImportReport } from '#shared/transfer.ts'
+import { ImportProgress } from './import-progress.tsx'
 import { AddedLists, LeftOutLists } from './report-lists.tsx'
 
 interface Source {
@@ -41,6 +41,10 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       onImported(report)
     },
   })
+  const { mutate: stop } = useMutation({ mutationFn: () => api.transfer.stopImport({ workspace }) })
+  const stopOnClose = useEffectEvent(() => run.isPending && stop())
+  useEffect(() => () => void stopOnClose(), [])
+  const isStopped = errorInfoOf(run.error)?.code === 'MODEL_CANCELLED'
   const report = previewed?.source.path === source.path ? previewed.report : undefined
   // Only what has been previewed, exactly, can be imported.
   const ready = previewed?.source === source ? report : undefined
@@ -67,7 +71,9 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       onSubmit={() => run.mutate({ from: source, dry_run: !ready })}
       status={
         busy ? (
-          <Status {...BUSY}>{busy}</Status>
+          <ImportProgress label={busy} />
+        ) : isStopped ? (
+          <p className="text-muted">{t('transfer.import.stopped')}</p>
         ) : (
           ready && (
             <p className="text-muted">
@@ -82,7 +88,7 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       }
       buttons={
         <>
-          <Button onClick={onClose}>{t('common.cancel')}</Button>
+          <Button onClick={busy ? () => stop() : onClose}>{t(busy ? 'transfer.import.stop' : 'common.cancel')}</Button>
           <Button type="submit" variant="primary" disabledReason={busy || lacking()}>
             {t(ready ? 'transfer.import.submit' : 'transfer.import.preview')}
           </Button>
@@ -123,7 +129,7 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
           )}
         </Field>
       )}
-      {!secretAtFault && <ErrorNotice error={run.error} />}
+      {!secretAtFault && !isStopped && <ErrorNotice error={run.error} />}
       {report && (
         <Suspense>
           <AddedLists report={report} />
