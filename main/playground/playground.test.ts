@@ -1,10 +1,13 @@
+import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { afterAll, beforeEach, expect, test } from 'vitest'
 import { PROTOCOL_IDS, type RecordedRequest, type Scripted, startContractServer } from '#e2e/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { createApp } from '#main/app.ts'
 import { STORE_FILE } from '#main/store/store.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import { textOf } from '#shared/neutral.ts'
@@ -70,22 +73,64 @@ async function follow(id: string, isReached: (answers: Answer[], all: Conversati
   throw new Error('The events ended early.')
 }
 
+/** Both follow the store, as hosts that stay up do. */
+async function otherProcess() {
+  const other = await createApp(core.app.platform)
+  for (const app of [core.app, other]) app.followStore()
+  return { playground: other.playground, [Symbol.asyncDispose]: () => other.close() }
+}
+
 const until = (id: string, status: Answer['status']) => follow(id, (all) => all.every((one) => one.status === status))
 const untilText = (id: string, text: string) => follow(id, (all) => all.every((one) => textOf(one.arriving) === text))
 
-test('another process reads a saved conversation, and reads an answer left running as interrupted', async () => {
-  script({ answer: { text: 'One.' } }, { end: 'hang' })
+test('another process shows an answer as running, adds nothing meanwhile, and can stop it', async () => {
+  script({ answer: { text: 'One.' } }, { answer: { text: 'Half way there' }, after: 'way', end: 'hang' })
   const key = await send('First')
   await until(key.id, 'completed')
   await send('Second', {}, key)
-  const other = await createApp(core.app.platform)
+  await untilText(key.id, 'Half way')
+  await using other = await otherProcess()
   const { state, answer } = await follow(key.id, () => true, other.playground)
-  await other.close()
   expect(state.turns.map(({ text }) => text)).toEqual(['First', 'Second'])
   expect(said(state.turns[0]!.answers[0]!)).toBe('One.')
-  expect(answer).toMatchObject({ status: 'failed', error: { reason: 'answer_interrupted' } })
-  await expect(send('Third', {}, key)).rejects.toMatchObject({ details: { reason: 'conversation_busy' } })
+  expect(answer).toMatchObject({ status: 'running', error: null })
+  for (const one of [playground, other.playground]) {
+    const third = one.send({ ...key, setup: SETUP, text: 'Third', images: [] })
+    await expect(third).rejects.toMatchObject({ details: { reason: 'conversation_busy' } })
+  }
+
+  const ended = follow(key.id, ([one]) => textOf(one!.arriving) === 'Half way', other.playground)
+  await other.playground.stop(key)
+  await asked()[1]!.closed
+  expect((await ended).answer.status).toBe('cancelled')
+})
+
+test('a watcher hears that another process deleted its conversation', async () => {
+  const key = await send('First')
+  await until(key.id, 'completed')
+  await using other = await otherProcess()
+  const events = await other.playground.watch(key)
+  await playground.remove(key)
+  expect((await Array.fromAsync(events)).at(-1)).toEqual({ type: 'deleted' })
+})
+
+test.each([
+  ['has ended', () => ({ pid: spawnSync(process.execPath, ['--version']).pid, started_at: Date.now() })],
+  ['had the number of this one', () => ({ pid: process.pid, started_at: Date.now() })],
+  ['ran before the machine started', () => ({ pid: process.ppid, started_at: 0 })],
+  ['left no mark', () => undefined],
+])('an answer reads as interrupted where its process %s', async (_, ownerOf) => {
+  const key = await send('First')
+  const { answer } = await until(key.id, 'completed')
   await playground.stop(key)
+  const error = new ModelbayError('MODEL_STREAM_INTERRUPTED', { reason: 'answer_interrupted' }).toJSON()
+  const left = JSON.stringify({ ...answer, status: 'failed', error, owner: ownerOf() })
+  const sqlite = new Sqlite(join(core.home, STORE_FILE))
+  sqlite.prepare('UPDATE conversation_answers SET answer_json = ? WHERE id = ?').run(left, answer.id)
+  sqlite.close()
+  const read = await follow(key.id, () => true)
+  expect(read.answer).toMatchObject({ status: 'failed', error: { reason: 'answer_interrupted' } })
+  expect(read.answer).not.toHaveProperty('owner')
 })
 
 test('quitting keeps what had arrived', async () => {

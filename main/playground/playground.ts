@@ -16,6 +16,7 @@ import {
   updateTitle,
 } from '#main/store/conversations.ts'
 import type { Store } from '#main/store/store.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
 import type {
   Answer,
@@ -26,13 +27,13 @@ import type {
   Setup,
   Turn,
 } from '#shared/playground.ts'
-import { AnswerRun, newAnswer, type Prepared } from './answer-run.ts'
-import { Feed } from './feed.ts'
+import { AnswerRun, type Prepared } from './answer-run.ts'
+import { Audience } from './audience.ts'
 import { type FetchedImage, fetchImage, readImageAddress } from './fetch-image.ts'
-import { historyFor } from './history.ts'
-import { planAnswer } from './plan.ts'
+import { isUnderWay, marked, stopElsewhere, unmarked } from './owner.ts'
+import { prepare } from './prepare.ts'
 import { refusal } from './refusal.ts'
-import { askForTitle, firstWords } from './title.ts'
+import { askForTitle, openingTitle } from './title.ts'
 
 export interface PlaygroundParts {
   store: Store
@@ -62,12 +63,18 @@ export class Playground {
   readonly #parts: PlaygroundParts
   /** By answer. An answer stays here until its end has been saved. */
   readonly #live = new Map<string, Live>()
-  readonly #feeds = new Map<Feed, string>()
+  readonly #audience = new Audience()
   readonly #closing = new AbortController()
   #queue: Promise<unknown> = Promise.resolve()
 
   constructor(parts: PlaygroundParts) {
     this.#parts = parts
+    parts.changes.subscribe(({ topic }) => {
+      if (topic !== 'store') return
+      const keys = [...this.#audience.watched, ...Array.from(this.#live.values(), ({ key }) => key)]
+      // A store that cannot be read is reported by whatever the user asks for next.
+      for (const key of new Map(keys.map((one) => [one.id, one])).values()) this.#catchUp(key).catch(() => {})
+    })
   }
 
   list(workspace: string): Promise<ConversationSummary[]> {
@@ -78,10 +85,7 @@ export class Playground {
     return this.#inOrder(async () => {
       const stored = await this.#read(key)
       // Nothing is awaited from here on, so no delta can fall between the snapshot and the subscription.
-      const feed: Feed = new Feed(signal, () => this.#feeds.delete(feed))
-      feed.push({ type: 'conversation', conversation: this.#withLiveAnswers(stored) })
-      this.#feeds.set(feed, key.id)
-      return feed.events()
+      return this.#audience.join(key, this.#withLiveAnswers(stored), signal)
     })
   }
 
@@ -96,16 +100,18 @@ export class Playground {
       const turn: Turn = { id: randomUUID(), text, images, answers: [] }
       const turns = [...(earlier?.turns ?? []), turn]
       const columns = await Promise.all(
-        setup.models.map((name, column) => this.#prepare(workspace, { setup, turns }, column, name, randomUUID())),
+        setup.models.map((name, column) =>
+          prepare(this.#parts, workspace, { setup, turns }, column, name, randomUUID()),
+        ),
       )
       turn.answers = columns.map(({ answer }) => answer)
       const title = earlier?.title ?? openingTitle(turn)
       await this.#parts.store.write(async (db) => {
         if (!earlier) await insertConversation(db, key, title)
-        await appendTurn(db, key, setup, turn)
+        await appendTurn(db, key, setup, { ...turn, answers: turn.answers.map(marked) })
       })
-      this.#publish(key.id, { type: 'details', title, setup })
-      this.#publish(key.id, { type: 'turn', turn })
+      this.#audience.publish(key.id, { type: 'details', title, setup })
+      this.#audience.publish(key.id, { type: 'turn', turn })
       this.#parts.changes.announce('conversations')
       const started = columns.map((column) => this.#start(key, column))
       if (!earlier) this.#nameAfter(started, text)
@@ -124,10 +130,10 @@ export class Playground {
       const column = turn.answers.indexOf(old)
       // The setup is the last turn's. It has the route's name, where the old answer has a member's.
       const name = conversation.setup.models[column] ?? old.model_name
-      const prepared = await this.#prepare(key.workspace, conversation, column, name, answer_id)
+      const prepared = await prepare(this.#parts, key.workspace, conversation, column, name, answer_id)
       const { answer } = prepared
-      await this.#parts.store.write((db) => updateAnswer(db, answer))
-      this.#publish(key.id, { type: 'answer', answer })
+      await this.#parts.store.write((db) => updateAnswer(db, marked(answer)))
+      this.#audience.publish(key.id, { type: 'answer', answer })
       const started = this.#start(key, prepared)
       if (conversation.turns.length === 1 && conversation.title === openingTitle(turn)) {
         this.#nameAfter([started], turn.text)
@@ -137,7 +143,10 @@ export class Playground {
 
   /** Resolves once the answers have ended, so that the next message can be sent at once. */
   async stop(key: ConversationKey, answer_id?: string): Promise<void> {
-    await stopAll(await this.#inOrder(async () => this.#liveIn(key, answer_id)))
+    const own = await this.#inOrder(async () => this.#liveIn(key, answer_id))
+    if (own.length > 0) return stopAll(own)
+    await this.#parts.store.write((db) => stopElsewhere(db, key, answer_id))
+    await this.#catchUp(key)
   }
 
   decide(key: ConversationKey, answer_id: string, decisions: Decision[]): void {
@@ -152,8 +161,7 @@ export class Playground {
       await stopAll(this.#liveIn(key))
       await eraseConversation(this.#parts.store, key)
       for (const { run } of this.#liveIn(key)) this.#live.delete(run.answer.id)
-      this.#publish(key.id, { type: 'deleted' })
-      for (const [feed, id] of this.#feeds) if (id === key.id) feed.end()
+      this.#audience.publish(key.id, { type: 'deleted' })
       this.#parts.changes.announce('conversations')
     })
   }
@@ -170,29 +178,25 @@ export class Playground {
     this.#closing.abort()
     await this.#inOrder(() => stopAll([...this.#live.values()]))
     await this.#queue
-    for (const feed of this.#feeds.keys()) feed.end()
+    this.#audience.dismiss()
   }
 
-  async #prepare(
-    workspace: string,
-    { setup, turns }: Pick<Conversation, 'setup' | 'turns'>,
-    column: number,
-    model_name: string,
-    id: string,
-  ): Promise<Prepared> {
-    const routes = await this.#parts.routes.list(workspace)
-    const route = routes.find(({ name }) => name === model_name)
-    const members = route?.members ?? []
-    const plan = await planAnswer(setup, historyFor(turns, column, model_name, ...members.map(({ name }) => name)))
-    await this.#parts.client.check({ ...plan.request, tools: plan.own_tools })
-    // A route has no protocol until a member answers.
-    const api_protocol = route ? '' : (await this.#parts.models.get(workspace, { name: model_name })).api_protocol
-    return { answer: newAnswer({ id, model_name, api_protocol }), plan, members }
+  /** Follows what another process did to a conversation. */
+  #catchUp(key: ConversationKey): Promise<void> {
+    return this.#inOrder(async () => {
+      const stored = await this.#read(key).catch((error: unknown) => {
+        if (!(error instanceof ModelbayError) || error.code !== 'INPUT_INVALID') throw error
+      })
+      const running = stored?.turns.at(-1)?.answers.map(unmarked).filter(isUnderWay)
+      for (const { run } of this.#liveIn(key)) if (!running?.some(({ id }) => id === run.answer.id)) run.stop()
+      if (stored) this.#audience.refresh(this.#withLiveAnswers(stored))
+      else this.#audience.publish(key.id, { type: 'deleted' })
+    })
   }
 
   #start(key: ConversationKey, prepared: Prepared): Live {
     const run: AnswerRun = new AnswerRun(prepared, {
-      publish: (event) => this.#publish(key.id, event),
+      publish: (event) => this.#audience.publish(key.id, event),
       save: () => void this.#inOrder(() => this.#save(run)),
     })
     const live = { key, run, done: run.run(this.#parts.client, key.workspace) }
@@ -204,7 +208,7 @@ export class Playground {
     const { answer } = run
     if (this.#live.get(answer.id)?.run !== run) return
     try {
-      await this.#parts.store.write((db) => updateAnswer(db, answer))
+      await this.#parts.store.write((db) => updateAnswer(db, marked(answer)))
       if (!isUnderWay(answer)) this.#live.delete(answer.id)
     } catch (error) {
       // A round that was not saved is saved with the next. An end that was not stays in memory, and says so.
@@ -226,7 +230,7 @@ export class Playground {
       await this.#inOrder(async () => {
         await store.write((db) => updateTitle(db, key.id, title))
         const { setup } = await store.read((db) => readDetails(db, key))
-        this.#publish(key.id, { type: 'details', title, setup })
+        this.#audience.publish(key.id, { type: 'details', title, setup })
         changes.announce('conversations')
       })
     }
@@ -238,7 +242,7 @@ export class Playground {
   }
 
   #withLiveAnswers(stored: Conversation): Conversation {
-    const current = (answer: Answer): Answer => this.#live.get(answer.id)?.run.answer ?? answer
+    const current = (answer: Answer): Answer => this.#live.get(answer.id)?.run.answer ?? unmarked(answer)
     return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: turn.answers.map(current) })) }
   }
 
@@ -248,25 +252,12 @@ export class Playground {
     )
   }
 
-  #publish(conversation_id: string, event: ConversationEvent): void {
-    for (const [feed, id] of this.#feeds) if (id === conversation_id) feed.push(event)
-  }
-
   /** Work that spans the store and memory runs one piece at a time, so that none sees another's half. */
   #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(work)
     this.#queue = result.catch(() => {})
     return result
   }
-}
-
-function isUnderWay({ status }: Answer): boolean {
-  return status === 'running' || status === 'waiting'
-}
-
-/** A message that is only an image has no first words. */
-function openingTitle({ text, answers }: Turn): string {
-  return firstWords(text) || answers.map(({ model_name }) => model_name).join(', ')
 }
 
 async function stopAll(answers: Live[]): Promise<void> {

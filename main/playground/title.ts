@@ -1,6 +1,6 @@
 import type { Client } from '#main/client/client.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
-import type { Answer } from '#shared/playground.ts'
+import type { Answer, Turn } from '#shared/playground.ts'
 
 const TITLE_LENGTH = 60
 const EXCERPT_LENGTH = 1000
@@ -11,7 +11,7 @@ export const TITLE_TASK =
   'Write a title of at most six words for this conversation, in its language. Reply with the title alone.'
 
 /** The beginning of `text`, on one line. */
-export function firstWords(text: string): string {
+function firstWords(text: string): string {
   const line = clip(text.trim(), EXCERPT_LENGTH)
     .replaceAll(/[\s\p{Cc}]+/gu, ' ')
     .trim()
@@ -43,4 +43,9 @@ export async function askForTitle(
 
 function clip(text: string, length: number): string {
   return text.slice(0, length).toWellFormed()
+}
+
+/** A message that is only an image has no first words. */
+export function openingTitle({ text, answers }: Turn): string {
+  return firstWords(text) || answers.map(({ model_name }) => model_name).join(', ')
 }

@@ -1,0 +1,47 @@
+// The store keeps an unfinished answer as interrupted. A mark beside it says which process is still working on it.
+import { uptime } from 'node:os'
+import { type ConversationKey, readConversation, updateAnswer } from '#main/store/conversations.ts'
+import type { Db } from '#main/store/schema.ts'
+import type { Answer } from '#shared/playground.ts'
+
+/** The time tells a process from an earlier one that had its number. */
+interface Owner {
+  pid: number
+  started_at: number
+}
+
+type Marked = Answer & { owner?: Owner }
+
+const SELF: Owner = { pid: process.pid, started_at: performance.timeOrigin }
+
+export function isUnderWay({ status }: Answer): boolean {
+  return status === 'running' || status === 'waiting'
+}
+
+export function marked(answer: Answer): Marked {
+  return isUnderWay(answer) ? { ...answer, owner: SELF } : answer
+}
+
+/** A stored answer as it now stands. */
+export function unmarked({ owner, ...answer }: Marked): Answer {
+  return owner && isAlive(owner) ? { ...answer, status: 'running', error: null } : answer
+}
+
+/** Ends answers in the store, where the process that runs them will see it. */
+export async function stopElsewhere(db: Db, key: ConversationKey, answer_id?: string): Promise<void> {
+  const { turns } = await readConversation(db, key)
+  for (const answer of turns.at(-1)?.answers.map(unmarked).filter(isUnderWay) ?? []) {
+    if (!answer_id || answer.id === answer_id) await updateAnswer(db, { ...answer, status: 'cancelled' })
+  }
+}
+
+function isAlive({ pid, started_at }: Owner): boolean {
+  if (pid === SELF.pid) return started_at === SELF.started_at
+  if (started_at < Date.now() - uptime() * 1000) return false
+  try {
+    // Signal 0 only asks whether the process exists.
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
