@@ -79,10 +79,8 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await expect(field(ui, 'Scheduled retest')).toHaveValue('')
   await field(ui, 'Scheduled retest').selectOption('24')
   await ui.evaluate(() => (location.hash = '#/settings/guard'))
-  // The panel moves the focus as it closes.
-  await expect(ui.getByRole('dialog')).toHaveCount(0)
   await field(ui, 'Lowest success rate (%)').fill('97.5')
-  await field(ui, 'Lowest success rate (%)').press('Enter')
+  await ui.keyboard.press('Enter')
   await expect(ui.getByText('Thresholds saved')).toBeVisible()
   await ui.evaluate(() => (location.hash = '#/activity/audit'))
   await expect(ui.getByRole('row', { name: '98 → 97.5' })).toBeVisible()

@@ -25,7 +25,8 @@ export function callOf(fields: Partial<RequestRecord>): CallRecord {
 /** Has the guard judge six minutes ago and one minute ago, which are two rounds in a row. */
 export async function judgeTwice(app: App): Promise<void> {
   const now = Date.now()
-  for (const minutes of [6, 1]) {
+  // The first round finds no calls. It makes the others due, whenever the window's own process last judged.
+  for (const minutes of [11, 6, 1]) {
     const clock = mock.method(Date, 'now', () => now - minutes * MINUTE_MS)
     await app.health.guard.judgeIfDue().finally(() => clock.mock.restore())
   }

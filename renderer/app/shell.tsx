@@ -32,7 +32,10 @@ export function Shell(): ReactNode {
         ))}
         <WorkspaceSwitcher />
       </nav>
-      <main className="my-2 mr-2 flex min-w-0 flex-1 flex-col overflow-hidden rounded-xl border bg-surface shadow-xs">
+      <main
+        tabIndex={-1}
+        className="my-2 mr-2 flex min-w-0 flex-1 flex-col overflow-hidden rounded-xl border bg-surface shadow-xs outline-none"
+      >
         {/* Keyed, so that nothing typed or selected outlives a switch. */}
         <Suspense key={workspace}>
           <current.Component />

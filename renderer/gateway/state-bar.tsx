@@ -31,7 +31,7 @@ export function StateBar(): ReactNode {
     mutationFn: (change: { enabled?: boolean; port?: number }) => api.gateway.configure(change),
     onSuccess(state) {
       queryClient.setQueryData(['gateway'], state)
-      setTyped(undefined)
+      setTyped((text) => (Number(text) === state.port ? undefined : text))
     },
   })
 

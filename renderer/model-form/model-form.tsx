@@ -8,6 +8,7 @@ import { usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
 import { useReplacements } from '#renderer/keys/use-replacements.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { isTyping } from '#renderer/ui/focus.ts'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'
@@ -80,9 +81,10 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   useEffect(() => {
     const field = coreError && fieldAtFault(coreError, chosenProtocol(protocols, getValues()))
     if (!field) return undefined
-    setError(field, { type: 'core' }, { shouldFocus: true })
+    // A refusal answers a key press at once, whereas a test ends whenever it ends.
+    setError(field, { type: 'core' }, { shouldFocus: Boolean(refusal) || !isTyping() })
     return () => clearErrors(field)
-  }, [coreError, protocols, setError, clearErrors, getValues])
+  }, [coreError, refusal, protocols, setError, clearErrors, getValues])
   const shownOnField = coreError && fieldAtFault(coreError, protocol)
 
   const disabledReason =

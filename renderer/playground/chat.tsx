@@ -3,6 +3,7 @@ import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate, redirect } from '#renderer/core/route.ts'
+import { unsent } from '#renderer/core/unsent.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { useChoices } from '#renderer/routes/use-choices.ts'
@@ -12,7 +13,7 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { Conversation, Setup } from '#shared/playground.ts'
 import { Composer } from './composer.tsx'
-import { type ChangeDraft, useDraft } from './drafts.ts'
+import { type ChangeDraft, saveDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
 import { Follow, type FollowHandle } from './follow.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -43,13 +44,18 @@ export function Chat({ conversation, model }: { conversation?: Conversation; mod
     mutationFn: ({ text = '', images = [] }: typeof draft) =>
       api.playground.send({ workspace, id: conversation?.id, setup, text, images }),
     onError: (error) => setSetupOpen((open) => open || isSetupFault(error)),
-    // What was typed or attached while the message was on its way stays in the draft.
-    onSuccess: (_, sent) =>
-      changeDraft((now) => ({
-        text: now.text === sent.text ? undefined : now.text,
-        images: now.images?.filter((image) => !sent.images?.includes(image)),
-        setup: now.setup === sent.setup ? undefined : now.setup,
-      })),
+    // What was typed or attached while the message was on its way stays in its conversation's draft.
+    onSuccess: ({ id }, sent) =>
+      changeDraft((now) => {
+        const rest = {
+          text: unsent(now.text ?? '', sent.text ?? '') || undefined,
+          images: now.images?.filter((image) => !sent.images?.includes(image)),
+          setup: now.setup === sent.setup ? undefined : now.setup,
+        }
+        if (conversation) return rest
+        saveDraft(workspace, id, rest)
+        return { text: undefined, images: undefined, setup: undefined }
+      }),
   })
 
   const edit: ChangeDraft = (change) => {

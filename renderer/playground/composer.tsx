@@ -53,7 +53,8 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   useEffect(() => {
     const leaving = new AbortController()
     for (const type of ['dragover', 'drop'] as const) addEventListener(type, (event) => onDrag(event), leaving)
-    input.current?.focus()
+    // A conversation takes a moment to open, in which the user may have opened something else.
+    if (!document.activeElement?.closest('[role=menu], [aria-modal]')) input.current?.focus()
     return () => leaving.abort()
   }, [])
 

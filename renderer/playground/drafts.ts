@@ -36,6 +36,15 @@ async function readDraft(workspace: string, id: string): Promise<Draft> {
   return Object.fromEntries(PARTS.map((part, index) => [part, values[index]]))
 }
 
+/** Stores the parts that differ from `before`. */
+export function saveDraft(workspace: string, id: string, draft: Draft, before: Draft = {}): void {
+  for (const part of PARTS.filter((name) => draft[name] !== before[name])) {
+    const key = keyOf(workspace, id, part)
+    void (draft[part] === undefined ? del(key) : set(key, draft[part]))
+  }
+  queryClient.setQueryData(['draft', workspace, id], draft)
+}
+
 /** The caller is keyed by the conversation, since the draft is read once. */
 export function useDraft(id = 'new'): [Draft, ChangeDraft] {
   const workspace = useWorkspace()
@@ -48,13 +57,9 @@ export function useDraft(id = 'new'): [Draft, ChangeDraft] {
   const change = useCallback<ChangeDraft>(
     (edit) => {
       const next = { ...latest.current, ...(typeof edit === 'function' ? edit(latest.current) : edit) }
-      for (const part of PARTS.filter((name) => next[name] !== latest.current[name])) {
-        const key = keyOf(workspace, id, part)
-        void (next[part] === undefined ? del(key) : set(key, next[part]))
-      }
+      saveDraft(workspace, id, next, latest.current)
       latest.current = next
       setDraft(next)
-      queryClient.setQueryData(['draft', workspace, id], next)
     },
     [workspace, id],
   )

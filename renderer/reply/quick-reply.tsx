@@ -3,6 +3,7 @@ import { ArrowUp, CircleStop } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useReply } from '#renderer/core/queries.ts'
+import { unsent } from '#renderer/core/unsent.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -46,7 +47,7 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault()
-          if (!running) send(prompt, { onSuccess: () => setPrompt('') })
+          if (!running) send(prompt, { onSuccess: () => setPrompt((typed) => unsent(typed, prompt)) })
         }}
       >
         <Input

@@ -40,10 +40,7 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
   const [edits, setEdits] = useState<Edits>({})
   const save = useMutation({
     mutationFn: () => api.network.update(patchOf(edits, saved)),
-    onSuccess(view) {
-      queryClient.setQueryData(NETWORK_KEY, view)
-      setEdits({})
-    },
+    onSuccess: (view) => queryClient.setQueryData(NETWORK_KEY, view),
   })
   const shown = { username: '', password: '', forget: false, ...saved, ...edits }
   const atFault = INPUT_AT_FAULT[errorInfoOf(save.error)?.field ?? '']
@@ -78,7 +75,8 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
       className="divide-y"
       onSubmit={(event) => {
         event.preventDefault()
-        save.mutate()
+        // An edit made meanwhile resets the mutation, which drops this callback and so keeps the edit.
+        save.mutate(undefined, { onSuccess: () => setEdits({}) })
       }}
     >
       <Row label={t('settings.network.proxy_mode')} help={t(`settings.network.${shown.proxy_mode}Help`)}>

@@ -38,9 +38,13 @@ export function SettingsPage(): ReactNode {
   const { t } = useTranslation()
   const [, wanted] = useRoute()
   const [inView, setInView] = useState<string>(SECTIONS[0].id)
+  useEffect(() => reveal(wanted), [wanted])
   // Sections that are still being read push the later ones down when they appear.
   const settled = [useAbout(), useNetwork()].every(({ isPending }) => !isPending)
-  useEffect(() => reveal(wanted), [wanted, settled])
+  useEffect(() => {
+    const section = elementOf(wanted)
+    if (section?.contains(document.activeElement)) section.scrollIntoView()
+  }, [wanted, settled])
 
   function follow(scroller: HTMLElement): void {
     const line = scroller.getBoundingClientRect().top + scroller.clientHeight / 8

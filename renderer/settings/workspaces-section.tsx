@@ -54,16 +54,13 @@ function NewWorkspace(): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   const [name, setName] = useState('')
-  const create = useMutation({
-    mutationFn: () => api.workspaces.create({ name: name.trim() }),
-    onSuccess: () => setName(''),
-  })
+  const create = useMutation({ mutationFn: () => api.workspaces.create({ name: name.trim() }) })
   return (
     <form
       className="px-4 py-3"
       onSubmit={(event) => {
         event.preventDefault()
-        create.mutate()
+        create.mutate(undefined, { onSuccess: () => setName('') })
       }}
     >
       <Field label={t('workspaces.new')} help={t('workspaces.help')} error={create.error && word(create.error).hint}>

@@ -4,11 +4,20 @@ import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from './button.tsx'
 import { cx } from './cx.ts'
+import { returnFocus } from './focus.ts'
 
 const SHAPES = {
   sheet: 'inset-y-2 right-2 w-140',
   box: 'inset-x-0 top-[12vh] mx-auto max-h-[80vh] w-140',
   alert: 'inset-x-0 top-[24vh] mx-auto w-104',
+}
+
+/** What had the focus before each dialog, nearest first, since one dialog can give way to another. */
+const OPENERS = new WeakMap<Element, Element[]>()
+
+function openersNow(): Element[] {
+  const focused = document.activeElement ?? document.body
+  return [focused, ...(OPENERS.get(focused.closest('[aria-modal]') ?? focused) ?? [])]
 }
 
 interface DialogProps {
@@ -23,18 +32,21 @@ interface DialogProps {
 /** Open for as long as it is rendered. */
 export function Dialog({ title, shape, holdsInput = false, onClose, children }: DialogProps): ReactNode {
   const { t } = useTranslation()
-  const [opener] = useState(() => document.activeElement)
+  const [openers] = useState(openersNow)
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         {/* Radix's own overlay injects a style element, which the content security policy forbids. */}
         <div className="fixed inset-0 z-30 bg-scrim" />
         <Radix.Content
+          ref={(content) => {
+            if (content) OPENERS.set(content, openers)
+          }}
           role={shape === 'alert' ? 'alertdialog' : 'dialog'}
           aria-modal
           aria-describedby={undefined}
           onInteractOutside={(event) => holdsInput && event.preventDefault()}
-          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          onCloseAutoFocus={(event) => returnFocus(event, openers)}
           className={cx(
             'fixed z-30 flex max-w-[calc(100vw-1rem)] flex-col rounded-xl border bg-surface shadow-2xl outline-none',
             'motion-safe:animate-appear',

@@ -3,6 +3,7 @@ import { DropdownMenu } from 'radix-ui'
 import { type ReactNode, useRef } from 'react'
 import { Button } from './button.tsx'
 import { cx } from './cx.ts'
+import { returnFocus } from './focus.ts'
 
 export interface Command {
   label: string
@@ -27,6 +28,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
         align="end"
+        onCloseAutoFocus={(event) => returnFocus(event, [trigger.current])}
         sideOffset={4}
         collisionPadding={8}
         className="z-40 w-56 rounded-lg border bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"

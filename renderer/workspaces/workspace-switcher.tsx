@@ -1,9 +1,10 @@
 import { Check, ChevronsUpDown } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import type { ReactNode } from 'react'
+import { type ReactNode, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { returnFocus } from '#renderer/ui/focus.ts'
 import { chooseWorkspace } from './chosen.ts'
 import { useWorkspaces } from './use-workspaces.ts'
 
@@ -13,10 +14,12 @@ export function WorkspaceSwitcher(): ReactNode {
   const { t } = useTranslation()
   const current = useWorkspace()
   const workspaces = useWorkspaces()
+  const trigger = useRef<HTMLButtonElement>(null)
   const label = t('workspaces.switcher', { name: current })
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger
+        ref={trigger}
         title={label}
         className="mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
       >
@@ -34,6 +37,7 @@ export function WorkspaceSwitcher(): ReactNode {
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
         side="top"
+        onCloseAutoFocus={(event) => returnFocus(event, [trigger.current])}
         align="start"
         sideOffset={4}
         collisionPadding={8}

@@ -1,0 +1,75 @@
+// An answer from the core can come at any moment. It must neither move the focus nor undo what was typed meanwhile.
+import type { Page } from '@playwright/test'
+import { expect, test } from '#e2e/window/fixture.ts'
+import { button, choose, field, finishWizard, heading, probes, saveAndTest } from '#e2e/window/steps.ts'
+
+/** Keeps a procedure's calls from the core until the function that this gives is called. */
+async function hold(ui: Page, procedure: string) {
+  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a call over HTTP can be held.')
+  const { promise: released, resolve } = Promise.withResolvers<void>()
+  await ui.route(`**/rpc/${procedure}`, (route) => released.then(() => route.continue()))
+  return resolve
+}
+
+test('Settings leaves the focus in a field while its sections arrive', async ({ ui }) => {
+  await expect(heading(ui, 'Add your first model')).toBeVisible()
+  const release = await hold(ui, 'about')
+  await ui.evaluate(() => (location.hash = '#/settings/guard'))
+  await field(ui, 'Lowest success rate (%)').fill('97.5')
+  release()
+  await expect(heading(ui, 'Key storage')).toBeAttached()
+  await expect(field(ui, 'Lowest success rate (%)')).toBeInViewport()
+  await ui.keyboard.press('Enter')
+  await expect(ui.getByText('Thresholds saved')).toBeVisible()
+})
+
+test('what is typed during a save is kept', async ({ ui }) => {
+  await button(ui, 'Skip setup').click()
+  await ui.getByRole('link', { name: 'Settings' }).click()
+  const releases = [await hold(ui, 'workspaces/create'), await hold(ui, 'network/update')]
+  await field(ui, 'New workspace').fill('one')
+  await ui.keyboard.press('Enter')
+  await field(ui, 'New workspace').fill('two')
+  await field(ui, 'Proxy').selectOption('manual')
+  await field(ui, 'Proxy address').fill('http://127.0.0.1:1080')
+  await ui.keyboard.press('Enter')
+  await field(ui, 'User name').fill('someone')
+  const saved = ui.waitForResponse('**/rpc/network/update')
+  for (const release of releases) release()
+  await saved
+  await expect(button(ui, 'Remove one')).toBeVisible()
+  await expect(field(ui, 'New workspace')).toHaveValue('two')
+  await expect(field(ui, 'User name')).toHaveValue('someone')
+})
+
+test('a test that fails leaves the focus where the user is typing', async ({ ui, server }) => {
+  const { promise: wait, resolve } = Promise.withResolvers<void>()
+  server.script({ error: { status: 401 } }, { wait })
+  await choose(ui, 'Custom endpoint')
+  await saveAndTest(ui, server, { name: 'first' })
+  await expect(probes(ui)).toHaveText([/Failed/, /Testing/, /Waiting/])
+  await field(ui, 'Name').fill('renamed')
+  resolve()
+  await expect(field(ui, 'API key')).toHaveAttribute('aria-invalid', 'true')
+  await expect(field(ui, 'Name')).toBeFocused()
+})
+
+test('the focus comes back through a chain of dialogs, and a draft follows its conversation', async ({
+  ui,
+  server,
+}) => {
+  await finishWizard(ui, server, 'first')
+  await button(ui, 'Add model').press('Enter')
+  await ui.getByRole('button', { name: 'Custom endpoint' }).press('Enter')
+  await field(ui, 'Base URL').press('Escape')
+  await expect(button(ui, 'Add model')).toBeFocused()
+
+  const release = await hold(ui, 'playground/send')
+  await button(ui, 'Open Playground').click()
+  await field(ui, 'Message').fill('Hello')
+  await ui.keyboard.press('Enter')
+  await ui.keyboard.type('And then')
+  release()
+  await expect(ui.getByRole('article')).toBeVisible()
+  await expect(field(ui, 'Message')).toHaveValue('And then')
+})
