@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { type ReactNode, useLayoutEffect, useRef } from 'react'
+import { type ReactNode, useLayoutEffect, useMemo, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocolLabel, useRuns } from '#renderer/core/queries.ts'
 import { useRecentHealth } from '#renderer/health/sparkline.tsx'
@@ -42,6 +42,10 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
     // Scrolling forces a layout, even when there is nowhere to go.
     if (virtualizer.scrollOffset) virtualizer.scrollToOffset(0)
   }, [virtualizer, filter, sorting.sort])
+  // A row's key is its model's place when the view was chosen. So a new view refills the rows that are there, which is
+  // faster than building them, and within a view a row's focus and open menu stay with their model.
+  // oxlint-disable-next-line react/exhaustive-deps -- a change of the models must not renumber them
+  const places = useMemo(() => new Map(models.map(({ id }, place) => [id, place])), [filter, sorting.sort])
   const rows = virtualizer.getVirtualItems()
   return (
     <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
@@ -80,7 +84,7 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
             return (
               model && (
                 <ModelRow
-                  key={model.id}
+                  key={places.get(model.id) ?? model.id}
                   rowIndex={index + 2}
                   model={model}
                   protocol={labelOf(model.api_protocol)}
