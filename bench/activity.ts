@@ -1,4 +1,3 @@
-// BENCH_CALLS sets the size of the log. The targets that may grow with it do.
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
@@ -17,10 +16,9 @@ import { openStore, STORE_FILE } from '#main/store/store.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import type { ActivityFilter, CallRecord } from '#shared/activity.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
-import { cpuMs, elapsedMs, interleave, median, type Row } from './harness/measure.ts'
+import { cpuMs, elapsedMs, interleave, median, type Row, SCALE } from './harness/measure.ts'
 
-const CALLS = Number(process.env.BENCH_CALLS ?? 1_000_000)
-const SCALE = Math.max(1, CALLS / 1_000_000)
+const CALLS = 1_000_000 * SCALE
 const CALLS_PER_SECOND = 5000
 const MODELS = 36
 const CALLERS: Partial<CallRecord>[] = [

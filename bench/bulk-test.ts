@@ -3,9 +3,9 @@ import { promisify } from 'node:util'
 import { openTestApp } from '#e2e/support/index.ts'
 import manifest from '#package' with { type: 'json' }
 import { startEndpoint } from './harness/endpoint.ts'
-import { elapsedMs, median, type Row } from './harness/measure.ts'
+import { elapsedMs, median, type Row, SCALE } from './harness/measure.ts'
 
-const MODELS = 200
+const MODELS = 200 * SCALE
 const HOSTS = 10
 const ROUNDS = 3
 
@@ -30,9 +30,15 @@ export default async function bulkTest(): Promise<Row[]> {
       })
     const samples: number[] = []
     for (let round = 0; round < ROUNDS; round++) samples.push(await elapsedMs(testAll))
-    const note = 'the whole command; the endpoints alone take 2,700 ms'
+    const note = `the whole command; the endpoints alone take ${Math.ceil(MODELS / HOSTS / 8) * 900} ms`
     return [
-      { work: `Testing ${MODELS} models on ${HOSTS} hosts`, measured: median(samples), target: 4000, unit: 'ms', note },
+      {
+        work: `Testing ${MODELS} models on ${HOSTS} hosts`,
+        measured: median(samples),
+        target: 4000 * SCALE,
+        unit: 'ms',
+        note,
+      },
     ]
   } finally {
     for (const host of hosts) host[Symbol.dispose]()

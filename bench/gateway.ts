@@ -13,7 +13,7 @@ import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 import type { Plan } from './harness/gateway/measurement.ts'
 import { WORKLOADS } from './harness/gateway/workloads.ts'
-import type { Row } from './harness/measure.ts'
+import { countFrom, type Row } from './harness/measure.ts'
 import { installPeer } from './harness/peers.ts'
 
 const MEASUREMENT = fileURLToPath(new URL('harness/gateway/measurement.ts', import.meta.url))
@@ -23,12 +23,6 @@ function chosen<Name extends string>(variable: string, known: Name[]): Name[] {
   const asked = process.env[variable]?.split(',') ?? known
   if (asked.some((name) => !known.includes(name as Name))) throw new Error(`${variable} takes ${known.join(', ')}.`)
   return known.filter((name) => asked.includes(name))
-}
-
-function count(variable: string, fallback: number): number {
-  const value = Number(process.env[variable] ?? fallback)
-  if (!Number.isInteger(value) || value < 1) throw new Error(`${variable} takes a whole number above 0.`)
-  return value
 }
 
 export default async function gateway(): Promise<Row[]> {
@@ -43,8 +37,8 @@ export default async function gateway(): Promise<Row[]> {
   const plan: Plan = {
     contenders,
     workloads: chosen('BENCH_ROWS', Object.keys(WORKLOADS) as Plan['workloads']),
-    rounds: count('BENCH_ROUNDS', 7),
-    turn_ms: count('BENCH_TURN_MS', 250),
+    rounds: countFrom('BENCH_ROUNDS', 7),
+    turn_ms: countFrom('BENCH_TURN_MS', 250),
     node_flags: process.env.BENCH_NODE_FLAGS?.match(/\S+/g) ?? [],
     caveat,
   }

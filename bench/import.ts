@@ -4,9 +4,9 @@ import { makeScratch } from '#e2e/support/scratch.ts'
 import { type App, createApp } from '#main/app.ts'
 import { APP_SECRET, writeStaffDeck } from '#main/transfer/testing/staffdeck-file.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
-import { elapsedMs, interleave, median, type Row } from './harness/measure.ts'
+import { elapsedMs, interleave, median, type Row, SCALE } from './harness/measure.ts'
 
-const NAMES = Array.from({ length: 2000 }, (_, nth) => `model-${nth}`)
+const NAMES = Array.from({ length: 2000 * SCALE }, (_, nth) => `model-${nth}`)
 const ENDPOINT = { api_protocol: 'openai_chat_completions', base_url: 'https://relay.example/v1' }
 const VARIABLES = { APP_SECRET, MODELBAY_RELAY_EXAMPLE_API_KEY: 'a-key-for-every-model' }
 
@@ -40,9 +40,9 @@ export default async function importing(): Promise<Row[]> {
     5,
   )
   return Object.entries(samples).map(([format, times]) => ({
-    work: `Import 2,000 models, ${format}`,
+    work: `Import ${NAMES.length} models, ${format}`,
     measured: median(times),
-    target: 1000,
+    target: 1000 * SCALE,
     unit: 'ms',
   }))
 }

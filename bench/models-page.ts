@@ -1,12 +1,13 @@
 import { chromium } from '@playwright/test'
-import { openTestApp } from '#e2e/support/index.ts'
+import { PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
+import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { serveTo } from '#e2e/window/hosts.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import config from '../playwright.config.ts'
-import { median, type Row } from './harness/measure.ts'
+import { median, type Row, SCALE } from './harness/measure.ts'
 
-const MODELS = 2000
-const ROUNDS = 5
+const MODELS = 2000 * SCALE
+const ROUNDS = 9
 
 /** In the page: from an input until the frame that shows other rows has been drawn. */
 async function respond(query: string | null): Promise<number> {
@@ -25,15 +26,17 @@ async function respond(query: string | null): Promise<number> {
 }
 
 export default async function modelsPage(): Promise<Row[]> {
+  await using server = await startContractServer()
   await using store = await openTestApp()
-  for (let nth = 1; nth <= MODELS; nth++) {
-    await store.app.models.create(DEFAULT_WORKSPACE, {
-      name: `model-${nth}`,
-      api_protocol: 'openai_chat_completions',
-      base_url: `http://127.0.0.1/relay${nth % 10}x/v1`,
-      model: 'm',
-      no_key: true,
-    })
+  // Passed, failed and untested models of every protocol, so that no row can be drawn from the one before it.
+  for (let nth = 0; nth < MODELS; nth++) {
+    const protocol = PROTOCOL_IDS[nth % PROTOCOL_IDS.length] ?? 'openai_chat_completions'
+    const model = modelAt(server, protocol, { name: `relay${nth % 11}x-model-${nth}` })
+    if (nth % 3 === 0) await store.addInService(model)
+    else {
+      const { id } = await store.app.models.create(DEFAULT_WORKSPACE, { ...model, keys: ['a-wrong-key'] })
+      if (nth % 3 === 1) await store.app.verifier.verify(DEFAULT_WORKSPACE, { id }, {})
+    }
   }
   await using browser = await chromium.launch(config.use?.launchOptions)
   const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 800 } })
@@ -59,8 +62,8 @@ export default async function modelsPage(): Promise<Row[]> {
   }
   const work = `Models page, ${MODELS} models`
   return [
-    { work: `${work}, usable`, measured: median(samples.load), target: 500, unit: 'ms', note: 'from a reload' },
-    { work: `${work}, search`, measured: median(samples.search), target: 50, unit: 'ms' },
-    { work: `${work}, sort`, measured: median(samples.sort), target: 50, unit: 'ms' },
+    { work: `${work}, usable`, measured: median(samples.load), target: 500 * SCALE, unit: 'ms', note: 'from a reload' },
+    { work: `${work}, search`, measured: median(samples.search), target: 50 * SCALE, unit: 'ms' },
+    { work: `${work}, sort`, measured: median(samples.sort), target: 50 * SCALE, unit: 'ms' },
   ]
 }

@@ -4,11 +4,12 @@ import { type Chunk, encodeFrames, startContractServer } from '#e2e/contract-ser
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { serveTo } from '#e2e/window/hosts.ts'
 import config from '../playwright.config.ts'
-import type { Row } from './harness/measure.ts'
+import { type Row, SCALE } from './harness/measure.ts'
 
 const PROTOCOL = 'openai_chat_completions'
-const TOKENS = 20_000
-const PACED_TOKENS = 1000
+const PACED_TOKENS = 20_000
+/** Those beyond the paced ones come first, all at once. */
+const TOKENS = PACED_TOKENS * SCALE
 const TOKEN_MS = 5
 const SETTLE_MS = 2000
 const MARK = 'HALT'
@@ -68,7 +69,7 @@ export default async function playground(): Promise<Row[]> {
     const measured = await longest
     const complete = await page.getByText('Complete', { exact: true }).count()
     if (complete !== names.length) throw new Error(`Only ${complete} replies completed.`)
-    const note = `${names.join(', ')}; 19,000 tokens each at once, then the last 1,000 measured at 200 a second`
+    const note = `${names.join(', ')}; ${TOKENS} tokens each, ${PACED_TOKENS} of them at 200 a second`
     return [{ work: 'Playground, longest frame of four streams', measured, target: 50, unit: 'ms', note }]
   } finally {
     await host.close()

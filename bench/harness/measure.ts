@@ -13,6 +13,15 @@ export type Benchmark = () => Promise<Row[]>
 
 const WARM_UP_ROUNDS = 3
 
+/** `BENCH_SCALE=10` makes the inputs ten times as large. The targets that may grow with them do. */
+export const SCALE = countFrom('BENCH_SCALE', 1)
+
+export function countFrom(variable: string, fallback: number): number {
+  const value = Number(process.env[variable] ?? fallback)
+  if (!Number.isInteger(value) || value < 1) throw new Error(`${variable} takes a whole number above 0.`)
+  return value
+}
+
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN
 }

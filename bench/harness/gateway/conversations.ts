@@ -1,3 +1,5 @@
+import { SCALE } from '../measure.ts'
+
 export interface Conversation {
   system: string
   question: string
@@ -5,7 +7,7 @@ export interface Conversation {
   steps: { remark: string; id: string; tool: string; input: object; result: string }[]
 }
 
-const AGENT_BYTES = 200_000
+export const AGENT_KB = 200 * SCALE
 const WORDS = `the a of to in and before after never always file test change build read write search user project
   branch error value folder module request keep check explain smallest existing because unless`.split(/\s+/)
 const FOREIGN = ['naïve café', '读取配置文件', 'проверка', '— “quoted” →', '✅ 🚀']
@@ -53,7 +55,7 @@ export function smallConversation(seed: number): Conversation {
   return { system: author.prose(1), question: author.prose(1 + author.below(4)), tools: [], steps: [] }
 }
 
-/** A coding agent well into its task: a long system prompt, 20 tools, and tool turns up to about 200 KB. */
+/** A coding agent well into its task: a long system prompt, 20 tools, and tool turns up to the size wanted. */
 export function agentConversation(seed: number): Conversation {
   const author = new Author(seed)
   const field = (type: string): object => ({ type, description: author.sentence() })
@@ -77,7 +79,7 @@ export function agentConversation(seed: number): Conversation {
     })),
     steps: [],
   }
-  while (Buffer.byteLength(JSON.stringify(conversation)) < AGENT_BYTES) {
+  while (Buffer.byteLength(JSON.stringify(conversation)) < AGENT_KB * 1000) {
     conversation.steps.push({
       remark: author.prose(1 + author.below(3)),
       id: `call_${seed}_${conversation.steps.length}_${author.below(1e9)}`,

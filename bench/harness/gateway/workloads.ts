@@ -1,5 +1,6 @@
 import { DELTA, WHOLE_REPLY } from '../endpoint.ts'
-import { agentConversation, type Conversation, smallConversation } from './conversations.ts'
+import { SCALE } from '../measure.ts'
+import { AGENT_KB, agentConversation, type Conversation, smallConversation } from './conversations.ts'
 import { CHAT, MESSAGES, type Wire } from './wires.ts'
 
 export interface Direction {
@@ -24,6 +25,8 @@ export const SAME: Direction = { client: CHAT, upstream: CHAT }
 export const TO_CHAT: Direction = { client: MESSAGES, upstream: CHAT }
 export const TO_MESSAGES: Direction = { client: CHAT, upstream: MESSAGES }
 
+const DELTAS = 500 * SCALE
+
 const usual = {
   metric: 'cpu',
   share: 0.5,
@@ -43,11 +46,17 @@ export const WORKLOADS = {
   agent: {
     ...usual,
     ...streamed(5),
-    work: 'Gateway CPU, 200 KB agent request, translated',
+    work: `Gateway CPU, ${AGENT_KB} KB agent request, translated`,
     conversation: agentConversation,
   },
-  'deltas-translated': { ...usual, ...streamed(500), work: 'Gateway CPU, 500 deltas, translated' },
-  deltas: { ...usual, ...streamed(500), work: 'Gateway CPU, 500 deltas, same protocol', directions: [SAME], share: 1 },
+  'deltas-translated': { ...usual, ...streamed(DELTAS), work: `Gateway CPU, ${DELTAS} deltas, translated` },
+  deltas: {
+    ...usual,
+    ...streamed(DELTAS),
+    work: `Gateway CPU, ${DELTAS} deltas, same protocol`,
+    directions: [SAME],
+    share: 1,
+  },
   'first-token': {
     ...usual,
     ...streamed(5),
