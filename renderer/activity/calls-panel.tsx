@@ -9,7 +9,7 @@ import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
-import { BUSY, Status } from '#renderer/ui/status.tsx'
+import { Loading } from '#renderer/ui/progress.tsx'
 import type { ActivityFilter } from '#shared/activity.ts'
 import { CallLog } from './call-log.tsx'
 import { Charts } from './charts.tsx'
@@ -63,11 +63,7 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
           />
         </div>
       )}
-      {overview.isPending && (
-        <div role="status" className="m-auto">
-          <Status {...BUSY}>{t('common.loading')}</Status>
-        </div>
-      )}
+      {overview.isPending && <Loading />}
       {data?.totals.requests === 0 && (
         <EmptyState icon={SearchX} title={t('activity.noMatch.title')} text={t('activity.noMatch.text')}>
           <Button onClick={() => onFilter({ workspace, period_ms: PERIODS.year })}>

@@ -1,12 +1,11 @@
 import { type ReactNode, Suspense, useLayoutEffect } from 'react'
-import { useTranslation } from 'react-i18next'
 import { RestoreHost } from '#renderer/backups/restore-host.tsx'
 import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { Alerts } from '#renderer/health/alerts.tsx'
 import { applyLanguage } from '#renderer/i18n/i18n.ts'
-import { BUSY, Status } from '#renderer/ui/status.tsx'
+import { Loading } from '#renderer/ui/progress.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
 import { WorkspaceScope } from '#renderer/workspaces/workspace-scope.tsx'
 import { Banners } from './banners.tsx'
@@ -14,16 +13,10 @@ import { FailureBoundary } from './failure-boundary.tsx'
 import { Shell } from './shell.tsx'
 
 export function App(): ReactNode {
-  const { t } = useTranslation()
-  const loading = (
-    <div role="status" className="m-auto">
-      <Status {...BUSY}>{t('common.loading')}</Status>
-    </div>
-  )
   return (
     <RestoreHost>
       <FailureBoundary>
-        <Suspense fallback={loading}>
+        <Suspense fallback={<Loading />}>
           <Banners />
           <WorkspaceScope>
             <Suspense>

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { api } from '#renderer/transport.ts'
+import { ProgressBar } from '#renderer/ui/progress.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 
 export function CopyProgress({ label }: { label: string }): ReactNode {
@@ -8,14 +9,7 @@ export function CopyProgress({ label }: { label: string }): ReactNode {
   return (
     <div className="flex items-center gap-3">
       <Status {...BUSY}>{label}</Status>
-      {data && (
-        <progress
-          aria-label={label}
-          value={data.done}
-          max={data.total}
-          className="h-1.5 w-28 overflow-hidden rounded-full [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-solid"
-        />
-      )}
+      {data && <ProgressBar label={label} done={data.done} total={data.total} />}
     </div>
   )
 }

@@ -8,6 +8,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { Switch } from '#renderer/ui/switch.tsx'
@@ -63,13 +64,7 @@ export function StateBar(): ReactNode {
           {url && <CopyButton label={t('gateway.copyAddress')} text={url} />}
           {settled === 'off' && <p className="truncate text-muted">{t('gateway.offText')}</p>}
         </div>
-        <form
-          className="flex items-center gap-2"
-          onSubmit={(event) => {
-            event.preventDefault()
-            applyPort()
-          }}
-        >
+        <Form className="flex items-center gap-2" onSubmit={() => applyPort()}>
           <label className="flex items-center gap-2 text-muted">
             {t('gateway.port.label')}
             <Input
@@ -84,7 +79,7 @@ export function StateBar(): ReactNode {
             />
           </label>
           {typed !== undefined && <Button type="submit">{t('gateway.port.apply')}</Button>}
-        </form>
+        </Form>
       </div>
       {mistyped ? (
         <Notice tone="bad">{t('gateway.port.invalid')}</Notice>

@@ -94,6 +94,7 @@ export function RevokeTokenDialog({ name, onRevoked, onClose }: RevokeTokenProps
       text={t('gateway.revoke.text')}
       submit={t('gateway.revoke.submit')}
       action={revoke}
+      onConfirm={revoke.mutate}
       onClose={onClose}
     />
   )

@@ -9,6 +9,7 @@ import { useReplacements } from '#renderer/keys/use-replacements.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { isTyping } from '#renderer/ui/focus.ts'
+import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
 import type { ErrorInfo } from '#shared/errors.ts'
@@ -115,14 +116,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
 
   return (
     <FormProvider {...form}>
-      <form
-        noValidate
-        className="flex min-h-0 flex-1 flex-col"
-        onSubmit={(event) => {
-          event.preventDefault()
-          test()
-        }}
-      >
+      <Form noValidate className="flex min-h-0 flex-1 flex-col" onSubmit={test}>
         <div
           inert={replacements.running}
           className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60"
@@ -167,7 +161,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
             </Button>
           </div>
         </div>
-      </form>
+      </Form>
     </FormProvider>
   )
 }

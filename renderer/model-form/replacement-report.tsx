@@ -1,12 +1,10 @@
-import { Lightbulb } from 'lucide-react'
-import { type ReactNode, useId } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { DraftProbes, FailureText } from '#renderer/keys/replacement-progress.tsx'
 import type { Replacement } from '#renderer/keys/replacement.ts'
-import { Button } from '#renderer/ui/button.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { RemedyBox, SuggestionRow } from '#renderer/verification/remedies.tsx'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
-import type { Suggestion } from '#shared/verification.ts'
 
 interface ReplacementReportProps {
   model: ModelView
@@ -31,25 +29,10 @@ export function ReplacementReport({ model, replacement, explained, onApply }: Re
         </div>
       </Notice>
       {run?.result?.suggestions.map((suggestion) => (
-        <DraftSuggestion key={JSON.stringify(suggestion)} {...suggestion} onApply={onApply} />
+        <RemedyBox key={JSON.stringify(suggestion)}>
+          <SuggestionRow suggestion={suggestion} onApply={onApply} />
+        </RemedyBox>
       ))}
     </>
-  )
-}
-
-function DraftSuggestion({ reason, patch, onApply }: Suggestion & Pick<ReplacementReportProps, 'onApply'>): ReactNode {
-  const { t } = useTranslation()
-  const id = useId()
-  const [value] = Object.values<unknown>(patch.protocol_options ?? { ...patch })
-  return (
-    <div className="flex items-center gap-2.5 rounded-lg border border-accent/30 bg-accent/6 py-1.5 pr-1.5 pl-3">
-      <Lightbulb size={14} className="text-accent" />
-      <p id={id} className="min-w-0 flex-1 wrap-anywhere">
-        {t(`suggestions.${reason}`, { value: String(value) })}
-      </p>
-      <Button aria-describedby={id} onClick={() => onApply(patch)}>
-        {t('verification.remedy.apply')}
-      </Button>
-    </div>
   )
 }

@@ -1,9 +1,10 @@
-import { Globe, KeyRound, Laptop, type LucideIcon, Search } from 'lucide-react'
+import { Globe, KeyRound, Laptop, type LucideIcon } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { type OfferedPreset, usePresets } from '#renderer/core/queries.ts'
 import { search } from '#renderer/core/search.ts'
-import { Input } from '#renderer/ui/controls.tsx'
+import { SearchInput } from '#renderer/ui/controls.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 
 export const CARD = 'overflow-hidden rounded-xl border bg-surface shadow-xs'
 
@@ -23,23 +24,19 @@ export function SourcePicker({ onChoose }: SourcePickerProps): ReactNode {
   return (
     <>
       <div className={`${CARD} flex min-h-32 flex-col`}>
-        <form
-          className="relative border-b p-3"
-          onSubmit={(event) => {
-            event.preventDefault()
+        <Form
+          className="border-b p-3"
+          onSubmit={() => {
             if (first && query.trim()) onChoose(first.id)
           }}
         >
-          <Search size={14} className="pointer-events-none absolute top-5.25 left-5.5 text-muted" />
-          <Input
-            type="search"
+          <SearchInput
             aria-label={t('wizard.presets.search')}
             placeholder={t('wizard.presets.search')}
             value={query}
             onChange={(event) => setQuery(event.target.value)}
-            className="pl-8"
           />
-        </form>
+        </Form>
         <div className="@container relative overflow-y-auto p-1.5">
           <PresetGroup title={t('wizard.presets.providers')} presets={providers} onChoose={onChoose} />
           <PresetGroup title={t('wizard.presets.local')} presets={servers} onChoose={onChoose} />

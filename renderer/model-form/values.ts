@@ -100,7 +100,7 @@ function optionsPatch(values: FormValues, protocol: ProtocolInfo, stored: JsonOb
 
 const numberOrNull = (text: string): number | null => (text.trim() ? Number(text) : null)
 
-export const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: ModelView): boolean =>
+const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: ModelView): boolean =>
   saved?.key_status === 'set' && !key.trim()
 
 /** How many keys the model would have. */

@@ -6,7 +6,7 @@ import { search } from '#renderer/core/search.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
-import { Checkbox, Input } from '#renderer/ui/controls.tsx'
+import { Checkbox, SearchInput } from '#renderer/ui/controls.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -69,8 +69,7 @@ export function AddManyDialog({ model, onTest, onClose }: AddManyDialogProps): R
       >
         <p className="wrap-anywhere text-muted">{t('models.addMany.intro', { name })}</p>
         <ErrorNotice error={add.error} />
-        <Input
-          type="search"
+        <SearchInput
           aria-label={t('models.addMany.search')}
           placeholder={t('models.addMany.search')}
           value={query}

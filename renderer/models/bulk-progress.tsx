@@ -5,6 +5,7 @@ import { useRuns } from '#renderer/core/queries.ts'
 import { hrefOf } from '#renderer/core/route.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { ProgressBar } from '#renderer/ui/progress.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { Bulk, BulkReport } from './use-bulk.ts'
 
@@ -23,12 +24,7 @@ export function BulkProgress({ bulk: { report, error, stop, dismiss } }: { bulk:
           {report ? <Summary {...report} /> : <Status {...BUSY}>{t('models.bulk.underWay', { testing })}</Status>}
         </div>
         {report && busy && (
-          <progress
-            aria-label={t('models.bulk.progress')}
-            max={report.total}
-            value={report.total - report.pending}
-            className="h-1.5 w-48 appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-solid [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-solid"
-          />
+          <ProgressBar label={t('models.bulk.progress')} done={report.total - report.pending} total={report.total} />
         )}
         <Button icon={busy ? CircleStop : undefined} onClick={busy ? stop : dismiss}>
           {t(busy ? 'models.bulk.stop' : 'common.dismiss')}

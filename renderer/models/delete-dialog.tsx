@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { Button } from '#renderer/ui/button.tsx'
-import { Dialog } from '#renderer/ui/dialog.tsx'
+import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { ModelView } from '#shared/models.ts'
 
@@ -22,22 +21,19 @@ export function DeleteDialog({ models, onDelete, onClose }: DeleteDialogProps): 
     onClose()
   }
   return (
-    <Dialog title={t(`${wording}.title`, { name: names[0], n: models.length })} shape="alert" onClose={onClose}>
-      <div className="space-y-4 p-5">
-        {models.length > 1 && (
-          <p className="line-clamp-3 wrap-anywhere">
-            {names.join(', ')} {models.length > MOST_NAMED && t('models.bulk.more', { n: models.length - MOST_NAMED })}
-          </p>
-        )}
-        <p className="text-muted">{t(`${wording}.text`)}</p>
-        {models.some(({ is_default }) => is_default) && <Notice tone="warn">{t(`${wording}.isDefault`)}</Notice>}
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t('common.cancel')}</Button>
-          <Button variant="danger" onClick={remove}>
-            {t('models.action.delete')}
-          </Button>
-        </div>
-      </div>
-    </Dialog>
+    <ConfirmDialog
+      title={t(`${wording}.title`, { name: names[0], n: models.length })}
+      text={t(`${wording}.text`)}
+      submit={t('models.action.delete')}
+      onConfirm={remove}
+      onClose={onClose}
+    >
+      {models.length > 1 && (
+        <p className="line-clamp-3 wrap-anywhere">
+          {names.join(', ')} {models.length > MOST_NAMED && t('models.bulk.more', { n: models.length - MOST_NAMED })}
+        </p>
+      )}
+      {models.some(({ is_default }) => is_default) && <Notice tone="warn">{t(`${wording}.isDefault`)}</Notice>}
+    </ConfirmDialog>
   )
 }

@@ -1,8 +1,7 @@
-import { Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocols } from '#renderer/core/queries.ts'
-import { Input, Select } from '#renderer/ui/controls.tsx'
+import { SearchInput, Select } from '#renderer/ui/controls.tsx'
 import { type Filter, STATES } from './view.ts'
 
 interface FilterBarProps {
@@ -21,17 +20,13 @@ export function FilterBar({ filter, matching, onChange }: FilterBarProps): React
   ] as const
   return (
     <div role="search" className="flex items-center gap-2 border-b px-3 py-2">
-      <div className="relative w-64">
-        <Search size={14} className="pointer-events-none absolute top-2.25 left-2.5 text-muted" />
-        <Input
-          type="search"
-          aria-label={t('models.filter.search')}
-          placeholder={t('models.filter.placeholder')}
-          value={filter.query}
-          onChange={({ target }) => onChange({ ...filter, query: target.value })}
-          className="pl-8"
-        />
-      </div>
+      <SearchInput
+        aria-label={t('models.filter.search')}
+        placeholder={t('models.filter.placeholder')}
+        value={filter.query}
+        onChange={({ target }) => onChange({ ...filter, query: target.value })}
+        className="w-64"
+      />
       {choices.map(({ field, options }) => (
         <Select
           key={field}

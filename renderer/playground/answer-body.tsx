@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '#renderer/transport.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Fold } from '#renderer/ui/fold.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { DebugEntry, DebugFold } from '#renderer/verification/debug-fold.tsx'
 import type { AssistantBlock, ToolResultBlock } from '#shared/neutral.ts'
@@ -15,7 +15,7 @@ import { Approval, ToolCall } from './tool-call.tsx'
 /** Markdown would eat a JSON reply's escapes and indentation. */
 const BEGINS_AS_JSON = /^\s*\{\s*"/
 
-export interface AnswerTarget {
+interface AnswerTarget {
   workspace: string
   id: string
   answer_id: string
@@ -33,15 +33,15 @@ export function roundsOf({ messages, arriving }: Answer): { blocks: AssistantBlo
 
 function Reasoning({ text, live }: { text: string; live: boolean }): ReactNode {
   const { t } = useTranslation()
-  const [open, setOpen] = useState(false)
   return (
-    <details className="group my-1 text-sm text-muted" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="flex w-fit cursor-default items-center gap-1 rounded py-0.5 hover:text-ink">
-        <ChevronRight size={14} className="group-open:rotate-90" />
-        {t(live ? 'playground.thinking' : 'reply.reasoning')}
-      </summary>
-      <div className="my-1 ml-1.5 border-l-2 pl-3">{open && <LongText text={text} />}</div>
-    </details>
+    <Fold
+      summary={t(live ? 'playground.thinking' : 'reply.reasoning')}
+      className="my-1 w-fit text-sm text-muted hover:text-ink"
+    >
+      <div className="my-1 ml-1.5 border-l-2 pl-3 text-sm text-muted">
+        <LongText text={text} />
+      </div>
+    </Fold>
   )
 }
 

@@ -7,7 +7,8 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { Attachment, ChangeDraft, Draft } from './drafts.ts'
 import { faultOf } from './fault.ts'
-import { IMAGE_TYPES, Images, ImageUrlDialog, MAX_FILE_BYTES, readImage } from './images.tsx'
+import { ImageUrlDialog } from './image-url-dialog.tsx'
+import { IMAGE_TYPES, Images, MAX_FILE_BYTES, readImage } from './images.tsx'
 
 /** Safari ends a composition before its Enter arrives, and marks the key with this code alone. */
 const IME_KEY_CODE = 229

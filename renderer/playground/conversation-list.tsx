@@ -7,7 +7,7 @@ import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
-import { Dialog } from '#renderer/ui/dialog.tsx'
+import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import type { ConversationSummary } from '#shared/playground.ts'
 import { forgetDraft } from './drafts.ts'
@@ -76,18 +76,14 @@ export function ConversationList({ openId }: { openId?: string }): ReactNode {
         </ul>
       </nav>
       {doomed && (
-        <Dialog title={t('playground.delete.title')} shape="alert" onClose={close}>
-          <div className="space-y-4 p-5">
-            <p className="wrap-anywhere text-muted">{t('playground.delete.text', { title: titleOf(doomed) })}</p>
-            <ErrorNotice error={remove.error} />
-            <div className="flex justify-end gap-2">
-              <Button onClick={close}>{t('common.cancel')}</Button>
-              <Button variant="danger" onClick={() => remove.mutate(doomed.id)}>
-                {t('playground.delete.action')}
-              </Button>
-            </div>
-          </div>
-        </Dialog>
+        <ConfirmDialog
+          title={t('playground.delete.title')}
+          text={t('playground.delete.text', { title: titleOf(doomed) })}
+          submit={t('playground.delete.action')}
+          action={remove}
+          onConfirm={() => remove.mutate(doomed.id)}
+          onClose={close}
+        />
       )}
     </div>
   )

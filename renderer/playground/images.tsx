@@ -1,16 +1,8 @@
-import { useMutation } from '@tanstack/react-query'
 import { X } from 'lucide-react'
-import { memo, type ReactNode, useState } from 'react'
+import { memo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
-import { Input } from '#renderer/ui/controls.tsx'
 import { cx } from '#renderer/ui/cx.ts'
-import { DialogForm } from '#renderer/ui/dialog-form.tsx'
-import { Dialog } from '#renderer/ui/dialog.tsx'
-import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { Field } from '#renderer/ui/field.tsx'
-import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { ImageBlock } from '#shared/neutral.ts'
 import type { Attachment } from './drafts.ts'
 
@@ -60,34 +52,5 @@ export function Images({ images, onRemove }: { images: ImageBlock[]; onRemove?: 
         </li>
       ))}
     </ul>
-  )
-}
-
-export function ImageUrlDialog(props: { onFetched: (image: Attachment) => void; onClose: () => void }): ReactNode {
-  const { onFetched, onClose } = props
-  const { t } = useTranslation()
-  const [url, setUrl] = useState('')
-  const { mutate, isPending, error } = useMutation({ mutationFn: () => api.playground.fetchImage({ url: url.trim() }) })
-  const blocked = isPending ? t('playground.image.fetching') : !url.trim() && t('playground.image.needsUrl')
-  return (
-    <Dialog title={t('playground.image.fromUrl')} shape="alert" holdsInput onClose={onClose}>
-      <DialogForm
-        onSubmit={() => mutate(undefined, { onSuccess: onFetched })}
-        status={isPending && <Status {...BUSY}>{t('playground.image.fetching')}</Status>}
-        buttons={
-          <>
-            <Button onClick={onClose}>{t('common.cancel')}</Button>
-            <Button type="submit" variant="primary" disabledReason={blocked}>
-              {t('playground.image.fetch')}
-            </Button>
-          </>
-        }
-      >
-        <Field label={t('playground.image.url')} help={t('playground.image.urlHelp')}>
-          {(control) => <Input {...control} value={url} onChange={(event) => setUrl(event.target.value)} />}
-        </Field>
-        <ErrorNotice error={error} />
-      </DialogForm>
-    </Dialog>
   )
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { Fold } from '#renderer/ui/fold.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { QuickReply } from '#shared/contract.ts'
 import { isDemo } from '#shared/demo.ts'
@@ -31,10 +32,9 @@ export function Exchange({ model, latest }: { model: ModelView; latest?: QuickRe
             {isDemo(model.base_url) && <Badge>{t('common.demo')}</Badge>}
           </p>
           {reasoning && (
-            <details className="text-muted">
-              <summary>{t('reply.reasoning')}</summary>
-              <p className="mt-1 border-l-2 pl-3">{reasoning}</p>
-            </details>
+            <Fold summary={t('reply.reasoning')} className="w-fit text-muted">
+              <p className="mt-1 ml-1.5 border-l-2 pl-3 text-muted">{reasoning}</p>
+            </Fold>
           )}
           <p className="text-[14px]/6">{textOf(latest.content) + textOf(latest.content, 'refusal')}</p>
         </div>

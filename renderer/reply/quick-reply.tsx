@@ -9,6 +9,7 @@ import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 import { DebugEntry, DebugFold } from '#renderer/verification/debug-fold.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { Exchange } from './exchange.tsx'
@@ -43,10 +44,9 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
           <DebugEntry record={latest.debug} />
         </DebugFold>
       )}
-      <form
+      <Form
         className="flex gap-2"
-        onSubmit={(event) => {
-          event.preventDefault()
+        onSubmit={() => {
           if (!running) send(prompt, { onSuccess: () => setPrompt((typed) => unsent(typed, prompt)) })
         }}
       >
@@ -65,7 +65,7 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
             {t('reply.send')}
           </Button>
         )}
-      </form>
+      </Form>
     </div>
   )
 }

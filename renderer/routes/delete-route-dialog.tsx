@@ -16,6 +16,7 @@ export function DeleteRouteDialog({ route, onClose }: { route: RouteView; onClos
       text={t('routes.delete.text')}
       submit={t('routes.delete.submit')}
       action={remove}
+      onConfirm={remove.mutate}
       onClose={onClose}
     />
   )

@@ -8,6 +8,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Checkbox, Input, Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 import { type NetworkChoices, type NetworkPatch, type NetworkView, PROXY_MODES } from '#shared/network.ts'
 import { Row } from './section.tsx'
 
@@ -71,10 +72,9 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
   )
 
   return (
-    <form
+    <Form
       className="divide-y"
-      onSubmit={(event) => {
-        event.preventDefault()
+      onSubmit={() => {
         // An edit made meanwhile resets the mutation, which drops this callback and so keeps the edit.
         save.mutate(undefined, { onSuccess: () => setEdits({}) })
       }}
@@ -120,6 +120,6 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
           </Button>
         </div>
       </div>
-    </form>
+    </Form>
   )
 }

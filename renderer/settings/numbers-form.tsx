@@ -6,6 +6,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/settings.ts'
 
 type NumberSetting = { [Name in keyof Settings]: Settings[Name] extends number | null ? Name : never }[keyof Settings]
@@ -48,13 +49,7 @@ export function NumbersForm({ fields, saveLabel, savedLabel }: NumbersFormProps)
   }
 
   return (
-    <form
-      className="space-y-4 p-4"
-      onSubmit={(event) => {
-        event.preventDefault()
-        save()
-      }}
-    >
+    <Form className="space-y-4 p-4" onSubmit={save}>
       <div className="grid grid-cols-2 gap-4">
         {fields.map(({ name, label, help }) => (
           <Field key={name} label={label} help={help} error={refused.includes(name) && rangeOf(name)}>
@@ -79,6 +74,6 @@ export function NumbersForm({ fields, saveLabel, savedLabel }: NumbersFormProps)
           {saveLabel}
         </Button>
       </div>
-    </form>
+    </Form>
   )
 }

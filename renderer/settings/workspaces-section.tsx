@@ -8,6 +8,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Form } from '#renderer/ui/form.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import { chooseWorkspace } from '#renderer/workspaces/chosen.ts'
 import { RemoveWorkspaceDialog } from '#renderer/workspaces/remove-workspace-dialog.tsx'
@@ -56,13 +57,7 @@ function NewWorkspace(): ReactNode {
   const [name, setName] = useState('')
   const create = useMutation({ mutationFn: () => api.workspaces.create({ name: name.trim() }) })
   return (
-    <form
-      className="px-4 py-3"
-      onSubmit={(event) => {
-        event.preventDefault()
-        create.mutate(undefined, { onSuccess: () => setName('') })
-      }}
-    >
+    <Form className="px-4 py-3" onSubmit={() => create.mutate(undefined, { onSuccess: () => setName('') })}>
       <Field label={t('workspaces.new')} help={t('workspaces.help')} error={create.error && word(create.error).hint}>
         {(control) => (
           <div className="flex gap-2">
@@ -83,6 +78,6 @@ function NewWorkspace(): ReactNode {
           </div>
         )}
       </Field>
-    </form>
+    </Form>
   )
 }

@@ -1,4 +1,4 @@
-import { ChevronDown } from 'lucide-react'
+import { ChevronDown, Search } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 import { cx } from './cx.ts'
 
@@ -8,6 +8,15 @@ const CONTROL =
 
 export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
   return <input autoComplete="off" spellCheck={false} {...props} className={cx(CONTROL, 'h-8', className)} />
+}
+
+export function SearchInput({ className, ...props }: ComponentProps<'input'>): ReactNode {
+  return (
+    <div className={cx('relative', className)}>
+      <Search size={14} className="pointer-events-none absolute top-2.25 left-2.5 text-muted" />
+      <Input type="search" {...props} className="pl-8" />
+    </div>
+  )
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Form } from './form.tsx'
 
 interface DialogFormProps {
   onSubmit: () => void
@@ -11,13 +12,7 @@ interface DialogFormProps {
 /** A dialog's body, which scrolls, over buttons that stay in sight. */
 export function DialogForm({ onSubmit, status, buttons, children }: DialogFormProps): ReactNode {
   return (
-    <form
-      className="flex min-h-0 flex-col"
-      onSubmit={(event) => {
-        event.preventDefault()
-        onSubmit()
-      }}
-    >
+    <Form className="flex min-h-0 flex-col" onSubmit={onSubmit}>
       <div className="space-y-4 overflow-y-auto p-5">{children}</div>
       <div className="flex items-center gap-2 border-t px-5 py-3">
         <div role="status" className="min-w-0 flex-1">
@@ -25,6 +20,6 @@ export function DialogForm({ onSubmit, status, buttons, children }: DialogFormPr
         </div>
         {buttons}
       </div>
-    </form>
+    </Form>
   )
 }

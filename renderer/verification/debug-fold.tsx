@@ -1,30 +1,23 @@
 import { useQuery } from '@tanstack/react-query'
-import { ChevronRight } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Fold } from '#renderer/ui/fold.tsx'
 import type { DebugRecord } from '#shared/errors.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 
 /** An endpoint's own words are neither fetched nor drawn until the user opens this. */
 export function DebugFold({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation()
-  const [open, setOpen] = useState(false)
   return (
-    <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="flex w-fit cursor-default items-center gap-1.5 rounded py-0.5 font-medium">
-        <ChevronRight size={14} className="text-muted group-open:rotate-90" />
-        {t('verification.debug.title')}
-      </summary>
-      {open && (
-        <div className="mt-1.5 space-y-2 text-xs">
-          <p className="text-muted">{t('verification.debug.note')}</p>
-          {children}
-        </div>
-      )}
-    </details>
+    <Fold summary={t('verification.debug.title')} className="w-fit font-medium">
+      <div className="mt-1.5 space-y-2 text-xs">
+        <p className="text-muted">{t('verification.debug.note')}</p>
+        {children}
+      </div>
+    </Fold>
   )
 }
 

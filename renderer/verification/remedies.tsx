@@ -37,44 +37,51 @@ export function Remedies(props: RemediesProps): ReactNode {
   if (suggestions.length + nearest.length === 0) return null
 
   return (
+    <RemedyBox>
+      {suggestions.map((suggestion) => (
+        <SuggestionRow key={JSON.stringify(suggestion)} suggestion={suggestion} {...props} />
+      ))}
+      {nearest.length > 0 && (
+        <div className="pt-1.5">
+          <p>{t('verification.remedy.nearest')}</p>
+          <div className="mt-1.5 flex flex-wrap gap-1.5">
+            {nearest.map((id) => (
+              <Button
+                key={id}
+                aria-label={t('verification.remedy.use', { id })}
+                disabledReason={disabledReason}
+                onClick={() => onApply({ model: id })}
+                className="max-w-full"
+              >
+                <code className="truncate text-xs">{id}</code>
+              </Button>
+            ))}
+          </div>
+        </div>
+      )}
+    </RemedyBox>
+  )
+}
+
+export function RemedyBox({ children }: { children: ReactNode }): ReactNode {
+  const { t } = useTranslation()
+  return (
     <div
       role="status"
       aria-label={t('verification.remedy.title')}
       className="flex gap-2.5 rounded-lg border border-accent/30 bg-accent/6 px-3 py-2"
     >
       <Lightbulb size={14} className="mt-2.25 text-accent" />
-      <div className="min-w-0 flex-1 space-y-2 wrap-anywhere">
-        {suggestions.map((suggestion) => (
-          <SuggestionRow key={JSON.stringify(suggestion)} suggestion={suggestion} {...props} />
-        ))}
-        {nearest.length > 0 && (
-          <div className="pt-1.5">
-            <p>{t('verification.remedy.nearest')}</p>
-            <div className="mt-1.5 flex flex-wrap gap-1.5">
-              {nearest.map((id) => (
-                <Button
-                  key={id}
-                  aria-label={t('verification.remedy.use', { id })}
-                  disabledReason={disabledReason}
-                  onClick={() => onApply({ model: id })}
-                  className="max-w-full"
-                >
-                  <code className="truncate text-xs">{id}</code>
-                </Button>
-              ))}
-            </div>
-          </div>
-        )}
-      </div>
+      <div className="min-w-0 flex-1 space-y-2 wrap-anywhere">{children}</div>
     </div>
   )
 }
 
-function SuggestionRow({
+export function SuggestionRow({
   suggestion: { reason, patch },
   disabledReason,
   onApply,
-}: RemediesProps & { suggestion: Suggestion }): ReactNode {
+}: Omit<RemediesProps, 'model'> & { suggestion: Suggestion }): ReactNode {
   const { t } = useTranslation()
   const id = useId()
   const [value] = Object.values<unknown>(patch.protocol_options ?? { ...patch })

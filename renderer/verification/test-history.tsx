@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query'
-import { ChevronRight } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { api } from '#renderer/transport.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Fold } from '#renderer/ui/fold.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { PastTest } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
@@ -34,20 +34,22 @@ export function TestHistory({ model }: { model: ModelView }): ReactNode {
 function Entry({ test, model }: { test: PastTest; model: ModelView }): ReactNode {
   const { t } = useTranslation()
   const moment = useFormat().moment(test.tested_at)
-  const [open, setOpen] = useState(false)
   const probes = pastProbes(test.capabilities)
+  const summary = (
+    <>
+      <time dateTime={test.tested_at} className="tabular-nums">
+        {moment}
+      </time>
+      {!test.current && <Badge>{t('verification.history.earlier')}</Badge>}
+      <span className="flex-1" />
+      <ProbeStatus state={verdictOf(probes, REQUIRED_PROBES[model.kind])} />
+    </>
+  )
   return (
-    <details className="group open:pb-2" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="flex h-8 cursor-default items-center gap-1.5 rounded">
-        <ChevronRight size={14} className="text-muted group-open:rotate-90" />
-        <time dateTime={test.tested_at} className="tabular-nums">
-          {moment}
-        </time>
-        {!test.current && <Badge>{t('verification.history.earlier')}</Badge>}
-        <span className="flex-1" />
-        <ProbeStatus state={verdictOf(probes, REQUIRED_PROBES[model.kind])} />
-      </summary>
-      {open && <ProbeList label={moment} probes={probes} detailed />}
-    </details>
+    <Fold summary={summary} className="h-8">
+      <div className="pb-2">
+        <ProbeList label={moment} probes={probes} detailed />
+      </div>
+    </Fold>
   )
 }

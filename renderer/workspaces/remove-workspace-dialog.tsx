@@ -18,6 +18,7 @@ export function RemoveWorkspaceDialog({ name, onClose }: { name: string; onClose
       text={t('workspaces.remove.text', { count })}
       submit={t('workspaces.remove.submit')}
       action={remove}
+      onConfirm={remove.mutate}
       onClose={onClose}
     />
   )
