@@ -3,6 +3,9 @@ import { z } from 'zod'
 import type { ErrorCode } from './error-codes.ts'
 import { byId, inWorkspace } from './inputs.ts'
 
+/** The guard compares the other protocols with this one, and never pauses it. */
+export const BASELINE_PROTOCOL = 'openai_chat_completions'
+
 export type GuardRule =
   | 'success_rate'
   | 'success_drop'

@@ -1,9 +1,10 @@
 // The rollout guard's memory: what one round's breaches mean, given the rounds before. No clock, no store.
 import type { News } from '#main/store/alerts.ts'
+import type { GuardSamples } from '#main/store/call-samples.ts'
 import { isAt, type Place, type RolloutState } from '#main/store/rollouts.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
-import { examine, type Finding, type GuardSamples } from './rules.ts'
+import { examine, type Finding } from './rules.ts'
 
 const MINUTE_MS = 60_000
 export const ROUND_MS = 5 * MINUTE_MS

@@ -1,17 +1,11 @@
 // Which thresholds one protocol at one host breaches in one round.
-import type { GuardBaseline, GuardWindow } from '#main/store/call-samples.ts'
+import type { GuardBaseline, GuardSamples, GuardWindow } from '#main/store/call-samples.ts'
 import { isAt, type Place } from '#main/store/rollouts.ts'
-import type { Breach, GuardRule } from '#shared/health.ts'
+import { BASELINE_PROTOCOL, type Breach, type GuardRule } from '#shared/health.ts'
 import type { Settings } from '#shared/settings.ts'
 
-const BASELINE_PROTOCOL = 'openai_chat_completions'
 /** Exactly at a threshold is no breach, however the division was rounded. */
 const ROUNDING = 1e-9
-
-export interface GuardSamples {
-  windows: GuardWindow[]
-  baselines: GuardBaseline[]
-}
 
 export interface Finding {
   samples: number

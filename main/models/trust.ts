@@ -3,8 +3,8 @@ import type { ModelConfig } from '#main/store/schema.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { fingerprintOf } from './fingerprint.ts'
 
-/** The only protocol that imported models are known to have been called with. */
-const LEGACY_PROTOCOL = 'openai_chat_completions'
+/** How StaffDeck called every model before it knew of protocols, and so the only one whose trust carries over. */
+export const LEGACY_PROTOCOL = 'openai_chat_completions'
 
 /** Whether the configuration that passed a test is the one that the model has today. */
 export function isVerified(model: ModelConfig, fingerprint?: string): boolean {

@@ -1,4 +1,5 @@
 import type { Purpose } from '#shared/activity.ts'
+import { BASELINE_PROTOCOL } from '#shared/health.ts'
 import type { CallSource } from './call-log-schema.ts'
 import { CallScan } from './call-scan.ts'
 import { listSources } from './call-sources.ts'
@@ -41,7 +42,7 @@ export interface GuardSamples {
 export async function guardSamples(store: Store, now: number): Promise<GuardSamples> {
   const sources = (await store.read((db) => listSources(db, {}))).filter(isTraffic)
   const chat = sources.filter(
-    ({ api_protocol, request_kind }) => api_protocol === 'openai_chat_completions' && request_kind !== 'embeddings',
+    ({ api_protocol, request_kind }) => api_protocol === BASELINE_PROTOCOL && request_kind !== 'embeddings',
   )
   const baselineKey = ({ tenant_id, purpose }: CallSource): Omit<GuardBaseline, keyof GuardFigures> => ({
     tenant_id,

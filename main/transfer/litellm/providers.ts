@@ -5,22 +5,27 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import { fault, labelOf } from '../contents.ts'
 
-export const CHAT = 'openai_chat_completions'
-export const RESPONSES = 'openai_responses'
-const MESSAGES = 'anthropic_messages'
-const GEMINI = 'gemini_generate_content'
-
+const CHAT = 'openai_chat_completions'
+const RESPONSES = 'openai_responses'
 const RESPONSES_MARK = 'responses/'
-const PREFIXES: Record<string, string> = {
-  [CHAT]: 'openai/',
-  [RESPONSES]: `openai/${RESPONSES_MARK}`,
-  [MESSAGES]: 'anthropic/',
-  [GEMINI]: 'gemini/',
+
+interface Spelling {
+  provider: string
+  /** Comes between the provider and a chat model's id. */
+  mark?: string
+  /** LiteLLM expects the API's version in the URL. This is the one that is meant where none is set. */
+  url_version?: string
+  /** LiteLLM refuses these as parameters of a model that it does not know, but passes them on in a body. */
+  body_options?: string[]
 }
-const PROTOCOL_OF = new Map([
-  ['anthropic', MESSAGES],
-  ['gemini', GEMINI],
-])
+
+/** How LiteLLM writes each protocol. A provider's first entry is what its name means alone. */
+const SPELLINGS: Record<string, Spelling> = {
+  [CHAT]: { provider: 'openai', body_options: ['thinking', 'reasoning_effort'] },
+  [RESPONSES]: { provider: 'openai', mark: RESPONSES_MARK },
+  anthropic_messages: { provider: 'anthropic' },
+  gemini_generate_content: { provider: 'gemini', url_version: 'v1beta' },
+}
 
 /** Providers that no preset knows by LiteLLM's name. */
 const PRESET_OF = new Map([
@@ -47,25 +52,36 @@ export interface Address {
   needs_key: boolean
 }
 
-export function writeModelId({ api_protocol, kind, model }: ModelView): string {
-  // Both of OpenAI's protocols embed at the same path.
-  const prefix = PREFIXES[kind === 'embedding' && api_protocol === RESPONSES ? CHAT : api_protocol]
-  if (prefix === undefined) throw new ModelbayError('MODEL_PROTOCOL_UNSUPPORTED', { api_protocol })
-  return prefix + model
+export function spellingOf(api_protocol: string): Spelling {
+  const spelling = SPELLINGS[api_protocol]
+  if (!spelling) throw new ModelbayError('MODEL_PROTOCOL_UNSUPPORTED', { api_protocol })
+  return spelling
 }
 
-/** LiteLLM expects Gemini's version in the URL. */
+export function writeModelId({ api_protocol, kind, model }: ModelView): string {
+  const { provider, mark = '' } = spellingOf(api_protocol)
+  return `${provider}/${kind === 'chat' ? mark : ''}${model}`
+}
+
 export function writeApiBase(api_protocol: string, base_url: string, options: unknown): string {
-  if (api_protocol !== GEMINI) return base_url
-  const version = isObject(options) && typeof options.api_version === 'string' ? options.api_version : 'v1beta'
+  const { url_version } = spellingOf(api_protocol)
+  if (!url_version) return base_url
+  const version = isObject(options) && typeof options.api_version === 'string' ? options.api_version : url_version
   return withPath(base_url, (path) => `${path}/${version}`)
 }
 
-/** `spoken` is the protocol, where the entry states one. */
-export function readAddress(params: JsonObject, api_base: string | undefined, spoken: unknown): Address {
+/** `stated` is what the entry's `model_info` says of its protocol. */
+export function readAddress(
+  params: JsonObject,
+  api_base: string | undefined,
+  stated: { api_protocol: unknown; mode: unknown },
+): Address {
   const [provider, id] = splitModel(params)
-  const bridged = !PROTOCOL_OF.has(provider) && id.startsWith(RESPONSES_MARK) && spoken !== CHAT
-  const api_protocol = PROTOCOL_OF.get(provider) ?? (bridged || spoken === RESPONSES ? RESPONSES : CHAT)
+  const usual = Object.entries(SPELLINGS).find(([, spelling]) => spelling.provider === provider)?.[0] ?? CHAT
+  const spoken = stated.api_protocol ?? (stated.mode === 'responses' ? RESPONSES : undefined)
+  // LiteLLM can reach any provider of Chat Completions through Responses instead.
+  const bridged = usual === CHAT && id.startsWith(RESPONSES_MARK) && spoken !== CHAT
+  const api_protocol = bridged || (usual === CHAT && spoken === RESPONSES) ? RESPONSES : usual
   const preset = findPreset(PRESET_OF.get(provider) ?? provider)
   if (!preset && !GENERIC.has(provider)) throw fault('model', 'provider_unsupported', { provider: labelOf(provider) })
 
@@ -74,7 +90,7 @@ export function readAddress(params: JsonObject, api_base: string | undefined, sp
   if (base === undefined) throw fault('api_base', 'field_required')
   // `openai/` also stands for every compatible server, and those should not get OpenAI's own settings.
   const elsewhere = ['openai', 'anthropic'].includes(provider) && hostOf(base) !== hostOf(endpoint?.base_url)
-  const version = api_protocol === GEMINI ? /\/(v1|v1alpha)\/?(?:\?|$)/.exec(base)?.[1] : undefined
+  const version = spellingOf(api_protocol).url_version && /\/(v1|v1alpha)\/?(?:\?|$)/.exec(base)?.[1]
   return {
     api_protocol,
     base_url: readApiBase(preset?.id, base),

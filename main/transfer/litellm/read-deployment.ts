@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelKind } from '#shared/models.ts'
 import { accepts, BODY_OPTIONS, optionsFromBody } from '../body-options.ts'
 import { type Candidate, fault, labelOf } from '../contents.ts'
-import { type Address, CHAT, hostOf, readAddress, RESPONSES, writeApiBase } from './providers.ts'
+import { type Address, hostOf, readAddress, writeApiBase } from './providers.ts'
 import { lookUp, NO_KEY, variableIn, type Variables } from './variables.ts'
 
 /** One entry of `model_list`. */
@@ -42,7 +42,7 @@ export function readDeployment(deployment: Deployment, variables: Variables): Ca
   if (deployment.lacks_credential) throw fault('litellm_credential_name', 'credential_unknown')
   const notes: ModelbayError[] = []
   const api_base = readApiBase(params, variables)
-  const address = readAddress(params, api_base, own.api_protocol ?? (mode === 'responses' ? RESPONSES : undefined))
+  const address = readAddress(params, api_base, { api_protocol: own.api_protocol, mode })
   // The URL as it was typed counts only while `api_base` still agrees with it.
   const typed = typeof own.base_url === 'string' ? own.base_url : undefined
   if (typed && writeApiBase(address.api_protocol, typed, own.protocol_options) === api_base) address.base_url = typed
@@ -122,7 +122,8 @@ function readOptions({ params, own }: Deployment, address: Address, notes: Model
     if (PARAMETER_OPTIONS.includes(name) && accepts(protocol, { [name]: value })) options[name] = value
     else if (!READ_ELSEWHERE.has(name)) refused.push(name)
   }
-  if (params.max_completion_tokens !== undefined && protocol.id === CHAT) options.token_field = 'max_completion_tokens'
+  if (params.max_completion_tokens !== undefined && 'token_field' in protocol.options)
+    options.token_field = 'max_completion_tokens'
   const names = [...referring, ...refused].join(', ')
   if (names) notes.push(fault('litellm_params', 'settings_left_out', { names: labelOf(names) }))
   return { ...(isObject(own.protocol_options) ? own.protocol_options : address.options), ...options }

@@ -3,12 +3,9 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
-import { CHAT, writeApiBase, writeModelId } from './providers.ts'
+import { spellingOf, writeApiBase, writeModelId } from './providers.ts'
 import { PARAMETER_OPTIONS } from './read-deployment.ts'
 import { VariableNames } from './variables.ts'
-
-/** LiteLLM refuses these as parameters of an OpenAI-compatible model that it does not know, but passes on a body. */
-const CHAT_BODY_OPTIONS = ['thinking', 'reasoning_effort']
 
 /** Options that change what is sent, and that LiteLLM will not act on. */
 const IGNORED_OPTIONS = [
@@ -75,7 +72,7 @@ function sortOptions({ api_protocol, protocol_options }: ModelView): { params: J
   const body: JsonObject = {}
   for (const [name, value] of Object.entries(protocol_options)) {
     if (name === 'extra_body' && isObject(value) && Object.keys(value).length > 0) Object.assign(body, value)
-    else if (api_protocol === CHAT && CHAT_BODY_OPTIONS.includes(name)) body[name] = value
+    else if (spellingOf(api_protocol).body_options?.includes(name)) body[name] = value
     else if (PARAMETER_OPTIONS.includes(name)) params[name] = value
     else rest[name] = value
   }

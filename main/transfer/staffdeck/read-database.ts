@@ -1,4 +1,5 @@
 import { PRESETS } from '#main/models/presets.ts'
+import { LEGACY_PROTOCOL } from '#main/models/trust.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { readStaffDeckRows, type StaffDeckRow } from '#main/store/staffdeck.ts'
@@ -7,9 +8,6 @@ import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
 import { accepts, optionsFromBody } from '../body-options.ts'
 import { type Candidate, type Contents, fault, labelOf, MAX_ENTRIES } from '../contents.ts'
 import { openFernet } from './fernet.ts'
-
-/** How StaffDeck called every model before it knew of protocols, whatever `provider` says. */
-const CHAT = 'openai_chat_completions'
 
 export async function readStaffDeck(path: string, tenant?: string, secret?: string): Promise<Contents> {
   const all = await readStaffDeckRows(path, MAX_ENTRIES + 1)
@@ -37,7 +35,9 @@ export async function readStaffDeck(path: string, tenant?: string, secret?: stri
 }
 
 function readRow(row: StaffDeckRow, key: string | undefined, hasSecret: boolean): Candidate {
-  const protocol = protocolOf(typeof row.api_protocol === 'string' && row.api_protocol ? row.api_protocol : CHAT)
+  const protocol = protocolOf(
+    typeof row.api_protocol === 'string' && row.api_protocol ? row.api_protocol : LEGACY_PROTOCOL,
+  )
   const notes: ModelbayError[] = []
   const input = {
     name: row.name,
@@ -50,7 +50,7 @@ function readRow(row: StaffDeckRow, key: string | undefined, hasSecret: boolean)
     keys: key ? [key] : [],
   }
   if (hasSecret && row.api_key_encrypted && key === undefined) notes.push(fault('api_key_encrypted', 'key_not_opened'))
-  if (row.enabled !== 1 || protocol.id !== CHAT || notes.length > 0) return { input, notes }
+  if (row.enabled !== 1 || protocol.id !== LEGACY_PROTOCOL || notes.length > 0) return { input, notes }
   const updated_at = typeof row.updated_at === 'string' ? row.updated_at.replace(' ', 'T') : ''
   return { input, notes, legacy: { id: String(row.id), enabled: true, is_default: row.is_default === 1, updated_at } }
 }
