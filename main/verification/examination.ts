@@ -17,9 +17,12 @@ import type { Probe, Subject } from './probes.ts'
 
 const ROOMY_TOKENS = 4096
 
-/** How a 400 says that the limit was too low, as opposed to refusing the limit's field. */
+/** How a 400 says that the limit ran out before an answer. */
+const LIMIT_RAN_OUT = /(limit|max\w*tokens).{0,60}was reached|higher max\w*tokens|max completion tokens reached/is
+
+/** Refusals that more room may cure. If it does not, they stand as the endpoint gave them. */
 const LIMIT_TOO_LOW =
-  /(limit|max\w*tokens).{0,60}(was reached|too (low|small)|at least|greater than|minimum)|higher max\w*tokens|below minimum|max completion tokens reached|json_validate_failed/is
+  /(limit|max\w*tokens).{0,60}(too (low|small)|at least|greater than|minimum)|below minimum|json_validate_failed/is
 
 export interface Finding {
   capability: Capability
@@ -27,6 +30,11 @@ export interface Finding {
   error?: ModelbayError
   /** The visible text of the probe's replies, which can suggest one too. It is never stored. */
   texts: string[]
+}
+
+function failureOf(thrown: unknown): ModelbayError {
+  if (!(thrown instanceof EndpointError && thrown.refuses(LIMIT_RAN_OUT))) return asModelbayError(thrown)
+  return new EndpointError('MODEL_OUTPUT_TRUNCATED', { ...thrown.details, reason: null }, thrown.debug)
 }
 
 /** One test of one model. It remembers what earlier probes learned about the room and time that the model needs. */
@@ -58,9 +66,7 @@ export class Examination {
       const traces: Trace[] = []
       const texts: string[] = []
       const started = performance.now()
-      const error = await probe
-        .run(this.#subject(probe, endpoint, traces, texts))
-        .then(() => undefined, asModelbayError)
+      const error = await probe.run(this.#subject(probe, endpoint, traces, texts)).then(() => undefined, failureOf)
       for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
       if (error && this.#adaptTo(error, probe)) continue
       recorder.end(error)
