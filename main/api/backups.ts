@@ -6,7 +6,7 @@ export function backupsRouter({ backups, platform }: App): Router<typeof backups
   const on = implement(backupsContract)
   return {
     list: on.list.handler(() => backups.list()),
-    create: on.create.handler(({ input }) => backups.create(input)),
+    create: on.create.handler(({ input, signal }) => backups.create(input, signal)),
     inspect: on.inspect.handler(({ input }) => backups.inspect(input.path)),
     restore: on.restore.handler(({ input }) => backups.restore(input)),
     progress: on.progress.handler(() => backups.progress),

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { copyFileSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { afterAll, expect, test } from 'vitest'
@@ -6,6 +6,7 @@ import { GREETING, PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/cont
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { createApp } from '#main/app.ts'
 import { backUpOnce } from '#main/store/backup-folder.ts'
+import { STORE_FILE } from '#main/store/store-file.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 
 const PASSPHRASE = 'a harbour at dawn'
@@ -137,4 +138,21 @@ test.skipIf(process.platform === 'win32')('a running app writes nothing to a sto
   await expect(core.app.settings.update({ theme: 'dark' })).rejects.toMatchObject({
     details: { reason: 'store_replaced' },
   })
+})
+
+test('a store that was copied while in use is restored with the changes in its journal', async () => {
+  await using core = await machine()
+  const path = join(core.home, 'copied.db')
+  for (const suffix of ['', '-wal']) copyFileSync(join(core.home, STORE_FILE + suffix), path + suffix)
+  await core.app.models.remove('default', { name: 'work' })
+  await core.app.backups.restore({ path })
+  expect([await names(core), await ask(core.app)]).toEqual([['work'], GREETING])
+})
+
+test('a backup that is stopped leaves no file', async () => {
+  await using core = await machine()
+  const stopping = new AbortController()
+  core.app.changes.subscribe(({ topic }) => topic === 'backups' && stopping.abort())
+  await expect(core.app.backups.create({}, stopping.signal)).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
+  expect(readdirSync(join(core.home, 'backups'))).toEqual([])
 })

@@ -44,7 +44,11 @@ export class Backups {
     return listBackups(this.#platform.home)
   }
 
-  async create({ path, passphrase }: { path?: string; passphrase?: string } = {}): Promise<BackupFile> {
+  /** Aborting `signal` during the copy leaves no file. */
+  async create(
+    { path, passphrase }: { path?: string; passphrase?: string } = {},
+    signal?: AbortSignal,
+  ): Promise<BackupFile> {
     if (passphrase !== undefined && passphrase.length < MIN_PASSPHRASE_LENGTH) {
       throw new ModelbayError('INPUT_INVALID', {
         field: 'passphrase',
@@ -57,7 +61,10 @@ export class Backups {
     const wrapped = await this.#withStore(
       async (_, masterKey) => passphrase && wrapKey(await masterKey.get(), passphrase),
     )
-    await this.#copy(this.#live, target, wrapped ? (copy): void => addWrappedKey(copy, wrapped) : undefined)
+    await this.#copy(this.#live, target, {
+      signal,
+      amend: wrapped ? (copy): void => addWrappedKey(copy, wrapped) : undefined,
+    })
     return describeBackup(target, 'requested')
   }
 
@@ -120,14 +127,15 @@ export class Backups {
     return remains.includes('') ? kept : null
   }
 
-  async #copy(from: string, to: string, amend?: CopyOptions['amend']): Promise<void> {
+  async #copy(from: string, to: string, options: Omit<CopyOptions, 'onProgress'> = {}): Promise<void> {
     const onProgress = (progress: Progress | null): void => {
       this.progress = progress
       this.#changes?.announce('backups')
     }
     try {
-      await copyStore(from, to, { onProgress, amend })
+      await copyStore(from, to, { ...options, onProgress })
     } catch (cause) {
+      if (options.signal?.aborted) throw new ModelbayError('MODEL_CANCELLED')
       throw new ModelbayError('STORE_WRITE_FAILED', { field: 'path', reason: 'file_unwritable' }, { cause })
     } finally {
       onProgress(null)

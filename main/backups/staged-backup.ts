@@ -1,4 +1,4 @@
-import { chmod, copyFile, mkdir, mkdtemp, rm } from 'node:fs/promises'
+import { mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Logger } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
@@ -7,6 +7,7 @@ import { keychainOf } from '#main/secrets/keychain.ts'
 import { MasterKey } from '#main/secrets/master-key.ts'
 import { unwrapKey } from '#main/secrets/passphrase.ts'
 import { type BackupContents, unpackBackup } from '#main/store/backup-file.ts'
+import { copyDatabase } from '#main/store/copy-database.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey } from '#main/store/store-info.ts'
 import { openStore, type Store } from '#main/store/store.ts'
@@ -44,10 +45,9 @@ export class StagedBackup {
     const file = join(folder, STORE_FILE)
     let store: Store | undefined
     try {
-      await copyFile(path, file).catch((cause: unknown) => {
+      await copyDatabase(path, file).catch((cause: unknown) => {
         throw new ModelbayError('BACKUP_INVALID', { field: 'path', reason: 'file_unreadable' }, { cause })
       })
-      await chmod(file, 0o600)
       const contents = unpackBackup(file)
       store = await openStore(folder, log)
       return await work(new StagedBackup(file, store, contents, platform))

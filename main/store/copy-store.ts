@@ -13,16 +13,17 @@ export type OnProgress = (progress: Progress) => void
 
 export interface CopyOptions {
   onProgress?: OnProgress
+  signal?: AbortSignal
   /** Changes the copy before it appears. */
   amend?: (copy: Database) => void
 }
 
 /** Copies a store that is in use. It takes no write lock, and the copy is one file that appears whole or not at all. */
-export async function copyStore(from: string, to: string, { onProgress, amend }: CopyOptions = {}): Promise<void> {
+export async function copyStore(from: string, to: string, { amend, ...watching }: CopyOptions = {}): Promise<void> {
   const draft = `${to}.${randomUUID()}.draft`
   try {
     await writeFile(draft, '', { mode: 0o600, flag: 'wx' })
-    await transfer(from, draft, PAGES_PER_STEP, onProgress)
+    await transfer(from, draft, PAGES_PER_STEP, watching)
     const copy = new Sqlite(draft)
     try {
       copy.pragma('journal_mode = DELETE')
@@ -42,10 +43,16 @@ export function overwriteStore(from: string, live: string): Promise<void> {
   return transfer(from, live, Infinity)
 }
 
-async function transfer(from: string, to: string, pagesPerStep: number, onProgress?: OnProgress): Promise<void> {
+async function transfer(
+  from: string,
+  to: string,
+  pagesPerStep: number,
+  { onProgress, signal }: CopyOptions = {},
+): Promise<void> {
   const source = new Sqlite(from, { fileMustExist: true })
   const progress = ({ totalPages, remainingPages }: Sqlite.BackupMetadata): number => {
     onProgress?.({ done: totalPages - remainingPages, total: totalPages })
+    signal?.throwIfAborted()
     return pagesPerStep
   }
   try {

@@ -1,8 +1,9 @@
-import { chmod, constants, copyFile, mkdtemp, realpath, rm } from 'node:fs/promises'
+import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { ModelbayError } from '#shared/errors.ts'
+import { copyDatabase } from './copy-database.ts'
 
 const FIRST_COLUMNS = [
   'id',
@@ -27,8 +28,8 @@ export type StaffDeckRow = Record<(typeof FIRST_COLUMNS)[number], unknown> & Par
 export async function readStaffDeckRows(path: string, limit: number): Promise<StaffDeckRow[]> {
   const folder = await mkdtemp(join(tmpdir(), 'modelbay-import-'))
   try {
-    const [source, copy] = [await realpath(path), join(folder, 'copy.db')]
-    for (const suffix of ['', '-wal', '-journal']) await copyIfPresent(source + suffix, copy + suffix)
+    const copy = join(folder, 'copy.db')
+    await copyDatabase(path, copy)
     return selectRows(copy, limit)
   } catch (cause) {
     if (cause instanceof ModelbayError) throw cause
@@ -36,15 +37,6 @@ export async function readStaffDeckRows(path: string, limit: number): Promise<St
     throw new ModelbayError('INPUT_INVALID', { field: 'path', reason }, { cause })
   } finally {
     await rm(folder, { recursive: true, force: true })
-  }
-}
-
-async function copyIfPresent(source: string, copy: string): Promise<void> {
-  try {
-    await copyFile(source, copy, constants.COPYFILE_FICLONE)
-    await chmod(copy, 0o600)
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
   }
 }
 
@@ -59,8 +51,11 @@ function selectRows(path: string, limit: number): StaffDeckRow[] {
       )
       .pluck()
       .all()
-    if (!FIRST_COLUMNS.every((name) => columns.includes(name)))
-      throw new ModelbayError('INPUT_INVALID', { field: 'path', reason: 'database_foreign' })
+    if (!FIRST_COLUMNS.every((name) => columns.includes(name))) {
+      // A young database has all its tables in its journal, which is easily left behind.
+      const reason = sqlite.prepare('SELECT 1 FROM sqlite_schema').get() ? 'database_foreign' : 'database_damaged'
+      throw new ModelbayError('INPUT_INVALID', { field: 'path', reason })
+    }
     return sqlite.prepare<[number], StaffDeckRow>('SELECT * FROM model_configs ORDER BY id LIMIT ?').all(limit)
   } finally {
     sqlite.close()

@@ -1,4 +1,4 @@
-import { readdir, readFile, truncate } from 'node:fs/promises'
+import { copyFile, readdir, readFile, truncate } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { STORE_FILE } from '#main/store/store.ts'
@@ -87,5 +87,13 @@ test('a foreign or damaged database is refused', async () => {
   })
   writeStaffDeck(desk.path, [{ name: 'a' }]).close()
   await truncate(desk.path, 200)
+  await expect(desk.importFile()).rejects.toMatchObject({ details: { reason: 'database_damaged' } })
+})
+
+test('a database that was copied without its journal is called incomplete, not foreign', async () => {
+  const desk = await openDesk()
+  const inUse = join(desk.folder, 'in-use.db')
+  using _open = writeStaffDeck(inUse, [{ name: 'a' }])
+  await copyFile(inUse, desk.path)
   await expect(desk.importFile()).rejects.toMatchObject({ details: { reason: 'database_damaged' } })
 })
