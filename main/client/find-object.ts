@@ -27,7 +27,7 @@ function outermostBraces(text: string): string[] {
 }
 
 /** Where the brace at `start` closes, or -1. */
-export function closingBrace(text: string, start: number): number {
+function closingBrace(text: string, start: number): number {
   let depth = 0
   let quoted = false
   for (let at = start; at < text.length; at++) {

@@ -24,7 +24,7 @@ export function checkOptions(protocol: Protocol, options: JsonObject): void {
   }
 }
 
-export function reservedFields(protocol: Protocol): string[] {
+function reservedFields(protocol: Protocol): string[] {
   return [...protocol.controlled_fields, ...Object.values(protocol.options).flatMap(({ field }) => field ?? [])]
 }
 

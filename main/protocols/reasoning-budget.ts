@@ -1,7 +1,7 @@
 import type { ReasoningEffort } from '#shared/neutral.ts'
 import type { Call } from './protocol.ts'
 
-export const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
+const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
   none: 0,
   minimal: 256,
   low: 1024,

@@ -1,11 +1,11 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock, ToolCallBlock } from '#shared/neutral.ts'
 import { badRequest } from '../serving/bad-request.ts'
+import { Dropped } from '../serving/dropped.ts'
 import type { Asked } from '../serving/face.ts'
 import {
   cannotCarry,
   demand,
-  Dropped,
   type Offer,
   offer,
   offerOnly,

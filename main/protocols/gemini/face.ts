@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring'
 import { isObject } from '#shared/json.ts'
+import { Dropped } from '../serving/dropped.ts'
 import type { Face, FaceRoute } from '../serving/face.ts'
 import { forward } from './forward.ts'
 import type { GeminiOptions } from './options.ts'
@@ -22,7 +23,7 @@ export const face: Face<GeminiOptions> = {
     return method === 'GET' && lists ? { operation: 'models' } : undefined
   },
   read(body) {
-    const dropped = new Set<string>()
+    const dropped = new Dropped()
     const { request, shows_thoughts } = readRequest(body, dropped)
     return {
       request,

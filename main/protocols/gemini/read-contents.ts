@@ -10,9 +10,10 @@ import type {
 } from '#shared/neutral.ts'
 import { string } from '../loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
+import { type Dropped, unknownFields } from '../serving/dropped.ts'
 import { addTurn, paragraphs } from '../serving/history.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
-import { asName, asObject, asOneOf, asString, optional, unknownFields } from '../serving/shape.ts'
+import { asName, asObject, asOneOf, asString, optional } from '../serving/shape.ts'
 import { CallLedger } from './call-ledger.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
@@ -26,7 +27,7 @@ export function readSystem(instruction: unknown): string | undefined {
   return paragraphs(parts.map(({ text }) => asString(text, 'systemInstruction.parts[].text')))
 }
 
-export function readContents(contents: unknown, dropped: Set<string>): Message[] {
+export function readContents(contents: unknown, dropped: Dropped): Message[] {
   const messages: Message[] = []
   const ledger = new CallLedger()
   for (const content of listOf(contents, 'contents')) {
@@ -57,11 +58,11 @@ function textBlocks(text: unknown): TextBlock[] {
   return read ? [{ type: 'text', text: read }] : []
 }
 
-function modelBlocks(sent: JsonObject, ledger: CallLedger, dropped: Set<string>): AssistantBlock[] {
+function modelBlocks(sent: JsonObject, ledger: CallLedger, dropped: Dropped): AssistantBlock[] {
   const part = camelCased(sent)
   if (part.functionCall) return [readCall(part, ledger)]
   if (part.inlineData || part.fileData) throw badRequest('media in a model turn cannot go to another protocol')
-  for (const name of unknownFields(sent, PLAIN_FIELDS, 'parts.')) dropped.add(name)
+  dropped.unknown(sent, PLAIN_FIELDS, 'parts.')
   return part.thought ? [] : textBlocks(part.text)
 }
 

@@ -3,6 +3,7 @@ import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDe
 import { object } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
+import type { Dropped } from '../serving/dropped.ts'
 import {
   asBoolean,
   asCount,
@@ -13,7 +14,6 @@ import {
   asString,
   asStrings,
   optional,
-  unknownFields,
 } from '../serving/shape.ts'
 import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import { readContents, readSystem } from './read-contents.ts'
@@ -40,17 +40,14 @@ const FUNCTION_FIELDS = eitherSpelling(['name', 'description', 'parameters', 'pa
 const MODES = [...Object.values(TOOL_CHOICES), 'VALIDATED', 'MODE_UNSPECIFIED']
 
 /** Adds the names of what it leaves out to `dropped`. */
-export function readRequest(
-  sent: JsonObject,
-  dropped: Set<string>,
-): { request: ModelRequest; shows_thoughts: boolean } {
+export function readRequest(sent: JsonObject, dropped: Dropped): { request: ModelRequest; shows_thoughts: boolean } {
   const body = camelCased(sent)
   const config = fieldsOf(body.generationConfig, 'generationConfig')
   const thinking = fieldsOf(config.thinkingConfig, 'thinkingConfig')
   const stop = optional(asStrings, config.stopSequences, 'stopSequences')
   refuseWhatCannotBeCarried(body, config)
-  for (const name of unknownFields(sent, FIELDS)) dropped.add(name)
-  for (const name of unknownFields(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')) dropped.add(name)
+  dropped.unknown(sent, FIELDS)
+  dropped.unknown(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')
   const request = {
     system: readSystem(body.systemInstruction),
     messages: readContents(body.contents, dropped),
@@ -76,7 +73,7 @@ function refuseWhatCannotBeCarried(body: JsonObject, config: JsonObject): void {
     throw badRequest('responseModalities other than TEXT cannot go to another protocol')
 }
 
-function readEffort(thinking: JsonObject, dropped: Set<string>): ReasoningEffort | undefined {
+function readEffort(thinking: JsonObject, dropped: Dropped): ReasoningEffort | undefined {
   const level = optional(asString, thinking.thinkingLevel, 'thinkingLevel')?.toUpperCase()
   const effort = REASONING_EFFORTS.find((known) => known !== 'none' && THINKING_LEVELS[known] === level)
   if (level && !effort) dropped.add('generationConfig.thinkingConfig.thinkingLevel')
@@ -92,9 +89,9 @@ function readJson(config: JsonObject): ModelRequest['json'] {
   return type === 'application/json' ? {} : undefined
 }
 
-function readToolUse(body: JsonObject, dropped: Set<string>): Pick<ModelRequest, 'tools' | 'tool_choice'> {
+function readToolUse(body: JsonObject, dropped: Dropped): Pick<ModelRequest, 'tools' | 'tool_choice'> {
   const config = fieldsOf(body.toolConfig, 'toolConfig')
-  for (const name of unknownFields(object(body.toolConfig), TOOL_CONFIG_FIELDS, 'toolConfig.')) dropped.add(name)
+  dropped.unknown(object(body.toolConfig), TOOL_CONFIG_FIELDS, 'toolConfig.')
   const calling = fieldsOf(config.functionCallingConfig, 'functionCallingConfig')
   const named = optional(asString, calling.mode, 'functionCallingConfig.mode')?.toUpperCase()
   const mode = named && asOneOf(named, 'functionCallingConfig.mode', MODES)
@@ -112,11 +109,11 @@ function readToolUse(body: JsonObject, dropped: Set<string>): Pick<ModelRequest,
   return mode ? { tools, tool_choice: mode === TOOL_CHOICES.none ? 'none' : 'auto' } : { tools }
 }
 
-function readTool(tool: JsonObject, dropped: Set<string>): ToolDefinition[] {
-  for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.add(name)
+function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
+  dropped.unknown(tool, TOOL_FIELDS, 'tools.')
   return listOf(camelCased(tool).functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
     const declared = camelCased(sent)
-    for (const name of unknownFields(sent, FUNCTION_FIELDS, 'functionDeclarations.')) dropped.add(name)
+    dropped.unknown(sent, FUNCTION_FIELDS, 'functionDeclarations.')
     const schema = optional(
       asObject,
       declared.parametersJsonSchema ?? declared.parameters,

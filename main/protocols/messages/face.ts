@@ -1,3 +1,4 @@
+import { Dropped } from '../serving/dropped.ts'
 import type { Face, FaceRoute } from '../serving/face.ts'
 import { forward } from './forward.ts'
 import type { MessagesOptions } from './options.ts'
@@ -20,7 +21,7 @@ export const face: Face<MessagesOptions> = {
     return method === 'GET' && path === '/v1/models' && isOurs ? { operation: 'models' } : undefined
   },
   read(body) {
-    const dropped = new Set<string>()
+    const dropped = new Dropped()
     const request = readRequest(body, dropped)
     return { request, dropped: [...dropped], reply: writeReply, stream: (model) => new MessagesStream(model) }
   },

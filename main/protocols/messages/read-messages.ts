@@ -2,6 +2,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, UserBlock } from '#shared/neutral.ts'
 import { string } from '../loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
+import type { Dropped } from '../serving/dropped.ts'
 import { addTurn, paragraphs } from '../serving/history.ts'
 import { asBoolean, asName, asObject, asObjects, asOneOf, asString, nameOf, optional } from '../serving/shape.ts'
 import { isThinking } from './mappings.ts'
@@ -10,7 +11,7 @@ const ROLES = ['user', 'assistant', 'system'] as const
 /** Claude Code changes this line with each request, which would defeat every prefix cache. */
 const BILLING_LINE = /^x-anthropic-billing-header:.*\n*/
 
-export function readSystem(system: unknown, dropped: Set<string>): string | undefined {
+export function readSystem(system: unknown, dropped: Dropped): string | undefined {
   const blocks = blocksOf(system ?? [], 'system', dropped)
   const [first = '', ...rest] = blocks.map(({ text }) => asString(text, 'system[].text'))
   const billing = BILLING_LINE.exec(first)?.[0] ?? ''
@@ -18,7 +19,7 @@ export function readSystem(system: unknown, dropped: Set<string>): string | unde
   return paragraphs([first.slice(billing.length), ...rest])
 }
 
-export function readMessages(value: unknown, dropped: Set<string>): Message[] {
+export function readMessages(value: unknown, dropped: Dropped): Message[] {
   const messages: Message[] = []
   for (const message of asObjects(value, 'messages')) {
     const role = asOneOf(message.role, 'messages[].role', ROLES)
@@ -33,7 +34,7 @@ export function readMessages(value: unknown, dropped: Set<string>): Message[] {
   return messages
 }
 
-function blocksOf(content: unknown, at: string, dropped: Set<string>): JsonObject[] {
+function blocksOf(content: unknown, at: string, dropped: Dropped): JsonObject[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }]
   const blocks = asObjects(content, at)
   for (const { cache_control, citations } of blocks) {
@@ -47,13 +48,13 @@ function textBlocks(text: string): TextBlock[] {
   return text === '' ? [] : [{ type: 'text', text }]
 }
 
-function textOrDropped(block: JsonObject, dropped: Set<string>): TextBlock[] {
+function textOrDropped(block: JsonObject, dropped: Dropped): TextBlock[] {
   if (block.type === 'text') return textBlocks(asString(block.text, 'content[].text'))
   dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
   return []
 }
 
-function assistantBlocks(block: JsonObject, dropped: Set<string>): AssistantBlock[] {
+function assistantBlocks(block: JsonObject, dropped: Dropped): AssistantBlock[] {
   if (isThinking(block)) return []
   if (block.type === 'compaction' && (block.content || block.encrypted_content))
     throw badRequest('a compaction block stands for earlier turns, and cannot go to another protocol')
@@ -69,7 +70,7 @@ function assistantBlocks(block: JsonObject, dropped: Set<string>): AssistantBloc
   ]
 }
 
-function userBlocks(block: JsonObject, dropped: Set<string>): UserBlock[] {
+function userBlocks(block: JsonObject, dropped: Dropped): UserBlock[] {
   if (block.type !== 'tool_result') return material(block, dropped)
   return [
     {
@@ -81,12 +82,12 @@ function userBlocks(block: JsonObject, dropped: Set<string>): UserBlock[] {
   ]
 }
 
-function materialIn(content: unknown, at: string, dropped: Set<string>): (TextBlock | ImageBlock)[] {
+function materialIn(content: unknown, at: string, dropped: Dropped): (TextBlock | ImageBlock)[] {
   return blocksOf(content, at, dropped).flatMap((block) => material(block, dropped))
 }
 
 /** What the model is given to read. None of it may be left out in silence. */
-function material(block: JsonObject, dropped: Set<string>): (TextBlock | ImageBlock)[] {
+function material(block: JsonObject, dropped: Dropped): (TextBlock | ImageBlock)[] {
   switch (block.type) {
     case 'text':
       return textOrDropped(block, dropped)
@@ -117,7 +118,7 @@ function readImage(source: JsonObject): ImageBlock {
   return { type: 'image', source: { media_type, data: asName(source.data, 'image.source.data') } }
 }
 
-function readDocument(source: JsonObject, dropped: Set<string>): (TextBlock | ImageBlock)[] {
+function readDocument(source: JsonObject, dropped: Dropped): (TextBlock | ImageBlock)[] {
   if (source.type === 'text') return textBlocks(asString(source.data, 'document.source.data'))
   if (source.type === 'content') return materialIn(source.content, 'document.source.content', dropped)
   throw badRequest('a PDF or a stored document cannot go to another protocol; send its text')

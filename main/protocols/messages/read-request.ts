@@ -3,6 +3,7 @@ import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDe
 import { object } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
+import type { Dropped } from '../serving/dropped.ts'
 import {
   asBoolean,
   asCount,
@@ -15,7 +16,6 @@ import {
   asStrings,
   nameOf,
   optional,
-  unknownFields,
 } from '../serving/shape.ts'
 import { TOOL_CHOICES } from './mappings.ts'
 import { readMessages, readSystem } from './read-messages.ts'
@@ -41,13 +41,13 @@ const TOOL_FIELDS = new Set(['type', 'name', 'description', 'input_schema', 'str
 const CHOICE_TYPES = [...Object.values(TOOL_CHOICES), 'tool'] as const
 
 /** Adds the names of what it leaves out to `dropped`. */
-export function readRequest(body: JsonObject, dropped: Set<string>): ModelRequest {
+export function readRequest(body: JsonObject, dropped: Dropped): ModelRequest {
   refuseStoredState(body)
   const output = optional(asObject, body.output_config, 'output_config') ?? {}
   const format = optional(asObject, output.format ?? body.output_format, 'output_config.format')
   const stop = optional(asStrings, body.stop_sequences, 'stop_sequences')
-  for (const name of unknownFields(body, FIELDS)) dropped.add(name)
-  for (const name of unknownFields(output, OUTPUT_FIELDS, 'output_config.')) dropped.add(name)
+  dropped.unknown(body, FIELDS)
+  dropped.unknown(output, OUTPUT_FIELDS, 'output_config.')
   return {
     system: readSystem(body.system, dropped),
     messages: readMessages(body.messages, dropped),
@@ -69,11 +69,7 @@ function refuseStoredState({ container, thread }: JsonObject): void {
     throw badRequest('thread is stored state, which cannot go to another protocol; send the whole conversation')
 }
 
-function readEffort(
-  thinking: JsonObject | undefined,
-  named: unknown,
-  dropped: Set<string>,
-): ReasoningEffort | undefined {
+function readEffort(thinking: JsonObject | undefined, named: unknown, dropped: Dropped): ReasoningEffort | undefined {
   const effort = REASONING_EFFORTS.find((known) => known === named)
   if (named && !effort) dropped.add('output_config.effort')
   switch (thinking?.type) {
@@ -92,7 +88,7 @@ function readEffort(
 
 function readToolUse(
   body: JsonObject,
-  dropped: Set<string>,
+  dropped: Dropped,
 ): Pick<ModelRequest, 'tools' | 'tool_choice' | 'parallel_tool_calls'> {
   const tools = (optional(asObjects, body.tools, 'tools') ?? []).flatMap((tool) => readTool(tool, dropped))
   const choice = optional(asObject, body.tool_choice, 'tool_choice')
@@ -107,12 +103,12 @@ function readToolUse(
   return { ...offered, tool_choice: { name: forced.name } }
 }
 
-function readTool(tool: JsonObject, dropped: Set<string>): ToolDefinition[] {
+function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
   if ((tool.type ?? 'custom') !== 'custom') {
     dropped.add(`tools.${nameOf(tool.type)}`)
     return []
   }
-  for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.add(name)
+  dropped.unknown(tool, TOOL_FIELDS, 'tools.')
   return [
     {
       name: asName(tool.name, 'tools[].name'),

@@ -3,15 +3,8 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../loose.ts'
-import {
-  cannotCarry,
-  demand,
-  type Dropped,
-  type Offer,
-  offer,
-  offerOnly,
-  readFunction,
-} from '../serving/openai-settings.ts'
+import type { Dropped } from '../serving/dropped.ts'
+import { cannotCarry, demand, type Offer, offer, offerOnly, readFunction } from '../serving/openai-settings.ts'
 import { asName, asObjects, asString, nameOf, optional } from '../serving/shape.ts'
 
 export interface ClientTool {

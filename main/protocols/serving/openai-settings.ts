@@ -4,16 +4,10 @@ import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDe
 import type { ModelbayError } from '#shared/errors.ts'
 import type { CommonOptions } from '../common-options.ts'
 import { badRequest } from './bad-request.ts'
+import type { Dropped } from './dropped.ts'
 import type { OwnSettings } from './face.ts'
-import { asBoolean, asCount, asName, asNumber, asObject, asOneOf, asString, optional, unknownFields } from './shape.ts'
+import { asBoolean, asCount, asName, asNumber, asObject, asOneOf, asString, optional } from './shape.ts'
 import { tunedTemperature } from './tuning.ts'
-
-/** The names of what a request loses, each once. */
-export class Dropped extends Set<string> {
-  unknown(fields: JsonObject, known: ReadonlySet<string>, prefix = ''): void {
-    for (const name of unknownFields(fields, known, prefix)) this.add(name)
-  }
-}
 
 export function cannotCarry(what: string): ModelbayError {
   return badRequest(`${what} cannot be carried to this model, which speaks another protocol`)

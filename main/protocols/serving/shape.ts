@@ -63,12 +63,3 @@ export function optional<Value>(
 export function nameOf(value: unknown): string {
   return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value) ? value : '(unnamed)'
 }
-
-export type KnownNames = Pick<ReadonlySet<string>, 'has'>
-
-/** The names of the fields that are set and not `known`, each after `prefix`. */
-export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''): string[] {
-  return Object.keys(fields)
-    .filter((name) => !known.has(name) && fields[name] !== null && fields[name] !== undefined)
-    .map((name) => prefix + nameOf(name))
-}
