@@ -10,6 +10,8 @@ test.each([
   JSON.stringify(WEATHER),
   JSON.stringify({ tools: [{ type: 'function', function: WEATHER }] }),
   JSON.stringify([{ ...WEATHER, parameters: undefined, input_schema: parameters }]),
+  JSON.stringify({ tools: [{ ...WEATHER, parameters: undefined, inputSchema: parameters, annotations: {} }] }),
+  JSON.stringify([{ functionDeclarations: [{ ...WEATHER, parameters: undefined, parametersJsonSchema: parameters }] }]),
 ])('reads the tools of %j', async (text) => expect(await readTools(text)).toEqual([WEATHER]))
 
 test.each([
@@ -20,9 +22,16 @@ test.each([
   ['[{"name": "a", "parameters": {"type": "string"}}]', { reason: 'schema_not_object' }],
   ['[{"name": "a", "parameters": {"properties": {"n": {"type": "int"}}}}]', { reason: 'schema_invalid' }],
   ['[{"name": "a"}, {"name": "a"}]', { reason: 'tool_repeated' }],
+  ['[{"name": "a", "params": {"properties": {}}}]', { reason: 'tool_field_unknown', params: { unknown: 'params' } }],
 ])('refuses broken tools, case %#', (text, details) =>
   expect(readTools(text)).rejects.toMatchObject({ details: { field: 'tools', ...details } }),
 )
+
+test('null stands for no description and no parameters', async () => {
+  expect(await readTools('[{"name": "now", "description": null, "parameters": null}]')).toEqual([
+    { name: 'now', parameters: { type: 'object', properties: {} } },
+  ])
+})
 
 test.each(['http://json-schema.org/draft-07/schema#', undefined])(
   "a schema's validator names the fault, under %s",

@@ -1,12 +1,14 @@
 // Tools and schemas as people write them, in a file or a text box.
 import type { ValidateFunction } from 'ajv'
 import { z } from 'zod'
+import { object } from '#main/protocols/loose.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { readJsonText } from '#shared/json-text.ts'
 import { checkTools } from './check-request.ts'
 
+const SCHEMA_FIELDS = ['parameters', 'input_schema', 'inputSchema', 'parametersJsonSchema']
 const NO_PARAMETERS = { type: 'object', properties: {} }
 
 function refusal(field: string, reason: ErrorReason, params?: Record<string, string | number>): ModelbayError {
@@ -25,27 +27,36 @@ export async function readSchema(text: string): Promise<{ schema: JsonObject; va
   return { schema: schema as JsonObject, validator }
 }
 
-/** `[{ name, description, parameters }]`, or the same tools as OpenAI's or Anthropic's requests spell them. */
+/** `[{ name, description, parameters }]`, or the same tools as a vendor's request or an MCP server spells them. */
 export async function readTools(text: string): Promise<ToolDefinition[]> {
   const document = readJsonText(text, 'tools')
   const entries: unknown = isObject(document) ? (document.tools ?? [document]) : document
   if (!Array.isArray(entries)) throw refusal('tools', 'tool_shape', { position: 1 })
   const tools: ToolDefinition[] = []
-  for (const entry of entries as unknown[]) {
-    const tool = isObject(entry) && isObject(entry.function) ? entry.function : entry
-    const { name, description, input_schema, parameters = input_schema ?? NO_PARAMETERS } = isObject(tool) ? tool : {}
-    if (
-      typeof name !== 'string' ||
-      name.trim() === '' ||
-      (description !== undefined && typeof description !== 'string')
-    ) {
-      throw refusal('tools', 'tool_shape', { position: tools.length + 1 })
-    }
-    await compile(parameters, 'tools', `${name}: `)
-    tools.push({ name, description, parameters: parameters as JsonObject })
-  }
+  for (const entry of entries.flatMap(unwrap)) tools.push(await readTool(object(entry), tools.length + 1))
   checkTools({ tools })
   return tools
+}
+
+/** What Chat Completions and Gemini wrap their tools in. */
+function unwrap(entry: unknown): unknown {
+  const { function: one, functionDeclarations, function_declarations } = object(entry)
+  return one ?? functionDeclarations ?? function_declarations ?? entry
+}
+
+async function readTool(tool: JsonObject, position: number): Promise<ToolDefinition> {
+  const { name } = tool
+  const description = tool.description ?? undefined
+  if (typeof name !== 'string' || name.trim() === '' || (description !== undefined && typeof description !== 'string'))
+    throw refusal('tools', 'tool_shape', { position })
+
+  const schema = SCHEMA_FIELDS.map((field) => tool[field]).find((value) => value !== undefined && value !== null)
+  // A schema under a name that we do not know would leave the tool without its parameters, in silence.
+  const unknown = Object.keys(tool).find((field) => isObject(object(tool[field]).properties))
+  if (schema === undefined && unknown) throw refusal('tools', 'tool_field_unknown', { name, unknown })
+  const parameters = schema ?? NO_PARAMETERS
+  await compile(parameters, 'tools', `${name}: `)
+  return { name, description, parameters: parameters as JsonObject }
 }
 
 async function compile(schema: unknown, field: string, owner = ''): Promise<ValidateFunction> {

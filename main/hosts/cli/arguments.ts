@@ -1,10 +1,12 @@
 // Parsers for commander. They check an argument's form alone; the core judges its value.
 import { InvalidArgumentError } from 'commander'
+import { PROTOCOLS } from '#main/protocols/table.ts'
 import { OPTIONAL_PROBES, type OptionalProbeId } from '#shared/verification.ts'
 import { parseJson } from '#shared/json.ts'
 
 const MAX_TIMEOUT_SECONDS = 86_400
 const MAX_PORT = 65_535
+const TAKES_A_WORD = new Set<unknown>(['choice', 'text'])
 
 export function parseNumber(text: string): number {
   if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Expected a number.')
@@ -29,11 +31,18 @@ export function parsePair(text: string): [name: string, value: string] {
   return [text.slice(0, equals), text.slice(equals + 1)]
 }
 
-export function parseJsonPair(text: string): [name: string, value: unknown] {
-  const [name, json] = parsePair(text)
-  const value = parseJson(json)
-  if (value === undefined) throw new InvalidArgumentError(`The value must be JSON. Quote text, as in '${name}="text"'.`)
-  return [name, value]
+/** The value is JSON. For an option that takes a word, the quotes may be left out, since shells eat them. */
+export function parseOption(text: string): [name: string, value: unknown] {
+  const [name, typed] = parsePair(text)
+  const value = parseJson(typed)
+  if (value !== undefined) return [name, value]
+  if (PROTOCOLS.some(({ options }) => TAKES_A_WORD.has(options[name]?.control?.type))) return [name, typed]
+  throw new InvalidArgumentError(`The value must be JSON. Quote text, as in '${name}="text"'.`)
+}
+
+/** A protocol's id, which its nickname stands for too. */
+export function parseProtocol(text: string): string {
+  return PROTOCOLS.find(({ nickname }) => nickname === text)?.id ?? text
 }
 
 /** Makes a flag repeatable. */
@@ -56,5 +65,10 @@ export function parseCount(text: string): number {
 
 export function parseTokenCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Expected a number of tokens, such as 128000.')
+  return Number(text)
+}
+
+export function parseWhole(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.')
   return Number(text)
 }

@@ -33,12 +33,47 @@ test('does the main job in words that a person can read', async () => {
   expect((await modelbay('list', '--json')).stdout).toBe('[]\n')
 })
 
+test("takes a protocol's nickname, and an option's word without quotes", async () => {
+  const flags = '--protocol messages --base-url http://127.0.0.1:1 --model m --no-key --json'.split(' ')
+  const options = ['reasoning_effort=low', 'api_version=2023-06-01', 'json_mode="prompt"'].flatMap((pair) => [
+    '--option',
+    pair,
+  ])
+  const { api_protocol, protocol_options } = (await modelbay('add', 'a', ...flags, ...options)).json()
+  expect([api_protocol, protocol_options]).toEqual([
+    'anthropic_messages',
+    { reasoning_effort: 'low', api_version: '2023-06-01', json_mode: 'prompt' },
+  ])
+  const { status, stderr } = await modelbay('stats', '--protocol', 'claude')
+  expect([status, stderr]).toEqual([1, expect.stringContaining('chat, responses, messages, gemini')])
+})
+
+test('names the next command, with the name in it only where that is safe to paste', async () => {
+  expect((await modelbay(...add('模型-1'), '--no-key')).stdout).toContain('`modelbay verify 模型-1 --activate`')
+  expect((await modelbay(...add('my model'), '--no-key')).stdout).toContain('`modelbay verify NAME --activate`')
+  expect((await modelbay('ask', 'Hi')).stderr).toContain('`modelbay default NAME`')
+})
+
+test('reads keys under any line ending, and loses none in silence', async () => {
+  await save('a')
+  const pipe = (input: string, ...args: string[]) => runBuiltCli(args, core.env, input)
+  const pool = await pipe('first-key-0000-1111\rsecond-key-000-2222\r', 'edit', 'a', '--key-stdin', '--json')
+  expect(pool.json().key_hints).toEqual(['1111', '2222'])
+  expect((await pipe('\n', 'edit', 'a', '--key-stdin')).stderr).toContain('held no key')
+  const several = await pipe(`${TEST_KEY}\nanother-key-0000\n`, 'key', 'replace', 'a', '1', '--json')
+  expect(several.json().error.reason).toBe('one_key_expected')
+  await modelbay('key', 'remove', 'a', '2')
+  expect((await pipe(`\n${TEST_KEY}\n`, 'key', 'replace', 'a', '1')).status).toBe(0)
+})
+
 test('prints its version', async () => {
   expect(await modelbay('--version')).toMatchObject({ status: 0, stdout: `${manifest.version}\n` })
 })
 
 test.each([
-  ['lsit', "unknown command 'lsit'"],
+  ['verfy', "unknown command 'verfy'. The nearest are: verify"],
+  ['edit a --add-keys', 'needs --key-stdin'],
+  ['backup --list a.db', 'takes no file'],
   ['list extra', 'too many arguments'],
   ['add a', '--protocol'],
   ['edit a --no-key --key-stdin', 'cannot be used with'],
@@ -132,6 +167,19 @@ describe('ask', () => {
   test('prints a reply far larger than a pipe holds', async () => {
     server.script({ answer: { text: ['字'.repeat(500_000)] } })
     expect((await modelbay('ask', '--json', 'Hi')).json().text).toHaveLength(500_000)
+  })
+
+  test('reads a prompt from standard input, also one that no argument could hold', async () => {
+    const prompt = '港口\n'.repeat(100_000)
+    expect((await runBuiltCli(['ask', '-'], core.env, `\uFEFF${prompt}`)).stdout).toBe(`${GREETING}\n`)
+    expect(server.requests[0]!.body.messages).toEqual([{ role: 'user', content: prompt }])
+    expect((await runBuiltCli(['ask', '-', '--json'], core.env, '')).json().error.reason).toBe('no_messages')
+  })
+
+  test('points to --debug where the endpoint said something', async () => {
+    server.respond(() => ({ error: { status: 400, message: 'Wrong field' } }))
+    expect((await modelbay('ask', 'Hi')).stderr).toContain('Add --debug')
+    expect((await modelbay('ask', 'Hi', '--debug')).stderr).not.toContain('Add --debug')
   })
 
   test('prints an object alone', async () => {

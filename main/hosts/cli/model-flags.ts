@@ -5,8 +5,8 @@ import { presetEndpoint } from '#main/models/presets.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { KeyOrder, ModelPatch } from '#shared/models.ts'
-import { each, parseJsonPair, parseNumber, parsePair } from './arguments.ts'
-import { readLines } from './read-lines.ts'
+import { each, parseNumber, parseOption, parsePair, parseProtocol } from './arguments.ts'
+import { readKeys } from './read-input.ts'
 import type { Session } from './session.ts'
 
 export interface ModelFlags {
@@ -31,7 +31,11 @@ export interface ModelFlags {
 export function withModelFlags(command: Command): Command {
   return command
     .option('--preset <id>', "fill in a provider's protocol, address and options; see `modelbay presets`")
-    .option('--protocol <id>', `the wire format: ${PROTOCOLS.map(({ id }) => id).join(', ')}`)
+    .option(
+      '--protocol <id>',
+      `the wire format: ${PROTOCOLS.map(({ id, nickname }) => `${id} (or ${nickname})`).join(', ')}`,
+      parseProtocol,
+    )
     .option('--base-url <url>', "the endpoint's address, used as typed")
     .option('--model <id>', "the endpoint's id for the model")
     .addOption(new Option('--key-stdin', 'read keys from standard input, one a line').conflicts(['keyEnv', 'key']))
@@ -41,7 +45,7 @@ export function withModelFlags(command: Command): Command {
     .option('--header-env <name=variable>', 'copy a custom header from a variable (repeatable)', each(parsePair))
     .option('--temperature <number>', 'the sampling temperature', parseNumber)
     .option('--max-output-tokens <number>', 'the output limit', parseNumber)
-    .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseJsonPair))
+    .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseOption))
 }
 
 export const UNSETTABLE = 'temperature, max_output_tokens, protocol_options.KEY or headers.NAME'
@@ -56,7 +60,7 @@ export function parseUnset(field: string): ModelPatch {
 }
 
 async function keysOf({ keyStdin, keyEnv, addKeys }: ModelFlags, { app, signal }: Session): Promise<ModelPatch> {
-  const given = { keys: keyStdin && (await readLines('API key', signal)), key_variable: keyEnv }
+  const given = { keys: keyStdin && (await readKeys('API key', signal)), key_variable: keyEnv }
   return addKeys ? { add_keys: withKeyFromVariable(given, app.platform.env).keys } : given
 }
 

@@ -3,6 +3,7 @@ import type { Progress } from '#shared/backups.ts'
 import type { DebugRecord, ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { describeDebug } from './describe-remedies.ts'
+import { nextStep } from './next-step.ts'
 import { plainJson, plainText } from './terminal-text.ts'
 
 const ERASE_LINE = '\r\u001b[2K'
@@ -12,8 +13,8 @@ export interface OutputFlags {
   debug?: boolean
 }
 
-export function describeError({ message, code, field, hint, request_id }: ErrorInfo): string {
-  const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint].filter(Boolean)
+export function describeError({ message, code, field, hint, request_id }: ErrorInfo, step?: string): string {
+  const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint, step].filter(Boolean)
   return [`${message} (${code})`, ...details].join('\n  ')
 }
 
@@ -55,7 +56,7 @@ export class Output {
     const error = failure.toJSON()
     this.debug(debugRecordOf(failure))
     if (this.#json) this.#write(process.stdout, `${plainJson({ error, ...more })}\n`)
-    else this.remark(`Error: ${describeError(error)}`)
+    else this.remark(`Error: ${describeError(error, nextStep(failure, this.#debug))}`)
   }
 
   /** A line on the terminal that whatever is printed next replaces. */

@@ -10,7 +10,6 @@ import { copyCommands } from './commands/copies.ts'
 import { healthCommands } from './commands/health.ts'
 import { statsCommand } from './commands/stats.ts'
 import { keyCommands } from './commands/keys.ts'
-import { replaceKeyCommand } from './commands/replace-key.ts'
 import { routeCommands } from './commands/routes.ts'
 import { runCommand } from './commands/run.ts'
 import { transferCommands } from './commands/transfer.ts'
@@ -25,7 +24,7 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 
 /** The commands, under their headings in the help. */
 const COMMANDS = {
-  'Set up models:': [editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands, replaceKeyCommand],
+  'Set up models:': [editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
   'Test them, and choose which serve:': [verifyCommand, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
   'Watch them:': [statsCommand, healthCommands],

@@ -31,7 +31,7 @@ export async function testMany(
       return await testModel(session, { text: (text) => (account += text), progress: showProgress }, model, flags, edit)
     } catch (error) {
       if (!(error instanceof ModelbayError)) throw error
-      if (!signal.aborted) account += `  ${describeError(error.toJSON())}\n`
+      if (!signal.aborted) account = `${account || `Not tested: ${model.name}\n`}  ${describeError(error.toJSON())}\n`
       return { model_name: model.name, error: error.toJSON() }
     } finally {
       ended++

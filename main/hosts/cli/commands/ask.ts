@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander'
 import { CallError } from '#main/client/call-error.ts'
-import { MIB, sniffImageType } from '#main/client/images.ts'
+import { MIB } from '#main/client/images.ts'
 import { readTools } from '#main/client/read-definitions.ts'
 import { readStart, readTextFile } from '#main/files/read-file.ts'
+import { sniffImageType } from '#main/protocols/image-type.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import type { JsonObject } from '#shared/json.ts'
@@ -16,6 +17,7 @@ import {
 } from '#shared/neutral.ts'
 import { each, parseTimeout } from '../arguments.ts'
 import type { Output } from '../output.ts'
+import { readText } from '../read-input.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { plainJson } from '../terminal-text.ts'
 
@@ -95,11 +97,12 @@ async function call(session: Session, prompt: string, flags: AskFlags): Promise<
   return app.client.generateText(target, request, options)
 }
 
-async function ask(session: Session, prompt: string, flags: AskFlags): Promise<number> {
-  const { output } = session
+async function ask(session: Session, argument: string, flags: AskFlags): Promise<number> {
+  const { output, signal } = session
   const unprinted = (content: AssistantBlock[]): string => (flags.stream ? '' : spokenText(content))
   try {
-    if (prompt.trim() === '') throw new ModelbayError('INPUT_INVALID', { field: 'prompt' })
+    const prompt = argument === '-' ? await readText('prompt', signal) : argument
+    if (prompt.trim() === '') throw new ModelbayError('INPUT_INVALID', { field: 'prompt', reason: 'no_messages' })
     output.progress('Waiting for the reply…')
     const answer = await call(session, prompt, flags)
     output.result(jsonOf(answer), () =>
@@ -123,9 +126,10 @@ async function ask(session: Session, prompt: string, flags: AskFlags): Promise<n
 
 export function askCommand(program: Command, run: Run): void {
   program
-    .command('ask <prompt>')
+    .command('ask')
+    .argument('<prompt>', 'the prompt, or - to read it from standard input')
     .description('get a reply from a model in service')
-    .option('-m, --model <name>', 'the model to ask, instead of the default')
+    .option('-m, --model <name>', 'the model or route to ask, instead of the default')
     .option('--system <text>', 'the system prompt')
     .option('--stream', 'print the reply as it arrives')
     .addOption(new Option('--object', 'ask for a JSON object').conflicts(['stream', 'tools']))

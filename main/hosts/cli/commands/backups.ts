@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander'
 import { Backups } from '#main/backups/backups.ts'
 import { Changes } from '#main/events/changes.ts'
-import { readLines } from '../read-lines.ts'
+import { readLines } from '../read-input.ts'
 import type { BareSession, Run, RunWithoutApp } from '../session.ts'
 import { table } from '../table.ts'
+import { counted } from '../words.ts'
 
 function backupsFor({ platform, output }: BareSession): Backups {
   const changes = new Changes()
@@ -27,8 +28,9 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
     .description('copy the store to a file, or into the data folder')
     .option('--passphrase-stdin', 'carry the master key under a passphrase, to move keys to another machine')
     .addOption(new Option('--list', "list the data folder's backups instead").conflicts('passphraseStdin'))
-    .action((path: string | undefined, flags: { passphraseStdin?: true; list?: true }) =>
-      run(async (session) => {
+    .action((path: string | undefined, flags: { passphraseStdin?: true; list?: true }, command: Command) => {
+      if (flags.list && path !== undefined) command.error('error: --list takes no file')
+      return run(async (session) => {
         const { output, signal } = session
         if (flags.list) {
           const files = await backupsFor(session).list()
@@ -42,8 +44,8 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
           ? ''
           : '\nIts keys open only with this master key. To move them, add --passphrase-stdin.'
         output.result(file, () => `Backed up to ${file.path}${note}`)
-      }),
-    )
+      })
+    })
 
   program
     .command('restore <file>')
@@ -56,7 +58,7 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
         const restored = await backupsFor(session).restore({ path, passphrase, without_keys: flags.withoutKeys })
         const { models, waiting_for_keys, replaced } = restored
         const lines = [
-          `Restored ${models} ${models === 1 ? 'model' : 'models'}.`,
+          `Restored ${counted(models, 'model')}.`,
           waiting_for_keys > 0 && waiting(waiting_for_keys),
           replaced && `The store that it replaced is ${replaced}`,
         ]

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { describeModel, describeModels } from '../describe-model.ts'
 import type { Run, Session } from '../session.ts'
+import { howToTest } from '../words.ts'
 
 /** The ids that the model's endpoint offers and the workspace does not have from it yet. */
 async function idsToAdd({ app, workspace, output, signal }: Session, name: string): Promise<string[]> {
@@ -22,7 +23,7 @@ export function copyCommands(program: Command, run: Run): void {
     .action((name: string, newName: string | undefined) =>
       run(async ({ app, workspace, output }) => {
         const copy = await app.fleet.duplicate(workspace, { name }, newName)
-        output.result(copy, () => `${describeModel(copy)}\n\nSaved. Next, test it with \`modelbay verify\`.`)
+        output.result(copy, () => `${describeModel(copy)}\n\nSaved. ${howToTest(copy.name)}`)
       }),
     )
 

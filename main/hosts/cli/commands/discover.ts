@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import { PRESETS } from '#main/models/presets.ts'
-import type { Run } from '../session.ts'
+import type { Run, RunWithoutApp } from '../session.ts'
 import { table } from '../table.ts'
 
-export function discoverCommands(program: Command, run: Run): void {
+export function discoverCommands(program: Command, run: Run, runWithoutApp: RunWithoutApp): void {
   program
     .command('discover <name>')
     .description("list the models that a saved model's endpoint offers")
@@ -19,7 +19,7 @@ export function discoverCommands(program: Command, run: Run): void {
     .command('presets')
     .description('list the providers that `add --preset` knows')
     .action(() =>
-      run(async ({ output }) => {
+      runWithoutApp(async ({ output }) => {
         const rows = PRESETS.map(({ id, name, key_variable, endpoints }) => [
           id,
           name,

@@ -5,8 +5,7 @@ import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { testModel } from '../test-model.ts'
-
-const HOW_TO_TEST = 'Next, test it with `modelbay verify NAME --activate`.'
+import { howToTest } from '../words.ts'
 
 async function testAndReplace(session: Session, model: ModelView, patch: ModelPatch): Promise<number> {
   const result = await testModel(session, session.output, model, {}, patch)
@@ -37,7 +36,7 @@ export function editingCommands(program: Command, run: Run): void {
           model: id,
           kind: flags.kind,
         })
-        output.result(model, () => `${describeModel(model)}\n\nSaved. ${HOW_TO_TEST}`)
+        output.result(model, () => `${describeModel(model)}\n\nSaved. ${howToTest(model.name)}`)
       })
     })
 
@@ -47,18 +46,22 @@ export function editingCommands(program: Command, run: Run): void {
     .option('--unset <field>', `clear ${UNSETTABLE} (repeatable)`, each(parseUnset))
     .option('--add-keys', 'add the given keys to the pool instead of replacing it')
     .option('--verify', 'test the edit first, and save it only if it passes; the model keeps serving')
-    .action((name: string, flags: ModelFlags & { verify?: true }) =>
-      run(async (session) => {
+    .action((name: string, flags: ModelFlags & { verify?: true }, command: Command) => {
+      if (flags.addKeys && !flags.keyStdin && flags.keyEnv === undefined)
+        command.error('error: --add-keys needs --key-stdin or --key-env')
+      return run(async (session) => {
         const { app, workspace, output } = session
         const before = await app.models.get(workspace, { name })
         const patch = await patchOf(flags, session)
+        if ((patch.keys ?? patch.add_keys)?.length === 0 && flags.keyStdin)
+          output.remark('Standard input held no key, so the keys stay as they are.')
         if (flags.verify) return testAndReplace(session, before, patch)
         const model = await app.models.edit(workspace, { id: before.id }, patch)
         const stopped = before.in_service && !model.in_service
         const outcome = stopped ? 'This edit took the model out of service.' : 'Saved.'
-        const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${HOW_TO_TEST}` : ''
+        const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${howToTest(model.name)}` : ''
         output.result(model, () => describeModel(model) + advice)
         return EXIT.ok
-      }),
-    )
+      })
+    })
 }

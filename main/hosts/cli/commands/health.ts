@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander'
+import type { Command } from 'commander'
 import type { Alert, AuditEntry, Breach, Rollout } from '#shared/health.ts'
+import { parseProtocol, parseWhole } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 
@@ -44,11 +45,6 @@ function describeAudit(entries: AuditEntry[]): string {
   ])
 }
 
-function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number.')
-  return Number(text)
-}
-
 export function healthCommands(program: Command, run: Run): void {
   program
     .command('alerts')
@@ -68,7 +64,9 @@ export function healthCommands(program: Command, run: Run): void {
     )
 
   program
-    .command('resume <protocol> <host>')
+    .command('resume')
+    .argument('<protocol>', 'as `alerts` shows it', parseProtocol)
+    .argument('<host>')
     .description('lift a pause, after 60 minutes without a breach')
     .action((api_protocol: string, host: string) =>
       run(async ({ app, workspace, output }) => {
@@ -85,7 +83,7 @@ export function healthCommands(program: Command, run: Run): void {
     .command('schedule')
     .description('retest a model every so many hours, which costs tokens')
     .argument('<name>')
-    .argument('<hours>', 'a whole number, or "off"', (text) => (text === 'off' ? text : wholeNumber(text)))
+    .argument('<hours>', 'a whole number, or "off"', (text) => (text === 'off' ? text : parseWhole(text)))
     .action((name: string, choice: number | 'off') =>
       run(async ({ app, workspace, output }) => {
         const hours = choice === 'off' ? null : choice
@@ -101,7 +99,7 @@ export function healthCommands(program: Command, run: Run): void {
   program
     .command('audit')
     .description('list changes to models, routes, limits and pauses, newest first, 100 at a time')
-    .option('--before <id>', 'list the entries before this one', wholeNumber)
+    .option('--before <id>', 'list the entries before this one', parseWhole)
     .action(({ before }: { before?: number }) =>
       run(async ({ app, workspace, output }) => {
         const entries = await app.health.audit(workspace, before)

@@ -1,10 +1,13 @@
 import type { Command } from 'commander'
+import { ModelbayError } from '#shared/errors.ts'
 import type { SharedKey } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
-import { parseNumber } from '../arguments.ts'
+import { parseCount, parseNumber } from '../arguments.ts'
 import { describeKey, describeModel, describeResult } from '../describe-model.ts'
-import type { Run } from '../session.ts'
+import { readKeys } from '../read-input.ts'
+import type { Run, Session } from '../session.ts'
 import { table } from '../table.ts'
+import { testMany } from '../test-many.ts'
 
 interface ListedKey {
   position: number
@@ -36,6 +39,23 @@ function describeKeys(keys: readonly ListedKey[]): string {
   ])
 }
 
+async function replaceKey(session: Session, name: string, position: number, everywhere: boolean): Promise<number> {
+  const { app, workspace, output, signal } = session
+  const { id } = await app.models.get(workspace, { name })
+  const sharing =
+    (await app.fleet.sharedKeys(workspace, { id })).find((held) => held.position === position)?.models ?? []
+  const [key = '', ...more] = await readKeys('New API key', signal)
+  if (more.length > 0) throw new ModelbayError('INPUT_INVALID', { field: 'keys', reason: 'one_key_expected' })
+  if (!everywhere && sharing.length > 0)
+    output.remark(`Add --shared to replace it in these too: ${sharing.map((other) => other.name).join(', ')}`)
+
+  const tests = [{ id, position }, ...(everywhere ? sharing : [])].map(async (holder) => ({
+    model: await app.models.get(workspace, { id: holder.id }),
+    edit: { replace_key: { position: holder.position, key } },
+  }))
+  return testMany(session, await Promise.all(tests), {})
+}
+
 export function keyCommands(program: Command, run: Run): void {
   const key = program.command('key').description("manage a model's pool of keys")
 
@@ -60,5 +80,15 @@ export function keyCommands(program: Command, run: Run): void {
         const model = await app.fleet.removeKey(workspace, { name }, position)
         output.result(model, () => describeModel(model))
       }),
+    )
+
+  key
+    .command('replace')
+    .description('test a new key from standard input and, where it passes, put it in place without an outage')
+    .argument('<name>')
+    .argument('<position>', 'counting from 1, as `key list` shows it', parseCount)
+    .option('--shared', 'also in every other model that holds the old key', false)
+    .action((name: string, position: number, { shared }: { shared: boolean }) =>
+      run((session) => replaceKey(session, name, position, shared)),
     )
 }

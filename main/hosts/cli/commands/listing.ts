@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelView } from '#shared/models.ts'
+import { parseProtocol } from '../arguments.ts'
 import { COLUMNS, describeHistory, describeModel, describeModels } from '../describe-model.ts'
 import type { Run } from '../session.ts'
 
@@ -31,7 +32,7 @@ export function listingCommands(program: Command, run: Run): void {
     .command('list')
     .description("list the workspace's models")
     .option('--search <text>', 'only those with every word in their name, model id or host')
-    .option('--protocol <protocol>', 'only those of this API protocol')
+    .option('--protocol <protocol>', 'only those of this API protocol', parseProtocol)
     .addOption(new Option('--sort <field>', 'the column to sort by').choices(Object.keys(COLUMNS)))
     .action((flags: ListFlags) =>
       run(async ({ app, workspace, output }) => {

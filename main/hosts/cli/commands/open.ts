@@ -1,6 +1,15 @@
 import type { Command } from 'commander'
+import { nearestIds } from '#shared/nearest.ts'
 import type { Run } from '../session.ts'
 import { ANY_PORT, serve } from './serve.ts'
+
+function refuseCommand(program: Command, typed: string): never {
+  const nearest = nearestIds(
+    typed,
+    program.commands.map((command) => command.name()),
+  )
+  return program.error(`error: unknown command '${typed}'. The nearest are: ${nearest.join(', ')}`)
+}
 
 /** What `modelbay` does alone. Define it last, or the other commands inherit its tolerance of extra arguments. */
 export function openCommand(program: Command, run: Run): void {
@@ -9,7 +18,7 @@ export function openCommand(program: Command, run: Run): void {
     .allowExcessArguments()
     .action(() => {
       const [unknown] = program.args
-      if (unknown !== undefined) program.error(`error: unknown command '${unknown}'`)
+      if (unknown !== undefined) refuseCommand(program, unknown)
       return run(async (session) => {
         const { runDesktop } = await import('../run-desktop.ts')
         const obstacle = await runDesktop(session.signal)

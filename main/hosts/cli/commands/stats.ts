@@ -1,8 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { protocolOf } from '#main/protocols/table.ts'
 import { DAY, HOUR, MINUTE } from '#main/store/call-spans.ts'
 import type { Overview, Purpose, Totals } from '#shared/activity.ts'
+import { parseProtocol } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
+import { counted } from '../words.ts'
 
 const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY }
 const UNKNOWN = 'unknown'
@@ -72,7 +75,7 @@ export function statsCommand(program: Command, run: Run): void {
     )
     .option('--purpose <purpose>', 'only calls made for this, such as gateway or command')
     .option('-m, --model <name>', 'only this model, which may have been deleted')
-    .option('--protocol <id>', 'only this protocol')
+    .option('--protocol <id>', 'only this protocol', parseProtocol)
     .option('--token <name>', 'only calls made with this gateway token')
     .option('--csv <file>', 'write the requests to a file instead')
     .action(async ({ since, csv, protocol, purpose, model, token }: Flags, command: Command) => {
@@ -81,11 +84,11 @@ export function statsCommand(program: Command, run: Run): void {
       if (purpose !== undefined && !PURPOSES.includes(purpose))
         command.error(`error: --purpose must be one of ${PURPOSES.join(', ')}.`)
       await run(async ({ app, workspace, output, signal }) => {
-        const filter = { workspace, period_ms: since.ms, api_protocol: protocol, purpose, model, token }
+        const api_protocol = protocol === undefined ? undefined : protocolOf(protocol).id
+        const filter = { workspace, period_ms: since.ms, api_protocol, purpose, model, token }
         if (csv !== undefined) {
           const file = await app.activity.exportCsv({ ...filter, path: csv }, signal)
-          const requests = file.rows === 1 ? 'request' : 'requests'
-          return output.result(file, () => `Wrote ${count(file.rows)} ${requests} to ${file.path}`)
+          return output.result(file, () => `Wrote ${counted(file.rows, 'request')} to ${file.path}`)
         }
         const overview = await app.activity.overview(filter)
         output.result({ ...overview.totals, rolling: overview.rolling }, () => describe(overview, since.text))

@@ -1,14 +1,14 @@
 import { type Command, Option } from 'commander'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportFormat, ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
-import { readLines } from '../read-lines.ts'
+import { readLines } from '../read-input.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
+import { counted } from '../words.ts'
 
 const FORMATS: ExportFormat[] = ['modelbay', 'litellm']
 const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'waits for a key' }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 const both = (models: number, routes: number): string => `${counted(models, 'model')} and ${counted(routes, 'route')}`
 const paragraphs = (...texts: (string | false)[]): string => texts.filter(Boolean).join('\n\n')
 

@@ -2,9 +2,11 @@ import type { Command } from 'commander'
 import type { ModelView } from '#shared/models.ts'
 import type { VerificationResult } from '#shared/verification.ts'
 import { parseCount, parseProbes, parseTimeout } from '../arguments.ts'
+import { describeModels } from '../describe-model.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { passed, testMany } from '../test-many.ts'
 import { MAX_FIXES, type TestFlags, testModel } from '../test-model.ts'
+import { asArgument } from '../words.ts'
 
 interface VerifyFlags extends TestFlags {
   all?: true
@@ -14,7 +16,9 @@ interface VerifyFlags extends TestFlags {
 function describeVerdict(result: VerificationResult, model: ModelView): string {
   if (!passed(result)) return model.in_service ? 'Failed. It stays in service on its earlier test.' : 'Failed.'
   if (model.is_default) return 'Passed. It is in service, as the default.'
-  return model.in_service ? 'Passed. It is in service.' : 'Passed. Put it in service with `modelbay enable`.'
+  return model.in_service
+    ? 'Passed. It is in service.'
+    : `Passed. Put it in service with \`modelbay enable ${asArgument(model.name)}\`.`
 }
 
 async function testOne(session: Session, name: string, flags: VerifyFlags): Promise<number> {
@@ -31,6 +35,10 @@ async function testSeveral(session: Session, names: string[], flags: VerifyFlags
   const models = flags.all
     ? await app.models.list(workspace)
     : await Promise.all([...new Set(names)].map((name) => app.models.get(workspace, { name })))
+  if (models.length === 0) {
+    session.output.result([], () => describeModels(models))
+    return EXIT.ok
+  }
   return testMany(
     session,
     models.map((model) => ({ model })),

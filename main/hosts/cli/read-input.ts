@@ -1,0 +1,52 @@
+import { addAbortSignal } from 'node:stream'
+import { MAX_TEXT_BYTES, textOf } from '#main/files/read-file.ts'
+import { ModelbayError } from '#shared/errors.ts'
+
+const MAX_SECRETS_BYTES = 256 * 1024
+
+async function unlessInterrupted<Value>(reading: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  try {
+    return await reading
+  } catch (error) {
+    const interrupted = signal.aborted || (error instanceof Error && error.name === 'ExitPromptError')
+    throw interrupted ? new ModelbayError('MODEL_CANCELLED') : error
+  }
+}
+
+async function askHidden(message: string, signal: AbortSignal): Promise<string> {
+  const { default: password } = await import('@inquirer/password')
+  return password({ message, mask: true }, { output: process.stderr, signal })
+}
+
+/** It stops once it has more than `limit` bytes. */
+async function readPiped(limit: number, signal: AbortSignal): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of addAbortSignal(signal, process.stdin) as AsyncIterable<Buffer>) {
+    chunks.push(chunk)
+    size += chunk.length
+    if (size > limit) break
+  }
+  return Buffer.concat(chunks)
+}
+
+async function readPipedSecrets(signal: AbortSignal): Promise<string> {
+  const bytes = await readPiped(MAX_SECRETS_BYTES, signal)
+  if (bytes.length <= MAX_SECRETS_BYTES) return bytes.toString()
+  throw new ModelbayError('INPUT_INVALID', { reason: 'field_too_long', params: { max: MAX_SECRETS_BYTES } })
+}
+
+/** Secrets from standard input, one a line. A terminal is asked for a single one, which it does not show. */
+export async function readLines(what: string, signal: AbortSignal): Promise<string[]> {
+  const reading = process.stdin.isTTY ? askHidden(what, signal) : readPipedSecrets(signal)
+  return (await unlessInterrupted(reading, signal)).split(/\r\n?|\n/)
+}
+
+export async function readKeys(what: string, signal: AbortSignal): Promise<string[]> {
+  return (await readLines(what, signal)).filter((line) => line.trim() !== '')
+}
+
+/** All of standard input, under the rules for a text file. */
+export async function readText(field: string, signal: AbortSignal): Promise<string> {
+  return textOf(await unlessInterrupted(readPiped(MAX_TEXT_BYTES, signal), signal), field)
+}
