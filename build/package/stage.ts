@@ -1,6 +1,7 @@
 // Gathers exactly what a package holds, so that nothing else in the checkout can get in.
-import { cp, mkdir, readFile, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import { minify } from 'vite'
 import manifest from '#package' with { type: 'json' }
 import { runNpm } from '../launcher/steps.js'
 import type { Target } from './targets.ts'
@@ -40,6 +41,17 @@ async function notices(built: string, installed: string, { keyring }: Target): P
   return `${['# Third-party software in Modelbay', ...unique].join('\n\n')}\n`
 }
 
+/** Comments and indentation are much of the core's size. Names stay, so that the log's stack frames can be read. */
+async function compact(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const path = join(folder, name)
+    const options = { module: true, compress: false, mangle: false }
+    const { code, errors } = await minify(path, await readFile(path, 'utf8'), options)
+    if (errors[0]) throw new Error(`${name}: ${errors[0].message}`)
+    await writeFile(path, code)
+  }
+}
+
 /** Fills `scratch`, and gives the app's folder in it. */
 export async function stage(target: Target, built: string, scratch: string): Promise<string> {
   const app = join(scratch, 'app')
@@ -50,6 +62,7 @@ export async function stage(target: Target, built: string, scratch: string): Pro
   for (const part of PARTS) {
     await cp(join(built, part), join(app, 'out', part), { recursive: true, filter: (path) => !path.endsWith(NOTICES) })
   }
+  await compact(join(app, 'out', 'main'))
   const { name, productName, desktopName, version, description, author, homepage, type, main } = manifest
   const shipped = { name, productName, desktopName, version, description, author, homepage, type, main }
   await writeFile(join(app, 'package.json'), JSON.stringify(shipped, null, 2))
