@@ -9,7 +9,7 @@ export default defineConfig({
   main: {
     build: {
       license,
-      target: 'node22.12',
+      target: 'node22.15',
       rolldownOptions: {
         input: {
           cli: 'main/hosts/cli/run-cli.ts',

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import module from 'node:module'
 import { cacheFolder } from './cache-folder.js'
-import { onNode } from './node.js'
+import { NODE_FOR_THE_APP, onNode } from './node.js'
 
-await onNode('22.12', async () => {
+await onNode(NODE_FOR_THE_APP, async () => {
   module.enableCompileCache(cacheFolder('compiled'))
   /** @type {unknown} */
   const built = await import(new URL('../../out/main/cli.js', import.meta.url).href)

@@ -22,12 +22,11 @@ async function install(micromamba) {
   symlinkSync(prefix, PREFIX, 'junction')
 }
 
-/** @param {string} minimum */
-export async function restartOnNode24(minimum) {
+export async function restartOnNode24() {
   const micromamba = findProgram('micromamba')
   if (micromamba && !existsSync(NODE)) await install(micromamba)
   if (!existsSync(NODE)) {
-    console.error(`This needs Node ${minimum} or later, not ${process.version}. Install Node 24: https://nodejs.org`)
+    console.error(`Node ${process.version} is too old for this. Install Node 24: https://nodejs.org`)
     return 1
   }
   console.error(`Node ${process.version} is too old for Modelbay, so it runs on Node 24 from conda-forge.`)

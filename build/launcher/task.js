@@ -1,7 +1,7 @@
 // What the npm scripts run: `node task.js NAME [ARGUMENT…]`. It must work before any package is installed.
 import { build, buildIfStale, buildSmoke } from './build.js'
 import { installBrowser, installElectron, installPackages } from './install.js'
-import { onNode } from './node.js'
+import { NODE_FOR_THE_APP, NODE_FOR_THE_TOOLS, onNode } from './node.js'
 import { run } from './programs.js'
 import { scriptOf, step, StepFailed } from './steps.js'
 
@@ -44,8 +44,7 @@ const TASKS = {
   },
 }
 
-// The linter's configuration, the benchmarks and the packaging are TypeScript that Node runs as it is, with `await using`.
-await onNode(['test', 'bench', 'package', 'smoke'].includes(name) ? '24.0' : '22.12', async () => {
+await onNode(['test', 'bench', 'package', 'smoke'].includes(name) ? NODE_FOR_THE_TOOLS : NODE_FOR_THE_APP, async () => {
   try {
     const task = TASKS[name]
     if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)
