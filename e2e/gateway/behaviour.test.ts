@@ -80,12 +80,23 @@ test.each([
   expect(server.requests.map(({ body }) => tuningIn(body)[1])).toEqual([64_000, 8192, 8192])
 })
 
-test('a refused effort is left out', async () => {
+test('a refused effort is left out from then on, and other efforts still go', async () => {
   const model = await gateway.add(CHAT)
-  const error = { status: 400, message: 'Unrecognized request argument supplied: reasoning_effort' }
-  server.respond(({ body }) => (body.reasoning_effort ? { error } : undefined))
-  await upstream(RESPONSES, model, { reasoning: { effort: 'high' } })
-  expect(server.requests.map(({ body }) => body.reasoning_effort)).toEqual(['high', undefined])
+  const error = {
+    status: 400,
+    message: "Unsupported value: 'reasoning_effort' does not support 'none' with this model.",
+  }
+  server.respond(({ body }) => (body.reasoning_effort === 'none' ? { error } : undefined))
+  for (const effort of ['none', 'high', 'none']) await upstream(RESPONSES, model, { reasoning: { effort } })
+  expect(server.requests.map(({ body }) => body.reasoning_effort)).toEqual(['none', undefined, 'high', undefined])
+})
+
+test.each([
+  ['OBJECT', 'one JSON object'],
+  ['ARRAY', 'one JSON value'],
+])('a schema of type %s asks the model for %s', async (type, words) => {
+  const generationConfig = { responseMimeType: 'application/json', responseSchema: { type } }
+  expect(JSON.stringify(await upstream(GEMINI, CHAT, { generationConfig }))).toContain(words)
 })
 
 test('Messages gets 32,000 tokens where nobody sets a limit, and a temperature within its range', async () => {

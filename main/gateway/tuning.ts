@@ -22,7 +22,7 @@ const LOWEST_NAMED_LIMIT = 512
 type Droppable = (typeof DROPPABLE)[number][0]
 
 interface Lessons {
-  dropped: Set<Droppable>
+  refused: Set<string>
   limit?: number
   json_by_prompt?: boolean
 }
@@ -54,8 +54,9 @@ export class RefusedTuning {
       cache: Boolean(asked.tools?.length),
     }
     const adjusted: string[] = isCapped ? ['max_output_tokens'] : []
-    for (const field of lessons?.dropped ?? []) {
-      if (request[field] !== undefined) adjusted.push(field)
+    for (const [field] of DROPPABLE) {
+      if (request[field] === undefined || !lessons?.refused.has(lessonOf(field, request))) continue
+      adjusted.push(field)
       request[field] = undefined
     }
     return { request, answer_tokens: usual, json_by_prompt: lessons?.json_by_prompt, adjusted }
@@ -65,17 +66,22 @@ export class RefusedTuning {
   learn(error: ModelbayError, { request, answer_tokens, json_by_prompt }: Tuned, snapshot: ModelSnapshot): boolean {
     if (error.code !== 'MODEL_INVALID_REQUEST') return false
     const said = debugRecordOf(error)?.said ?? ''
-    const lessons = this.#lessons.get(keyOf(snapshot)) ?? { dropped: new Set() }
+    const lessons = this.#lessons.get(keyOf(snapshot)) ?? { refused: new Set() }
     const refused = DROPPABLE.find(([field, named]) => request[field] !== undefined && named.test(said))
     // A reasoning budget comes on top of the usual room, so the limit that was sent may be higher than that.
     const limit = limitNamedIn(said, request.max_output_tokens ?? (answer_tokens ? Infinity : 0))
     if (request.json && !json_by_prompt && refusesJsonMode(error)) lessons.json_by_prompt = true
     else if (limit) lessons.limit = limit
-    else if (refused) lessons.dropped.add(refused[0])
+    else if (refused) lessons.refused.add(lessonOf(refused[0], request))
     else return false
     this.#lessons.set(keyOf(snapshot), lessons)
     return true
   }
+}
+
+/** A model that refuses one effort, such as `none`, often takes the others. */
+function lessonOf(field: Droppable, request: ModelRequest): string {
+  return field === 'reasoning_effort' ? `${field} ${request[field]}` : field
 }
 
 function keyOf({ id, security_revision }: ModelSnapshot): string {

@@ -7,7 +7,10 @@ export function withJsonInstruction(request: ModelRequest): ModelRequest {
   const { schema } = request.json
   if (!schema && last.content.some((block) => block.type === 'text' && /\bJSON object\b/.test(block.text)))
     return request
-  const text = `Answer with one JSON object and nothing else.${schema ? ` It must match this JSON Schema: ${JSON.stringify(schema)}` : ''}`
+  // A gateway client's schema may describe a list, or any other value.
+  const text = schema
+    ? `Answer with one JSON ${schema.type === 'object' ? 'object' : 'value'} and nothing else. It must match this JSON Schema: ${JSON.stringify(schema)}`
+    : 'Answer with one JSON object and nothing else.'
   const asked = { ...last, content: [...last.content, { type: 'text' as const, text }] }
   return { ...request, messages: request.messages.map((message) => (message === last ? asked : message)) }
 }
