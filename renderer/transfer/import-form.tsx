@@ -132,8 +132,9 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       {!secretAtFault && !isStopped && <ErrorNotice error={run.error} />}
       {report && (
         <Suspense>
-          <AddedLists report={report} />
-          <LeftOutLists report={report} />
+          <LeftOutLists report={report}>
+            <AddedLists report={report} />
+          </LeftOutLists>
         </Suspense>
       )}
     </DialogForm>

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
+import { ProgressBar } from '#renderer/ui/progress.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 
 export function ImportProgress({ label }: { label: string }): ReactNode {
@@ -12,12 +13,9 @@ export function ImportProgress({ label }: { label: string }): ReactNode {
     gcTime: 0,
   })
   return (
-    <Status {...BUSY}>
-      {label}
-      {/* Hidden, or a screen reader would announce every step. */}
-      <span aria-hidden className="tabular-nums">
-        {data && ` ${Math.floor((100 * data.done) / data.total)}%`}
-      </span>
-    </Status>
+    <div className="flex items-center gap-3">
+      <Status {...BUSY}>{label}</Status>
+      {data && <ProgressBar label={label} {...data} />}
+    </div>
   )
 }

@@ -42,17 +42,19 @@ function Group<Item>({ title, items, children }: GroupProps<Item>): ReactNode {
   )
 }
 
-export function LeftOutLists({ report }: { report: Pick<ImportReport, 'skipped' | 'notes'> }): ReactNode {
+interface LeftOutListsProps {
+  report: Pick<ImportReport, 'skipped' | 'notes'>
+  /** Comes after the keys that would be copied, which must be seen without scrolling. */
+  children?: ReactNode
+}
+
+export function LeftOutLists({ report, children }: LeftOutListsProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   const copiesKey = ({ error }: LeftOut): boolean => error.reason === 'variable_copied'
-  const lists = {
-    variables: report.notes.filter(copiesKey),
-    skipped: report.skipped,
-    notes: report.notes.filter((note) => !copiesKey(note)),
-  }
-  return (['variables', 'skipped', 'notes'] as const).map((kind) => (
-    <Group key={kind} title={t(`transfer.${kind}`)} items={lists[kind]}>
+  const notes = report.notes.filter((note) => !copiesKey(note))
+  const list = (title: string, items: LeftOut[]): ReactNode => (
+    <Group title={title} items={items}>
       {({ name, error }) => (
         <>
           <p className="font-medium">
@@ -62,7 +64,15 @@ export function LeftOutLists({ report }: { report: Pick<ImportReport, 'skipped' 
         </>
       )}
     </Group>
-  ))
+  )
+  return (
+    <>
+      {list(t('transfer.variables'), report.notes.filter(copiesKey))}
+      {children}
+      {list(t('transfer.skipped'), report.skipped)}
+      {list(t('transfer.notes'), notes)}
+    </>
+  )
 }
 
 export function AddedLists({ report }: { report: ImportReport }): ReactNode {
