@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import { ProbeClock } from './probe-clock.ts'
 
 const refusal = (message: string) => ({ error: { status: 400, message } })
 const RAN_OUT = refusal('Could not finish the message because max_tokens or model output limit was reached.')
@@ -19,4 +20,21 @@ test.each([
   const { capabilities } = await core.app.verifier.verify('default', { id })
   expect(capabilities.map((probe) => probe.error_code)).toEqual([error_code, null, null])
   expect(server.requests.map(({ body }) => JSON.stringify(body).includes(':4096'))).toEqual([false, true, true, true])
+})
+
+test('a probe that no longer fits in the time is not sent, and fails the test', async () => {
+  await using server = await startContractServer()
+  await using core = await openTestApp()
+  const { id } = await core.app.models.create('default', modelAt(server, PROTOCOL_IDS[0]))
+  // Loopback has no overall deadline, so the clock has to be told that the time is up.
+  const limits = vi.spyOn(ProbeClock.prototype, 'limitsFor')
+  onTestFinished(() => limits.mockRestore())
+  const { trust_status, capabilities } = await core.app.verifier.verify(
+    'default',
+    { id },
+    { onProgress: (_, done) => done.length === 1 && limits.mockReturnValue(undefined) },
+  )
+  const late = { error_code: 'MODEL_VERIFICATION_DEADLINE_EXCEEDED', latency_ms: null }
+  expect(capabilities).toMatchObject([{ success: true }, late, late])
+  expect([trust_status, server.requests.length]).toEqual(['unverified', 1])
 })
