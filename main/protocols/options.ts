@@ -1,8 +1,12 @@
+import type { ZodType } from 'zod'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
+import type { Option } from './option.ts'
 import type { Protocol } from './protocol.ts'
 
 const CODE = 'MODEL_PROTOCOL_OPTIONS_INVALID'
+
+const schemas = new Map<Option, ZodType>()
 
 /** Refuses an option that the protocol lacks, a value outside its schema, and an `extra_body` that oversteps. */
 export function checkOptions(protocol: Protocol, options: JsonObject): void {
@@ -13,7 +17,7 @@ export function checkOptions(protocol: Protocol, options: JsonObject): void {
       const params = { known: Object.keys(protocol.options).join(', ') }
       throw new ModelbayError(CODE, { field, reason: 'unknown_option', params })
     }
-    if (!option.schema().safeParse(value).success) {
+    if (!schemaOf(option).safeParse(value).success) {
       throw new ModelbayError(CODE, { field, reason: 'option_value', params: { expected: expectationOf(option) } })
     }
   }
@@ -22,6 +26,13 @@ export function checkOptions(protocol: Protocol, options: JsonObject): void {
     const params = { name: overstepped }
     throw new ModelbayError(CODE, { field: 'protocol_options.extra_body', reason: 'controlled_field', params })
   }
+}
+
+/** Building a schema costs far more than using it, and an import checks thousands of models. */
+function schemaOf(option: Option): ZodType {
+  const schema = schemas.get(option) ?? option.schema()
+  schemas.set(option, schema)
+  return schema
 }
 
 function reservedFields(protocol: Protocol): string[] {
@@ -38,7 +49,7 @@ function sets(value: unknown, path: string): boolean {
   return Object.entries(value).some(([key, inner]) => plain(key) === plain(first) && sets(inner, rest.join('.')))
 }
 
-function expectationOf({ control }: Protocol['options'][string]): string {
+function expectationOf({ control }: Option): string {
   if (control.type === 'choice') return control.values.join(' | ')
   if (control.type === 'flag') return 'true | false'
   if (control.type === 'number') return `${control.min ?? '-∞'} … ${control.max ?? '∞'}`

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
@@ -34,6 +35,16 @@ test('an import that is stopped at any step adds nothing, and can be run again',
     unsubscribe()
   }
   expect((await desk.importText(TEXT)).models).toHaveLength(2)
+})
+
+test("an import ends with its caller's signal", async () => {
+  const desk = await openDesk()
+  await writeFile(desk.path, TEXT)
+  const caller = new AbortController()
+  atStep(desk, 5, () => caller.abort())
+  const importing = desk.app.transfer.importFile({ workspace, path: desk.path, dry_run: false }, caller.signal)
+  await expect(importing).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
+  expect(await desk.models()).toEqual({})
 })
 
 test('progress counts every step, and belongs to its workspace, as a stop does', async () => {

@@ -36,9 +36,10 @@ export class Transfer {
     this.#parts = parts
   }
 
-  async importFile(request: ImportRequest): Promise<ImportReport> {
+  async importFile(request: ImportRequest, signal?: AbortSignal): Promise<ImportReport> {
     const stopping = new AbortController()
-    const pace = new Pace(stopping.signal, () => this.#parts.changes.announce('transfer'))
+    const stopped = signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal
+    const pace = new Pace(stopped, () => this.#parts.changes.announce('transfer'))
     const underWay = { workspace: request.workspace, stopping, pace }
     this.#imports.add(underWay)
     try {

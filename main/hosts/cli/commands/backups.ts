@@ -39,7 +39,7 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
             () => table(files.map((file) => [file.created_at, file.occasion, file.path])) || 'No backups yet.',
           )
         }
-        const file = await backupsFor(session).create({ path, passphrase: await passphraseOf(flags, signal) })
+        const file = await backupsFor(session).create({ path, passphrase: await passphraseOf(flags, signal) }, signal)
         const note = flags.passphraseStdin
           ? ''
           : '\nIts keys open only with this master key. To move them, add --passphrase-stdin.'

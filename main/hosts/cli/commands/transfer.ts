@@ -51,9 +51,14 @@ export function transferCommands(program: Command, run: Run): void {
     .action((path: string, { dryRun, tenant }: { dryRun: boolean; tenant?: string }) =>
       run(async ({ app, workspace, output, signal }) => {
         const request = { workspace, path, tenant }
-        const asks = process.stdin.isTTY && (await app.transfer.importFile({ ...request, dry_run: true })).wants_secret
+        app.changes.subscribe(() => {
+          const progress = app.transfer.importProgress(workspace)
+          if (progress) output.share('Importing', progress)
+        })
+        const asks =
+          process.stdin.isTTY && (await app.transfer.importFile({ ...request, dry_run: true }, signal)).wants_secret
         const [app_secret] = asks ? await readLines('StaffDeck’s APP_SECRET (blank for no keys)', signal) : []
-        const report = await app.transfer.importFile({ ...request, app_secret, dry_run: dryRun })
+        const report = await app.transfer.importFile({ ...request, app_secret, dry_run: dryRun }, signal)
         if (tenant === undefined && report.tenants.length > 1) {
           const params = { known: report.tenants.join(', ') }
           throw new ModelbayError('INPUT_INVALID', { field: 'tenant', reason: 'tenant_needed', params })
@@ -67,8 +72,8 @@ export function transferCommands(program: Command, run: Run): void {
     .description("write the workspace's models and routes to a file, without keys or trust")
     .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
     .action((path: string, { format }: { format: ExportFormat }) =>
-      run(async ({ app, workspace, output }) => {
-        const report = await app.transfer.exportFile({ workspace, path, format })
+      run(async ({ app, workspace, output, signal }) => {
+        const report = await app.transfer.exportFile({ workspace, path, format }, signal)
         output.result(report, () => describeExport(report))
       }),
     )
