@@ -73,6 +73,7 @@ test('streams Markdown with folded reasoning, and keeps the reply and the draft 
   resolve()
   await expect(answer(ui).getByRole('cell')).toHaveText(['1', '2'])
   await expect(answer(ui).getByRole('code')).toHaveText('let a')
+  await expect(answer(ui).locator('.hljs-keyword')).toHaveText('let')
   await expect(answer(ui)).toContainText('Complete')
   expect(chat.sent()).toHaveLength(1)
   await expectAccessible(ui)

@@ -80,11 +80,10 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
     }
     const { type, text } = block
     if (!text) return null
-    if (type === 'reasoning') {
-      return <Reasoning text={text} live={answer.status === 'running' && block === answer.arriving.at(-1)} />
-    }
-    if (type === 'text')
-      return BEGINS_AS_JSON.test(text) ? <Code language="json" source={text} /> : <Markdown text={text} />
+    const growing = answer.status === 'running' && block === answer.arriving.at(-1)
+    if (type === 'reasoning') return <Reasoning text={text} live={growing} />
+    if (type === 'text' && BEGINS_AS_JSON.test(text)) return <Code language="json" source={text} growing={growing} />
+    if (type === 'text') return <Markdown text={text} growing={growing} />
     return (
       <Notice tone="warn" title={t('playground.refusal')}>
         <LongText text={text} />

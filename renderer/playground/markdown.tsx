@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react'
+import { lazy, memo, type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
@@ -57,13 +57,21 @@ const Prose = memo(function Prose({ source }: { source: string }): ReactNode {
   )
 })
 
+const ColouredCode = lazy(() => import('./coloured-code.tsx'))
+/** Colouring cannot be interrupted, and its cost can grow with the square of the length. */
+const LONGEST_COLOURED = 6000
+
 interface CodeProps {
   source: string
   language: string
   indented?: boolean
+  /** More may arrive, so it is not coloured yet. */
+  growing: boolean
 }
 
-export const Code = memo(function Code({ source, language, indented }: CodeProps): ReactNode {
+export const Code = memo(function Code({ source, language, indented, growing }: CodeProps): ReactNode {
+  const plain = <LongText text={source} />
+  const coloured = language && !growing && source.length <= LONGEST_COLOURED
   const { t } = useTranslation()
   return (
     <div className={cx('my-2 rounded-lg border bg-canvas', indented && 'ml-6')}>
@@ -72,18 +80,22 @@ export const Code = memo(function Code({ source, language, indented }: CodeProps
         <CopyButton label={t('playground.copy.code')} text={source} />
       </div>
       <div role="code" className="px-3 py-2 font-mono text-[12.5px]/5">
-        <LongText text={source} />
+        <Suspense fallback={plain}>{coloured ? <ColouredCode language={language} source={source} /> : plain}</Suspense>
       </div>
     </div>
   )
 })
 
 /** A model's text. Raw HTML shows as text, links lead only to the web, and images are never loaded. */
-export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing: boolean }): ReactNode {
   return (
     <div className="lazy-children">
-      {piecesOf(text).map((piece, index) =>
-        piece.type === 'code' ? <Code key={index} {...piece} /> : <Prose key={index} source={piece.source} />,
+      {piecesOf(text).map((piece, index, { length }) =>
+        piece.type === 'code' ? (
+          <Code key={index} {...piece} growing={growing && index === length - 1} />
+        ) : (
+          <Prose key={index} source={piece.source} />
+        ),
       )}
     </div>
   )
