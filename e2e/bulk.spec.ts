@@ -23,6 +23,10 @@ test('adds from the list, duplicates, finds, and acts on many with an account of
   await field(ui, 'Select all (1)').and(ui.getByRole('dialog').getByRole('checkbox')).check()
   await button(ui, 'Add 1 model').click()
   await expect(progress(ui)).toContainText('1 passed')
+  await button(ui, 'Enable those that passed').click()
+  await expect(row(ui, MINI)).toContainText('In service')
+  await chooseAction(ui, MINI, 'Disable')
+  await expect(row(ui, MINI)).toContainText('Disabled')
   await duplicate(ui, 'copy')
 
   await button(ui, 'Name').click()

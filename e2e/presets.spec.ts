@@ -5,6 +5,7 @@ import { button, choose, chooseAction, expectAccessible, field, heading, row, sa
 test('a preset is found by alias, and its URL follows the protocol until one is typed', async ({ ui, server }) => {
   await ui.getByRole('searchbox').fill('kimi')
   await ui.keyboard.press('Enter')
+  await expect(field(ui, 'API key')).toBeFocused()
   await button(ui, 'https://api.moonshot.cn/v1').click()
   await expect(field(ui, 'Base URL')).toHaveValue('https://api.moonshot.cn/v1')
   await expectAccessible(ui)
@@ -22,6 +23,7 @@ test('a placeholder must be filled in, on the Models page too', async ({ ui }) =
   await button(ui, 'Add model').click()
   await expectAccessible(ui)
   await choose(ui, 'Azure OpenAI')
+  await expect(field(ui, 'Base URL')).toBeFocused()
   await button(ui, 'Save').click()
   await expect(field(ui, 'Base URL')).toHaveAccessibleDescription(/angle brackets.*Replace <resource>/)
 })

@@ -102,7 +102,7 @@ export function Charts({ overview: { series: steps, step_ms } }: { overview: Ove
                 responsive
                 data={data}
                 aria-label={t('activity.chart', { title })}
-                margin={{ top: 8, right: 4 }}
+                margin={{ top: 8, right: 12 }}
                 barCategoryGap="12%"
                 className="h-28 w-full"
               >

@@ -43,6 +43,7 @@ export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => vo
       >
         {row.outcome === 'failed' && row.error_code && (
           <Notice tone="bad" title={t(`errors.${row.error_code}.message`)}>
+            <p>{t(`errors.${row.error_code}.hint`, { max: '…' })}</p>
             <code className="text-xs">{row.error_code}</code>
           </Notice>
         )}

@@ -4,7 +4,7 @@ import { useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { Alerts } from '#renderer/health/alerts.tsx'
-import { applyLanguage } from '#renderer/i18n/i18n.ts'
+import { followLanguage } from '#renderer/i18n/i18n.ts'
 import { Loading } from '#renderer/ui/progress.tsx'
 import { Wizard } from '#renderer/wizard/wizard.tsx'
 import { WorkspaceScope } from '#renderer/workspaces/workspace-scope.tsx'
@@ -34,7 +34,7 @@ function CurrentScreen(): ReactNode {
   const { language, theme } = useSettings()
   const workspace = useWorkspace()
   const [screen] = useRoute()
-  useLayoutEffect(() => applyLanguage(language), [language])
+  useLayoutEffect(() => followLanguage(language), [language])
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme
   }, [theme])

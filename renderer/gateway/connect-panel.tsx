@@ -14,7 +14,7 @@ import { TabList } from '#renderer/ui/tab-list.tsx'
 import { AGENT_IDS, AGENTS } from '#shared/agents.ts'
 import { manualSnippet, runSnippet } from './agent-snippets.ts'
 import { ChoiceOptions } from './choice-options.tsx'
-import { useGateway } from './queries.ts'
+import { type NewToken, useGateway } from './queries.ts'
 import { curlSnippet, type Language, LANGUAGES, SDKS } from './sdk-snippets.ts'
 import { SHELLS } from './shells.ts'
 import { Snippet } from './snippet.tsx'
@@ -28,7 +28,7 @@ const TOOLS = [
   ...[...keysOf(SDKS), 'curl'].map((id) => ({ id, title: id })),
 ]
 
-export function ConnectPanel({ token }: { token?: string }): ReactNode {
+export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const { url, port } = useGateway()
@@ -45,10 +45,18 @@ export function ConnectPanel({ token }: { token?: string }): ReactNode {
   const model = names.includes(chosen) ? chosen : hasDefault ? 'default' : names[0]
   if (!model) return <NoModels hasAny={models.length > 0} />
 
-  const connection = { url: url ?? `http://127.0.0.1:${port}`, token: token ?? PLACEHOLDER, model }
+  const connection = { url: url ?? `http://127.0.0.1:${port}`, token: fresh?.token ?? PLACEHOLDER, model }
   const shell = SHELLS[shellName]
   const agent = AGENT_IDS.find((id) => id === tool)
   const sdk = keysOf(SDKS).find((id) => id === tool)
+  const needs = (
+    <p className="text-xs text-muted *:mr-1 *:text-warn">
+      {!url && <span>{t('gateway.connect.off')}</span>}
+      {agent && fresh && !fresh.fallback && <span>{t('gateway.connect.noFallback', { name: fresh.name })}</span>}
+      {!fresh && t('gateway.connect.placeholder', { placeholder: PLACEHOLDER })}
+    </p>
+  )
+
   return (
     <Tabs.Root value={tool} onValueChange={setTool} asChild>
       <section aria-label={t('gateway.connect.title')} className="min-w-0 flex-1 overflow-y-auto pb-4 pl-5 pr-3">
@@ -82,28 +90,33 @@ export function ConnectPanel({ token }: { token?: string }): ReactNode {
               />
             )}
           </div>
-          <p className="-mt-2 text-xs text-muted empty:hidden">
-            {!url && <span className="mr-1 text-warn">{t('gateway.connect.off')}</span>}
-            {!token && t('gateway.connect.placeholder', { placeholder: PLACEHOLDER })}
-          </p>
+
           {agent ? (
             <>
               <Snippet
                 title={t('gateway.connect.run')}
                 note={t('gateway.connect.runText')}
                 code={runSnippet(agent, { model, workspace }, shell)}
-              />
+              >
+                <p className="text-xs text-muted">
+                  {t('gateway.connect.contextWindow')} <code className="whitespace-nowrap">--context-window N</code>
+                </p>
+              </Snippet>
               <Snippet
                 title={t('gateway.connect.manual')}
                 note={t(`gateway.connect.note.${agent}`)}
                 code={manualSnippet(agent, connection, shell)}
-              />
+              >
+                {needs}
+              </Snippet>
             </>
           ) : (
             <Snippet
               title={t('gateway.connect.request')}
               code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
-            />
+            >
+              {needs}
+            </Snippet>
           )}
         </Tabs.Content>
       </section>

@@ -17,7 +17,7 @@ export default function GatewayPage(): ReactNode {
       <StateBar />
       <div className="flex min-h-0 flex-1">
         <TokensPanel fresh={fresh} onFresh={setCreated} />
-        <ConnectPanel token={fresh?.token} />
+        <ConnectPanel fresh={fresh} />
       </div>
     </Page>
   )

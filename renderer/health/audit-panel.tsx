@@ -39,15 +39,27 @@ export function AuditPanel(): ReactNode {
   })
 
   function nameOf(subject: AuditEntry['subject'], name: string): string {
-    if (subject === 'setting') return t(`health.settings.${name}.label`, { defaultValue: name })
+    if (subject === 'setting') {
+      return t([`health.settings.${name}.label`, `settings.limits.${name}.label`, `health.audit.setting.${name}`], {
+        defaultValue: name,
+      })
+    }
     // A rollout is recorded as `protocol @ host`.
     return subject === 'rollout' ? name.replace(/^(\w+) @/, (_, protocol: string) => `${labelOf(protocol)} ·`) : name
   }
 
-  function valuesOf({ field, from, to }: AuditEntry['changes'][number]): string | undefined {
+  function valuesOf(
+    subject: AuditEntry['subject'],
+    { field, from, to }: AuditEntry['changes'][number],
+  ): string | undefined {
     if (from === undefined && to === undefined) return undefined
     return [from, to]
-      .map((value) => (field === 'api_protocol' ? labelOf(String(value)) : (value ?? t('health.audit.unset'))))
+      .map((value) => {
+        if (field === 'api_protocol' && value) return labelOf(String(value))
+        if (subject === 'setting' && (value === 'true' || value === 'false'))
+          return t(value === 'true' ? 'form.on' : 'form.off')
+        return value ?? t('health.audit.unset')
+      })
       .join(' → ')
   }
 
@@ -91,7 +103,7 @@ export function AuditPanel(): ReactNode {
                         {t(`health.audit.field.${change.field}`, { defaultValue: change.field })}
                       </span>
                     )}{' '}
-                    {valuesOf(change)}
+                    {valuesOf(subject, change)}
                   </p>
                 ))}
               </td>

@@ -28,6 +28,10 @@ void i18n.init({
   interpolation: { escapeValue: false },
 })
 
-export function applyLanguage(choice: Settings['language']): void {
-  void i18n.changeLanguage(languageFor(choice))
+/** Until the function that it gives is called, since the system's language can change too. */
+export function followLanguage(choice: Settings['language']): () => void {
+  const apply = (): void => void i18n.changeLanguage(languageFor(choice))
+  apply()
+  addEventListener('languagechange', apply)
+  return () => removeEventListener('languagechange', apply)
 }

@@ -78,6 +78,11 @@ export function NewKeyDialog({ model, position, sharers = [], onClose }: NewKeyD
     <Dialog title={t(`keys.dialog.${action}.title`, { key: oldKey })} shape="box" holdsInput onClose={onClose}>
       <DialogForm
         onSubmit={submit}
+        status={
+          targets.length > 1 &&
+          byModel.size > 0 &&
+          t('keys.tally', { passed: passed.length, total: passed.length + remaining.length })
+        }
         buttons={
           <>
             {!finished && (

@@ -1,5 +1,5 @@
 import { zodResolver } from '@hookform/resolvers/zod'
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { FormProvider, useForm, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
@@ -22,7 +22,7 @@ import { KeyFields } from './key-fields.tsx'
 import { presetAt } from './presets.ts'
 import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
-import { chosenProtocol, draftOf, type FormValues, valuesOf, withPatch } from './values.ts'
+import { chosenProtocol, draftOf, type FormValues, gapIn, valuesOf, withPatch } from './values.ts'
 
 const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
@@ -62,6 +62,12 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const preview = usePreview(draftOf(values, protocols, saved), saved?.id)
   const vendorOrigin = new URL(protocol.example_base_url).origin
   const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
+  const [firstGap] = useState(() => gapIn(form.getValues(), saved))
+  const element = useRef<HTMLFormElement>(null)
+  useEffect(() => {
+    if (firstGap) element.current?.querySelector<HTMLElement>(`[name=${firstGap}]`)?.focus()
+  }, [firstGap])
+
   const save = useSaveModel(saved)
 
   const replacements = useReplacements()
@@ -116,7 +122,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
 
   return (
     <FormProvider {...form}>
-      <Form noValidate className="flex min-h-0 flex-1 flex-col" onSubmit={test}>
+      <Form ref={element} noValidate className="flex min-h-0 flex-1 flex-col" onSubmit={test}>
         <div
           inert={replacements.running}
           className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60"

@@ -58,7 +58,7 @@ function PresetGroup({
   presets,
   onChoose,
 }: SourcePickerProps & { title: string; presets: OfferedPreset[] }): ReactNode {
-  const { t } = useTranslation()
+  const { t, i18n } = useTranslation()
   if (presets.length === 0) return null
   return (
     <>
@@ -66,7 +66,8 @@ function PresetGroup({
         {title}
       </p>
       <ul aria-label={title} className="grid grid-cols-2 @2xl:grid-cols-4">
-        {presets.map(({ id, name, key_variable, key_variable_is_set }) => {
+        {presets.map(({ id, name, aliases, key_variable, key_variable_is_set }) => {
+          const ownName = i18n.language === 'zh-CN' && aliases.find((alias) => /\p{Script=Han}/u.test(alias))
           const note = key_variable_is_set ? t('wizard.presets.keyFound', { name: key_variable }) : undefined
           return (
             <li key={id}>
@@ -82,7 +83,7 @@ function PresetGroup({
                 >
                   {name[0]}
                 </span>
-                <span className="truncate">{name}</span>
+                <span className="truncate">{ownName ? `${ownName} ${name.split(' ')[0]}` : name}</span>
                 {note && <KeyRound size={12} className="text-accent" />}
               </button>
             </li>

@@ -2,7 +2,7 @@
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
-import { endpointsOf, headerRowsOf } from './presets.ts'
+import { endpointsOf, headerRowsOf, placeholderIn } from './presets.ts'
 
 export interface HeaderRow {
   name: string
@@ -154,6 +154,14 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
 
 export function lacksKey(values: FormValues, saved?: ModelView): boolean {
   return !values.no_key && !values.key.trim() && (values.key_is_variable || saved?.key_status !== 'set')
+}
+
+/** The first thing that a preset or a saved model leaves to be typed. A blank form is filled in from its top. */
+export function gapIn(values: FormValues, saved?: ModelView): 'base_url' | 'key' | 'model' | undefined {
+  if (!values.base_url) return undefined
+  if (placeholderIn(values.base_url)) return 'base_url'
+  if (lacksKey(values, saved)) return 'key'
+  return values.model ? undefined : 'model'
 }
 
 /** The form as if the user had typed a suggestion in, so that their other changes stay. */

@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, CircleStop } from 'lucide-react'
+import { CircleAlert, CircleCheck, CircleStop, Power } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
@@ -9,22 +9,27 @@ import { ProgressBar } from '#renderer/ui/progress.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { Bulk, BulkReport } from './use-bulk.ts'
 
-const MOST_LISTED = 100
+const MOST_NAMED = 4
 
 /** Work under way, and afterwards the account of it. Tests that outlived a reload can be stopped here too. */
-export function BulkProgress({ bulk: { report, error, stop, dismiss } }: { bulk: Bulk }): ReactNode {
+export function BulkProgress({ bulk: { report, passed, error, start, stop, dismiss } }: { bulk: Bulk }): ReactNode {
   const { t } = useTranslation()
   const testing = [...useRuns().values()].filter(({ running }) => running).length
   if (!report && testing < 2) return null
   const busy = !report || report.pending > 0
   return (
-    <section aria-label={t('models.bulk.progress')} className="space-y-1.5 border-t py-2 pr-3 pl-5">
+    <section aria-label={t('models.bulk.progress')} className="order-2 space-y-1.5 border-t py-2 pr-3 pl-5">
       <div className="flex items-center gap-4">
         <div role="status" className="min-w-0 flex-1 tabular-nums">
           {report ? <Summary {...report} /> : <Status {...BUSY}>{t('models.bulk.underWay', { testing })}</Status>}
         </div>
         {report && busy && (
           <ProgressBar label={t('models.bulk.progress')} done={report.total - report.pending} total={report.total} />
+        )}
+        {!busy && passed.length > 0 && (
+          <Button icon={Power} onClick={() => start('enable', passed)}>
+            {t('models.bulk.enablePassed')}
+          </Button>
         )}
         <Button icon={busy ? CircleStop : undefined} onClick={busy ? stop : dismiss}>
           {t(busy ? 'models.bulk.stop' : 'common.dismiss')}
@@ -53,22 +58,35 @@ function Refusals({ refused }: BulkReport): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   if (refused.length === 0) return null
+  // A broken relay fails all its models for one cause, which is said once.
+  const causes = Map.groupBy(refused, ({ error }) => JSON.stringify(word(error)))
   return (
-    <ul className="max-h-24 space-y-1 overflow-y-auto pl-5 text-xs">
-      {refused.slice(0, MOST_LISTED).map(({ id, name, error }) => (
-        <li key={id} className="flex gap-3">
-          <a
-            href={hrefOf('models', 'show', id)}
-            className="min-h-6 w-40 shrink-0 truncate font-medium -outline-offset-2 hover:text-accent"
-          >
-            {name}
-          </a>
-          <p>
-            {word(error).message} <span className="text-muted">{word(error).hint}</span>
-          </p>
-        </li>
-      ))}
-      {refused.length > MOST_LISTED && <li>{t('models.bulk.more', { n: refused.length - MOST_LISTED })}</li>}
+    <ul className="max-h-28 space-y-1 overflow-y-auto pl-5 text-xs">
+      {Array.from(causes, ([cause, models]) => {
+        const { message, hint } = word(models[0]?.error)
+        return (
+          <li key={cause}>
+            <p>
+              {message} <span className="text-muted">{hint}</span>
+            </p>
+            <p className="flex items-center gap-x-3">
+              {models.slice(0, MOST_NAMED).map(({ id, name }) => (
+                <a
+                  key={id}
+                  href={hrefOf('models', 'show', id)}
+                  title={name}
+                  className="truncate leading-6 font-medium text-accent -outline-offset-2 hover:underline"
+                >
+                  {name}
+                </a>
+              ))}
+              {models.length > MOST_NAMED && (
+                <span className="shrink-0 text-muted">{t('models.bulk.more', { n: models.length - MOST_NAMED })}</span>
+              )}
+            </p>
+          </li>
+        )
+      })}
     </ul>
   )
 }

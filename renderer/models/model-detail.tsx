@@ -61,6 +61,7 @@ export function ModelDetail({
         <div className="space-y-2">
           <h3 className="font-medium">{t('verification.title')}</h3>
           <ProbeList probes={probesOf(model, run)} detailed />
+          <TestDebugFold run={ownRun} />
         </div>
         {testOptional && (
           <div className="space-y-2">
@@ -72,7 +73,7 @@ export function ModelDetail({
             <ProbeList label={t('verification.optional.title')} probes={optionalProbesOf(model, run)} detailed />
           </div>
         )}
-        <TestDebugFold run={ownRun} />
+
         <RetestSchedule id={model.id} />
         <KeyPool model={model} />
         <div>

@@ -75,8 +75,9 @@ export function ModelsPage(): ReactNode {
         )}
         <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL}>
           <WaitingNotice models={models} />
-          {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
+          {/* Drawn under the table, but reached by Tab before its rows. */}
           <BulkProgress bulk={bulk} />
+          {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
         </Tabs.Content>
         <Tabs.Content value="routes" tabIndex={-1} className={TAB_PANEL}>
           <Suspense>

@@ -25,7 +25,7 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
   return (
     <section
       aria-label={t('models.bulk.selection')}
-      className="flex items-center gap-2 border-t bg-canvas py-2 pr-3 pl-5"
+      className="order-1 flex items-center gap-2 border-t bg-canvas py-2 pr-3 pl-5"
     >
       <p className="font-medium tabular-nums">{t('models.bulk.selected', { n: chosen.length })}</p>
       <Button variant="ghost" icon={X} aria-label={t('models.bulk.clear')} onClick={onClear} />

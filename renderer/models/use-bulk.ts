@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { useRef, useState } from 'react'
-import { queryClient, useRuns } from '#renderer/core/queries.ts'
+import { queryClient, useModels, useRuns } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
@@ -11,7 +11,7 @@ import type { VerificationRun } from '#shared/verification.ts'
 /** Changes go in batches of this size, so that there is progress to show and a place to stop. */
 const BATCH = 50
 
-export type BulkAction = 'test' | 'enable' | 'disable' | 'remove'
+type BulkAction = 'test' | 'enable' | 'disable' | 'remove'
 
 interface Job {
   action: BulkAction
@@ -27,6 +27,8 @@ export interface BulkReport extends BulkOutcome {
 
 export interface Bulk {
   report?: BulkReport
+  /** Those that the last test verified, and that are still disabled. */
+  passed: ModelView[]
   error: unknown
   start: (action: BulkAction, models: ModelView[]) => void
   stop: () => void
@@ -51,6 +53,7 @@ function testReport(models: ModelView[], runs: Map<string, VerificationRun>): Bu
 /** One action on many models at a time. */
 export function useBulk(): Bulk {
   const workspace = useWorkspace()
+  const all = useModels()
   const runs = useRuns()
   const [outcome, setOutcome] = useState<BulkOutcome>({ done: 0, refused: [] })
   const stopped = useRef(false)
@@ -77,8 +80,11 @@ export function useBulk(): Bulk {
   }
 
   const report = job.variables && reportOf(job.variables)
+  const tested = new Set(report?.action === 'test' ? job.variables?.models.map(({ id }) => id) : [])
+  const hasPassed = (id: string): boolean => tested.has(id) && runs.get(id)?.result?.attempt_status === 'succeeded'
   return {
     report,
+    passed: all.filter(({ id, enabled, trust_status }) => hasPassed(id) && trust_status === 'verified' && !enabled),
     error: job.error ?? stopTests.error,
     start(action, models) {
       stopped.current = false

@@ -56,12 +56,15 @@ export const AnswerView = memo(function AnswerView(props: AnswerViewProps): Reac
 
   return (
     <article aria-label={name} className={cx('flex min-w-0 flex-col', compared && 'rounded-xl border')}>
-      <div className={cx('flex h-9 shrink-0 items-center gap-2', compared && 'border-b pr-0.5 pl-3')}>
-        <h2 title={name} className="truncate font-semibold">
-          {name}
-        </h2>
-        {demo && <Badge>{t('common.demo')}</Badge>}
-        <span className="flex-1 truncate text-xs text-muted">{protocol}</span>
+      <div className={cx('flex shrink-0 items-center gap-2', compared ? 'h-12 border-b pr-0.5 pl-3' : 'h-9')}>
+        <div className={cx('min-w-0 flex-1', !compared && 'flex items-center gap-2')}>
+          <h2 title={name} className="truncate font-semibold">
+            {name}
+          </h2>
+          <p className="flex-1 truncate text-xs text-muted">
+            {demo && <Badge>{t('common.demo')}</Badge>} {protocol}
+          </p>
+        </div>
         <div className="flex">
           {text && <CopyButton label={t('playground.copy.reply')} text={text} />}
           {(active ? compared : inLastTurn) && (

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useClosing } from '#renderer/core/use-closing.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
@@ -15,7 +16,10 @@ export function ImageUrlDialog(props: { onFetched: (image: Attachment) => void; 
   const { onFetched, onClose } = props
   const { t } = useTranslation()
   const [url, setUrl] = useState('')
-  const { mutate, isPending, error } = useMutation({ mutationFn: () => api.playground.fetchImage({ url: url.trim() }) })
+  const closing = useClosing()
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: () => api.playground.fetchImage({ url: url.trim() }, { signal: closing() }),
+  })
   const blocked = isPending ? t('playground.image.fetching') : !url.trim() && t('playground.image.needsUrl')
   return (
     <Dialog title={t('playground.image.fromUrl')} shape="alert" holdsInput onClose={onClose}>

@@ -2,6 +2,7 @@ import { ArrowRight, CircleDot, CirclePause, Pencil, Plus, Route, Trash2 } from 
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModels } from '#renderer/core/queries.ts'
+import { navigate } from '#renderer/core/route.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { EmptyState } from '#renderer/ui/page.tsx'
@@ -18,8 +19,8 @@ export function RoutesPanel(): ReactNode {
   const [editing, setEditing] = useState<{ route?: RouteView }>()
   const [deleting, setDeleting] = useState<RouteView>()
   const add = (
-    <Button icon={Plus} disabledReason={!hasChatModel && t('routes.needsModel')} onClick={() => setEditing({})}>
-      {t('routes.add')}
+    <Button icon={Plus} onClick={() => (hasChatModel ? setEditing({}) : navigate('models', 'new'))}>
+      {t(hasChatModel ? 'routes.add' : 'routes.addModel')}
     </Button>
   )
   return (

@@ -80,7 +80,7 @@ export function Combobox({ listLabel, options, status, onOpen, onPick, ...input 
         onCloseAutoFocus={prevent}
         onInteractOutside={prevent}
         onMouseDown={prevent}
-        className="z-40 w-80 overflow-hidden rounded-lg border bg-surface shadow-lg"
+        className="z-40 w-80 overflow-hidden rounded-lg border border-edge bg-surface shadow-lg"
       >
         {listed && (
           <div

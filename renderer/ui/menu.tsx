@@ -31,7 +31,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
         onCloseAutoFocus={(event) => returnFocus(event, [trigger.current])}
         sideOffset={4}
         collisionPadding={8}
-        className="z-40 w-56 rounded-lg border bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
+        className="z-40 w-56 rounded-lg border border-edge bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
       >
         {commands.map(({ label, icon: Icon, run, disabledReason, danger }) => (
           <DropdownMenu.Item

@@ -1,10 +1,12 @@
 import { useMutation } from '@tanstack/react-query'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { useClosing } from '#renderer/core/use-closing.ts'
 import { Button } from './button.tsx'
 import { DialogForm } from './dialog-form.tsx'
 import { Dialog } from './dialog.tsx'
-import { ErrorNotice } from './error-notice.tsx'
+import { ErrorNotice, useErrorWording } from './error-notice.tsx'
 import { Notice } from './notice.tsx'
 import { PathField } from './path-field.tsx'
 import { BUSY, Status } from './status.tsx'
@@ -26,14 +28,11 @@ export function SaveDialog<Written extends { path: string }>(props: SaveDialogPr
   const { title, suggestedName, write, headline, details, children, onClose } = props
   const { t } = useTranslation()
   const [path, setPath] = useState('')
-  const running = useRef<AbortController>(null)
-  useEffect(() => () => running.current?.abort(), [])
-  const save = useMutation({
-    mutationFn() {
-      running.current = new AbortController()
-      return write(path.trim(), running.current.signal)
-    },
-  })
+  const word = useErrorWording()
+  const closing = useClosing()
+  const save = useMutation({ mutationFn: () => write(path.trim(), closing()) })
+  const pathAtFault = errorInfoOf(save.error)?.field === 'path'
+
   const { data: written } = save
   return (
     <Dialog title={title} shape="box" holdsInput onClose={onClose}>
@@ -75,9 +74,14 @@ export function SaveDialog<Written extends { path: string }>(props: SaveDialogPr
             purpose="save"
             suggestedName={suggestedName}
             value={path}
-            onChange={setPath}
+            placeholder={`…/${suggestedName}`}
+            error={pathAtFault && word(save.error).hint}
+            onChange={(typed) => {
+              if (save.isError) save.reset()
+              setPath(typed)
+            }}
           />
-          <ErrorNotice error={save.error} />
+          {!pathAtFault && <ErrorNotice error={save.error} />}
         </DialogForm>
       )}
     </Dialog>

@@ -41,7 +41,7 @@ export function WorkspaceSwitcher(): ReactNode {
         align="start"
         sideOffset={4}
         collisionPadding={8}
-        className="z-40 max-h-96 w-56 overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg outline-none"
+        className="z-40 max-h-96 w-56 overflow-y-auto rounded-lg border border-edge bg-surface p-1 shadow-lg outline-none"
       >
         <DropdownMenu.RadioGroup value={current} onValueChange={chooseWorkspace}>
           {workspaces.map(({ name }) => (
