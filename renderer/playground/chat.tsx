@@ -9,6 +9,7 @@ import { api } from '#renderer/transport.ts'
 import { useChoices } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Chip } from '#renderer/ui/chip.tsx'
+import { cx } from '#renderer/ui/cx.ts'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { Conversation, Setup } from '#shared/playground.ts'
@@ -29,12 +30,20 @@ const STARTERS = [
   { id: 'json', setup: { json: true, built_in_tools: [] } },
 ] as const satisfies { id: string; setup: Partial<Setup> }[]
 
-/** Without a conversation, the first message begins one. `model` is the one that a link asked for. */
-export function Chat({ conversation, model }: { conversation?: Conversation; model?: string }): ReactNode {
+interface ChatProps {
+  /** Without one, the first message begins a conversation. */
+  id?: string
+  /** It follows its id by a moment, in which the user may already be typing. */
+  conversation?: Conversation
+  /** The one that a link asked for. */
+  model?: string
+}
+
+export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const choices = useChoices()
-  const [draft, changeDraft] = useDraft(conversation?.id)
+  const [draft, changeDraft] = useDraft(savedId)
   const [setupOpen, setSetupOpen] = useState(false)
   const transcript = useRef<FollowHandle>(null)
   const setup = draft.setup ?? conversation?.setup ?? { ...PLAIN, models: choices.slice(0, 1).map(({ name }) => name) }
@@ -71,7 +80,7 @@ export function Chat({ conversation, model }: { conversation?: Conversation; mod
     redirect('playground')
   }, [model])
 
-  if (!conversation && choices.length === 0) {
+  if (!savedId && choices.length === 0) {
     return (
       <EmptyState icon={Boxes} title={t('playground.noModel.title')} text={t('playground.noModel.text')}>
         <Button variant="primary" onClick={() => navigate('models')}>
@@ -84,9 +93,10 @@ export function Chat({ conversation, model }: { conversation?: Conversation; mod
   const gone = setup.models.find((name) => !choices.some((choice) => choice.name === name))
   const replying = conversation?.turns.at(-1)?.answers.some(isActive)
   const hasTools = setup.built_in_tools.length > 0 || setup.own_tools.trim() !== ''
+  const opening = Boolean(savedId) && !conversation
   const title = conversation?.title ?? t('playground.new')
   return (
-    <div className="flex min-w-0 flex-1 flex-col">
+    <div className={cx('flex min-w-0 flex-1 flex-col', opening && 'invisible')}>
       <div className="flex h-13 shrink-0 items-center gap-2 border-b pr-3 pl-5">
         <h2 className="flex-1 truncate text-[14px] font-semibold">{title}</h2>
         {setup.system.trim() && <Badge accent>{t('playground.setup.system.label')}</Badge>}
@@ -130,8 +140,8 @@ export function Chat({ conversation, model }: { conversation?: Conversation; mod
             draft={draft}
             error={isSetupFault(send.error) && setupOpen ? null : (send.error ?? stop.error)}
             blocked={
-              send.isPending
-                ? t('playground.sending')
+              send.isPending || opening
+                ? t(opening ? 'common.working' : 'playground.sending')
                 : gone !== undefined && t('playground.picker.gone', { name: gone })
             }
             onChange={edit}

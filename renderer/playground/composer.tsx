@@ -1,5 +1,5 @@
 import { ArrowUp, CircleStop, ImagePlus, Link } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
@@ -54,9 +54,15 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   useEffect(() => {
     const leaving = new AbortController()
     for (const type of ['dragover', 'drop'] as const) addEventListener(type, (event) => onDrag(event), leaving)
-    // A conversation takes a moment to open, in which the user may have opened something else.
-    if (!document.activeElement?.closest('[role=menu], [aria-modal]')) input.current?.focus()
     return () => leaving.abort()
+  }, [])
+  // Before the next key, since the first message swaps this field for its conversation's.
+  useLayoutEffect(() => {
+    // A draft takes a moment to read, in which the user may have opened something else.
+    if (document.activeElement?.closest('[role=menu], [aria-modal]')) return
+    const field = input.current
+    field?.focus()
+    field?.setSelectionRange(field.value.length, field.value.length)
   }, [])
 
   function submit(): void {
@@ -76,7 +82,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   }
 
   return (
-    <div className="mx-auto w-full max-w-3xl space-y-2 px-4 pb-4">
+    <div className="visible mx-auto w-full max-w-3xl space-y-2 px-4 pb-4">
       <ErrorNotice error={error} />
       {unread.length > 0 && (
         <Notice tone="bad" title={t('playground.image.unread', { names: unread.join(', ') })}>

@@ -16,7 +16,7 @@ function SavedChat({ id }: { id: string }): ReactNode {
   useEffect(() => {
     if (deleted) redirect('playground')
   }, [deleted])
-  if (!error) return conversation && <Chat conversation={conversation} />
+  if (!error) return <Chat id={id} conversation={conversation ?? undefined} />
   const { message, hint } = word(error)
   return (
     <EmptyState icon={MessageSquareOff} title={message} text={hint}>
