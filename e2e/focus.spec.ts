@@ -69,7 +69,34 @@ test('the focus comes back through a chain of dialogs, and a draft follows its c
   await field(ui, 'Message').fill('Hello')
   await ui.keyboard.press('Enter')
   await ui.keyboard.type('And then')
+  const open = await hold(ui, 'playground/watch')
+  const watching = ui.waitForRequest('**/rpc/playground/watch')
   release()
+  await watching
+  await ui.keyboard.type(' some more')
+  open()
   await expect(ui.getByRole('article')).toBeVisible()
-  await expect(field(ui, 'Message')).toHaveValue('And then')
+  await expect(field(ui, 'Message')).toHaveValue('And then some more')
+})
+
+test("a row's focus stays with its model when another is added above it", async ({ ui, server, modelbay }) => {
+  await finishWizard(ui, server, 'first')
+  await button(ui, 'Name').click()
+  await field(ui, 'Select first').focus()
+  const endpoint = ['--protocol', 'openai_chat_completions', '--base-url', server.baseUrl('openai_chat_completions')]
+  await modelbay('add', 'above', ...endpoint, '--model', 'm', '--no-key')
+  await expect(ui.getByRole('rowheader').getByRole('link')).toHaveText(['above', 'first'])
+  await expect(field(ui, 'Select first')).toBeFocused()
+})
+
+test('a backup that is under way can be cancelled', async ({ ui }) => {
+  await button(ui, 'Skip setup').click()
+  await ui.getByRole('link', { name: 'Settings' }).click()
+  await hold(ui, 'backups/create')
+  await button(ui, 'Back up…').click()
+  await button(ui, 'Back up').click()
+  const aborted = ui.waitForEvent('requestfailed', (request) => request.url().endsWith('/rpc/backups/create'))
+  await button(ui, 'Cancel').click()
+  await aborted
+  await expect(ui.getByRole('dialog')).toBeHidden()
 })

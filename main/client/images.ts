@@ -3,8 +3,6 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock, Message } from '#shared/neutral.ts'
 import type { Settings } from '#shared/settings.ts'
 
-export { sniffImageType } from '#main/protocols/image-type.ts'
-
 export const MIB = 2 ** 20
 
 export type ImageLimits = Pick<Settings, 'max_image_mib' | 'max_images' | 'max_images_total_mib'>

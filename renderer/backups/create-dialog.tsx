@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { queryClient } from '#renderer/core/queries.ts'
+import { useClosing } from '#renderer/core/use-closing.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Checkbox, Input } from '#renderer/ui/controls.tsx'
@@ -27,8 +28,10 @@ export function CreateDialog({ onCreated, onClose }: CreateDialogProps): ReactNo
   const [values, setValues] = useState(BLANK)
   const [submitted, setSubmitted] = useState(false)
   const { path, carriesKey, passphrase, again } = values
+  const closing = useClosing()
   const create = useMutation({
-    mutationFn: () => api.backups.create({ path: path.trim() || undefined, ...(carriesKey && { passphrase }) }),
+    mutationFn: () =>
+      api.backups.create({ path: path.trim() || undefined, ...(carriesKey && { passphrase }) }, { signal: closing() }),
     async onSuccess(backup) {
       await queryClient.invalidateQueries({ queryKey: ['backups'] })
       onCreated(backup)
@@ -55,15 +58,13 @@ export function CreateDialog({ onCreated, onClose }: CreateDialogProps): ReactNo
   }
 
   return (
-    <Dialog title={t('backups.create.title')} shape="box" holdsInput onClose={() => busy || onClose()}>
+    <Dialog title={t('backups.create.title')} shape="box" holdsInput onClose={onClose}>
       <DialogForm
         onSubmit={submit}
         status={busy && <CopyProgress label={busy} />}
         buttons={
           <>
-            <Button disabledReason={busy} onClick={onClose}>
-              {t('common.cancel')}
-            </Button>
+            <Button onClick={onClose}>{t('common.cancel')}</Button>
             <Button type="submit" variant="primary" disabledReason={busy}>
               {t('backups.create.submit')}
             </Button>

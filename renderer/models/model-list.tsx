@@ -33,6 +33,8 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
         matching={shown.length < models.length ? shown.length : undefined}
         onChange={setFilter}
       />
+      {/* Drawn under the table, but reached by Tab before its rows. */}
+      {chosen.length > 0 && <SelectionBar chosen={chosen} bulk={bulk} onClear={selection.clear} />}
       {shown.length > 0 ? (
         <ModelsTable models={shown} filter={filter} act={act} selection={selection} sort={sort} onSort={setSort} />
       ) : (
@@ -40,7 +42,6 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
           <Button onClick={() => setFilter(NO_FILTER)}>{t('models.noMatch.clear')}</Button>
         </EmptyState>
       )}
-      {chosen.length > 0 && <SelectionBar chosen={chosen} bulk={bulk} onClear={selection.clear} />}
     </>
   )
 }

@@ -13,6 +13,9 @@ import type { ModelProps } from './use-commands.ts'
 
 export const ROW_HEIGHT = 56
 
+/** Long names tend to differ in their endings, so one that does not fit loses its middle. */
+const ENDING = /(?!\p{M}).{0,8}$/u
+
 interface ModelRowProps extends ModelProps {
   rowIndex: number
   /** The name of its protocol. */
@@ -25,6 +28,7 @@ interface ModelRowProps extends ModelProps {
 export function ModelRow({ rowIndex, protocol, hours, selection, ...props }: ModelRowProps): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
+  const endingAt = model.name.search(ENDING)
   const host = isDemo(model.base_url) ? t('models.builtIn') : URL.parse(model.base_url)?.host
   return (
     <tr
@@ -39,9 +43,11 @@ export function ModelRow({ rowIndex, protocol, hours, selection, ...props }: Mod
         <a
           href={hrefOf('models', 'show', model.id)}
           title={model.name}
-          className="block truncate font-medium after:absolute after:inset-0 hover:text-accent"
+          aria-label={model.name}
+          className="flex font-medium whitespace-pre after:absolute after:inset-0 hover:text-accent"
         >
-          {model.name}
+          <span className="overflow-hidden text-ellipsis">{model.name.slice(0, endingAt)}</span>
+          {model.name.slice(endingAt)}
         </a>
         <div className="mt-0.5 flex h-4 items-center gap-1.5 text-xs text-muted">
           <span className="truncate">{model.model}</span>
