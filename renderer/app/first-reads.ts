@@ -1,3 +1,4 @@
+import { feedOpened } from '#renderer/core/events.ts'
 import { QUERIES, queryClient } from '#renderer/core/queries.ts'
 import { chosenWorkspace } from '#renderer/workspaces/chosen.ts'
 import { WORKSPACES } from '#renderer/workspaces/use-workspaces.ts'
@@ -12,13 +13,15 @@ const PATIENCE_MS = 500
 export async function firstReads(): Promise<void> {
   const workspace = chosenWorkspace()
   // A failure is met again, and shown, by the component that needs the read.
-  const reads = Promise.allSettled([
-    queryClient.query(WORKSPACES),
-    queryClient.query(QUERIES.settings),
-    queryClient.query(QUERIES.protocols),
-    queryClient.query(QUERIES.presets),
-    queryClient.query(QUERIES.runs(workspace)),
-    queryClient.query(QUERIES.models(workspace)),
-  ])
+  const reads = feedOpened.then(() =>
+    Promise.allSettled([
+      queryClient.query(WORKSPACES),
+      queryClient.query(QUERIES.settings),
+      queryClient.query(QUERIES.protocols),
+      queryClient.query(QUERIES.presets),
+      queryClient.query(QUERIES.runs(workspace)),
+      queryClient.query(QUERIES.models(workspace)),
+    ]),
+  )
   await Promise.race([reads, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))])
 }

@@ -54,16 +54,22 @@ async function refresh(topic: Topic): Promise<void> {
   refreshing.delete(topic)
 }
 
+const opening = Promise.withResolvers<void>()
+
+/** A feed begins by making everything stale, so a read that is made before this has settled is made twice. */
+export const feedOpened: Promise<void> = opening.promise
+
 /** Keeps every query current for as long as the page lives. */
 export async function followEvents(): Promise<never> {
   for (;;) {
     try {
       for await (const event of await api.events()) {
         setLost(null)
-        void refresh(event.topic)
+        void refresh(event.topic).then(opening.resolve)
       }
     } catch (failure) {
       setLost(failure)
+      opening.resolve()
     }
     await sleep(RECONNECT_MS)
   }
