@@ -129,7 +129,7 @@ async function measureMigration(home: string): Promise<Row> {
   rival.close()
   const megabytes = Math.round((await stat(path)).size / 1e6)
   const note = `${megabytes} MB in ${Math.round(ms)} ms, with ${reports} reports of progress`
-  return { work: 'Write lock in a backup and migration', measured: lockedMs, target: 1000, unit: 'ms', note }
+  return { work: 'Write lock in a backup and migration', measured: lockedMs, target: 1000 * SCALE, unit: 'ms', note }
 }
 
 export default async function activityBenchmark(): Promise<Row[]> {

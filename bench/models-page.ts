@@ -8,6 +8,8 @@ import { median, type Row, SCALE } from './harness/measure.ts'
 
 const MODELS = 2000 * SCALE
 const ROUNDS = 9
+/** No person acts sooner on what has just been drawn. */
+const REACTION_MS = 250
 
 /** In the page: from an input until the frame that shows other rows has been drawn. */
 async function respond(query: string | null): Promise<number> {
@@ -54,7 +56,9 @@ export default async function modelsPage(): Promise<Row[]> {
       await page.reload()
       const usable = await page.waitForFunction(() => performance.getEntriesByName('usable')[0]?.startTime)
       samples.load.push(Number(await usable.jsonValue()))
+      await page.waitForTimeout(REACTION_MS)
       samples.sort.push(await page.evaluate(respond, null))
+      await page.waitForTimeout(REACTION_MS)
       samples.search.push(await page.evaluate(respond, 'relay3x'))
     }
   } finally {

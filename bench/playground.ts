@@ -70,7 +70,7 @@ export default async function playground(): Promise<Row[]> {
     const complete = await page.getByText('Complete', { exact: true }).count()
     if (complete !== names.length) throw new Error(`Only ${complete} replies completed.`)
     const note = `${names.join(', ')}; ${TOKENS} tokens each, ${PACED_TOKENS} of them at 200 a second`
-    return [{ work: 'Playground, longest frame of four streams', measured, target: 50, unit: 'ms', note }]
+    return [{ work: 'Playground, longest frame of four streams', measured, target: 50 * SCALE, unit: 'ms', note }]
   } finally {
     await host.close()
   }
