@@ -79,6 +79,22 @@ test('the focus comes back through a chain of dialogs, and a draft follows its c
   await expect(field(ui, 'Message')).toHaveValue('And then some more')
 })
 
+test('a key that is typed just as the first message is accepted stays in the draft', async ({ ui, server }) => {
+  await finishWizard(ui, server, 'first')
+  await button(ui, 'Open Playground').click()
+  await field(ui, 'Message').fill('Hello')
+  // The page learns of its new address a task late, and a key can come in between.
+  await ui.evaluate(() => {
+    const type = () => document.execCommand('insertText', false, 'x')
+    navigation.addEventListener('currententrychange', () => queueMicrotask(type), { once: true })
+  })
+  await ui.keyboard.press('Enter')
+  await expect(ui.getByRole('article')).toBeVisible()
+  await expect(field(ui, 'Message')).toHaveValue('x')
+  await button(ui, 'New conversation').click()
+  await expect(field(ui, 'Message')).toHaveValue('')
+})
+
 test("a row's focus stays with its model when another is added above it", async ({ ui, server, modelbay }) => {
   await finishWizard(ui, server, 'first')
   await button(ui, 'Name').click()

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { navigate, redirect } from '#renderer/core/route.ts'
 import { unsent } from '#renderer/core/unsent.ts'
@@ -14,7 +15,7 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { Conversation, Setup } from '#shared/playground.ts'
 import { Composer } from './composer.tsx'
-import { type ChangeDraft, saveDraft, useDraft } from './drafts.ts'
+import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
 import { Follow, type FollowHandle } from './follow.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -43,7 +44,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const choices = useChoices()
-  const [draft, changeDraft] = useDraft(savedId)
+  const [draft, changeDraft, moveDraft] = useDraft(savedId)
   const [setupOpen, setSetupOpen] = useState(false)
   const transcript = useRef<FollowHandle>(null)
   const setup = draft.setup ?? conversation?.setup ?? { ...PLAIN, models: choices.slice(0, 1).map(({ name }) => name) }
@@ -54,17 +55,16 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
       api.playground.send({ workspace, id: conversation?.id, setup, text, images }),
     onError: (error) => setSetupOpen((open) => open || isSetupFault(error)),
     // What was typed or attached while the message was on its way stays in its conversation's draft.
-    onSuccess: ({ id }, sent) =>
-      changeDraft((now) => {
-        const rest = {
+    onSuccess({ id }, sent) {
+      flushSync(() =>
+        changeDraft((now) => ({
           text: unsent(now.text ?? '', sent.text ?? '') || undefined,
           images: now.images?.filter((image) => !sent.images?.includes(image)),
           setup: now.setup === sent.setup ? undefined : now.setup,
-        }
-        if (conversation) return rest
-        saveDraft(workspace, id, rest)
-        return { text: undefined, images: undefined, setup: undefined }
-      }),
+        })),
+      )
+      if (!conversation) moveDraft(id)
+    },
   })
 
   const edit: ChangeDraft = (change) => {

@@ -37,7 +37,7 @@ async function readDraft(workspace: string, id: string): Promise<Draft> {
 }
 
 /** Stores the parts that differ from `before`. */
-export function saveDraft(workspace: string, id: string, draft: Draft, before: Draft = {}): void {
+function saveDraft(workspace: string, id: string, draft: Draft, before: Draft = {}): void {
   for (const part of PARTS.filter((name) => draft[name] !== before[name])) {
     const key = keyOf(workspace, id, part)
     void (draft[part] === undefined ? del(key) : set(key, draft[part]))
@@ -45,8 +45,11 @@ export function saveDraft(workspace: string, id: string, draft: Draft, before: D
   queryClient.setQueryData(['draft', workspace, id], draft)
 }
 
-/** The caller is keyed by the conversation, since the draft is read once. */
-export function useDraft(id = 'new'): [Draft, ChangeDraft] {
+/**
+ * The caller is keyed by the conversation, since the draft is read once. The last part hands the draft to the
+ * conversation that it has begun, along with whatever is typed before that one opens.
+ */
+export function useDraft(id = 'new'): [Draft, ChangeDraft, (id: string) => void] {
   const workspace = useWorkspace()
   const { data: stored } = useSuspenseQuery({
     queryKey: ['draft', workspace, id],
@@ -54,14 +57,20 @@ export function useDraft(id = 'new'): [Draft, ChangeDraft] {
   })
   const [draft, setDraft] = useState(stored)
   const latest = useRef(draft)
+  const keptUnder = useRef(id)
   const change = useCallback<ChangeDraft>(
     (edit) => {
       const next = { ...latest.current, ...(typeof edit === 'function' ? edit(latest.current) : edit) }
-      saveDraft(workspace, id, next, latest.current)
+      saveDraft(workspace, keptUnder.current, next, latest.current)
       latest.current = next
       setDraft(next)
     },
-    [workspace, id],
+    [workspace],
   )
-  return [draft, change]
+  function moveTo(begun: string): void {
+    saveDraft(workspace, id, {}, latest.current)
+    saveDraft(workspace, begun, latest.current)
+    keptUnder.current = begun
+  }
+  return [draft, change, moveTo]
 }

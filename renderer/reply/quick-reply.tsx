@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { ArrowUp, CircleStop } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { useReply } from '#renderer/core/queries.ts'
 import { unsent } from '#renderer/core/unsent.ts'
@@ -47,7 +48,7 @@ export function QuickReply({ model, greet = false }: QuickReplyProps): ReactNode
       <Form
         className="flex gap-2"
         onSubmit={() => {
-          if (!running) send(prompt, { onSuccess: () => setPrompt((typed) => unsent(typed, prompt)) })
+          if (!running) send(prompt, { onSuccess: () => flushSync(() => setPrompt((typed) => unsent(typed, prompt))) })
         }}
       >
         <Input
