@@ -62,6 +62,10 @@ export interface Answer {
   debug: DebugRecord | null
 }
 
+export function isUnderWay({ status }: Answer): boolean {
+  return status === 'running' || status === 'waiting'
+}
+
 export type ConversationEvent =
   /** Always the first event. */
   | { type: 'conversation'; conversation: Conversation }

@@ -2,7 +2,7 @@
 import { uptime } from 'node:os'
 import { type ConversationKey, readConversation, updateAnswer } from '#main/store/conversations.ts'
 import type { Db } from '#main/store/schema.ts'
-import type { Answer } from '#shared/playground.ts'
+import { type Answer, isUnderWay } from '#shared/playground.ts'
 
 /** The time tells a process from an earlier one that had its number. */
 interface Owner {
@@ -13,10 +13,6 @@ interface Owner {
 type Marked = Answer & { owner?: Owner }
 
 const SELF: Owner = { pid: process.pid, started_at: performance.timeOrigin }
-
-export function isUnderWay({ status }: Answer): boolean {
-  return status === 'running' || status === 'waiting'
-}
 
 export function marked(answer: Answer): Marked {
   return isUnderWay(answer) ? { ...answer, owner: SELF } : answer

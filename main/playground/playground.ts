@@ -18,19 +18,20 @@ import {
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
-import type {
-  Answer,
-  Conversation,
-  ConversationEvent,
-  ConversationSummary,
-  Decision,
-  Setup,
-  Turn,
+import {
+  type Answer,
+  type Conversation,
+  type ConversationEvent,
+  type ConversationSummary,
+  type Decision,
+  isUnderWay,
+  type Setup,
+  type Turn,
 } from '#shared/playground.ts'
 import { AnswerRun, type Prepared } from './answer-run.ts'
 import { Audience } from './audience.ts'
 import { type FetchedImage, fetchImage, readImageAddress } from './fetch-image.ts'
-import { isUnderWay, marked, stopElsewhere, unmarked } from './owner.ts'
+import { marked, stopElsewhere, unmarked } from './owner.ts'
 import { prepare } from './prepare.ts'
 import { refusal } from './refusal.ts'
 import { askForTitle, openingTitle } from './title.ts'

@@ -13,11 +13,10 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import { isDemo } from '#shared/demo.ts'
 import { textOf } from '#shared/neutral.ts'
-import type { Answer } from '#shared/playground.ts'
+import { type Answer, isUnderWay } from '#shared/playground.ts'
 import { AnswerBody, roundsOf } from './answer-body.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { Follow } from './follow.tsx'
-import { isActive } from './use-conversation.ts'
 
 function Figures({ answer }: { answer: Answer }): ReactNode {
   const { t } = useTranslation()
@@ -49,7 +48,7 @@ export const AnswerView = memo(function AnswerView(props: AnswerViewProps): Reac
   const act = useMutation({ mutationFn: (action: 'stop' | 'retry') => api.playground[action](target) })
   const protocol = useProtocolLabel()(answer.api_protocol)
   const demo = useModels().some((model) => model.name === name && isDemo(model.base_url))
-  const active = isActive(answer)
+  const active = isUnderWay(answer)
   const texts = active ? [] : roundsOf(answer).map(({ blocks }) => textOf(blocks))
   const text = texts.filter(Boolean).join('\n\n')
   const body = <AnswerBody answer={answer} target={target} />

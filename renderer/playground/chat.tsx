@@ -13,7 +13,7 @@ import { Chip } from '#renderer/ui/chip.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { Conversation, Setup } from '#shared/playground.ts'
+import { type Conversation, isUnderWay, type Setup } from '#shared/playground.ts'
 import { Composer } from './composer.tsx'
 import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
@@ -21,7 +21,6 @@ import { Follow, type FollowHandle } from './follow.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { SetupPanel } from './setup-panel.tsx'
 import { TurnView } from './turn-view.tsx'
-import { isActive } from './use-conversation.ts'
 
 const PLAIN: Setup = { models: [], system: '', json: false, schema: '', built_in_tools: [], own_tools: '' }
 
@@ -91,7 +90,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   }
 
   const gone = setup.models.find((name) => !choices.some((choice) => choice.name === name))
-  const replying = conversation?.turns.at(-1)?.answers.some(isActive)
+  const replying = conversation?.turns.at(-1)?.answers.some(isUnderWay)
   const hasTools = setup.built_in_tools.length > 0 || setup.own_tools.trim() !== ''
   const opening = Boolean(savedId) && !conversation
   const title = conversation?.title ?? t('playground.new')

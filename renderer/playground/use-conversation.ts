@@ -71,7 +71,3 @@ export function useConversation(id: string): Watched {
 
   return watched
 }
-
-export function isActive({ status }: Answer): boolean {
-  return status === 'running' || status === 'waiting'
-}
