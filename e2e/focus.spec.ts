@@ -85,7 +85,11 @@ test('a key that is typed just as the first message is accepted stays in the dra
   await field(ui, 'Message').fill('Hello')
   // The page learns of its new address a task late, and a key can come in between.
   await ui.evaluate(() => {
-    const type = () => document.execCommand('insertText', false, 'x')
+    function type() {
+      const message = document.querySelector('textarea')!
+      message.setRangeText('x')
+      message.dispatchEvent(new Event('input', { bubbles: true }))
+    }
     navigation.addEventListener('currententrychange', () => queueMicrotask(type), { once: true })
   })
   await ui.keyboard.press('Enter')
