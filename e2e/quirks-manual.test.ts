@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import callReasons from '#locales/en/call-reasons.json' with { type: 'json' }
+import callReasons from '#locales/en/reasons/calls.json' with { type: 'json' }
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ERROR_CODES } from '#shared/error-codes.ts'
 

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 
-const filesOf = (language: string) => readdirSync(join(import.meta.dirname, language)).toSorted()
+const filesOf = (language: string) => globSync('**/*.json', { cwd: join(import.meta.dirname, language) }).toSorted()
 
 function sentences(value: object, prefix = ''): [string, string][] {
   return Object.entries(value).flatMap(([key, child]): [string, string][] =>

@@ -46,8 +46,4 @@ export const backupsContract = {
   progress: oc.output(type<Progress | null>()),
   /** For a master key that is lost for good: keeps the models, and forgets their keys and trust. */
   resetMasterKey: oc.output(type<{ waiting_for_keys: number }>()),
-  /** Asks with the system's file dialog, where `about` says that there is one. `name` is the file name to suggest. Null if the user cancels. */
-  choosePath: oc
-    .input(z.object({ purpose: z.enum(['open', 'save']), name: z.string().optional() }))
-    .output(type<string | null>()),
 }

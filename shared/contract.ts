@@ -6,6 +6,7 @@ import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
+import { filesContract } from './files.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
@@ -65,6 +66,7 @@ export const contract = {
   presets: oc.output(type<(Preset & { key_variable_is_set: boolean })[]>()),
   network: networkContract,
   backups: backupsContract,
+  files: filesContract,
   playground: playgroundContract,
   fleet: fleetContract,
   routes: routesContract,

@@ -1,12 +1,9 @@
-import callReasons from '#locales/en/call-reasons.json' with { type: 'json' }
 import wording from '#locales/en/errors.json' with { type: 'json' }
-import reasons from '#locales/en/reasons.json' with { type: 'json' }
+import { reasons } from '#locales/en/reasons/index.ts'
 import { type ErrorCategory, type ErrorCode, traitsOf } from './error-codes.ts'
 
-const REASON_HINTS = { ...callReasons, ...reasons }
-
 /** A narrower cause than the code. Its sentence replaces the code's hint. */
-export type ErrorReason = keyof typeof REASON_HINTS
+export type ErrorReason = keyof typeof reasons
 
 /** An error as hosts print it and the window receives it. It never holds an endpoint's words, a key or a prompt. */
 export interface ErrorInfo {
@@ -43,7 +40,7 @@ export class ModelbayError extends Error {
   toJSON(): ErrorInfo {
     const { reason = null, params = {}, ...details } = this.details
     const { category, retryable = false } = traitsOf(this.code)
-    const hint = reason ? REASON_HINTS[reason] : wording[this.code].hint
+    const hint = reason ? reasons[reason] : wording[this.code].hint
     return {
       code: this.code,
       category,

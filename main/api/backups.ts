@@ -2,7 +2,7 @@ import { implement, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
 import { backupsContract } from '#shared/backups.ts'
 
-export function backupsRouter({ backups, platform }: App): Router<typeof backupsContract, Record<never, never>> {
+export function backupsRouter({ backups }: App): Router<typeof backupsContract, Record<never, never>> {
   const on = implement(backupsContract)
   return {
     list: on.list.handler(() => backups.list()),
@@ -11,6 +11,5 @@ export function backupsRouter({ backups, platform }: App): Router<typeof backups
     restore: on.restore.handler(({ input }) => backups.restore(input)),
     progress: on.progress.handler(() => backups.progress),
     resetMasterKey: on.resetMasterKey.handler(() => backups.resetMasterKey()),
-    choosePath: on.choosePath.handler(({ input }) => platform.choosePath?.(input.purpose, input.name) ?? null),
   }
 }

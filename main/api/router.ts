@@ -9,6 +9,7 @@ import { activityRouter } from './activity.ts'
 import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
 import { toFailure } from './failure.ts'
+import { filesRouter } from './files.ts'
 import { fleetRouter, routesRouter, workspacesRouter } from './fleet.ts'
 import { gatewayRouter } from './gateway.ts'
 import { healthRouter } from './health.ts'
@@ -43,6 +44,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     ),
     network: networkRouter(app),
     backups: backupsRouter(app),
+    files: filesRouter(app),
     playground: playgroundRouter(app),
     fleet: fleetRouter(app),
     routes: routesRouter(app),

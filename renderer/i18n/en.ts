@@ -1,8 +1,8 @@
 import activity from '#locales/en/activity.json'
 import backups from '#locales/en/backups.json'
-import callReasons from '#locales/en/call-reasons.json'
 import common from '#locales/en/common.json'
 import errors from '#locales/en/errors.json'
+import files from '#locales/en/files.json'
 import form from '#locales/en/form.json'
 import gateway from '#locales/en/gateway.json'
 import health from '#locales/en/health.json'
@@ -10,7 +10,7 @@ import keys from '#locales/en/keys.json'
 import models from '#locales/en/models.json'
 import options from '#locales/en/options.json'
 import playground from '#locales/en/playground.json'
-import reasons from '#locales/en/reasons.json'
+import { reasons } from '#locales/en/reasons/index.ts'
 import reply from '#locales/en/reply.json'
 import routes from '#locales/en/routes.json'
 import settings from '#locales/en/settings.json'
@@ -25,6 +25,7 @@ export const en = {
   backups,
   common,
   errors,
+  files,
   form,
   gateway,
   health,
@@ -32,7 +33,7 @@ export const en = {
   models,
   options,
   playground,
-  reasons: { ...callReasons, ...reasons },
+  reasons,
   reply,
   routes,
   settings,

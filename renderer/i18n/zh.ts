@@ -1,8 +1,8 @@
 import activity from '#locales/zh-CN/activity.json'
 import backups from '#locales/zh-CN/backups.json'
-import callReasons from '#locales/zh-CN/call-reasons.json'
 import common from '#locales/zh-CN/common.json'
 import errors from '#locales/zh-CN/errors.json'
+import files from '#locales/zh-CN/files.json'
 import form from '#locales/zh-CN/form.json'
 import gateway from '#locales/zh-CN/gateway.json'
 import health from '#locales/zh-CN/health.json'
@@ -10,7 +10,7 @@ import keys from '#locales/zh-CN/keys.json'
 import models from '#locales/zh-CN/models.json'
 import options from '#locales/zh-CN/options.json'
 import playground from '#locales/zh-CN/playground.json'
-import reasons from '#locales/zh-CN/reasons.json'
+import { reasons } from '#locales/zh-CN/reasons/index.ts'
 import reply from '#locales/zh-CN/reply.json'
 import routes from '#locales/zh-CN/routes.json'
 import settings from '#locales/zh-CN/settings.json'
@@ -25,6 +25,7 @@ export const zh = {
   backups,
   common,
   errors,
+  files,
   form,
   gateway,
   health,
@@ -32,7 +33,7 @@ export const zh = {
   models,
   options,
   playground,
-  reasons: { ...callReasons, ...reasons },
+  reasons,
   reply,
   routes,
   settings,

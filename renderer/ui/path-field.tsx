@@ -34,13 +34,13 @@ export function PathField({
   const word = useErrorWording()
   const hasDialog = useAbout().data?.has_file_dialog
   const choose = useMutation({
-    mutationFn: () => api.backups.choosePath({ purpose, name: suggestedName }),
+    mutationFn: () => api.files.choosePath({ purpose, name: suggestedName }),
     onSuccess: (path) => path && onChange(path),
   })
   return (
     <Field
       label={label}
-      help={!hasDialog && t('common.path.help')}
+      help={!hasDialog && t('files.help')}
       error={error || (choose.error && word(choose.error).message)}
     >
       {(control) => (
@@ -54,10 +54,10 @@ export function PathField({
           {hasDialog && (
             <Button
               icon={FolderOpen}
-              disabledReason={choose.isPending && t('common.path.choosing')}
+              disabledReason={choose.isPending && t('files.choosing')}
               onClick={() => choose.mutate()}
             >
-              {t('common.path.choose')}
+              {t('files.choose')}
             </Button>
           )}
         </div>

@@ -151,8 +151,8 @@ test('on macOS the app outlives its window, and the Dock opens another', async (
 test.each(['open', 'save'] as const)('the native dialog gives a path to %s, or null if cancelled', async (purpose) => {
   const { api } = await loadPage(OWN_FRAME)
   electron.answers.paths.push('/backups/mine.db')
-  expect(await api.backups.choosePath({ purpose })).toBe('/backups/mine.db')
-  expect(await api.backups.choosePath({ purpose })).toBeNull()
+  expect(await api.files.choosePath({ purpose })).toBe('/backups/mine.db')
+  expect(await api.files.choosePath({ purpose })).toBeNull()
 })
 
 test('an alert that another process raises is notified in the chosen language, and opens Activity', async () => {

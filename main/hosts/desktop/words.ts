@@ -2,7 +2,7 @@ import { app as electron } from 'electron'
 import en from '#locales/en/desktop.json' with { type: 'json' }
 import zh from '#locales/zh-CN/desktop.json' with { type: 'json' }
 import zhErrors from '#locales/zh-CN/errors.json' with { type: 'json' }
-import zhReasons from '#locales/zh-CN/reasons.json' with { type: 'json' }
+import { reasons as zhReasons } from '#locales/zh-CN/reasons/index.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 
