@@ -11,9 +11,20 @@ export interface BackupFile {
   bytes: number
 }
 
-/** What restoring a backup would bring. */
-export interface BackupOutline {
+/** What a store holds, in all of its workspaces. */
+export interface StoreCounts {
+  workspaces: number
   models: number
+  routes: number
+  tokens: number
+  conversations: number
+  calls: number
+}
+
+/** What restoring a backup would bring. */
+export interface BackupOutline extends StoreCounts {
+  /** What the present store holds, all of which a restore replaces. Null where that store cannot be read. */
+  replaces: StoreCounts | null
   /** `here`: this machine has its master key, or it needs none. `passphrase`: it carries one. `lost`: neither. */
   keys: 'here' | 'passphrase' | 'lost'
 }
@@ -30,18 +41,20 @@ export interface Progress {
   total: number
 }
 
-const aFile = z.object({ path: z.string().min(1) })
+const aBackup = z.object({ path: z.string().min(1), passphrase: z.string().optional() })
 
 export const backupsContract = {
   /** Those in the data folder, newest first. */
   list: oc.output(type<BackupFile[]>()),
-  /** Without a path it goes to the data folder. A passphrase makes it carry the master key. It never overwrites. */
-  create: oc.input(aFile.partial().extend({ passphrase: z.string().optional() })).output(type<BackupFile>()),
-  inspect: oc.input(aFile).output(type<BackupOutline>()),
-  /** `without_keys` accepts that models will wait for their keys. */
-  restore: oc
-    .input(aFile.extend({ passphrase: z.string().optional(), without_keys: z.boolean().optional() }))
-    .output(type<Restored>()),
+  /** Without a path it goes to the data folder. A passphrase encrypts it, master key included. It never overwrites. */
+  create: oc.input(aBackup.partial()).output(type<BackupFile>()),
+  /**
+   * An encrypted file fails with `BACKUP_LOCKED` on the field `passphrase` until that is right, with the reason
+   * `passphrase_wrong` if one was given. Aborting the request stops it.
+   */
+  inspect: oc.input(aBackup).output(type<BackupOutline>()),
+  /** `without_keys` accepts that models will wait for their keys. Aborting the request stops it, until the swap begins. */
+  restore: oc.input(aBackup.extend({ without_keys: z.boolean().optional() })).output(type<Restored>()),
   /** Of the copy that is under way, if any. The `backups` topic says when it moves. */
   progress: oc.output(type<Progress | null>()),
   /** For a master key that is lost for good: keeps the models, and forgets their keys and trust. */

@@ -43,7 +43,7 @@ test('with a passphrase, keys, trust and the proxy login move to a machine with 
     expect(readFileSync(path).includes(secret)).toBe(false)
   if (process.platform !== 'win32') expect(statSync(path).mode & 0o777).toBe(0o600)
 
-  expect(await to.app.backups.inspect(path)).toEqual({ models: 1, keys: 'passphrase' })
+  expect(await to.app.backups.inspect(path)).toMatchObject({ models: 1, keys: 'passphrase', replaces: { models: 1 } })
   await expect(to.app.backups.restore({ path })).rejects.toMatchObject({ code: 'BACKUP_LOCKED' })
   await expect(to.app.backups.restore({ path, passphrase: 'not this one' })).rejects.toMatchObject({
     details: { reason: 'passphrase_wrong' },

@@ -7,7 +7,7 @@ import type { Platform } from '#main/platform.ts'
 import { keychainOf } from '#main/secrets/keychain.ts'
 import { KEY_FILE, MasterKey } from '#main/secrets/master-key.ts'
 import { wrapKey } from '#main/secrets/passphrase.ts'
-import { addWrappedKey, isIntact } from '#main/store/backup-file.ts'
+import { addWrappedKey, countsOf, isIntact } from '#main/store/backup-file.ts'
 import { backupPath, describeBackup, listBackups, retireMigrationBackups } from '#main/store/backup-folder.ts'
 import { type CopyOptions, copyStore, overwriteStore } from '#main/store/copy-store.ts'
 import { applyRevocations } from '#main/store/revocations.ts'
@@ -69,7 +69,10 @@ export class Backups {
   }
 
   inspect(path: string): Promise<BackupOutline> {
-    return StagedBackup.use(path, this.#platform, this.#log, (staged) => staged.outline())
+    return StagedBackup.use(path, this.#platform, this.#log, async (staged) => ({
+      ...(await staged.outline()),
+      replaces: countsOf(this.#live),
+    }))
   }
 
   restore({ path, ...choice }: { path: string } & KeyChoice): Promise<Restored> {

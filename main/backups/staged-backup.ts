@@ -6,7 +6,7 @@ import { decrypt, encrypt } from '#main/secrets/cipher.ts'
 import { keychainOf } from '#main/secrets/keychain.ts'
 import { MasterKey } from '#main/secrets/master-key.ts'
 import { unwrapKey } from '#main/secrets/passphrase.ts'
-import { type BackupContents, unpackBackup } from '#main/store/backup-file.ts'
+import { type BackupContents, countsOf, unpackBackup } from '#main/store/backup-file.ts'
 import { copyDatabase } from '#main/store/copy-database.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey } from '#main/store/store-info.ts'
@@ -57,10 +57,12 @@ export class StagedBackup {
     }
   }
 
-  async outline(): Promise<BackupOutline> {
-    const { info, models, wrapped_key } = this.#contents
+  async outline(): Promise<Omit<BackupOutline, 'replaces'>> {
+    const { info, wrapped_key } = this.#contents
     const here = info.master_key_check === null || (await this.#masterKey.get().then(Boolean, () => false))
-    return { models, keys: here ? 'here' : wrapped_key ? 'passphrase' : 'lost' }
+    const counts = countsOf(this.file)
+    if (!counts) throw new ModelbayError('BACKUP_INVALID', { field: 'path', reason: 'backup_damaged' })
+    return { ...counts, keys: here ? 'here' : wrapped_key ? 'passphrase' : 'lost' }
   }
 
   /** Puts the secrets under a master key of this machine. Gives the number of models that lose their keys instead. */

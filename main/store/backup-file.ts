@@ -2,12 +2,13 @@
 import { statSync } from 'node:fs'
 import Sqlite, { type Database } from 'better-sqlite3'
 import { MIGRATIONS } from '#migrations/index.ts'
+import type { StoreCounts } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { StoreInfo } from './schema.ts'
+import { countContents } from './store-counts.ts'
 
 export interface BackupContents {
   info: StoreInfo
-  models: number
   wrapped_key: string | undefined
 }
 
@@ -31,8 +32,17 @@ export function unpackBackup(path: string): BackupContents {
     if (!info) throw refusal('backup_damaged')
     const wrapped_key = hasTable('backup_key') ? one<string>('SELECT wrapped FROM backup_key') : undefined
     sqlite.exec('PRAGMA secure_delete = ON; DROP TABLE IF EXISTS backup_key')
-    return { info, models: one<number>('SELECT count(*) FROM model_configs') ?? 0, wrapped_key }
+    return { info, wrapped_key }
   })
+}
+
+/** Null where the store cannot be read. */
+export function countsOf(path: string): StoreCounts | null {
+  try {
+    return opened(path, countContents)
+  } catch {
+    return null
+  }
 }
 
 /** Whether SQLite can read all of a store. */
