@@ -8,6 +8,9 @@ export interface KeychainRequest {
   args: string[]
 }
 
+/** What the call returned, or the message of what it threw. */
+export type KeychainReply = { answer: unknown } | { refusal: string }
+
 /** What a host gives the core. */
 export interface Platform {
   version: string
@@ -20,6 +23,9 @@ export interface Platform {
   choosePath?: (purpose: 'open' | 'save', name?: string) => Promise<string | null>
   /** Shows a system notification, which only the desktop can. */
   notify?: (alert: Alert, language: Settings['language']) => void
-  /** Makes the call in a process that `signal` ends. For the desktop, whose executable refuses to run as Node. */
-  askKeychain?: (request: KeychainRequest, signal: AbortSignal) => Promise<unknown>
+  /**
+   * Makes the call in a process that `signal` ends, and rejects if that ends without a reply. For the desktop, whose
+   * executable refuses to run as Node.
+   */
+  askKeychain?: (request: KeychainRequest, signal: AbortSignal) => Promise<KeychainReply>
 }

@@ -1,32 +1,48 @@
-import { readFileSync, rmSync, statSync, existsSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
-import { KEY, MASTER_KEY, refusalOf, scratchStore } from '#e2e/support/scratch-store.ts'
+import { describe, expect, test, vi } from 'vitest'
+import { KEY, MASTER_KEY, rawStore, refusalOf, scratchStore } from '#e2e/support/scratch-store.ts'
+import type { KeychainRequest } from '#main/platform.ts'
+import { KeyFile } from './key-file.ts'
 import { KEY_FILE } from './master-key.ts'
 import { Vault } from './vault.ts'
 
 const CREDENTIALS = { keys: [KEY], headers: { 'x-team': 'blue' } }
+const REFUSALS = {
+  locked: 'Secret Service: unlock prompt was dismissed',
+  absent: 'The name org.freedesktop.secrets was not provided by any .service files',
+}
 
+/** Answers as the library does. A forgetful one accepts an entry and keeps nothing. */
 function memoryKeychain() {
   const entries = new Map<string, string>()
-  const state = { locked: false }
-  const unlocked = () => (state.locked ? Promise.reject(new Error('Locked')) : Promise.resolve(entries))
-  return {
+  const keychain = {
     entries,
-    state,
-    read: async (account: string) => (await unlocked()).get(account) ?? null,
-    write: async (account: string, secret: string) => void (await unlocked()).set(account, secret),
-    remove: async (account: string) => void (await unlocked()).delete(account),
+    state: 'working' as 'working' | 'forgetful' | 'unloadable' | keyof typeof REFUSALS,
+    ask: vi.fn(async ({ entry: [, account], method, args }: KeychainRequest) => {
+      const { state } = keychain
+      if (state === 'unloadable') throw new Error('The helper ended')
+      if (state === 'locked' || state === 'absent') return { refusal: REFUSALS[state] }
+      if (method === 'setPassword' && state === 'working') entries.set(account, args[0]!)
+      if (method === 'deleteCredential') entries.delete(account)
+      return { answer: entries.get(account) ?? null }
+    }),
   }
+  return keychain
 }
 
 /** `start` gives the vault of a new process on the same store. */
 async function setUp() {
   const { home, store } = await scratchStore()
   const keychain = memoryKeychain()
-  const start = (MODELBAY_MASTER_KEY?: string) =>
-    new Vault(store, { version: '0', home, env: { MODELBAY_MASTER_KEY } }, keychain)
-  return { keyFile: join(home, KEY_FILE), keychain, start }
+  const start = (MODELBAY_MASTER_KEY?: string, DBUS_SESSION_BUS_ADDRESS = 'unix:path=unused') =>
+    new Vault(store, {
+      version: '0',
+      home,
+      env: { MODELBAY_MASTER_KEY, DBUS_SESSION_BUS_ADDRESS },
+      askKeychain: keychain.ask,
+    })
+  return { home, store, keyFile: join(home, KEY_FILE), keychain, start }
 }
 
 test('the variable comes first, and what it seals differs each time and opens in another process', async () => {
@@ -57,9 +73,9 @@ test('a locked keychain is waited for, and a lost entry is never made again', as
   const { start, keychain, keyFile } = await setUp()
   const sealed = await start().seal(CREDENTIALS)
   const vault = start()
-  keychain.state.locked = true
+  keychain.state = 'locked'
   expect(await refusalOf(() => vault.seal(CREDENTIALS))).toMatchObject({ reason: 'keychain_unavailable' })
-  keychain.state.locked = false
+  keychain.state = 'working'
   expect(await vault.open(sealed)).toEqual(CREDENTIALS)
 
   keychain.entries.clear()
@@ -74,20 +90,122 @@ test('two processes that set up the keychain at once end with the same key and o
   expect(keychain.entries.size).toBe(1)
 })
 
-test('without a keychain a private file is used, kept to, and never made again', async () => {
+test.each([
+  ['locked', 'keychain_unavailable'],
+  ['forgetful', 'keychain_unavailable'],
+  ['unloadable', 'keychain_module_failed'],
+] as const)('a keychain that is %s at the first save is an error, and never leads to a file', async (state, reason) => {
   const { start, keychain, keyFile } = await setUp()
-  keychain.state.locked = true
+  const vault = start()
+  keychain.state = state
+  expect(await refusalOf(() => vault.seal(CREDENTIALS))).toMatchObject({ code: 'MODEL_KEY_UNAVAILABLE', reason })
+  keychain.state = 'working'
+  await vault.seal(CREDENTIALS)
+  expect([(await vault.describe()).source, existsSync(keyFile)]).toEqual(['keychain', false])
+})
+
+test('the variable stands in for a keychain that a session cannot reach', async () => {
+  const { start, keychain } = await setUp()
   const sealed = await start().seal(CREDENTIALS)
-  expect(statSync(keyFile).mode & 0o777).toBe(process.platform === 'win32' ? 0o666 : 0o600)
-  expect(Buffer.from(readFileSync(keyFile, 'utf8'), 'base64')).toHaveLength(32)
+  keychain.state = 'absent'
+  expect(await refusalOf(() => start(MASTER_KEY).open(sealed))).toMatchObject({ reason: 'keychain_absent' })
+  expect(await start(...keychain.entries.values()).open(sealed)).toEqual(CREDENTIALS)
+})
 
-  keychain.state.locked = false
-  expect(await start(MASTER_KEY).open(sealed)).toEqual(CREDENTIALS)
-  expect(await start().describe()).toEqual({ source: 'file', available: true })
+describe('a key in a file', () => {
+  async function setUpFile() {
+    const made = await setUp()
+    made.keychain.state = 'absent'
+    const sealed = await made.start().seal(CREDENTIALS)
+    made.keychain.ask.mockClear()
+    made.keychain.state = 'working'
+    return { ...made, sealed }
+  }
 
-  rmSync(keyFile)
-  expect(await refusalOf(() => start().seal(CREDENTIALS))).toMatchObject({ reason: 'master_key_file_unreadable' })
-  expect(existsSync(keyFile)).toBe(false)
+  test('is private, is not replaced by the variable, and is never made again', async () => {
+    const { start, keyFile, sealed } = await setUpFile()
+    expect(statSync(keyFile).mode & 0o777).toBe(process.platform === 'win32' ? 0o666 : 0o600)
+    expect(Buffer.from(readFileSync(keyFile, 'utf8'), 'base64')).toHaveLength(32)
+    expect(await start(MASTER_KEY).open(sealed)).toEqual(CREDENTIALS)
+    expect(await start(MASTER_KEY).describe()).toEqual({ source: 'file', available: true })
+
+    rmSync(keyFile)
+    expect(await refusalOf(() => start().seal(CREDENTIALS))).toMatchObject({ reason: 'master_key_file_unreadable' })
+    expect(existsSync(keyFile)).toBe(false)
+  })
+
+  test('moves into a keychain that works, even when several processes try at once', async () => {
+    const { start, keychain, keyFile, sealed } = await setUpFile()
+    const described = await Promise.all([start().describe(), start().describe(), start().describe()])
+    for (const storage of described) expect(storage).toEqual({ source: 'keychain', available: true })
+    expect([keychain.entries.size, existsSync(keyFile)]).toEqual([1, false])
+    expect(await start().open(sealed)).toEqual(CREDENTIALS)
+  })
+
+  test.each(['absent', 'locked', 'forgetful', 'unloadable'] as const)(
+    'keeps serving while the keychain is %s, which is asked again only after an hour',
+    async (state) => {
+      const { home, start, keychain, sealed } = await setUpFile()
+      keychain.state = state
+      expect(await start().open(sealed)).toEqual(CREDENTIALS)
+      keychain.state = 'working'
+      keychain.ask.mockClear()
+      expect(await start().describe()).toEqual({ source: 'file', available: true })
+      expect(keychain.ask).not.toHaveBeenCalled()
+
+      const earlier = new Date(Date.now() - 61 * 60_000)
+      utimesSync(join(home, 'keychain-tried'), earlier, earlier)
+      expect(await start().describe()).toEqual({ source: 'keychain', available: true })
+    },
+  )
+
+  test.runIf(process.platform === 'linux')('starts no process where there is no session bus', async () => {
+    const { start, keychain, sealed } = await setUpFile()
+    expect(await start(undefined, '').open(sealed)).toEqual(CREDENTIALS)
+    expect(keychain.ask).not.toHaveBeenCalled()
+  })
+
+  test.each(['the store is told', 'the file is removed'])('survives a crash before %s', async (step) => {
+    const { start, store, keychain, keyFile, sealed } = await setUpFile()
+    await new Promise<void>((crashed) => {
+      const stopForGood = () => new Promise<never>(() => crashed())
+      if (step === 'the store is told') vi.spyOn(store, 'write').mockImplementationOnce(stopForGood)
+      else vi.spyOn(KeyFile.prototype, 'replaceWithEntry').mockImplementationOnce(stopForGood)
+      void start().open(sealed)
+    })
+    expect(await start().open(sealed)).toEqual(CREDENTIALS)
+    expect([keychain.entries.size, existsSync(keyFile)]).toEqual([1, false])
+  })
+
+  test('that is not the store’s stays where it is, and never replaces the entry', async () => {
+    const { start, keyFile, sealed } = await setUpFile()
+    await start().open(sealed)
+    writeFileSync(keyFile, MASTER_KEY)
+    expect(await start().open(sealed)).toEqual(CREDENTIALS)
+    expect(readFileSync(keyFile, 'utf8')).toBe(MASTER_KEY)
+  })
+
+  test('is found after its move by an earlier store that shared the file', async () => {
+    const { home, start, keychain, keyFile, sealed } = await setUpFile()
+    const sqlite = rawStore(home)
+    const earlier = sqlite.prepare('SELECT * FROM store_info').get()
+    const become = sqlite.prepare(`UPDATE store_info SET store_id = :store_id, master_key_entry = NULL,
+      master_key_source = :master_key_source, master_key_check = :master_key_check`)
+    become.run({ store_id: 'later', master_key_source: null, master_key_check: null })
+    keychain.state = 'absent'
+    await start(undefined, '').seal(CREDENTIALS)
+    keychain.state = 'working'
+    rmSync(join(home, 'keychain-tried'), { force: true })
+    await start().describe()
+    expect(existsSync(keyFile)).toBe(false)
+
+    become.run(earlier)
+    keychain.state = 'locked'
+    expect(await refusalOf(() => start().open(sealed))).toMatchObject({ reason: 'keychain_unavailable' })
+    keychain.state = 'working'
+    expect(await start().open(sealed)).toEqual(CREDENTIALS)
+    expect(await start().describe()).toEqual({ source: 'keychain', available: true })
+  })
 })
 
 test('an altered value does not open', async () => {

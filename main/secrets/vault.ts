@@ -17,6 +17,7 @@ export interface Credentials {
 export class Vault {
   readonly #store: Store
   readonly #masterKey: MasterKey
+  #moving: Promise<void> | undefined
 
   constructor(store: Store, platform: Platform, keychain: Keychain = keychainOf(platform)) {
     this.#store = store
@@ -34,18 +35,26 @@ export class Vault {
   }
 
   async describe(): Promise<KeyStorage> {
-    const { master_key_source: source } = await this.#store.read(readStoreInfo)
-    if (source === null) return { source, available: true }
-    return { source, available: await this.#masterKey.get().then(Boolean, () => false) }
+    const readSource = async (): Promise<KeyStorage['source']> =>
+      (await this.#store.read(readStoreInfo)).master_key_source
+    const available = (await readSource()) === null || (await this.#key().then(Boolean, () => false))
+    // Read again, since using the key may have moved it.
+    return { source: await readSource(), available }
   }
 
   async sealText(text: string): Promise<string> {
-    return encrypt(await this.#masterKey.get(), text)
+    return encrypt(await this.#key(), text)
   }
 
   async openText(sealed: string): Promise<string> {
-    const text = decrypt(await this.#masterKey.get(), sealed)
+    const text = decrypt(await this.#key(), sealed)
     if (text === undefined) throw new ModelbayError('MODEL_KEY_UNAVAILABLE', { reason: 'credentials_damaged' })
     return text
+  }
+
+  /** The first use in each process also moves a key that is in a file into the keychain. */
+  async #key(): Promise<Buffer> {
+    await (this.#moving ??= this.#masterKey.moveToKeychain())
+    return this.#masterKey.get()
   }
 }

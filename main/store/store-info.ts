@@ -16,6 +16,16 @@ export async function claimMasterKey(db: Db, record: MasterKeyRecord): Promise<b
   return numUpdatedRows === 1n
 }
 
+/** Records that the key with this check is in the keychain. False where the store has been given another key. */
+export async function recordKeychainEntry(db: Db, check: string, entry: string): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable('store_info')
+    .set({ master_key_source: 'keychain', master_key_entry: entry })
+    .where('master_key_check', '=', check)
+    .executeTakeFirstOrThrow()
+  return numUpdatedRows === 1n
+}
+
 export async function forgetMasterKey(db: Db): Promise<void> {
   await db
     .updateTable('store_info')

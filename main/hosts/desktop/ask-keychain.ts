@@ -1,16 +1,16 @@
 import { join } from 'node:path'
 import { utilityProcess } from 'electron'
-import type { KeychainRequest } from '#main/platform.ts'
+import type { KeychainReply, KeychainRequest } from '#main/platform.ts'
 
 /** An entry of the build, beside this code. */
 const HELPER = join(import.meta.dirname, 'keychain-helper.js')
 
 /** A utility process needs no RunAsNode fuse, and leaves the executable without a mode that prints the key. */
-export function askKeychain(request: KeychainRequest, signal: AbortSignal): Promise<unknown> {
+export function askKeychain(request: KeychainRequest, signal: AbortSignal): Promise<KeychainReply> {
   const helper = utilityProcess.fork(HELPER, [], { serviceName: 'Modelbay Keychain', stdio: 'ignore' })
-  return new Promise((resolve, reject) => {
-    helper.once('message', ({ answer }: { answer: unknown }) => resolve(answer))
-    helper.once('exit', () => reject(new Error('The keychain refused')))
+  return new Promise<KeychainReply>((resolve, reject) => {
+    helper.once('message', resolve)
+    helper.once('exit', () => reject(new Error('The keychain helper ended without a reply')))
     signal.addEventListener('abort', () => reject(new Error('The keychain did not answer')))
     helper.postMessage(request)
   }).finally(() => helper.kill())

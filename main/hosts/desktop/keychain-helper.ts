@@ -1,12 +1,18 @@
 // Runs as a utility process. It hears only the port of the process that forked it, and prints nothing.
-import { Entry } from '@napi-rs/keyring'
-import type { KeychainRequest } from '#main/platform.ts'
+import type { KeychainReply, KeychainRequest } from '#main/platform.ts'
+
+async function ask({ entry, method, args }: KeychainRequest): Promise<KeychainReply> {
+  const { Entry } = await import('@napi-rs/keyring')
+  try {
+    return { answer: new Entry(...entry)[method](...(args as [string])) ?? null }
+  } catch (error) {
+    return { refusal: String(error) }
+  }
+}
 
 process.parentPort.once('message', ({ data }) => {
-  const { entry, method, args } = data as KeychainRequest
-  try {
-    process.parentPort.postMessage({ answer: new Entry(...entry)[method](...(args as [string])) ?? null })
-  } catch {
-    process.exit(1)
-  }
+  ask(data as KeychainRequest).then(
+    (reply) => process.parentPort.postMessage(reply),
+    () => process.exit(1),
+  )
 })
