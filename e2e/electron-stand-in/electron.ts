@@ -203,6 +203,7 @@ export class BrowserWindow extends EventEmitter {
   readonly webPreferences: { preload: string }
   readonly options: object
   shown = false
+  focused = false
   minimized = false
 
   constructor({ webPreferences, ...options }: { webPreferences: { preload: string } }) {
@@ -214,11 +215,11 @@ export class BrowserWindow extends EventEmitter {
     app.emit('browser-window-created', {}, this)
   }
 
+  /** It never emits `ready-to-show`, as on Wayland (electron/electron#48859). */
   async loadURL(url: string) {
     const response = await record.schemes.get(new URL(url).protocol.slice(0, -1))?.({ url })
     if (!response?.ok) throw new Error(`Could not load ${url}`)
     this.webContents.url = url
-    this.emit('ready-to-show')
   }
 
   isMinimized() {
@@ -229,7 +230,10 @@ export class BrowserWindow extends EventEmitter {
     this.minimized = false
   }
 
-  focus() {}
+  /** Does nothing to a hidden window (`NativeWindowViews::Focus`). */
+  focus() {
+    if (this.shown) this.focused = true
+  }
 
   close() {
     windows.splice(windows.indexOf(this), 1)
@@ -238,5 +242,6 @@ export class BrowserWindow extends EventEmitter {
 
   show() {
     this.shown = true
+    this.emit('show')
   }
 }

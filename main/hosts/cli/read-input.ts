@@ -1,4 +1,6 @@
-import { addAbortSignal } from 'node:stream'
+import { createReadStream } from 'node:fs'
+import { addAbortSignal, type Readable } from 'node:stream'
+import { isatty } from 'node:tty'
 import { MAX_TEXT_BYTES, textOf } from '#main/files/read-file.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
@@ -18,11 +20,19 @@ async function askHidden(message: string, signal: AbortSignal): Promise<string> 
   return password({ message, mask: true }, { output: process.stderr, signal })
 }
 
+/** On Windows, Electron replaces `process.stdin` with an empty stream that has no descriptor. */
+function standardInput(): Readable {
+  if (process.stdin.fd === 0) return process.stdin
+  // A console does not wait for a graphical program, so what is typed would go to the shell as well.
+  if (isatty(0)) throw new ModelbayError('INPUT_INVALID', { reason: 'stdin_unreadable' })
+  return createReadStream('', { fd: 0, autoClose: false })
+}
+
 /** It stops once it has more than `limit` bytes. */
 async function readPiped(limit: number, signal: AbortSignal): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
-  for await (const chunk of addAbortSignal(signal, process.stdin) as AsyncIterable<Buffer>) {
+  for await (const chunk of addAbortSignal(signal, standardInput()) as AsyncIterable<Buffer>) {
     chunks.push(chunk)
     size += chunk.length
     if (size > limit) break

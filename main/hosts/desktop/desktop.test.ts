@@ -139,6 +139,12 @@ test('a second launch brings back the one window, whose bounds Electron is told 
   ])
 })
 
+test('a second launch shows a window that is still hidden', () => {
+  Object.assign(mainWindow(), { shown: false, focused: false })
+  electron.app.emit('second-instance')
+  expect(mainWindow()).toMatchObject({ shown: true, focused: true })
+})
+
 test('on macOS the app outlives its window, and the Dock opens another', async () => {
   const system = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin')
   mainWindow().close()

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { launch } from '#e2e/electron-stand-in/launch.ts'
 import { makeScratch, type Scratch } from '#e2e/support/index.ts'
@@ -23,6 +23,15 @@ test('a command runs without the window or the instance lock, and gives its stat
   expect(JSON.parse(listed.stdout)).toEqual([])
   expect(await launch(['show', 'absent'], scratch)).toMatchObject({ status: 1 })
   expect(await launch(['nonsense'], scratch)).toMatchObject({ status: 2 })
+})
+
+test('a piped key is read, and arguments follow a URL only after `--`', async () => {
+  await using scratch = await makeScratch()
+  const add = ['add', 'a', '--protocol', 'openai_responses', '--base-url', 'http://127.0.0.1:9/v1', '--model', 'm']
+  const piped = { ...scratch, input: 'sk-for-this-test-wxyz\r\n' }
+  expect(await launch([...add, '--key-stdin'], piped)).toMatchObject({ stdout: '', stderr: '', record: undefined })
+  const added = await launch(['--', ...add, '--key-stdin', '--json'], piped)
+  expect(added).toMatchObject({ status: 0, stdout: expect.stringContaining('wxyz') })
 })
 
 test('a second instance leaves without opening anything', async () => {
@@ -69,9 +78,13 @@ test.runIf(process.platform === 'linux')('without a display, a command restarts 
   const restartOf = async (args: string[], more = {}) =>
     (await launch(args, { env: { ...scratch.env, ...more } })).record.restartedWith
   const restarted = await restartOf(['--version'])
-  expect(restarted).toEqual(['--ozone-platform=headless', '--version'])
-  expect(await restartOf(restarted!)).toBeNull()
+  expect(restarted).toEqual([process.execPath, '--ozone-platform=headless', '--version'])
+  expect(await restartOf(restarted!.slice(1))).toBeNull()
   expect(await restartOf(['--version'], { DISPLAY: ':0' })).toBeNull()
+
+  const APPIMAGE = '/apps/Some.AppImage'
+  expect((await restartOf(['--version'], { APPIMAGE, APPDIR: dirname(process.execPath) }))![0]).toBe(APPIMAGE)
+  expect((await restartOf(['--version'], { APPIMAGE, APPDIR: '/another/mount' }))![0]).toBe(process.execPath)
 })
 
 test('a newer store is rolled back to its backup, but only once that is confirmed', async () => {

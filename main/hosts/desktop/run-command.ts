@@ -2,6 +2,7 @@ import { app as electron } from 'electron'
 import { Output } from '#main/hosts/cli/output.ts'
 import { currentPlatform } from '#main/hosts/platform.ts'
 import { asModelbayError } from '#shared/errors.ts'
+import { executablePath } from './executable.ts'
 import { keepProfileIn } from './profile.ts'
 
 const HEADLESS = '--ozone-platform=headless'
@@ -11,7 +12,8 @@ function restartIfDisplayless(): void {
   const { DISPLAY, WAYLAND_DISPLAY } = process.env
   if (process.platform !== 'linux' || DISPLAY || WAYLAND_DISPLAY) return
   if (process.argv.includes(HEADLESS)) return
-  process.execve?.(process.execPath, [process.execPath, HEADLESS, ...process.argv.slice(1)], process.env)
+  const executable = executablePath()
+  process.execve?.(executable, [executable, HEADLESS, ...process.argv.slice(1)], process.env)
 }
 
 function drained(stream: NodeJS.WriteStream): Promise<unknown> {

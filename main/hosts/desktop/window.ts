@@ -40,16 +40,16 @@ async function openWindow(): Promise<BrowserWindow> {
   })
   webContents.session.setPermissionRequestHandler((_, permission, grant) => grant(permission === COPYING))
   webContents.session.setPermissionCheckHandler((_, permission) => permission === COPYING)
-  window.once('ready-to-show', () => window.show())
   await window.loadURL(PAGE_URL)
   return window
 }
 
 /** Brings the one window forward, opening it if there is none. */
 export async function showWindow(): Promise<BrowserWindow> {
-  const [window] = BrowserWindow.getAllWindows()
-  if (!window) return openWindow()
+  const window = BrowserWindow.getAllWindows()[0] ?? (await openWindow())
   if (window.isMinimized()) window.restore()
+  // Not on `ready-to-show`, which may never fire on Wayland. `focus` alone does nothing to a hidden window.
+  window.show()
   window.focus()
   return window
 }
