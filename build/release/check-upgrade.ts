@@ -3,13 +3,13 @@
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { demand, gate, outputOf, packageVersion } from './gate.ts'
 import { installFrom } from './installer.ts'
-import type { Command } from './modelbay.ts'
+import { type Command, desktopCommand } from './modelbay.ts'
 import { checkUpgrade } from './upgrade.ts'
 
 async function installRelease(tag: string): Promise<Command> {
   await using downloads = await makeScratch()
   await outputOf('gh', ['release', 'download', tag, '--dir', downloads.home])
-  return [await installFrom(downloads.home)]
+  return desktopCommand(await installFrom(downloads.home))
 }
 
 await gate(async () => {
@@ -19,6 +19,6 @@ await gate(async () => {
   const published = ['--exclude-drafts', '--exclude-pre-releases', '--limit', '1', '--json', 'tagName']
   const [latest] = JSON.parse(await outputOf('gh', ['release', 'list', ...published])) as { tagName: string }[]
   const previous = latest && (() => installRelease(latest.tagName))
-  await checkUpgrade(packageVersion(), async () => [await installFrom(folder)], previous)
+  await checkUpgrade(packageVersion(), async () => desktopCommand(await installFrom(folder)), previous)
   return latest ? `Upgraded from ${latest.tagName}.` : 'No release came before, so only a fresh install was checked.'
 })

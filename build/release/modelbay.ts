@@ -9,6 +9,11 @@ import { demand, outputOf } from './gate.ts'
 /** A program, and the arguments that come before Modelbay's own. */
 export type Command = [string, ...string[]]
 
+/** The desktop app as a command line. On Windows, Electron refuses arguments after a URL unless `--` has come first. */
+export function desktopCommand(...executable: Command): Command {
+  return [...executable, '--']
+}
+
 export interface Endpoint {
   protocol: string
   base_url: string
