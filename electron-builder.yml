@@ -13,7 +13,11 @@ files:
   - out
   - from: native
     to: node_modules
-asarUnpack: '**/*.node'
+asarUnpack: '**/*.{node,dll}'
+
+toolsets:
+  # The static runtime. The default needs libfuse2, which current systems lack, and its desktop entry has --no-sandbox.
+  appimage: 1.0.3
 
 electronFuses:
   runAsNode: false

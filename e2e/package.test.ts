@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { extractAll } from '@electron/asar'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { Arch, build, Platform } from 'electron-builder'
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { SMOKE_TOKEN } from '#main/hosts/smoke/token.ts'
@@ -12,7 +13,7 @@ import { buildSmoke } from '../build/launcher/build.js'
 import { run } from '../build/launcher/programs.js'
 import { pack } from '../build/package/pack.ts'
 import { type Target, TARGETS } from '../build/package/targets.ts'
-import { standInRuntime } from '../build/package/testing/stand-in-runtime.ts'
+import { standInRuntime, standInWindows } from '../build/package/testing/stand-in-runtime.ts'
 
 const SMOKE_MARKS = [SMOKE_TOKEN, 'modelbay-smoke-', 'The smoke takes']
 const HARDENED = ['EnableEmbeddedAsarIntegrityValidation', 'OnlyLoadAppFromAsar']
@@ -21,11 +22,12 @@ const SHIPPED = [
   /^out\/main\/[^/]+\.js$/,
   /^out\/preload\/index\.cjs$/,
   /^out\/renderer\/(index\.html|assets\/[^/]+\.(js|css|woff2|svg))$/,
-  /^node_modules\/(better-sqlite3|@napi-rs\/keyring[^/]*)\/(package\.json|index\.js|lib\/.+\.js|.+\.node)$/,
+  /^node_modules\/(better-sqlite3|@napi-rs\/keyring[^/]*)\/(package\.json|index\.js|lib\/.+\.js|.+\.(node|dll))$/,
 ]
 
 const scratch = await makeScratch()
 afterAll(() => scratch.remove())
+if (process.platform !== 'win32') vi.stubEnv('SystemRoot', await standInWindows(join(scratch.home, 'Windows')))
 
 const filesIn = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -100,6 +102,38 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
     ]
     expect(notices.match(/(?<=^## )\S+/gm)).toEqual(expect.arrayContaining(names))
   })
+
+  if (target.os === 'win32') {
+    it('has each Visual C++ library that a module imports beside that module', () => {
+      const onDisk = (path: string) => join(app.resources, 'app.asar.unpacked', path)
+      const imports = app.files
+        .filter((path) => path.endsWith('.node'))
+        .flatMap((path) => {
+          const names = readFileSync(onDisk(path), 'latin1').match(/(vcruntime|msvcp)\w+\.dll/gi) ?? []
+          return names.map((name) => join(dirname(path), name.toLowerCase()))
+        })
+      expect(imports).not.toEqual([])
+      expect(imports.filter((path) => !existsSync(onDisk(path)))).toEqual([])
+    })
+  }
+
+  if (target.os === 'linux') {
+    it('gives the AppImage a desktop entry that leaves the sandbox on', async () => {
+      let computed: unknown
+      await build({
+        targets: Platform.LINUX.createTarget('AppImage', Arch.x64),
+        prepackaged: dirname(app.resources),
+        publish: 'never',
+        config: { directories: { output: join(scratch.home, 'appimage') } },
+        // True stops before the AppImage's tools are downloaded.
+        effectiveOptionComputed: async (options) => Boolean((computed = options)),
+      })
+      expect(computed).toEqual({
+        desktopFileName: 'modelbay.desktop',
+        desktop: expect.stringContaining('\nExec=AppRun %U\n'),
+      })
+    })
+  }
 
   if (target.os === 'darwin') {
     it('has our icon, and says why it uses the local network', () => {

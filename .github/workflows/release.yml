@@ -97,6 +97,12 @@ jobs:
       - run: ${{ env.WITH_DISPLAY }} node build/release/check-upgrade.ts dist/release
         env:
           GH_TOKEN: ${{ github.token }}
+      - name: Start the AppImage on a system that has user namespaces and no libfuse2
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get remove --yes libfuse2t64
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          ${{ env.WITH_DISPLAY }} node build/release/check-appimage.ts dist/release
       - uses: actions/upload-artifact@v4
         with:
           name: installers-${{ matrix.os }}

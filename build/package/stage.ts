@@ -1,13 +1,16 @@
 // Gathers exactly what a package holds, so that nothing else in the checkout can get in.
+import { existsSync } from 'node:fs'
 import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { minify } from 'vite'
 import manifest from '#package' with { type: 'json' }
-import { runNpm } from '../launcher/steps.js'
+import { runNpm, StepFailed } from '../launcher/steps.js'
 import type { Target } from './targets.ts'
 
 export const NOTICES = 'THIRD-PARTY-NOTICES.md'
 
+const VC_RUNTIME = 'vcruntime140.dll'
+const VC_RUNTIME_NOTICE = `## ${VC_RUNTIME}\n\nPart of the Microsoft Visual C++ Redistributable. Copyright Microsoft Corporation.`
 const PARTS = ['main', 'preload', 'renderer']
 /** The bundler lists neither what stays outside the bundle nor what a style sheet imports. */
 const UNLISTED_PACKAGES = [...Object.keys(manifest.dependencies), '@fontsource-variable/inter', 'tailwindcss']
@@ -29,7 +32,14 @@ async function installFor({ os, cpu }: Target, folder: string): Promise<string> 
   return join(folder, 'node_modules')
 }
 
-async function notices(built: string, installed: string, { keyring }: Target): Promise<string> {
+/** The keyring's module imports this library, which a clean Windows lacks. Windows looks for it beside the module. */
+async function addVisualCppRuntime(moduleFolder: string): Promise<void> {
+  const source = join(process.env.SystemRoot ?? 'C:/Windows', 'System32', VC_RUNTIME)
+  if (!existsSync(source)) throw new StepFailed(`${source} is missing. Install the Visual C++ Redistributable (x64).`)
+  await cp(source, join(moduleFolder, VC_RUNTIME))
+}
+
+async function notices(built: string, installed: string, { os, keyring }: Target): Promise<string> {
   const bundled = PARTS.map((part) => readFile(join(built, part, NOTICES), 'utf8'))
   const licences = [
     ...UNLISTED_PACKAGES.map((name) => ({ name, file: join('node_modules', name, 'LICENSE') })),
@@ -37,6 +47,7 @@ async function notices(built: string, installed: string, { keyring }: Target): P
   ]
   const unlisted = licences.map(async ({ name, file }) => `## ${name}\n\n${await readFile(file, 'utf8')}`)
   const sections = (await Promise.all(bundled)).flatMap((list) => list.split(/^(?=## )/m).slice(1))
+  if (os === 'win32') sections.push(VC_RUNTIME_NOTICE)
   const unique = new Set([...sections, ...(await Promise.all(unlisted))].map((section) => section.trim()))
   return `${['# Third-party software in Modelbay', ...unique].join('\n\n')}\n`
 }
@@ -59,6 +70,7 @@ export async function stage(target: Target, built: string, scratch: string): Pro
   for (const path of nativeFiles(target)) {
     await cp(join(installed, path), join(app, 'native', path), { recursive: true })
   }
+  if (target.os === 'win32') await addVisualCppRuntime(join(app, 'native', target.keyring))
   for (const part of PARTS) {
     await cp(join(built, part), join(app, 'out', part), { recursive: true, filter: (path) => !path.endsWith(NOTICES) })
   }

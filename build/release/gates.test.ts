@@ -11,9 +11,12 @@ import {
   TEST_KEY,
   type ContractServer,
 } from '#e2e/contract-server/index.ts'
+import { desktopCommand } from './modelbay.ts'
 import { makeProject } from './testing/project.ts'
 import { checkUpgrade, type Install } from './upgrade.ts'
 import manifest from '#package' with { type: 'json' }
+
+const STAND_IN = join(import.meta.dirname, '../../e2e/electron-stand-in/executable.ts')
 
 const refusal = (text: string) => ({ status: 1, output: expect.stringContaining(text) })
 
@@ -132,6 +135,11 @@ describe('an upgrade', () => {
     await expect(checkUpgrade(manifest.version, built, built)).resolves.toBeUndefined()
   })
 
+  test('passes through the desktop executable, which refuses arguments after a URL', async () => {
+    const desktop: Install = async () => desktopCommand(process.execPath, STAND_IN)
+    await expect(checkUpgrade(manifest.version, desktop)).resolves.toBeUndefined()
+  })
+
   test('fails when the new version does not find the earlier data', async () => {
     const forgetful: Install = async () => [
       'sh',
@@ -152,6 +160,39 @@ describe('an upgrade', () => {
     const { write, run } = await makeProject()
     write({ 'bin/gh': '#!/bin/sh\necho offline >&2; exit 1' })
     expect(await run('check-upgrade', ['.'])).toEqual(refusal('offline'))
+  })
+})
+
+describe.runIf(process.platform === 'linux')('the AppImage', () => {
+  const WINDOW = `
+    const pages = JSON.stringify([{ url: 'modelbay://app/', title: 'Modelbay' }])
+    const server = require('node:http').createServer((_, response) => response.end(pages))
+    server.listen(0, '127.0.0.1', () => console.error('DevTools listening on ws://127.0.0.1:' + server.address().port))`
+
+  /** A script plays the AppImage: its runtime, its window's debugging port, and the executable's commands. */
+  async function check({ entry = 'Exec=AppRun %U', window = 'exec "$NODE" window.cjs' }) {
+    const { write, run } = await makeProject()
+    const script = `#!/bin/sh
+      case "$1" in
+        --appimage-extract) mkdir squashfs-root; echo '${entry}' > "squashfs-root/$2" ;;
+        --remote-debugging-port=0) ${window} ;;
+        *) exec "$NODE" '${STAND_IN}' "$@" ;;
+      esac`
+    write({ 'a.AppImage': script, 'window.cjs': WINDOW, 'package.json': JSON.stringify({ version: manifest.version }) })
+    return run('check-appimage', ['.'], { NODE: process.execPath })
+  }
+
+  test.each([
+    ['passes when it opens its window and answers', {}, { status: 0 }],
+    ['fails when its runtime cannot start', { window: 'echo no libfuse.so.2 >&2; exit 1' }, refusal('libfuse')],
+    ['fails when its entry drops the sandbox', { entry: 'Exec=AppRun --no-sandbox %U' }, refusal('sandbox off')],
+    [
+      'fails when its launcher does',
+      { window: 'exec "$NODE" window.cjs --no-sandbox' },
+      refusal('without its sandbox'),
+    ],
+  ])('%s', async (_, faults, expected) => {
+    expect(await check(faults)).toMatchObject(expected)
   })
 })
 

@@ -49,6 +49,11 @@ test.each(['check-upgrade.ts', 'smoke-installed.ts', 'playwright test'])('%s run
   ])
 })
 
+test('the AppImage is started before it is uploaded', () => {
+  const steps = gates.installers!.steps!
+  expect(steps.at(-2)).toMatchObject({ if: "runner.os == 'Linux'", run: expect.stringContaining('check-appimage.ts') })
+})
+
 test('the end-to-end gate uses Electron', () => {
   expect(jobRunning('playwright test')?.steps?.at(-1)?.env).toEqual({ MODELBAY_E2E: 'electron' })
 })

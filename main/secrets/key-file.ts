@@ -13,7 +13,7 @@ export class KeyFile {
   readonly #path: string
   /** Names the keychain entries that took the file's place, one a line. Older backups still ask for the file. */
   readonly #movedTo: string
-  /** Empty. Its time is that of the last move that failed. */
+  /** Written whenever a move fails, so its age is the time since then. */
   readonly #lastTry: string
 
   constructor(home: string) {
@@ -54,6 +54,6 @@ export class KeyFile {
 
   /** Without the note, the move is merely tried again sooner. */
   postponeMove(): Promise<void> {
-    return writeFile(this.#lastTry, '', { mode: 0o600 }).catch(() => {})
+    return writeFile(this.#lastTry, new Date().toISOString(), { mode: 0o600 }).catch(() => {})
   }
 }

@@ -22,6 +22,13 @@ const FILES = {
   },
 }
 
+/** Writes as much of a Windows folder as packaging reads, and gives the value for `SystemRoot`. */
+export async function standInWindows(folder: string): Promise<string> {
+  await mkdir(join(folder, 'System32'), { recursive: true })
+  await writeFile(join(folder, 'System32/vcruntime140.dll'), '')
+  return folder
+}
+
 /** Writes the runtime into `folder`, and gives the settings that use it. Only real executables can be signed or edited. */
 export async function standInRuntime({ os }: Target, folder: string): Promise<Configuration> {
   for (const [path, content] of Object.entries(FILES[os])) {
