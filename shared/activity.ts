@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { ErrorCode } from './error-codes.ts'
+import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
 
@@ -103,5 +104,5 @@ export const activityContract = {
   choices: oc.input(inWorkspace).output(type<{ models: string[]; tokens: string[] }>()),
   /** By model id: each of the last 24 hours, oldest first. Probes are left out, and so are models without calls. */
   health: oc.input(inWorkspace).output(type<Record<string, { ok: number; failed: number }[]>>()),
-  exportCsv: oc.input(filterSchema.extend({ path: z.string().min(1) })).output(type<{ path: string; rows: number }>()),
+  exportCsv: oc.input(filterSchema.extend(exportTarget.shape)).output(type<{ path: string; rows: number }>()),
 }

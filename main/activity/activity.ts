@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { replaceFile } from '#main/files/replace-file.ts'
+import { writeExport } from '#main/files/write-export.ts'
 import type { Platform } from '#main/platform.ts'
 import type { CallSource, RequestRow } from '#main/store/call-log-schema.ts'
 import { endpointCalls, isTraffic } from '#main/store/call-samples.ts'
@@ -11,8 +11,9 @@ import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
 import type { ActivityFilter, LogRow, Overview } from '#shared/activity.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import type { ExportTarget } from '#shared/files.ts'
 import type { CallLog } from './call-log.ts'
-import { CSV_HEADER, csvLine } from './csv.ts'
+import { CSV_EXPORT, CSV_HEADER, csvLine } from './csv.ts'
 import { overviewOf } from './overview.ts'
 
 const PAGE_SIZE = 200
@@ -82,7 +83,7 @@ export class Activity {
   }
 
   /** The file appears whole or not at all. */
-  exportCsv(filter: ActivityFilter & { path: string }, signal?: AbortSignal): Promise<{ path: string; rows: number }> {
+  exportCsv(filter: ActivityFilter & ExportTarget, signal?: AbortSignal): Promise<{ path: string; rows: number }> {
     return this.#read(filter, async (sources) => {
       const scan = this.#scan(sources)
       const isStopped = (): boolean => this.#isClosed || signal?.aborted === true
@@ -95,7 +96,7 @@ export class Activity {
           yield page.map((row) => csvLine(logRowOf(row, scan))).join('')
         }
       }
-      await replaceFile(filter.path, chunks(), this.#parts.platform.home)
+      await writeExport(filter, CSV_EXPORT, chunks(), this.#parts.platform.home)
       return { path: resolve(filter.path), rows }
     })
   }

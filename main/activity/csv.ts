@@ -1,3 +1,4 @@
+import type { ExportKind } from '#main/files/write-export.ts'
 import type { LogRow } from '#shared/activity.ts'
 
 const COLUMNS = [
@@ -30,6 +31,8 @@ const COLUMNS = [
 
 /** Without the byte order mark, Excel reads the file in the system's legacy encoding. */
 export const CSV_HEADER = `\uFEFF${COLUMNS.join()}\r\n`
+
+export const CSV_EXPORT: ExportKind = { start: CSV_HEADER }
 
 /** Also after a separator: a spreadsheet that splits at semicolons or tabs disregards our quotes. */
 const FORMULA_START = /(?<=^|[,;\t\r\n])(?=[\s\p{Cc}"]*[=+\-@＝＋－＠])/gu

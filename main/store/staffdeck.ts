@@ -1,7 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import { makeTemporaryFolder } from '#main/files/temporary.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { copyDatabase } from './copy-database.ts'
 
@@ -25,18 +24,16 @@ type LaterColumn = 'extra_body_json' | 'api_protocol' | 'protocol_options_json' 
 export type StaffDeckRow = Record<(typeof FIRST_COLUMNS)[number], unknown> & Partial<Record<LaterColumn, unknown>>
 
 /** Reads a private copy, because even a read-only connection makes files beside a database that is in WAL mode. */
-export async function readStaffDeckRows(path: string, limit: number): Promise<StaffDeckRow[]> {
-  const folder = await mkdtemp(join(tmpdir(), 'modelbay-import-'))
+export async function readStaffDeckRows(path: string, dataFolder: string, limit: number): Promise<StaffDeckRow[]> {
   try {
-    const copy = join(folder, 'copy.db')
+    await using folder = await makeTemporaryFolder(dataFolder)
+    const copy = join(folder.path, 'copy.db')
     await copyDatabase(path, copy)
     return selectRows(copy, limit)
   } catch (cause) {
     if (cause instanceof ModelbayError) throw cause
     const reason = cause instanceof Sqlite.SqliteError ? 'database_damaged' : 'database_not_copied'
     throw new ModelbayError('INPUT_INVALID', { field: 'path', reason }, { cause })
-  } finally {
-    await rm(folder, { recursive: true, force: true })
   }
 }
 

@@ -13,6 +13,8 @@ const MAX_LABEL_LENGTH = 120
 export interface Candidate {
   input: ModelInput
   notes: ModelbayError[]
+  /** A LiteLLM entry's `model_name`. Where it has several entries, each one's own name holds only within the file. */
+  group?: string
   /** Only for a model that was in service in StaffDeck, and was carried whole. */
   legacy?: DefaultClaim & { is_default: boolean }
 }
@@ -28,6 +30,8 @@ export interface RouteEntry {
   name: unknown
   /** The names of models in the same file. */
   members: unknown
+  /** It stands for a repeated `model_name`. */
+  is_group?: boolean
 }
 
 export interface Contents

@@ -1,25 +1,28 @@
 import { basename, resolve } from 'node:path'
 import { MAX_TEXT_BYTES, MAX_TEXT_MIB } from '#main/files/read-file.ts'
-import { replaceFile } from '#main/files/replace-file.ts'
+import { writeExport } from '#main/files/write-export.ts'
 import { viewOf } from '#main/models/view.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { listModels } from '#main/store/model-configs.ts'
 import { listRoutes } from '#main/store/routes.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
 import { isDemo } from '#shared/demo.ts'
-import type { ExportReport, LeftOut } from '#shared/transfer.ts'
+import type { ExportReport, ExportRequest, LeftOut } from '#shared/transfer.ts'
 import { fault, labelOf, leftOut, type Outgoing } from './contents.ts'
-import { writeLiteLlm } from './litellm/write-config.ts'
-import { writeModelbayJson } from './modelbay-json.ts'
+import { LITELLM_EXPORT, writeLiteLlm } from './litellm/write-config.ts'
+import { MODELBAY_EXPORT, writeModelbayJson } from './modelbay-json.ts'
 import type { Pace } from './pace.ts'
-import type { ExportRequest, TransferParts } from './transfer.ts'
+import type { TransferParts } from './transfer.ts'
 import { secretsOf, withoutSecrets } from './without-secrets.ts'
 
-const WRITERS = { modelbay: writeModelbayJson, litellm: writeLiteLlm }
+const FORMATS = {
+  modelbay: { write: writeModelbayJson, kind: MODELBAY_EXPORT },
+  litellm: { write: writeLiteLlm, kind: LITELLM_EXPORT },
+}
 
 export async function exportFile(
   parts: TransferParts,
-  { workspace, path, format }: ExportRequest,
+  { workspace, path, force, format }: ExportRequest,
   pace: Pace,
 ): Promise<ExportReport> {
   const { store, vault, platform } = parts
@@ -51,11 +54,12 @@ export async function exportFile(
     else skipped.push(leftOut(name, fault('members', 'route_left_empty')))
   }
 
-  const written = WRITERS[format](outgoing)
+  const { write, kind } = FORMATS[format]
+  const written = write(outgoing)
   if (Buffer.byteLength(written.text) > MAX_TEXT_BYTES)
     notes.unshift(leftOut(basename(path), fault('path', 'too_large_to_import', { max: MAX_TEXT_MIB })))
   await pace.pause()
-  await replaceFile(path, written.text, platform.home)
+  await writeExport({ path, force }, kind, written.text, platform.home)
   return {
     path: resolve(path),
     models: outgoing.models.length,

@@ -1,4 +1,4 @@
-import { readdir, symlink, writeFile } from 'node:fs/promises'
+import { readdir, readFile, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -53,6 +53,8 @@ test.each(EXPORT_FORMATS)('a %s export imports as the same models and routes', a
   expect((await from.importText(JSON.stringify({ models, routes }))).skipped).toEqual([])
 
   const report = await to.importText((await from.exportText(format)).text)
+  // Whatever it holds, the next export knows it for an earlier one.
+  await from.app.transfer.exportFile({ workspace, path: from.path, format })
   expect(report).toMatchObject({ format, routes, skipped: [] })
   expect(await to.models()).toMatchObject(Object.fromEntries(models.map(({ name }) => [name, {}])))
   const [copy, original] = [await to.exportText('modelbay'), await from.exportText('modelbay')]
@@ -156,3 +158,34 @@ test('an export that is too large to import again says so', async () => {
   await desk.app.fleet.addMany(workspace, { name: 'm' }, ids)
   expect(reasons((await desk.exportText('modelbay')).report.notes)).toEqual(['file: too_large_to_import'])
 })
+
+test.each(EXPORT_FORMATS)(
+  'a %s export replaces only an empty file or an unedited export of its kind',
+  async (format) => {
+    const desk = await openDesk()
+    const { app, path } = desk
+    await desk.importText(await fixture('modelbay.json'))
+    const { text } = await desk.exportText(format)
+    const exportOver = (content: string) =>
+      writeFile(path, content).then(() => app.transfer.exportFile({ workspace, path, format }))
+    const edits =
+      format === 'litellm'
+        ? [
+            `${text}# ours\n`,
+            `${text}general_settings:\n  master_key: mine\n`,
+            text.replace('api_key: none', 'api_key: mine'),
+            'model_list:\n  - model_name: a\n    litellm_params:\n      model: openai/m\n      api_key: none\n',
+          ]
+        : [`${text}// ours\n`, text.replace('"no_key": true', '"api_key": "mine"'), '{\n  "models": []\n}\n']
+    const otherKind = (await desk.exportText(format === 'litellm' ? 'modelbay' : 'litellm')).text
+
+    for (const own of ['notes', await fixture('litellm.yaml'), otherKind, ...edits]) {
+      await expect(exportOver(own)).rejects.toMatchObject({ details: { reason: 'file_not_an_export' } })
+      expect(await readFile(path, 'utf8')).toBe(own)
+    }
+    for (const earlier of ['', text, text.replaceAll('\n', '\r\n')]) {
+      await exportOver(earlier)
+      expect(await readFile(path, 'utf8')).toBe(text)
+    }
+  },
+)

@@ -89,7 +89,11 @@ test('nothing is overwritten, and a route does not adopt a different model of th
   const report = await desk.importText(await fixture('modelbay.json'))
   expect(report.routes).toEqual([{ name: 'main', members: ['写作'] }])
   expect(reasons(report.notes)).toEqual(['main: member_left_out'])
-  expect(reasons((await desk.importFile()).skipped)).toEqual(['relay: name_kept', '写作: name_kept', 'main: name_kept'])
+  expect(reasons((await desk.importFile()).skipped)).toEqual([
+    'relay: name_kept',
+    '写作: already_here',
+    'main: already_here',
+  ])
   expect((await desk.models()).relay).toEqual(mine)
 })
 

@@ -1,3 +1,4 @@
+import type { ExportKind } from '#main/files/write-export.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import {
   type Candidate,
@@ -32,10 +33,22 @@ function carried(model: Partial<Record<(typeof FIELDS)[number], unknown>>): Json
   return Object.fromEntries(FIELDS.map((field) => [field, model[field] ?? undefined]))
 }
 
+const print = (document: unknown): string => `${JSON.stringify(document, null, 2)}\n`
+
+/** A file that someone has written or added to has another layout, or fields that no export has. */
+export const MODELBAY_EXPORT: ExportKind = {
+  start: '{',
+  isUnedited(text) {
+    const { models, routes } = JSON.parse(text) as { models: JsonObject[]; routes: unknown }
+    const entries = models.map((model) => ({ ...carried(model), no_key: model.no_key }))
+    return text === print({ format: 'modelbay', version: VERSION, models: entries, routes })
+  },
+}
+
 export function writeModelbayJson({ models, routes }: Outgoing): Written {
   const entries = models.map((model) => ({ ...carried(model), no_key: model.key_status === 'none' || undefined }))
   return {
-    text: `${JSON.stringify({ format: 'modelbay', version: VERSION, models: entries, routes }, null, 2)}\n`,
+    text: print({ format: 'modelbay', version: VERSION, models: entries, routes }),
     notes: models
       .filter(({ header_names }) => header_names.length > 0)
       .map(({ name, header_names }) =>

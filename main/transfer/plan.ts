@@ -1,100 +1,178 @@
-// Decides what a file adds to a workspace. The preview and the import both ask here.
+// Decides what a file changes in a workspace. The preview and the import both ask here.
 import { randomUUID } from 'node:crypto'
-import { MAX_MEMBERS } from '#main/models/routes.ts'
 import { readName } from '#main/models/names.ts'
-import { changesEndpoint, created } from '#main/models/transitions.ts'
+import { MAX_MEMBERS } from '#main/models/routes.ts'
+import { created, edited } from '#main/models/transitions.ts'
 import { survivingDefault } from '#main/store/repair-defaults.ts'
-import { isAt, type Place, placeOf } from '#main/store/rollouts.ts'
+import type { Route } from '#main/store/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
+import type { ModelbayError } from '#shared/errors.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import type { Checked } from './check-entries.ts'
 import { fault, labelOf, leftOut, listAt, type RouteEntry } from './contents.ts'
-
-export interface Destination {
-  workspace: string
-  models: ModelConfig[]
-  route_names: string[]
-  paused: Place[]
-}
+import { type Destination, differs, groupOf, matchEntries } from './match.ts'
 
 export interface Plan {
-  models: ModelConfig[]
-  routes: { name: string; members: ModelConfig[] }[]
+  models: { model: ModelConfig; entry: Checked }[]
+  /** Models whose name passes to their group's new route. */
+  renamed: { before: ModelConfig; after: ModelConfig }[]
+  /** `before` is given for a route that the workspace has already. */
+  routes: { name: string; members: ModelConfig[]; before?: { id: string; members: ModelConfig[] } }[]
   skipped: LeftOut[]
   notes: LeftOut[]
 }
 
-export function planImport(destination: Destination, models: Checked[], routes: RouteEntry[]): Plan {
-  const plan: Plan = { models: [], routes: [], skipped: [], notes: [] }
-  const existing = new Map(destination.models.map((model) => [model.name, model]))
-  const taken = new Set([...existing.keys(), ...destination.route_names])
-  /** By the names that the file's routes use. */
-  const arrived = new Map<string, ModelConfig>()
-  const now = new Date().toISOString()
-
-  function requireFree(name: string): void {
-    if (taken.has(name)) throw fault('name', 'name_kept')
-  }
-
-  function isPaused(model: ModelConfig): boolean {
-    return destination.paused.some((place) => isAt(place, placeOf(model)))
-  }
-
-  function addModel({ fields, credentials, legacy, notes }: Checked): ModelConfig {
-    const namesake = existing.get(fields.name)
-    // A route may use a model that an earlier import brought, but not another that merely has its name.
-    if (namesake && !changesEndpoint(namesake, fields)) arrived.set(fields.name, namesake)
-    requireFree(fields.name)
-    const model = created({ id: randomUUID(), tenant_id: destination.workspace }, fields, credentials, now)
-    if (legacy && model.key_status === 'set') Object.assign(model, { trust_status: 'legacy_trusted', enabled: true })
-    taken.add(model.name)
-    arrived.set(model.name, model)
-    plan.models.push(model)
-    plan.notes.push(...notes.map((note) => leftOut(model.name, note)))
-    return model
-  }
-
-  function addRoute(route: RouteEntry): void {
-    const name = readName(route.name)
-    requireFree(name)
-    const members = new Set<ModelConfig>()
-    const notes: LeftOut[] = []
-    for (const member of listAt('members', route.members)) {
-      const model = typeof member === 'string' ? arrived.get(member.trim().normalize()) : undefined
-      const isChat = model?.kind === 'chat'
-      if (isChat && !isPaused(model)) members.add(model)
-      else {
-        const reason = isChat ? 'member_paused' : 'member_left_out'
-        notes.push(leftOut(name, fault('members', reason, { name: labelOf(member) })))
-      }
-    }
-    if (members.size === 0) {
-      throw fault(
-        'members',
-        notes.some(({ error }) => error.reason === 'member_paused') ? 'route_paused' : 'route_left_empty',
-      )
-    }
-    if (members.size > MAX_MEMBERS) throw fault('members', 'route_size', { max: MAX_MEMBERS })
-    taken.add(name)
-    plan.routes.push({ name, members: [...members] })
-    plan.notes.push(...notes)
-  }
-
-  function orSkip<Added>(label: string, add: () => Added): Added | undefined {
-    try {
-      return add()
-    } catch (error) {
-      plan.skipped.push(leftOut(label, error))
-      return undefined
-    }
-  }
-
-  const claims = models.flatMap((entry) => {
-    const model = orSkip(entry.fields.name, () => addModel(entry))
+export function planImport(destination: Destination, entries: Checked[], routes: RouteEntry[]): Plan {
+  const planner = new Planner(destination, entries, routes)
+  const claims = entries.flatMap((entry) => {
+    const model = planner.orSkip(entry.fields.name, () => planner.addModel(entry))
     return model?.enabled && entry.legacy?.is_default ? [{ ...entry.legacy, model }] : []
   })
   const chosen = survivingDefault(claims)
   if (chosen && !destination.models.some(({ is_default }) => is_default)) chosen.model.is_default = true
-  for (const route of routes) orSkip(route.label, () => addRoute(route))
-  return plan
+  for (const route of planner.routes) planner.orSkip(route.label, () => planner.addRoute(route))
+  return planner.plan
+}
+
+class Planner {
+  readonly plan: Plan = { models: [], renamed: [], routes: [], skipped: [], notes: [] }
+  /** The file's routes, and one for each group that has shrunk to a single entry. */
+  readonly routes: RouteEntry[]
+  readonly #destination: Destination
+  readonly #matches: Map<Checked, ModelConfig>
+  readonly #savedModels: Map<string, ModelConfig>
+  readonly #savedNames: Set<string>
+  /** By name, until the file has had its say on them. */
+  readonly #savedRoutes: Map<string, Route>
+  /** By the names that the file's routes use. */
+  readonly #arrived = new Map<string, ModelConfig>()
+  readonly #taken: Set<string>
+  readonly #namesInFile: Set<unknown>
+  readonly #lastNumbers = new Map<string, number>()
+  readonly #now = new Date().toISOString()
+
+  constructor(destination: Destination, entries: Checked[], routes: RouteEntry[]) {
+    this.routes = [...routes]
+    this.#destination = destination
+    this.#matches = matchEntries(entries, destination)
+    this.#savedModels = new Map(destination.models.map((model) => [model.id, model]))
+    this.#savedNames = new Set(destination.models.map(({ name }) => name))
+    this.#savedRoutes = new Map(destination.routes.map((route) => [route.name, route]))
+    this.#taken = new Set([...this.#savedNames, ...this.#savedRoutes.keys()])
+    const named = entries.filter(({ group, fields }) => group === undefined || group === fields.name)
+    this.#namesInFile = new Set([...named.map(({ fields }) => fields.name), ...routes.map(({ name }) => name)])
+  }
+
+  orSkip<Added>(label: string, add: () => Added): Added | undefined {
+    try {
+      return add()
+    } catch (error) {
+      this.plan.skipped.push(leftOut(label, error))
+      return undefined
+    }
+  }
+
+  /** Gives the model, if it is a new one. */
+  addModel(entry: Checked): ModelConfig | undefined {
+    const { fields, group, credentials, legacy, notes } = entry
+    const match = this.#matches.get(entry)
+    const isLastOfGroup = group === fields.name && this.#isContinued(group, match ? [match] : [], true)
+    if (isLastOfGroup) this.routes.push({ label: group, name: group, members: [group], is_group: true })
+    if (match) {
+      this.#arrived.set(fields.name, match)
+      const reason = differs(entry, match, this.#destination) ? 'model_differs' : 'already_here'
+      this.plan.skipped.push(leftOut(match.name, fault('name', reason)))
+      return undefined
+    }
+
+    const isNumbered = group !== undefined && (group !== fields.name || isLastOfGroup)
+    const name = isNumbered ? this.#nextName(group) : fields.name
+    if (this.#taken.has(name)) throw fault('name', 'name_kept')
+    const identity = { id: randomUUID(), tenant_id: this.#destination.workspace }
+    const model = created(identity, { ...fields, name }, credentials, this.#now)
+    if (legacy && model.key_status === 'set') Object.assign(model, { trust_status: 'legacy_trusted', enabled: true })
+    this.#taken.add(name)
+    this.#arrived.set(fields.name, model)
+    this.plan.models.push({ model, entry })
+    this.plan.notes.push(...notes.map((note) => leftOut(name, note)))
+    return model
+  }
+
+  addRoute(route: RouteEntry): void {
+    const name = readName(route.name)
+    const saved = this.#savedRoutes.get(name)
+    const before = this.#membersOf(name)
+    const { members: brought, notes } = this.#findMembers(route, before)
+    // A group that had one entry was imported as a model under the group's name.
+    const namesake = brought.find((model) => model.name === name && this.#savedModels.has(model.id))
+    const mayUseName =
+      !this.#taken.has(name) || this.#isContinued(name, brought, route.is_group) || (route.is_group && namesake)
+    if (!mayUseName) throw fault('name', 'name_kept')
+    if (brought.length === 0) {
+      const isPaused = notes.some(({ details }) => details.reason === 'member_paused')
+      throw fault('members', isPaused ? 'route_paused' : 'route_left_empty')
+    }
+
+    const members = [...brought]
+    // An entry that could not be read may be one of the present members, so then none of those leaves.
+    const isWhole = notes.length === 0
+    for (const [position, model] of before.entries()) {
+      if (brought.includes(model)) continue
+      const leaves = isWhole && this.#wasImportedFor(name, model)
+      if (!leaves) members.splice(position, 0, model)
+      notes.push(fault('members', leaves ? 'member_removed' : 'member_stays', { name: model.name }))
+    }
+    if (members.length > MAX_MEMBERS) throw fault('members', 'route_size', { max: MAX_MEMBERS })
+    this.#savedRoutes.delete(name)
+    if (members.length === before.length && members.every((model, position) => model === before[position]))
+      throw fault('name', 'already_here')
+
+    if (namesake) {
+      const after = edited(namesake, { ...namesake, name: this.#nextName(name) }, undefined, this.#now)
+      this.#taken.add(after.name)
+      this.plan.renamed.push({ before: namesake, after })
+      members[members.indexOf(namesake)] = after
+      notes.push(fault('name', 'model_renamed', { name: after.name }))
+    }
+    this.#taken.add(name)
+    this.plan.routes.push({ name, members, before: saved && { id: saved.id, members: before } })
+    this.plan.notes.push(...notes.map((note) => leftOut(name, note)))
+  }
+
+  #findMembers(route: RouteEntry, present: ModelConfig[]): { members: ModelConfig[]; notes: ModelbayError[] } {
+    const members = new Set<ModelConfig>()
+    const notes: ModelbayError[] = []
+    for (const member of listAt('members', route.members)) {
+      const model = typeof member === 'string' ? this.#arrived.get(member.trim().normalize()) : undefined
+      if (model?.kind !== 'chat') notes.push(fault('members', 'member_left_out', { name: labelOf(member) }))
+      else if (present.includes(model) || !this.#destination.isPaused(model)) members.add(model)
+      else notes.push(fault('members', 'member_paused', { name: model.name }))
+    }
+    return { members: [...members], notes }
+  }
+
+  #membersOf(route: string): ModelConfig[] {
+    return this.#savedRoutes.get(route)?.member_ids.flatMap((id) => this.#savedModels.get(id) ?? []) ?? []
+  }
+
+  /** Whether the workspace's route is an earlier state of the file's, and not another that merely has its name. */
+  #isContinued(route: string, brought: ModelConfig[], isGroup = false): boolean {
+    return this.#membersOf(route).some(
+      (model) => brought.includes(model) || (isGroup && this.#wasImportedFor(route, model)),
+    )
+  }
+
+  /** An import numbers a group from 1, which tells its models from names such as `gpt-4` and `gpt-5`. */
+  #wasImportedFor(group: string, model: ModelConfig): boolean {
+    return groupOf(model) === group && this.#savedNames.has(`${group}-1`)
+  }
+
+  #nextName(group: string): string {
+    for (let nth = (this.#lastNumbers.get(group) ?? 0) + 1; ; nth++) {
+      const name = `${group}-${nth}`
+      if (this.#taken.has(name) || this.#namesInFile.has(name)) continue
+      this.#lastNumbers.set(group, nth)
+      return readName(name)
+    }
+  }
 }

@@ -3,7 +3,7 @@ import type { Platform } from '#main/platform.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Store } from '#main/store/store.ts'
 import type { Progress } from '#shared/backups.ts'
-import type { ExportFormat, ExportReport, ImportReport } from '#shared/transfer.ts'
+import type { ExportReport, ExportRequest, ImportReport, ImportRequest } from '#shared/transfer.ts'
 import { Pace } from './pace.ts'
 
 export interface TransferParts {
@@ -11,20 +11,6 @@ export interface TransferParts {
   vault: Vault
   changes: Changes
   platform: Platform
-}
-
-export interface ImportRequest {
-  workspace: string
-  path: string
-  dry_run: boolean
-  tenant?: string
-  app_secret?: string
-}
-
-export interface ExportRequest {
-  workspace: string
-  path: string
-  format: ExportFormat
 }
 
 /** Moves models and routes in and out. The formats load on first use, since most commands never need them. */

@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { existsSync, statSync } from 'node:fs'
 import { type IncomingMessage, request } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
 import { makeScratch } from '#e2e/support/index.ts'
@@ -67,4 +68,51 @@ test.runIf(process.platform === 'linux')('with no command and no display, says s
   expect(await status('/')).toBe(200)
   child.kill('SIGINT')
   expect((await ended).stderr).toBe('There is no display, so Modelbay opens in a browser instead.\n')
+})
+
+async function openFolder({ origin, authorization }: Awaited<ReturnType<typeof serve>>) {
+  const sent = request(`${origin}/files`, { method: 'POST', headers: { authorization }, agent: false }).end()
+  const [response] = (await once(sent, 'response')) as [IncomingMessage]
+  const [line] = await once(
+    response.on('error', () => {}),
+    'data',
+  )
+  return { ...JSON.parse(String(line)), release: () => sent.destroy() }
+}
+
+test('a file passes through a private folder, under the same guard, and goes when the page lets go', async () => {
+  const host = await serve()
+  const { origin, authorization } = host
+  const { url, path, release } = await openFolder(host)
+  const send = (method: string, to: string, headers: Record<string, string> = { authorization }) =>
+    fetch(origin + to, { method, headers, ...(method === 'PUT' && { body: 'contents' }) })
+
+  expect((await send('PUT', `${url}a.db`)).status).toBe(204)
+  expect(await (await send('GET', `${url}a.db`)).text()).toBe('contents')
+  if (process.platform !== 'win32')
+    expect([path, `${path}a.db`].map((one) => statSync(one).mode & 0o77)).toEqual([0, 0])
+  for (const [method, to] of [
+    ['POST', '/files'],
+    ['PUT', `${url}b.db`],
+    ['GET', `${url}a.db`],
+  ] as const) {
+    expect((await send(method, to, {})).status).toBe(401)
+    expect((await send(method, to, { authorization, origin: 'null' })).status).toBe(403)
+  }
+  for (const to of [`${url}../../modelbay.db`, `${url}..%2F..%2Fmodelbay.db`, '/files/../modelbay.db'])
+    expect(await host.status(to, { authorization })).toBe(404)
+
+  release()
+  await expect.poll(() => existsSync(path)).toBe(false)
+})
+
+test("the next command sweeps a killed host's files, and spares a running one's", async () => {
+  const host = await serve()
+  const { path } = await openFolder(host)
+  await runBuiltCli(['list'], host.env)
+  expect(existsSync(path)).toBe(true)
+  host.child.kill('SIGKILL')
+  await host.ended
+  await runBuiltCli(['list'], host.env)
+  expect(existsSync(path)).toBe(false)
 })

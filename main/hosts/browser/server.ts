@@ -7,6 +7,8 @@ import { createRouter } from '#main/api/router.ts'
 import type { App } from '#main/app.ts'
 import { PAGE_FOLDER, PAGE_HEADERS } from '#main/hosts/page.ts'
 import { listenOnLoopback } from '#main/net/listen.ts'
+import { EXCHANGE_PATH } from '#shared/files.ts'
+import { FileExchange } from './file-exchange.ts'
 import { hasSecret, isFromOwnPage } from './guard.ts'
 
 const RPC_PREFIX = '/rpc'
@@ -22,23 +24,27 @@ function refuse(response: ServerResponse, status: number, reason: string): void 
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(reason)
 }
 
-/** Serves the window to a browser. Its files hold no data and are open to all; every call needs the secret. */
+/** Serves the window to a browser. Its files hold no data and are open to all; every call, upload and download needs the secret. */
 export async function startBrowserHost(app: App, port: number): Promise<BrowserHost> {
   const secret = randomBytes(32).toString('base64url')
   const rpc = new RPCHandler(createRouter(app), { plugins: [new BodyLimitPlugin({ maxBodySize: MAX_BODY_BYTES })] })
   // `dev` looks each file up when it is asked for, so a running server outlives an upgrade of its files.
   const serveFile = sirv(PAGE_FOLDER, { dev: true, etag: true })
+  const exchange = new FileExchange(app.platform.home)
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     response.setHeaders(new Map(Object.entries(PAGE_HEADERS)))
     if (!isFromOwnPage(request.headers)) return refuse(response, 403, 'Modelbay answers only its own page.')
-    if (!request.url?.startsWith(`${RPC_PREFIX}/`)) return serveFile(request, response)
+    const isExchange = request.url?.startsWith(EXCHANGE_PATH)
+    if (!isExchange && !request.url?.startsWith(`${RPC_PREFIX}/`)) return serveFile(request, response)
     if (!hasSecret(request.headers, secret)) return refuse(response, 401, 'Open the link that Modelbay printed.')
+    if (isExchange) return exchange.answer(request, response)
     const { matched } = await rpc.handle(request, response, { prefix: RPC_PREFIX, context: {} })
     if (!matched) refuse(response, 404, 'No such call.')
   }
 
-  const server = createServer((request, response) => {
+  // A large backup can take longer to arrive through a tunnel than Node's limit of five minutes.
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
     answer(request, response).catch(() => {
       app.log.warn('A request to the browser host could not be answered')
       response.destroy()

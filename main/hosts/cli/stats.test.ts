@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openTestApp } from '#e2e/support/index.ts'
@@ -17,6 +18,9 @@ test('stats prints and exports what another process logged, and refuses bad flag
   expect(await json('--since', '1h', '-m', 'a')).toMatchObject({ ...figures, rolling: { '5m': figures } })
   expect((await stats()).stdout).toMatch(/^Success rate +50% /m)
   const path = join(scratchFolder(), 'calls.csv')
+  await writeFile(path, 'started_at,my notes')
+  expect(await json('--csv', path)).toMatchObject({ error: { reason: 'file_not_an_export' } })
+  expect(await json('--csv', path, '--force')).toEqual({ path, rows: 3 })
   expect(await json('--purpose', 'command', '--csv', path)).toEqual({ path, rows: 1 })
   expect(await stats('--since', '1')).toMatchObject({ status: 2 })
   expect(await stats('--purpose', 'fun')).toMatchObject({ status: 2, stderr: expect.stringContaining('gateway') })

@@ -15,7 +15,8 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
 
   function addModel(name: unknown, deployment: Deployment): unknown {
     const label = labelOf(name, deployment.place)
-    contents.models.push({ label, read: () => readDeployment({ ...deployment, name }, variables) })
+    const group = typeof deployment.name === 'string' ? deployment.name.normalize() : undefined
+    contents.models.push({ label, read: () => ({ ...readDeployment({ ...deployment, name }, variables), group }) })
     return name
   }
 
@@ -39,7 +40,7 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
     const members = group
       .toSorted((a, b) => priorityOf(a) - priorityOf(b))
       .map((deployment) => originalOf(deployment) ?? addModel(nextName(), deployment))
-    contents.routes.push({ label: labelOf(name), name, members })
+    contents.routes.push({ label: labelOf(name), name, members, is_group: true })
   }
   return contents
 }

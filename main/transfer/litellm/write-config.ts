@@ -1,11 +1,12 @@
-import { dump } from 'js-yaml'
+import { dump, load } from 'js-yaml'
+import type { ExportKind } from '#main/files/write-export.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
 import { spellingOf, writeApiBase, writeModelId } from './providers.ts'
 import { PARAMETER_OPTIONS } from './read-deployment.ts'
-import { VariableNames } from './variables.ts'
+import { NO_KEY, variableIn, VariableNames } from './variables.ts'
 
 /** Options that change what is sent, and that LiteLLM will not act on. */
 const IGNORED_OPTIONS = [
@@ -24,6 +25,24 @@ interface Entry {
   model_info: JsonObject
 }
 
+/** A comment, a section, an entry or a key that someone has added makes an export their own configuration. */
+export const LITELLM_EXPORT: ExportKind = {
+  start: 'model_list:',
+  isUnedited(text) {
+    const { model_list } = load(text, { maxAliases: 0 }) as { model_list: Entry[] }
+    const isOurs = ({ litellm_params: { api_key }, model_info }: Entry): boolean =>
+      isObject(model_info.modelbay) && (api_key === NO_KEY || variableIn(api_key) !== undefined)
+    return model_list.every(isOurs) && text === print(model_list)
+  },
+}
+
+function print(model_list: Entry[]): string {
+  // Without these checks, LiteLLM ignores `order` and picks a member at random.
+  const hasOrder = model_list.some(({ litellm_params }) => 'order' in litellm_params)
+  const routing = hasOrder && { router_settings: { enable_pre_call_checks: true } }
+  return dump({ model_list, ...routing }, { noRefs: true, lineWidth: -1 })
+}
+
 export function writeLiteLlm({ models, routes }: Outgoing): Written {
   const variables = new VariableNames()
   const entries = new Map(models.map((model) => [model.name, entryOf(model, variables)]))
@@ -34,10 +53,7 @@ export function writeLiteLlm({ models, routes }: Outgoing): Written {
       model_info: { modelbay: { member } },
     })),
   )
-  // Without these checks, LiteLLM ignores `order` and picks a member at random.
-  const routing = routes.length > 0 && { router_settings: { enable_pre_call_checks: true } }
-  const config = { model_list: [...entries.values(), ...repeats], ...routing }
-  return { text: dump(config, { noRefs: true, lineWidth: -1 }), notes: models.flatMap(notesOn) }
+  return { text: print([...entries.values(), ...repeats]), notes: models.flatMap(notesOn) }
 }
 
 function entryOf(model: ModelView, variables: VariableNames): Entry {

@@ -9,8 +9,8 @@ import { accepts, optionsFromBody } from '../body-options.ts'
 import { type Candidate, type Contents, fault, labelOf, MAX_ENTRIES } from '../contents.ts'
 import { openFernet } from './fernet.ts'
 
-export async function readStaffDeck(path: string, tenant?: string, secret?: string): Promise<Contents> {
-  const all = await readStaffDeckRows(path, MAX_ENTRIES + 1)
+export async function readStaffDeck(path: string, home: string, tenant?: string, secret?: string): Promise<Contents> {
+  const all = await readStaffDeckRows(path, home, MAX_ENTRIES + 1)
   if (all.length > MAX_ENTRIES) throw fault('path', 'too_many_entries', { max: MAX_ENTRIES })
   const tenants = [...new Set(all.map((row) => String(row.tenant_id)))].toSorted()
   if (tenant !== undefined && !tenants.includes(tenant))

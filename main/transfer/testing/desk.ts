@@ -3,8 +3,7 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { makeScratch } from '#e2e/support/index.ts'
 import { createApp } from '#main/app.ts'
-import type { ExportFormat, LeftOut } from '#shared/transfer.ts'
-import type { ImportRequest } from '../transfer.ts'
+import type { ExportFormat, ImportRequest, LeftOut } from '#shared/transfer.ts'
 
 export const workspace = 'default'
 
@@ -36,7 +35,7 @@ export async function openDesk(variables: Record<string, string> = {}) {
       return importFile(more)
     },
     exportText: async (format: ExportFormat) => {
-      const report = await app.transfer.exportFile({ workspace, path, format })
+      const report = await app.transfer.exportFile({ workspace, path, format, force: true })
       return { report, text: await readFile(path, 'utf8') }
     },
   }

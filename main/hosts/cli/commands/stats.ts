@@ -22,6 +22,7 @@ interface Flags {
   protocol?: string
   token?: string
   csv?: string
+  force?: boolean
 }
 
 function parseSince(text: string): Since {
@@ -78,7 +79,8 @@ export function statsCommand(program: Command, run: Run): void {
     .option('--protocol <id>', 'only this protocol', parseProtocol)
     .option('--token <name>', 'only calls made with this gateway token')
     .option('--csv <file>', 'write the requests to a file instead')
-    .action(async ({ since, csv, protocol, purpose, model, token }: Flags, command: Command) => {
+    .option('--force', 'with --csv, replace a file that is not an earlier export')
+    .action(async ({ since, csv, force, protocol, purpose, model, token }: Flags, command: Command) => {
       // The contract's library would slow down every other command.
       const { PURPOSES } = await import('#shared/activity.ts')
       if (purpose !== undefined && !PURPOSES.includes(purpose))
@@ -87,7 +89,7 @@ export function statsCommand(program: Command, run: Run): void {
         const api_protocol = protocol === undefined ? undefined : protocolOf(protocol).id
         const filter = { workspace, period_ms: since.ms, api_protocol, purpose, model, token }
         if (csv !== undefined) {
-          const file = await app.activity.exportCsv({ ...filter, path: csv }, signal)
+          const file = await app.activity.exportCsv({ ...filter, path: csv, force }, signal)
           return output.result(file, () => `Wrote ${counted(file.rows, 'request')} to ${file.path}`)
         }
         const overview = await app.activity.overview(filter)

@@ -17,7 +17,8 @@ function section(title: string, entries: LeftOut[]): string | false {
   return rows.length > 0 && `${title}\n${table(rows)}`
 }
 
-function describeImport({ dry_run, models, routes, skipped, notes, wants_secret }: ImportReport): string {
+function describeImport(report: ImportReport): string {
+  const { dry_run, models, routes, changed_routes, skipped, notes, wants_secret } = report
   const rows = models.map((model) => [
     model.name,
     model.api_protocol,
@@ -28,13 +29,20 @@ function describeImport({ dry_run, models, routes, skipped, notes, wants_secret 
     model.is_default ? 'default' : '',
   ])
   const total = both(models.length, routes.length)
+  const changed =
+    changed_routes.length > 0
+      ? `, and ${dry_run ? 'change' : 'changed'} ${counted(changed_routes.length, 'route')}`
+      : ''
   return paragraphs(
     table(rows),
     table(routes.map(({ name, members }) => [name, members.join(' → ')])),
+    table(
+      changed_routes.map(({ name, members, before }) => [name, members.join(' → '), `(was ${before.join(' → ')})`]),
+    ),
     section('Skipped:', skipped),
     section('Notes:', notes),
     wants_secret && 'The database’s keys open only with its APP_SECRET, which was not given.',
-    dry_run ? `Would add ${total}. Nothing was changed.` : `Added ${total}.`,
+    dry_run ? `Would add ${total}${changed}. Nothing was changed.` : `Added ${total}${changed}.`,
   )
 }
 
@@ -63,7 +71,9 @@ export function transferCommands(program: Command, run: Run): void {
           const params = { known: report.tenants.join(', ') }
           throw new ModelbayError('INPUT_INVALID', { field: 'tenant', reason: 'tenant_needed', params })
         }
-        output.result(report, () => describeImport(report))
+        // The digest means nothing to another process.
+        const { digest: _digest, ...result } = report
+        output.result(result, () => describeImport(report))
       }),
     )
 
@@ -71,9 +81,10 @@ export function transferCommands(program: Command, run: Run): void {
     .command('export <file>')
     .description("write the workspace's models and routes to a file, without keys or trust")
     .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
-    .action((path: string, { format }: { format: ExportFormat }) =>
+    .option('--force', 'replace a file that is not an earlier export in this format')
+    .action((path: string, { format, force }: { format: ExportFormat; force?: boolean }) =>
       run(async ({ app, workspace, output, signal }) => {
-        const report = await app.transfer.exportFile({ workspace, path, format }, signal)
+        const report = await app.transfer.exportFile({ workspace, path, format, force }, signal)
         output.result(report, () => describeExport(report))
       }),
     )

@@ -1,0 +1,74 @@
+import type { Stats } from 'node:fs'
+import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { basename, dirname, join, sep } from 'node:path'
+import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import type { ExportTarget } from '#shared/files.ts'
+import { readStart } from './read-file.ts'
+import { sweepTemporary, temporaryPath, temporaryRoot } from './temporary.ts'
+
+/** How to tell an earlier export of one kind from the user's own file. */
+export interface ExportKind {
+  /** What every such export begins with. */
+  start: string
+  /** For a format in which people also write by hand. */
+  isUnedited?(text: string): boolean
+}
+
+/**
+ * Writes all of `text` or nothing, and never among the files of `dataFolder`, whatever links lead there. Without
+ * `force`, it replaces only an empty file or an earlier export of the same kind.
+ */
+export async function writeExport(
+  { path, force }: ExportTarget,
+  kind: ExportKind,
+  text: string | AsyncIterable<string>,
+  dataFolder: string,
+): Promise<void> {
+  async function requireReplaceable(file: Stats | undefined): Promise<void> {
+    if (!force && file?.size && !(await isEarlierExport(path, kind))) throw refusal('file_not_an_export')
+  }
+
+  try {
+    const existing = await statOf(path)
+    if (existing && !existing.isFile()) throw refusal('file_not_regular')
+    const target = existing ? await realpath(path) : join(await realpath(dirname(path)), basename(path))
+    const home = await realpath(dataFolder)
+    if (target.startsWith(home + sep) && !target.startsWith(temporaryRoot(home) + sep))
+      throw refusal('file_in_data_folder')
+    await requireReplaceable(existing)
+
+    await sweepTemporary(dirname(target))
+    const staged = temporaryPath(dirname(target))
+    try {
+      await writeFile(staged, text, { flag: 'wx', flush: true, mode: existing?.mode })
+      // A long export leaves time for someone to save a file there.
+      const latest = await statOf(path)
+      if (latest?.ctimeMs !== existing?.ctimeMs) await requireReplaceable(latest)
+      await rename(staged, target)
+    } finally {
+      await rm(staged, { force: true })
+    }
+  } catch (cause) {
+    throw cause instanceof ModelbayError ? cause : refusal('file_unwritable', cause)
+  }
+}
+
+async function isEarlierExport(path: string, kind: ExportKind): Promise<boolean> {
+  try {
+    const start = await readStart(path, Buffer.byteLength(kind.start), 'path')
+    if (!start.toString().startsWith(kind.start)) return false
+    // Git on Windows changes the line endings of a file that nobody has edited.
+    return kind.isUnedited?.((await readFile(path, 'utf8')).replaceAll('\r\n', '\n')) ?? true
+  } catch {
+    // It cannot be read or parsed, so it is not known to be ours.
+    return false
+  }
+}
+
+function statOf(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined)
+}
+
+function refusal(reason: ErrorReason, cause?: unknown): ModelbayError {
+  return new ModelbayError('INPUT_INVALID', { field: 'path', reason }, { cause })
+}

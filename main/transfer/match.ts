@@ -1,0 +1,83 @@
+// Finds the models that a workspace already has for a file's entries, so that importing a file again doubles nothing.
+import canonicalize from 'canonicalize'
+import type { ModelFields } from '#main/models/fields.ts'
+import { currentOptions } from '#main/models/fingerprint.ts'
+import type { Route } from '#main/store/routes.ts'
+import type { ModelConfig } from '#main/store/schema.ts'
+import type { Checked } from './check-entries.ts'
+
+export interface Destination {
+  workspace: string
+  models: ModelConfig[]
+  routes: Route[]
+  /** A model's keys, where they can be read. */
+  keysOf(model: ModelConfig): string[] | undefined
+  isPaused(model: ModelConfig): boolean
+}
+
+/** The URL counts without its closing slash and version, which a test's suggested fix may have changed. */
+export function endpointOf({ kind, api_protocol, base_url, model }: ModelFields): string {
+  const { origin, pathname, search } = new URL(base_url)
+  return JSON.stringify([kind, api_protocol, origin, pathname.replace(/(?:\/v1(?:beta)?)*\/?$/, ''), search, model])
+}
+
+/** The group of a model that an import named: `main` for `main-2`. */
+export function groupOf({ name }: ModelFields): string | undefined {
+  return /^(.+)-\d+$/.exec(name)?.[1]
+}
+
+function settingsOf(fields: ModelFields): string | undefined {
+  return canonicalize([currentOptions(fields), fields.temperature, fields.max_output_tokens])
+}
+
+/** Whether the file gives a model other settings, or a key that it does not have. */
+export function differs({ fields, patch }: Checked, model: ModelConfig, destination: Destination): boolean {
+  const keys = destination.keysOf(model)
+  return settingsOf(fields) !== settingsOf(model) || (patch.keys ?? []).some((key) => keys?.includes(key) === false)
+}
+
+/**
+ * An entry with a name of its own matches the model of that name, endpoint and id. A group's entries have no names, so
+ * they match by endpoint and id among the models of their group. No model matches twice.
+ */
+export function matchEntries(entries: Checked[], destination: Destination): Map<Checked, ModelConfig> {
+  const matches = new Map<Checked, ModelConfig>()
+  const unclaimed = new Set(destination.models)
+  const byName = new Map(destination.models.map((model) => [model.name, model]))
+  const byId = new Map(destination.models.map((model) => [model.id, model]))
+  const byGroup = Map.groupBy(destination.models, groupOf)
+  const routes = new Map(destination.routes.map((route) => [route.name, route]))
+
+  function claim(entry: Checked, model: ModelConfig | undefined): void {
+    if (model && unclaimed.delete(model)) matches.set(entry, model)
+  }
+
+  for (const entry of entries) {
+    const namesake = byName.get(entry.fields.name)
+    const hasOwnName = entry.group === undefined || entry.group === entry.fields.name
+    if (hasOwnName && namesake && endpointOf(namesake) === endpointOf(entry.fields)) claim(entry, namesake)
+  }
+
+  for (const [group, members] of Map.groupBy(entries, (entry) => entry.group)) {
+    if (group === undefined) continue
+    const inRoute = routes.get(group)?.member_ids.map((id) => byId.get(id)) ?? []
+    const candidates = [...new Set([...inRoute, byName.get(group), ...(byGroup.get(group) ?? [])])]
+    for (const likeness of LIKENESSES) {
+      const alike = Map.groupBy(
+        candidates.filter((model) => model !== undefined).filter((model) => unclaimed.has(model)),
+        (model) => likeness(model, destination.keysOf(model)?.[0]),
+      )
+      for (const entry of members)
+        if (!matches.has(entry)) claim(entry, alike.get(likeness(entry.fields, entry.patch.keys?.[0]))?.shift())
+    }
+  }
+  return matches
+}
+
+/** Closest first, since a group often repeats one endpoint and id with several keys. */
+const LIKENESSES: ((fields: ModelFields, key: string | undefined) => string)[] = [
+  (fields, key) => JSON.stringify([endpointOf(fields), key, settingsOf(fields)]),
+  (fields, key) => JSON.stringify([endpointOf(fields), key]),
+  (fields) => JSON.stringify([endpointOf(fields), settingsOf(fields)]),
+  endpointOf,
+]
