@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises'
+import { exportTo } from '#e2e/window/files.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { button, expectAccessible, field, finishWizard, heading, row } from '#e2e/window/steps.ts'
 import { callOf, judgeTwice, MINUTE_MS, withApp } from '#e2e/window/traffic.ts'
@@ -49,8 +50,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await expect(rows).toHaveCount(2)
   const path = test.info().outputPath('calls.csv')
   await button(ui, 'Export CSV').click()
-  await field(ui, 'File').fill(path)
-  await ui.keyboard.press('Enter')
+  await exportTo(ui, path)
   await expect(ui.getByText('Exported 1 request')).toBeVisible()
   expect((await readFile(path, 'utf8')).trim().split('\n').slice(1)).toEqual([expect.stringContaining('req-first')])
 })

@@ -4,6 +4,7 @@ import type { Page } from '@playwright/test'
 import Sqlite from 'better-sqlite3'
 import { type ContractServer, MODEL_ID, TEST_KEY } from '#e2e/contract-server/index.ts'
 import { makeScratch, type Scratch } from '#e2e/support/scratch.ts'
+import { backUpTo, giveFile } from '#e2e/window/files.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { runCommand } from '#e2e/window/hosts.ts'
 import { button, chooseAction, expectAccessible, field, finishWizard, heading, row } from '#e2e/window/steps.ts'
@@ -16,7 +17,7 @@ const listed = (ui: Page) => ui.getByRole('list', { name: 'Backups in the data f
 async function openBackup(ui: Page, path: string) {
   await visit(ui, 'Settings')
   await button(ui, 'Restore a file…').click()
-  await field(ui, 'Backup file').fill(path)
+  await giveFile(ui, 'Backup file', path)
   await button(ui, 'Continue').click()
 }
 
@@ -52,7 +53,9 @@ test('a restore brings back a deleted model, and says where the replaced store w
 
   await visit(ui, 'Settings')
   await listed(ui).getByRole('button').click()
-  await expect(ui.getByRole('dialog')).toContainText('This replaces all your models')
+  await expect(ui.getByRole('row', { name: 'Now' }).getByRole('cell')).toContainText(['1', '0', '0', '0', '0'])
+  await expect(ui.getByRole('row', { name: 'After' }).getByRole('cell')).toContainText(['1', '1', '0', '0', '0'])
+  await expectAccessible(ui)
   await button(ui, 'Replace and restore').click()
   await expect(ui.getByRole('dialog')).toContainText(/Replaced data is in.*restore-.*\.db/)
   await expectAccessible(ui)
@@ -63,23 +66,19 @@ test('a restore brings back a deleted model, and says where the replaced store w
   await expect(row(ui, 'first')).toContainText('In service')
 })
 
-test('a backup needs its passphrase twice and a free name, and is refused once truncated', async ({ ui, scratch }) => {
+test('a backup needs its passphrase twice, and is refused once truncated', async ({ ui, scratch }) => {
   const path = join(scratch.home, 'chosen.db')
   await visit(ui, 'Settings')
   await button(ui, 'Back up…').click()
-  await field(ui, 'Save as').fill(join(scratch.home, 'modelbay.db'))
-  await field(ui, 'Carry my keys under a passphrase').check()
+  await field(ui, 'Encrypt with a passphrase').check()
   await field(ui, 'Passphrase').fill('short')
   await button(ui, 'Back up').click()
   await expect(ui.getByRole('alert')).toHaveText([/at least 8/, /differ/])
   await expectAccessible(ui)
   await field(ui, 'Passphrase').fill(PASSPHRASE)
   await field(ui, 'Passphrase again').fill(PASSPHRASE)
-  await button(ui, 'Back up').click()
-  await expect(field(ui, 'Save as')).toHaveAccessibleDescription(/exists already/)
-  await field(ui, 'Save as').fill(path)
-  await button(ui, 'Back up').click()
-  await expect(ui.getByText(path)).toBeVisible()
+  await backUpTo(ui, path)
+  await expect(ui.getByText('Backup saved')).toBeVisible()
 
   const whole = await readFile(path)
   expect(whole.includes('backup_key')).toBe(true)
@@ -88,7 +87,7 @@ test('a backup needs its passphrase twice and a free name, and is refused once t
   await expect(ui.getByRole('alert')).toContainText('cut short')
   await expect(button(ui, 'Replace and restore')).toBeHidden()
   await button(ui, 'Back').click()
-  await expect(field(ui, 'Backup file')).toHaveValue(path)
+  await expect(field(ui, 'Backup file')).toHaveValue(/chosen\.db$/)
   await expectAccessible(ui)
 })
 

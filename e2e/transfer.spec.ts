@@ -2,6 +2,7 @@ import { createCipheriv, createHash, createHmac, randomBytes } from 'node:crypto
 import { readFile, writeFile } from 'node:fs/promises'
 import { DatabaseSync } from 'node:sqlite'
 import { MODEL_ID, TEST_KEY } from '#e2e/contract-server/index.ts'
+import { exportTo, giveFile, usePaths } from '#e2e/window/files.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { button, expectAccessible, field, heading, row } from '#e2e/window/steps.ts'
 
@@ -28,7 +29,7 @@ test('a LiteLLM file is previewed, imported and tested, and both exports hold no
 `,
   )
   await button(ui, 'Import from a file…').click()
-  await field(ui, 'File').fill(path)
+  await giveFile(ui, 'File', path)
   await button(ui, 'Preview').click()
   await expect(ui.getByRole('list', { name: 'Models to add' })).toContainText('relay')
   await expect(ui.getByRole('list', { name: 'Skipped' })).toContainText('cloud')
@@ -45,8 +46,7 @@ test('a LiteLLM file is previewed, imported and tested, and both exports hold no
   ] as const) {
     await button(ui, 'Export…').click()
     await ui.getByRole('radio', { name: format }).check()
-    await field(ui, 'File').fill(info.outputPath(format))
-    await button(ui, 'Export').click()
+    await exportTo(ui, info.outputPath(format))
     await expect(ui.getByText('Exported 1 model and 0 routes.')).toBeVisible()
     await button(ui, 'Done').click()
     const written = await readFile(info.outputPath(format), 'utf8')
@@ -57,7 +57,9 @@ test('a LiteLLM file is previewed, imported and tested, and both exports hold no
 
 test('a StaffDeck database asks for its tenant and its secret', async ({ ui, server }, info) => {
   const path = info.outputPath('skill_agent_loop.db')
-  const db = new DatabaseSync(path)
+  // It stays open, as on a running server, so its rows are in its -wal file.
+  using db = new DatabaseSync(path)
+  db.exec('pragma journal_mode = wal')
   db.exec(`create table model_configs (id, tenant_id, name, provider, base_url, api_key_encrypted, model, temperature,
     max_output_tokens, is_default, enabled, created_at, updated_at)`)
   const insert = db.prepare(
@@ -65,12 +67,11 @@ test('a StaffDeck database asks for its tenant and its secret', async ({ ui, ser
   )
   for (const tenant of ['north', 'south'])
     insert.run(tenant, tenant, `${tenant} chat`, server.baseUrl(CHAT), fernet('sesame', TEST_KEY), MODEL_ID)
-  db.close()
 
   await ui.evaluate(() => (location.hash = '#/settings/transfer'))
   await button(ui, 'Import…').click()
-  await field(ui, 'File').fill(path)
-  await ui.keyboard.press('Enter')
+  await giveFile(ui, 'File', path, `${path}-wal`)
+  await field(ui, 'File').press('Enter')
   await field(ui, 'Tenant').selectOption('south')
   const models = ui.getByRole('list', { name: 'Models to add' }).getByRole('listitem')
   await expect(models).toHaveText([/^south chat.*key/])
@@ -80,4 +81,64 @@ test('a StaffDeck database asks for its tenant and its secret', async ({ ui, ser
   await button(ui, 'Import').click()
   await button(ui, 'Go to Models').click()
   await expect(row(ui, 'south chat')).toContainText('In service')
+})
+
+const groupAt = (...hosts: string[]) =>
+  `model_list:\n${hosts.map((host) => `  - { model_name: main, litellm_params: { model: ollama/m, api_base: "http://${host}.example" } }\n`).join('')}`
+
+test('a file that changes after its preview is previewed again, and a later import updates the route', async ({
+  ui,
+  modelbay,
+}, info) => {
+  const path = info.outputPath('config.yaml')
+  await usePaths(ui)
+  await ui.evaluate(() => (location.hash = '#/settings/transfer'))
+  async function preview(...hosts: string[]) {
+    await writeFile(path, groupAt(...hosts))
+    await button(ui, 'Import…').click()
+    await field(ui, 'File').fill(path)
+    await button(ui, 'Preview').click()
+  }
+  const models = ui.getByRole('list', { name: 'Models to add' }).getByRole('listitem')
+  await preview('a')
+  await expect(models).toHaveCount(1)
+  await writeFile(path, groupAt('a', 'b'))
+  await button(ui, 'Import').click()
+  await expect(ui.getByText('has changed since the preview')).toBeVisible()
+  await expect(models).toHaveCount(2)
+  expect(await modelbay('list')).toEqual([])
+  await button(ui, 'Import').click()
+  await button(ui, 'Done').click()
+
+  await preview('b', 'a')
+  await expect(ui.getByRole('list', { name: 'Routes to change' })).toContainText('main-2 → main-1')
+  await button(ui, 'Import').click()
+  await expect(ui.getByText('Changed 1 route.')).toBeVisible()
+})
+
+test("an export asks before it replaces the user's file, unless the system's dialog has asked", async ({
+  ui,
+}, info) => {
+  test.skip(process.env.MODELBAY_E2E === 'electron', "A test cannot answer the system's dialog.")
+  const [typed, chosen] = [info.outputPath('typed.yaml'), info.outputPath('chosen.yaml')]
+  for (const path of [typed, chosen]) await writeFile(path, 'mine')
+  await usePaths(ui, chosen)
+  await ui.evaluate(() => (location.hash = '#/settings/transfer'))
+  await button(ui, 'Export…').click()
+  await button(ui, 'Choose…').click()
+  await expect(field(ui, 'File')).toHaveValue(chosen)
+  await field(ui, 'File').fill(typed)
+  await button(ui, 'Export').click()
+  await expect(ui.getByText('A file of this name exists already.')).toBeVisible()
+  await expectAccessible(ui)
+  expect(await readFile(typed, 'utf8')).toBe('mine')
+  await button(ui, 'Replace').click()
+  await button(ui, 'Done').click()
+
+  await button(ui, 'Export…').click()
+  await button(ui, 'Choose…').click()
+  await expect(field(ui, 'File')).toHaveValue(chosen)
+  await button(ui, 'Export').click()
+  await button(ui, 'Done').click()
+  for (const path of [typed, chosen]) expect(await readFile(path, 'utf8')).toContain('"modelbay"')
 })

@@ -22,14 +22,17 @@ function moveSecretToStorage(): void {
   history.replaceState(history.state, '', address)
 }
 
+export function secretHeader(): { authorization: string } {
+  return { authorization: `Bearer ${localStorage.getItem(SECRET) ?? ''}` }
+}
+
 function httpLink(): HttpLink<object> {
   moveSecretToStorage()
-  return new HttpLink({
-    url: `${location.origin}/rpc`,
-    headers: () => ({ authorization: `Bearer ${localStorage.getItem(SECRET) ?? ''}` }),
-  })
+  return new HttpLink({ url: `${location.origin}/rpc`, headers: secretHeader })
 }
 
 const port = window[BRIDGE_NAME]
+
+export const IS_DESKTOP = port !== undefined
 
 export const api: Api = createORPCClient(port ? new PortLink({ port }) : httpLink())

@@ -10,7 +10,7 @@ export function ExportDialog({ filter, onClose }: { filter: ActivityFilter; onCl
     <SaveDialog
       title={t('activity.export.open')}
       suggestedName="modelbay-calls.csv"
-      write={(path, signal) => api.activity.exportCsv({ ...filter, path }, { signal })}
+      write={(target, signal) => api.activity.exportCsv({ ...filter, ...target }, { signal })}
       headline={({ rows }) => t('activity.export.done', { count: rows })}
       onClose={onClose}
     >

@@ -2,6 +2,7 @@ import { type UseMutationResult, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
+import type { ChosenFile } from '#renderer/core/file-exchange.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Checkbox, Input } from '#renderer/ui/controls.tsx'
@@ -13,27 +14,49 @@ import { Fact } from '#renderer/ui/page.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { Restored } from '#shared/backups.ts'
 import { CopyProgress } from './copy-progress.tsx'
+import { OutlineTable } from './outline-table.tsx'
 
-export type RestoreInput = Parameters<typeof api.backups.restore>[0]
+export type RestoreInput = Parameters<typeof api.backups.restore>[0] & { signal: AbortSignal }
 
 interface ConfirmStepProps {
-  path: string
+  backup: ChosenFile
   restore: UseMutationResult<Restored, Error, RestoreInput>
   onBack: () => void
 }
 
 /** Reads the backup, and says what restoring it would do before anything is replaced. */
-export function ConfirmStep({ path, restore, onBack }: ConfirmStepProps): ReactNode {
+export function ConfirmStep({ backup: { path, name }, restore, onBack }: ConfirmStepProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
-  const [passphrase, setPassphrase] = useState('')
+  const [typed, setTyped] = useState('')
+  /** The passphrase last tried on an encrypted file. */
+  const [tried, setTried] = useState<string>()
   const [forgotten, setForgotten] = useState(false)
-  const inspection = useQuery({ queryKey: ['inspect', path], queryFn: () => api.backups.inspect({ path }), gcTime: 0 })
+  const [stopping, setStopping] = useState<AbortController>()
+  const inspection = useQuery({
+    queryKey: ['inspect', path, tried],
+    queryFn: ({ signal }) => api.backups.inspect({ path, passphrase: tried }, { signal }),
+    gcTime: 0,
+  })
   const outline = inspection.data
-  const withoutKeys = outline?.keys === 'lost' || forgotten
-  const needsPassphrase = outline?.keys === 'passphrase' && !forgotten
-  const passphraseAtFault = needsPassphrase && errorInfoOf(restore.error)?.field === 'passphrase'
+  const isLocked = !outline && (tried !== undefined || isAboutPassphrase(inspection.error))
+  const keys = outline?.keys === 'passphrase' && tried !== undefined ? 'here' : outline?.keys
+  // An older backup is readable, and locks only its keys.
+  const needsPassphrase = isLocked || (keys === 'passphrase' && !forgotten)
+  const withoutKeys = keys === 'lost' || forgotten
+  const isStopped = restore.isError && stopping?.signal.aborted
+  const error = isStopped ? null : (restore.error ?? inspection.error)
   const busy = restore.isPending && t('backups.restore.busy')
+  const checking = inspection.isPending && t('backups.restore.checking')
+  const lacking = needsPassphrase && !typed && t('backups.restore.needsPassphrase')
+
+  function submit(): void {
+    if (isLocked) return typed === tried ? void inspection.refetch() : setTried(typed)
+    const controller = new AbortController()
+    setStopping(controller)
+    const passphrase = needsPassphrase ? typed : tried
+    restore.mutate({ path, passphrase, without_keys: withoutKeys, signal: controller.signal })
+  }
 
   function forget(checked: boolean): void {
     if (busy) return
@@ -43,65 +66,71 @@ export function ConfirmStep({ path, restore, onBack }: ConfirmStepProps): ReactN
 
   return (
     <DialogForm
-      onSubmit={() => restore.mutate({ path, without_keys: withoutKeys, ...(needsPassphrase && { passphrase }) })}
-      status={
-        busy ? (
-          <CopyProgress label={busy} />
-        ) : (
-          inspection.isPending && <Status {...BUSY}>{t('backups.restore.checking')}</Status>
-        )
-      }
+      onSubmit={submit}
+      status={busy ? <CopyProgress label={busy} /> : checking && <Status {...BUSY}>{checking}</Status>}
       buttons={
         <>
-          <Button autoFocus disabledReason={busy} onClick={onBack}>
-            {t('wizard.back')}
+          <Button autoFocus onClick={busy ? () => stopping?.abort() : onBack}>
+            {t(busy ? 'backups.restore.stop' : 'wizard.back')}
           </Button>
+          {isLocked && (
+            <Button type="submit" variant="primary" disabledReason={checking || lacking}>
+              {t('backups.restore.unlock')}
+            </Button>
+          )}
           {outline && (
-            <Button
-              type="submit"
-              variant="danger"
-              disabledReason={busy || (needsPassphrase && !passphrase && t('backups.restore.needsPassphrase'))}
-            >
+            <Button type="submit" variant="danger" disabledReason={busy || lacking}>
               {t(withoutKeys ? 'backups.restore.submitWithoutKeys' : 'backups.restore.submit')}
             </Button>
           )}
         </>
       }
     >
+      {isStopped && (
+        <Notice tone="info" title={t('backups.restore.stopped')}>
+          {t('backups.restore.stoppedText')}
+        </Notice>
+      )}
       <dl>
         <Fact label={t('backups.file')}>
-          <code className="text-xs">{path}</code>
+          <code className="text-xs">{name}</code>
         </Fact>
-        {outline && <Fact label={t('models.title')}>{outline.models}</Fact>}
-        {outline && <Fact label={t('backups.keys.title')}>{t(`backups.keys.${outline.keys}`)}</Fact>}
+        {keys && <Fact label={t('backups.keys.title')}>{t(`backups.keys.${keys}`)}</Fact>}
       </dl>
+      {isLocked && <p>{t('backups.restore.encrypted')}</p>}
       {outline && <p>{t('backups.restore.replaces')}</p>}
-      {outline?.keys === 'passphrase' && (
-        <div className="space-y-1.5">
-          {needsPassphrase && (
-            <Field label={t('backups.passphrase')} error={passphraseAtFault && word(restore.error).hint}>
-              {(control) => (
-                <Input
-                  {...control}
-                  type="password"
-                  autoFocus={!passphrase}
-                  value={passphrase}
-                  onChange={({ target }) => setPassphrase(target.value)}
-                />
-              )}
-            </Field>
+      {outline && <OutlineTable outline={outline} />}
+      {needsPassphrase && (
+        <Field
+          label={t('backups.passphrase')}
+          error={errorInfoOf(error)?.reason === 'passphrase_wrong' && word(error).hint}
+        >
+          {(control) => (
+            <Input
+              {...control}
+              type="password"
+              autoFocus={!typed}
+              value={typed}
+              onChange={({ target }) => setTyped(target.value)}
+            />
           )}
-          <Checkbox checked={forgotten} onChange={({ target }) => forget(target.checked)}>
-            {t('backups.restore.forgotten')}
-          </Checkbox>
-        </div>
+        </Field>
+      )}
+      {keys === 'passphrase' && (
+        <Checkbox checked={forgotten} onChange={({ target }) => forget(target.checked)}>
+          {t('backups.restore.forgotten')}
+        </Checkbox>
       )}
       {withoutKeys && (
         <Notice tone="warn" title={t('backups.restore.willWait')}>
           {t('backups.restore.willWaitText')}
         </Notice>
       )}
-      {!passphraseAtFault && <ErrorNotice error={restore.error ?? inspection.error} />}
+      {!(needsPassphrase && isAboutPassphrase(error)) && <ErrorNotice error={error} />}
     </DialogForm>
   )
+}
+
+function isAboutPassphrase(error: unknown): boolean {
+  return errorInfoOf(error)?.field === 'passphrase'
 }

@@ -2,12 +2,14 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isStoreRefusal } from '#renderer/core/error-info.ts'
+import type { ChosenFile } from '#renderer/core/file-exchange.ts'
 import { FROM_STORE, queryClient } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
+import { useChosenFile } from '#renderer/ui/file-field.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import type { Restored } from '#shared/backups.ts'
@@ -20,16 +22,12 @@ export interface RestoreRequest {
   onRestored?: () => void
 }
 
-export function RestoreDialog({
-  onRestored,
-  onClose,
-  ...request
-}: RestoreRequest & { onClose: () => void }): ReactNode {
+export function RestoreDialog({ path, onRestored, onClose }: RestoreRequest & { onClose: () => void }): ReactNode {
   const { t } = useTranslation()
-  const [path, setPath] = useState(request.path)
-  const [typed, setTyped] = useState('')
+  const [backup, setBackup] = useState<ChosenFile | undefined>(path ? { path, name: path } : undefined)
+  const [file, setFile] = useChosenFile()
   const restore = useMutation({
-    mutationFn: (input: RestoreInput) => api.backups.restore(input),
+    mutationFn: ({ signal, ...input }: RestoreInput) => api.backups.restore(input, { signal }),
     onSuccess() {
       void queryClient.invalidateQueries(FROM_STORE)
       onRestored?.()
@@ -38,13 +36,13 @@ export function RestoreDialog({
 
   function back(): void {
     restore.reset()
-    setPath(undefined)
+    setBackup(undefined)
   }
 
   function step(): ReactNode {
     if (restore.data) return <Outcome restored={restore.data} onClose={onClose} />
-    if (path) return <ConfirmStep path={path} restore={restore} onBack={back} />
-    return <ChooseStep typed={typed} onType={setTyped} onChoose={setPath} onClose={onClose} />
+    if (backup) return <ConfirmStep backup={backup} restore={restore} onBack={back} />
+    return <ChooseStep file={file} onFile={setFile} onChoose={setBackup} onClose={onClose} />
   }
 
   return (

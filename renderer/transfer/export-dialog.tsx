@@ -16,7 +16,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }): ReactNode {
     <SaveDialog
       title={t('transfer.export.title', { workspace })}
       suggestedName={FILE_NAMES[format]}
-      write={(path, signal) => api.transfer.exportFile({ workspace, format, path }, { signal })}
+      write={(target, signal) => api.transfer.exportFile({ workspace, format, ...target }, { signal })}
       headline={({ models, routes }) =>
         t('transfer.export.done', {
           models: t('workspaces.models', { count: models }),

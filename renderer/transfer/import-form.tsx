@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, Suspense, useEffect, useEffectEvent, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
+import type { ChosenFile } from '#renderer/core/file-exchange.ts'
 import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
@@ -10,7 +11,8 @@ import { Input, Select } from '#renderer/ui/controls.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
-import { PathField } from '#renderer/ui/path-field.tsx'
+import { FileField, useChosenFile } from '#renderer/ui/file-field.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
 import type { ImportReport } from '#shared/transfer.ts'
 import { ImportProgress } from './import-progress.tsx'
 import { AddedLists, LeftOutLists } from './report-lists.tsx'
@@ -19,6 +21,14 @@ interface Source {
   path: string
   tenant?: string
   app_secret?: string
+}
+
+interface Run {
+  from: Source
+  /** The digest of the preview to carry out. Without one, the run is a preview. */
+  previewed?: string
+  /** This preview replaces one that no longer held when Import was pressed. */
+  isRenewed?: boolean
 }
 
 interface ImportFormProps {
@@ -30,13 +40,14 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   const { t } = useTranslation()
   const word = useErrorWording()
   const workspace = useWorkspace()
+  const [file, setFile] = useChosenFile()
   const [source, setSource] = useState<Source>({ path: '' })
-  const [previewed, setPreviewed] = useState<{ source: Source; report: ImportReport }>()
+  const [preview, setPreview] = useState<{ source: Source; report: ImportReport }>()
   const run = useMutation({
-    mutationFn: ({ from, dry_run }: { from: Source; dry_run: boolean }) =>
-      api.transfer.importFile({ ...from, path: from.path.trim(), workspace, dry_run }),
-    async onSuccess(report, { from, dry_run }) {
-      if (dry_run) return setPreviewed({ source: from, report })
+    mutationFn: ({ from, previewed }: Run) =>
+      api.transfer.importFile({ ...from, workspace, previewed, dry_run: !previewed }),
+    async onSuccess(report, { from }) {
+      if (report.dry_run) return setPreview({ source: from, report })
       await Promise.all(['models', 'workspaces'].map((topic) => queryClient.invalidateQueries({ queryKey: [topic] })))
       onImported(report)
     },
@@ -45,10 +56,10 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   const stopOnClose = useEffectEvent(() => run.isPending && stop())
   useEffect(() => () => void stopOnClose(), [])
   const isStopped = errorInfoOf(run.error)?.code === 'MODEL_CANCELLED'
-  const report = previewed?.source.path === source.path ? previewed.report : undefined
+  const report = preview?.source.path === source.path ? preview.report : undefined
   // Only what has been previewed, exactly, can be imported.
-  const ready = previewed?.source === source ? report : undefined
-  const busy = run.isPending && t(run.variables.dry_run ? 'transfer.import.reading' : 'transfer.import.busy')
+  const ready = preview?.source === source ? report : undefined
+  const busy = run.isPending && t(run.variables.previewed ? 'transfer.import.busy' : 'transfer.import.reading')
   const tenants = report && report.tenants.length > 1 ? report.tenants : undefined
   const asksSecret = report?.wants_secret || source.app_secret !== undefined
   const secretAtFault = asksSecret && errorInfoOf(run.error)?.field === 'app_secret'
@@ -56,19 +67,35 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   function lacking(): string | false {
     if (!source.path.trim()) return t('transfer.needsFile')
     if (tenants && source.tenant === undefined) return t('transfer.import.needsTenant')
-    return ready?.models.length === 0 && ready.routes.length === 0 && t('transfer.import.nothing')
+    return (
+      ready !== undefined &&
+      ready.models.length + ready.routes.length + ready.changed_routes.length === 0 &&
+      t('transfer.import.nothing')
+    )
   }
 
   function edit(next: Source, thenPreview = false): void {
     if (busy) return
     setSource(next)
-    if (thenPreview) run.mutate({ from: next, dry_run: true })
+    if (thenPreview) run.mutate({ from: next })
     else run.reset()
+  }
+
+  function choose(chosen: ChosenFile): void {
+    if (busy) return chosen.release?.()
+    setFile(chosen)
+    edit({ path: chosen.path })
+  }
+
+  function previewIfChanged(error: Error): void {
+    if (errorInfoOf(error)?.reason !== 'import_changed') return
+    setPreview(undefined)
+    run.mutate({ from: source, isRenewed: true })
   }
 
   return (
     <DialogForm
-      onSubmit={() => run.mutate({ from: source, dry_run: !ready })}
+      onSubmit={() => run.mutate({ from: source, previewed: ready?.digest }, { onError: previewIfChanged })}
       status={
         busy ? (
           <ImportProgress label={busy} />
@@ -78,7 +105,8 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
           ready && (
             <p className="text-muted">
               {lacking() ||
-                t('transfer.import.summary', {
+                t(ready.changed_routes.length > 0 ? 'transfer.import.summaryWithChanges' : 'transfer.import.summary', {
+                  change: ready.changed_routes.length,
                   add: ready.models.length + ready.routes.length,
                   skip: ready.skipped.length,
                 })}
@@ -96,7 +124,8 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       }
     >
       {!report && <p className="text-muted">{t('transfer.import.help')}</p>}
-      <PathField label={t('transfer.file')} purpose="open" value={source.path} onChange={(path) => edit({ path })} />
+      <FileField label={t('transfer.file')} value={file} onChange={choose} />
+      {run.variables?.isRenewed && <Notice tone="warn">{t('reasons.import_changed')}</Notice>}
       {tenants && (
         <Field label={t('transfer.import.tenant')} help={t('transfer.import.tenantHelp')}>
           {(control) => (

@@ -42,6 +42,8 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
           models: t('workspaces.models', { count: report.models.length }),
           routes: t('routes.count', { count: report.routes.length }),
         })}
+        {report.changed_routes.length > 0 &&
+          ` ${t('transfer.import.changed', { count: report.changed_routes.length })}`}
       </p>
       {ids.length > 0 && (
         <Notice

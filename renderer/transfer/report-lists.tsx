@@ -103,6 +103,15 @@ export function AddedLists({ report }: { report: ImportReport }): ReactNode {
           </>
         )}
       </Group>
+      <Group title={t('transfer.import.changedRoutes')} items={report.changed_routes}>
+        {({ name, members, before }) => (
+          <>
+            <p className="font-medium">{name}</p>
+            <p className="text-xs">{members.join(' → ')}</p>
+            <p className="text-xs text-muted">{t('transfer.import.before', { members: before.join(' → ') })}</p>
+          </>
+        )}
+      </Group>
     </>
   )
 }
