@@ -54,13 +54,14 @@ function askService({ env }: Session, method: string, argument: string) {
   return execFileSync('dbus-send', args, { env, stdio: 'pipe' }).toString()
 }
 
-/** Starts a bus, and GNOME Keyring on it. Gives the means to lock it. */
+/** Starts a bus, and GNOME Keyring on it. */
 async function startKeyring(session: Session) {
   await startBus(session)
-  startIn(session, 'gnome-keyring-daemon', '--foreground', '--unlock', '--components=secrets').stdin.end('password')
+  const daemon = startIn(session, 'gnome-keyring-daemon', '--foreground', '--unlock', '--components=secrets')
+  daemon.stdin.end('password')
   const login = '/org/freedesktop/secrets/collection/login'
   await vi.waitFor(() => expect(askService(session, 'ReadAlias', 'string:default')).toContain(login), 20_000)
-  return () => askService(session, 'Lock', `array:objpath:${login}`)
+  return { daemon, lock: () => askService(session, 'Lock', `array:objpath:${login}`) }
 }
 
 const HOSTS = {
@@ -105,7 +106,7 @@ describe.runIf(process.platform === 'linux')('the Secret Service', () => {
 
     test('entries are kept, and refused once it is locked', async () => {
       const session = scratchSession()
-      const lock = await startKeyring(session)
+      const { lock } = await startKeyring(session)
       const keychain = keychainOf(session)
       await keychain.write('a', 'first')
       await keychain.write('b', 'second')
@@ -115,9 +116,22 @@ describe.runIf(process.platform === 'linux')('the Secret Service', () => {
       await expect(keychain.read('a')).rejects.toMatchObject(failure('keychain_unavailable'))
     })
 
+    test('it is waited for when it is slower than the library’s own limit, but not for ever', async () => {
+      const session = scratchSession()
+      const { daemon } = await startKeyring(session)
+      const keychain = keychainOf(session)
+      daemon.kill('SIGSTOP')
+      const givenUp = keychain.read('a', 4000).finally(() => daemon.kill('SIGCONT'))
+      await Promise.all([
+        expect(givenUp).rejects.toMatchObject(failure('keychain_unavailable')),
+        keychain.write('a', 'first'),
+      ])
+      expect(await keychain.read('a')).toBe('first')
+    })
+
     test.each(Object.entries(HOSTS))('the %s writes no key file while it is locked', async (_, run) => {
       const session = scratchSession()
-      const lock = await startKeyring(session)
+      const { lock } = await startKeyring(session)
       lock()
       expect((await run(adding('a'), session.env)).stdout).toContain('keychain_unavailable')
       expect(hasKeyFile(session)).toBe(false)

@@ -23,6 +23,9 @@ const SIGNS_OF_ABSENCE = [
   'A default keychain could not be found',
 ]
 
+/** The library gives the Secret Service only two seconds, so a slow one is asked again. */
+const SIGN_OF_SLOWNESS = 'Did not receive a reply'
+
 const ASK_THE_KEYCHAIN = `
   const { library, entry, method, args } = JSON.parse(require('node:fs').readFileSync(0, 'utf8'))
   const { Entry } = require(library)
@@ -82,12 +85,16 @@ export function keychainOf({
     // The library's other store on Linux, the kernel's keyring, forgets its entries at reboot.
     const entry: KeychainRequest['entry'] = ['Modelbay', account, { linux: { store: 'secret-service' } }]
     const signal = AbortSignal.timeout(waitMs)
-    const reply = await askKeychain({ entry, method, args }, signal).catch((cause: unknown) => {
-      throw keyUnavailable(signal.aborted ? 'keychain_unavailable' : 'keychain_module_failed', cause)
-    })
-    if ('answer' in reply) return reply.answer as Answer
-    const isAbsent = SIGNS_OF_ABSENCE.some((sign) => reply.refusal.includes(sign))
-    throw keyUnavailable(isAbsent ? 'keychain_absent' : 'keychain_unavailable', new Error(reply.refusal))
+    while (!signal.aborted) {
+      const reply = await askKeychain({ entry, method, args }, signal).catch((cause: unknown) => {
+        throw keyUnavailable(signal.aborted ? 'keychain_unavailable' : 'keychain_module_failed', cause)
+      })
+      if ('answer' in reply) return reply.answer as Answer
+      if (reply.refusal.includes(SIGN_OF_SLOWNESS)) continue
+      const isAbsent = SIGNS_OF_ABSENCE.some((sign) => reply.refusal.includes(sign))
+      throw keyUnavailable(isAbsent ? 'keychain_absent' : 'keychain_unavailable', new Error(reply.refusal))
+    }
+    throw keyUnavailable('keychain_unavailable')
   }
 
   return {
