@@ -1,15 +1,17 @@
 // An answer from the core can come at any moment. It must neither move the focus nor undo what was typed meanwhile.
-import type { Page } from '@playwright/test'
 import { expect, test } from '#e2e/window/fixture.ts'
-import { button, choose, field, finishWizard, heading, probes, saveAndTest } from '#e2e/window/steps.ts'
-
-/** Keeps a procedure's calls from the core until the function that this gives is called. */
-async function hold(ui: Page, procedure: string) {
-  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a call over HTTP can be held.')
-  const { promise: released, resolve } = Promise.withResolvers<void>()
-  await ui.route(`**/rpc/${procedure}`, (route) => released.then(() => route.continue()))
-  return resolve
-}
+import {
+  button,
+  choose,
+  chooseAction,
+  field,
+  finishWizard,
+  heading,
+  hold,
+  probes,
+  row,
+  saveAndTest,
+} from '#e2e/window/steps.ts'
 
 test('Settings leaves the focus in a field while its sections arrive', async ({ ui }) => {
   await expect(heading(ui, 'Add your first model')).toBeVisible()
@@ -119,4 +121,37 @@ test('a backup that is under way can be cancelled', async ({ ui }) => {
   await button(ui, 'Cancel').click()
   await aborted
   await expect(ui.getByRole('dialog')).toBeHidden()
+})
+
+test('after a deletion the focus goes to the next row, else the one before, else a control nearby', async ({
+  ui,
+  server,
+  modelbay,
+}) => {
+  await finishWizard(ui, server, 'first')
+  for (const name of ['second', 'third']) await modelbay('duplicate', 'first', name)
+  await button(ui, 'Name').click()
+  for (const [doomed, heir] of [
+    ['second', 'third'],
+    ['third', 'first'],
+  ] as const) {
+    await chooseAction(ui, doomed, 'Delete')
+    await button(ui, 'Delete').click()
+    await expect(row(ui, heir).locator(':focus')).toBeVisible()
+  }
+
+  await ui.getByRole('link', { name: 'Settings' }).click()
+  for (const name of ['one', 'two']) await modelbay('workspace', 'create', name)
+  await button(ui, 'Remove one').click()
+  await button(ui, 'Remove workspace').click()
+  await expect(button(ui, 'Switch').and(ui.locator(':focus'))).toHaveAccessibleDescription('two')
+  // With no dialog, since another process deletes it.
+  await modelbay('workspace', 'remove', 'two')
+  await expect(field(ui, 'New workspace')).toBeFocused()
+
+  await ui.getByRole('link', { name: 'Models' }).click()
+  await chooseAction(ui, 'first', 'Delete')
+  await button(ui, 'Delete').click()
+  await expect(heading(ui, 'No models yet')).toBeVisible()
+  await expect(ui.getByRole('main').locator(':focus')).toBeVisible()
 })

@@ -8,8 +8,12 @@ import { firstReads } from './app/first-reads.ts'
 import { errorInfoOf } from './core/error-info.ts'
 import { followEvents } from './core/events.ts'
 import { queryClient } from './core/queries.ts'
+import { ignoreRepeatedInput } from './core/repeated-input.ts'
+import { keepFocusAfterRemovals } from './ui/focus.ts'
 
 void followEvents()
+ignoreRepeatedInput()
+keepFocusAfterRemovals()
 
 const root = document.getElementById('root')
 if (!root) throw new Error('The page has no root element.')

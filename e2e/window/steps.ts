@@ -1,6 +1,6 @@
 // What a user does, in the words on screen.
 import { AxeBuilder } from '@axe-core/playwright'
-import { expect, type Locator, type Page } from '@playwright/test'
+import { expect, type Locator, type Page, test } from '@playwright/test'
 import { type ContractServer, MODEL_ID, type ProtocolId, TEST_KEY } from '#e2e/contract-server/index.ts'
 import type { ModelKind } from '#shared/models.ts'
 
@@ -52,6 +52,14 @@ export async function finishWizard(ui: Page, server: ContractServer, name: strin
   await expect(ui.getByText('Complete', { exact: true })).toBeVisible()
   await button(ui, 'Go to Models').click()
   await expect(row(ui, name)).toContainText('In service')
+}
+
+/** Keeps a procedure's calls from the core until the function that this gives is called. */
+export async function hold(ui: Page, procedure: string): Promise<() => void> {
+  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a call over HTTP can be held.')
+  const { promise: released, resolve } = Promise.withResolvers<void>()
+  await ui.route(`**/rpc/${procedure}`, (route) => released.then(() => route.continue()))
+  return resolve
 }
 
 /** Runs axe on what is showing, in light and in dark. */

@@ -24,7 +24,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
   const { t } = useTranslation()
   return (
     <Dialog title={title} shape="alert" onClose={onClose}>
-      <div className="space-y-4 p-5">
+      <div className="space-y-4 overflow-y-auto p-5">
         <p className="wrap-anywhere text-muted">{text}</p>
         {children}
         <ErrorNotice error={action?.error} />

@@ -9,7 +9,7 @@ import { returnFocus } from './focus.ts'
 const SHAPES = {
   sheet: 'inset-y-2 right-2 w-140',
   box: 'inset-x-0 top-[12vh] mx-auto max-h-[80vh] w-140',
-  alert: 'inset-x-0 top-[24vh] mx-auto w-104',
+  alert: 'inset-x-0 top-[24vh] mx-auto max-h-[72vh] w-104',
 }
 
 /** What had the focus before each dialog, nearest first, since one dialog can give way to another. */

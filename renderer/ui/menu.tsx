@@ -1,6 +1,6 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import { type ReactNode, useRef } from 'react'
+import { type ComponentProps, type ReactNode, type RefObject, useRef, useState } from 'react'
 import { Button } from './button.tsx'
 import { cx } from './cx.ts'
 import { returnFocus } from './focus.ts'
@@ -13,24 +13,40 @@ export interface Command {
   danger?: boolean
 }
 
+interface MenuParts {
+  root: ComponentProps<typeof DropdownMenu.Root>
+  trigger: ComponentProps<typeof DropdownMenu.Trigger> & { ref: RefObject<HTMLButtonElement | null> }
+  content: ComponentProps<typeof DropdownMenu.Content>
+}
+
+/** The props that make Radix's parts behave as every menu here does. */
+export function useMenuParts(): MenuParts {
+  const [open, setOpen] = useState(false)
+  const ref = useRef<HTMLButtonElement>(null)
+  return {
+    // A modal menu injects a style element, which the content security policy forbids.
+    root: { modal: false, open, onOpenChange: setOpen },
+    // Radix would toggle on pointerdown, which does not say whether it is the second half of a double click.
+    trigger: { ref, onPointerDown: (event) => event.preventDefault(), onClick: () => setOpen(!open) },
+    content: { sideOffset: 4, collisionPadding: 8, onCloseAutoFocus: (event) => returnFocus(event, [ref.current]) },
+  }
+}
+
 export function Menu({ label, commands }: { label: string; commands: Command[] }): ReactNode {
-  const trigger = useRef<HTMLButtonElement>(null)
+  const { root, trigger, content } = useMenuParts()
   function choose(run: Command['run']): void {
     // A dialog returns the focus to where it found it, and by then the menu is gone.
-    trigger.current?.focus()
+    trigger.ref.current?.focus()
     run()
   }
   return (
-    // A modal menu injects a style element, which the content security policy forbids.
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger ref={trigger} asChild>
+    <DropdownMenu.Root {...root}>
+      <DropdownMenu.Trigger {...trigger} asChild>
         <Button variant="ghost" icon={Ellipsis} aria-label={label} />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
+        {...content}
         align="end"
-        onCloseAutoFocus={(event) => returnFocus(event, [trigger.current])}
-        sideOffset={4}
-        collisionPadding={8}
         className="z-40 w-56 rounded-lg border border-edge bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
       >
         {commands.map(({ label, icon: Icon, run, disabledReason, danger }) => (

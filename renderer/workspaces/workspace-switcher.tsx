@@ -1,10 +1,10 @@
 import { Check, ChevronsUpDown } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import { type ReactNode, useRef } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import { returnFocus } from '#renderer/ui/focus.ts'
+import { useMenuParts } from '#renderer/ui/menu.tsx'
 import { chooseWorkspace } from './chosen.ts'
 import { useWorkspaces } from './use-workspaces.ts'
 
@@ -14,12 +14,12 @@ export function WorkspaceSwitcher(): ReactNode {
   const { t } = useTranslation()
   const current = useWorkspace()
   const workspaces = useWorkspaces()
-  const trigger = useRef<HTMLButtonElement>(null)
+  const { root, trigger, content } = useMenuParts()
   const label = t('workspaces.switcher', { name: current })
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root {...root}>
       <DropdownMenu.Trigger
-        ref={trigger}
+        {...trigger}
         title={label}
         className="mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
       >
@@ -36,11 +36,9 @@ export function WorkspaceSwitcher(): ReactNode {
         <ChevronsUpDown size={14} className="text-muted max-wide:hidden" />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
+        {...content}
         side="top"
-        onCloseAutoFocus={(event) => returnFocus(event, [trigger.current])}
         align="start"
-        sideOffset={4}
-        collisionPadding={8}
         className="z-40 max-h-96 w-56 overflow-y-auto rounded-lg border border-edge bg-surface p-1 shadow-lg outline-none"
       >
         <DropdownMenu.RadioGroup value={current} onValueChange={chooseWorkspace}>
