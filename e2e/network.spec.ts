@@ -1,6 +1,9 @@
+import { copyFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
 import { CA_FILE, PROXY_LOGIN } from '#e2e/network/servers.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { button, field } from '#e2e/window/steps.ts'
+import { withApp } from '#e2e/window/traffic.ts'
 
 test('network settings are checked, saved, and never show their credentials again', async ({ ui }) => {
   await button(ui, 'Skip setup').click()
@@ -25,4 +28,23 @@ test('network settings are checked, saved, and never show their credentials agai
   await field(ui, 'Remove the saved credentials').check()
   await button(ui, 'Save').click()
   await expect(field(ui, 'Password')).toHaveAttribute('placeholder', 'Optional')
+})
+
+test('a new user name keeps the password, though the CA file has moved', async ({ ui, scratch }) => {
+  const ca_file = join(scratch.home, 'ca.pem')
+  await copyFile(CA_FILE, ca_file)
+  const proxy = { proxy_mode: 'manual', proxy_url: '127.0.0.1:1080', proxy_credentials: PROXY_LOGIN }
+  await withApp(scratch, ({ networkSettings }) => networkSettings.update({ ...proxy, ca_file }))
+  await rm(ca_file)
+  await button(ui, 'Skip setup').click()
+  await ui.getByRole('link', { name: 'Settings' }).click()
+  await field(ui, 'User name').fill('renamed')
+  await button(ui, 'Save').click()
+  await expect(ui.getByText('It applies from the next request.')).toBeVisible()
+  await expect(ui.getByText('This file has moved')).toBeVisible()
+  await withApp(scratch, async ({ networkSettings }) => {
+    const policy = await networkSettings.policy()
+    expect(await policy.openCredentials()).toEqual({ ...PROXY_LOGIN, username: 'renamed' })
+    expect(policy.certificates).toHaveLength(1)
+  })
 })

@@ -17,8 +17,8 @@ const credential = z.string().refine((text) => new TextEncoder().encode(text).le
 export const networkPatchSchema = z
   .strictObject({
     ...networkChoicesSchema.shape,
-    /** Write-only. Null removes them. */
-    proxy_credentials: z.strictObject({ username: credential.min(1), password: credential }).nullable(),
+    /** Write-only. A half that is left out stays as it is saved. Null removes both. */
+    proxy_credentials: z.strictObject({ username: credential, password: credential }).partial().nullable(),
   })
   .partial()
 
@@ -28,6 +28,8 @@ export type NetworkPatch = z.infer<typeof networkPatchSchema>
 export interface NetworkView extends NetworkChoices {
   has_proxy_credentials: boolean
   ca_certificate_count: number
+  /** The file has moved or is damaged since it was saved. The certificates that were copied from it are still trusted. */
+  ca_file_lost: boolean
 }
 
 export const networkContract = {

@@ -32,12 +32,23 @@ test("another process's write replaces the policy only if it changed these setti
   expect(await settings.policy()).toMatchObject({ proxy_mode: 'none' })
 })
 
+test.each([{ username: 'renamed' }, { password: 'changed' }, { password: '' }])(
+  'saving %j keeps the other half',
+  async (half) => {
+    const { settings } = await withProxy()
+    await settings.update({ proxy_credentials: half })
+    expect(await (await settings.policy()).openCredentials()).toEqual({ ...PROXY_LOGIN, ...half })
+  },
+)
+
 test.each([
   [{ proxy_url: '' }, 'proxy_url_invalid'],
   [{ proxy_url: 'ftp://proxy.test' }, 'proxy_url_invalid'],
   [{ proxy_url: 'http://proxy.test/proxy.pac' }, 'proxy_url_invalid'],
   [{ proxy_url: 'http://a:b@proxy.test' }, 'proxy_url_holds_credentials'],
   [{ proxy_url: 'other.test:1' }, 'proxy_credentials_again'],
+  [{ proxy_url: 'other.test:1', proxy_credentials: { username: 'half' } }, 'proxy_credentials_again'],
+  [{ proxy_credentials: { username: '', password: 'alone' } }, 'proxy_username_required'],
   [{ proxy_bypass: 'https://a.test' }, 'proxy_bypass_invalid'],
   [{ ca_file: 'package.json' }, 'ca_file_unreadable'],
   [{ ca_file: import.meta.dirname }, 'ca_file_unreadable'],

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Changes } from '#main/events/changes.ts'
 import { parseBypassList } from '#main/net/bypass.ts'
 import type { NetworkPolicy } from '#main/net/policy.ts'
-import { parseProxy } from '#main/net/proxy.ts'
+import { parseProxy, type ProxyCredentials } from '#main/net/proxy.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Db } from '#main/store/schema.ts'
 import { readSettings, saveSetting } from '#main/store/settings.ts'
@@ -55,15 +55,16 @@ export class NetworkSettings {
     if (error) throw invalidSetting(error)
     const { proxy_credentials: credentials, ...choices } = data
     const change: Partial<Saved> = Object.fromEntries(Object.entries(choices).filter(([, to]) => to !== undefined))
-    if (choices.ca_file !== undefined) change.certificates = choices.ca_file ? await readCaFile(choices.ca_file) : []
-    if (credentials !== undefined) {
-      const keys = credentials ? [credentials.username, credentials.password] : []
-      change.sealed_credentials = await this.#vault.seal({ keys, headers: {} })
-    }
+    const known = await this.#store.read(readSaved)
+    if (choices.ca_file !== undefined) change.certificates = await certificatesOf(choices.ca_file, known)
+    if (credentials !== undefined) change.sealed_credentials = credentials && (await this.#seal(credentials, known))
+    const reusesCredentials = credentials !== null && !isWhole(credentials)
     const saved = await this.#store.write(async (db) => {
       const before = await readSaved(db)
       const after = { ...before, ...change }
-      checkProxy(before, after)
+      checkProxy(after)
+      // A half comes from what was read before the write, which another process may have changed since.
+      if (reusesCredentials) checkSameHost(credentials ? known : before, after)
       await saveSetting(db, 'network', after)
       return after
     })
@@ -84,31 +85,55 @@ export class NetworkSettings {
   }
 
   #policyOf({ sealed_credentials, ...saved }: Saved): NetworkPolicy {
-    return {
-      ...saved,
-      openCredentials: async () => {
-        const [username, password = ''] = (await this.#vault.open(sealed_credentials)).keys
-        return username === undefined ? undefined : { username, password }
-      },
-    }
+    return { ...saved, openCredentials: () => this.#open(sealed_credentials) }
   }
+
+  async #open(sealed: string | null): Promise<ProxyCredentials | undefined> {
+    const [username, password = ''] = (await this.#vault.open(sealed)).keys
+    return username === undefined ? undefined : { username, password }
+  }
+
+  /** A half that was not given is taken from the saved credentials. */
+  async #seal(given: Partial<ProxyCredentials>, { sealed_credentials }: Saved): Promise<string | null> {
+    const kept = isWhole(given) ? undefined : await this.#open(sealed_credentials)
+    const { username = kept?.username, password = kept?.password ?? '' } = given
+    if (!username) throw refusal('proxy_credentials.username', 'proxy_username_required')
+    return this.#vault.seal({ keys: [username, password], headers: {} })
+  }
+}
+
+function isWhole(credentials: Partial<ProxyCredentials> | undefined): boolean {
+  return credentials?.username !== undefined && credentials.password !== undefined
+}
+
+/** The saved file is read again where it can be, and otherwise its copy stays, so that it blocks no other change. */
+async function certificatesOf(path: string, saved: Saved): Promise<string[]> {
+  if (!path) return []
+  return path === saved.ca_file ? readCaFile(path).catch(() => saved.certificates) : readCaFile(path)
 }
 
 async function readSaved(db: Db): Promise<Saved> {
   return savedSchema.safeParse((await readSettings(db)).network).data ?? DEFAULTS
 }
 
-function checkProxy(before: Saved, after: Saved): void {
+function checkProxy(after: Saved): void {
   const proxy = parseProxy(after.proxy_url)
   if (!proxy && (after.proxy_url || after.proxy_mode === 'manual')) throw refusal('proxy_url', 'proxy_url_invalid')
   if (proxy?.credentials) throw refusal('proxy_url', 'proxy_url_holds_credentials')
   if (parseBypassList(after.proxy_bypass).hasUnreadable) throw refusal('proxy_bypass', 'proxy_bypass_invalid')
-  const keepsCredentials = after.sealed_credentials !== null && after.sealed_credentials === before.sealed_credentials
-  if (keepsCredentials && proxy?.hostname !== parseProxy(before.proxy_url)?.hostname) {
-    throw refusal('proxy_credentials', 'proxy_credentials_again')
-  }
 }
 
-function viewOf({ sealed_credentials, certificates, ...choices }: Saved): NetworkView {
-  return { ...choices, has_proxy_credentials: sealed_credentials !== null, ca_certificate_count: certificates.length }
+/** Saved credentials, or half of them, never go to another proxy than the one that they were entered for. */
+function checkSameHost(before: Saved, after: Saved): void {
+  const hasMoved = parseProxy(after.proxy_url)?.hostname !== parseProxy(before.proxy_url)?.hostname
+  if (hasMoved && before.sealed_credentials !== null) throw refusal('proxy_credentials', 'proxy_credentials_again')
+}
+
+async function viewOf({ sealed_credentials, certificates, ...choices }: Saved): Promise<NetworkView> {
+  return {
+    ...choices,
+    has_proxy_credentials: sealed_credentials !== null,
+    ca_certificate_count: certificates.length,
+    ca_file_lost: choices.ca_file !== '' && !(await readCaFile(choices.ca_file).catch(() => false)),
+  }
 }

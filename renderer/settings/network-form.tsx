@@ -9,6 +9,7 @@ import { Checkbox, Input, Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { Form } from '#renderer/ui/form.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
 import { type NetworkChoices, type NetworkPatch, type NetworkView, PROXY_MODES } from '#shared/network.ts'
 import { Row } from './section.tsx'
 
@@ -31,8 +32,10 @@ function patchOf({ username = '', password = '', forget, ...choices }: Edits, sa
   // The file is sent even when untouched, so that saving reads it again.
   const { proxy_mode = saved.proxy_mode, ca_file = saved.ca_file } = choices
   if (proxy_mode !== 'manual') return { proxy_mode, ca_file }
-  if (username || password) return { ...choices, ca_file, proxy_credentials: { username, password } }
-  return { ...choices, ca_file, ...(forget && { proxy_credentials: null }) }
+  if (!username && !password) return { ...choices, ca_file, ...(forget && { proxy_credentials: null }) }
+  // A blank field keeps its saved half, unless the saved credentials are being removed.
+  const typed = { ...(username && { username }), ...(password && { password }) }
+  return { ...choices, ca_file, proxy_credentials: forget ? { username, password } : typed }
 }
 
 export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
@@ -45,7 +48,8 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
   })
   const shown = { username: '', password: '', forget: false, ...saved, ...edits }
   const atFault = INPUT_AT_FAULT[errorInfoOf(save.error)?.field ?? '']
-  const credentialsNote = t(saved.has_proxy_credentials ? 'settings.network.sealed' : 'settings.network.optional')
+  const keepsCredentials = saved.has_proxy_credentials && !shown.forget
+  const credentialsNote = t(keepsCredentials ? 'settings.network.sealed' : 'settings.network.optional')
   const trusted = saved.ca_file && t('settings.network.trusted', { total: saved.ca_certificate_count })
 
   // The field at fault may have scrolled out of sight.
@@ -112,6 +116,9 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
       )}
       <div className="space-y-3 p-4">
         {text('ca_file', { placeholder: t('settings.network.optional') }, `${t('settings.network.caHelp')} ${trusted}`)}
+        {saved.ca_file_lost && shown.ca_file === saved.ca_file && (
+          <Notice tone="warn">{t('settings.network.caLost')}</Notice>
+        )}
         {!atFault && <ErrorNotice error={save.error} />}
         <div className="flex items-center justify-end gap-3">
           <output className="text-muted">{save.isSuccess && t('settings.network.saved')}</output>
