@@ -44,6 +44,15 @@ test('a tool is connected with a snippet, and its token is shown once and revoke
   await expect(ui.getByRole('listitem')).toContainText('Connected')
   await expectAccessible(ui)
 
+  await ui.getByRole('switch').click()
+  await expect(ui.getByRole('listitem')).toContainText('The gateway is not running')
+  await ui.getByRole('switch').click()
+  await expect(ui.getByRole('listitem')).toContainText('Connected')
+  await field(ui, 'Port').fill(new URL(server.origin).port)
+  await button(ui, 'Change port').click()
+  await expect(ui.getByRole('alert')).toContainText('The port is taken')
+  expect(await runSnippet()).toContain(GREETING)
+
   await ui.reload()
   await expect(ui.locator('pre').last()).toContainText('YOUR_TOKEN')
   await expect(ui.getByRole('main')).not.toContainText(token)

@@ -11,7 +11,7 @@ export interface GatewayState {
   port: number
   /** A bare origin, while it listens. */
   url: string | null
-  /** Why it is enabled but not listening. */
+  /** Why it is enabled but not listening on the port of its setting. */
   error: ErrorInfo | null
 }
 

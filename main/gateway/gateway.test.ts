@@ -32,6 +32,29 @@ test("it is off at first, says why a port cannot be had, and follows another pro
   await expect.poll(async () => (await gateway.state()).url, { timeout: 5000 }).toBeNull()
 })
 
+test('a move to a taken port leaves the working gateway serving, whichever process asks for it', async () => {
+  await using bay = await openTestApp()
+  await using squatter = await startContractServer()
+  const { gateway, settings, tokens } = bay.app
+  const { token } = await tokens.create(WORKSPACE, { name: 'editor' })
+  await gateway.listenOn(0)
+  const working = await gateway.configure({ port: (await gateway.state()).port })
+  const taken = Number(new URL(squatter.origin).port)
+
+  await expect(gateway.configure({ port: taken })).rejects.toMatchObject({ code: 'PORT_UNAVAILABLE' })
+  expect(await gateway.state()).toEqual(working)
+  expect((await settings.get()).gateway_port).toBe(working.port)
+
+  await settings.update({ gateway_port: taken })
+  expect(await gateway.state()).toMatchObject({ url: working.url, error: { code: 'PORT_UNAVAILABLE' } })
+  expect(await statusAt(working.url!, token)).toBe(200)
+  expect(await gateway.configure({ port: working.port })).toEqual(working)
+
+  await squatter.close()
+  expect(await gateway.configure({ port: taken })).toMatchObject({ url: squatter.origin, error: null })
+  await expect(statusAt(working.url!, token)).rejects.toThrow('fetch failed')
+})
+
 test('turning it on for one run saves nothing, and no model may be called there', async () => {
   await using bay = await openTestApp()
   const { gateway, models, settings, verifier } = bay.app

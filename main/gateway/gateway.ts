@@ -3,6 +3,7 @@ import { isLoopback, portOf } from '#main/net/address.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/gateway.ts'
+import { settingsSchema } from '#shared/settings.ts'
 import { sweepKeptTurns } from './continuity/sweep.ts'
 import type { startGateway } from './server.ts'
 import { type Grant, hashOf, newSecret } from './tokens.ts'
@@ -10,6 +11,8 @@ import { type Grant, hashOf, newSecret } from './tokens.ts'
 type ServerParts = Parameters<typeof startGateway>[0]
 type Server = Awaited<ReturnType<typeof startGateway>>
 type Choice = Pick<GatewayState, 'enabled' | 'port'>
+
+const ANY_PORT = 0
 
 interface Guest extends Omit<Grant, 'fallback'> {
   /** A model's or a route's name. Without one, the workspace's default. */
@@ -24,7 +27,7 @@ export class Gateway {
   readonly #ownPorts = new Set<number>()
   /** Holds in this process, in place of the settings, until the user configures the gateway. */
   #override: Choice | undefined
-  #listening: { server: Server; askedPort: number } | undefined
+  #server: Server | undefined
   #failure: ModelbayError | undefined
   #turns: Promise<unknown> = Promise.resolve()
   #stopFollowing: (() => void) | undefined
@@ -38,15 +41,19 @@ export class Gateway {
 
   async state(): Promise<GatewayState> {
     await this.#turns
-    const url = this.#listening?.server.url ?? null
+    const url = this.#server?.url ?? null
     const { enabled, port } = await this.#choice()
     return { enabled, port: url ? portOf(new URL(url)) : port, url, error: this.#failure?.toJSON() ?? null }
   }
 
-  /** A port that cannot be had is saved all the same, and the state says why nothing listens. */
-  async configure({ enabled, port }: Partial<Choice>): Promise<GatewayState> {
-    await this.#settings.update({ gateway_enabled: enabled ?? this.#override?.enabled, gateway_port: port })
-    this.#override = undefined
+  /**
+   * A move to a port that cannot be had is refused, and changes nothing. Turning the gateway on is saved even where its
+   * port is taken, and the state says why nothing listens.
+   */
+  async configure(change: Partial<Choice>): Promise<GatewayState> {
+    const saving = this.#turns.then(() => this.#save(change))
+    this.#turns = saving.catch(() => {})
+    await saving
     if (this.#stopFollowing) this.#catchUp()
     this.#changes.announce('gateway')
     return this.state()
@@ -81,7 +88,7 @@ export class Gateway {
     const token = newSecret()
     const hash = hashOf(token)
     const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === hash ? grant : undefined)
-    return { ...(await this.#start({ ...this.#parts, authenticate }, 0)), token, model }
+    return { ...(await this.#start({ ...this.#parts, authenticate }, ANY_PORT)), token, model }
   }
 
   /** Whether a request to `url` would come back to Modelbay, in this process or in one that follows the settings. */
@@ -96,7 +103,7 @@ export class Gateway {
     this.#stopSweeping?.()
     this.#stopFollowing?.()
     await this.#turns
-    await this.#stop()
+    await this.#replaceServer(undefined)
   }
 
   async #choice(): Promise<Choice> {
@@ -110,17 +117,39 @@ export class Gateway {
       .catch((err: unknown) => this.#parts.log.warn({ err }, 'The gateway could not follow its settings'))
   }
 
+  async #save({ enabled, port }: Partial<Choice>): Promise<void> {
+    const before = await this.#choice()
+    const target = port ?? (await this.#settings.get()).gateway_port
+    const staysOn = this.#stopFollowing && before.enabled && enabled !== false
+    const isValid = settingsSchema.shape.gateway_port.safeParse(target).success
+    const isMove = staysOn && isValid && target !== before.port && !this.#listensOn(target)
+    const moved = isMove ? await this.#start(this.#parts, target) : undefined
+    try {
+      await this.#settings.update({ gateway_enabled: enabled ?? this.#override?.enabled, gateway_port: port })
+    } catch (error) {
+      await moved?.close()
+      throw error
+    }
+    this.#override = undefined
+    if (moved) await this.#replaceServer(moved)
+  }
+
+  /** A new port is opened before the old one is closed, so one that is taken leaves the working server as it is. */
   async #apply(): Promise<void> {
     const { enabled, port } = await this.#choice()
-    if (enabled ? this.#listening?.askedPort === port : !this.#listening && !this.#failure) return
-    await this.#stop()
+    const isInStep = enabled ? this.#listensOn(port) : !this.#server
+    if (isInStep && !this.#failure) return
     try {
-      if (enabled) this.#listening = { server: await this.#start(this.#parts, port), askedPort: port }
+      if (!isInStep) await this.#replaceServer(enabled ? await this.#start(this.#parts, port) : undefined)
       this.#failure = undefined
     } catch (thrown) {
       this.#failure = asModelbayError(thrown)
     }
     this.#changes.announce('gateway')
+  }
+
+  #listensOn(port: number): boolean {
+    return this.#server !== undefined && (port === ANY_PORT || port === portOf(new URL(this.#server.url)))
   }
 
   async #start(parts: ServerParts, askedPort: number): Promise<Server> {
@@ -130,9 +159,9 @@ export class Gateway {
     return { url: server.url, close: () => server.close().finally(() => this.#ownPorts.delete(port)) }
   }
 
-  async #stop(): Promise<void> {
-    const server = this.#listening?.server
-    this.#listening = undefined
-    await server?.close()
+  async #replaceServer(next: Server | undefined): Promise<void> {
+    const previous = this.#server
+    this.#server = next
+    await previous?.close()
   }
 }

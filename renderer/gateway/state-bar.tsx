@@ -64,7 +64,7 @@ export function StateBar(): ReactNode {
           {url && <CopyButton label={t('gateway.copyAddress')} text={url} />}
           {settled === 'off' && <p className="truncate text-muted">{t('gateway.offText')}</p>}
         </div>
-        <Form className="flex items-center gap-2" onSubmit={() => applyPort()}>
+        <Form className="flex items-center gap-2" onSubmit={() => typed !== undefined && applyPort()}>
           <label className="flex items-center gap-2 text-muted">
             {t('gateway.port.label')}
             <Input
@@ -74,6 +74,7 @@ export function StateBar(): ReactNode {
               onChange={(event) => {
                 setTyped(event.target.value)
                 setMistyped(false)
+                if (configure.isError) configure.reset()
               }}
               className="max-w-18 tabular-nums"
             />

@@ -2,7 +2,6 @@ import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
-import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -72,21 +71,12 @@ export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): Rea
   )
 }
 
-interface RevokeTokenProps {
-  name: string
-  onRevoked: () => void
-  onClose: () => void
-}
-
-export function RevokeTokenDialog({ name, onRevoked, onClose }: RevokeTokenProps): ReactNode {
+export function RevokeTokenDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const revoke = useMutation({
     mutationFn: () => api.gateway.revokeToken({ workspace, name }),
-    async onSuccess() {
-      await queryClient.invalidateQueries({ queryKey: ['gateway'] })
-      onRevoked()
-    },
+    onSuccess: onClose,
   })
   return (
     <ConfirmDialog

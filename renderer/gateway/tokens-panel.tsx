@@ -1,14 +1,19 @@
-import { CircleCheck, CircleDashed, KeyRound, Plus, Trash2 } from 'lucide-react'
-import { type ReactNode, useRef, useState } from 'react'
-import { flushSync } from 'react-dom'
+import { CircleCheck, CircleDashed, CircleOff, KeyRound, Plus, Trash2 } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
-import { Status } from '#renderer/ui/status.tsx'
+import { Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { TokenView } from '#shared/gateway.ts'
-import { type NewToken, useTokens } from './queries.ts'
+import { type NewToken, useGateway, useTokens } from './queries.ts'
 import { CreateTokenDialog, RevokeTokenDialog } from './token-dialogs.tsx'
+
+const LOOKS = {
+  connected: { tone: 'good', icon: CircleCheck },
+  waiting: { tone: 'idle', icon: CircleDashed },
+  off: { tone: 'idle', icon: CircleOff },
+} satisfies Record<string, StatusLook>
 
 interface TokensPanelProps {
   /** The one just created, whose secret can still be shown. */
@@ -21,18 +26,11 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
   const tokens = useTokens().toSorted((a, b) => b.created_at.localeCompare(a.created_at))
   const [creating, setCreating] = useState(false)
   const [revoking, setRevoking] = useState<string>()
-  // Takes the focus from a control that is about to go.
-  const newButton = useRef<HTMLButtonElement>(null)
   return (
     <section aria-label={t('gateway.tokens.title')} className="flex w-68 shrink-0 flex-col border-r wide:w-80">
       <div className="flex h-13 shrink-0 items-center justify-between pr-3 pl-5">
         <h2 className="font-semibold">{t('gateway.tokens.title')}</h2>
-        <Button
-          ref={newButton}
-          variant={tokens.length > 0 ? 'secondary' : 'primary'}
-          icon={Plus}
-          onClick={() => setCreating(true)}
-        >
+        <Button variant={tokens.length > 0 ? 'secondary' : 'primary'} icon={Plus} onClick={() => setCreating(true)}>
           {t('gateway.tokens.new')}
         </Button>
       </div>
@@ -45,30 +43,13 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
         <ul className="overflow-y-auto">
           {tokens.map((token) => (
             <TokenRow key={token.name} token={token} onRevoke={() => setRevoking(token.name)}>
-              {token.name === fresh?.name && (
-                <Secret
-                  {...fresh}
-                  onHide={() => {
-                    newButton.current?.focus()
-                    onFresh(undefined)
-                  }}
-                />
-              )}
+              {token.name === fresh?.name && <Secret {...fresh} onHide={() => onFresh(undefined)} />}
             </TokenRow>
           ))}
         </ul>
       )}
       {creating && <CreateTokenDialog onCreated={onFresh} onClose={() => setCreating(false)} />}
-      {revoking && (
-        <RevokeTokenDialog
-          name={revoking}
-          onRevoked={() => {
-            flushSync(() => setRevoking(undefined))
-            newButton.current?.focus()
-          }}
-          onClose={() => setRevoking(undefined)}
-        />
-      )}
+      {revoking && <RevokeTokenDialog name={revoking} onClose={() => setRevoking(undefined)} />}
     </section>
   )
 }
@@ -82,21 +63,15 @@ interface TokenRowProps {
 function TokenRow({ token: { name, fallback, last_used_at }, onRevoke, children }: TokenRowProps): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
+  const { url } = useGateway()
+  const state = url ? (last_used_at ? 'connected' : 'waiting') : 'off'
   return (
     <li className="border-t py-2.5 pr-3 pl-5">
       <div className="flex gap-1">
         <div className="min-w-0 flex-1 space-y-0.5 text-xs wrap-anywhere">
           <p className="text-sm font-medium">{name}</p>
           <div role="status">
-            {last_used_at ? (
-              <Status tone="good" icon={CircleCheck}>
-                {t('gateway.tokens.connected')}
-              </Status>
-            ) : (
-              <Status tone="idle" icon={CircleDashed}>
-                {t('gateway.tokens.waiting')}
-              </Status>
-            )}
+            <Status {...LOOKS[state]}>{t(`gateway.tokens.${state}`)}</Status>
           </div>
           {last_used_at && (
             <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
