@@ -1,4 +1,5 @@
 // How each coding agent is pointed at a gateway: for `modelbay run`, and for the snippets on the Gateway page.
+import { geminiJavaScriptCanSend, geminiModelName } from './gemini-model-name.ts'
 
 export interface AgentTarget {
   /** The gateway's bare origin. */
@@ -56,7 +57,12 @@ export const AGENTS = {
   gemini: {
     title: 'Gemini CLI',
     npm_package: '@google/gemini-cli',
-    env: ({ url, token, model }) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: token, GEMINI_MODEL: model }),
+    env: ({ url, token, model }) => ({
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: token,
+      // Under `modelbay run`, a name that the gateway does not know reaches the chosen model too.
+      GEMINI_MODEL: geminiJavaScriptCanSend(model) ? geminiModelName(model) : 'modelbay-fallback',
+    }),
     args: () => [],
   },
 } satisfies Record<string, Agent>

@@ -9,9 +9,11 @@ import { useChoices } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { TabList } from '#renderer/ui/tab-list.tsx'
 import { AGENT_IDS, AGENTS } from '#shared/agents.ts'
+import { geminiJavaScriptCanSend } from '#shared/gemini-model-name.ts'
 import { manualSnippet, runSnippet } from './agent-snippets.ts'
 import { ChoiceOptions } from './choice-options.tsx'
 import { type NewToken, useGateway } from './queries.ts'
@@ -49,6 +51,10 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const shell = SHELLS[shellName]
   const agent = AGENT_IDS.find((id) => id === tool)
   const sdk = keysOf(SDKS).find((id) => id === tool)
+  const usesGeminiJavaScript = agent === 'gemini' || (sdk === 'Gemini' && language === 'JavaScript')
+  const unsendable = usesGeminiJavaScript && !geminiJavaScriptCanSend(model) && (
+    <Notice tone="warn">{t('gateway.connect.unsendable')}</Notice>
+  )
   const needs = (
     <p className="text-xs text-muted *:mr-1 *:text-warn">
       {!url && <span>{t('gateway.connect.off')}</span>}
@@ -102,21 +108,25 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
                   {t('gateway.connect.contextWindow')} <code className="whitespace-nowrap">--context-window N</code>
                 </p>
               </Snippet>
+              {unsendable || (
+                <Snippet
+                  title={t('gateway.connect.manual')}
+                  note={t(`gateway.connect.note.${agent}`)}
+                  code={manualSnippet(agent, connection, shell)}
+                >
+                  {needs}
+                </Snippet>
+              )}
+            </>
+          ) : (
+            unsendable || (
               <Snippet
-                title={t('gateway.connect.manual')}
-                note={t(`gateway.connect.note.${agent}`)}
-                code={manualSnippet(agent, connection, shell)}
+                title={t('gateway.connect.request')}
+                code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
               >
                 {needs}
               </Snippet>
-            </>
-          ) : (
-            <Snippet
-              title={t('gateway.connect.request')}
-              code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
-            >
-              {needs}
-            </Snippet>
+            )
           )}
         </Tabs.Content>
       </section>

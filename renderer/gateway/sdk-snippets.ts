@@ -1,4 +1,5 @@
 import type { AgentTarget } from '#shared/agents.ts'
+import { geminiModelName } from '#shared/gemini-model-name.ts'
 import type { Shell } from './shells.ts'
 
 export const LANGUAGES = ['Python', 'JavaScript'] as const
@@ -58,7 +59,6 @@ const reply = await client.messages.create({
 })
 console.log(reply.content)`,
   }),
-  // These SDKs put the name into the path as it is.
   Gemini: ({ url, token, model }) => ({
     Python: `from google import genai
 
@@ -67,7 +67,7 @@ client = genai.Client(
     api_key=${literal(token)},
 )
 reply = client.models.generate_content(
-    model=${literal(encodeURIComponent(model))},
+    model=${literal(geminiModelName(model))},
     contents="Hello",
 )
 print(reply.text)`,
@@ -78,7 +78,7 @@ const client = new GoogleGenAI({
   apiKey: ${literal(token)},
 })
 const reply = await client.models.generateContent({
-  model: ${literal(encodeURIComponent(model))},
+  model: ${literal(geminiModelName(model))},
   contents: "Hello",
 })
 console.log(reply.text)`,
