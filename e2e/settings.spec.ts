@@ -1,6 +1,8 @@
 import type { Page } from '@playwright/test'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { button, expectAccessible, field, heading } from '#e2e/window/steps.ts'
+import { callOf, withApp } from '#e2e/window/traffic.ts'
+import { DAY } from '#main/store/call-spans.ts'
 
 test.beforeEach(async ({ ui }) => {
   await button(ui, 'Skip setup').click()
@@ -60,4 +62,28 @@ test('a limit out of range is refused on its field, and a blank one returns to i
   await images.clear()
   await images.press('Enter')
   await expect(images).toHaveValue('6')
+})
+
+test('a shorter retention asks first where it would delete calls, and counts them', async ({ ui, scratch }) => {
+  await withApp(scratch, ({ callLog }) => {
+    for (const age of [1, 20, 40]) callLog.record(callOf({ started_at: Date.now() - age * DAY }))
+  })
+  const days = field(ui, 'Keep calls for (days)')
+  await days.fill('60')
+  await button(ui, 'Save retention').click()
+  await expect(ui.getByText('Retention saved')).toBeVisible()
+
+  await days.fill('7')
+  await button(ui, 'Save retention').click()
+  await expect(ui.getByRole('alertdialog', { name: 'Keep calls for only 7 days?' })).toContainText('deletes 2 calls')
+  await expectAccessible(ui)
+  await button(ui, 'Cancel').click()
+  await withApp(scratch, async ({ settings }) => expect((await settings.get()).retention_days).toBe(60))
+
+  await button(ui, 'Save retention').click()
+  await button(ui, 'Delete calls and save').click()
+  await expect(ui.getByText('Retention saved')).toBeVisible()
+  await withApp(scratch, ({ workspaces }) =>
+    expect.poll(() => workspaces.contents('default')).toMatchObject({ calls: 1 }),
+  )
 })

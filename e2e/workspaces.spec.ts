@@ -41,9 +41,15 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   await ui.reload()
   await expect(field(ui, 'Message')).toHaveValue('Their draft')
 
+  await modelbay('token', 'create', 'editor', '--workspace', 'team')
   await open('Settings')
   await button(ui, 'Remove team').click()
-  await expect(ui.getByRole('alertdialog')).toContainText('its 1 model')
+  await expect(ui.getByRole('alertdialog').getByRole('listitem')).toHaveText([
+    /^1 model/,
+    /^1 gateway token: editor/,
+    /calls in Activity/,
+  ])
+  await expectAccessible(ui)
   await button(ui, 'Remove workspace').click()
   await expect(button(ui, 'Workspace: default')).toBeVisible()
 
@@ -52,4 +58,25 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   await button(ui, 'Switch').click()
   await open('Playground')
   await expect(field(ui, 'Message')).toHaveValue('')
+})
+
+test('each tab keeps its workspace through a reload, and a new tab begins with the latest choice', async ({
+  ui,
+  modelbay,
+}) => {
+  test.skip(process.env.MODELBAY_E2E === 'electron', 'The desktop app has one window.')
+  await button(ui, 'Skip setup').click()
+  await modelbay('workspace', 'create', 'team')
+  async function newTab() {
+    const tab = await ui.context().newPage()
+    await tab.goto(ui.url())
+    return tab
+  }
+  const second = await newTab()
+  await button(second, 'Workspace: default').click()
+  await second.getByRole('menuitemradio', { name: 'team' }).click()
+  await Promise.all([ui.reload(), second.reload()])
+  await expect(button(ui, 'Workspace: default')).toBeVisible()
+  await expect(button(second, 'Workspace: team')).toBeVisible()
+  await expect(button(await newTab(), 'Workspace: team')).toBeVisible()
 })

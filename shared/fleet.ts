@@ -4,6 +4,7 @@ import { z } from 'zod'
 import type { ErrorInfo } from './errors.ts'
 import { byId, fields, inWorkspace } from './inputs.ts'
 import type { ModelView } from './models.ts'
+import { settingsSchema } from './settings.ts'
 import type { Capability } from './verification.ts'
 
 /** What this process has learned about one key of a pool. */
@@ -47,6 +48,21 @@ export interface WorkspaceView {
   models: number
 }
 
+/** What is deleted with a workspace. Routes and tokens are given by name, since other apps depend on them. */
+export interface WorkspaceContents {
+  models: number
+  routes: string[]
+  tokens: string[]
+  conversations: number
+  calls: number
+}
+
+export interface ExpiringCalls {
+  calls: number
+  /** They began before this time. */
+  before: string
+}
+
 const aKey = byId.extend({ position: z.int() })
 
 /** Changes announce the `models` topic. */
@@ -82,6 +98,11 @@ export const routesContract = {
 export const workspacesContract = {
   list: oc.output(type<WorkspaceView[]>()),
   create: oc.input(z.object({ name: z.string() })).output(type<WorkspaceView>()),
+  contents: oc.input(z.object({ name: z.string() })).output(type<WorkspaceContents>()),
+  /** The calls of all workspaces that this retention would delete now. */
+  expiringCalls: oc.input(settingsSchema.pick({ retention_days: true })).output(type<ExpiringCalls>()),
   /** One that holds models goes only with `force`, and then with all that is in it. `default` stays. */
-  remove: oc.input(z.object({ name: z.string(), force: z.boolean().optional() })).output(type<WorkspaceView>()),
+  remove: oc
+    .input(z.object({ name: z.string(), force: z.boolean().optional() }))
+    .output(type<WorkspaceView & WorkspaceContents>()),
 }

@@ -40,6 +40,8 @@ export function workspacesRouter({ workspaces }: App): Router<typeof workspacesC
   return {
     list: on.list.handler(() => workspaces.list()),
     create: on.create.handler(({ input }) => workspaces.create(input.name)),
+    contents: on.contents.handler(({ input }) => workspaces.contents(input.name)),
+    expiringCalls: on.expiringCalls.handler(({ input }) => workspaces.expiringCalls(input.retention_days)),
     remove: on.remove.handler(({ input: { name, force } }) => workspaces.remove(name, { force })),
   }
 }

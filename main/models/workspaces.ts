@@ -1,8 +1,10 @@
 import type { Changes } from '#main/events/changes.ts'
+import { countCalls } from '#main/store/call-count.ts'
+import { DAY, floorTo } from '#main/store/call-spans.ts'
 import type { Store } from '#main/store/store.ts'
-import { deleteWorkspace, insertWorkspace, listWorkspaces } from '#main/store/workspaces.ts'
+import { deleteWorkspace, insertWorkspace, listWorkspaces, readContents } from '#main/store/workspaces.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
-import type { WorkspaceView } from '#shared/fleet.ts'
+import type { ExpiringCalls, WorkspaceContents, WorkspaceView } from '#shared/fleet.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 const MAX_NAME_LENGTH = 64
@@ -36,18 +38,38 @@ export class Workspaces {
     return { name, models: 0 }
   }
 
-  /** Gives the workspace as it last was. */
-  async remove(name: string, { force = false }: { force?: boolean } = {}): Promise<WorkspaceView> {
+  async contents(name: string): Promise<WorkspaceContents> {
+    return { ...(await this.#store.read((db) => readContents(db, name))), calls: await this.#countCalls(name) }
+  }
+
+  /** The calls of all workspaces that this retention would delete now. Days expire whole. */
+  async expiringCalls(retentionDays: number): Promise<ExpiringCalls> {
+    const before = floorTo(Date.now() - retentionDays * DAY, DAY)
+    return { calls: await countCalls(this.#store, {}, before), before: new Date(before).toISOString() }
+  }
+
+  /** Gives what was deleted. */
+  async remove(name: string, { force = false }: { force?: boolean } = {}): Promise<WorkspaceView & WorkspaceContents> {
     if (name === DEFAULT_WORKSPACE) throw refusal('workspace_is_default')
+    const calls = await this.#countCalls(name)
     const removed = await this.#store.erase(async (db) => {
-      const workspace = (await listWorkspaces(db)).find((candidate) => candidate.name === name)
-      if (!workspace) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'name' })
-      if (workspace.models > 0 && !force) throw refusal('workspace_not_empty', { models: workspace.models })
+      const contents = { ...(await readContents(db, name)), calls }
+      if (contents.models > 0 && !force) {
+        throw refusal('workspace_not_empty', {
+          ...contents,
+          routes: contents.routes.length,
+          tokens: contents.tokens.length,
+        })
+      }
       await deleteWorkspace(db, name)
-      return workspace
+      return { name, ...contents }
     })
     this.#changes.announce('workspaces')
     return removed
+  }
+
+  #countCalls(workspace: string): Promise<number> {
+    return countCalls(this.#store, { workspace }, Date.now() + 1)
   }
 }
 

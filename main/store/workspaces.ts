@@ -1,5 +1,5 @@
 import { ModelbayError } from '#shared/errors.ts'
-import type { WorkspaceView } from '#shared/fleet.ts'
+import type { WorkspaceContents, WorkspaceView } from '#shared/fleet.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import type { Db } from './schema.ts'
 
@@ -18,6 +18,27 @@ export function listWorkspaces(db: Db): Promise<WorkspaceView[]> {
     .orderBy((compare) => compare('workspaces.id', '<>', DEFAULT_WORKSPACE))
     .orderBy('workspaces.id')
     .execute()
+}
+
+/** Its calls are counted apart, by `countCalls`. */
+export async function readContents(db: Db, id: string): Promise<Omit<WorkspaceContents, 'calls'>> {
+  const workspace = (await listWorkspaces(db)).find(({ name }) => name === id)
+  if (!workspace) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'name' })
+  const namesIn = async (table: 'routes' | 'gateway_tokens'): Promise<string[]> => {
+    const rows = await db.selectFrom(table).select('name').where('tenant_id', '=', id).orderBy('name').execute()
+    return rows.map(({ name }) => name)
+  }
+  const { conversations } = await db
+    .selectFrom('conversations')
+    .select(({ fn }) => fn.countAll<number>().as('conversations'))
+    .where('tenant_id', '=', id)
+    .executeTakeFirstOrThrow()
+  return {
+    models: workspace.models,
+    routes: await namesIn('routes'),
+    tokens: await namesIn('gateway_tokens'),
+    conversations,
+  }
 }
 
 export async function insertWorkspace(db: Db, id: string): Promise<void> {

@@ -18,9 +18,16 @@ interface NumbersFormProps {
   fields: { name: NumberSetting; label: string; help: string }[]
   saveLabel: string
   savedLabel: string
+  /** Given a valid change, which is saved only if this calls `save`. */
+  confirm?: (change: Partial<Settings>, save: () => void) => void
 }
 
-export function NumbersForm({ fields, saveLabel, savedLabel }: NumbersFormProps): ReactNode {
+export function NumbersForm({
+  fields,
+  saveLabel,
+  savedLabel,
+  confirm = (_, save) => save(),
+}: NumbersFormProps): ReactNode {
   const { t } = useTranslation()
   const saved = useSettings()
   const update = useUpdateSettings()
@@ -39,17 +46,17 @@ export function NumbersForm({ fields, saveLabel, savedLabel }: NumbersFormProps)
     setRefused(refused.filter((other) => other !== name))
   }
 
-  function save(): void {
+  function submit(): void {
     const values = fields
       .filter(({ name }) => name in edits)
       .map(({ name }) => [name, edits[name]?.trim() ? Number(edits[name]) : DEFAULT_SETTINGS[name]])
     const { data, error } = settingsSchema.partial().safeParse(Object.fromEntries(values))
     if (error) setRefused(error.issues.flatMap(({ path }) => path))
-    else update.mutate(data, { onSuccess: () => setEdits({}) })
+    else confirm(data, () => update.mutate(data, { onSuccess: () => setEdits({}) }))
   }
 
   return (
-    <Form className="space-y-4 p-4" onSubmit={save}>
+    <Form className="space-y-4 p-4" onSubmit={submit}>
       <div className="grid grid-cols-2 gap-4">
         {fields.map(({ name, label, help }) => (
           <Field key={name} label={label} help={help} error={refused.includes(name) && rangeOf(name)}>

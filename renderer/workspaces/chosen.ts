@@ -1,11 +1,12 @@
-// Each page has its own choice of workspace, and a new page begins with the latest.
+// Each tab keeps its own choice of workspace in session storage. A new tab begins with the latest, from local storage.
 import { useSyncExternalStore } from 'react'
 import { redirect } from '#renderer/core/route.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 const ITEM = 'workspace'
 const choice = new EventTarget()
-let chosen = localStorage.getItem(ITEM) ?? DEFAULT_WORKSPACE
+let chosen = sessionStorage.getItem(ITEM) ?? localStorage.getItem(ITEM) ?? DEFAULT_WORKSPACE
+sessionStorage.setItem(ITEM, chosen)
 
 function onChoice(listener: () => void): () => void {
   choice.addEventListener('change', listener)
@@ -19,9 +20,20 @@ export function useChosenWorkspace(): string {
 }
 
 export function chooseWorkspace(name: string): void {
+  localStorage.setItem(ITEM, name)
+  switchTab(name)
+}
+
+/** This is no choice of the user's, so it leaves a later one in another tab as the latest. */
+export function leaveRemovedWorkspace(): void {
+  if (localStorage.getItem(ITEM) === chosen) localStorage.removeItem(ITEM)
+  switchTab(DEFAULT_WORKSPACE)
+}
+
+function switchTab(name: string): void {
   if (name === chosen) return
   chosen = name
-  localStorage.setItem(ITEM, name)
+  sessionStorage.setItem(ITEM, name)
   // Past the screen, an address names things of the workspace that is being left.
   redirect(...location.hash.split('/').slice(1, 2))
   choice.dispatchEvent(new Event('change'))

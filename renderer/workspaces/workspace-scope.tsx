@@ -3,7 +3,7 @@ import { queryClient } from '#renderer/core/queries.ts'
 import { WorkspaceContext } from '#renderer/core/workspace.ts'
 import { forgetDraftsOutside } from '#renderer/playground/drafts.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
-import { chooseWorkspace, useChosenWorkspace } from './chosen.ts'
+import { leaveRemovedWorkspace, useChosenWorkspace } from './chosen.ts'
 import { useWorkspaces } from './use-workspaces.ts'
 
 /** Gives its children the chosen workspace, or the default once that one is gone. */
@@ -12,7 +12,7 @@ export function WorkspaceScope({ children }: { children: ReactNode }): ReactNode
   const chosen = useChosenWorkspace()
   const workspace = workspaces.some(({ name }) => name === chosen) ? chosen : DEFAULT_WORKSPACE
   useEffect(() => {
-    if (workspace !== chosen) chooseWorkspace(workspace)
+    if (workspace !== chosen) leaveRemovedWorkspace()
   }, [workspace, chosen])
   // A later workspace of the same name must inherit neither drafts nor what was read.
   useEffect(() => void forgetDraftsOutside(workspaces.map(({ name }) => name)), [workspaces])

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import type { WorkspaceContents } from '#shared/fleet.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 
@@ -29,12 +30,26 @@ export function workspaceCommands(program: Command, run: Run): void {
 
   workspace
     .command('remove <name>')
-    .description('delete a workspace with its routes and conversations')
+    .description('delete a workspace with its routes, gateway tokens, conversations and logged calls')
     .option('--force', 'delete its models and their keys too')
     .action((name: string, flags: { force?: boolean }) =>
       run(async ({ app, output }) => {
         const removed = await app.workspaces.remove(name, flags)
-        output.result(removed, () => `The workspace ${removed.name} is deleted.`)
+        output.result(removed, () =>
+          [`The workspace ${removed.name} is deleted.`, ...describeDeleted(removed)].join('\n'),
+        )
       }),
     )
+}
+
+function describeDeleted({ models, routes, tokens, conversations, calls }: WorkspaceContents): string[] {
+  const parts = {
+    Models: models,
+    Routes: routes.join(', '),
+    'Gateway tokens, which no longer work': tokens.join(', '),
+    Conversations: conversations,
+    'Logged calls': calls,
+  }
+  const lines = Object.entries(parts).flatMap(([label, value]) => (value ? `  ${label}: ${value}` : []))
+  return lines.length > 0 ? ['Deleted with it:', ...lines] : []
 }

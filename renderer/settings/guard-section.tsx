@@ -17,20 +17,6 @@ const THRESHOLDS = [
   'guard_min_samples',
 ] as const
 
-export function RetentionSection(): ReactNode {
-  const { t } = useTranslation()
-  const name = 'retention_days'
-  return (
-    <Section title={t('health.settings.retention')}>
-      <NumbersForm
-        fields={[{ name, label: t(`health.settings.${name}.label`), help: t(`health.settings.${name}.help`) }]}
-        saveLabel={t('health.settings.saveRetention')}
-        savedLabel={t('health.settings.retentionSaved')}
-      />
-    </Section>
-  )
-}
-
 export function GuardSection(): ReactNode {
   const { t } = useTranslation()
   const { guard_slowdown_pauses } = useSettings()
