@@ -1,5 +1,5 @@
 // How each coding agent is pointed at a gateway: for `modelbay run`, and for the snippets on the Gateway page.
-import { geminiJavaScriptCanSend, geminiModelName } from './gemini-model-name.ts'
+import { geminiCliModelName } from './gemini-model-name.ts'
 
 export interface AgentTarget {
   /** The gateway's bare origin. */
@@ -60,8 +60,7 @@ export const AGENTS = {
     env: ({ url, token, model }) => ({
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_API_KEY: token,
-      // Under `modelbay run`, a name that the gateway does not know reaches the chosen model too.
-      GEMINI_MODEL: geminiJavaScriptCanSend(model) ? geminiModelName(model) : 'modelbay-fallback',
+      GEMINI_MODEL: geminiCliModelName(model),
     }),
     args: () => [],
   },

@@ -35,12 +35,13 @@ const STAND_INS = {
     console.log((await client.responses.create({ model: setting('model'), input: 'Hello', store: false })).output_text)`,
   gemini: `import { GoogleGenAI } from '@google/genai'
     const { GOOGLE_GEMINI_BASE_URL: baseUrl, GEMINI_API_KEY: apiKey, GEMINI_MODEL: model } = process.env
-    const client = new GoogleGenAI({ httpOptions: { baseUrl }, apiKey })
-    console.log((await client.models.generateContent({ model, contents: 'Hello' })).text)`,
+    const resolved = model === 'pro' ? 'gemini-pro' : model.replace(/^models./, '')
+    const client = new GoogleGenAI({ httpOptions: { baseUrl, headers: { 'User-Agent': 'CLI/' + model } }, apiKey })
+    console.log((await client.models.generateContent({ model: resolved, contents: 'Hello' })).text)`,
 }
 
 beforeAll(async () => {
-  for (const name of ALL_NAMES) await gateway.add('openai_chat_completions', { name })
+  for (const name of [...ALL_NAMES, 'pro']) await gateway.add('openai_chat_completions', { name })
   await mkdir(bin)
   await symlink(join(ROOT, 'node_modules'), join(bin, 'node_modules'), 'junction')
   const programs = { ...STAND_INS, modelbay: `import ${JSON.stringify(join(ROOT, 'build/launcher/modelbay.js'))}` }
@@ -83,7 +84,7 @@ describe.skipIf(process.platform === 'win32')('in a POSIX shell', () => {
     await expectAnswerFrom(name, await run('sh', '-c', curlSnippet(targetOf(name), SHELLS.POSIX)))
   })
 
-  test.each(offered(AGENT_IDS))('%s, set up by hand, reaches %s', async (id, name) => {
+  test.each([...offered(AGENT_IDS), ['gemini', 'pro'] as const])('%s, set up by hand, reaches %s', async (id, name) => {
     await expectAnswerFrom(name, await run('sh', '-c', manualSnippet(id, targetOf(name), SHELLS.POSIX)))
   })
 
