@@ -61,6 +61,14 @@ describe('a pool', () => {
     expect(core.app.client.keyStates(model)[1].state).toBe('ready')
   })
 
+  test('a cooldown ends on time when the clock is set back', async () => {
+    const model = await inService('pool', KEYS)
+    refuseKey(KEYS[1], { error: { status: 429 }, headers: { 'retry-after-ms': '200' } })
+    for (let call = 0; call < 3; call++) await ask('pool')
+    skipAhead(-3_600_000)
+    await expect.poll(() => core.app.client.keyStates(model)[1].state).toBe('ready')
+  })
+
   test('spends no more than three requests on a call, and always tries some key', async () => {
     await inService('pool', [...KEYS, 'pool-key-four'])
     server.respond(() => ({ error: { status: 401 } }))
@@ -100,6 +108,39 @@ describe('a route', () => {
       expect(server.requests).toHaveLength(1)
     },
   )
+
+  test.each([
+    ['a retired model', { error: { status: 404, message: 'The model `m` does not exist' } }],
+    ['a web page', { chunks: ['<html>Back soon</html>'] }],
+    ['a redirect', { status: 302, chunks: [''], headers: { location: '/elsewhere' } }],
+    ['something that is no reply', { chunks: ['{"hello": "world"}'] }],
+  ])('moves on from %s, and then rests the member', async (_, reply) => {
+    refuseKey(KEYS[0], reply)
+    for (let call = 0; call < 5; call++) expect((await ask('main')).model_name).toBe('second')
+    expect(server.requests.filter((request) => keyOf(request) === KEYS[0])).toHaveLength(3)
+  })
+
+  test('moves on from a member that lacks a feature, which stays first for other calls', async () => {
+    refuseKey(KEYS[0], { error: { status: 404, message: 'No endpoints found that support tool use' } })
+    for (let call = 0; call < 4; call++) expect((await ask('main')).model_name).toBe('second')
+    server.clear()
+    expect((await ask('main')).model_name).toBe('first')
+  })
+
+  test.each([429, 503])('rests a member for as long as its %i asks', async (status) => {
+    server.script({ error: { status }, headers: { 'retry-after': '3600' } })
+    await ask('main')
+    skipAhead(3_500_000)
+    expect((await ask('main')).model_name).toBe('second')
+    vi.setSystemTime(Date.now() + 101_000)
+    expect((await ask('main')).model_name).toBe('first')
+  })
+
+  test("reads a date in Retry-After by the endpoint's clock", async () => {
+    const headers = { date: 'Mon, 01 Jan 2001 00:00:00 GMT', 'retry-after': 'Mon, 01 Jan 2001 00:01:00 GMT' }
+    server.script({ error: { status: 429 }, headers })
+    await expect(ask('first')).rejects.toMatchObject({ details: { retry_after_ms: 60_000 } })
+  })
 
   test('retries only its last member', async () => {
     server.respond(() => ({ error: { status: 500 }, headers: { 'retry-after': '0' } }))

@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import { activeTime } from '#main/events/clock.ts'
 import type { Draft } from '#main/models/draft.ts'
 import type { Resolver } from '#main/models/resolver.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
@@ -72,7 +73,7 @@ export class Client {
     request: ModelRequest,
     options: CallOptions & { validator?: z.ZodType<Value> } = {},
   ): Promise<JsonReply<Value>> {
-    const deadline = performance.now() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
+    const deadline = activeTime() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
     return this.#ask(target, request, { ...options, deadline, json: true }, (asking) =>
       askForJson(asking, request, options.validator),
     )

@@ -1,5 +1,7 @@
+import { Cooldown } from '#main/events/clock.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { KeyState } from '#shared/fleet.ts'
+import { MAX_COOLDOWN_MS } from '#shared/limits.ts'
 import type { ModelView } from '#shared/models.ts'
 
 /** After a 429 that names no wait. */
@@ -12,7 +14,7 @@ export type Pooled = Pick<ModelView, 'id' | 'key_revision' | 'key_count' | 'key_
 
 interface Bench {
   state: 'cooling' | 'refused'
-  until: number
+  cooldown: Cooldown
 }
 
 interface Pool {
@@ -42,9 +44,9 @@ export class KeyPools {
     if (model.key_count <= 1) return [0]
     const pool = this.#poolOf(model)
     const rotation = Array.from({ length: model.key_count }, (_, step) => (pool.turn + step) % model.key_count)
-    const readyAt = (position: number): number => pool.benched[position]?.until ?? 0
-    const ready = rotation.filter((position) => readyAt(position) <= Date.now())
-    if (ready.length === 0) return rotation.sort((a, b) => readyAt(a) - readyAt(b)).slice(0, 1)
+    const waitFor = (position: number): number => pool.benched[position]?.cooldown.remainingMs ?? 0
+    const ready = rotation.filter((position) => waitFor(position) === 0)
+    if (ready.length === 0) return rotation.sort((a, b) => waitFor(a) - waitFor(b)).slice(0, 1)
     if (preferred !== undefined && ready.includes(preferred))
       return [preferred, ...ready.filter((other) => other !== preferred)]
     const first = model.key_order === 'random' ? Math.floor(Math.random() * ready.length) : 0
@@ -55,17 +57,27 @@ export class KeyPools {
   report(model: Pooled, position: number, error: ModelbayError | undefined): void {
     const state = error && keyFaultOf(error)
     if (!state && (error || !this.#pools.get(nameOf(model))?.benched[position])) return
-    const wait = state === 'cooling' ? (error?.details.retry_after_ms ?? USUAL_COOL_DOWN_MS) : REFUSAL_MS
-    this.#poolOf(model).benched[position] = state && { state, until: Date.now() + Math.min(wait, REFUSAL_MS) }
+    const told = error?.details.retry_after_ms
+    const wait = state === 'cooling' ? (told ?? USUAL_COOL_DOWN_MS) : Math.max(told ?? 0, REFUSAL_MS)
+    this.#poolOf(model).benched[position] = state && { state, cooldown: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) }
     this.#onChange()
+  }
+
+  /** How long it is until any key is ready. */
+  waitMs(model: Pooled): number {
+    const { benched } = this.#poolOf(model)
+    return Math.min(
+      ...Array.from({ length: model.key_count || 1 }, (_, position) => benched[position]?.cooldown.remainingMs ?? 0),
+    )
   }
 
   states(model: Pooled): KeyState[] {
     const { benched } = this.#poolOf(model)
     return Array.from({ length: model.key_count }, (_, position) => {
       const bench = benched[position]
-      return bench && bench.until > Date.now()
-        ? { state: bench.state, until: new Date(bench.until).toISOString() }
+      const wait = bench?.cooldown.remainingMs
+      return bench && wait
+        ? { state: bench.state, until: new Date(Date.now() + wait).toISOString() }
         : { state: 'ready', until: null }
     })
   }

@@ -1,8 +1,10 @@
 // The single retry layer: other keys, other members of a route, and trying again. SDKs and drivers never retry.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { activeTime } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint } from '#main/protocols/endpoint.ts'
 import type { Supervision } from '#main/protocols/exchange.ts'
+import { blameFor } from '#shared/blame.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts'
@@ -26,7 +28,7 @@ export interface CallSettings {
   signal: AbortSignal
   silence_ms: number
   recorder: CallRecorder
-  /** When the whole call must end, on the clock of `performance.now()`. */
+  /** When the whole call must end, on the clock of `activeTime()`. */
   deadline?: number
   /** Who issued the history's latest signatures. A pool prefers that key. */
   issuer?: string
@@ -82,7 +84,8 @@ export class ModelCall {
   async send<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
     const { signal } = this.#settings
     for (;;) {
-      const tried = await this.#sendOnce(request)
+      const tried = await this.#sendOnce(request).catch((thrown: unknown) => this.#skipUnusable(thrown))
+      if (!tried) continue
       const wait = this.#planAfter(tried)
       if (wait === undefined) return tried
       if (wait > 0) await sleep(wait, undefined, { signal }).catch(() => {})
@@ -104,7 +107,7 @@ export class ModelCall {
     const limits = {
       connect_ms: CONNECT_MS,
       silence_ms,
-      total_ms: deadline && Math.max(0, deadline - performance.now()),
+      total_ms: deadline && Math.max(0, deadline - activeTime()),
     }
     stay.requestsLeft--
     const trace = {}
@@ -113,6 +116,13 @@ export class ModelCall {
     recorder.request(snapshot, trace, tried.error)
     pools.report(snapshot, position, tried.error)
     return tried
+  }
+
+  /** A member whose keys cannot be opened does not end a route. */
+  #skipUnusable(thrown: unknown): undefined {
+    const isUnusable = thrown instanceof ModelbayError && thrown.code === 'MODEL_KEY_UNAVAILABLE'
+    if (!isUnusable || this.#later.length === 0) throw thrown
+    this.#stay = this.#nextMember()
   }
 
   /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
@@ -129,12 +139,14 @@ export class ModelCall {
       keys.shift()
       return 0
     }
+    const blame = blameFor(error.code)
+    if (blame === 'caller') return undefined
+
     const { retryable } = traitsOf(error.code)
-    if (!retryable && !keyFault && error.code !== 'MODEL_PERMISSION_DENIED') return undefined
     const wait =
       retryable && mayRepeat && !this.#settings.once && this.#later.length === 0 ? this.#backoff(error) : undefined
     if (wait !== undefined) return wait
-    this.#parts.rests.failed(snapshot)
+    if (blame === 'endpoint') this.#parts.rests.failed(snapshot, this.#waitAskedFor(error))
     if (delivered || this.#later.length === 0 || !this.#hasTimeFor(0)) return undefined
     this.#stay = this.#nextMember()
     return 0
@@ -147,8 +159,15 @@ export class ModelCall {
     return wait <= MAX_BACKOFF_MS && this.#hasTimeFor(wait) ? wait : undefined
   }
 
+  /** A long `Retry-After`. One that concerns a key holds for the member only while its other keys wait too. */
+  #waitAskedFor(error: ModelbayError): number {
+    const told = error.details.retry_after_ms ?? 0
+    if (told <= MAX_BACKOFF_MS) return 0
+    return keyFaultOf(error) ? Math.min(told, this.#parts.pools.waitMs(this.#stay.snapshot)) : told
+  }
+
   #hasTimeFor(wait: number): boolean {
-    return performance.now() + wait < (this.#settings.deadline ?? Infinity)
+    return activeTime() + wait < (this.#settings.deadline ?? Infinity)
   }
 
   #nextMember(): Stay {

@@ -1,4 +1,6 @@
+import { Cooldown } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
+import { MAX_COOLDOWN_MS } from '#shared/limits.ts'
 
 const FAILURES_BEFORE_REST = 3
 const REST_MS = 30_000
@@ -9,23 +11,21 @@ const keyOf = ({ id, security_revision }: Member): string => `${id} ${security_r
 
 /** Which members of routes keep failing, so that calls need not wait for them each time. */
 export class Rests {
-  readonly #failing = new Map<string, { failures: number; last: number }>()
+  readonly #failing = new Map<string, { failures: number; rest: Cooldown }>()
 
   /** The members that are not resting, or all of them where all are. */
   awake<Given extends Member>(members: readonly Given[]): readonly Given[] {
     if (members.length === 1) return members
-    const awake = members.filter((member) => {
-      const { failures = 0, last = 0 } = this.#failing.get(keyOf(member)) ?? {}
-      return failures < FAILURES_BEFORE_REST || Date.now() - last >= REST_MS
-    })
+    const awake = members.filter((member) => !this.#failing.get(keyOf(member))?.rest.remainingMs)
     return awake.length > 0 ? awake : members
   }
 
-  failed(member: Member): void {
-    this.#failing.set(keyOf(member), {
-      failures: (this.#failing.get(keyOf(member))?.failures ?? 0) + 1,
-      last: Date.now(),
-    })
+  /** `told_ms` is a wait that the endpoint asked for. */
+  failed(member: Member, told_ms: number): void {
+    const before = this.#failing.get(keyOf(member))
+    const failures = (before?.failures ?? 0) + 1
+    const wait = Math.max(told_ms, before?.rest.remainingMs ?? 0, failures < FAILURES_BEFORE_REST ? 0 : REST_MS)
+    this.#failing.set(keyOf(member), { failures, rest: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) })
   }
 
   answered(member: Member): void {

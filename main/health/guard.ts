@@ -37,9 +37,10 @@ export class Guard {
   }
 
   async judgeIfDue(): Promise<void> {
-    const now = await this.#claim()
-    if (now === undefined) return
-    const samples = await guardSamples(this.#store, now)
+    const round = await this.#claim()
+    if (!round) return
+    const { now, last } = round
+    const samples = await guardSamples(this.#store, now, last)
     const settings = await this.#settings.get()
     await this.#store.write(async (db) => {
       // A process that slept meanwhile has been overtaken.
@@ -67,15 +68,15 @@ export class Guard {
     return viewOf(state)
   }
 
-  /** Gives the round's time, if one is due and this process has it. */
-  async #claim(): Promise<number | undefined> {
+  /** Gives the times of this round and the last, if one is due and this process has it. */
+  async #claim(): Promise<{ now: number; last: number | undefined } | undefined> {
     // Looking first spares the write lock.
     if (!(await this.#store.read(isDue))) return undefined
     return this.#store.write(async (db) => {
       if (!(await isDue(db))) return undefined
-      const now = Date.now()
-      await claimRound(db, now)
-      return now
+      const round = { now: Date.now(), last: await lastRound(db) }
+      await claimRound(db, round.now)
+      return round
     })
   }
 }

@@ -35,7 +35,8 @@ function guard(baseline?: Figures, settings: Partial<Settings> = {}) {
     round: (windows: Figures[], minutes = 5) => {
       run.now += minutes * MINUTE
       const baselines = baseline ? [{ ...HEALTHY, ...baseline }] : []
-      const samples = { windows: windows.map((window) => ({ ...HEALTHY, ...window })), baselines }
+      const figures = windows.map((window) => ({ ...HEALTHY, ...window }))
+      const samples = { windows: figures, fresh: figures, baselines }
       const [judgement] = judge(samples, { ...DEFAULT_SETTINGS, ...settings }, run.state ? [run.state] : [], run.now)
       run.state = judgement?.after
       return judgement?.news?.kind
@@ -145,4 +146,12 @@ test.each<[string, Figures[]]>([
   expect(resumed(run.state, from).pause).toBeNull()
   run.round(traffic, 600)
   expect(run.state?.pause).toMatchObject({ since: 10 * MINUTE })
+})
+
+test('setting the clock back does not lengthen a pause', () => {
+  const run = guard()
+  run.round(FAILING)
+  run.round(FAILING)
+  run.round([{}], -600)
+  expect(resumed(run.state, run.now + 60 * MINUTE).pause).toBeNull()
 })

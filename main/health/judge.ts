@@ -46,9 +46,12 @@ function advance(
   let pause = before?.pause ?? null
   const pauses = !pause && repeated.length > 0
   if (pauses) pause = { since: now, last_breach_at: now }
-  else if (pause && serious.length > 0) pause = { ...pause, last_breach_at: now }
+  // A breach that lies ahead was dated before the clock was set back, and must not lengthen the pause.
+  else if (pause && (serious.length > 0 || pause.last_breach_at > now)) pause = { ...pause, last_breach_at: now }
 
-  const known = Object.fromEntries(Object.entries(before?.warned ?? {}).filter(([, at]) => now - at < QUIET_MS))
+  const known = Object.fromEntries(
+    Object.entries(before?.warned ?? {}).filter(([, at]) => Math.abs(now - at) < QUIET_MS),
+  )
   const fresh = breaches.filter(({ rule }) => !(rule in known))
   const warned = { ...known, ...Object.fromEntries(breaches.map(({ rule }) => [rule, now])) }
 

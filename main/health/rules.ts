@@ -15,7 +15,17 @@ export interface Finding {
 
 type Count = Extract<keyof GuardWindow, `${string}calls` | `${string}requests`>
 
-export function examine(place: Place, { windows, baselines }: GuardSamples, settings: Settings): Finding {
+/** Rounds overlap, so a breach can pause only if the calls that are new in this round show it by themselves. */
+export function examine(place: Place, { windows, fresh, baselines }: GuardSamples, settings: Settings): Finding {
+  const { samples, breaches } = findIn(windows, baselines, place, settings)
+  const confirmed = new Set(findIn(fresh, baselines, place, settings).breaches.map(({ rule }) => rule))
+  return {
+    samples,
+    breaches: breaches.map((breach) => (confirmed.has(breach.rule) ? breach : { ...breach, warns_only: true })),
+  }
+}
+
+function findIn(windows: GuardWindow[], baselines: GuardBaseline[], place: Place, settings: Settings): Finding {
   const own = windows.filter((window) => isAt(window, place))
   const samples = total(own, 'calls')
   const isBaseline = place.api_protocol === BASELINE_PROTOCOL

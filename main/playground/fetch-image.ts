@@ -1,5 +1,6 @@
 import { addAbortSignal, type Readable } from 'node:stream'
 import { MIB } from '#main/client/images.ts'
+import { timeoutSignal } from '#main/events/clock.ts'
 import { isLinkLocal } from '#main/net/address.ts'
 import type { Network } from '#main/net/network.ts'
 import { sniffImageType } from '#main/protocols/image-type.ts'
@@ -34,7 +35,7 @@ export async function fetchImage(
   cancelled: AbortSignal,
   limit_ms = DOWNLOAD_MS,
 ): Promise<FetchedImage> {
-  const deadline = AbortSignal.timeout(limit_ms)
+  const deadline = timeoutSignal(limit_ms)
   const bytes = await download(network, url, AbortSignal.any([cancelled, deadline])).catch((thrown: unknown) => {
     if (cancelled.aborted) throw new ModelbayError('MODEL_CANCELLED')
     if (deadline.aborted) throw refusal('url', 'image_download_slow', { seconds: limit_ms / 1000 })

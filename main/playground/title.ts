@@ -1,4 +1,5 @@
 import type { Client } from '#main/client/client.ts'
+import { timeoutSignal } from '#main/events/clock.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 import type { Answer, Turn } from '#shared/playground.ts'
 
@@ -35,7 +36,7 @@ export async function askForTitle(
   const { content } = await client.generateText(
     { workspace, purpose: 'background', model: { name: answer.model_name } },
     { messages: [userMessage(task)] },
-    { signal: AbortSignal.any([signal, AbortSignal.timeout(TITLE_MS)]) },
+    { signal: AbortSignal.any([signal, timeoutSignal(TITLE_MS)]) },
   )
   const [line = ''] = clip(textOf(content).trim(), EXCERPT_LENGTH).split('\n')
   return firstWords(line.replaceAll(WRAPPING, ''))

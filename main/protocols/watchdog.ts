@@ -1,3 +1,4 @@
+import { activeTime, Timeout } from '#main/events/clock.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
 export interface TimeLimits {
@@ -17,9 +18,9 @@ export class Watchdog {
   readonly #controller = new AbortController()
   readonly #limits: TimeLimits
   readonly #caller: AbortSignal | undefined
-  readonly #total: NodeJS.Timeout | undefined
-  #silence: NodeJS.Timeout
-  #lastOutputAt = performance.now()
+  readonly #total: Timeout | undefined
+  #silence: Timeout
+  #lastOutputAt = activeTime()
   #inGrace = false
   /** While the caller holds the reading back, the endpoint's silence is not its fault. */
   paused = false
@@ -28,8 +29,8 @@ export class Watchdog {
   constructor(limits: TimeLimits, caller: AbortSignal | undefined) {
     this.#limits = limits
     this.#caller = caller
-    this.#silence = setTimeout(this.#onSilence, limits.silence_ms)
-    if (limits.total_ms !== undefined) this.#total = setTimeout(this.#timeOut, limits.total_ms)
+    this.#silence = new Timeout(limits.silence_ms, this.#onSilence)
+    if (limits.total_ms !== undefined) this.#total = new Timeout(limits.total_ms, this.#timeOut)
     if (caller?.aborted) this.#cancel()
     else caller?.addEventListener('abort', this.#cancel)
   }
@@ -39,29 +40,29 @@ export class Watchdog {
   }
 
   heard(output: boolean, complete: boolean): void {
-    const now = performance.now()
+    const now = activeTime()
     if (output) {
       this.#lastOutputAt = now
-      this.firstOutputAt ??= now
+      this.firstOutputAt ??= performance.now()
     }
     if (now - this.#lastOutputAt > this.#limits.silence_ms * SILENCES_WITHOUT_OUTPUT) return this.#timeOut()
     if (complete && !this.#inGrace) {
       this.#inGrace = true
-      clearTimeout(this.#silence)
-      this.#silence = setTimeout(this.#onSilence, Math.min(GRACE_MS, this.#limits.silence_ms))
+      this.#silence.cancel()
+      this.#silence = new Timeout(Math.min(GRACE_MS, this.#limits.silence_ms), this.#onSilence)
     } else if (output || !complete) this.#silence.refresh()
   }
 
   stop(): void {
-    clearTimeout(this.#silence)
-    clearTimeout(this.#total)
+    this.#silence.cancel()
+    this.#total?.cancel()
     this.#caller?.removeEventListener('abort', this.#cancel)
   }
 
   readonly #onSilence = (): void => {
     if (!this.paused) return this.#timeOut()
-    this.#lastOutputAt = performance.now()
-    this.#silence.refresh()
+    this.#lastOutputAt = activeTime()
+    this.#silence = new Timeout(this.#limits.silence_ms, this.#onSilence)
   }
 
   readonly #timeOut = (): void => this.#controller.abort(new ModelbayError('MODEL_TIMEOUT'))

@@ -1,4 +1,6 @@
 import type { Purpose } from '#shared/activity.ts'
+import { blameFor } from '#shared/blame.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
 import { BASELINE_PROTOCOL } from '#shared/health.ts'
 import type { CallSource } from './call-log-schema.ts'
 import { CallScan } from './call-scan.ts'
@@ -7,7 +9,7 @@ import { DAY, MINUTE, type Period, periodUntil } from './call-spans.ts'
 import { Tally } from './call-tally.ts'
 import type { Store } from './store.ts'
 
-/** Probes and cancellations are left out. A route's member that was passed over counts as a call that failed. */
+/** Probes, cancellations and callers' errors are left out. A route's member that was passed over counts as a call that failed. */
 export interface GuardFigures {
   calls: number
   failed_calls: number
@@ -35,11 +37,15 @@ export interface GuardWindow extends GuardBaseline {
 
 export interface GuardSamples {
   windows: GuardWindow[]
+  /** The part of `windows` that the last round had not seen. */
+  fresh: GuardWindow[]
   baselines: GuardBaseline[]
 }
 
-/** `now` is in milliseconds since 1970. */
-export async function guardSamples(store: Store, now: number): Promise<GuardSamples> {
+const WINDOW_MS = 15 * MINUTE
+
+/** Times are in milliseconds since 1970. */
+export async function guardSamples(store: Store, now: number, lastRound = -Infinity): Promise<GuardSamples> {
   const sources = (await store.read((db) => listSources(db, {}))).filter(isTraffic)
   const chat = sources.filter(
     ({ api_protocol, request_kind }) => api_protocol === BASELINE_PROTOCOL && request_kind !== 'embeddings',
@@ -48,12 +54,17 @@ export async function guardSamples(store: Store, now: number): Promise<GuardSamp
     tenant_id,
     purpose,
   })
-  return {
-    windows: await figuresBy(store, sources, periodUntil(now, 15 * MINUTE), (source) => ({
+  const windowsOf = (length: number): Promise<GuardWindow[]> =>
+    figuresBy(store, sources, periodUntil(now, length), (source) => ({
       ...baselineKey(source),
       api_protocol: source.api_protocol,
       endpoint_host: source.endpoint_host,
-    })),
+    }))
+  // The last round lies ahead where the clock has been set back.
+  const unseen = lastRound < now ? now - lastRound - 1 : Infinity
+  return {
+    windows: await windowsOf(WINDOW_MS),
+    fresh: await windowsOf(Math.min(unseen, WINDOW_MS)),
     baselines: await figuresBy(store, chat, periodUntil(now, 7 * DAY), baselineKey),
   }
 }
@@ -65,7 +76,9 @@ export function isTraffic({ purpose }: CallSource): boolean {
 
 /** Calls as their endpoint saw them: being passed over is a failure, even if another member then answered. */
 export function endpointCalls(tally: Tally): { ok: number; failed: number } {
-  return { ok: tally.count('ok'), failed: tally.count('failed') + tally.count('passed_over') }
+  const excused = Object.entries(tally.errors).filter(([code]) => blameFor(code as ErrorCode) !== 'endpoint')
+  const failed = excused.reduce((rest, [, count]) => rest - count, tally.count('failed'))
+  return { ok: tally.count('ok'), failed: failed + tally.count('passed_over') }
 }
 
 async function figuresBy<Key extends object>(

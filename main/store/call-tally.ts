@@ -1,4 +1,5 @@
 import type { Totals } from '#shared/activity.ts'
+import { blameFor } from '#shared/blame.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { RequestRow } from './call-log-schema.ts'
 
@@ -61,9 +62,12 @@ export class Tally {
     }
 
     if (ending === null) return
-    this.#add(COUNT[ending], 1)
+    const code = ending === 'passed_over' ? request.error_code : request.call_error_code
+    // A route's passing over a member, and JSON that failed, are counted only to judge the endpoint.
+    const judgesEndpoint = code === null || blameFor(code) === 'endpoint'
+    if (ending !== 'passed_over' || judgesEndpoint) this.#add(COUNT[ending], 1)
     if (ending === 'failed' && request.call_error_code) this.#addErrors(request.call_error_code, 1)
-    if (request.json && ending !== 'cancelled') {
+    if (request.json && ending !== 'cancelled' && judgesEndpoint) {
       this.#add(COUNT.json_calls, 1)
       if (ending !== 'ok') this.#add(COUNT.failed_json_calls, 1)
     }

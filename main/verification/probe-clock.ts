@@ -1,3 +1,4 @@
+import { activeTime } from '#main/events/clock.ts'
 import type { TimeLimits } from '#main/protocols/watchdog.ts'
 import type { Probe } from './probes.ts'
 
@@ -14,7 +15,7 @@ export class ProbeClock {
   #deadline: number
   #generous = false
 
-  constructor(settings: { loopback: boolean; timeout_ms?: number }, now = (): number => performance.now()) {
+  constructor(settings: { loopback: boolean; timeout_ms?: number }, now = activeTime) {
     this.#perProbe = settings.timeout_ms ?? (settings.loopback ? LOOPBACK_PROBE_MS : undefined)
     this.#now = now
     this.#deadline = now() + OVERALL_MS

@@ -32,7 +32,8 @@ export function retryAfter(headers: HttpHeaders, words: string, now = Date.now()
   const wait = [
     Number(firstOf(headers['retry-after-ms'])),
     Number(header) * 1000,
-    Date.parse(header ?? '') - now,
+    // The endpoint's clock wrote the date, and ours may be wrong.
+    Date.parse(header ?? '') - (Date.parse(firstOf(headers.date) ?? '') || now),
     spans.length > 0 ? spans.reduce((total, span) => total + span) : NaN,
   ].find(Number.isFinite)
   return wait === undefined ? null : Math.max(0, Math.round(wait))
