@@ -87,6 +87,18 @@ describe('a pool', () => {
   })
 })
 
+test.each([
+  [{ no_key: true }, 'key_wanted'],
+  [{ keys: [KEYS[0]], no_key: undefined }, null],
+])('a 401 to a model with %j has the reason %s', async (fields, reason) => {
+  await core.addInService(modelAt(server, CHAT, { name: 'local', ...fields }))
+  server.script({ error: { status: 401 } })
+  expect((await ask('local').catch((error) => error)).toJSON()).toMatchObject({
+    code: 'MODEL_AUTHENTICATION_FAILED',
+    reason,
+  })
+})
+
 describe('a route', () => {
   beforeEach(async () => {
     await inService('first', [KEYS[0]])

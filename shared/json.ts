@@ -1,13 +1,60 @@
 export type JsonObject = Record<string, unknown>
 
+/** The parts of the language's JSON that TypeScript's library does not declare yet. */
+const json = JSON as unknown as {
+  rawJSON(source: string): unknown
+  parse(text: string, reviver: (key: string, value: unknown, context: { source: string }) => unknown): unknown
+}
+
+/** A number whose digits a double would change, such as a 64-bit id. It is written back as it was read. */
+export class ExactNumber {
+  readonly source: string
+
+  constructor(source: string) {
+    this.source = source
+  }
+
+  toJSON(): unknown {
+    return json.rawJSON(this.source)
+  }
+
+  toString(): string {
+    return this.source
+  }
+}
+
+/** A double holds any number that is written in this many characters, unless it overflows. */
+const SAFE_LENGTH = 15
+
+/** The value of a JSON number. */
+export function readNumber(source: string): number | ExactNumber {
+  const value = Number(source)
+  const survives = source.length <= SAFE_LENGTH ? Number.isFinite(value) : String(value) === source
+  return survives ? value : new ExactNumber(source)
+}
+
+/** For a number that is used, such as a temperature, rather than passed on. Other values stay as they are. */
+export function approximate(value: unknown): unknown {
+  return value instanceof ExactNumber ? Number(value.source) : value
+}
+
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber)
 }
 
 /** The parsed value, or undefined where the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** As `parseJson`, but long numbers keep their digits. It is several times slower. */
+export function parseExactJson(text: string): unknown {
+  try {
+    return json.parse(text, (_, value, { source }) => (typeof value === 'number' ? readNumber(source) : value))
   } catch {
     return undefined
   }

@@ -27,6 +27,8 @@ export interface RecordedRequest {
   path: string
   headers: IncomingHttpHeaders
   body: JsonObject
+  /** The body as it was sent. */
+  text: string
   stream: boolean
   /** Why the server turned it down, if it did. Such a request uses no scripted reply. */
   refusal: VendorError | undefined
@@ -67,7 +69,8 @@ export async function startContractServer(options: ContractServerOptions = {}): 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', url: path = '/', headers, socket } = incoming
     const url = new URL(path, 'http://127.0.0.1')
-    const parsed = parseJson(await text(incoming).catch(() => ''))
+    const sent = await text(incoming).catch(() => '')
+    const parsed = parseJson(sent)
     const body = isObject(parsed) ? parsed : {}
     const protocol = protocolOf(url, headers)
     const vendor = VENDORS[protocol]
@@ -83,7 +86,17 @@ export async function startContractServer(options: ContractServerOptions = {}): 
         : { status: 404, message: `Invalid URL (${method} ${url.pathname})` }
 
     const stream = vendor.streams(url, body)
-    const request = { protocol, method, path, headers, body, stream, refusal, closed: closings.get(socket)! }
+    const request = {
+      protocol,
+      method,
+      path,
+      headers,
+      body,
+      text: sent,
+      stream,
+      refusal,
+      closed: closings.get(socket)!,
+    }
     requests.push(request)
     arrivals.emit('request')
     if (vendor.request_id_header) response.setHeader(vendor.request_id_header, `req_${requests.length}`)

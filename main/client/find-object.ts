@@ -1,15 +1,15 @@
-import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
+import { isObject, type JsonObject, parseExactJson } from '#shared/json.ts'
 
 /** More candidates than prose around one object could hold, so that a hostile reply costs little. */
 const MAX_CANDIDATES = 100
 
 /** The JSON object in a reply: all of it, or the longest one inside a fence or prose. */
 export function findObject(text: string): JsonObject | undefined {
-  const whole = parseJson(text)
+  const whole = parseExactJson(text)
   if (whole !== undefined) return isObject(whole) ? whole : undefined
   return outermostBraces(text)
     .sort((a, b) => b.length - a.length)
-    .map(parseJson)
+    .map(parseExactJson)
     .find(isObject)
 }
 

@@ -18,7 +18,7 @@ export function emptinessOf({
 }
 
 const JSON_MODE =
-  /response_?format|json[_ ]?(object|schema|mode)|text\W{1,3}format|output_(config|format)|response_?mime_?type|structured[_ ]output/i
+  /\b(?:response_?(?:format|json_?schema|schema|mime_?type)|json[_ ]?(?:object|schema|mode)|text\W{1,3}format|output_(?:config|format)|structured[_ ]output)/i
 
 export function refusesJsonMode(error: ModelbayError): boolean {
   return error instanceof EndpointError && error.refuses(JSON_MODE)

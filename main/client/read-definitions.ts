@@ -5,7 +5,7 @@ import { object } from '#main/protocols/loose.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
-import { readJsonText } from '#shared/json-text.ts'
+import { readExactJsonText } from '#shared/json-text.ts'
 import { checkTools } from './check-request.ts'
 
 const SCHEMA_FIELDS = ['parameters', 'input_schema', 'inputSchema', 'parametersJsonSchema']
@@ -16,10 +16,10 @@ function refusal(field: string, reason: ErrorReason, params?: Record<string, str
 }
 
 export async function readSchema(text: string): Promise<{ schema: JsonObject; validator: z.ZodType<JsonObject> }> {
-  const schema = readJsonText(text, 'schema')
+  const schema = readExactJsonText(text, 'schema')
   const validate = await compile(schema, 'schema')
   const validator = z.custom<JsonObject>().superRefine((value, context) => {
-    if (validate(value)) return
+    if (validate(withPlainNumbers(value))) return
     for (const { instancePath, message } of validate.errors ?? []) {
       context.addIssue({ code: 'custom', path: instancePath.split('/').slice(1), message })
     }
@@ -29,7 +29,7 @@ export async function readSchema(text: string): Promise<{ schema: JsonObject; va
 
 /** `[{ name, description, parameters }]`, or the same tools as a vendor's request or an MCP server spells them. */
 export async function readTools(text: string): Promise<ToolDefinition[]> {
-  const document = readJsonText(text, 'tools')
+  const document = readExactJsonText(text, 'tools')
   const entries: unknown = isObject(document) ? (document.tools ?? [document]) : document
   if (!Array.isArray(entries)) throw refusal('tools', 'tool_shape', { position: 1 })
   const tools: ToolDefinition[] = []
@@ -66,8 +66,13 @@ async function compile(schema: unknown, field: string, owner = ''): Promise<Vali
     ? (await import('ajv')).Ajv
     : (await import('ajv/dist/2020.js')).Ajv2020
   try {
-    return new Validator({ strict: false, validateFormats: false, logger: false }).compile(rest)
+    return new Validator({ strict: false, validateFormats: false, logger: false }).compile(withPlainNumbers(rest))
   } catch (error) {
     throw refusal(field, 'schema_invalid', { problem: `${owner}${(error as Error).message.slice(0, 200)}` })
   }
+}
+
+/** Ajv knows only the language's own numbers. */
+function withPlainNumbers(value: JsonObject): JsonObject {
+  return JSON.parse(JSON.stringify(value)) as JsonObject
 }

@@ -1,5 +1,6 @@
 import { EndpointError } from '#main/protocols/endpoint-error.ts'
 import { object, string } from '#main/protocols/loose.ts'
+import { isWebPage, MAX_WORDS } from '#main/protocols/reading/classify.ts'
 import type { Face, Failure } from '#main/protocols/serving/face.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
 import type { ModelbayError } from '#shared/errors.ts'
@@ -30,8 +31,21 @@ export function inOwnWords(error: ModelbayError, api_protocol: string): Endpoint
 
 export function failureOf(error: ModelbayError, own?: EndpointError): Failure {
   const { code, message, hint, reason } = error.toJSON()
-  const theirs = string(object(own?.said).message) || own?.debug?.said
-  return { status: statusOf(code), code, message: theirs || (reason === 'bad_request' ? hint : `${message} ${hint}`) }
+  const status = statusOf(code)
+  const theirs = endpointsWords(error)
+  if (own && theirs) return { status, code, message: theirs }
+  if (reason === 'bad_request') return { status, code, message: hint }
+  if (!theirs) return { status, code, message: `${message} ${hint}` }
+  // Our hint for an invalid request is only a guess, which the endpoint's own reason replaces.
+  const ours = code === 'MODEL_INVALID_REQUEST' ? message : `${message} ${hint}`
+  return { status, code, message: `${ours} The endpoint said: ${theirs}` }
+}
+
+/** Already scrubbed. Empty where the endpoint never answered. */
+function endpointsWords(error: ModelbayError): string {
+  if (!(error instanceof EndpointError) || error.said === undefined) return ''
+  const said = string(object(error.said).message) || (error.debug?.said ?? '')
+  return (isWebPage(said) ? said.replaceAll(/(?:<[^<>]*>?|\s)+/g, ' ').trim() : said).slice(0, MAX_WORDS)
 }
 
 /** The client's envelope, with the endpoint's own fields in it where its words are kept. */

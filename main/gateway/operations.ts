@@ -4,13 +4,15 @@ import { countTokens } from '#main/protocols/count-tokens.ts'
 import { encodeRequest } from '#main/protocols/generate.ts'
 import { latestIssuer } from '#main/protocols/sending/issuer.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
+import type { Asked } from '#main/protocols/serving/face.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 import { estimateTokens } from './estimate-tokens.ts'
 import { lineupFor } from './lineup.ts'
 import { bodyToPassOn, passOn } from './pass-on.ts'
-import { readForTranslation, translate } from './translate.ts'
+import { readForTranslation, restoreHistory, translate } from './translate.ts'
+import { Tuning } from './tuning.ts'
 import type { Services, Visit } from './visit.ts'
 
 const COUNT_MS = 10_000
@@ -18,20 +20,30 @@ const COUNT_MS = 10_000
 /** Each member of a route is served in its own way, so one request may be passed on and then translated. */
 export async function generate(services: Services, visit: Visit): Promise<void> {
   const { dispatcher, signatures } = services
-  const { target, lineup } = await lineupFor(dispatcher, visit, 'chat')
+  const { target, lineup: all } = await lineupFor(dispatcher, visit, 'chat')
   const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
     api_protocol === visit.api_protocol && !options.text_tool_calls
-  const [first] = lineup
-  let asked = first && !isPassedOn(first) ? await readForTranslation(services, visit) : undefined
+  let lineup = all
+  let asked: Asked | undefined
+  try {
+    if (!all.every(isPassedOn)) asked = await restoreHistory(services, visit, readForTranslation(visit))
+  } catch (error) {
+    // What cannot be translated may still go to the members of the client's own protocol.
+    lineup = all.filter(isPassedOn)
+    if (lineup.length === 0) throw error
+  }
+  const tuning = new Tuning(services.lessons)
   const pooled = lineup.some(({ key_count }) => key_count > 1)
   const lastIssuer = (): string | undefined =>
-    asked ? latestIssuer(asked.request.messages) : signatures.latestIssuerIn(visit.body)
+    asked && lineup[0] && !isPassedOn(lineup[0])
+      ? latestIssuer(asked.request.messages)
+      : signatures.latestIssuerIn(visit.body)
   const issuer = pooled ? lastIssuer() : undefined
   await dispatcher.call(target, lineup, { signal: visit.signal, once: true, issuer }, async (call) => {
-    const { error } = await call.send(async (line) =>
-      isPassedOn(line.snapshot)
-        ? passOn(services, visit, line)
-        : translate(services, visit, (asked ??= await readForTranslation(services, visit)), line),
+    const { error } = await call.send((line) =>
+      asked && !isPassedOn(line.snapshot)
+        ? translate(services, visit, asked, tuning, line)
+        : passOn(services, visit, line),
     )
     if (error) throw error
   })
@@ -51,7 +63,9 @@ export async function count(services: Services, outer: Visit): Promise<void> {
     const body =
       snapshot.api_protocol === visit.api_protocol
         ? bodyToPassOn(services, visit, snapshot, endpoint)
-        : encodeRequest(endpoint, (await readForTranslation(services, visit)).request, { stream: false })
+        : encodeRequest(endpoint, (await restoreHistory(services, visit, visit.face.read(visit.body))).request, {
+            stream: false,
+          })
     const limits = { connect_ms: CONNECT_MS, silence_ms: COUNT_MS, total_ms: COUNT_MS }
     // Many compatible servers lack this path, and an agent is better off with an estimate than with an error.
     counted = await countTokens(endpoint, body, { limits, signal: visit.signal }).catch(() => undefined)

@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import { Timeout } from '#main/events/clock.ts'
 import type { Failure } from '#main/protocols/serving/face.ts'
 
 /** After the first token, writes are joined to about one for each frame of a screen. */
@@ -7,6 +8,8 @@ const WRITE_GAP_MS = 16
 /** How long headers wait after the endpoint's own, since a refusal often hides in a stream's first event. */
 const TICK_MS = 500
 const KEEP_ALIVE_MS = 5000
+/** A client that reads nothing for so long is cut off, or it would hold its slot and its upstream request for ever. */
+const STALL_MS = 120_000
 
 const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
 
@@ -33,6 +36,7 @@ export class Outlet {
     this.#stopTimers()
     const head = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers }
     this.#response.writeHead(status, head).end(body)
+    this.#awaitLastBytes()
   }
 
   /** The endpoint has accepted the request, so headers may follow, and keep-alives after them. */
@@ -53,12 +57,13 @@ export class Outlet {
       if (wait <= 0 || isPlenty) this.#flush()
       else this.#gap ??= setTimeout(() => this.#flush(), wait)
     }
-    return this.#response.writableNeedDrain ? this.#drained() : undefined
+    return this.#response.writableNeedDrain ? this.#awaitClient('drain') : undefined
   }
 
   end(text = ''): void {
     this.#stopTimers()
     this.#open().end(this.#pending + text)
+    this.#awaitLastBytes()
   }
 
   /** Ends a stream that has begun with its protocol's error event. False where a status can still be sent instead. */
@@ -90,13 +95,19 @@ export class Outlet {
     return this.#response.headersSent ? this.#response : this.#response.writeHead(200, STREAM_HEADERS)
   }
 
-  #drained(): Promise<void> {
+  #awaitLastBytes(): void {
+    if (this.#response.writableLength > 0 && !this.#response.destroyed) void this.#awaitClient('finish')
+  }
+
+  #awaitClient(event: 'drain' | 'finish'): Promise<void> {
     return new Promise((resolve) => {
+      const stall = new Timeout(STALL_MS, () => this.#response.destroy())
       const done = (): void => {
-        this.#response.off('drain', done).off('close', done)
+        stall.cancel()
+        this.#response.off(event, done).off('close', done)
         resolve()
       }
-      this.#response.on('drain', done).on('close', done)
+      this.#response.on(event, done).on('close', done)
     })
   }
 

@@ -4,31 +4,39 @@ import { parseBounded } from '#main/protocols/reading/bounded-json.ts'
 import { badRequest } from '#main/protocols/serving/bad-request.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
+import type { BodyShare } from './body-budget.ts'
 
 const MAX_BODY_BYTES = 32 * 2 ** 20
 
-export async function readJsonBody(request: IncomingMessage): Promise<JsonObject> {
-  const text = (await readBytes(request)).toString()
+export async function readJsonBody(request: IncomingMessage, share: BodyShare): Promise<JsonObject> {
+  const bytes = await readBytes(request, share)
   let body: unknown
   try {
-    body = parseBounded(text)
-  } catch {
-    throw badRequest('The body is nested too deeply, or has too many parts.')
+    body = parseBounded(bytes.toString(), { admit: (values) => share.hold(bytes.length, values) })
+  } catch (error) {
+    const isExcessive = error instanceof ModelbayError && error.code === 'MODEL_INVALID_RESPONSE'
+    throw isExcessive ? badRequest('The body is nested too deeply, or has too many parts.') : error
   }
   if (!isObject(body)) throw badRequest('The body is not a JSON object.')
   return body
 }
 
 /** After a refusal the rest is discarded rather than cut off, so that the client gets to read why. */
-function readBytes(request: IncomingMessage): Promise<Buffer> {
+function readBytes(request: IncomingMessage, share: BodyShare): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const { 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers
-    if (Number(length) > MAX_BODY_BYTES) throw new ModelbayError('GATEWAY_BODY_TOO_LARGE')
+    const hold = (size: number): void => {
+      if (size > MAX_BODY_BYTES) throw new ModelbayError('GATEWAY_BODY_TOO_LARGE')
+      share.hold(size)
+    }
+    // The client may have hung up while its token was being checked, and then no event would ever come.
+    if (request.destroyed) throw new ModelbayError('MODEL_CANCELLED')
+    hold(Number(length ?? 0))
     const decoder = decoderFor(encoding)
     if (!decoder && encoding !== 'identity') throw badRequest('The Content-Encoding must be gzip, deflate, br or zstd.')
     const chunks: Buffer[] = []
     let size = 0
-    const refuse = (error: ModelbayError): void => {
+    const refuse = (error: unknown): void => {
       chunks.length = 0
       request.unpipe().removeAllListeners('data').resume()
       decoder?.destroy()
@@ -36,12 +44,19 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
     }
     const source = decoder ? request.pipe(decoder) : request
     source.on('data', (chunk: Buffer) => {
-      size += chunk.length
-      if (size > MAX_BODY_BYTES) refuse(new ModelbayError('GATEWAY_BODY_TOO_LARGE'))
-      else chunks.push(chunk)
+      try {
+        hold((size += chunk.length))
+        chunks.push(chunk)
+      } catch (error) {
+        refuse(error)
+      }
     })
-    source.on('end', () => resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)))
+    // The listeners live as long as the request, so they must not keep the chunks.
+    source.on('end', () => {
+      const all = chunks.splice(0)
+      resolve(all.length === 1 && all[0] ? all[0] : Buffer.concat(all))
+    })
     decoder?.on('error', () => refuse(badRequest('The body cannot be decompressed.')))
-    request.on('error', () => refuse(new ModelbayError('MODEL_CANCELLED')))
+    request.on('close', () => request.readableEnded || refuse(new ModelbayError('MODEL_CANCELLED')))
   })
 }

@@ -5,6 +5,7 @@ import { badRequest } from '#main/protocols/serving/bad-request.ts'
 import type { Face, FaceRoute } from '#main/protocols/serving/face.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { isFromThisMachine, offeredTokens } from './access.ts'
+import { BodyBudget, type BodyShare } from './body-budget.ts'
 import { envelopeOf, failureOf, inOwnWords } from './failure.ts'
 import { count, embed, generate } from './operations.ts'
 import { Outlet } from './outlet.ts'
@@ -32,7 +33,9 @@ export interface ReceptionParts {
 /** Lets a request in or turns it away, and words every failure in its client's protocol. */
 export class Reception {
   readonly #parts: ReceptionParts
-  #underWay = 0
+  /** The secret that each request under way was let in with. */
+  readonly #underWay = new Map<ServerResponse, string>()
+  readonly #budget = new BodyBudget()
 
   constructor(parts: ReceptionParts) {
     this.#parts = parts
@@ -44,18 +47,25 @@ export class Reception {
     const outlet = new Outlet(response)
     try {
       if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
-      const grant = await this.#admit(request)
+      const { grant, secret } = await this.#admit(request)
       if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
-      if (this.#underWay >= MAX_CALLS_AT_ONCE) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
-      this.#underWay++
+      if (this.#underWay.size >= MAX_CALLS_AT_ONCE) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
+      this.#underWay.set(response, secret)
+      const share = this.#budget.open()
       try {
-        await this.#serve(request, outlet, door, route, grant)
+        await this.#serve(request, outlet, door, route, grant, share)
       } finally {
-        this.#underWay--
+        share.release()
+        this.#underWay.delete(response)
       }
     } catch (thrown) {
       this.#refuse(asModelbayError(thrown), door, outlet)
     }
+  }
+
+  /** Hangs up on the requests whose tokens are no longer good, whichever process revoked them. */
+  async cutOffRevoked(): Promise<void> {
+    for (const [response, secret] of this.#underWay) if (!(await this.#parts.authenticate(secret))) response.destroy()
   }
 
   #find({ method = '', url = '', headers }: IncomingMessage): { door: Door; route?: FaceRoute } {
@@ -71,10 +81,10 @@ export class Reception {
     }
   }
 
-  async #admit({ headers }: IncomingMessage): Promise<Grant> {
+  async #admit({ headers }: IncomingMessage): Promise<{ grant: Grant; secret: string }> {
     for (const secret of offeredTokens(headers)) {
       const grant = await this.#parts.authenticate(secret)
-      if (grant) return grant
+      if (grant) return { grant, secret }
     }
     throw new ModelbayError('GATEWAY_TOKEN_INVALID')
   }
@@ -85,11 +95,12 @@ export class Reception {
     { api_protocol, face }: Door,
     route: FaceRoute,
     grant: Grant,
+    share: BodyShare,
   ): Promise<void> {
     if (route.operation === 'models') {
       return outlet.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
     }
-    const body = await readJsonBody(request)
+    const body = await readJsonBody(request, share)
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')

@@ -12,10 +12,11 @@ import type { Vault } from '#main/secrets/vault.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type Door, Reception, type ReceptionParts } from './reception.ts'
 import { Signatures } from './signatures.ts'
-import { RefusedTuning } from './tuning.ts'
+import { Lessons } from './tuning.ts'
 
 /** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
 const KEEP_ALIVE_MS = 120_000
+const REVOCATION_CHECK_MS = 250
 
 export interface GatewayParts extends Pick<ReceptionParts, 'authenticate'> {
   dispatcher: Dispatcher
@@ -41,7 +42,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
   const continuity = new Continuity(parts)
   const reception = new Reception({
     doors: doors as [Door, ...Door[]],
-    services: { dispatcher, endpoints, continuity, signatures: new Signatures(), refused: new RefusedTuning() },
+    services: { dispatcher, endpoints, continuity, signatures: new Signatures(), lessons: new Lessons() },
     log,
     authenticate: (secret) => parts.authenticate(secret),
     async namesInService(workspace) {
@@ -59,9 +60,12 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     underWay.add(work)
   })
   const url = await listenOnLoopback(server, port)
+  // A store that cannot be read just now revokes nothing.
+  const revocations = setInterval(() => void reception.cutOffRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
   return {
     url,
     async close() {
+      clearInterval(revocations)
       server.close().closeAllConnections()
       await Promise.all([once(server, 'close'), ...underWay])
       continuity.close()

@@ -2,15 +2,29 @@
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Line, Tried } from '#main/client/model-call.ts'
 import { generate } from '#main/protocols/generate.ts'
+import { badRequest } from '#main/protocols/serving/bad-request.ts'
 import type { Asked, StreamWriter } from '#main/protocols/serving/face.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
 import type { Dialect, Outlet } from './outlet.ts'
+import type { Tuning } from './tuning.ts'
 import type { Services, Visit } from './visit.ts'
 
-/** The visit's request in the neutral format, with the reasoning and ids that its client could not carry. */
-export async function readForTranslation({ continuity }: Services, { face, body, grant }: Visit): Promise<Asked> {
+/** The visit's request in the neutral format. Throws where another protocol could not answer it truthfully. */
+export function readForTranslation({ face, body }: Visit): Asked {
   const asked = face.read(body)
   checkRequest(asked.request)
+  const hostedTools = asked.hosted_tools.slice(0, 5)
+  // Asked to search and given no tool, a model answers from memory, and the client presents that as the results.
+  if (hostedTools.length > 0 && !asked.request.tools?.length) {
+    throw badRequest(
+      `The request's only tools (${hostedTools.join(', ')}) are run by their own vendor, and this model speaks another protocol. Use a model of the client's protocol for them.`,
+    )
+  }
+  return asked
+}
+
+/** Puts back the reasoning and ids that the client could not carry. */
+export async function restoreHistory({ continuity }: Services, { grant }: Visit, asked: Asked): Promise<Asked> {
   asked.request.messages = await continuity.restore(grant.workspace, asked.request.messages)
   return asked
 }
@@ -19,11 +33,12 @@ export async function translate(
   services: Services,
   visit: Visit,
   asked: Asked,
+  tuning: Tuning,
   { snapshot, endpoint, supervision, isLast }: Line,
 ): Promise<Tried> {
-  const { continuity, refused } = services
+  const { continuity } = services
   const { outlet, stream, grant } = visit
-  const tuned = refused.tune(asked.request, snapshot, endpoint.protocol)
+  const tuned = tuning.apply(asked.request, snapshot, endpoint.protocol)
   if (supervision.trace) supervision.trace.adjusted = [...asked.dropped, ...tuned.adjusted]
   const ids = new Map<string, string>()
   const forClient = (block: AssistantBlock): AssistantBlock => {
@@ -44,7 +59,8 @@ export async function translate(
     backpressure: relay && (() => relay.release()),
   })
   relay?.writeDelta()
-  if (error) return { error, delivered: relay?.delivered, adapted: refused.learn(error, tuned, snapshot) }
+  if (error) return { error, delivered: relay?.delivered, adapted: tuning.adaptTo(error, tuned) }
+  tuning.succeeded()
 
   const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
   const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)

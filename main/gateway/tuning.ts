@@ -1,30 +1,37 @@
 // Agents send tuning that nobody chose, and the next vendor may refuse it.
+import { hash } from 'node:crypto'
+import QuickLRU from 'quick-lru'
 import { refusesJsonMode } from '#main/client/judge-reply.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
+import { reasoningBudget, tokenLimit } from '#main/protocols/reasoning-budget.ts'
 import { AGENT_ANSWER_TOKENS } from '#main/protocols/serving/tuning.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
+import { limitNamedIn } from './named-limit.ts'
 
 const DROPPABLE = [
-  ['temperature', /temperature/i],
-  ['top_p', /top_?p\b/i],
-  ['top_k', /top_?k\b/i],
-  ['reasoning_effort', /reasoning(?!_content)|effort|thinking(?![^\n]*(block|signature))|budget/i],
+  ['temperature', /\btemperature\b|温度/i],
+  ['top_p', /\btop_?p\b/i],
+  ['top_k', /\btop_?k\b/i],
+  ['reasoning_effort', /reasoning(?!_content)|effort|thinking(?![^\n]{0,300}(block|signature))|budget/i],
 ] as const
-
-const NAMES_THE_LIMIT = /max_?(\w+_?)?tokens|output tokens/i
-
-/** Smaller numbers in a refusal are statuses and the bottoms of ranges. */
-const LOWEST_NAMED_LIMIT = 512
 
 type Droppable = (typeof DROPPABLE)[number][0]
 
-interface Lessons {
-  refused: Set<string>
+/** What had to change for a model to take a request. */
+interface Changes {
+  dropped?: Droppable[]
   limit?: number
   json_by_prompt?: boolean
+}
+
+/** The changes that have worked, by model and tuning, for as long as this process runs. */
+export class Lessons extends QuickLRU<string, Changes> {
+  constructor() {
+    super({ maxSize: 1000 })
+  }
 }
 
 export interface Tuned {
@@ -35,65 +42,81 @@ export interface Tuned {
   adjusted: string[]
 }
 
-/** What each model has refused, for as long as this process runs and its configuration stays. */
-export class RefusedTuning {
-  readonly #lessons = new Map<string, Lessons>()
+/** One call's attempts to find tuning that its model takes. Nothing is kept for other calls until one has succeeded. */
+export class Tuning {
+  readonly #lessons: Lessons
+  #subject: { asked: ModelRequest; snapshot: ModelSnapshot } | undefined
+  #changes: Changes = {}
+  /** The last refusal. Where it comes again, the change that answered it was beside the point. */
+  #lastSaid: string | undefined
+  #isTeachable = true
+  /** A limit that suits this call's prompt alone. */
+  #ownLimit: number | undefined
+
+  constructor(lessons: Lessons) {
+    this.#lessons = lessons
+  }
 
   /** The client's tuning over the model's, within the protocol's range, the model's limit and what has been learned. */
-  tune(asked: ModelRequest, snapshot: ModelSnapshot, protocol: Protocol): Tuned {
-    const lessons = this.#lessons.size > 0 ? this.#lessons.get(keyOf(snapshot)) : undefined
+  apply(asked: ModelRequest, snapshot: ModelSnapshot, protocol: Protocol): Tuned {
+    if (this.#subject?.snapshot !== snapshot) {
+      this.#subject = { asked, snapshot }
+      this.#changes = (this.#lessons.size > 0 && this.#lessons.get(keyOf(asked, snapshot))) || {}
+      this.#lastSaid = this.#ownLimit = undefined
+      this.#isTeachable = true
+    }
+    const { dropped = [], json_by_prompt } = this.#changes
+    const cap = this.#ownLimit ?? this.#changes.limit
     const temperature = asked.temperature ?? snapshot.temperature ?? undefined
     const wanted = Math.min(asked.max_output_tokens ?? Infinity, snapshot.max_output_tokens ?? Infinity)
     const usual = protocol.needs_token_limit ? AGENT_ANSWER_TOKENS : undefined
-    const isCapped = lessons?.limit !== undefined && (wanted < Infinity ? lessons.limit < wanted : usual !== undefined)
-    const limit = isCapped ? lessons.limit : wanted
+    const isCapped = cap !== undefined && (wanted < Infinity ? cap < wanted : usual !== undefined)
+    const limit = isCapped ? cap : wanted
     const request = {
       ...asked,
       temperature: temperature && Math.min(temperature, protocol.max_temperature),
       max_output_tokens: limit === Infinity ? undefined : limit,
       cache: Boolean(asked.tools?.length),
     }
-    const adjusted: string[] = isCapped ? ['max_output_tokens'] : []
-    for (const [field] of DROPPABLE) {
-      if (request[field] === undefined || !lessons?.refused.has(lessonOf(field, request))) continue
-      adjusted.push(field)
-      request[field] = undefined
-    }
-    return { request, answer_tokens: usual, json_by_prompt: lessons?.json_by_prompt, adjusted }
+    for (const field of dropped) request[field] = undefined
+    const adjusted = [...(isCapped ? ['max_output_tokens'] : []), ...dropped, ...(json_by_prompt ? ['json_mode'] : [])]
+    return { request, answer_tokens: usual, json_by_prompt, adjusted }
   }
 
-  /** Whether the refusal has taught something that makes sending again worthwhile. */
-  learn(error: ModelbayError, { request, answer_tokens, json_by_prompt }: Tuned, snapshot: ModelSnapshot): boolean {
+  /** Whether the refusal suggests a change that makes sending again worthwhile. */
+  adaptTo(error: ModelbayError, { request, answer_tokens, json_by_prompt }: Tuned): boolean {
     if (error.code !== 'MODEL_INVALID_REQUEST') return false
     const said = debugRecordOf(error)?.said ?? ''
-    const lessons = this.#lessons.get(keyOf(snapshot)) ?? { refused: new Set() }
-    const refused = DROPPABLE.find(([field, named]) => request[field] !== undefined && named.test(said))
-    // A reasoning budget comes on top of the usual room, so the limit that was sent may be higher than that.
-    const limit = limitNamedIn(said, request.max_output_tokens ?? (answer_tokens ? Infinity : 0))
-    if (request.json && !json_by_prompt && refusesJsonMode(error)) lessons.json_by_prompt = true
-    else if (limit) lessons.limit = limit
-    else if (refused) lessons.refused.add(lessonOf(refused[0], request))
+    if (said === this.#lastSaid) this.#isTeachable = false
+    const before = this.#changes
+    const [refused] = DROPPABLE.find(([field, named]) => request[field] !== undefined && named.test(said)) ?? []
+    // A reasoning budget comes on top of the usual room.
+    const usual =
+      answer_tokens &&
+      tokenLimit(
+        { request, answer_tokens },
+        reasoningBudget({ request, options: this.#subject?.snapshot.options ?? {} }),
+      )
+    const named = limitNamedIn(said, request.max_output_tokens ?? usual ?? 0)
+
+    if (request.json && !json_by_prompt && refusesJsonMode(error)) this.#changes = { ...before, json_by_prompt: true }
+    else if (named?.dependsOnPrompt) this.#ownLimit = named.limit
+    else if (named) this.#changes = { ...before, limit: named.limit }
+    else if (refused) this.#changes = { ...before, dropped: [...(before.dropped ?? []), refused] }
     else return false
-    this.#lessons.set(keyOf(snapshot), lessons)
+    this.#lastSaid = said
     return true
+  }
+
+  succeeded(): void {
+    if (!this.#subject || this.#lastSaid === undefined || !this.#isTeachable) return
+    this.#lessons.set(keyOf(this.#subject.asked, this.#subject.snapshot), this.#changes)
   }
 }
 
-/** A model that refuses one effort, such as `none`, often takes the others. */
-function lessonOf(field: Droppable, request: ModelRequest): string {
-  return field === 'reasoning_effort' ? `${field} ${request[field]}` : field
-}
-
-function keyOf({ id, security_revision }: ModelSnapshot): string {
-  return `${id} ${security_revision}`
-}
-
-function limitNamedIn(said: string, sent: number): number | undefined {
-  if (!NAMES_THE_LIMIT.test(said) || /budget/i.test(said)) return undefined
-  // Digits inside a model's name or a request's id are no limit.
-  const numbers = [...said.matchAll(/(?<![\w.-])\d{1,3}(?:,\d{3})+(?![\w-])|(?<![\w.-])\d+(?![\w-])/g)].map(
-    ([digits]) => Number(digits.replaceAll(',', '')),
-  )
-  const named = Math.min(...numbers.filter((number) => number >= LOWEST_NAMED_LIMIT && number < sent))
-  return named === Infinity ? undefined : named - Number(/exclusive/i.test(said))
+/** A refusal may be of one value, or of a combination, so a lesson holds only for requests that are tuned alike. */
+function keyOf(asked: ModelRequest, { id, security_revision, temperature }: ModelSnapshot): string {
+  const { top_p, top_k, reasoning_effort, tools, tool_choice, json } = asked
+  const tuning = [asked.temperature ?? temperature, top_p, top_k, reasoning_effort, Boolean(tools), tool_choice, json]
+  return hash('sha256', JSON.stringify([id, security_revision, ...tuning]), 'base64')
 }

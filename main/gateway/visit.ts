@@ -7,7 +7,7 @@ import type { Continuity } from './continuity/continuity.ts'
 import type { Outlet } from './outlet.ts'
 import type { Signatures } from './signatures.ts'
 import type { Grant } from './tokens.ts'
-import type { RefusedTuning } from './tuning.ts'
+import type { Lessons } from './tuning.ts'
 
 /** What lasts as long as the server. */
 export interface Services {
@@ -15,7 +15,7 @@ export interface Services {
   endpoints: Endpoints
   continuity: Continuity
   signatures: Signatures
-  refused: RefusedTuning
+  lessons: Lessons
 }
 
 /** One request from a client that has been let in. */

@@ -44,3 +44,11 @@ test('the log keeps two files of bounded size', async () => {
   expect(readdirSync(home)).toEqual([LOG_FILE, `${LOG_FILE}.1`])
   for (const file of readdirSync(home)) expect(statSync(join(home, file)).size).toBeLessThan(MAX_LOG_BYTES * 1.2)
 })
+
+// Work that grows with the square of these would not end within the runner's limit.
+test.each(['eyJ-', 'http://', 'https://a', 'sk-', 'Bearer ', 'token=', 'ab*', 'a-'])(
+  '4 MB of %j is scrubbed in linear time',
+  (unit) => {
+    expect(scrub(`${unit.repeat(4_000_000 / unit.length)} sk-abcdefghijklmnopqrstuvwxyz`)).toMatch(/\[hidden\]$/)
+  },
+)

@@ -31,7 +31,9 @@ export const BUILT_IN: Record<Setup['built_in_tools'][number], RunnableTool> = {
     safe: true,
     async run({ expression }) {
       if (typeof expression !== 'string') throw new Error('"expression" must be a string.')
-      return String(calculate(expression))
+      const result = calculate(expression)
+      // Written in full, a rounded result would pass for an exact one.
+      return Math.abs(result) > Number.MAX_SAFE_INTEGER ? `about ${result.toExponential()}` : String(result)
     },
   },
 }

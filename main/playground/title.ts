@@ -6,7 +6,7 @@ import type { Answer, Turn } from '#shared/playground.ts'
 const TITLE_LENGTH = 60
 const EXCERPT_LENGTH = 1000
 const TITLE_MS = 60_000
-const WRAPPING = /^[\s#*_`"'“‘「《]+|[\s*_`"'”’」》.。]+$/g
+const WRAPPING = /^[\s#*_`"'“‘「《]+|(?<![\s*_`"'”’」》.。])[\s*_`"'”’」》.。]+$/g
 
 export const TITLE_TASK =
   'Write a title of at most six words for this conversation, in its language. Reply with the title alone.'

@@ -31,6 +31,10 @@ export class Endpoint {
     this.#secrets = secretsOf(address, authority)
   }
 
+  get hasCredentials(): boolean {
+    return this.#authority.key !== undefined || Object.keys(this.#authority.headers).length > 0
+  }
+
   /** What must never be shown or stored. */
   get secrets(): readonly string[] {
     return this.#secrets

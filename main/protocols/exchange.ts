@@ -59,7 +59,7 @@ export async function exchange(
     await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {
-    throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, reply)
+    throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, body, reply)
   } finally {
     watchdog.stop()
     trace.ended_at = performance.now()
@@ -68,18 +68,26 @@ export async function exchange(
   }
 }
 
-function explain(thrown: unknown, endpoint: Endpoint, request: string, reply: HttpReply | undefined): EndpointError {
+function explain(
+  thrown: unknown,
+  endpoint: Endpoint,
+  request: string,
+  body: Outgoing['body'],
+  reply: HttpReply | undefined,
+): EndpointError {
   const complaint = thrown instanceof Complaint ? thrown : undefined
   const error =
     complaint && reply
-      ? (complaint.verdict ?? classify(complaint.said, reply.status, reply.headers))
+      ? (complaint.verdict ??
+        classify(complaint.said, reply.status, reply.headers, typeof body === 'string' ? body : JSON.stringify(body)))
       : asModelbayError(thrown)
   const said = complaint ? wordsOf(complaint.said) : error.cause instanceof Error ? error.cause.message : ''
+  const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials
   const content_type = reply?.headers['content-type']?.toString()
   const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
   return new EndpointError(
     error.code,
-    { ...error.details, api_protocol: endpoint.protocol.id, request_id },
+    { ...error.details, ...(wantsKey && { reason: 'key_wanted' }), api_protocol: endpoint.protocol.id, request_id },
     {
       request: scrub(request, endpoint.secrets),
       status: reply?.status ?? null,

@@ -14,7 +14,7 @@ export async function fetchDocument<Value>(
   let text = ''
   let value: Value | undefined
   const end = (broken: boolean): void => {
-    const document = readDocument(text.trim(), broken)
+    const document = readDocument(text.trim(), broken, { approximate: true })
     const error = isObject(document) && errorIn(document)
     if (error) throw new Complaint(error)
     value = read(document)

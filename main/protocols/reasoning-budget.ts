@@ -1,4 +1,5 @@
 import type { ReasoningEffort } from '#shared/neutral.ts'
+import type { CommonOptions } from './common-options.ts'
 import type { Call } from './protocol.ts'
 
 const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
@@ -11,7 +12,7 @@ const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
   max: 32_768,
 }
 
-type BudgetedCall = Call<{ reasoning_budget?: number }>
+type BudgetedCall = Pick<Call<CommonOptions & { reasoning_budget?: number }>, 'request' | 'options'>
 
 /** The tokens to spend on reasoning, or undefined to leave that to the model. An explicit limit caps it at half. */
 export function reasoningBudget({ request, options }: BudgetedCall): number | undefined {
@@ -22,7 +23,10 @@ export function reasoningBudget({ request, options }: BudgetedCall): number | un
 }
 
 /** The token limit to send: the request's own, or room for the answer on top of the reasoning. */
-export function tokenLimit({ request, answer_tokens }: Call<object>, budget = 0): number | undefined {
+export function tokenLimit(
+  { request, answer_tokens }: Pick<Call, 'request' | 'answer_tokens'>,
+  budget = 0,
+): number | undefined {
   return request.max_output_tokens ?? (answer_tokens === undefined ? undefined : answer_tokens + budget)
 }
 

@@ -11,7 +11,7 @@ export function requestUrl(protocol: Protocol, address: Address, operation: Oper
   // Gemini names its method after a colon, and an own path has to serve both methods.
   const method = /:\w+$/.exec(usual)?.[0]
   const path = own && method ? own.replace(/:\w+$/, '') + method : (own ?? usual)
-  url.pathname = url.pathname.replace(/\/+$/, '') + path
+  url.pathname = url.pathname.replace(/(?<!\/)\/+$/, '') + path
   if (query) url.search += `${url.search ? '&' : ''}${query}`
   return url
 }

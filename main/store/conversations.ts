@@ -1,4 +1,5 @@
 import { ModelbayError } from '#shared/errors.ts'
+import { parseExactJson } from '#shared/json.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
 import type { Answer, Conversation, ConversationSummary, Setup, Turn } from '#shared/playground.ts'
 import type { Db } from './schema.ts'
@@ -36,7 +37,7 @@ export async function readConversation(db: Db, key: ConversationKey): Promise<Co
       id,
       text,
       images: JSON.parse(images_json) as ImageBlock[],
-      answers: (byTurn.get(id) ?? []).map(({ answer_json }) => JSON.parse(answer_json) as Answer),
+      answers: (byTurn.get(id) ?? []).map(({ answer_json }) => parseExactJson(answer_json) as Answer),
     })),
   }
 }

@@ -25,6 +25,8 @@ interface Server extends AsyncDisposable {
   origin: string
   /** The CPU time of all its threads since the last lap, so work put off until after a turn is counted too. */
   lapCpuMs: () => number
+  /** The most that it has had resident. */
+  peakMemoryMb: () => number
 }
 
 export interface Contender extends Server {
@@ -92,7 +94,9 @@ async function startServer(
     counted = cpuMsOf(child)
     return counted - before
   }
-  return { origin: `http://127.0.0.1:${port}`, lapCpuMs, [Symbol.asyncDispose]: stop }
+  const peakMemoryMb = (): number =>
+    (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
+  return { origin: `http://127.0.0.1:${port}`, lapCpuMs, peakMemoryMb, [Symbol.asyncDispose]: stop }
 }
 
 async function modelbay({ endpoint, workloads, env, node_flags }: Setting): Promise<Contender> {

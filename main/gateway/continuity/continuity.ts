@@ -2,6 +2,7 @@ import type { Logger } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import { KeptTurns, type SealedTurn } from '#main/store/kept-turns.ts'
+import { parseExactJson } from '#shared/json.ts'
 import type { AssistantBlock, Message } from '#shared/neutral.ts'
 import { isMinted, mintId, shortenIds } from './call-ids.ts'
 import { type KeptTurn, restoreHistory, turnToKeep } from './kept-turn.ts'
@@ -101,7 +102,7 @@ export class Continuity {
       if (kept.has(id)) continue
       try {
         const text = await this.#vault.openText(sealed)
-        const turn = JSON.parse(text) as KeptTurn
+        const turn = parseExactJson(text) as KeptTurn
         this.#hold(workspace, turn, text.length, expires_at)
         for (const sibling of turn.minted) kept.set(sibling, turn)
       } catch (cause) {

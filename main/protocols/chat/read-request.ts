@@ -50,10 +50,11 @@ const MESSAGE_FIELDS = new Set(['role', 'content', 'refusal', 'tool_calls', 'too
 const PART_FIELDS = new Set(['type', 'text', 'refusal', 'image_url'])
 const ROLES = ['user', 'assistant', 'tool', 'system', 'developer'] as const
 
-export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'> {
+export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped' | 'hosted_tools'> {
   refuseWhatCannotBeCarried(body)
   const dropped = new Dropped()
   dropped.unknown(body, FIELDS)
+  if (body.web_search_options) dropped.hostedTool('web_search_options')
   const { system, messages } = readMessages(asObjects(body.messages, 'messages'), dropped)
   const format = optional(asObject, body.response_format, 'response_format')
   const request: ModelRequest = {
@@ -68,7 +69,7 @@ export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'
     stop: typeof body.stop === 'string' ? [body.stop] : optional(asStrings, body.stop, 'stop'),
     json: format && readJsonMode(format.type, format.json_schema, 'response_format', dropped),
   }
-  return { request, dropped: [...dropped] }
+  return { request, ...dropped.report }
 }
 
 function refuseWhatCannotBeCarried(body: JsonObject): void {

@@ -27,7 +27,7 @@ export const face: Face<GeminiOptions> = {
     const { request, shows_thoughts } = readRequest(body, dropped)
     return {
       request,
-      dropped: [...dropped],
+      ...dropped.report,
       reply: (reply, model) => writeReply(reply, model, shows_thoughts),
       stream: (model) => createStream(model, shows_thoughts),
     }

@@ -3,7 +3,7 @@ import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDe
 import { object } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
-import type { Dropped } from '../serving/dropped.ts'
+import { type Dropped, unknownFields } from '../serving/dropped.ts'
 import {
   asBoolean,
   asCount,
@@ -110,7 +110,7 @@ function readToolUse(body: JsonObject, dropped: Dropped): Pick<ModelRequest, 'to
 }
 
 function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
-  dropped.unknown(tool, TOOL_FIELDS, 'tools.')
+  for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.hostedTool(name)
   return listOf(camelCased(tool).functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
     const declared = camelCased(sent)
     dropped.unknown(sent, FUNCTION_FIELDS, 'functionDeclarations.')

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '#shared/json.ts'
+import { isObject, type JsonObject, readNumber } from '#shared/json.ts'
 import { camelCase } from './spelling.ts'
 
 const SUBSCHEMAS = new Set(['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf', 'allOf', 'not'])
@@ -14,7 +14,7 @@ export function readSchema(schema: JsonObject): JsonObject {
     const value = schema[key]
     if (name === 'type') read.type = readType(value)
     else if (SUBSCHEMAS.has(name)) read[name] = readInner(value)
-    else if (COUNTS.has(name)) read[name] = Number(value)
+    else if (COUNTS.has(name)) read[name] = asNumeral(value)
     else if (NAMED_SUBSCHEMAS.has(name) && isObject(value))
       read[name] = Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, readInner(inner)]))
     else if (name !== 'propertyOrdering' && name !== 'nullable' && key !== '__proto__') read[key] = value
@@ -31,7 +31,7 @@ function readInner(value: unknown): unknown {
 }
 
 function asNumeral(value: unknown): unknown {
-  return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value
+  return typeof value === 'string' && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value) ? readNumber(value) : value
 }
 
 function readType(type: unknown): unknown {

@@ -23,7 +23,7 @@ export const face: Face<MessagesOptions> = {
   read(body) {
     const dropped = new Dropped()
     const request = readRequest(body, dropped)
-    return { request, dropped: [...dropped], reply: writeReply, stream: (model) => new MessagesStream(model) }
+    return { request, ...dropped.report, reply: writeReply, stream: (model) => new MessagesStream(model) }
   },
   forward,
   forwarded_headers: ['anthropic-beta', 'anthropic-version'],

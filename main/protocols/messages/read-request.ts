@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
-import { object } from '../loose.ts'
+import { object, objects } from '../loose.ts'
 import { effortOfBudget } from '../reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import type { Dropped } from '../serving/dropped.ts'
@@ -47,6 +47,7 @@ export function readRequest(body: JsonObject, dropped: Dropped): ModelRequest {
   const format = optional(asObject, output.format ?? body.output_format, 'output_config.format')
   const stop = optional(asStrings, body.stop_sequences, 'stop_sequences')
   dropped.unknown(body, FIELDS)
+  if (objects(body.mcp_servers).length > 0) dropped.hostedTool('mcp_servers')
   dropped.unknown(output, OUTPUT_FIELDS, 'output_config.')
   return {
     system: readSystem(body.system, dropped),
@@ -105,7 +106,7 @@ function readToolUse(
 
 function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
   if ((tool.type ?? 'custom') !== 'custom') {
-    dropped.add(`tools.${nameOf(tool.type)}`)
+    dropped.hostedTool(`tools.${nameOf(tool.type)}`)
     return []
   }
   dropped.unknown(tool, TOOL_FIELDS, 'tools.')

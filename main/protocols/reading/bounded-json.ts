@@ -1,38 +1,60 @@
 import { ModelbayError } from '#shared/errors.ts'
-import { parseJson } from '#shared/json.ts'
+import { ExactNumber, parseExactJson, parseJson, readNumber } from '#shared/json.ts'
 
 /** Whatever later copies or serialises a value does so by recursion. */
 const MAX_DEPTH = 500
-
 /** Parsed, an empty object takes twenty times the room of its text. */
 const MAX_CONTAINERS = 2_000_000
 
 const JSON_START = /^\s*([{["]|null)/
+/** Spelt out, since V8 skips ahead for a fixed run but not for a counted one. */
+const MAY_HAVE_LONG_NUMBER = /[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.](?:[\d.]{8}|[eE])|\d[eE]\+?\d\d\d/
+const NUMBER = /-?\d[\d.eE+-]*/y
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}')
+const [MINUS = 0, ZERO = 0, NINE = 0] = Buffer.from('-09')
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}')
-
-/** Parses an object, a list, a string or null. One that would exhaust the stack or the memory is refused unbuilt. */
-export function parseBounded(text: string): unknown {
-  // A failed parse is slow, and a stream may hold millions of keep-alives.
-  if (!JSON_START.test(text)) return undefined
-  if (text.length > 2 * MAX_DEPTH && isExcessive(text)) {
-    throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
-  }
-  return parseJson(text)
+export interface JsonLimits {
+  /** Told roughly how many values the text holds, before any is built. It may throw. */
+  admit?: (values: number) => void
+  /** For a document that is only numbers to use, such as embeddings. */
+  approximate?: boolean
 }
 
-function isExcessive(text: string): boolean {
+/**
+ * Parses an object, a list, a string or null, and keeps the digits of long numbers. One that would exhaust the stack
+ * or the memory is refused unbuilt.
+ */
+export function parseBounded(text: string, { admit, approximate }: JsonLimits = {}): unknown {
+  // A failed parse is slow, and a stream may hold millions of keep-alives.
+  if (!JSON_START.test(text)) return undefined
+  if (text.length <= 2 * MAX_DEPTH && !MAY_HAVE_LONG_NUMBER.test(text)) return parseJson(text)
+  const { values, hasLongNumber } = survey(text, !approximate)
+  admit?.(values)
+  return hasLongNumber ? parseExactJson(text) : parseJson(text)
+}
+
+/** One pass over what lies outside the strings. */
+function survey(text: string, findsNumbers: boolean): { values: number; hasLongNumber: boolean } {
   let depth = 0
   let containers = 0
+  let commas = 0
+  let hasLongNumber = false
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at)
     if (unit === QUOTE) at = closingQuote(text, at)
+    else if (unit === COMMA) commas++
     else if (unit === CLOSE_LIST || unit === CLOSE_OBJECT) depth--
     else if (unit === OPEN_LIST || unit === OPEN_OBJECT) {
-      if (++depth > MAX_DEPTH || ++containers > MAX_CONTAINERS) return true
+      if (++depth > MAX_DEPTH || ++containers > MAX_CONTAINERS)
+        throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
+    } else if (findsNumbers && !hasLongNumber && (unit === MINUS || (unit >= ZERO && unit <= NINE))) {
+      NUMBER.lastIndex = at
+      const source = NUMBER.exec(text)?.[0] ?? '0'
+      hasLongNumber = readNumber(source) instanceof ExactNumber
+      at += source.length - 1
     }
   }
-  return false
+  return { values: containers + commas, hasLongNumber }
 }
 
 function closingQuote(text: string, opening: number): number {

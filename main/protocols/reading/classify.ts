@@ -2,11 +2,12 @@ import type { HttpHeaders } from '#main/net/network.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { object, string } from '../loose.ts'
+import { withoutEchoes } from './echoes.ts'
 import { IMPLIED_STATUSES, type Verdict, verdictOfStatus, WORDING_RULES } from './error-rules.ts'
 import { retryAfter } from './retry-after.ts'
 
 const OVERLOAD_WAIT_MS = 30_000
-const MAX_WORDS = 4000
+export const MAX_WORDS = 4000
 
 /** Fields in which servers echo the request or a partial reply, whose words must not be taken for theirs. */
 const ECHOES = new Set(['input', 'body', 'request', 'messages', 'failed_generation', 'content', 'choices', 'model'])
@@ -81,12 +82,12 @@ export function verdictOfWords(said: unknown): Verdict | undefined {
   return rule && { code: rule.code, reason: rule.reason }
 }
 
-/** One typed error for what an endpoint said: by the body first, then by the status. */
-export function classify(said: unknown, status: number, headers: HttpHeaders): ModelbayError {
-  const words = wordsOf(said)
+/** One typed error for what an endpoint said to the request that was `sent`: by the body first, then by the status. */
+export function classify(said: unknown, status: number, headers: HttpHeaders, sent = ''): ModelbayError {
+  const words = withoutEchoes(wordsOf(said), sent)
   const { code, reason } = isWebPage(said)
     ? verdictOfPage(said, status)
-    : ((status < 300 || status >= 400 ? verdictOfWords(said) : undefined) ??
+    : ((status < 300 || status >= 400 ? verdictOfWords(words) : undefined) ??
       verdictOfStatus(status < 300 ? impliedStatus(said, words) : status))
   const told = retryAfter(headers, code === 'MODEL_RATE_LIMITED' ? `${words}\n${waitIn(said)}` : '')
   return new ModelbayError(code, {

@@ -1,5 +1,5 @@
 import { ModelbayError } from '#shared/errors.ts'
-import { parseBounded } from './bounded-json.ts'
+import { type JsonLimits, parseBounded } from './bounded-json.ts'
 import { isWebPage, statusIn, verdictOfWords } from './classify.ts'
 
 /** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
@@ -15,10 +15,10 @@ export class Complaint extends Error {
 }
 
 /** The JSON of a body that is not an event stream. */
-export function readDocument(text: string, broken: boolean): unknown {
+export function readDocument(text: string, broken: boolean, limits?: JsonLimits): unknown {
   if (isWebPage(text)) throw new Complaint(text)
   // Some relays end even a whole reply as they would a stream.
-  const document = parseBounded(text.endsWith('[DONE]') ? text.replace(/data: ?\[DONE\]$/, '') : text)
+  const document = parseBounded(text.endsWith('[DONE]') ? text.replace(/data: ?\[DONE\]$/, '') : text, limits)
   if (document !== undefined) return document
   // The start of a document or of a frame, or nothing at all, is a reply that was cut.
   const cut = broken || /^(\{|\[\s*(\{|$))/.test(text) || ['data', 'event'].some((field) => field.startsWith(text))

@@ -10,7 +10,7 @@ const UNIT_MS: Record<string, number> = {
   秒: 1000,
   分: 60_000,
 }
-const SPAN = /(\d+(?:\.\d+)?) ?(ms|milli|mi(?=n)|m(?![a-z])|h|s|秒|分)/g
+const SPAN = /(?<!\d)(\d+(?:\.\d+)?) ?(ms|milli|mi(?=n)|m(?![a-z])|h|s|秒|分)/g
 
 // Gemini's `retryDelay` stands alone on its line; the others write a sentence.
 const WAIT_IN_WORDS = [

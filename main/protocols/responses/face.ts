@@ -13,10 +13,9 @@ const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 export const face: Face<ResponsesOptions> = {
   route: (method, path) => (method === 'POST' && path === '/v1/responses' ? { operation: 'generate' } : undefined),
   read(body) {
-    const { request, dropped, toolbox } = readRequest(body)
+    const { toolbox, ...read } = readRequest(body)
     return {
-      request,
-      dropped,
+      ...read,
       reply: (reply, model) => writeReply(reply, model, toolbox),
       stream: (model) => new EventWriter(model, toolbox),
     }

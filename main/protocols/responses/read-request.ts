@@ -31,7 +31,9 @@ const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'backgro
 const CIPHERTEXT_START = 'gAAAA'
 const ROLES = ['user', 'assistant', 'developer', 'system'] as const
 
-export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'> & { toolbox: Toolbox } {
+export function readRequest(
+  body: JsonObject,
+): Pick<Asked, 'request' | 'dropped' | 'hosted_tools'> & { toolbox: Toolbox } {
   const dropped = new Dropped()
   dropped.unknown(body, FIELDS)
   screen(body, dropped)
@@ -59,7 +61,7 @@ export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped'
     reasoning_effort: readEffort(reasoning.effort, 'reasoning.effort', dropped),
     json: format && readJsonMode(format.type, format, 'text.format', dropped),
   }
-  return { request, dropped: [...dropped], toolbox }
+  return { request, ...dropped.report, toolbox }
 }
 
 /** Asking to store a reply is only a hint. It is the request that builds on one that is refused. */

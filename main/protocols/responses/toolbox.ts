@@ -78,7 +78,7 @@ export class Toolbox {
     // Codex keeps its MCP tools behind a search that it runs itself.
     if (tool.type === SEARCH && tool.execution === 'client')
       return this.#define('search', { name: SEARCH, description: tool.description, parameters: tool.parameters })
-    this.#dropped.add(`tools.${nameOf(asName(tool.type, 'tools[].type'))}`)
+    this.#dropped.hostedTool(`tools.${nameOf(asName(tool.type, 'tools[].type'))}`)
   }
 
   #define(kind: ClientTool['kind'], fields: JsonObject, namespace?: string): void {

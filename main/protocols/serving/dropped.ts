@@ -12,6 +12,17 @@ export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''
 
 /** The names of what a request loses, each once. */
 export class Dropped extends Set<string> {
+  readonly #hostedTools = new Set<string>()
+
+  get report(): { dropped: string[]; hosted_tools: string[] } {
+    return { dropped: [...this], hosted_tools: [...this.#hostedTools] }
+  }
+
+  hostedTool(name: string): void {
+    this.add(name)
+    this.#hostedTools.add(name)
+  }
+
   unknown(fields: JsonObject, known: KnownNames, prefix = ''): void {
     for (const name of unknownFields(fields, known, prefix)) this.add(name)
   }

@@ -34,6 +34,8 @@ export interface Asked {
   request: ModelRequest
   /** Names of the fields that were left out. Never their values. */
   dropped: string[]
+  /** Those of them that stand for a tool which only the client's own vendor can run, such as a web search. */
+  hosted_tools: string[]
   reply(reply: Reply, model: string): JsonObject
   stream(model: string): StreamWriter
 }

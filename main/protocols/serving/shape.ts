@@ -1,6 +1,6 @@
 // A client's request is read through these. `at` names the field for the error, and should be a constant, so that
 // a large request is read without building a string. An optional field that is null counts as absent.
-import { isObject, type JsonObject } from '#shared/json.ts'
+import { approximate, isObject, type JsonObject } from '#shared/json.ts'
 import { badRequest } from './bad-request.ts'
 
 export function asString(value: unknown, at: string): string {
@@ -15,7 +15,8 @@ export function asName(value: unknown, at: string): string {
 }
 
 export function asNumber(value: unknown, at: string): number {
-  if (typeof value === 'number' && Number.isFinite(value)) return value
+  const number = approximate(value)
+  if (typeof number === 'number' && Number.isFinite(number)) return number
   throw badRequest(`${at} must be a number`)
 }
 

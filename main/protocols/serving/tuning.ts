@@ -1,4 +1,5 @@
 // The client's tuning wins over the model's. What is not a number is left for the endpoint to refuse.
+import { approximate } from '#shared/json.ts'
 import type { OwnSettings } from './face.ts'
 
 /** Where nobody sets a limit and the protocol demands one. Agents send none, and a small one cuts their work. */
@@ -12,6 +13,7 @@ export function tunedTemperature(asked: unknown, { temperature }: Tuning): unkno
 
 /** The client's token limit, held to the model's. */
 export function tunedLimit(asked: unknown, { max_output_tokens }: Tuning): unknown {
-  if (typeof asked === 'number') return Math.min(asked, max_output_tokens ?? Infinity)
+  const limit = approximate(asked)
+  if (typeof limit === 'number' && limit > (max_output_tokens ?? Infinity)) return max_output_tokens
   return asked ?? max_output_tokens ?? undefined
 }

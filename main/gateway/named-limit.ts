@@ -1,0 +1,36 @@
+const NAMES_THE_LIMIT = /\bmax_?(?:new|output|completion)?_?tokens|output tokens/i
+const NAMES_THE_PROMPT = /\b(?:inputs?|prompt|messages)\W{1,3}tokens|tokens (?:in|from) the (?:input|prompt|messages)/i
+/** Digits inside a model's name or a request's id are no limit. */
+const NUMBER = /(?<![\w.-])(?:\d{1,3}(?:,\d{3}){1,3}|\d+)(?![\w-])/g
+/** Smaller numbers in a refusal are statuses and the bottoms of ranges. */
+const LOWEST_NAMED_LIMIT = 512
+
+export interface NamedLimit {
+  limit: number
+  /** It is the room that this prompt leaves in the context window, and no fact about the model. */
+  dependsOnPrompt: boolean
+}
+
+/** The output limit that a refusal asks for in place of the one that was `sent`. */
+export function limitNamedIn(said: string, sent: number): NamedLimit | undefined {
+  // An error's code and id have lines of their own.
+  const sentence = said
+    .split('\n')
+    .filter((line) => /[a-z]{3}/i.test(line))
+    .join('\n')
+  if (!NAMES_THE_LIMIT.test(said) || /budget/i.test(said)) return undefined
+  const numbers = Array.from(sentence.matchAll(NUMBER), ([digits]) => Number(digits.replaceAll(',', '')))
+  const dependsOnPrompt = NAMES_THE_PROMPT.test(sentence)
+  const others = numbers.filter((number) => number !== sent)
+  // The highest goes first: one that is still too high is refused again, but one that is too low would pass unnoticed.
+  const limit = dependsOnPrompt
+    ? roomLeft(others)
+    : Math.max(...others.filter((number) => number < sent)) - Number(/exclusive/i.test(said))
+  return limit >= LOWEST_NAMED_LIMIT && limit < sent ? { limit, dependsOnPrompt } : undefined
+}
+
+/** Where the numbers are the window and the prompt's size, and nothing else. */
+function roomLeft(numbers: number[]): number {
+  const [one = 0, other = 0, ...rest] = new Set(numbers)
+  return other > 0 && rest.length === 0 ? Math.abs(one - other) : 0
+}
