@@ -17,6 +17,20 @@ const MAX_SECRET_LENGTH = 8192
 
 const ZERO_WIDTH = /[\u200B-\u200F\u2060\uFEFF]/g
 const NOT_IN_A_KEY = /[^!-~]/
+
+/** What surrounds a key in the places that it is copied from, outermost first. A pattern's last group is the inside. */
+const KEY_WRAPPERS = [
+  // A header of a curl command.
+  /^(?:-H|--header)\s+(["'].+["'])\s*\\?$/,
+  // A header, or a field of code, JSON or YAML.
+  /^(["']?)(?:authorization|(?:x-(?:goog-)?)?api[-_]?key)\1\s*[:=]\s*([^\s=].*?)[,;]?$/i,
+  // A variable in a shell or an .env file. Base64 that ends in = has no underscore, or nothing after its padding.
+  /^(?:export\s+|set\s+|\$env:)?[A-Z\d_]+_(?:KEY|TOKEN)\s*=\s*([^\s=].*?);?$/,
+  /^["'`“‘](.+)["'`”’],?$/,
+  /^bearer\s+(\S.*)$/i,
+]
+const MAX_WRAPPERS = 5
+
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/
 
 /** These frame the request or choose its route, so only the transport may set them. */
@@ -52,13 +66,13 @@ export function asPool(field: string, keys: string[]): string[] {
 
 function readKeys(field: string, value: unknown): string[] {
   if (!Array.isArray(value)) throw invalid(field, 'field_wrong_type')
-  const keys = value.map((key) => readSecret(field, key, NOT_IN_A_KEY)).filter((key) => key !== '')
+  const keys = value.map((key) => readKey(field, key)).filter((key) => key !== '')
   return asPool(field, keys)
 }
 
 function readReplacement(value: unknown): CredentialPatch['replaced'] {
   if (!isObject(value) || typeof value.position !== 'number') throw invalid('replace_key', 'field_wrong_type')
-  const key = readSecret('replace_key', value.key, NOT_IN_A_KEY)
+  const key = readKey('replace_key', value.key)
   if (key === '') throw invalid('replace_key', 'field_required')
   return { position: value.position, key }
 }
@@ -73,17 +87,34 @@ function readHeaders(value: unknown): CredentialPatch['headers'] {
     // Removing a header and giving it under another spelling, as a form does for a renamed row, replaces it.
     if (content === null) headers.set(name, headers.get(name) ?? null)
     else if (typeof headers.get(name) === 'string') throw invalid('headers', 'header_repeated')
-    else headers.set(name, readSecret('headers', content, /[^ -~]/))
+    else headers.set(name, readHeaderValue(content))
   }
   return headers
 }
 
-/** Drops what copying from a web page adds unseen. Anything else is refused, since it may be part of the secret. */
-function readSecret(field: string, value: unknown, forbidden: RegExp): string {
+/** Takes the key out of the line that it was copied with. What is left is never mended, since it may be the secret. */
+function readKey(field: string, value: unknown): string {
+  const pasted = readSecret(field, value)
+  let key = pasted
+  for (let depth = 0; depth < MAX_WRAPPERS; depth++) {
+    key = KEY_WRAPPERS.map((wrapper) => wrapper.exec(key)?.at(-1)?.trim()).find(Boolean) ?? key
+  }
+  const index = key.search(NOT_IN_A_KEY)
+  if (index >= 0) throw invalid(field, 'secret_character', { position: pasted.lastIndexOf(key) + index + 1 })
+  return key
+}
+
+function readHeaderValue(value: unknown): string {
+  const text = readSecret('headers', value)
+  const index = text.search(/[^ -~]/)
+  if (index >= 0) throw invalid('headers', 'secret_character', { position: index + 1 })
+  return text
+}
+
+/** Drops what copying from a web page adds unseen. */
+function readSecret(field: string, value: unknown): string {
   if (typeof value !== 'string') throw invalid(field, 'field_wrong_type')
   const secret = value.replaceAll(ZERO_WIDTH, '').trim()
   if (secret.length > MAX_SECRET_LENGTH) throw invalid(field, 'field_too_long', { max: MAX_SECRET_LENGTH })
-  const index = secret.search(forbidden)
-  if (index >= 0) throw invalid(field, 'secret_character', { position: index + 1 })
   return secret
 }

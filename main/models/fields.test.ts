@@ -78,3 +78,34 @@ test('pasted keys are cleaned, and a character that cannot be is refused by posi
   expect(refusal?.params).toEqual({ position: 4 })
   expect(JSON.stringify(refusal)).not.toContain('zq7')
 })
+
+test.each([
+  'Bearer sk-a1==',
+  'bearer  "sk-a1=="',
+  'Authorization: Bearer sk-a1==',
+  '  -H "Authorization: Bearer sk-a1==" \\',
+  "--header 'x-api-key: sk-a1=='",
+  'x-goog-api-key:sk-a1==',
+  '"Authorization": "Bearer sk-a1==",',
+  'api_key="sk-a1==",',
+  "apiKey: 'sk-a1=='",
+  'OPENAI_API_KEY=sk-a1==',
+  'export ANTHROPIC_AUTH_TOKEN="sk-a1=="',
+  '$env:GEMINI_API_KEY = "sk-a1==";',
+  '“sk-a1==”',
+  '`sk-a1==`',
+])('the key is taken out of %s, wherever a key is given', (pasted) => {
+  expect(read({ keys: [pasted, 'sk-a1=='] }).keys).toEqual(['sk-a1=='])
+  expect(read({ add_keys: [pasted] }).added).toEqual(['sk-a1=='])
+  expect(read({ replace_key: { position: 1, key: pasted } }).replaced?.key).toBe('sk-a1==')
+})
+
+test.each(['BearerX9', 'team-key:secret', 'id.secret,', 'AB_KEY==', 'QUJDKEY=', 'a"b"', 'apikey-123'])(
+  'a key such as %s is kept whole',
+  (key) => expect(read({ keys: [key] }).keys).toEqual([key]),
+)
+
+test('a header keeps its Bearer, and a bad character is counted in what was pasted', async () => {
+  expect(read({ headers: { 'x-auth': 'Bearer abc' } }).headers.get('x-auth')).toBe('Bearer abc')
+  expect((await refusalOf(() => read({ keys: ['Bearer zq7–rest'] })))?.params).toEqual({ position: 11 })
+})
