@@ -71,3 +71,44 @@ test('queued tests outlast a reload, and one button stops them all', async ({ ui
   await expect(button(ui, 'Test first')).toBeVisible()
   await expect(row(ui, 'first')).toContainText('In service')
 })
+
+test('a duplicate is stored only when it is saved, and has the keys of its original', async ({ ui, modelbay }) => {
+  await chooseAction(ui, 'first', 'Edit')
+  await expect(field(ui, 'Name')).toHaveValue('first')
+  // As the browser's history can, this goes from one form straight to the other.
+  await ui.evaluate(() => (location.hash = location.hash.replace('edit', 'copy')))
+  await expect(field(ui, 'Name')).toHaveValue('first-2')
+  await button(ui, 'Cancel').click()
+  expect(await modelbay('list')).toHaveLength(1)
+
+  await chooseAction(ui, 'first', 'Duplicate')
+  await field(ui, 'Model ID').fill(MINI)
+  await button(ui, 'Save and test').click()
+  await expect
+    .poll(() => modelbay('list'))
+    .toMatchObject([
+      { name: MINI, model: MINI, trust_status: 'verified' },
+      { name: 'first', model: MODEL_ID, is_default: true },
+    ])
+})
+
+test('a bulk test says which model it made the default, and a missing default is pointed out', async ({
+  ui,
+  modelbay,
+}) => {
+  await modelbay('add-from', 'first', 'one', 'two')
+  await modelbay('remove', 'first')
+  await field(ui, 'Select all (2)').check()
+  await button(ui, 'Test').click()
+  await expect(ui.getByText('one is now the default model.')).toBeVisible()
+  await button(ui, 'Enable those that passed').click()
+  await button(ui, 'Got it').click()
+  await expect(ui.getByText('one is now the default model.')).toBeHidden()
+
+  await chooseAction(ui, 'one', 'Disable')
+  await expect(field(ui, 'New default model').locator('option')).toHaveText(['two'])
+  await expectAccessible(ui)
+  await button(ui, 'Make default').click()
+  await expect(row(ui, 'two')).toContainText('Default')
+  await expect(ui.getByText('There is no default model.')).toBeHidden()
+})

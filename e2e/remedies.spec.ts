@@ -34,12 +34,62 @@ for (const message of ['The model `contract-modle` does not exist', 'Not found']
   test(`an unknown model is mended with one click after "${message}"`, async ({ ui, server, modelbay }) => {
     server.respond(({ body }) => (body.model === 'contract-modle' ? { error: { status: 404, message } } : undefined))
     await choose(ui, 'Custom endpoint')
-    await saveAndTest(ui, server, { name: 'first', model: 'contract-modle' })
+    await saveAndTest(ui, server, { name: 'contract-modle', model: 'contract-modle' })
+    await expect(field(ui, 'Model ID')).toHaveAttribute('aria-invalid', 'true')
+    await expect(field(ui, 'Base URL')).not.toHaveAttribute('aria-invalid', 'true')
     await button(ui, `Use ${MODEL_ID}`).click()
-    await expect(heading(ui, 'first is ready')).toBeVisible()
+    await expect(heading(ui, `${MODEL_ID} is ready`)).toBeVisible()
     expect(await modelbay('list')).toMatchObject([{ model: MODEL_ID, in_service: true }])
   })
 }
+
+test('a name follows a corrected id only if it was automatic and the model never passed', async ({
+  ui,
+  server,
+  modelbay,
+}) => {
+  await finishWizard(ui, server, MODEL_ID)
+  server.respond(({ body }) => (body.model === 'contract-modle' ? { error: { status: 404 } } : undefined))
+  await modelbay('add-from', MODEL_ID, 'contract-modle')
+  await button(ui, 'Test contract-modle').click()
+  await row(ui, 'contract-modle').getByRole('link').click()
+  await button(ui, `Use ${MODEL_ID}`).click()
+  await expect(heading(ui, `${MODEL_ID}-2`)).toBeVisible()
+  await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Passed/])
+
+  await modelbay('edit', `${MODEL_ID}-2`, '--option', 'stream_only=true')
+  await expect(probes(ui)).toHaveText([/Untested/, /Untested/, /Untested/])
+  await button(ui, 'Edit').click()
+  await field(ui, 'Model ID').pressSequentially('-mini')
+  await expect(field(ui, 'Name')).toHaveValue(`${MODEL_ID}-2`)
+})
+
+test('a fix that was found by another process is offered too', async ({ ui, server, modelbay }) => {
+  await finishWizard(ui, server, 'first')
+  server.respond(refusesMaxTokens)
+  await expect(modelbay('verify', 'first')).rejects.toThrow()
+  await row(ui, 'first').getByRole('link').click()
+  await expect(button(ui, 'Apply and test')).toHaveAccessibleDescription(/max_completion_tokens/)
+})
+
+test('a server that wants a key leads to the key, in the form and in the details', async ({ ui, server, modelbay }) => {
+  await choose(ui, 'Local server')
+  await field(ui, 'Model ID').fill(MODEL_ID)
+  await field(ui, 'Base URL').fill(server.baseUrl('openai_chat_completions'))
+  await button(ui, 'Save and test').click()
+  await button(ui, 'Enter a key').click()
+  await ui.keyboard.insertText(`Bearer ${TEST_KEY}`)
+  await ui.keyboard.press('Enter')
+  await button(ui, 'Go to Models').click()
+
+  await modelbay('edit', MODEL_ID, '--no-key')
+  await expect(modelbay('verify', MODEL_ID)).rejects.toThrow()
+  await row(ui, MODEL_ID).getByRole('link').click()
+  await button(ui, 'Enter a key').click()
+  await ui.getByRole('dialog').locator('[type=password]').fill(`API_KEY="${TEST_KEY}"`)
+  await ui.keyboard.press('Enter')
+  await expect.poll(() => modelbay('list')).toMatchObject([{ key_count: 1, trust_status: 'verified' }])
+})
 
 test('a refused token field is mended from the editor, which keeps what was typed', async ({
   ui,

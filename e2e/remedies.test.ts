@@ -178,6 +178,32 @@ describe('the command line', () => {
     expect((await modelbay('verify', name, '--debug')).stderr).toContain('debug: Unknown model for [hidden]')
   })
 
+  test('a suggestion outlives its process, even from a test that passed, until it is followed', async () => {
+    const shown = async ({ name }) => (await modelbay('show', name, '--json')).json()
+    const warm = await save(CHAT, { temperature: 0.5 })
+    refuse(sends('temperature'), 'temperature is a teapot')
+    await verifier.verify('default', { id: warm.id })
+    expect((await modelbay('show', warm.name)).stdout).toMatch(/Suggestion +Leave the temperature to the model\n$/)
+    expect(JSON.stringify(await shown(warm))).not.toContain('teapot')
+    await models.edit('default', { id: warm.id }, { temperature: null })
+    expect((await shown(warm)).suggestions).toEqual([])
+
+    server.respond(() => ({ answer: { text: 'Hm</think>{"ok": true}' } }))
+    await verifier.verify('default', { id: warm.id })
+    expect(await shown(warm)).toMatchObject({
+      capabilities: Array(3).fill({ success: true, error: null }),
+      suggestions: [{ reason: 'starts_in_reasoning' }],
+    })
+  })
+
+  test('says how to give a key to a model that has none, and reads a bare 404 against the list', async () => {
+    const keyless = await save(CHAT, { keys: [], no_key: true })
+    expect((await modelbay('verify', keyless.name)).stdout).toContain(`modelbay edit ${keyless.name} --key-stdin`)
+    const misspelt = await save(CHAT, { model: 'contract-mdel' })
+    refuse(({ method }) => method === 'POST', 'Not found', 404)
+    expect((await modelbay('verify', misspelt.name)).stdout).toContain(`nearest ids: ${MODEL_IDS[0]}`)
+  })
+
   test('never copies the master key', async () => {
     const { stdout } = await modelbay(
       'add',

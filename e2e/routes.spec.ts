@@ -1,6 +1,6 @@
 import { MODEL_ID } from '#e2e/contract-server/index.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
-import { button, expectAccessible, field, heading } from '#e2e/window/steps.ts'
+import { button, chooseAction, expectAccessible, field, finishWizard, heading } from '#e2e/window/steps.ts'
 
 const PROTOCOLS = { main: 'openai_chat_completions', spare: 'anthropic_messages' } as const
 
@@ -59,4 +59,38 @@ test('a route is built by keyboard, names who answered, and is asked again on a 
   await button(ui, 'Delete steady').click()
   await button(ui, 'Delete route').click()
   await expect(heading(ui, 'No routes yet')).toBeVisible()
+})
+
+test('the route editor says which models it would skip, and offers them last', async ({ ui, server, modelbay }) => {
+  await finishWizard(ui, server, 'main')
+  await modelbay('duplicate', 'main', 'draft')
+  await ui.getByRole('tab', { name: 'Routes' }).click()
+  await button(ui, 'Add route').click()
+  await field(ui, 'Add a member').click()
+  await expect(ui.getByRole('option')).toHaveText(['main', 'draft · Unverified'])
+  await ui.getByRole('option', { name: 'draft' }).click()
+  await expect(ui.getByRole('dialog').getByRole('listitem')).toHaveText([/^1draftSkipped/])
+})
+
+test('deleting or ending the service of a model or route first names what depends on it', async ({
+  ui,
+  server,
+  modelbay,
+}) => {
+  await finishWizard(ui, server, 'main')
+  await modelbay('route', 'set', 'steady', 'main')
+  await chooseAction(ui, 'main', 'Delete')
+  await expect(ui.getByRole('alertdialog')).toContainText(/no default model.*calls to them fail: steady\./)
+  await expectAccessible(ui)
+  await button(ui, 'Cancel').click()
+
+  await modelbay('token', 'create', 'editor', '--fallback', 'steady')
+  await chooseAction(ui, 'main', 'Edit')
+  await field(ui, 'API key').fill('another-key')
+  await expect(ui.getByRole('dialog')).toContainText(/fail: steady\..*fail: editor\./)
+  await button(ui, 'Cancel').click()
+
+  await ui.getByRole('tab', { name: 'Routes' }).click()
+  await button(ui, 'Delete steady').click()
+  await expect(ui.getByRole('alertdialog')).toContainText(/no working fallback.*: editor\./)
 })

@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { GREETING, MODEL_ID, PROTOCOL_IDS, TEST_KEY } from '#e2e/contract-server/index.ts'
+import { giveFile } from '#e2e/window/files.ts'
 import { expect, test } from '#e2e/window/fixture.ts'
 import { button, choose, field, heading, probes, reply, row, saveAndTest } from '#e2e/window/steps.ts'
 
@@ -99,4 +101,21 @@ test('closes the connection when a test is stopped', async ({ ui, server, modelb
     verification_attempt_error_code: 'MODEL_CANCELLED',
   })
   expect(server.requests).toHaveLength(1)
+})
+
+test('the first screen restores a backup, and then shows its models', async ({ ui, server, scratch, modelbay }) => {
+  const file = join(scratch.home, 'earlier.db')
+  const endpoint = ['--protocol', 'chat', '--base-url', server.baseUrl('openai_chat_completions')]
+  await expect(heading(ui, 'Add your first model')).toBeVisible()
+  await modelbay('add', 'earlier', ...endpoint, '--model', MODEL_ID, '--no-key')
+  await modelbay('backup', file)
+  await modelbay('remove', 'earlier')
+
+  await button(ui, 'Restore a backup…').click()
+  await giveFile(ui, 'Backup file', file)
+  await button(ui, 'Continue').click()
+  await button(ui, 'Replace and restore').click()
+  await expect(heading(ui, 'Backup restored')).toBeVisible()
+  await ui.keyboard.press('Escape')
+  await expect(row(ui, 'earlier')).toBeVisible()
 })

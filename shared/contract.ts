@@ -11,7 +11,7 @@ import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
 import { byId, fields, inWorkspace } from './inputs.ts'
-import type { ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
+import type { Dependents, ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
 import { playgroundContract } from './playground.ts'
@@ -82,10 +82,14 @@ export const contract = {
   models: {
     list: oc.input(inWorkspace).output(type<ModelView[]>()),
     create: oc.input(inWorkspace.extend({ model: fields<NewModel>() })).output(type<ModelView>()),
+    /** Adds a model that is the one with `id` after `patch`, credentials included. The original stays as it is. */
+    createCopy: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
     edit: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),
     preview: oc.input(aDraft).output(type<ModelPreview>()),
     /** The endpoint's own list, for a form that has a protocol, a Base URL and its credentials. */
     discover: oc.input(aDraft).output(type<{ id: string }[]>()),
+    /** The ids are those of models or routes. */
+    dependents: oc.input(inWorkspace.extend({ ids: z.array(z.string()) })).output(type<Dependents>()),
     enable: changesModel,
     disable: changesModel,
     makeDefault: changesModel,

@@ -1,6 +1,6 @@
 import type { ErrorCode } from './error-codes.ts'
 import type { JsonObject } from './json.ts'
-import type { Capability } from './verification.ts'
+import type { Capability, Suggestion } from './verification.ts'
 
 export const DEFAULT_WORKSPACE = 'default'
 
@@ -49,12 +49,35 @@ export interface ModelView {
   verification_attempt_error_code: ErrorCode | null
   /** The latest result of each probe under the present security revision. */
   capabilities: (Capability & { tested_at: string })[]
+  /** The edits that those results suggest. */
+  suggestions: Suggestion[]
   config_revision: number
   security_revision: number
   key_revision: number
   created_at: string
   updated_at: string
 }
+
+/** Whether a default is missing and up to the user. While every chat model is untested, the first to pass becomes it. */
+export function lacksDefault(models: readonly ModelView[]): boolean {
+  const hasTrusted = models.some(({ kind, trust_status }) => kind === 'chat' && trust_status !== 'unverified')
+  return hasTrusted && !models.some(({ is_default }) => is_default)
+}
+
+/** By name, what is affected when some models or routes are deleted or leave service. */
+export interface Dependents {
+  /** The default, if it is among them. */
+  default_model: string[]
+  /** Routes that are left with no member in service. */
+  failing_routes: string[]
+  /** Routes that lose a member, and have another in service. */
+  working_routes: string[]
+  /** Tokens whose fallback is among them, or is a failing route. */
+  tokens: string[]
+}
+
+/** In the order in which they are shown. Each has a sentence in `locales/<language>/models.json`. */
+export const DEPENDENT_KINDS = ['default_model', 'failing_routes', 'tokens', 'working_routes'] as const
 
 /** An edit. What it leaves out stays as it is. */
 export interface ModelPatch {

@@ -1,7 +1,7 @@
 import type suggestionWording from '#locales/en/suggestions.json'
 import type { ErrorCode } from './error-codes.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
-import type { ModelPatch, TrustStatus } from './models.ts'
+import type { ModelPatch, ModelView, TrustStatus } from './models.ts'
 
 export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
 
@@ -23,6 +23,8 @@ export interface Capability {
   latency_ms: number | null
   request_id: string | null
   error: ErrorInfo | null
+  /** Set where the outcome points to an edit. A probe that passed may have one too. */
+  suggestions?: Suggestion[]
 }
 
 /** Each has a sentence in `locales/<language>/suggestions.json`. */
@@ -34,6 +36,31 @@ export interface Suggestion {
   patch: ModelPatch
 }
 
+/** The suggestions of several probes, each listed once. */
+export function suggestionsOf(capabilities: readonly Capability[]): Suggestion[] {
+  const all = capabilities.flatMap(({ suggestions = [] }) => suggestions)
+  return [...new Map(all.map((suggestion) => [suggestion.reason, suggestion])).values()]
+}
+
+export function mayBeUnknownModel(failure: ErrorInfo | null | undefined): boolean {
+  return failure?.reason === 'unknown_model' || (failure?.code === 'MODEL_ENDPOINT_NOT_FOUND' && !failure.reason)
+}
+
+/** A bare "not found" may be about the path. It is about the model only if the endpoint's own list lacks the id. */
+export function isModelUnknown(failure: ErrorInfo | null | undefined, id: string, listed: readonly string[]): boolean {
+  if (failure?.reason === 'unknown_model') return true
+  return mayBeUnknownModel(failure) && listed.length > 0 && !listed.includes(id)
+}
+
+/** The model is set to send no key, and the endpoint turned it away. Some say so with a 403. */
+export function wantsKey(
+  { key_status }: Pick<ModelView, 'key_status'>,
+  failure: ErrorInfo | null | undefined,
+): boolean {
+  const turnedAway = failure?.code === 'MODEL_AUTHENTICATION_FAILED' || failure?.code === 'MODEL_PERMISSION_DENIED'
+  return key_status === 'none' && turnedAway
+}
+
 export interface VerificationResult {
   attempt_id: string
   model_name: string
@@ -42,6 +69,8 @@ export interface VerificationResult {
   api_protocol: string
   capabilities: Capability[]
   suggestions: Suggestion[]
+  /** This test put the model in service as the default, because no chat model was enabled. */
+  made_default: boolean
 }
 
 /** A test that this process is running or last ran for a model. It outlives the page that started it. */
@@ -54,6 +83,8 @@ export interface VerificationRun {
   running: boolean
   /** It tests a draft, so its results say nothing about the saved model unless it passes. */
   replacing: boolean
+  /** It was queued as part of a bulk test. */
+  in_bulk: boolean
   result: VerificationResult | null
   /** Set where the test ended without a result, as when an edit overtook it. */
   error: ErrorInfo | null

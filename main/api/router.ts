@@ -60,6 +60,9 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     models: {
       list: on.models.list.handler(({ input }) => models.list(input.workspace)),
       create: on.models.create.handler(({ input }) => models.create(input.workspace, input.model)),
+      createCopy: on.models.createCopy.handler(({ input: { workspace, id, patch } }) =>
+        models.createCopy(workspace, { id }, patch),
+      ),
       edit: on.models.edit.handler(({ input: { workspace, id, patch } }) => models.edit(workspace, { id }, patch)),
       preview: on.models.preview.handler(({ input: { workspace, id, draft } }) =>
         models.preview(workspace, id ? { id } : undefined, draft),
@@ -67,6 +70,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       discover: on.models.discover.handler(async ({ input: { workspace, id, draft }, signal }) =>
         app.client.listModels(await models.draftForListing(workspace, id ? { id } : undefined, draft), { signal }),
       ),
+      dependents: on.models.dependents.handler(({ input }) => models.dependents(input.workspace, input.ids)),
       enable: on.models.enable.handler(({ input: { workspace, id } }) => models.enable(workspace, { id })),
       disable: on.models.disable.handler(({ input: { workspace, id } }) => models.disable(workspace, { id })),
       makeDefault: on.models.makeDefault.handler(({ input: { workspace, id } }) =>

@@ -32,6 +32,18 @@ function probe(id: ProbeId, request_id: string, key_position?: number): Capabili
   return { id, key_position, success: true, error_code: null, latency_ms: 1, request_id, error: null }
 }
 
+test('a copy with an edit is untested, and takes the keys to no other origin', async () => {
+  const { models, attempts, keysOf } = await open()
+  await attempts.finish(await attempts.begin(W, A, { activate: true }), PASSED)
+  const original = await models.get(W, A)
+  const copy = await models.createCopy(W, A, { name: 'b', model: 'other' })
+  expect(copy).toMatchObject({ name: 'b', model: 'other', trust_status: 'unverified', is_default: false })
+  expect(await keysOf('b')).toEqual(POOL)
+  const moved = () => models.createCopy(W, A, { name: 'c', base_url: 'https://elsewhere.example' })
+  expect(await refusalOf(moved)).toMatchObject({ reason: 'new_origin_needs_keys' })
+  expect(await models.list(W)).toEqual([original, copy])
+})
+
 describe('a pool', () => {
   test.each<[ModelPatch, string[], number]>([
     [{ add_keys: [' key-4\n', 'key-1'] }, [...POOL, 'key-4'], 2],

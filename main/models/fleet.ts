@@ -122,10 +122,8 @@ async function insertCopy(
   source: ModelConfig,
   changes: Pick<ModelInput, 'name' | 'model'>,
 ): Promise<ModelView> {
-  const { tenant_id, sealed_credentials, key_status, key_hints, header_names } = source
-  const credentials = { sealed_credentials, key_status, key_hints, header_names }
-  const identity = { id: randomUUID(), tenant_id }
-  const copy = created(identity, readFields(changes, source), credentials, new Date().toISOString())
+  const identity = { id: randomUUID(), tenant_id: source.tenant_id }
+  const copy = created(identity, readFields(changes, source), source, new Date().toISOString())
   await requireFreeName(db, copy)
   await insertModel(db, copy)
   return viewOf(copy)

@@ -124,7 +124,7 @@ test('a model that waits for a key is tested only once it has one, or needs none
   rawStore(home).exec("UPDATE model_configs SET key_status = 'missing'")
   expect(await refusalOf(() => pass('a'))).toMatchObject({ code: 'MODEL_KEY_REQUIRED' })
   await models.edit('default', A, { no_key: true })
-  expect(await pass('a')).toEqual({ trust_status: 'verified' })
+  expect(await pass('a')).toEqual({ trust_status: 'verified', made_default: false })
 })
 
 test('nothing crosses workspaces', async () => {

@@ -13,7 +13,8 @@ import { latestProbeResults } from '#main/store/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/workspaces.ts'
-import type { ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
+import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
+import { dependentsOf } from './dependents.ts'
 import { type Draft, readDraft } from './draft.ts'
 import { invalid } from './invalid.ts'
 import { type Environment, withKeyFromVariable } from './key-variable.ts'
@@ -59,7 +60,15 @@ export class Models {
 
   async create(workspace: string, input: NewModel): Promise<ModelView> {
     await this.#store.read((db) => requireWorkspace(db, workspace))
-    const { fields, credentials } = await this.#read(input)
+    return this.#insert(workspace, await this.#read(input))
+  }
+
+  /** Adds an untested model that is the original after the edit. As in any edit, keys stay with their origin. */
+  async createCopy(workspace: string, original: ModelRef, input: ModelPatch): Promise<ModelView> {
+    return this.#insert(workspace, await this.#read(input, await this.#load(workspace, original)))
+  }
+
+  #insert(workspace: string, { fields, credentials }: Draft): Promise<ModelView> {
     return this.#write(async (db) => {
       const model = created({ id: randomUUID(), tenant_id: workspace }, fields, credentials, new Date().toISOString())
       await requireWorkspace(db, workspace)
@@ -117,6 +126,11 @@ export class Models {
 
   makeDefault(workspace: string, ref: ModelRef): Promise<ModelView> {
     return this.#apply(workspace, ref, madeDefault)
+  }
+
+  /** What deleting the models or routes with these ids would affect. Disabling a model affects the same. */
+  dependents(workspace: string, ids: readonly string[]): Promise<Dependents> {
+    return this.#store.read((db) => dependentsOf(db, workspace, new Set(ids)))
   }
 
   /** Gives the model as it last was. */

@@ -28,9 +28,11 @@ const UNTESTED = {
 export function created(
   identity: Pick<ModelConfig, 'id' | 'tenant_id'>,
   fields: ModelFields,
-  credentials: StoredCredentials,
+  { sealed_credentials, key_status, key_hints, header_names }: StoredCredentials,
   now: string,
 ): ModelConfig {
+  // A copy's credentials come as its whole original, of which nothing else may carry over.
+  const credentials = { sealed_credentials, key_status, key_hints, header_names }
   const revisions = { config_revision: 1, security_revision: 1, key_revision: 1 }
   return { ...identity, ...fields, ...credentials, ...UNTESTED, ...revisions, created_at: now, updated_at: now }
 }

@@ -2,6 +2,7 @@ import { findProtocol } from '#main/protocols/table.ts'
 import { latestProbeResults } from '#main/store/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { ModelView } from '#shared/models.ts'
+import { suggestionsOf } from '#shared/verification.ts'
 import { withAttemptExpired } from './attempt-transitions.ts'
 import { currentOptions } from './fingerprint.ts'
 import { obstacleToCalls } from './trust.ts'
@@ -20,5 +21,9 @@ export function viewOf(model: ModelConfig, capabilities: ModelView['capabilities
     key_count: model.key_hints.length,
     in_service: obstacleToCalls(model) === undefined,
     capabilities,
+    // The temperature is the one suggested edit that keeps the test's results current.
+    suggestions: suggestionsOf(capabilities).filter(
+      ({ reason }) => reason !== 'temperature' || model.temperature !== null,
+    ),
   }
 }

@@ -12,6 +12,9 @@ const KEY_PROBES: readonly ProbeId[] = ['text', 'embedding']
 const OUTCOME = ['probe', 'success', 'error_code', 'error_json', 'latency_ms', 'request_id'] as const
 type Outcome = Pick<Selectable<Tables['probe_results']>, (typeof OUTCOME)[number]>
 
+/** What `error_json` holds: the fields of the probe's error if it failed, and any edits that it suggests. */
+type Details = Partial<ErrorInfo> & Pick<Capability, 'suggestions'>
+
 interface TestedAttempt {
   model_id: string
   attempt_id: string
@@ -20,8 +23,8 @@ interface TestedAttempt {
 }
 
 export async function insertProbeResult(db: Db, attempt: TestedAttempt, capability: Capability): Promise<void> {
-  const { id: probe, key_position = null, success, error_code, error, latency_ms, request_id } = capability
-  const error_json = error && JSON.stringify(error)
+  const { id: probe, key_position = null, success, error_code, error, suggestions, latency_ms, request_id } = capability
+  const error_json = error || suggestions ? JSON.stringify({ ...error, suggestions } satisfies Details) : null
   const key = { key_position, present_position: key_position ?? 1 }
   await db
     .insertInto('probe_results')
@@ -95,7 +98,15 @@ export async function forgetKeyResults(db: Db, model: ModelConfig, position: num
 
 function capabilityOf(row: Outcome, key_position: number): Capability {
   const { probe, success, error_code, error_json, latency_ms, request_id } = row
-  const error = error_json === null ? null : (JSON.parse(error_json) as ErrorInfo)
-  const capability = { id: probe, success: success === 1, error_code, latency_ms, request_id, error }
-  return key_position > 1 ? { ...capability, key_position } : capability
+  const { suggestions, ...error } = JSON.parse(error_json ?? '{}') as Details
+  return {
+    id: probe,
+    success: success === 1,
+    error_code,
+    latency_ms,
+    request_id,
+    error: error.code ? (error as ErrorInfo) : null,
+    ...(key_position > 1 && { key_position }),
+    ...(suggestions && { suggestions }),
+  }
 }

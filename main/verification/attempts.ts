@@ -17,8 +17,8 @@ import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { ModelRef, TrustStatus } from '#shared/models.ts'
-import type { Capability } from '#shared/verification.ts'
+import type { ModelRef } from '#shared/models.ts'
+import type { Capability, VerificationResult } from '#shared/verification.ts'
 
 export type { Attempt }
 
@@ -60,9 +60,12 @@ export class Attempts {
   }
 
   /** Records the outcome, or nothing at all where the attempt is stale. */
-  async finish(attempt: Attempt, { capabilities, error_code }: Outcome): Promise<{ trust_status: TrustStatus }> {
+  async finish(
+    attempt: Attempt,
+    { capabilities, error_code }: Outcome,
+  ): Promise<Pick<VerificationResult, 'trust_status' | 'made_default'>> {
     const { attempt_id, model_id, tenant_id, security_revision } = attempt
-    const { trust_status } = await this.#store.write(async (db) => {
+    const effect = await this.#store.write(async (db) => {
       const now = new Date().toISOString()
       const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt, now)
       const tested = error_code === null ? attemptPassed(before, now) : attemptFailed(before, error_code)
@@ -72,10 +75,10 @@ export class Attempts {
       for (const capability of capabilities) {
         await insertProbeResult(db, { attempt_id, model_id, security_revision, tested_at: now }, capability)
       }
-      return after
+      return { trust_status: after.trust_status, made_default: activates }
     })
     this.#changes.announce('models')
-    return { trust_status }
+    return effect
   }
 
   /** Refuses, before any tokens are spent on it, a draft that could not be committed. */

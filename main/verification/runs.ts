@@ -46,7 +46,9 @@ export class VerificationRuns {
 
   async replace(workspace: string, id: string, patch: ModelPatch): Promise<void> {
     const draft = await this.#models.draft(workspace, { id }, patch)
-    return this.#begin(newEntry(workspace, id, true), (options) => this.#verifier.replace(draft, options))
+    return this.#begin(newEntry(workspace, id, { replacing: true }), (options) =>
+      this.#verifier.replace(draft, options),
+    )
   }
 
   /** A model that is already being tested is left to that test. */
@@ -54,7 +56,7 @@ export class VerificationRuns {
     const wanted = new Set(ids)
     for (const { id, base_url } of await this.#models.list(workspace)) {
       if (!wanted.has(id) || this.#find(workspace, id)?.run.running) continue
-      const entry = newEntry(workspace, id)
+      const entry = newEntry(workspace, id, { in_bulk: true })
       const test: Test = (options) => this.#verifier.verify(workspace, { id }, { ...options, activate: true })
       this.#byModel.set(id, entry)
       void this.#queue.run(
@@ -113,7 +115,7 @@ export class VerificationRuns {
   }
 }
 
-function newEntry(workspace: string, model_id: string, replacing = false): Entry {
-  const run = { model_id, probes: [], capabilities: [], running: true, replacing, result: null, error: null }
+function newEntry(workspace: string, model_id: string, { replacing = false, in_bulk = false } = {}): Entry {
+  const run = { model_id, probes: [], capabilities: [], running: true, replacing, in_bulk, result: null, error: null }
   return { workspace, run, debug: [], controller: new AbortController() }
 }

@@ -9,18 +9,16 @@ import { mendBaseUrl } from './mend-base-url.ts'
 
 type Tested = Pick<ModelSnapshot, 'api_protocol' | 'base_url' | 'options' | 'temperature'>
 
-/** The edits that would probably mend what a test found, each listed once. */
-export function suggestionsFor(model: Tested, findings: readonly Finding[]): Suggestion[] {
-  const all = findings.flatMap(({ capability, error }) =>
-    // A request that was already a stream was not refused for lack of one.
-    (error ? remediesFor(model, error) : []).filter(
-      ({ reason }) => reason !== 'stream_only' || capability.id !== 'stream',
-    ),
+/** The edits that would probably mend what a probe found. They are stored, so none may quote the endpoint. */
+export function suggestionsFor(model: Tested, { capability, error, texts }: Finding): Suggestion[] {
+  // A request that was already a stream was not refused for lack of one.
+  const suggestions = (error ? remediesFor(model, error) : []).filter(
+    ({ reason }) => reason !== 'stream_only' || capability.id !== 'stream',
   )
   // Such a model may well pass, with its reasoning taken for its answer.
-  if (!model.options.starts_in_reasoning && findings.some(({ texts }) => texts.some(onlyClosesReasoning)))
-    all.push({ reason: 'starts_in_reasoning', patch: { protocol_options: { starts_in_reasoning: true } } })
-  return [...new Map(all.map((suggestion) => [suggestion.reason, suggestion])).values()]
+  if (!model.options.starts_in_reasoning && texts.some(onlyClosesReasoning))
+    suggestions.push({ reason: 'starts_in_reasoning', patch: { protocol_options: { starts_in_reasoning: true } } })
+  return suggestions
 }
 
 function onlyClosesReasoning(text: string): boolean {

@@ -16,10 +16,11 @@ import {
   type OptionalProbeId,
   type ProbeDebugRecord,
   type ProbeId,
+  suggestionsOf,
   type VerificationResult,
 } from '#shared/verification.ts'
 import type { Attempts, Outcome } from './attempts.ts'
-import { Examination, type Finding } from './examination.ts'
+import { Examination } from './examination.ts'
 import { planProbes } from './probe-plan.ts'
 import { suggestionsFor } from './suggestions.ts'
 
@@ -67,8 +68,8 @@ export class Verifier {
         await attempts.finish(attempt, { capabilities: [], error_code: asModelbayError(thrown).code })
         throw thrown
       }
-      const { trust_status } = await attempts.finish(attempt, verdict)
-      return resultOf(attempt.attempt_id, verdict, trust_status)
+      const { trust_status, made_default } = await attempts.finish(attempt, verdict)
+      return resultOf(attempt.attempt_id, verdict, trust_status, made_default)
     })
   }
 
@@ -99,7 +100,6 @@ export class Verifier {
       options.timeout_ms ?? (probe_seconds ? probe_seconds * 1000 : undefined),
     )
     const plan = planProbes(snapshot, options.with ?? [])
-    const findings: Finding[] = []
     const capabilities: Capability[] = []
     const report = (): void =>
       options.onProgress?.(
@@ -109,8 +109,8 @@ export class Verifier {
     report()
     for (const step of plan) {
       const finding = await examination.run(step, await endpoints.open(snapshot, step.key))
-      findings.push(finding)
-      capabilities.push(finding.capability)
+      const suggestions = suggestionsFor(snapshot, finding)
+      capabilities.push({ ...finding.capability, ...(suggestions.length > 0 && { suggestions }) })
       if (!finding.error) this.#parts.pools.report(snapshot, step.key, undefined)
       const debug = debugRecordOf(finding.error)
       if (debug) options.onDebug?.({ probe: step.probe.id, ...debug })
@@ -122,7 +122,7 @@ export class Verifier {
       api_protocol: snapshot.api_protocol,
       capabilities,
       error_code: signal.aborted ? 'MODEL_CANCELLED' : (failure?.error_code ?? null),
-      suggestions: suggestionsFor(snapshot, findings),
+      suggestions: suggestionsOf(capabilities),
     }
   }
 }
@@ -131,6 +131,7 @@ function resultOf(
   attempt_id: string,
   { error_code, ...verdict }: Verdict,
   trust_status: TrustStatus,
+  made_default = false,
 ): VerificationResult {
-  return { attempt_id, trust_status, attempt_status: error_code ? 'failed' : 'succeeded', ...verdict }
+  return { attempt_id, trust_status, attempt_status: error_code ? 'failed' : 'succeeded', ...verdict, made_default }
 }

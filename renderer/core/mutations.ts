@@ -4,7 +4,6 @@ import type { ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import { OPTIONAL_PROBES } from '#shared/verification.ts'
 import { queryClient, rememberModel } from './queries.ts'
-import { navigate } from './route.ts'
 import { useWorkspace } from './workspace.ts'
 
 type Target = { workspace: string; id: string }
@@ -17,12 +16,6 @@ const MODEL_ACTIONS = {
   enable: (target: Target) => api.models.enable(target),
   disable: (target: Target) => api.models.disable(target),
   makeDefault: (target: Target) => api.models.makeDefault(target),
-  // A copy is made to be changed, so it opens in the editor.
-  async duplicate(target: Target) {
-    const copy = await api.fleet.duplicate(target)
-    rememberModel(target.workspace, copy)
-    navigate('models', 'edit', copy.id)
-  },
   remove: (target: Target) => api.models.remove(target),
 }
 
@@ -38,14 +31,15 @@ export function useModelAction(): UseMutationResult<unknown, Error, ModelAction>
   })
 }
 
-/** Edits `saved` where there is one, and otherwise adds a model. */
-export function useSaveModel(saved?: ModelView): UseMutationResult<ModelView, Error, NewModel> {
+/** Edits `saved` where there is one, and otherwise adds a model, as a copy of `original` if that is given. */
+export function useSaveModel(saved?: ModelView, original?: ModelView): UseMutationResult<ModelView, Error, NewModel> {
   const workspace = useWorkspace()
   return useMutation({
-    mutationFn: (draft) =>
-      saved
-        ? api.models.edit({ workspace, id: saved.id, patch: { ...draft, expected_revision: saved.config_revision } })
-        : api.models.create({ workspace, model: draft }),
+    mutationFn: (draft) => {
+      if (original) return api.models.createCopy({ workspace, id: original.id, patch: draft })
+      if (!saved) return api.models.create({ workspace, model: draft })
+      return api.models.edit({ workspace, id: saved.id, patch: { ...draft, expected_revision: saved.config_revision } })
+    },
     onSuccess: (model) => rememberModel(workspace, model),
   })
 }

@@ -1,7 +1,7 @@
-import { type ReactNode, useRef } from 'react'
+import type { ReactNode } from 'react'
 import { useFormContext, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
-import { useModels, useProtocols } from '#renderer/core/queries.ts'
+import { useProtocols } from '#renderer/core/queries.ts'
 import { Chip } from '#renderer/ui/chip.tsx'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import type { Preset } from '#shared/catalog.ts'
@@ -9,7 +9,7 @@ import type { ModelKind, ModelPreview, ModelView } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
 import { ModelField } from './model-field.tsx'
 import { endpointsOf, followProtocol, placeholderIn } from './presets.ts'
-import { type FormValues, protocolOf, suggestName } from './values.ts'
+import { type FormValues, protocolOf } from './values.ts'
 
 interface EndpointFieldsProps {
   saved?: ModelView
@@ -113,24 +113,11 @@ export function EndpointFields({ saved, example, preset, preview, onKindChange }
   )
 }
 
-export function IdentityFields({ saved }: { saved?: ModelView }): ReactNode {
+export function IdentityFields({ saved, onIdChange }: { saved?: ModelView; onIdChange: () => void }): ReactNode {
   const { t } = useTranslation()
-  const { getValues, setValue, clearErrors } = useFormContext<FormValues>()
-  const models = useModels()
-  // A saved name never changes unasked, since commands and scripts use it.
-  const suggested = useRef(saved ? null : '')
-
-  function followModelId(): void {
-    if (getValues('name') !== suggested.current) return
-    const taken = models.map(({ name }) => name)
-    suggested.current = suggestName(getValues('model'), taken)
-    setValue('name', suggested.current)
-    clearErrors('name')
-  }
-
   return (
     <div className="grid grid-cols-2 gap-3">
-      <ModelField saved={saved} onChange={followModelId} />
+      <ModelField saved={saved} onChange={onIdChange} />
       <FormField name="name" label={t('form.name')} help={t('form.nameHelp')}>
         {(control) => <Input {...control} />}
       </FormField>

@@ -21,6 +21,7 @@ const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
 
 export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldName | undefined {
   const [field, key] = error.field?.split('.') ?? []
+  if (error.reason === 'unknown_model') return 'model'
   if (field === 'keys' || field === 'no_key' || field === 'key_variable') return 'key'
   // The core does not say which header, so the form as a whole shows the error.
   if (field === 'headers') return undefined

@@ -4,17 +4,20 @@ import { FormProvider, useForm, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useSaveModel } from '#renderer/core/mutations.ts'
-import { usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
+import { useModels, usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
 import { useReplacements } from '#renderer/keys/use-replacements.ts'
+import { DependentLines, useDependents } from '#renderer/models/dependents.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { isTyping } from '#renderer/ui/focus.ts'
 import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
+import { useModelIdCheck } from '#renderer/verification/use-model-id-check.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
 import { AdvancedFields } from './advanced-fields.tsx'
+import { useNameFollowsId } from './automatic-name.ts'
 import { EndpointFields, IdentityFields } from './connection-fields.tsx'
 import { fieldAtFault } from './fault.ts'
 import { CoreError } from './form-field.tsx'
@@ -22,13 +25,15 @@ import { KeyFields } from './key-fields.tsx'
 import { presetAt } from './presets.ts'
 import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
-import { chosenProtocol, draftOf, type FormValues, gapIn, valuesOf, withPatch } from './values.ts'
+import { chosenProtocol, draftOf, type FormValues, freeName, gapIn, valuesOf, withPatch } from './values.ts'
 
 const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
 interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */
   saved?: ModelView
+  /** For a new model, the one that it is a copy of. Nothing is stored until the form is saved. */
+  original?: ModelView
   /** What the user chose to start from: a preset's id, `local` or `custom`. */
   source?: string
   /** Why the last test failed, so that the form can point at the field. */
@@ -47,28 +52,37 @@ interface ModelFormProps {
 
 /** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave, onReplaced } = props
+  const { saved, original, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave, onReplaced } =
+    props
   const { t } = useTranslation()
   const protocols = useProtocols()
   const presets = usePresets()
-  const preset = presets.find(({ id }) => id === source) ?? presetAt(presets, saved?.base_url)
+  const names = useModels().map(({ name }) => name)
+  // The model that fills the form, and whose credentials a blank field keeps.
+  const base = saved ?? original
+  const preset = presets.find(({ id }) => id === source) ?? presetAt(presets, base?.base_url)
   const local = source === 'local'
   const form = useForm<FormValues>({
-    defaultValues: { ...valuesOf(protocols, saved, preset), ...(local && !saved && { no_key: true }) },
-    resolver: zodResolver(formSchema(protocols, saved)),
+    defaultValues: {
+      ...valuesOf(protocols, base, preset),
+      ...(local && !saved && { no_key: true }),
+      ...(original && { name: freeName(original.name, names) }),
+    },
+    resolver: zodResolver(formSchema(protocols, base)),
   })
   const values = useWatch({ control: form.control, compute: (all: FormValues) => all })
   const protocol = chosenProtocol(protocols, values)
-  const preview = usePreview(draftOf(values, protocols, saved), saved?.id)
+  const preview = usePreview(draftOf(values, protocols, base), base?.id)
   const vendorOrigin = new URL(protocol.example_base_url).origin
   const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
-  const [firstGap] = useState(() => gapIn(form.getValues(), saved))
+  const [firstGap] = useState(() => gapIn(form.getValues(), base))
   const element = useRef<HTMLFormElement>(null)
   useEffect(() => {
     if (firstGap) element.current?.querySelector<HTMLElement>(`[name=${firstGap}]`)?.focus()
   }, [firstGap])
 
-  const save = useSaveModel(saved)
+  const save = useSaveModel(saved, original)
+  const followModelId = useNameFollowsId(form, saved)
 
   const replacements = useReplacements()
   const replacement = saved && replacements.byModel.get(saved.id)
@@ -84,15 +98,16 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   // A further key's failure is not the fault of the first key's field.
   const draftFailure = replacement?.keyPosition ? null : replacement?.error
   const coreError = errorInfoOf(refusal ?? (replacement ? draftFailure : testFailure))
+  const idCheck = useModelIdCheck(saved, refusal || replacement ? null : testFailure)
+  const suspect = coreError && !idCheck.pending ? fieldAtFault(coreError, protocol) : undefined
+  const shownOnField = idCheck.unknown ? 'model' : suspect
   const { setError, clearErrors, getValues } = form
   useEffect(() => {
-    const field = coreError && fieldAtFault(coreError, chosenProtocol(protocols, getValues()))
-    if (!field) return undefined
+    if (!shownOnField) return undefined
     // A refusal answers a key press at once, whereas a test ends whenever it ends.
-    setError(field, { type: 'core' }, { shouldFocus: Boolean(refusal) || !isTyping() })
-    return () => clearErrors(field)
-  }, [coreError, refusal, protocols, setError, clearErrors, getValues])
-  const shownOnField = coreError && fieldAtFault(coreError, protocol)
+    setError(shownOnField, { type: 'core' }, { shouldFocus: Boolean(refusal) || !isTyping() })
+    return () => clearErrors(shownOnField)
+  }, [coreError, shownOnField, refusal, setError, clearErrors])
 
   const disabledReason =
     busyReason || (replacements.running && t('verification.underWay')) || (save.isPending && t('form.saving'))
@@ -100,7 +115,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   function saveThen(onSuccess: (model: ModelView) => void): void {
     void form.handleSubmit((valid) => {
       replacements.forget()
-      return save.mutateAsync(draftOf(valid, protocols, saved)).then(onSuccess, () => {})
+      return save.mutateAsync(draftOf(valid, protocols, base)).then(onSuccess, () => {})
     })()
   }
 
@@ -117,7 +132,13 @@ export function ModelForm(props: ModelFormProps): ReactNode {
 
   function applyAndTest(patch: ModelPatch): void {
     form.reset(withPatch(getValues(), patch, protocols), { keepDefaultValues: true, keepFieldsRef: true })
+    if (patch.model) followModelId()
     test()
+  }
+
+  function askForKey(): void {
+    form.setValue('no_key', false)
+    form.setFocus('key')
   }
 
   return (
@@ -129,14 +150,14 @@ export function ModelForm(props: ModelFormProps): ReactNode {
         >
           <CoreError value={coreError}>
             <EndpointFields
-              saved={saved}
+              saved={base}
               onKindChange={onKindChange}
               example={example}
               preset={preset}
               preview={preview}
             />
-            <KeyFields saved={saved} preset={preset} preview={preview} />
-            <IdentityFields saved={saved} />
+            <KeyFields saved={base} preset={preset} preview={preview} />
+            <IdentityFields saved={base} onIdChange={followModelId} />
             <AdvancedFields kind={values.kind} protocol={protocol} />
           </CoreError>
         </div>
@@ -150,7 +171,14 @@ export function ModelForm(props: ModelFormProps): ReactNode {
               onApply={applyAndTest}
             />
           )}
-          {saved && !replacement && <Remedies model={saved} disabledReason={disabledReason} onApply={applyAndTest} />}
+          {saved && !replacement && (
+            <Remedies
+              model={saved}
+              disabledReason={disabledReason}
+              onApply={applyAndTest}
+              onEnterKey={values.no_key ? askForKey : undefined}
+            />
+          )}
           {saved && preview?.ends_trust && !replacements.running && !replaced && (
             <EndsTrustNotice model={saved} offersReplace={Boolean(replaceable) && !replacement} />
           )}
@@ -174,11 +202,15 @@ export function ModelForm(props: ModelFormProps): ReactNode {
 
 function EndsTrustNotice({ model, offersReplace }: { model: ModelView; offersReplace: boolean }): ReactNode {
   const { t } = useTranslation()
+  const { data: dependents } = useDependents([model.id])
   if (model.trust_status === 'unverified') return null
   if (!model.in_service) return <Notice tone="warn">{t('form.endsTrust')}</Notice>
   return (
     <Notice tone="warn" title={t('form.endsService.title', { name: model.name })}>
-      <p className="text-xs">{t(model.is_default ? 'form.endsService.default' : 'form.endsService.text')}</p>
+      <div className="max-h-36 overflow-y-auto text-xs">
+        <p>{t('form.endsService.text')}</p>
+        {dependents && <DependentLines dependents={dependents} />}
+      </div>
       {offersReplace && <p className="mt-1 text-xs text-ink">{t('form.replace.offer')}</p>}
     </Notice>
   )

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
-import { Notice } from '#renderer/ui/notice.tsx'
 import type { ModelView } from '#shared/models.ts'
+import { ConfirmDeletion } from './dependents.tsx'
 
 const MOST_NAMED = 5
 
@@ -21,7 +20,8 @@ export function DeleteDialog({ models, onDelete, onClose }: DeleteDialogProps): 
     onClose()
   }
   return (
-    <ConfirmDialog
+    <ConfirmDeletion
+      ids={models.map(({ id }) => id)}
       title={t(`${wording}.title`, { name: names[0], n: models.length })}
       text={t(`${wording}.text`)}
       submit={t('models.action.delete')}
@@ -33,7 +33,6 @@ export function DeleteDialog({ models, onDelete, onClose }: DeleteDialogProps): 
           {names.join(', ')} {models.length > MOST_NAMED && t('models.bulk.more', { n: models.length - MOST_NAMED })}
         </p>
       )}
-      {models.some(({ is_default }) => is_default) && <Notice tone="warn">{t(`${wording}.isDefault`)}</Notice>}
-    </ConfirmDialog>
+    </ConfirmDeletion>
   )
 }

@@ -1,9 +1,10 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
 import { KeyPool } from '#renderer/keys/key-pool.tsx'
+import { NewKeyDialog } from '#renderer/keys/new-key-dialog.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -28,6 +29,7 @@ export function ModelDetail({
 }: ModelProps & { error: unknown; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
+  const [enteringKey, setEnteringKey] = useState(false)
   const fix = useCorrectModel(model)
   const { test, edit, toggle, testOptional, ...others } = useCommands(props)
   const ownRun = run?.replacing ? undefined : run
@@ -54,7 +56,13 @@ export function ModelDetail({
         </div>
         <ErrorNotice error={fix.error ?? error ?? ownRun?.error} />
         {run?.replacing && <EditTest run={run} kind={model.kind} />}
-        <Remedies model={model} disabledReason={fix.isPending && t('form.saving')} onApply={fix.mutate} />
+        <Remedies
+          model={model}
+          disabledReason={fix.isPending && t('form.saving')}
+          onApply={fix.mutate}
+          onEnterKey={() => setEnteringKey(true)}
+        />
+        {enteringKey && <NewKeyDialog model={model} onClose={() => setEnteringKey(false)} />}
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
         {model.trust_status === 'legacy_trusted' && <Notice tone="warn">{t('models.importedNote')}</Notice>}
         {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}

@@ -11,26 +11,30 @@ import type { ModelProps } from './use-commands.ts'
 
 interface ModelEditorProps extends Pick<ModelProps, 'act'> {
   model?: ModelView
+  /** For a new model, the one that it is a copy of. */
+  original?: ModelView
   /** For a new model, what the user chose to start from. */
   source?: string
   onClose: () => void
 }
 
-export function ModelEditor({ model, source, act, onClose }: ModelEditorProps): ReactNode {
+export function ModelEditor({ model, original, source, act, onClose }: ModelEditorProps): ReactNode {
   const { t } = useTranslation()
   // The revision stays as it was on opening, so that an edit made elsewhere is a conflict and is not overwritten.
   const [opened] = useState(model)
   const preset = usePresets().find(({ id }) => id === source)
   const addTitle = preset ? t('models.addFrom', { name: preset.name }) : t('models.add')
+  const newTitle = original ? t('models.copyTitle', { name: original.name }) : addTitle
   return (
     <Dialog
-      title={opened ? t('models.editTitle', { name: opened.name }) : addTitle}
+      title={opened ? t('models.editTitle', { name: opened.name }) : newTitle}
       shape="sheet"
       holdsInput
       onClose={onClose}
     >
       <ModelForm
         saved={model && opened && { ...model, config_revision: opened.config_revision }}
+        original={original}
         source={source}
         testFailure={firstFailure(probesOf(opened))}
         onSave={onClose}

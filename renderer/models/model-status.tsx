@@ -20,7 +20,7 @@ const SERVICE = {
   unsupported: { tone: 'warn', icon: Ban },
 } satisfies Record<string, StatusLook>
 
-function serviceOf(model: ModelView): keyof typeof SERVICE {
+export function serviceOf(model: ModelView): keyof typeof SERVICE {
   if (!model.supported) return 'unsupported'
   if (model.key_status === 'missing') return 'needs_key'
   if (model.in_service) return 'in_service'

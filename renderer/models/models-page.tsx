@@ -16,6 +16,7 @@ import { EmptyState, Page } from '#renderer/ui/page.tsx'
 import { TAB_PANEL, TabList } from '#renderer/ui/tab-list.tsx'
 import { AddManyDialog } from './add-many-dialog.tsx'
 import { BulkProgress } from './bulk-progress.tsx'
+import { DefaultNotice } from './default-notice.tsx'
 import { DeleteDialog } from './delete-dialog.tsx'
 import { ModelDetail } from './model-detail.tsx'
 import { ModelEditor } from './model-editor.tsx'
@@ -75,6 +76,7 @@ export function ModelsPage(): ReactNode {
         )}
         <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL}>
           <WaitingNotice models={models} />
+          <DefaultNotice models={models} act={act} />
           {/* Drawn under the table, but reached by Tab before its rows. */}
           <BulkProgress bulk={bulk} />
           {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
@@ -93,6 +95,9 @@ export function ModelsPage(): ReactNode {
         )}
         {view === 'new' && id && <ModelEditor key={id} source={id} act={act} onClose={close} />}
         {view === 'edit' && model?.supported && <ModelEditor key={id} model={model} act={act} onClose={close} />}
+        {view === 'copy' && model?.supported && (
+          <ModelEditor key={`copy ${id}`} original={model} act={act} onClose={close} />
+        )}
         {view === 'delete' && model && (
           <DeleteDialog models={[model]} onDelete={() => act({ action: 'remove', id: model.id })} onClose={close} />
         )}

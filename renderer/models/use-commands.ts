@@ -82,7 +82,7 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
     duplicate: {
       label: t('models.action.duplicate'),
       icon: Copy,
-      run: () => act({ action: 'duplicate', id }),
+      run: () => navigate('models', 'copy', id),
       disabledReason: unsupported,
     },
     addMany: {

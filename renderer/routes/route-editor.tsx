@@ -5,6 +5,7 @@ import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useModels } from '#renderer/core/queries.ts'
 import { search } from '#renderer/core/search.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { serviceOf } from '#renderer/models/model-status.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Combobox } from '#renderer/ui/combobox.tsx'
@@ -14,6 +15,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import type { RouteView } from '#shared/fleet.ts'
+import type { ModelView } from '#shared/models.ts'
 import { MemberList } from './member-list.tsx'
 
 const MAX_OFFERED = 50
@@ -28,9 +30,11 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
   const [query, setQuery] = useState('')
   const picker = useRef<HTMLInputElement>(null)
   const members = ids.flatMap((id) => models.find((model) => model.id === id) ?? [])
-  const unused = models.filter(({ id, kind }) => kind === 'chat' && !ids.includes(id))
+  const unused = models
+    .filter(({ id, kind }) => kind === 'chat' && !ids.includes(id))
+    .toSorted((a, b) => Number(b.in_service) - Number(a.in_service))
   const found = search(unused, query, (model) => `${model.name} ${model.model}`)
-  const offered = found.slice(0, MAX_OFFERED).map((model) => model.name)
+  const offered = new Map(found.slice(0, MAX_OFFERED).map((model) => [optionFor(model), model.name]))
   const save = useMutation({
     mutationFn: () =>
       api.routes.save({ workspace, id: route?.id, route: { name, members: members.map((member) => member.name) } }),
@@ -38,6 +42,14 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
   })
   const nameAtFault = errorInfoOf(save.error)?.field === 'name'
   const lacking = name.trim() ? members.length === 0 && t('routes.needsMember') : t('routes.needsName')
+
+  /** A model that the route would skip says why. */
+  function optionFor(model: ModelView): string {
+    if (model.in_service) return model.name
+    const service = serviceOf(model)
+    const untested = service === 'disabled' && model.trust_status === 'unverified'
+    return `${model.name} · ${t(untested ? 'models.trust.unverified' : `models.service.${service}`)}`
+  }
 
   function changeMembers(next: string[]): void {
     save.reset()
@@ -100,15 +112,15 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
                   value={query}
                   placeholder={t('routes.search')}
                   listLabel={t('routes.chatModels')}
-                  options={offered}
+                  options={[...offered.keys()]}
                   status={
                     found.length > 0
-                      ? t('routes.found', { shown: offered.length, total: found.length })
+                      ? t('routes.found', { shown: offered.size, total: found.length })
                       : t('routes.noMatch')
                   }
                   onChange={({ target }) => setQuery(target.value)}
                   onOpen={save.reset}
-                  onPick={add}
+                  onPick={(option) => add(offered.get(option) ?? option)}
                 />
               </div>
             )}

@@ -1,12 +1,14 @@
 import { Lightbulb } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useListedIds, useRuns } from '#renderer/core/queries.ts'
+import { useRuns } from '#renderer/core/queries.ts'
+import { useAutomaticName } from '#renderer/model-form/automatic-name.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
-import type { Suggestion } from '#shared/verification.ts'
+import { type Suggestion, wantsKey } from '#shared/verification.ts'
 import { firstFailure, probesOf } from './probes.ts'
+import { useModelIdCheck } from './use-model-id-check.ts'
 
 const NEAREST_SHOWN = 3
 
@@ -15,29 +17,34 @@ interface RemediesProps {
   disabledReason?: string | false
   /** Saves the patch and tests again. */
   onApply: (patch: ModelPatch) => void
+  /** Leads to where a key is typed, for a model that has none and needs one. */
+  onEnterKey?: () => void
 }
 
 /** The one-click corrections for a model's last failed test. */
 export function Remedies(props: RemediesProps): ReactNode {
   const { t } = useTranslation()
-  const { model, disabledReason, onApply } = props
-  const run = useRuns().get(model.id)
-  const ended = run && !run.running && !run.replacing
-  const result = ended && run.result?.attempt_id === model.verification_attempt_id ? run.result : null
-  const suggestions = result?.suggestions ?? []
-  const failure = result && firstFailure(probesOf(model, run))
-  const mayBeUnknown =
-    failure?.reason === 'unknown_model' || (failure?.code === 'MODEL_ENDPOINT_NOT_FOUND' && !failure.reason)
-  const { api_protocol, base_url } = model
-  const { data: ids = [] } = useListedIds(mayBeUnknown ? { api_protocol, base_url } : undefined, model.id)
-  // A bare "not found" is about the model only if the list lacks it.
-  const isUnknown = failure?.reason === 'unknown_model' || !ids.includes(model.model)
-  const others = ids.filter((id) => id !== model.model)
-  const nearest = isUnknown ? nearestIds(model.model, others, NEAREST_SHOWN) : []
-  if (suggestions.length + nearest.length === 0) return null
+  const { model, disabledReason, onApply, onEnterKey } = props
+  const testing = useRuns().get(model.id)?.running || model.verification_attempt_status === 'verifying'
+  const failure = testing ? null : firstFailure(probesOf(model))
+  const suggestions = testing ? [] : model.suggestions
+  const { unknown, listed } = useModelIdCheck(model, failure)
+  const nameFor = useAutomaticName(model)
+  const others = listed.filter((id) => id !== model.model)
+  const nearest = unknown ? nearestIds(model.model, others, NEAREST_SHOWN) : []
+  const asksForKey = onEnterKey && wantsKey(model, failure)
+  if (suggestions.length + nearest.length === 0 && !asksForKey) return null
 
   return (
     <RemedyBox>
+      {asksForKey && (
+        <div className="flex items-center gap-3">
+          <p className="flex-1">{t('verification.remedy.keyWanted')}</p>
+          <Button disabledReason={disabledReason} onClick={onEnterKey}>
+            {t('verification.remedy.enterKey')}
+          </Button>
+        </div>
+      )}
       {suggestions.map((suggestion) => (
         <SuggestionRow key={JSON.stringify(suggestion)} suggestion={suggestion} {...props} />
       ))}
@@ -50,7 +57,7 @@ export function Remedies(props: RemediesProps): ReactNode {
                 key={id}
                 aria-label={t('verification.remedy.use', { id })}
                 disabledReason={disabledReason}
-                onClick={() => onApply({ model: id })}
+                onClick={() => onApply({ model: id, name: nameFor(id) })}
                 className="max-w-full"
               >
                 <code className="truncate text-xs">{id}</code>
@@ -81,7 +88,7 @@ export function SuggestionRow({
   suggestion: { reason, patch },
   disabledReason,
   onApply,
-}: Omit<RemediesProps, 'model'> & { suggestion: Suggestion }): ReactNode {
+}: Pick<RemediesProps, 'disabledReason' | 'onApply'> & { suggestion: Suggestion }): ReactNode {
   const { t } = useTranslation()
   const id = useId()
   const [value] = Object.values<unknown>(patch.protocol_options ?? { ...patch })

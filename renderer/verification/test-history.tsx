@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query'
+import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
@@ -12,14 +12,19 @@ import type { ModelView } from '#shared/models.ts'
 import { ProbeList, ProbeStatus } from './probe-list.tsx'
 import { pastProbes, REQUIRED_PROBES, verdictOf } from './probes.ts'
 
-export function TestHistory({ model }: { model: ModelView }): ReactNode {
-  const { t } = useTranslation()
+/** Without a model's id, nothing is read. */
+export function useTestHistory(id: string | undefined): UseQueryResult<PastTest[]> {
   const workspace = useWorkspace()
-  const { data: tests = [], error } = useQuery({
-    queryKey: ['models', workspace, model.id, 'history'],
-    queryFn: () => api.fleet.history({ workspace, id: model.id }),
+  return useQuery({
+    queryKey: ['models', workspace, id, 'history'],
+    queryFn: id ? () => api.fleet.history({ workspace, id }) : skipToken,
     gcTime: 0,
   })
+}
+
+export function TestHistory({ model }: { model: ModelView }): ReactNode {
+  const { t } = useTranslation()
+  const { data: tests = [], error } = useTestHistory(model.id)
   if (tests.length === 0) return <ErrorNotice error={error} />
   return (
     <section aria-label={t('verification.history.title')}>

@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
-import { FlaskConical, Import } from 'lucide-react'
+import { ArchiveRestore, FlaskConical, Import } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useOpenRestore } from '#renderer/backups/restore-host.tsx'
 import { useModelAction, useSaveModel } from '#renderer/core/mutations.ts'
 import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
@@ -28,6 +29,7 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
   const taken = useModels().map(({ name }) => name)
   const [protocol, setProtocol] = useState(protocolOf(protocols).id)
   const [importing, setImporting] = useState(false)
+  const openRestore = useOpenRestore()
   const selectId = useId()
   const save = useSaveModel()
   const act = useModelAction()
@@ -56,9 +58,14 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
     <div className="mt-[2vh] flex min-h-0 w-full max-w-3xl flex-col gap-3">
       <div className="flex items-end justify-between gap-4">
         <StepHeading title={t('wizard.choose.title')} text={t('wizard.choose.text')} />
-        <Button icon={Import} onClick={() => setImporting(true)}>
-          {t('wizard.import')}
-        </Button>
+        <div className="flex shrink-0 gap-2">
+          <Button icon={Import} onClick={() => setImporting(true)}>
+            {t('wizard.import')}
+          </Button>
+          <Button icon={ArchiveRestore} onClick={() => openRestore({ onRestored: () => navigate('models') })}>
+            {t('wizard.restore')}
+          </Button>
+        </div>
       </div>
       {importing && <ImportDialog onClose={() => setImporting(false)} />}
       {unfinished && (

@@ -1,6 +1,7 @@
 import type { PastTest } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { Capability } from '#shared/verification.ts'
+import { describeSuggestion } from './describe-remedies.ts'
 import { table } from './table.ts'
 
 const TRUST = { unverified: 'untested', verified: 'verified', legacy_trusted: 'imported, not yet tested' }
@@ -56,6 +57,7 @@ export function describeModel(model: ModelView): string {
   return table([
     ...rows.filter(([, value]) => value !== null).map(([label, value]) => [label, String(value)]),
     ...model.capabilities.map((result) => [`Probe ${describeProbe(result)}`, describeResult(result)]),
+    ...model.suggestions.map((suggestion) => ['Suggestion', describeSuggestion(suggestion)]),
   ])
 }
 

@@ -47,3 +47,29 @@ test('manages routes and workspaces', async () => {
   expect(await printed('workspace remove work')).toContain('deleted')
   expect(await printed('route remove main')).toContain('deleted')
 })
+
+test('says on standard error what depended on a model or route that is gone or out of service', async () => {
+  const { routes, tokens } = core.app
+  for (const name of ['b', 'c']) await core.addInService(modelAt(server, 'openai_chat_completions', { name }))
+  await routes.set('default', { name: 'solo', members: ['a'] })
+  await routes.set('default', { name: 'trio', members: ['a', 'b', 'c'] })
+  for (const fallback of ['a', 'solo', 'trio']) await tokens.create('default', { name: `to-${fallback}`, fallback })
+
+  const removed = await modelbay('remove a --json')
+  expect([removed.status, removed.json()]).toMatchObject([0, { name: 'a' }])
+  expect(removed.stderr).toMatch(/^Without a .*\n.*fail: solo\.\n.*fail: to-a, to-solo\.\n.*members: trio\.\n$/)
+  expect((await modelbay('list')).stderr).toContain('There is no default model.')
+  expect((await modelbay('edit b --name d')).stderr).toBe('')
+  expect((await modelbay('disable d c')).stderr).toMatch(/fail: trio\.\n.*fail: to-trio\.\n$/)
+  expect((await modelbay('disable d c')).stderr).toBe('')
+  await modelbay('enable c')
+  expect((await modelbay('edit c --model other')).stderr).toContain('fail: trio.')
+  expect((await modelbay('route remove trio')).stderr).toMatch(/^These tokens.*: to-trio\.\n$/)
+})
+
+test('a test of several models says which one it made the default', async () => {
+  await modelbay('add-from a b c')
+  await modelbay('remove a')
+  expect(await printed('verify --all --activate')).toMatch(/2 passed\.\nb passed first, so .* the default\.\n$/)
+  expect(await printed('verify --all --activate')).not.toContain('default')
+})

@@ -43,6 +43,11 @@ export async function testMany(
   const outcomes = await Promise.all(tests.map(({ model, edit }) => queue.run(model.base_url, () => test(model, edit))))
   const failed = outcomes.filter((outcome) => !passed(outcome)).map(({ model_name }) => model_name)
   const tally = `${outcomes.length - failed.length} of ${outcomes.length} passed.`
-  output.result(outcomes, () => (failed.length > 0 ? `${tally} Failed: ${failed.join(', ')}` : tally))
+  const activated = outcomes.find((outcome) => 'made_default' in outcome && outcome.made_default)
+  const lines = [
+    failed.length > 0 ? `${tally} Failed: ${failed.join(', ')}` : tally,
+    activated && `${activated.model_name} passed first, so it is in service, as the default.`,
+  ]
+  output.result(outcomes, () => lines.filter(Boolean).join('\n'))
   return failed.length > 0 ? EXIT.failed : EXIT.ok
 }

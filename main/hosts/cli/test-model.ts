@@ -4,11 +4,20 @@ import type { VerifyOptions } from '#main/verification/verifier.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
-import type { Capability, OptionalProbeId, Suggestion, VerificationResult } from '#shared/verification.ts'
+import {
+  type Capability,
+  isModelUnknown,
+  mayBeUnknownModel,
+  type OptionalProbeId,
+  type Suggestion,
+  type VerificationResult,
+  wantsKey,
+} from '#shared/verification.ts'
 import { describeOutcome } from './describe-model.ts'
 import { describeSuggestion } from './describe-remedies.ts'
 import { describeError, type Output } from './output.ts'
 import type { Session } from './session.ts'
+import { asArgument } from './words.ts'
 
 export const MAX_FIXES = 4
 const PROBE_COLUMN = 10
@@ -78,6 +87,8 @@ export async function testModel(
     const lead = fixing ? 'Applying' : edit ? 'Suggestion' : 'Suggestion, which --fix applies'
     for (const suggestion of result.suggestions) voice.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
     if (!fixing) {
+      if (!edit && wantsKey(model, result.capabilities[0]?.error))
+        voice.text(`Give it a key with \`modelbay edit ${asArgument(model.name)} --key-stdin --verify\`.\n`)
       await offerNearestIds(session, voice, model, result, edit)
       return result
     }
@@ -94,13 +105,13 @@ async function offerNearestIds(
   result: VerificationResult,
   edit: ModelPatch = {},
 ): Promise<void> {
-  if (!output.isForPeople || !result.capabilities.some(({ error }) => error?.reason === 'unknown_model')) return
+  const failure = result.capabilities.map(({ error }) => error).find(mayBeUnknownModel)
+  if (!output.isForPeople || !failure) return
   const draft = await app.models.draftForListing(workspace, { id: model.id }, edit)
   // The test has said what is wrong, so an endpoint without a list adds nothing to that.
   const listed = await app.client.listModels(draft, { signal }).catch(() => [])
-  const nearest = nearestIds(
-    edit.model ?? model.model,
-    listed.map(({ id }) => id),
-  )
+  const ids = listed.map(({ id }) => id)
+  const tested = edit.model ?? model.model
+  const nearest = isModelUnknown(failure, tested, ids) ? nearestIds(tested, ids) : []
   if (nearest.length > 0) voice.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
 }

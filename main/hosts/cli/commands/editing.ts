@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
 import { each } from '../arguments.ts'
+import { remarkOnDependents } from '../dependents.ts'
 import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
@@ -56,11 +57,13 @@ export function editingCommands(program: Command, run: Run): void {
         if ((patch.keys ?? patch.add_keys)?.length === 0 && flags.keyStdin)
           output.remark('Standard input held no key, so the keys stay as they are.')
         if (flags.verify) return testAndReplace(session, before, patch)
+        const dependents = await app.models.dependents(workspace, [before.id])
         const model = await app.models.edit(workspace, { id: before.id }, patch)
         const stopped = before.in_service && !model.in_service
         const outcome = stopped ? 'This edit took the model out of service.' : 'Saved.'
         const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${howToTest(model.name)}` : ''
         output.result(model, () => describeModel(model) + advice)
+        if (stopped) remarkOnDependents(output, dependents)
         return EXIT.ok
       })
     })

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { protocolOf } from '#main/protocols/table.ts'
-import type { ModelView } from '#shared/models.ts'
+import { lacksDefault, type ModelView } from '#shared/models.ts'
 import { parseProtocol } from '../arguments.ts'
 import { COLUMNS, describeHistory, describeModel, describeModels } from '../describe-model.ts'
 import type { Run } from '../session.ts'
@@ -41,6 +41,8 @@ export function listingCommands(program: Command, run: Run): void {
         output.result(models, () =>
           models.length === 0 && all.length > 0 ? 'No model matches.' : describeModels(models),
         )
+        if (output.isForPeople && lacksDefault(all))
+          output.remark('There is no default model. Choose one that is in service with `modelbay default NAME`.')
       }),
     )
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { RouteView } from '#shared/fleet.ts'
+import { remarkOnDependents } from '../dependents.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 
@@ -43,8 +44,11 @@ export function routeCommands(program: Command, run: Run): void {
     .description('delete a route and keep its models')
     .action((name: string) =>
       run(async ({ app, workspace, output }) => {
+        const named = (await app.routes.list(workspace)).find((saved) => saved.name === name.normalize())
+        const dependents = await app.models.dependents(workspace, named ? [named.id] : [])
         const removed = await app.routes.remove(workspace, { name })
         output.result(removed, () => `The route ${removed.name} is deleted.`)
+        remarkOnDependents(output, dependents)
       }),
     )
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { BulkAction } from '#main/models/fleet.ts'
+import { remarkOnDependents } from '../dependents.ts'
 import { describeError } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 
@@ -27,16 +28,24 @@ async function changeMany({ app, workspace, output }: Session, names: string[], 
   return refused.length === 0 ? EXIT.ok : EXIT.failed
 }
 
+async function change(session: Session, names: [string, ...string[]], action: BulkAction): Promise<number | void> {
+  const { app, workspace, output } = session
+  const named = new Set(names.map((name) => name.normalize()))
+  const leaving = (await app.models.list(workspace))
+    .filter(({ name, in_service }) => named.has(name) && (action === 'remove' || (action === 'disable' && in_service)))
+    .map(({ id }) => id)
+  const dependents = await app.models.dependents(workspace, leaving)
+  const status = await (names.length === 1 ? changeOne(session, names[0], action) : changeMany(session, names, action))
+  remarkOnDependents(output, dependents)
+  return status
+}
+
 export function serviceCommands(program: Command, run: Run): void {
   for (const action of ['enable', 'disable', 'remove'] as const) {
     program
       .command(`${action} <names...>`)
       .description(DESCRIPTIONS[action])
-      .action((names: [string, ...string[]]) =>
-        run((session) =>
-          names.length === 1 ? changeOne(session, names[0], action) : changeMany(session, names, action),
-        ),
-      )
+      .action((names: [string, ...string[]]) => run((session) => change(session, names, action)))
   }
 
   program

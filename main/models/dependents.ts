@@ -1,0 +1,33 @@
+import { listModels } from '#main/store/model-configs.ts'
+import { listRoutes } from '#main/store/routes.ts'
+import type { Db } from '#main/store/schema.ts'
+import { listTokens } from '#main/store/tokens.ts'
+import type { Dependents } from '#shared/models.ts'
+import { obstacleToCalls } from './trust.ts'
+
+/** What would be affected if all the models and routes with these ids were deleted, or left service. */
+export async function dependentsOf(db: Db, workspace: string, ids: ReadonlySet<string>): Promise<Dependents> {
+  const models = await listModels(db, workspace)
+  const routes = await listRoutes(db, workspace)
+  const tokens = await listTokens(db, workspace)
+
+  const stillServing = new Set(
+    models.filter((model) => !ids.has(model.id) && !obstacleToCalls(model)).map(({ id }) => id),
+  )
+  const affected = routes.filter(({ member_ids }) => member_ids.some((id) => ids.has(id)))
+  const { working = [], failing = [] } = Object.groupBy(affected, ({ member_ids }) =>
+    member_ids.some((id) => stillServing.has(id)) ? 'working' : 'failing',
+  )
+  const leaving = [...models, ...routes].filter(({ id }) => ids.has(id))
+  const unanswered = new Set(namesOf([...leaving, ...failing]))
+  return {
+    default_model: namesOf(models.filter(({ id, is_default }) => is_default && ids.has(id))),
+    failing_routes: namesOf(failing),
+    working_routes: namesOf(working),
+    tokens: namesOf(tokens.filter(({ fallback }) => fallback !== null && unanswered.has(fallback))),
+  }
+}
+
+function namesOf(named: { name: string }[]): string[] {
+  return named.map(({ name }) => name)
+}

@@ -1,0 +1,37 @@
+// A name that Modelbay made from the model id follows that id until the model first passes a test. From then on tools
+// may call it, so it never changes unasked.
+import { useRef } from 'react'
+import type { UseFormReturn } from 'react-hook-form'
+import { useModels } from '#renderer/core/queries.ts'
+import { useTestHistory } from '#renderer/verification/test-history.tsx'
+import type { ModelView } from '#shared/models.ts'
+import { decidesTrust } from '#shared/verification.ts'
+import { type FormValues, isSuggestedName, suggestName } from './values.ts'
+
+/** Gives the name that goes with a new model id, or undefined where the saved name is to stay. */
+export function useAutomaticName(saved?: ModelView): (modelId: string) => string | undefined {
+  const models = useModels()
+  const suggested = saved?.trust_status === 'unverified' && isSuggestedName(saved.name, saved.model)
+  const { data: tests } = useTestHistory(suggested ? saved.id : undefined)
+  const neverPassed = tests?.every(({ capabilities }) =>
+    capabilities.some(({ id, success }) => decidesTrust(id) && !success),
+  )
+  return (modelId) => {
+    if (saved && !neverPassed) return undefined
+    const taken = models.filter(({ id }) => id !== saved?.id).map(({ name }) => name)
+    return suggestName(modelId, taken)
+  }
+}
+
+/** Gives the function to call when the form's model id has changed. A name that was typed stays. */
+export function useNameFollowsId(form: UseFormReturn<FormValues>, saved?: ModelView): () => void {
+  const nameFor = useAutomaticName(saved)
+  const untouched = useRef(form.getValues('name'))
+  return () => {
+    const name = nameFor(form.getValues('model'))
+    if (name === undefined || form.getValues('name') !== untouched.current) return
+    untouched.current = name
+    form.setValue('name', name)
+    form.clearErrors('name')
+  }
+}
