@@ -207,11 +207,41 @@ test('pruning takes expired calls out of the rows, the figures and the choices',
   const old = Array.from({ length: 700 }, (_, nth) =>
     aCall([{ started_at: NOW - 8 * DAY - nth * HOUR, model_name: 'old' }]),
   )
-  const { settings, callLog, activity, totals, rowsIn } = await open([...old, aCall([{ started_at: NOW - 7 * DAY }])])
+  const { settings, callLog, activity, add, totals, rowsIn } = await open()
+  await callLog.prune()
+  await add([...old, aCall([{ started_at: NOW - 7 * DAY }])])
   await settings.update({ retention_days: 7 })
   await callLog.prune()
   expect([(await totals()).calls, rowsIn('call_requests'), rowsIn('call_rollups')]).toEqual([1, 1, 4])
   expect((await activity.choices(ALL)).models).toEqual(['a'])
+})
+
+test('a clock far ahead erases nothing, however many calls are made meanwhile', async () => {
+  const { callLog, add, totals } = await open([aCall([{ started_at: NOW - 80 * DAY }]), aCall([{ started_at: NOW }])])
+  for (const ahead of [
+    ...Array.from({ length: 60 }, (_, hours) => 365 * DAY + hours * HOUR),
+    0,
+    730 * DAY,
+    -900 * DAY,
+    400 * DAY,
+  ]) {
+    vi.setSystemTime(NOW + ahead)
+    await add([aCall([{ started_at: Date.now() }], { token: 'meanwhile' })])
+    await callLog.prune()
+  }
+  vi.setSystemTime(NOW)
+  expect((await totals()).calls - (await totals({ token: 'meanwhile' })).calls).toBe(2)
+})
+
+test.each([1, 14])('after months away, old calls go on the fifth day of use, with uses %i days apart', async (step) => {
+  const { callLog, rowsIn } = await open([aCall([{ started_at: NOW }])])
+  const left = []
+  for (let use = 0; use < 5; use++) {
+    vi.setSystemTime(NOW + (200 + use * step) * DAY)
+    await callLog.prune()
+    left.push(rowsIn('call_requests'))
+  }
+  expect(left).toEqual([1, 1, 1, 1, 0])
 })
 
 test("a deleted workspace's calls go with it, and a new one of its name starts empty", async () => {

@@ -1,5 +1,6 @@
 import { DAY, FINE_SPANS, floorTo, SPANS } from './call-spans.ts'
 import type { Prepare } from './call-statements.ts'
+import { DAYS_TO_CONFIRM, trustedTime } from './trusted-time.ts'
 
 const ROWS_PER_STEP = 500
 
@@ -12,12 +13,26 @@ const DELETE_FINE = `
     SELECT span, at, source_id FROM call_rollups WHERE span IN (${FINE_SPANS.join()}) AND at < ? LIMIT ${ROWS_PER_STEP})`
 const DELETE_UNUSED_SOURCES = `
   DELETE FROM call_sources WHERE NOT EXISTS (SELECT 1 FROM call_requests WHERE source_id = call_sources.id)`
+const READ_DAYS = "SELECT value_json FROM settings WHERE name = 'days_of_use'"
+const SAVE_DAYS = "REPLACE INTO settings (name, value_json) VALUES ('days_of_use', ?)"
+const DAYS_WITH_CALLS = `
+  SELECT DISTINCT at FROM call_rollups WHERE span = ${DAY} AND at <= ? ORDER BY at DESC LIMIT ${DAYS_TO_CONFIRM}`
+
+/** Also notes today as a day of use. A store that has noted none yet has its calls to go by. */
+function timeToPruneBy(prepare: Prepare, clock: number): number {
+  const stored = prepare<string>(READ_DAYS).pluck().get()
+  const usedAt = stored ? (JSON.parse(stored) as number[]) : prepare<number>(DAYS_WITH_CALLS).pluck().all(clock)
+  const { now, days } = trustedTime(clock, usedAt)
+  if (JSON.stringify(days) !== stored) prepare(SAVE_DAYS).run(JSON.stringify(days))
+  return now
+}
 
 /**
  * Deletes a little of what has expired or has lost its workspace, and says whether there may be more.
  * Days go whole, so that no roll-up counts requests that are gone.
  */
-export function pruneStep(prepare: Prepare, now: number, retentionDays: number): boolean {
+export function pruneStep(prepare: Prepare, clock: number, retentionDays: number): boolean {
+  const now = timeToPruneBy(prepare, clock)
   const expired = prepare<[source_id: number, started_at: number, id: number]>(EXPIRED)
     .raw()
     .all(floorTo(now - retentionDays * DAY, DAY))

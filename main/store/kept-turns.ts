@@ -3,7 +3,9 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite, { type Database, type Statement } from 'better-sqlite3'
+import { DAY, floorTo } from './call-spans.ts'
 import { createOnce } from './create-once.ts'
+import { trustedTime } from './trusted-time.ts'
 
 export const KEPT_TURNS_FILE = 'kept-turns.db'
 
@@ -55,7 +57,8 @@ export class KeptTurns {
 
   deleteExpired(): void {
     this.#use(({ sqlite }) => {
-      const { changes } = sqlite.prepare('DELETE FROM turns WHERE expires_at <= ?').run(Date.now())
+      const now = sqlite.transaction(timeToDeleteBy).immediate(sqlite)
+      const { changes } = sqlite.prepare('DELETE FROM turns WHERE expires_at <= ?').run(now)
       if (changes > 0) sqlite.pragma('wal_checkpoint(TRUNCATE)')
     })
   }
@@ -80,6 +83,14 @@ export class KeptTurns {
   }
 }
 
+/** Also notes today as a day of use. */
+function timeToDeleteBy(sqlite: Database): number {
+  const usedAt = sqlite.prepare<[], number>('DELETE FROM days_of_use RETURNING day').pluck().all()
+  const { now, days } = trustedTime(Date.now(), usedAt)
+  sqlite.prepare('INSERT INTO days_of_use SELECT value FROM json_each(?)').run(JSON.stringify(days))
+  return now
+}
+
 function create(path: string): void {
   createOnce(path, (draftPath) => {
     const draft = new Sqlite(draftPath)
@@ -95,6 +106,9 @@ function connect(path: string): Connection {
   const sqlite = new Sqlite(path, { fileMustExist: true, timeout: LOCK_WAIT_MS })
   try {
     sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON')
+    // Not in the schema, since an earlier version may have made the file.
+    sqlite.exec('CREATE TABLE IF NOT EXISTS days_of_use (day INTEGER PRIMARY KEY) STRICT')
+    const noteDay = sqlite.prepare('INSERT OR IGNORE INTO days_of_use VALUES (?)')
     const addTurn = sqlite.prepare('INSERT INTO turns (expires_at, sealed) VALUES (@expires_at, @sealed)')
     const addCall = sqlite.prepare('INSERT INTO calls VALUES (?, ?)')
     return {
@@ -103,6 +117,7 @@ function connect(path: string): Connection {
         'SELECT sealed, expires_at FROM calls JOIN turns ON turns.id = turn_id WHERE key = ? AND expires_at > ?',
       ),
       add: sqlite.transaction((keys: readonly string[], turn: SealedTurn) => {
+        noteDay.run(floorTo(Date.now(), DAY))
         const { lastInsertRowid } = addTurn.run(turn)
         for (const key of keys) addCall.run(key, lastInsertRowid)
       }),
