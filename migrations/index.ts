@@ -8,7 +8,10 @@ import tokens from './006-tokens.ts'
 export interface Migration {
   version: number
   name: string
+  /** Runs with foreign keys off, so nothing cascades. They are checked afterwards. */
   sql: string
+  /** The tables that it means to take rows from, drop or rename. A loss of rows in any other undoes it. */
+  shrinks?: readonly string[]
 }
 
 /** Append only: a released migration has already run on people's stores, so it never changes. */

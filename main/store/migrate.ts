@@ -26,9 +26,41 @@ const BREACHES = {
   'the store knows its identity': 'SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM store_info)',
 }
 
+/** The log shows an error's code, and never its message. */
+const broken = (invariant: string): Error => Object.assign(new Error('An invariant is broken'), { code: invariant })
+
 export function checkInvariants(sqlite: Database): void {
-  for (const [invariant, breach] of Object.entries(BREACHES))
-    if (sqlite.prepare(breach).get()) throw Object.assign(new Error('An invariant is broken'), { code: invariant })
+  for (const [invariant, breach] of Object.entries(BREACHES)) if (sqlite.prepare(breach).get()) throw broken(invariant)
+}
+
+/** Runs a change of the schema. With foreign keys on, dropping a table to rebuild it deletes the rows that refer to it. */
+export function withoutForeignKeys<Result>(sqlite: Database, change: () => Result): Result {
+  sqlite.pragma('foreign_keys = OFF')
+  try {
+    return change()
+  } finally {
+    sqlite.pragma('foreign_keys = ON')
+  }
+}
+
+function countRows(sqlite: Database): Map<string, number> {
+  const tables = sqlite
+    .prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
+    .pluck()
+    .all()
+  const count = (table: string): number => Number(sqlite.prepare(`SELECT count(*) FROM "${table}"`).pluck().get())
+  return new Map(tables.map((table) => [table, count(table)]))
+}
+
+function applyKeepingRows(sqlite: Database, migrations: readonly Migration[]): void {
+  let before = countRows(sqlite)
+  for (const { sql, shrinks } of migrations) {
+    sqlite.exec(sql)
+    const after = countRows(sqlite)
+    for (const [table, rows] of before)
+      if ((after.get(table) ?? 0) < rows && !shrinks?.includes(table)) throw broken(`${table} keeps its rows`)
+    before = after
+  }
 }
 
 /** Applies every pending migration, or none of them. */
@@ -41,7 +73,7 @@ export function migrate(sqlite: Database, migrations: readonly Migration[], log:
     // Another process may have migrated while this one waited for the lock.
     const pending = migrations.slice(readVersion())
     if (pending.length === 0) return []
-    for (const { sql } of pending) sqlite.exec(sql)
+    applyKeepingRows(sqlite, pending)
     checkInvariants(sqlite)
     stampSchema(sqlite, migrations.length)
     const mark = sqlite.prepare('INSERT INTO app_data_migrations (version, name, applied_at) VALUES (?, ?, ?)')
@@ -49,7 +81,7 @@ export function migrate(sqlite: Database, migrations: readonly Migration[], log:
     return pending.map(({ version }) => version)
   })
   try {
-    const versions = applyPending.immediate()
+    const versions = withoutForeignKeys(sqlite, () => applyPending.immediate())
     const duration_ms = Math.round(performance.now() - started)
     if (versions.length > 0) log.info({ versions, duration_ms }, 'Migrated the store')
   } catch (error) {

@@ -72,6 +72,27 @@ test('pending migrations are applied all together or not at all, and can be trie
   await log.flush()
 })
 
+test('a migration can rebuild a table that others refer to, and lose rows only where it says so', async () => {
+  const { home, add } = await scratchStore()
+  const { id } = await add()
+  const [sqlite, log] = [rawStore(home), openLog(home)]
+  sqlite.exec(`INSERT INTO routes VALUES ('r', 'default', 'main'); INSERT INTO route_members VALUES ('r', 0, '${id}')`)
+  const one = (sql: string) => sqlite.prepare(sql).pluck().get()
+  const create = String(one("SELECT sql FROM sqlite_schema WHERE name = 'model_configs'"))
+  const rebuild = `${create.replace('model_configs', 'rebuilt')}; INSERT INTO rebuilt SELECT * FROM model_configs;
+    DROP TABLE model_configs; ALTER TABLE rebuilt RENAME TO model_configs`
+  const rebuilt = [...MIGRATIONS, { version: NEXT, name: 'rebuild', sql: rebuild }]
+  migrate(sqlite, rebuilt, log)
+  expect([one('SELECT count(*) FROM route_members'), one('PRAGMA foreign_keys')]).toEqual([1, 1])
+
+  const drop = { version: NEXT + 1, name: 'drop', sql: 'DROP TABLE route_members' }
+  expect(await refusalOf(() => migrate(sqlite, [...rebuilt, drop], log))).toMatchObject({ reason: 'migration_failed' })
+  expect(one('SELECT count(*) FROM route_members')).toBe(1)
+  migrate(sqlite, [...rebuilt, { ...drop, shrinks: ['route_members'] }], log)
+  expect(sqlite.pragma('table_info(route_members)')).toEqual([])
+  await log.flush()
+})
+
 test('migrations are numbered from 1 without gaps', () => {
   expect(MIGRATIONS.map(({ version }) => version)).toEqual(MIGRATIONS.map((_, index) => index + 1))
 })
