@@ -29,11 +29,12 @@ export interface BackupOutline extends StoreCounts {
   keys: 'here' | 'passphrase' | 'lost'
 }
 
-export interface Restored {
-  models: number
+export interface Restored extends StoreCounts {
   waiting_for_keys: number
   /** Where the store that was replaced now is. */
   replaced: string | null
+  /** What that store held. Null where it could not be read. */
+  replaced_counts: StoreCounts | null
 }
 
 export interface Progress {

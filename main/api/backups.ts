@@ -7,8 +7,8 @@ export function backupsRouter({ backups }: App): Router<typeof backupsContract, 
   return {
     list: on.list.handler(() => backups.list()),
     create: on.create.handler(({ input, signal }) => backups.create(input, signal)),
-    inspect: on.inspect.handler(({ input }) => backups.inspect(input.path)),
-    restore: on.restore.handler(({ input }) => backups.restore(input)),
+    inspect: on.inspect.handler(({ input, signal }) => backups.inspect(input, signal)),
+    restore: on.restore.handler(({ input, signal }) => backups.restore(input, signal)),
     progress: on.progress.handler(() => backups.progress),
     resetMasterKey: on.resetMasterKey.handler(() => backups.resetMasterKey()),
   }

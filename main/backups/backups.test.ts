@@ -1,13 +1,19 @@
-import { copyFileSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import * as fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
 import { GREETING, PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import { rawStore, refusalOf, scratchFolder } from '#e2e/support/scratch-store.ts'
+import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
 import { createApp } from '#main/app.ts'
+import { wrapKey } from '#main/secrets/passphrase.ts'
 import { backUpOnce } from '#main/store/backup-folder.ts'
+import { copyStore } from '#main/store/copy-store.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
+import { Backups } from './backups.ts'
 
 const PASSPHRASE = 'a harbour at dawn'
 const server = await startContractServer()
@@ -22,6 +28,24 @@ async function machine(name = 'work') {
 const names = async ({ app }) => (await app.models.list('default')).map(({ name }) => name)
 const ask = async (app) =>
   textOf((await app.client.generateText({ workspace: 'default' }, { messages: [userMessage('Hi')] })).content)
+
+/** As the first release made them: the database alone, with no checksum. */
+async function earlierBackup({ home }) {
+  const path = join(scratchFolder(), 'earlier.db')
+  await copyStore(join(home, STORE_FILE), path)
+  return path
+}
+
+/** Calls back once, while the next backup or safety copy is being made. */
+function duringCopy({ app }, act) {
+  const stop = app.changes.subscribe(({ topic }) => {
+    if (topic !== 'backups') return
+    stop()
+    act()
+  })
+}
+
+const draftsIn = (folder) => readdirSync(folder, { recursive: true }).filter((name) => name.includes('.draft'))
 
 test('a restore takes effect in a running app, and can itself be undone', async () => {
   await using core = await machine()
@@ -39,11 +63,15 @@ test('with a passphrase, keys, trust and the proxy login move to a machine with 
   const proxy_credentials = { username: 'user', password: 'proxy-secret' }
   await from.app.networkSettings.update({ proxy_url: 'proxy.test:1', proxy_credentials })
   const { path } = await from.app.backups.create({ passphrase: PASSPHRASE })
-  for (const secret of [TEST_KEY, PASSPHRASE, from.env.MODELBAY_MASTER_KEY])
+  for (const secret of [TEST_KEY, PASSPHRASE, 'proxy.test', 'CREATE TABLE', from.env.MODELBAY_MASTER_KEY])
     expect(readFileSync(path).includes(secret)).toBe(false)
   if (process.platform !== 'win32') expect(statSync(path).mode & 0o777).toBe(0o600)
 
-  expect(await to.app.backups.inspect(path)).toMatchObject({ models: 1, keys: 'passphrase', replaces: { models: 1 } })
+  const locked = { code: 'BACKUP_LOCKED', field: 'passphrase' }
+  const inspect = (passphrase?: string) => to.app.backups.inspect({ path, passphrase })
+  expect(await refusalOf(inspect)).toMatchObject({ ...locked, reason: null })
+  expect(await refusalOf(() => inspect('not this one'))).toMatchObject({ ...locked, reason: 'passphrase_wrong' })
+  expect(await inspect(PASSPHRASE)).toMatchObject({ models: 1, keys: 'passphrase' })
   await expect(to.app.backups.restore({ path })).rejects.toMatchObject({ code: 'BACKUP_LOCKED' })
   await expect(to.app.backups.restore({ path, passphrase: 'not this one' })).rejects.toMatchObject({
     details: { reason: 'passphrase_wrong' },
@@ -72,6 +100,7 @@ test('without one, another machine is told first that the models will wait for k
 test('a truncated, foreign or newer file replaces nothing', async () => {
   await using core = await machine()
   const whole = readFileSync((await core.app.backups.create()).path)
+  const unmarked = readFileSync(await earlierBackup(core))
   const path = join(core.home, 'candidate.db')
   const altered = (bytes, sql) => {
     const sqlite = new Sqlite(bytes)
@@ -84,7 +113,9 @@ test('a truncated, foreign or newer file replaces nothing', async () => {
     [Buffer.alloc(0), 'backup_foreign'],
     [Buffer.from('{"models": []}'.repeat(99)), 'backup_foreign'],
     [altered(':memory:', 'CREATE TABLE notes (text)'), 'backup_foreign'],
-    [altered(whole, "INSERT INTO app_data_migrations VALUES (999, 'future', '')"), 'backup_too_new'],
+    [altered(unmarked, "INSERT INTO app_data_migrations VALUES (999, 'future', '')"), 'backup_too_new'],
+    [altered(unmarked, 'DROP TABLE routes'), 'backup_damaged'],
+    [unmarked.subarray(0, -4096), 'backup_damaged'],
   ]
   for (const [bytes, reason] of candidates) {
     writeFileSync(path, bytes)
@@ -155,4 +186,149 @@ test('a backup that is stopped leaves no file', async () => {
   core.app.changes.subscribe(({ topic }) => topic === 'backups' && stopping.abort())
   await expect(core.app.backups.create({}, stopping.signal)).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
   expect(readdirSync(join(core.home, 'backups'))).toEqual([])
+})
+
+test.each([
+  ['plain', undefined],
+  ['encrypted', PASSPHRASE],
+])('no %s backup restores once a bit is flipped, or its length is changed', async (_, passphrase) => {
+  await using core = await machine()
+  const whole = readFileSync((await core.app.backups.create({ passphrase })).path)
+  await core.app.models.edit('default', { name: 'work' }, { name: 'later' })
+  const path = join(scratchFolder(), 'changed.db')
+  const flip = (at, bit) => Buffer.from(whole).fill(whole[at] ^ (1 << bit), at, at + 1)
+  const expectRefused = async (bytes) => {
+    writeFileSync(path, bytes)
+    expect(await refusalOf(() => core.app.backups.restore({ path, passphrase }))).toMatchObject({
+      code: 'BACKUP_INVALID',
+    })
+  }
+
+  // The fields that tell the kinds of backup apart, and the cut that leaves a whole database.
+  for (let at = 15; at < 32; at++) for (const bit of [0, 1]) await expectRefused(flip(at, bit))
+  await expectRefused(whole.subarray(0, -4096))
+  const offset = fc.oneof(
+    fc.nat(199),
+    fc.nat(whole.length - 1),
+    fc.nat(63).map((back) => whole.length - 1 - back),
+  )
+  const change = fc.oneof(
+    {
+      weight: 4,
+      arbitrary: fc.tuple(offset, fc.nat(7)).map(
+        ([at, bit]) =>
+          () =>
+            flip(at, bit),
+      ),
+    },
+    offset.map((length) => () => whole.subarray(0, length)),
+    fc.constantFrom(1, 32, 4096).map((more) => () => Buffer.concat([whole, Buffer.alloc(more)])),
+  )
+  await fc.assert(
+    fc.property(change, (changed) => expectRefused(changed())),
+    { seed: 7, numRuns: 80 },
+  )
+  expect([await names(core), draftsIn(core.home)]).toEqual([['later'], []])
+
+  writeFileSync(path, whole)
+  await core.app.backups.restore({ path, passphrase })
+  expect(await names(core)).toEqual(['work'])
+})
+
+test('nothing of an encrypted backup is readable outside the data folder, even for a moment', async () => {
+  await using core = await machine()
+  const folder = scratchFolder()
+  let during
+  duringCopy(core, () => (during = readdirSync(folder)))
+  await core.app.backups.create({ path: join(folder, 'safe.db'), passphrase: PASSPHRASE })
+  expect([during, readdirSync(folder), draftsIn(core.home)]).toEqual([[], ['safe.db'], []])
+})
+
+test("an earlier version's backup with a passphrase still brings its keys", async () => {
+  await using from = await machine()
+  await using to = await machine('other')
+  const path = await earlierBackup(from)
+  const wrapped = await wrapKey(Buffer.from(from.env.MODELBAY_MASTER_KEY, 'base64'), PASSPHRASE)
+  new Sqlite(path).exec(`CREATE TABLE backup_key AS SELECT '${wrapped}' AS wrapped`).close()
+  expect(await to.app.backups.inspect({ path })).toMatchObject({ keys: 'passphrase' })
+  await to.app.backups.restore({ path, passphrase: PASSPHRASE })
+  expect([await names(to), await ask(to.app)]).toEqual([['work'], GREETING])
+})
+
+test('a plain backup is a database of whole pages, and copies that SQLite makes of it need no checksum', async () => {
+  await using core = await machine()
+  const { path, bytes } = await core.app.backups.create()
+  const sqlite = new Sqlite(path, { readonly: true })
+  expect([bytes % 4096, sqlite.pragma('integrity_check', { simple: true })]).toEqual([0, 'ok'])
+  const copy = join(scratchFolder(), 'copy.db')
+  await sqlite.backup(copy).finally(() => sqlite.close())
+  expect(await core.app.backups.restore({ path: copy })).toMatchObject({ models: 1 })
+})
+
+test('the outline counts what a backup brings and what it would replace', async () => {
+  await using core = await machine()
+  const { backups, callLog, tokens, workspaces } = core.app
+  await callLog.flush()
+  const { path } = await backups.create()
+  const before = (await backups.inspect({ path })).replaces
+  expect(before).toMatchObject({ workspaces: 1, models: 1, routes: 0, tokens: 0, conversations: 0 })
+  await workspaces.create('team')
+  await tokens.create('team', { name: 'editor' })
+  callLog.record(aCall([RATE_LIMITED, {}]))
+  await callLog.flush()
+  const now = { ...before, workspaces: 2, tokens: 1, calls: before.calls + 1 }
+  expect(await backups.inspect({ path })).toEqual({ ...before, keys: 'here', replaces: now })
+  expect(await backups.restore({ path })).toMatchObject({ ...before, replaced_counts: now })
+
+  const home = scratchFolder()
+  writeFileSync(join(home, STORE_FILE), 'some notes'.repeat(500))
+  expect(await new Backups({ ...core.app.platform, home }).inspect({ path })).toMatchObject({ replaces: null })
+})
+
+test('no write falls between the safety copy and the swap', async () => {
+  await using core = await machine()
+  const { path } = await core.app.backups.create()
+  const other = rawStore(core.home)
+  other.pragma('busy_timeout = 0')
+  const writes: Promise<unknown>[] = []
+  duringCopy(core, () => {
+    const foreign = async () => other.exec("UPDATE model_configs SET name = 'lost'")
+    writes.push(
+      foreign().catch(({ code }) => code),
+      core.app.models.edit('default', { name: 'work' }, { name: 'after' }),
+    )
+  })
+  await core.app.backups.restore({ path })
+  const [foreignOutcome] = await Promise.all(writes)
+  expect([foreignOutcome, await names(core)]).toEqual(['SQLITE_BUSY', ['after']])
+})
+
+test('a restore that is stopped before the swap changes nothing, and leaves nothing', async () => {
+  await using core = await machine()
+  const { backups, models } = core.app
+  const { path } = await backups.create()
+  await models.edit('default', { name: 'work' }, { name: 'later' })
+  const stopping = new AbortController()
+  duringCopy(core, () => stopping.abort())
+  const cancelled = { code: 'MODEL_CANCELLED' }
+  expect(await refusalOf(() => backups.restore({ path }, stopping.signal))).toMatchObject(cancelled)
+  expect(await refusalOf(() => backups.inspect({ path }, stopping.signal))).toMatchObject(cancelled)
+  expect([await names(core), (await backups.list()).length, draftsIn(core.home)]).toEqual([['later'], 1, []])
+})
+
+test('a file that takes the name during a backup is not overwritten', async () => {
+  await using core = await machine()
+  const path = join(scratchFolder(), 'mine.db')
+  duringCopy(core, () => writeFileSync(path, 'mine'))
+  expect(await refusalOf(() => core.app.backups.create({ path }))).toMatchObject({ reason: 'file_exists' })
+  expect(readFileSync(path, 'utf8')).toBe('mine')
+})
+
+test('a folder, a missing file and the store in use are each refused by name', async () => {
+  await using core = await machine()
+  mkdirSync(join(core.home, 'folder'))
+  const reasons = []
+  for (const name of ['folder', 'missing.db', STORE_FILE])
+    reasons.push((await refusalOf(() => core.app.backups.inspect({ path: join(core.home, name) })))?.reason)
+  expect(reasons).toEqual(['file_unreadable', 'file_unreadable', 'backup_is_store'])
 })

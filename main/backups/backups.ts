@@ -6,14 +6,15 @@ import { type Logger, openLog } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import { keychainOf } from '#main/secrets/keychain.ts'
 import { KEY_FILE, MasterKey } from '#main/secrets/master-key.ts'
-import { wrapKey } from '#main/secrets/passphrase.ts'
-import { addWrappedKey, countsOf, isIntact } from '#main/store/backup-file.ts'
 import { backupPath, describeBackup, listBackups, retireMigrationBackups } from '#main/store/backup-folder.ts'
-import { type CopyOptions, copyStore, overwriteStore } from '#main/store/copy-store.ts'
-import { applyRevocations } from '#main/store/revocations.ts'
+import type { CopyOptions } from '#main/store/copy-store.ts'
+import { countsOf } from '#main/store/examine.ts'
+import { replaceStore } from '#main/store/replace-store.ts'
+import { asStoreError } from '#main/store/store-errors.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey, readStoreInfo } from '#main/store/store-info.ts'
 import { openStore, type Store } from '#main/store/store.ts'
+import { nameIsTaken, writeBackup } from '#main/store/write-backup.ts'
 import {
   type BackupFile,
   type BackupOutline,
@@ -23,7 +24,7 @@ import {
 } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { rekey } from './rekey.ts'
-import { type KeyChoice, StagedBackup } from './staged-backup.ts'
+import { type BackupSource, StagedBackup } from './staged-backup.ts'
 
 /** Saves and recovers the store. It holds no connection, since the store may be the very thing that is broken. */
 export class Backups {
@@ -41,7 +42,7 @@ export class Backups {
   }
 
   list(): Promise<BackupFile[]> {
-    return listBackups(this.#platform.home)
+    return this.#run(() => listBackups(this.#platform.home))
   }
 
   /** Aborting `signal` during the copy leaves no file. */
@@ -56,93 +57,88 @@ export class Backups {
         params: { min: MIN_PASSPHRASE_LENGTH },
       })
     }
-    const target = path === undefined ? await backupPath(this.#platform.home, 'requested') : resolve(path)
-    if (existsSync(target)) throw new ModelbayError('INPUT_INVALID', { field: 'path', reason: 'file_exists' })
-    const wrapped = await this.#withStore(
-      async (_, masterKey) => passphrase && wrapKey(await masterKey.get(), passphrase),
-    )
-    await this.#copy(this.#live, target, {
-      signal,
-      amend: wrapped ? (copy): void => addWrappedKey(copy, wrapped) : undefined,
-    })
-    return describeBackup(target, 'requested')
+    const { home } = this.#platform
+    return this.#run(async (copying) => {
+      const target = path === undefined ? await backupPath(home, 'requested') : resolve(path)
+      if (existsSync(target)) throw nameIsTaken()
+      const encryption = await this.#withStore(async (_, masterKey) =>
+        passphrase === undefined ? undefined : { passphrase, masterKey: await masterKey.get() },
+      )
+      await writeBackup(home, target, { ...copying, encryption, mustBeIntact: true })
+      return describeBackup(target, 'requested')
+    }, signal)
   }
 
-  inspect(path: string): Promise<BackupOutline> {
-    return StagedBackup.use(path, this.#platform, this.#log, async (staged) => ({
-      ...(await staged.outline()),
+  inspect(source: BackupSource, signal?: AbortSignal): Promise<BackupOutline> {
+    return this.#withStaged(source, signal, async (staged) => ({
+      ...staged.counts(),
+      keys: await staged.whereKeysAre(),
       replaces: countsOf(this.#live),
     }))
   }
 
-  restore({ path, ...choice }: { path: string } & KeyChoice): Promise<Restored> {
-    return StagedBackup.use(path, this.#platform, this.#log, async (staged) => {
-      const waiting_for_keys = await staged.bringKeysHere(choice)
-      const { models } = await staged.outline()
-      const replaced = await this.#replaceWith(staged)
-      await retireMigrationBackups(this.#platform.home)
-      this.#log.info({ models, waiting_for_keys }, 'Restored a backup')
+  /** Aborting `signal` before the swap leaves the store as it was. After that the restore finishes. */
+  restore(request: BackupSource & { without_keys?: boolean }, signal?: AbortSignal): Promise<Restored> {
+    const { home } = this.#platform
+    return this.#withStaged(request, signal, async (staged, copying) => {
+      const waiting_for_keys = await staged.bringKeysHere(request.without_keys)
+      const [counts, replaced_counts] = [staged.counts(), countsOf(this.#live)]
+      const replaced = await replaceStore(home, staged, copying)
+      await retireMigrationBackups(home).catch((error: unknown) => this.#log.warn({ error }, 'A backup kept its name'))
+      this.#log.info({ models: counts.models, waiting_for_keys }, 'Restored a backup')
       this.#changes?.announce('store')
-      return { models, waiting_for_keys, replaced }
+      return { ...counts, waiting_for_keys, replaced, replaced_counts }
     })
   }
 
   /** Refuses while the master key can be read. The store is backed up first, in case the key turns up after all. */
   resetMasterKey(): Promise<{ waiting_for_keys: number }> {
     const { home } = this.#platform
-    return this.#withStore(async (store, masterKey) => {
-      const { master_key_source } = await store.read(readStoreInfo)
-      if (master_key_source === null || (await masterKey.get().then(Boolean, () => false))) {
-        throw new ModelbayError('INPUT_INVALID', { reason: 'master_key_not_lost' })
-      }
-      await this.#copy(this.#live, await backupPath(home, 'restore'))
-      const keyFile = join(home, KEY_FILE)
-      if (existsSync(keyFile)) await rename(keyFile, `${keyFile}.${Date.now()}.old`)
-      const waiting_for_keys = await store.write(async (db) => {
-        await forgetMasterKey(db)
-        return rekey(db, () => null)
-      })
-      this.#log.warn({ waiting_for_keys }, 'Reset the master key')
-      this.#changes?.announce('store')
-      return { waiting_for_keys }
-    })
+    return this.#run((copying) =>
+      this.#withStore(async (store, masterKey) => {
+        const { master_key_source } = await store.read(readStoreInfo)
+        if (master_key_source === null || (await masterKey.get().then(Boolean, () => false))) {
+          throw new ModelbayError('INPUT_INVALID', { reason: 'master_key_not_lost' })
+        }
+        const waiting_for_keys = await store.write(async (db) => {
+          // Under the lock, so that the copy holds every key that is erased.
+          await writeBackup(home, await backupPath(home, 'restore'), copying)
+          const keyFile = join(home, KEY_FILE)
+          if (existsSync(keyFile)) await rename(keyFile, `${keyFile}.${Date.now()}.old`)
+          await forgetMasterKey(db)
+          return rekey(db, () => null)
+        })
+        this.#log.warn({ waiting_for_keys }, 'Reset the master key')
+        this.#changes?.announce('store')
+        return { waiting_for_keys }
+      }),
+    )
   }
 
-  /** Gives where the store that was replaced now is. */
-  async #replaceWith({ file: staged, store }: StagedBackup): Promise<string | null> {
-    const { home } = this.#platform
-    if (isIntact(this.#live)) {
-      const kept = await backupPath(home, 'restore')
-      await this.#copy(this.#live, kept)
-      // Only now, since a token may be revoked while a large store is copied.
-      await applyRevocations(home, store)
-      await overwriteStore(staged, this.#live)
-      return kept
-    }
-    // SQLite cannot copy a damaged store, so its files are moved aside as they are.
-    const kept = await backupPath(home, 'damaged')
-    const remains = ['', '-wal', '-shm'].filter((suffix) => existsSync(this.#live + suffix))
-    const whole = `${staged}.whole`
-    await applyRevocations(home, store)
-    await this.#copy(staged, whole)
-    for (const suffix of remains.toReversed()) await rename(this.#live + suffix, kept + suffix)
-    await rename(whole, this.#live)
-    return remains.includes('') ? kept : null
-  }
-
-  async #copy(from: string, to: string, options: Omit<CopyOptions, 'onProgress'> = {}): Promise<void> {
+  /** Shows the progress of `work`, and words its failures. */
+  async #run<Result>(work: (copying: CopyOptions) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    let hasProgress = false
     const onProgress = (progress: Progress | null): void => {
+      hasProgress = true
       this.progress = progress
       this.#changes?.announce('backups')
     }
     try {
-      await copyStore(from, to, { ...options, onProgress })
-    } catch (cause) {
-      if (options.signal?.aborted) throw new ModelbayError('MODEL_CANCELLED')
-      throw new ModelbayError('STORE_WRITE_FAILED', { field: 'path', reason: 'file_unwritable' }, { cause })
+      return await work({ onProgress, signal })
+    } catch (error) {
+      throw signal?.aborted ? new ModelbayError('MODEL_CANCELLED') : asStoreError(error, 'STORE_WRITE_FAILED')
     } finally {
-      onProgress(null)
+      if (hasProgress) onProgress(null)
     }
+  }
+
+  #withStaged<Result>(
+    source: BackupSource,
+    signal: AbortSignal | undefined,
+    work: (staged: StagedBackup, copying: CopyOptions) => Promise<Result>,
+  ): Promise<Result> {
+    const context = { platform: this.#platform, log: this.#log, signal }
+    return this.#run((copying) => StagedBackup.use(source, context, (staged) => work(staged, copying)), signal)
   }
 
   async #withStore<Result>(work: (store: Store, masterKey: MasterKey) => Promise<Result>): Promise<Result> {

@@ -1,77 +1,89 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises'
+import { statSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Logger } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import { decrypt, encrypt } from '#main/secrets/cipher.ts'
 import { keychainOf } from '#main/secrets/keychain.ts'
 import { MasterKey } from '#main/secrets/master-key.ts'
-import { unwrapKey } from '#main/secrets/passphrase.ts'
-import { type BackupContents, countsOf, unpackBackup } from '#main/store/backup-file.ts'
-import { copyDatabase } from '#main/store/copy-database.ts'
+import { extractDatabase, invalidBackup, unwrapOrRefuse } from '#main/store/backup-format.ts'
+import { sweepDrafts, withDraft } from '#main/store/drafts.ts'
+import { checkBackup, countsOf } from '#main/store/examine.ts'
+import type { StoreInfo } from '#main/store/schema.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { forgetMasterKey } from '#main/store/store-info.ts'
 import { openStore, type Store } from '#main/store/store.ts'
-import type { BackupOutline } from '#shared/backups.ts'
+import type { BackupOutline, StoreCounts } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { rekey } from './rekey.ts'
 
-export interface KeyChoice {
+export interface BackupSource {
+  path: string
   passphrase?: string
-  without_keys?: boolean
 }
 
-/** A private copy of a backup, checked and migrated. All that can go wrong with a restore goes wrong here, harmlessly. */
+interface BackupKeys {
+  info: StoreInfo
+  carriesKey: boolean
+  /** The master key that it carries, once the passphrase has opened it. */
+  carried: Buffer | undefined
+}
+
+/** A private copy of a backup, checked and migrated. All that can be wrong with a backup shows here, harmlessly. */
 export class StagedBackup {
   readonly file: string
   readonly store: Store
-  readonly #contents: BackupContents
+  readonly #keys: BackupKeys
   readonly #masterKey: MasterKey
 
-  private constructor(file: string, store: Store, contents: BackupContents, platform: Platform) {
+  private constructor(file: string, store: Store, keys: BackupKeys, platform: Platform) {
     this.file = file
     this.store = store
-    this.#contents = contents
+    this.#keys = keys
     this.#masterKey = new MasterKey(store, platform, keychainOf(platform))
   }
 
   static async use<Result>(
-    path: string,
-    platform: Platform,
-    log: Logger,
+    source: BackupSource,
+    { platform, log, signal }: { platform: Platform; log: Logger; signal?: AbortSignal },
     work: (staged: StagedBackup) => Promise<Result>,
   ): Promise<Result> {
+    // Reading the live file around SQLite would also release this process's locks on it.
+    if (isSameFile(source.path, join(platform.home, STORE_FILE))) throw invalidBackup('backup_is_store')
     await mkdir(platform.home, { recursive: true, mode: 0o700 })
-    const folder = await mkdtemp(join(platform.home, 'restoring-'))
-    const file = join(folder, STORE_FILE)
-    let store: Store | undefined
-    try {
-      await copyDatabase(path, file).catch((cause: unknown) => {
-        throw new ModelbayError('BACKUP_INVALID', { field: 'path', reason: 'file_unreadable' }, { cause })
+    await sweepDrafts(platform.home)
+    return withDraft(platform.home, async (folder) => {
+      const file = join(folder, STORE_FILE)
+      const keys = await unpack(source, file, signal)
+      const store = await openStore(folder, log).catch((error: unknown) => {
+        const isDamaged = error instanceof ModelbayError && error.code === 'STORE_UNREADABLE'
+        throw isDamaged ? invalidBackup('backup_damaged', error) : error
       })
-      const contents = unpackBackup(file)
-      store = await openStore(folder, log)
-      return await work(new StagedBackup(file, store, contents, platform))
-    } finally {
-      await store?.close()
-      await rm(folder, { recursive: true, force: true })
-    }
+      try {
+        signal?.throwIfAborted()
+        return await work(new StagedBackup(file, store, keys, platform))
+      } finally {
+        await store.close()
+      }
+    })
   }
 
-  async outline(): Promise<Omit<BackupOutline, 'replaces'>> {
-    const { info, wrapped_key } = this.#contents
-    const here = info.master_key_check === null || (await this.#masterKey.get().then(Boolean, () => false))
+  counts(): StoreCounts {
     const counts = countsOf(this.file)
-    if (!counts) throw new ModelbayError('BACKUP_INVALID', { field: 'path', reason: 'backup_damaged' })
-    return { ...counts, keys: here ? 'here' : wrapped_key ? 'passphrase' : 'lost' }
+    if (!counts) throw invalidBackup('backup_damaged')
+    return counts
+  }
+
+  async whereKeysAre(): Promise<BackupOutline['keys']> {
+    const { info, carriesKey } = this.#keys
+    const here = info.master_key_check === null || (await this.#masterKey.get().then(Boolean, () => false))
+    return here ? 'here' : carriesKey ? 'passphrase' : 'lost'
   }
 
   /** Puts the secrets under a master key of this machine. Gives the number of models that lose their keys instead. */
-  async bringKeysHere({ passphrase, without_keys }: KeyChoice): Promise<number> {
-    const { wrapped_key } = this.#contents
-    const carried = wrapped_key && passphrase ? await unwrapKey(wrapped_key, passphrase) : null
-    if (carried === undefined)
-      throw new ModelbayError('BACKUP_LOCKED', { field: 'passphrase', reason: 'passphrase_wrong' })
-    const { keys } = await this.outline()
+  async bringKeysHere(without_keys = false): Promise<number> {
+    const { carried } = this.#keys
+    const keys = await this.whereKeysAre()
     if (keys === 'here') return 0
     if (!carried && !without_keys) {
       throw new ModelbayError(
@@ -88,5 +100,21 @@ export class StagedBackup {
         return secret === undefined ? null : encrypt(local, secret)
       }),
     )
+  }
+}
+
+async function unpack({ path, passphrase }: BackupSource, file: string, signal?: AbortSignal): Promise<BackupKeys> {
+  const decrypted = await extractDatabase(path, file, passphrase, signal)
+  const { info, wrapped_key } = checkBackup(file)
+  const carried = wrapped_key && passphrase ? await unwrapOrRefuse(wrapped_key, passphrase) : decrypted
+  return { info, carriesKey: Boolean(carried ?? wrapped_key), carried }
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  try {
+    const [one, other] = paths.map((path) => statSync(path, { bigint: true }))
+    return one?.dev === other?.dev && one?.ino === other?.ino
+  } catch {
+    return false
   }
 }

@@ -17,3 +17,15 @@ test('of the backups before migrations the newest ten stay, and those that the u
   const names = (await listBackups(core.home)).map(({ path }) => basename(path))
   expect(names.toReversed()).toEqual([basename(requested.path), ...kept])
 })
+
+test('the backup that was just made stays, even where ten others are dated after it', async () => {
+  await using core = await openTestApp()
+  const nextYear = new Date(Date.now() + 365 * 86_400_000)
+  for (let version = 1; version <= 10; version++) {
+    await backUpOnce(core.home, version)
+    await utimes(await backupPath(core.home, 'migration', `v${version}`), nextYear, nextYear)
+  }
+  await backUpOnce(core.home, 11)
+  const names = (await listBackups(core.home)).map(({ path }) => basename(path))
+  expect([names.length, names.at(-1)]).toEqual([10, 'migration-v11.db'])
+})

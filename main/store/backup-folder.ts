@@ -1,15 +1,15 @@
-import { existsSync, statSync } from 'node:fs'
-import { link, mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { BackupFile } from '#shared/backups.ts'
-import { copyStore, type OnProgress } from './copy-store.ts'
-import { STORE_FILE } from './store-file.ts'
+import type { OnProgress } from './copy-store.ts'
+import { BACKUPS_FOLDER } from './store-file.ts'
+import { writeBackup } from './write-backup.ts'
 
 const KEPT_MIGRATION_BACKUPS = 10
-const ABANDONED_AFTER_MS = 3_600_000
 const BACKUP_NAME = /^(requested|migration|restore)-[\w.-]+\.db$/
 
-const folderOf = (home: string): string => join(home, 'backups')
+const folderOf = (home: string): string => join(home, BACKUPS_FOLDER)
 
 /** A path in the data folder's `backups`, labelled with the time unless a label is given. */
 export async function backupPath(
@@ -42,33 +42,20 @@ export async function listBackups(home: string): Promise<BackupFile[]> {
 export async function backUpOnce(home: string, version: number | string, onProgress?: OnProgress): Promise<void> {
   const path = await backupPath(home, 'migration', `v${version}`)
   if (existsSync(path)) return
-  await removeAbandonedDrafts(home)
-  const draft = `${path}.${process.pid}.draft`
   try {
-    await copyStore(join(home, STORE_FILE), draft, { onProgress })
-    // A link never replaces. A process that got here first has the better copy, since it may have migrated since.
-    await link(draft, path)
+    await writeBackup(home, path, { onProgress })
   } catch (error) {
+    // A process that got here first has the better copy, since it may have migrated since.
     if (!existsSync(path)) throw error
-  } finally {
-    await rm(draft, { force: true })
   }
-  const earlier = (await listBackups(home)).filter(({ occasion }) => occasion === 'migration')
-  for (const old of earlier.slice(KEPT_MIGRATION_BACKUPS)) await rm(old.path, { force: true })
+  // The new one stays whatever its date, since the clock may be or have been wrong.
+  const earlier = (await listBackups(home)).filter((file) => file.occasion === 'migration' && file.path !== path)
+  for (const old of earlier.slice(KEPT_MIGRATION_BACKUPS - 1)) await rm(old.path, { force: true })
 }
 
 /** A restored store may be upgraded again, and then needs a backup of its own. The earlier ones stay, under new names. */
 export async function retireMigrationBackups(home: string): Promise<void> {
   for (const { path, created_at } of await listBackups(home)) {
     if (/migration-v\d+\.db$/.test(path)) await rename(path, path.replace(/\.db$/, `-${Date.parse(created_at)}.db`))
-  }
-}
-
-/** What a process that was killed while copying has left behind. */
-async function removeAbandonedDrafts(home: string): Promise<void> {
-  for (const name of await readdir(folderOf(home))) {
-    const path = join(folderOf(home), name)
-    const changed = name.includes('.draft') ? statSync(path, { throwIfNoEntry: false })?.mtimeMs : undefined
-    if (changed !== undefined && Date.now() - changed > ABANDONED_AFTER_MS) await rm(path, { force: true })
   }
 }

@@ -7,11 +7,11 @@ import { ModelbayError } from '#shared/errors.ts'
 import { backUpOnce } from './backup-folder.ts'
 import type { OnProgress } from './copy-store.ts'
 import { createOnce } from './create-once.ts'
+import { LOCK_WAIT_MS } from './dialect.ts'
 import { CREATE_MARKERS, migrate, versionReader } from './migrate.ts'
 import { planRepair } from './repair-plan.ts'
 import { repair } from './repair.ts'
-
-export const LOCK_WAIT_MS = 10_000
+import { obstacleOf } from './store-errors.ts'
 
 export interface OpenOptions {
   /** Follows the backup that comes before a migration or a repair. */
@@ -87,7 +87,7 @@ function create(path: string, migrations: readonly Migration[], log: Logger): vo
       }
     })
   } catch (error) {
-    throw new ModelbayError('STORE_WRITE_FAILED', {}, { cause: error })
+    throw obstacleOf(error) ?? new ModelbayError('STORE_WRITE_FAILED', {}, { cause: error })
   }
 }
 

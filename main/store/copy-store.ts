@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto'
-import { rename, rm, writeFile } from 'node:fs/promises'
+// Copies between SQLite files that other processes may have open.
+import { writeFile } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Sqlite, { type Database } from 'better-sqlite3'
+import Sqlite from 'better-sqlite3'
 import type { Progress } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
@@ -14,56 +14,63 @@ export type OnProgress = (progress: Progress) => void
 export interface CopyOptions {
   onProgress?: OnProgress
   signal?: AbortSignal
-  /** Changes the copy before it appears. */
-  amend?: (copy: Database) => void
 }
 
-/** Copies a store that is in use. It takes no write lock, and the copy is one file that appears whole or not at all. */
-export async function copyStore(from: string, to: string, { amend, ...watching }: CopyOptions = {}): Promise<void> {
-  const draft = `${to}.${randomUUID()}.draft`
-  try {
-    await writeFile(draft, '', { mode: 0o600, flag: 'wx' })
-    await transfer(from, draft, PAGES_PER_STEP, watching)
-    const copy = new Sqlite(draft)
-    try {
-      copy.pragma('journal_mode = DELETE')
-      copy.pragma('secure_delete = ON')
-      amend?.(copy)
-    } finally {
-      copy.close()
-    }
-    await rename(draft, to)
-  } finally {
-    await rm(draft, { force: true })
-  }
-}
-
-/** Replaces a store's contents in one transaction, so that processes that have it open simply see a change. */
-export function overwriteStore(from: string, live: string): Promise<void> {
-  return transfer(from, live, Infinity)
-}
-
-async function transfer(
-  from: string,
-  to: string,
-  pagesPerStep: number,
-  { onProgress, signal }: CopyOptions = {},
-): Promise<void> {
+/** Copies a store, as it is at one moment, into a new file that needs no journal. It takes no write lock. */
+export async function copyStore(from: string, to: string, { onProgress, signal }: CopyOptions = {}): Promise<void> {
+  await writeFile(to, '', { mode: 0o600, flag: 'wx' })
   const source = new Sqlite(from, { fileMustExist: true })
-  const progress = ({ totalPages, remainingPages }: Sqlite.BackupMetadata): number => {
-    onProgress?.({ done: totalPages - remainingPages, total: totalPages })
-    signal?.throwIfAborted()
-    return pagesPerStep
-  }
   try {
     // Without a snapshot to read from, every write by another process would start the copy again.
     source.exec('BEGIN; SELECT count(*) FROM sqlite_schema')
+    await source.backup(to, {
+      progress({ totalPages, remainingPages }) {
+        onProgress?.({ done: totalPages - remainingPages, total: totalPages })
+        signal?.throwIfAborted()
+        return PAGES_PER_STEP
+      },
+    })
+  } finally {
+    source.close()
+  }
+  const copy = new Sqlite(to)
+  try {
+    copy.pragma('journal_mode = DELETE')
+  } finally {
+    copy.close()
+  }
+}
+
+/**
+ * Replaces a store's contents in one transaction, so that processes that have it open simply see a change.
+ * `underLock` runs first, inside that transaction: it can read the store's last state, and still change `from`.
+ * If it fails, or `signal` is aborted before it ends, the store stays as it was.
+ */
+export async function overwriteStore(
+  from: string,
+  live: string,
+  underLock: () => Promise<void>,
+  signal?: AbortSignal,
+): Promise<void> {
+  let running: Promise<void> | undefined
+  let outcome: PromiseSettledResult<void> | undefined
+  // SQLite takes the write lock in the first step and keeps it, so steps of no pages hold it while `underLock` runs.
+  const progress = (): number => {
+    running ??= Promise.allSettled([underLock()]).then(([settled]) => void (outcome = settled))
+    if (!outcome) return 0
+    if (outcome.status === 'rejected') throw outcome.reason
+    signal?.throwIfAborted()
+    return Infinity
+  }
+  const source = new Sqlite(from, { fileMustExist: true })
+  try {
     // The library reports a destination that is locked as a finished copy of no pages.
-    for (let tries = 0; (await source.backup(to, { progress })).totalPages === 0; tries++) {
+    for (let tries = 0; (await source.backup(live, { progress })).totalPages === 0; tries++) {
       if (tries === BUSY_RETRIES) throw new ModelbayError('STORE_WRITE_FAILED', { reason: 'store_busy' })
-      await sleep(BUSY_PAUSE_MS)
+      await sleep(BUSY_PAUSE_MS, undefined, { signal })
     }
   } finally {
+    await running
     source.close()
   }
 }

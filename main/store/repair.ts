@@ -1,10 +1,11 @@
-import Sqlite, { type Database } from 'better-sqlite3'
+import type { Database } from 'better-sqlite3'
 import type { Logger } from '#main/log/logger.ts'
 import type { Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { checkInvariants, versionReader } from './migrate.ts'
+import { checkInvariants, versionReader, withoutForeignKeys } from './migrate.ts'
 import { clearDuplicateDefaults } from './repair-defaults.ts'
 import { planRepair, type RepairPlan, stampSchema } from './repair-plan.ts'
+import { obstacleOf } from './store-errors.ts'
 
 /** Puts back the indexes and columns that the store's markers promise: all of them, or none. */
 export function repair(sqlite: Database, migrations: readonly Migration[], log: Logger): void {
@@ -22,20 +23,15 @@ export function repair(sqlite: Database, migrations: readonly Migration[], log: 
     return { cleared, repaired: [...plan.rebuilds, ...plan.recreations].map(({ name }) => name) }
   })
 
-  // Dropping a table to rebuild it would otherwise delete the rows that refer to it.
-  sqlite.pragma('foreign_keys = OFF')
   try {
-    const outcome = mend.immediate()
+    const outcome = withoutForeignKeys(sqlite, () => mend.immediate())
     if (!outcome) return
     for (const model_id of outcome.cleared) log.warn({ model_id }, 'Cleared a duplicate default')
     log.warn({ repaired: outcome.repaired }, 'Repaired the store')
   } catch (error) {
     if (error instanceof ModelbayError) throw error
     log.error({ error }, 'A repair failed and was rolled back')
-    const mayPass = error instanceof Sqlite.SqliteError && /^SQLITE_(FULL|IOERR|BUSY|READONLY)/.test(error.code)
-    throw new ModelbayError(mayPass ? 'STORE_WRITE_FAILED' : 'STORE_UNREADABLE', {}, { cause: error })
-  } finally {
-    sqlite.pragma('foreign_keys = ON')
+    throw obstacleOf(error) ?? new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
   }
 }
 

@@ -1,1 +1,2 @@
 export const STORE_FILE = 'modelbay.db'
+export const BACKUPS_FOLDER = 'backups'

@@ -1,15 +1,17 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite, { type Database } from 'better-sqlite3'
+import type { Database } from 'better-sqlite3'
 import { Kysely, sql } from 'kysely'
 import type { Logger } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type Prepare, preparerFor } from './call-statements.ts'
-import { connect, LOCK_WAIT_MS, type OpenOptions } from './connect.ts'
-import { dialectFor } from './dialect.ts'
+import { connect, type OpenOptions } from './connect.ts'
+import { dialectFor, LOCK_WAIT_MS } from './dialect.ts'
+import { sweepDrafts } from './drafts.ts'
 import { versionReader } from './migrate.ts'
 import type { Db, Tables } from './schema.ts'
+import { asStoreError, obstacleOf } from './store-errors.ts'
 import { STORE_FILE } from './store-file.ts'
 
 export { STORE_FILE }
@@ -25,10 +27,13 @@ interface WriteMarks {
 }
 
 export async function openStore(home: string, log: Logger, options: OpenOptions = {}): Promise<Store> {
+  // First, since what a killed backup has left may be what fills the disk.
+  await sweepDrafts(home)
   try {
     return new Store(await connect(join(home, STORE_FILE), MIGRATIONS, log, options))
   } catch (error) {
-    throw error instanceof ModelbayError ? error : new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
+    if (error instanceof ModelbayError) throw error
+    throw obstacleOf(error) ?? new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
   }
 }
 
@@ -204,10 +209,4 @@ export class Store {
 
 function fileIdOf({ name }: Database): bigint | undefined {
   return statSync(name, { bigint: true, throwIfNoEntry: false })?.ino
-}
-
-function asStoreError(error: unknown, code: 'STORE_UNREADABLE' | 'STORE_WRITE_FAILED'): unknown {
-  if (!(error instanceof Sqlite.SqliteError)) return error
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(error.code)) return new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
-  return new ModelbayError(code, error.code.startsWith('SQLITE_BUSY') ? { reason: 'store_busy' } : {}, { cause: error })
 }

@@ -14,6 +14,7 @@ const STEPS: Partial<Record<ModelbayError['code'], string>> = {
 }
 
 export function nextStep(error: ModelbayError, isDebugging: boolean): string | undefined {
+  if (error.code === 'BACKUP_LOCKED' && !error.details.reason) return 'Add --passphrase-stdin.'
   const record = debugRecordOf(error)
   const hasMoreToShow = !isDebugging && record?.status && record.said
   return hasMoreToShow ? 'Add --debug to see what the endpoint said.' : STEPS[error.code]

@@ -1,7 +1,7 @@
 import { app as electron, dialog } from 'electron'
 import { Backups } from '#main/backups/backups.ts'
 import type { Platform } from '#main/platform.ts'
-import { asModelbayError, type ErrorInfo } from '#shared/errors.ts'
+import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import { choosePath } from './choose-path.ts'
 import { fill, wordFailure, wordsIn } from './words.ts'
 
@@ -12,10 +12,12 @@ async function ask(text: { message: string; detail: string }, buttons: string[])
   return buttons[response]
 }
 
-/** The very newest may be as new, or as damaged, as the store. */
+const isLocked = (thrown: unknown): boolean => asModelbayError(thrown).code === 'BACKUP_LOCKED'
+
+/** The very newest may be as new, or as damaged, as the store. An encrypted one is not passed over for an older one. */
 async function latestUsable(backups: Backups): Promise<string | null> {
   for (const { path } of await backups.list()) {
-    if (await backups.inspect(path).catch(() => null)) return path
+    if (await backups.inspect({ path }).catch(isLocked)) return path
   }
   return null
 }
@@ -23,7 +25,12 @@ async function latestUsable(backups: Backups): Promise<string | null> {
 async function restoreIfConfirmed(backups: Backups, path: string): Promise<boolean> {
   const words = wordsIn('system')
   const { confirm, outline, restore, restoreWithoutKeys, cancel } = words.recovery
-  const { models, keys } = await backups.inspect(path)
+  const { models, keys } = await backups.inspect({ path }).catch((thrown: unknown) => {
+    // The system's dialogs have no field to type a passphrase in.
+    throw isLocked(thrown)
+      ? new ModelbayError('BACKUP_LOCKED', { reason: 'backup_needs_terminal', params: { path } })
+      : thrown
+  })
   const without_keys = keys !== 'here'
   const text = { message: confirm, detail: `${fill(outline, { path, models })} ${words.keys[keys]}` }
   if ((await ask(text, [without_keys ? restoreWithoutKeys : restore, cancel])) === cancel) return false

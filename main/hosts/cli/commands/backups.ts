@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander'
 import { Backups } from '#main/backups/backups.ts'
 import { Changes } from '#main/events/changes.ts'
+import type { StoreCounts } from '#shared/backups.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import { readLines } from '../read-input.ts'
 import type { BareSession, Run, RunWithoutApp } from '../session.ts'
 import { table } from '../table.ts'
@@ -20,13 +22,35 @@ async function passphraseOf(
   return passphraseStdin && (await readLines('Passphrase', signal))[0]
 }
 
+/** A terminal hides what is typed, and one slip would make the whole backup unreadable, so it is asked twice. */
+async function newPassphraseOf(flags: { passphraseStdin?: true }, signal: AbortSignal): Promise<string | undefined> {
+  const passphrase = await passphraseOf(flags, signal)
+  if (passphrase && process.stdin.isTTY && (await readLines('Passphrase again', signal))[0] !== passphrase)
+    throw new ModelbayError('INPUT_INVALID', { field: 'passphrase', reason: 'passphrases_differ' })
+  return passphrase
+}
+
+function describeCounts({ workspaces, models, routes, tokens, conversations, calls }: StoreCounts): string {
+  const counts = {
+    workspace: workspaces,
+    model: models,
+    route: routes,
+    token: tokens,
+    conversation: conversations,
+    call: calls,
+  }
+  return Object.entries(counts)
+    .map(([noun, count]) => counted(count, noun))
+    .join(', ')
+}
+
 const waiting = (count: number): string => `${count} ${count === 1 ? 'model waits' : 'models wait'} for a key.`
 
 export function backupCommands(program: Command, _run: Run, run: RunWithoutApp): void {
   program
     .command('backup [file]')
     .description('copy the store to a file, or into the data folder')
-    .option('--passphrase-stdin', 'carry the master key under a passphrase, to move keys to another machine')
+    .option('--passphrase-stdin', 'encrypt the backup under a passphrase, with the keys for another machine')
     .addOption(new Option('--list', "list the data folder's backups instead").conflicts('passphraseStdin'))
     .action((path: string | undefined, flags: { passphraseStdin?: true; list?: true }, command: Command) => {
       if (flags.list && path !== undefined) command.error('error: --list takes no file')
@@ -39,10 +63,13 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
             () => table(files.map((file) => [file.created_at, file.occasion, file.path])) || 'No backups yet.',
           )
         }
-        const file = await backupsFor(session).create({ path, passphrase: await passphraseOf(flags, signal) }, signal)
+        const file = await backupsFor(session).create(
+          { path, passphrase: await newPassphraseOf(flags, signal) },
+          signal,
+        )
         const note = flags.passphraseStdin
           ? ''
-          : '\nIts keys open only with this master key. To move them, add --passphrase-stdin.'
+          : '\nOnly its keys are encrypted, and they open only with this master key. To encrypt it all, or to move the keys, add --passphrase-stdin.'
         output.result(file, () => `Backed up to ${file.path}${note}`)
       })
     })
@@ -55,10 +82,13 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
     .action((path: string, flags: { passphraseStdin?: true; withoutKeys?: true }) =>
       run(async (session) => {
         const passphrase = await passphraseOf(flags, session.signal)
-        const restored = await backupsFor(session).restore({ path, passphrase, without_keys: flags.withoutKeys })
-        const { models, waiting_for_keys, replaced } = restored
+        const request = { path, passphrase, without_keys: flags.withoutKeys }
+        const restored = await backupsFor(session).restore(request, session.signal)
+        const { models, waiting_for_keys, replaced, replaced_counts } = restored
         const lines = [
           `Restored ${counted(models, 'model')}.`,
+          `  Now:    ${describeCounts(restored)}`,
+          replaced && `  Before: ${replaced_counts ? describeCounts(replaced_counts) : 'could not be read'}`,
           waiting_for_keys > 0 && waiting(waiting_for_keys),
           replaced && `The store that it replaced is ${replaced}`,
         ]

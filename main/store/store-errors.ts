@@ -1,0 +1,28 @@
+// What a failure of SQLite or of the file system means to the user. Only damage may ever be called damage.
+import Sqlite from 'better-sqlite3'
+import { type ErrorDetails, ModelbayError } from '#shared/errors.ts'
+
+const OBSTACLES: [code: RegExp, details: ErrorDetails][] = [
+  [/^SQLITE_BUSY/, { reason: 'store_busy' }],
+  [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/, { reason: 'disk_full' }],
+  [/^(EROFS|EACCES|EPERM|SQLITE_PERM|SQLITE_READONLY)/, { reason: 'disk_read_only' }],
+  // SQLite does not pass on what the system said. A read that fails is left out, since that is a loss of data.
+  [/^SQLITE_(CANTOPEN|IOERR(?!_READ|_SHORT_READ|_CORRUPTFS|_DATA))/, { reason: 'disk_unusable' }],
+]
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : ''
+}
+
+/** The error for a lock, a full disk or missing permissions, none of which harms the data. Otherwise undefined. */
+export function obstacleOf(cause: unknown): ModelbayError | undefined {
+  const details = OBSTACLES.find(([code]) => code.test(codeOf(cause)))?.[1]
+  return details && new ModelbayError('STORE_WRITE_FAILED', details, { cause })
+}
+
+/** An error that is neither SQLite's nor the file system's is given back as it is. */
+export function asStoreError(cause: unknown, otherwise: 'STORE_UNREADABLE' | 'STORE_WRITE_FAILED'): unknown {
+  if (!(cause instanceof Sqlite.SqliteError || (cause instanceof Error && 'syscall' in cause))) return cause
+  const isDamage = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(cause))
+  return obstacleOf(cause) ?? new ModelbayError(isDamage ? 'STORE_UNREADABLE' : otherwise, {}, { cause })
+}
