@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises'
+import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import Sqlite from 'better-sqlite3'
@@ -81,7 +81,7 @@ test('a backup needs its passphrase twice, and is refused once truncated', async
   await expect(ui.getByText('Backup saved')).toBeVisible()
 
   const whole = await readFile(path)
-  expect(whole.includes('backup_key')).toBe(true)
+  expect(whole.includes('model_configs')).toBe(false)
   await writeFile(path, whole.subarray(0, 5000))
   await openBackup(ui, path)
   await expect(ui.getByRole('alert')).toContainText('cut short')
@@ -99,12 +99,14 @@ test('a wrong passphrase replaces nothing, and the right one brings the keys', a
 }) => {
   await openBackup(ui, await backupFromElsewhere(server, scratch, PASSPHRASE))
   await field(ui, 'Passphrase').fill('not this one')
-  await button(ui, 'Replace and restore').click()
+  await button(ui, 'Unlock').click()
   await expect(field(ui, 'Passphrase')).toHaveAccessibleDescription(/not this backup's passphrase/)
   await expectAccessible(ui)
   expect(await modelbay('show', 'first')).toMatchObject({ enabled: true })
 
   await field(ui, 'Passphrase').fill(PASSPHRASE)
+  await button(ui, 'Unlock').click()
+  await expect(ui.getByText('Restored with the models.')).toBeVisible()
   await button(ui, 'Replace and restore').click()
   await button(ui, 'Done').click()
   await visit(ui, 'Models')
@@ -118,6 +120,27 @@ test('a backup whose keys cannot be opened says first that models will wait', as
   await button(ui, 'Restore without keys').click()
   await button(ui, 'Go to Models').click()
   await expect(row(ui, 'moved')).toContainText('Needs a key')
+})
+
+test('a restore that is stopped replaces nothing, and can be run again', async ({ ui, server, scratch }) => {
+  await openBackup(ui, await backupFromElsewhere(server, scratch))
+  // Another writer keeps the restore from reaching its swap.
+  const writer = new Sqlite(join(scratch.home, 'modelbay.db')).exec('BEGIN IMMEDIATE')
+  const drafts = async () => (await readdir(scratch.home)).filter((name) => name.endsWith('.draft')).length
+  await expect(button(ui, 'Restore without keys')).toBeVisible()
+  const atRest = await drafts()
+  await button(ui, 'Restore without keys').click()
+  await expect.poll(drafts).toBeGreaterThan(atRest)
+  await button(ui, 'Stop').click()
+  await expect(ui.getByText('Stopped', { exact: true })).toBeVisible()
+  await expect.poll(drafts).toBe(atRest)
+  expect(writer.prepare('SELECT name FROM model_configs').pluck().all()).toEqual(['first'])
+  writer.close()
+
+  await button(ui, 'Restore without keys').click()
+  await button(ui, 'Go to Models').click()
+  await expect(row(ui, 'moved')).toBeVisible()
+  await expect.poll(drafts).toBe(0)
 })
 
 test('a lost master key is reset, and the model is led back to a passed test', async ({ ui, scratch }) => {

@@ -9,7 +9,6 @@ import { Rests } from '#main/client/rests.ts'
 import { Running } from '#main/client/running.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
-import { sweepTemporary, temporaryRoot } from '#main/files/temporary.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
@@ -70,7 +69,6 @@ export interface App {
 /** The only wiring. `onProgress` follows the backup that precedes a migration. */
 export async function createApp(platform: Platform, onProgress?: (progress: Progress) => void): Promise<App> {
   const log = openLog(platform.home)
-  await sweepTemporary(temporaryRoot(platform.home))
   const store = await openStore(platform.home, log, { onProgress })
   const changes = new Changes()
   const vault = new Vault(store, platform)

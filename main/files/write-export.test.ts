@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs'
-import { readdir, readFile, writeFile } from 'node:fs/promises'
+import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
@@ -8,7 +8,6 @@ import { writeExport } from './write-export.ts'
 test('a file that is saved there during an export is spared, and no draft stays', async () => {
   const folder = scratchFolder()
   const path = join(folder, 'calls.csv')
-  await writeFile(join(folder, `.modelbay-${2 ** 30}-${crypto.randomUUID()}.tmp`), 'left by a killed export')
   async function* slowly() {
     yield 'header\n'
     writeFileSync(path, 'mine')

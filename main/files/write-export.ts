@@ -1,10 +1,10 @@
 import type { Stats } from 'node:fs'
-import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { readFile, realpath, rename, stat, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, sep } from 'node:path'
+import { withDraft } from '#main/store/drafts.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import { readStart } from './read-file.ts'
-import { sweepTemporary, temporaryPath, temporaryRoot } from './temporary.ts'
 
 /** How to tell an earlier export of one kind from the user's own file. */
 export interface ExportKind {
@@ -32,22 +32,19 @@ export async function writeExport(
     const existing = await statOf(path)
     if (existing && !existing.isFile()) throw refusal('file_not_regular')
     const target = existing ? await realpath(path) : join(await realpath(dirname(path)), basename(path))
-    const home = await realpath(dataFolder)
-    if (target.startsWith(home + sep) && !target.startsWith(temporaryRoot(home) + sep))
+    // A download is written to a draft in the data folder, which holds none of the user's data.
+    if (target.startsWith((await realpath(dataFolder)) + sep) && !dirname(target).endsWith('.draft'))
       throw refusal('file_in_data_folder')
     await requireReplaceable(existing)
 
-    await sweepTemporary(dirname(target))
-    const staged = temporaryPath(dirname(target))
-    try {
+    await withDraft(dirname(target), async (draft) => {
+      const staged = join(draft, 'export')
       await writeFile(staged, text, { flag: 'wx', flush: true, mode: existing?.mode })
       // A long export leaves time for someone to save a file there.
       const latest = await statOf(path)
       if (latest?.ctimeMs !== existing?.ctimeMs) await requireReplaceable(latest)
       await rename(staged, target)
-    } finally {
-      await rm(staged, { force: true })
-    }
+    })
   } catch (cause) {
     throw cause instanceof ModelbayError ? cause : refusal('file_unwritable', cause)
   }

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { makeTemporaryFolder } from '#main/files/temporary.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { copyDatabase } from './copy-database.ts'
+import { withDraft } from './drafts.ts'
 
 const FIRST_COLUMNS = [
   'id',
@@ -26,10 +26,11 @@ export type StaffDeckRow = Record<(typeof FIRST_COLUMNS)[number], unknown> & Par
 /** Reads a private copy, because even a read-only connection makes files beside a database that is in WAL mode. */
 export async function readStaffDeckRows(path: string, dataFolder: string, limit: number): Promise<StaffDeckRow[]> {
   try {
-    await using folder = await makeTemporaryFolder(dataFolder)
-    const copy = join(folder.path, 'copy.db')
-    await copyDatabase(path, copy)
-    return selectRows(copy, limit)
+    return await withDraft(dataFolder, async (folder) => {
+      const copy = join(folder, 'copy.db')
+      await copyDatabase(path, copy)
+      return selectRows(copy, limit)
+    })
   } catch (cause) {
     if (cause instanceof ModelbayError) throw cause
     const reason = cause instanceof Sqlite.SqliteError ? 'database_damaged' : 'database_not_copied'

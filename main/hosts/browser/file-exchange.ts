@@ -3,7 +3,7 @@ import { open, statfs, writeFile } from 'node:fs/promises'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { basename, join, sep } from 'node:path'
 import { finished, pipeline } from 'node:stream/promises'
-import { makeTemporaryFolder } from '#main/files/temporary.ts'
+import { withDraft } from '#main/store/drafts.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { EXCHANGE_PATH, type ExchangeFolder } from '#shared/files.ts'
@@ -30,7 +30,8 @@ export class FileExchange {
     const folder = this.#folders.get(id)
     response.setHeader('cache-control', 'no-store')
     try {
-      if (method === 'POST' && url === EXCHANGE_PATH) await this.#holdFolder(response)
+      if (method === 'POST' && url === EXCHANGE_PATH)
+        await withDraft(this.#dataFolder, (draft) => this.#offer(draft, response))
       else if (method === 'PUT' && folder) await receive(request, response, folder, name)
       else if (method === 'GET' && folder) await send(response, join(folder, name))
       else response.writeHead(404).end()
@@ -40,11 +41,10 @@ export class FileExchange {
     }
   }
 
-  async #holdFolder(response: ServerResponse): Promise<void> {
-    await using folder = await makeTemporaryFolder(this.#dataFolder)
-    const id = basename(folder.path)
-    const description: ExchangeFolder = { url: `${EXCHANGE_PATH}/${id}/`, path: folder.path + sep }
-    this.#folders.set(id, folder.path)
+  async #offer(folder: string, response: ServerResponse): Promise<void> {
+    const id = basename(folder)
+    const description: ExchangeFolder = { url: `${EXCHANGE_PATH}/${id}/`, path: folder + sep }
+    this.#folders.set(id, folder)
     response.writeHead(200, { 'content-type': 'application/x-ndjson' }).write(`${JSON.stringify(description)}\n`)
     // The response is never ended, so it finishes only by being cut off.
     await finished(response).catch(() => this.#folders.delete(id))
