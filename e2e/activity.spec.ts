@@ -24,7 +24,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await expect(figure('Success rate')).toHaveText('99.6%')
   await expect(figure('Tokens')).toHaveText('Unknown')
   await expect(ui.getByRole('list', { name: 'Errors by code' })).toHaveText(
-    'The endpoint refused the key.MODEL_AUTHENTICATION_FAILED1',
+    'The endpoint wants a valid key.MODEL_AUTHENTICATION_FAILED1',
   )
   await expectAccessible(ui)
 

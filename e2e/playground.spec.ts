@@ -6,6 +6,7 @@ import { GREETING, MODEL_ID, type Scripted } from '#e2e/contract-server/index.ts
 import { expect, test as base } from '#e2e/window/fixture.ts'
 import { button, expectAccessible, field } from '#e2e/window/steps.ts'
 import { TITLE_TASK } from '#main/playground/title.ts'
+import { ExactNumber } from '#shared/json.ts'
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
 const TITLE = 'A fitting title'
@@ -150,6 +151,25 @@ test('a broken schema is pointed at, and a good one is sent with the system prom
   await button(ui, 'Send').click()
   await expect(answer(ui).getByRole('code')).toContainText('"*Oslo*"')
   expect(chat.sent()).toEqual([expect.stringMatching(/Be brief\..*town/)])
+})
+
+test('a long id in a call keeps its digits on screen, after a reload, and in the next request', async ({
+  ui,
+  chat,
+  server,
+}) => {
+  const id = '1234567890123456789'
+  await button(ui, 'Setup').click()
+  await field(ui, 'Clock').check()
+  chat.script({ answer: { tool_calls: [{ id: 'a', name: 'clock', input: { order: new ExactNumber(id) } }] } })
+  await chat.say('When?')
+  await expect(field(ui, 'Call to clock')).toContainText(`"order": ${id}`)
+  await field(ui, 'Call to clock').getByRole('button', { name: 'Approve' }).click()
+  await expect(answer(ui)).toContainText(GREETING)
+  await ui.reload()
+  await expect(field(ui, 'Call to clock')).toContainText(`"order": ${id}`)
+  await chat.say('And now?')
+  await expect.poll(() => server.requests.find(({ text }) => text.includes('And now?'))?.text).toContain(id)
 })
 
 test('tools wait for approval, denial or a typed result', async ({ ui, chat }) => {

@@ -44,7 +44,7 @@ test('keeps the form after a failed test, points at the key, and passes once it 
   await choose(ui, 'Custom endpoint')
   await saveAndTest(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
   await expect(probes(ui)).toHaveText([/Failed/, /Failed/, /Failed/])
-  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/The endpoint refused the key/)
+  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/The endpoint wants a valid key/)
   await expect(field(ui, 'Base URL')).toHaveValue(server.baseUrl('openai_chat_completions'))
   await expect(ui.locator('body')).not.toContainText('wrong-key')
 

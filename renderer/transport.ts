@@ -3,6 +3,7 @@ import { RPCLink as HttpLink } from '@orpc/client/fetch'
 import { RPCLink as PortLink } from '@orpc/client/message-port'
 import type { Api } from '#shared/contract.ts'
 import { BRIDGE_NAME, type DesktopBridge } from '#shared/desktop-bridge.ts'
+import { RPC_SERIALIZERS } from '#shared/rpc-serializers.ts'
 
 declare global {
   interface Window {
@@ -28,11 +29,11 @@ export function secretHeader(): { authorization: string } {
 
 function httpLink(): HttpLink<object> {
   moveSecretToStorage()
-  return new HttpLink({ url: `${location.origin}/rpc`, headers: secretHeader })
+  return new HttpLink({ ...RPC_SERIALIZERS, url: `${location.origin}/rpc`, headers: secretHeader })
 }
 
 const port = window[BRIDGE_NAME]
 
 export const IS_DESKTOP = port !== undefined
 
-export const api: Api = createORPCClient(port ? new PortLink({ port }) : httpLink())
+export const api: Api = createORPCClient(port ? new PortLink({ ...RPC_SERIALIZERS, port }) : httpLink())

@@ -67,8 +67,6 @@ const aKey = byId.extend({ position: z.int() })
 
 /** Changes announce the `models` topic. */
 export const fleetContract = {
-  /** An untested copy, with the same credentials. Without a name it finds a free one. */
-  duplicate: oc.input(byId.extend({ name: z.string().optional() })).output(type<ModelView>()),
   /** Untested copies for other ids of the same endpoint, each named after its id. All or nothing. */
   addMany: oc.input(byId.extend({ model_ids: z.array(z.string()) })).output(type<ModelView[]>()),
   /** One that is refused does not stop the others. */

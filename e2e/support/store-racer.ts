@@ -2,6 +2,7 @@
 import { Changes } from '#main/events/changes.ts'
 import { openLog } from '#main/log/logger.ts'
 import { Models } from '#main/models/models.ts'
+import { keyUnavailable } from '#main/secrets/keychain.ts'
 import { Vault } from '#main/secrets/vault.ts'
 import { openStore } from '#main/store/store.ts'
 import { Attempts } from '#main/verification/attempts.ts'
@@ -20,7 +21,7 @@ const outcomeOf = (work: Promise<unknown>) =>
     (error: unknown) => asModelbayError(error).code,
   )
 
-const noKeychain = () => Promise.reject(new Error('No keychain'))
+const noKeychain = () => Promise.reject(keyUnavailable('keychain_absent'))
 const store = await inStep(() => openStore(home, openLog(home)))
 const vault = new Vault(
   store,

@@ -7,7 +7,6 @@ type NoContext = Record<never, never>
 export function fleetRouter({ fleet, models, client }: App): Router<typeof fleetContract, NoContext> {
   const on = implement(fleetContract)
   return {
-    duplicate: on.duplicate.handler(({ input: { workspace, id, name } }) => fleet.duplicate(workspace, { id }, name)),
     addMany: on.addMany.handler(({ input: { workspace, id, model_ids } }) =>
       fleet.addMany(workspace, { id }, model_ids),
     ),

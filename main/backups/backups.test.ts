@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3'
 import * as fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
 import { GREETING, PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
-import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import { makeScratch, modelAt, openTestApp } from '#e2e/support/index.ts'
 import { rawStore, refusalOf, scratchFolder } from '#e2e/support/scratch-store.ts'
 import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
 import { createApp } from '#main/app.ts'
@@ -331,4 +331,26 @@ test('a folder, a missing file and the store in use are each refused by name', a
   for (const name of ['folder', 'missing.db', STORE_FILE])
     reasons.push((await refusalOf(() => core.app.backups.inspect({ path: join(core.home, name) })))?.reason)
   expect(reasons).toEqual(['file_unreadable', 'file_unreadable', 'backup_is_store'])
+})
+
+test('a locked keychain is not taken for a lost key', async () => {
+  await using scratch = await makeScratch()
+  const keychain = { secret: null, isLocked: false }
+  const askKeychain = async ({ method, args }) => {
+    if (method === 'setPassword') keychain.secret = args[0]
+    return keychain.isLocked ? { refusal: 'The prompt was dismissed' } : { answer: keychain.secret }
+  }
+  const app = await createApp({
+    version: '0',
+    home: scratch.home,
+    env: { DBUS_SESSION_BUS_ADDRESS: 'unused' },
+    askKeychain,
+  })
+  await app.models.create('default', modelAt(server, 'openai_responses'))
+  const { path } = await app.backups.create()
+  keychain.isLocked = true
+  for (const attempt of [() => app.backups.resetMasterKey(), () => app.backups.restore({ path, without_keys: true })])
+    await expect(attempt()).rejects.toMatchObject({ details: { reason: 'keychain_unavailable' } })
+  expect(await app.models.list('default')).toMatchObject([{ key_status: 'set' }])
+  await app.close()
 })

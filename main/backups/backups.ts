@@ -97,7 +97,7 @@ export class Backups {
     return this.#run((copying) =>
       this.#withStore(async (store, masterKey) => {
         const { master_key_source } = await store.read(readStoreInfo)
-        if (master_key_source === null || (await masterKey.get().then(Boolean, () => false))) {
+        if (master_key_source === null || !(await masterKey.isLost())) {
           throw new ModelbayError('INPUT_INVALID', { reason: 'master_key_not_lost' })
         }
         const waiting_for_keys = await store.write(async (db) => {

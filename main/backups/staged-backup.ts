@@ -76,7 +76,7 @@ export class StagedBackup {
 
   async whereKeysAre(): Promise<BackupOutline['keys']> {
     const { info, carriesKey } = this.#keys
-    const here = info.master_key_check === null || (await this.#masterKey.get().then(Boolean, () => false))
+    const here = info.master_key_check === null || !(await this.#masterKey.isLost())
     return here ? 'here' : carriesKey ? 'passphrase' : 'lost'
   }
 

@@ -55,16 +55,17 @@ export function replaced(model: ModelConfig, edit: ModelConfig, attempt_id: stri
 /** A process that dies leaves its attempt `verifying`. In time that reads as a failure, with no write needed. */
 export function withAttemptExpired(model: ModelConfig, now: string): ModelConfig {
   if (model.verification_attempt_status !== 'verifying') return model
-  const age = Date.parse(now) - Date.parse(model.verification_started_at ?? '')
+  // A start that lies ahead was dated before the clock was set back.
+  const age = Math.abs(Date.parse(now) - Date.parse(model.verification_started_at ?? ''))
   return age < ABANDONED_AFTER_MS ? model : attemptFailed(model, 'MODEL_TIMEOUT')
 }
 
-/** The model, unless the attempt has been overtaken: by an edit, a newer attempt, removal, its own end or time. */
-export function underAttempt(model: ModelConfig | undefined, attempt: Attempt, now: string): ModelConfig {
+/** The model, unless the attempt has been overtaken: by an edit, a newer attempt, removal or its own end. */
+export function underAttempt(model: ModelConfig | undefined, attempt: Attempt): ModelConfig {
   const isCurrent =
     model?.verification_attempt_id === attempt.attempt_id &&
     model.security_revision === attempt.security_revision &&
-    withAttemptExpired(model, now).verification_attempt_status === 'verifying'
+    model.verification_attempt_status === 'verifying'
   if (!isCurrent) throw new ModelbayError('MODEL_VERIFICATION_STALE')
   return model
 }

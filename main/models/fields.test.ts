@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { NEW_MODEL, refusalOf } from '#e2e/support/scratch-store.ts'
 import { readCredentialPatch } from './credential-input.ts'
-import { readFields } from './fields.ts'
+import { mergeOptions, readFields } from './fields.ts'
 
 const read = (input: object) => ({ ...readFields({ ...NEW_MODEL, ...input }), ...readCredentialPatch(input) })
 
@@ -108,4 +108,12 @@ test.each(['BearerX9', 'team-key:secret', 'id.secret,', 'AB_KEY==', 'QUJDKEY=', 
 test('a header keeps its Bearer, and a bad character is counted in what was pasted', async () => {
   expect(read({ headers: { 'x-auth': 'Bearer abc' } }).headers.get('x-auth')).toBe('Bearer abc')
   expect((await refusalOf(() => read({ keys: ['Bearer zq7–rest'] })))?.params).toEqual({ position: 11 })
+})
+
+test('an option whose digits could not be kept is refused, unless it is already stored', () => {
+  const options = { extra_body: { ids: [2 ** 60] } }
+  expect(() => mergeOptions({}, options)).toThrow(
+    expect.objectContaining({ details: expect.objectContaining({ reason: 'integer_too_long' }) }),
+  )
+  expect(mergeOptions(options, { ...options, top_p: 1 })).toEqual({ ...options, top_p: 1 })
 })

@@ -1,4 +1,5 @@
 // Reads everything about a model but its credentials. Input is untrusted, and only the fields named here are looked at.
+import { isDeepStrictEqual } from 'node:util'
 import canonicalize from 'canonicalize'
 import { checkOptions } from '#main/protocols/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
@@ -64,6 +65,13 @@ export function mergeOptions(saved: JsonObject = {}, patch: unknown = {}): JsonO
   const merged = [...new Map([...Object.entries(saved), ...changes])].filter(([, value]) => value !== null)
   const options = Object.fromEntries(merged)
   if (!isStorable(options)) throw unstorableOptions()
+  const [rounded] =
+    changes.find(([key, value]) => hasUnsafeInteger(value) && !isDeepStrictEqual(value, saved[key])) ?? []
+  if (rounded)
+    throw new ModelbayError('MODEL_PROTOCOL_OPTIONS_INVALID', {
+      field: `protocol_options.${rounded}`,
+      reason: 'integer_too_long',
+    })
   return JSON.parse(JSON.stringify(options)) as JsonObject
 }
 
@@ -79,6 +87,12 @@ function isStorable(options: JsonObject): boolean {
 function isNestedBeyond(levels: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false
   return levels === 0 || Object.values(value).some((item) => isNestedBeyond(levels - 1, item))
+}
+
+/** Whatever read such a number has already changed its last digits. */
+function hasUnsafeInteger(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).some(hasUnsafeInteger)
+  return Number.isInteger(value) && !Number.isSafeInteger(value)
 }
 
 function unstorableOptions(): ModelbayError {

@@ -33,7 +33,7 @@ function canonicalUrl(base_url: string): string {
   // Only a row that was altered outside Modelbay gets here. It must still be listed, as untrusted.
   if (!url) return base_url
   url.searchParams.sort()
-  return url.origin + (url.pathname.replace(/\/+$/, '') || '/') + url.search
+  return url.origin + (url.pathname.replace(/(?<!\/)\/+$/, '') || '/') + url.search
 }
 
 function inNfc(value: unknown): unknown {

@@ -90,7 +90,7 @@ export class Resolver {
   /** The one way to reach a model that is not trusted: as the test that is now under way for it. */
   async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
     const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
-    return snapshotOf(underAttempt(model, attempt, new Date().toISOString()))
+    return snapshotOf(underAttempt(model, attempt))
   }
 
   /** A configuration that is not stored, for listing its endpoint's models. */

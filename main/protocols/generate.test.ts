@@ -89,12 +89,12 @@ describe('a history', () => {
     content: [{ type: 'tool_result', tool_call_id: id, content: texts.map((text) => ({ type: 'text', text })) }],
   })
 
-  test.each([MESSAGES, GEMINI])('loses its leading assistant turns on %s, but not their results', async (id) => {
+  test.each([MESSAGES, GEMINI])('keeps a leading assistant turn on %s', async (id) => {
     const { ask, bodies } = await setUp(id, {})
     const trace = { adjusted: ['seed'] }
-    await ask({ messages: [calling('a'), returning('a'), calling('b'), returning('b', 'Sleet')] }, { trace })
-    await ask({ messages: [userMessage('Sleet')] })
-    expect(bodies[0]).toEqual(bodies[1])
+    const greeting = { role: 'assistant', content: [{ type: 'text', text: 'Tea or coffee?' }] }
+    await ask({ messages: [greeting, userMessage('The first.')] }, { trace })
+    expect(JSON.stringify(bodies[0])).toMatch(/The conversation begins.*Tea or coffee.*The first/)
     expect(trace.adjusted).toEqual(['seed', 'leading_assistant_turn'])
   })
 

@@ -103,3 +103,9 @@ export function keychainOf({
     remove: (account) => ask('deleteCredential', account, []),
   }
 }
+
+/** Whether the key may well be there, behind a keychain that is locked, slow or out of order. */
+export function isKeychainLocked(error: unknown): boolean {
+  const reason = error instanceof ModelbayError && error.details.reason
+  return reason === 'keychain_unavailable' || reason === 'keychain_module_failed'
+}

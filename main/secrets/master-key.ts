@@ -7,7 +7,7 @@ import type { ErrorReason } from '#shared/errors.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
 import { decrypt, encrypt } from './cipher.ts'
 import { KeyFile } from './key-file.ts'
-import { isKeychainAbsent, type Keychain, keyUnavailable, mayHaveKeychain } from './keychain.ts'
+import { isKeychainAbsent, isKeychainLocked, type Keychain, keyUnavailable, mayHaveKeychain } from './keychain.ts'
 
 export { KEY_FILE } from './key-file.ts'
 
@@ -50,6 +50,17 @@ export class MasterKey {
       throw error
     })
     return this.#loading
+  }
+
+  /** Rejects where the keychain is locked, since nobody can tell until it is unlocked. */
+  async isLost(): Promise<boolean> {
+    try {
+      await this.get()
+      return false
+    } catch (error) {
+      if (isKeychainLocked(error)) throw error
+      return true
+    }
   }
 
   /**

@@ -3,6 +3,7 @@ import Sqlite from 'better-sqlite3'
 import { ModelbayError } from '#shared/errors.ts'
 import { copyDatabase } from './copy-database.ts'
 import { withDraft } from './drafts.ts'
+import { obstacleOf } from './store-errors.ts'
 
 const FIRST_COLUMNS = [
   'id',
@@ -33,7 +34,8 @@ export async function readStaffDeckRows(path: string, dataFolder: string, limit:
     })
   } catch (cause) {
     if (cause instanceof ModelbayError) throw cause
-    const reason = cause instanceof Sqlite.SqliteError ? 'database_damaged' : 'database_not_copied'
+    const reason =
+      cause instanceof Sqlite.SqliteError && !obstacleOf(cause) ? 'database_damaged' : 'database_not_copied'
     throw new ModelbayError('INPUT_INVALID', { field: 'path', reason }, { cause })
   }
 }

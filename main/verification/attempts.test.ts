@@ -34,7 +34,6 @@ test.each<[string, (core: Core) => unknown]>([
   ['a security edit', ({ models }) => models.edit('default', A, { model: 'other' })],
   ['a newer attempt', ({ attempts }) => attempts.begin('default', A)],
   ['removal', ({ models }) => models.remove('default', A)],
-  ['15 minutes', () => skipMinutes(15)],
 ])('after %s an attempt is stale and writes nothing', async (_, overtake) => {
   const core = await withModels()
   const attempt = await core.attempts.begin('default', A, { activate: true })
@@ -58,6 +57,13 @@ test('an abandoned attempt reads as failed by timeout after 15 minutes', async (
     verification_attempt_status: 'failed',
     verification_attempt_error_code: 'MODEL_TIMEOUT',
   })
+})
+
+test('a slow test that passes after 15 minutes is recorded all the same', async () => {
+  const { attempts } = await withModels()
+  const attempt = await attempts.begin('default', A)
+  skipMinutes(60)
+  expect(await attempts.finish(attempt, PASSED)).toMatchObject({ trust_status: 'verified' })
 })
 
 test('tuning during an attempt is kept, and so is the result', async () => {

@@ -67,7 +67,7 @@ export class Attempts {
     const { attempt_id, model_id, tenant_id, security_revision } = attempt
     const effect = await this.#store.write(async (db) => {
       const now = new Date().toISOString()
-      const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt, now)
+      const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt)
       const tested = error_code === null ? attemptPassed(before, now) : attemptFailed(before, error_code)
       const activates = error_code === null && attempt.may_activate && !(await hasEnabledChatModel(db, tenant_id))
       const after = activates ? madeDefault(enabled(tested, now), now) : tested

@@ -91,7 +91,8 @@ test('the file is sealed and private, and a turn is deleted after seven days', a
   onTestFinished(() => void vi.useRealTimers())
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 7 * 86_400_000 + 1 })
   expect(JSON.stringify(await continuity.restore('default', sent))).not.toContain('native')
-  start()
+  // The leap to this date counts from the fifth day of use.
+  for (let day = 0; day < 5; day++, vi.setSystemTime(Date.now() + 86_400_000)) start()
   vi.useRealTimers()
   expect(JSON.stringify(await start().restore('default', sent))).not.toContain('native')
 })

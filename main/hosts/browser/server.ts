@@ -8,6 +8,7 @@ import type { App } from '#main/app.ts'
 import { PAGE_FOLDER, PAGE_HEADERS } from '#main/hosts/page.ts'
 import { listenOnLoopback } from '#main/net/listen.ts'
 import { EXCHANGE_PATH } from '#shared/files.ts'
+import { RPC_SERIALIZERS } from '#shared/rpc-serializers.ts'
 import { FileExchange } from './file-exchange.ts'
 import { hasSecret, isFromOwnPage } from './guard.ts'
 
@@ -27,7 +28,10 @@ function refuse(response: ServerResponse, status: number, reason: string): void 
 /** Serves the window to a browser. Its files hold no data and are open to all; every call, upload and download needs the secret. */
 export async function startBrowserHost(app: App, port: number): Promise<BrowserHost> {
   const secret = randomBytes(32).toString('base64url')
-  const rpc = new RPCHandler(createRouter(app), { plugins: [new BodyLimitPlugin({ maxBodySize: MAX_BODY_BYTES })] })
+  const rpc = new RPCHandler(createRouter(app), {
+    ...RPC_SERIALIZERS,
+    plugins: [new BodyLimitPlugin({ maxBodySize: MAX_BODY_BYTES })],
+  })
   // `dev` looks each file up when it is asked for, so a running server outlives an upgrade of its files.
   const serveFile = sirv(PAGE_FOLDER, { dev: true, etag: true })
   const exchange = new FileExchange(app.platform.home)

@@ -5,7 +5,11 @@ export async function choosePath(purpose: 'open' | 'save', name?: string): Promi
   const parent = BrowserWindow.getAllWindows()[0] as BrowserWindow
   if (purpose === 'save') {
     const defaultPath = name ?? `modelbay-${new Date().toISOString().slice(0, 10)}.db`
-    const { canceled, filePath } = await dialog.showSaveDialog(parent, { defaultPath })
+    // Linux asks before replacing a file only when told to.
+    const { canceled, filePath } = await dialog.showSaveDialog(parent, {
+      defaultPath,
+      properties: ['showOverwriteConfirmation'],
+    })
     return canceled ? null : filePath
   }
   const { filePaths } = await dialog.showOpenDialog(parent, { properties: ['openFile'] })

@@ -3,6 +3,7 @@ import { Backups } from '#main/backups/backups.ts'
 import type { Platform } from '#main/platform.ts'
 import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import { choosePath } from './choose-path.ts'
+import { executablePath } from './executable.ts'
 import { fill, wordFailure, wordsIn } from './words.ts'
 
 /** Gives the label that was chosen. The last button is also what Escape chooses. */
@@ -61,7 +62,6 @@ export async function reportFailedStart(platform: Platform, thrown: unknown): Pr
   const isRestorable = error.code === 'STORE_TOO_NEW' || error.code === 'STORE_UNREADABLE'
   if (!isRestorable) showFailure(thrown)
   const restored = isRestorable && (await offerBackups(new Backups(platform), error).catch(showFailure))
-  // An AppImage's own executable is in a mount that ends with this process.
-  if (restored) electron.relaunch(platform.env.APPIMAGE ? { execPath: platform.env.APPIMAGE } : undefined)
+  if (restored) electron.relaunch({ execPath: executablePath(), args: process.argv.slice(1) })
   electron.exit(restored ? 0 : 1)
 }

@@ -3,6 +3,7 @@ import { ipcMain, type IpcMainEvent } from 'electron'
 import { createRouter } from '#main/api/router.ts'
 import type { App } from '#main/app.ts'
 import { CONNECT_CHANNEL } from '#shared/desktop-bridge.ts'
+import { RPC_SERIALIZERS } from '#shared/rpc-serializers.ts'
 import { PAGE_URL } from './scheme.ts'
 
 function isOwnPage({ senderFrame }: IpcMainEvent): boolean {
@@ -11,7 +12,7 @@ function isOwnPage({ senderFrame }: IpcMainEvent): boolean {
 
 /** Serves the contract on each port that the preload hands over: one for every load of the page. */
 export function acceptPorts(app: App): void {
-  const rpc = new RPCHandler(createRouter(app))
+  const rpc = new RPCHandler(createRouter(app), RPC_SERIALIZERS)
   ipcMain.on(CONNECT_CHANNEL, (event) => {
     const [port] = event.ports
     if (!port) return

@@ -2,6 +2,9 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
 import type { Call } from '../protocol.ts'
 
+/** Goes before a conversation that the assistant opened, since the user's first words may answer that greeting. */
+const OPENING = '(The conversation begins.)'
+
 export interface Turn {
   role: Message['role']
   content: (UserBlock | AssistantBlock)[]
@@ -9,7 +12,7 @@ export interface Turn {
 
 /**
  * The history for a protocol whose roles must alternate, starting with the user. Neighbours of one role merge, empty
- * text goes, and tool results come first in their turn. Nothing is invented.
+ * text goes, and tool results come first in their turn.
  */
 export function alternatingTurns({ request, note }: Call<object>): Turn[] {
   const turns: Turn[] = []
@@ -19,11 +22,12 @@ export function alternatingTurns({ request, note }: Call<object>): Turn[] {
     if (last?.role === role) last.content.push(...blocks)
     else if (blocks.length > 0) turns.push({ role, content: blocks })
   }
-  while (turns[0]?.role === 'assistant') {
-    dropLeadingTurn(turns)
+  if (!turns.some(({ role }) => role === 'user'))
+    throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+  if (turns[0]?.role === 'assistant') {
+    turns.unshift({ role: 'user', content: [{ type: 'text', text: OPENING }] })
     note?.('leading_assistant_turn')
   }
-  if (turns.length === 0) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
   for (const turn of turns)
     turn.content.sort((a, b) => Number(b.type === 'tool_result') - Number(a.type === 'tool_result'))
   return turns
@@ -31,17 +35,6 @@ export function alternatingTurns({ request, note }: Call<object>): Turn[] {
 
 function isSomething(block: Turn['content'][number]): boolean {
   return block.type !== 'text' || block.text.trim() !== '' || block.native !== undefined
-}
-
-/** A result is refused without its call, so what the turn's calls returned stays as the user's own words and images. */
-function dropLeadingTurn(turns: Turn[]): void {
-  turns.shift()
-  const [next] = turns
-  if (!next) return
-  next.content = next.content
-    .flatMap((block) => (block.type === 'tool_result' ? block.content : [block]))
-    .filter(isSomething)
-  if (next.content.length === 0) turns.shift()
 }
 
 export function imageUrl({ source }: ImageBlock): string {
