@@ -1,6 +1,6 @@
 import type { Changes } from '#main/events/changes.ts'
 import { countCalls } from '#main/store/call-count.ts'
-import { DAY, floorTo } from '#main/store/call-spans.ts'
+import { expiryCutoff } from '#main/store/call-prune.ts'
 import type { Store } from '#main/store/store.ts'
 import { deleteWorkspace, insertWorkspace, listWorkspaces, readContents } from '#main/store/workspaces.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
@@ -44,7 +44,7 @@ export class Workspaces {
 
   /** The calls of all workspaces that this retention would delete now. Days expire whole. */
   async expiringCalls(retentionDays: number): Promise<ExpiringCalls> {
-    const before = floorTo(Date.now() - retentionDays * DAY, DAY)
+    const before = expiryCutoff(Date.now(), retentionDays)
     return { calls: await countCalls(this.#store, {}, before), before: new Date(before).toISOString() }
   }
 

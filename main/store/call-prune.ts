@@ -27,15 +27,17 @@ function timeToPruneBy(prepare: Prepare, clock: number): number {
   return now
 }
 
-/**
- * Deletes a little of what has expired or has lost its workspace, and says whether there may be more.
- * Days go whole, so that no roll-up counts requests that are gone.
- */
+/** Days go whole, so that no roll-up counts requests that are gone. */
+export function expiryCutoff(now: number, retentionDays: number): number {
+  return floorTo(now - retentionDays * DAY, DAY)
+}
+
+/** Deletes a little of what has expired or has lost its workspace, and says whether there may be more. */
 export function pruneStep(prepare: Prepare, clock: number, retentionDays: number): boolean {
   const now = timeToPruneBy(prepare, clock)
   const expired = prepare<[source_id: number, started_at: number, id: number]>(EXPIRED)
     .raw()
-    .all(floorTo(now - retentionDays * DAY, DAY))
+    .all(expiryCutoff(now, retentionDays))
   const deleteRequest = prepare('DELETE FROM call_requests WHERE source_id = ? AND started_at = ? AND id = ?')
   const deleteRollup = prepare('DELETE FROM call_rollups WHERE span = ? AND at = ? AND source_id = ?')
   for (const [source_id, started_at, id] of expired) {
