@@ -59,11 +59,18 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await finishWizard(ui, server, 'main')
   await withApp(scratch, async ({ callLog, models }) => {
     const [model] = await models.list(DEFAULT_WORKSPACE)
-    const common = { model_id: model?.id, api_protocol: 'anthropic_messages', started_at: Date.now() - 8 * MINUTE_MS }
-    for (let n = 0; n < 100; n++) callLog.record(callOf({ ...common, ...(n < 10 && REFUSED) }))
+    // Each of the two rounds needs calls of its own.
+    for (const minutes of [8, 3]) {
+      const common = {
+        model_id: model?.id,
+        api_protocol: 'anthropic_messages',
+        started_at: Date.now() - minutes * MINUTE_MS,
+      }
+      for (let n = 0; n < 100; n++) callLog.record(callOf({ ...common, ...(n < 10 && REFUSED) }))
+    }
   })
   await withApp(scratch, judgeTwice)
-  await expect(row(ui, 'main').getByRole('img', { name: /of which 10 failed/ })).toBeVisible()
+  await expect(row(ui, 'main').getByRole('img', { name: /of which 20 failed/ })).toBeVisible()
   await expect(ui.getByRole('alert')).toContainText('at llm.example is paused')
   await button(ui, 'View').click()
   await expect(ui.getByRole('list', { name: 'Health' })).toContainText(
