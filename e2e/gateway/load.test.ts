@@ -63,6 +63,8 @@ test('a client that hangs up while its token is checked leaves nothing behind', 
   // Closing hangs up on every client, and then waits for each slot.
   const closed = own.close()
   await once(sent, 'error')
+  // The server learns of it a turn of the event loop after the client.
+  await sleep(20)
   resolve()
   await expect(closed).resolves.toBeUndefined()
 })
