@@ -23,14 +23,13 @@ export class ExactNumber {
   }
 }
 
-/** A double holds any number that is written in this many characters, unless it overflows. */
+/** A double holds all the digits of a number that is written in this many characters. */
 const SAFE_LENGTH = 15
 
 /** The value of a JSON number. */
 export function readNumber(source: string): number | ExactNumber {
   const value = Number(source)
-  const survives = source.length <= SAFE_LENGTH ? Number.isFinite(value) : String(value) === source
-  return survives ? value : new ExactNumber(source)
+  return source.length <= SAFE_LENGTH || String(value) === source ? value : new ExactNumber(source)
 }
 
 /** For a number that is used, such as a temperature, rather than passed on. Other values stay as they are. */

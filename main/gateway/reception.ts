@@ -33,8 +33,8 @@ export interface ReceptionParts {
 /** Lets a request in or turns it away, and words every failure in its client's protocol. */
 export class Reception {
   readonly #parts: ReceptionParts
-  /** The secret that each request under way was let in with. */
-  readonly #underWay = new Map<ServerResponse, string>()
+  /** The requests under way. Not a Map, whose discarded tables would keep finished requests from the garbage collector. */
+  readonly #slots = Array<{ response: ServerResponse; secret: string } | undefined>(MAX_CALLS_AT_ONCE).fill(undefined)
   readonly #budget = new BodyBudget()
 
   constructor(parts: ReceptionParts) {
@@ -49,14 +49,15 @@ export class Reception {
       if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
       const { grant, secret } = await this.#admit(request)
       if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
-      if (this.#underWay.size >= MAX_CALLS_AT_ONCE) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
-      this.#underWay.set(response, secret)
+      const slot = this.#slots.indexOf(undefined)
+      if (slot < 0) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
+      this.#slots[slot] = { response, secret }
       const share = this.#budget.open()
       try {
         await this.#serve(request, outlet, door, route, grant, share)
       } finally {
         share.release()
-        this.#underWay.delete(response)
+        this.#slots[slot] = undefined
       }
     } catch (thrown) {
       this.#refuse(asModelbayError(thrown), door, outlet)
@@ -65,7 +66,7 @@ export class Reception {
 
   /** Hangs up on the requests whose tokens are no longer good, whichever process revoked them. */
   async cutOffRevoked(): Promise<void> {
-    for (const [response, secret] of this.#underWay) if (!(await this.#parts.authenticate(secret))) response.destroy()
+    for (const slot of this.#slots) if (slot && !(await this.#parts.authenticate(slot.secret))) slot.response.destroy()
   }
 
   #find({ method = '', url = '', headers }: IncomingMessage): { door: Door; route?: FaceRoute } {

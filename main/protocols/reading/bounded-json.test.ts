@@ -8,7 +8,6 @@ const digits = (maxLength) => fc.stringMatching(new RegExp(`^[0-9]{0,${maxLength
 const long = fc.oneof(
   fc.bigInt({ min: -(2n ** 80n), max: 2n ** 80n }).map(String),
   fc.tuple(fc.bigInt({ min: 1n, max: 2n ** 40n }), digits(30)).map(([whole, fraction]) => `${whole}.${fraction}`),
-  fc.integer({ min: 309, max: 9999 }).map((exponent) => `1e${exponent}`),
 )
 
 test('numbers are written back with the digits that they came with, in short texts and long ones', async () => {

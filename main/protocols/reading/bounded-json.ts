@@ -8,7 +8,7 @@ const MAX_CONTAINERS = 2_000_000
 
 const JSON_START = /^\s*([{["]|null)/
 /** Spelt out, since V8 skips ahead for a fixed run but not for a counted one. */
-const MAY_HAVE_LONG_NUMBER = /[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.](?:[\d.]{8}|[eE])|\d[eE]\+?\d\d\d/
+const MAY_HAVE_LONG_NUMBER = new RegExp(String.raw`[\d.]`.repeat(16))
 const NUMBER = /-?\d[\d.eE+-]*/y
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}')
 const [MINUS = 0, ZERO = 0, NINE = 0] = Buffer.from('-09')
@@ -24,12 +24,12 @@ export interface JsonLimits {
  * Parses an object, a list, a string or null, and keeps the digits of long numbers. One that would exhaust the stack
  * or the memory is refused unbuilt.
  */
-export function parseBounded(text: string, { admit, approximate }: JsonLimits = {}): unknown {
+export function parseBounded(text: string, limits?: JsonLimits): unknown {
   // A failed parse is slow, and a stream may hold millions of keep-alives.
   if (!JSON_START.test(text)) return undefined
   if (text.length <= 2 * MAX_DEPTH && !MAY_HAVE_LONG_NUMBER.test(text)) return parseJson(text)
-  const { values, hasLongNumber } = survey(text, !approximate)
-  admit?.(values)
+  const { values, hasLongNumber } = survey(text, !limits?.approximate)
+  limits?.admit?.(values)
   return hasLongNumber ? parseExactJson(text) : parseJson(text)
 }
 
