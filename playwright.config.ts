@@ -13,7 +13,7 @@ const OFFLINE_FLAGS = [
 ]
 
 export default defineConfig({
-  testDir: 'e2e',
+  testDir: 'e2e/browser',
   testMatch: '*.spec.ts',
   fullyParallel: true,
   workers: '100%',

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { userMessage } from '#shared/neutral.ts'

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { chromium } from '@playwright/test'
-import { type Chunk, encodeFrames, startContractServer } from '#e2e/contract-server/index.ts'
+import { type Chunk, encodeFrames, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
-import { serveTo } from '#e2e/window/hosts.ts'
+import { serveTo } from '#e2e/support/window/hosts.ts'
 import config from '../playwright.config.ts'
 import { type Row, SCALE } from './harness/measure.ts'
 

@@ -3,8 +3,13 @@ import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { Agent, type IncomingMessage, request } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ContractServer, PROTOCOL_IDS, type Scripted, startContractServer } from '#e2e/contract-server/index.ts'
-import { FAILED_END, NORMAL_END, PAIRS, question } from '#e2e/gateway/wire.ts'
+import {
+  type ContractServer,
+  PROTOCOL_IDS,
+  type Scripted,
+  startContractServer,
+} from '#e2e/support/contract-server/index.ts'
+import { FAILED_END, NORMAL_END, PAIRS, question } from '#e2e/integration/gateway/wire.ts'
 import { modelAt, openTestApp, type TestApp } from '#e2e/support/index.ts'
 import manifest from '#package' with { type: 'json' }
 import type { CallOutcome } from '#shared/activity.ts'

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import type { ProtocolId } from '#e2e/contract-server/index.ts'
+import type { ProtocolId } from '#e2e/support/contract-server/index.ts'
 import { installPeer } from './peers.ts'
 
 // The packages are outside the project, so their own types are out of reach.

@@ -6,7 +6,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { encodeBody, encodeFrames, type ProtocolId } from '#e2e/contract-server/index.ts'
+import { encodeBody, encodeFrames, type ProtocolId } from '#e2e/support/contract-server/index.ts'
 import { DELTA, LAST_REQUEST_PATH, WHOLE_REPLY } from './endpoint.ts'
 
 const PATHS: [RegExp, ProtocolId][] = [

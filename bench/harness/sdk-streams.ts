@@ -1,7 +1,7 @@
 import { Anthropic } from '@anthropic-ai/sdk'
 import { GoogleGenAI } from '@google/genai'
 import { OpenAI } from 'openai'
-import type { ProtocolId } from '#e2e/contract-server/index.ts'
+import type { ProtocolId } from '#e2e/support/contract-server/index.ts'
 
 async function joined<Chunk>(
   stream: Promise<AsyncIterable<Chunk>>,

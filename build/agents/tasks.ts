@@ -6,7 +6,12 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { networkInterfaces } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { type ProtocolId, type Scripted, startContractServer, type ToolCall } from '#e2e/contract-server/index.ts'
+import {
+  type ProtocolId,
+  type Scripted,
+  startContractServer,
+  type ToolCall,
+} from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt, openTestApp } from '#e2e/support/index.ts'
 import manifest from '#package' with { type: 'json' }
 import { AGENT_IDS, type AgentId, AGENTS } from '#shared/agents.ts'

@@ -6,7 +6,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { PROTOCOL_IDS, type ProtocolId, startContractServer } from '#e2e/contract-server/index.ts'
+import { PROTOCOL_IDS, type ProtocolId, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { SMOKE_TOKEN } from '#main/hosts/smoke/token.ts'
 import { run } from '../launcher/programs.js'

@@ -3,7 +3,7 @@
 import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { startContractServer } from '#e2e/contract-server/index.ts'
+import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { demand, gate, outputOf } from './gate.ts'
 import { Modelbay } from './modelbay.ts'

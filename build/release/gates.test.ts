@@ -10,13 +10,13 @@ import {
   startContractServer,
   TEST_KEY,
   type ContractServer,
-} from '#e2e/contract-server/index.ts'
+} from '#e2e/support/contract-server/index.ts'
 import { desktopCommand } from './modelbay.ts'
 import { makeProject } from './testing/project.ts'
 import { checkUpgrade, type Install } from './upgrade.ts'
 import manifest from '#package' with { type: 'json' }
 
-const STAND_IN = join(import.meta.dirname, '../../e2e/electron-stand-in/executable.ts')
+const STAND_IN = join(import.meta.dirname, '../../e2e/support/electron-stand-in/executable.ts')
 
 const refusal = (text: string) => ({ status: 1, output: expect.stringContaining(text) })
 

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
-import { type ContractServer, GREETING, MODEL_ID } from '#e2e/contract-server/index.ts'
+import { type ContractServer, GREETING, MODEL_ID } from '#e2e/support/contract-server/index.ts'
 import type { Scratch } from '#e2e/support/scratch.ts'
 import { demand, outputOf } from './gate.ts'
 

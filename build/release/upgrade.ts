@@ -1,4 +1,4 @@
-import { startContractServer } from '#e2e/contract-server/index.ts'
+import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { demand } from './gate.ts'
 import { type Command, Modelbay } from './modelbay.ts'

@@ -1,4 +1,4 @@
-import { type ContractServer, MODEL_ID, type ProtocolId } from '#e2e/contract-server/index.ts'
+import { type ContractServer, MODEL_ID, type ProtocolId } from '#e2e/support/contract-server/index.ts'
 import { type App, createApp } from '#main/app.ts'
 import { DEFAULT_WORKSPACE, type ModelView, type NewModel } from '#shared/models.ts'
 import { makeScratch } from './scratch.ts'

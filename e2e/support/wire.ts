@@ -8,11 +8,11 @@ import {
   type Scripted,
   startContractServer,
   TEST_KEY,
-} from '#e2e/contract-server/index.ts'
+} from '#e2e/support/contract-server/index.ts'
 import { Network } from '#main/net/network.ts'
 import type { NetworkPolicy } from '#main/net/policy.ts'
-import { Endpoint } from '#main/protocols/endpoint.ts'
-import { generate, type Outcome } from '#main/protocols/generate.ts'
+import { Endpoint } from '#main/protocols/driver/endpoint.ts'
+import { generate, type Outcome } from '#main/protocols/driver/generate.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 
 const DIRECT: NetworkPolicy = {

@@ -1,6 +1,6 @@
-import type { CallScan } from '#main/store/call-scan.ts'
-import { floorTo, MINUTE, periodUntil, SPANS } from '#main/store/call-spans.ts'
-import { Tally } from '#main/store/call-tally.ts'
+import type { CallScan } from '#main/store/call-log/scan.ts'
+import { floorTo, MINUTE, periodUntil, SPANS } from '#main/store/call-log/spans.ts'
+import { Tally } from '#main/store/call-log/tally.ts'
 import type { Overview, Totals } from '#shared/activity.ts'
 
 const MIN_STEPS = 60

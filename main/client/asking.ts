@@ -1,4 +1,4 @@
-import { generate } from '#main/protocols/generate.ts'
+import { generate } from '#main/protocols/driver/generate.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { CallError } from './call-error.ts'

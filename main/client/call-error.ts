@@ -1,4 +1,4 @@
-import { debugRecordOf, EndpointError } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf, EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 

@@ -1,5 +1,5 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import { embed } from '#main/protocols/embed.ts'
+import { embed } from '#main/protocols/driver/embed.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'

@@ -1,6 +1,6 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Network } from '#main/net/network.ts'
-import { Endpoint } from '#main/protocols/endpoint.ts'
+import { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 

@@ -1,4 +1,4 @@
-import { typeOfBase64 } from '#main/protocols/image-type.ts'
+import { typeOfBase64 } from '#main/protocols/sending/image-type.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock, Message } from '#shared/neutral.ts'
 import type { Settings } from '#shared/settings.ts'

@@ -1,4 +1,4 @@
-import { EndpointError } from '#main/protocols/endpoint-error.ts'
+import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 

@@ -1,7 +1,7 @@
 // Tools and schemas as people write them, in a file or a text box.
 import type { ValidateFunction } from 'ajv'
 import { z } from 'zod'
-import { object } from '#main/protocols/loose.ts'
+import { object } from '#main/protocols/reading/loose.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'

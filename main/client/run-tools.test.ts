@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { afterAll, beforeEach, expect, test } from 'vitest'
-import { PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
+import { PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 

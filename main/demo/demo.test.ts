@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
-import { PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { DEMO_ORIGIN, isDemo } from '#shared/demo.ts'
 import { type Message, textOf, userMessage } from '#shared/neutral.ts'

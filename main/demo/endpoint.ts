@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { object, objects, string } from '#main/protocols/loose.ts'
+import { object, objects, string } from '#main/protocols/reading/loose.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import type { Face, FaceRoute, StreamWriter } from '#main/protocols/serving/face.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'

@@ -5,7 +5,7 @@ afterEach(() => void vi.restoreAllMocks().useRealTimers())
 /** As after a suspension: the clock has moved on, and then the timers that are due all fire. */
 async function suspendable() {
   vi.useFakeTimers().resetModules()
-  const { Watchdog } = await import('#main/protocols/watchdog.ts')
+  const { Watchdog } = await import('#main/protocols/driver/watchdog.ts')
   const now = performance.now.bind(performance)
   const suspend = (ms) => {
     const woke = now() + ms

@@ -1,5 +1,5 @@
-import { EndpointError } from '#main/protocols/endpoint-error.ts'
-import { object, string } from '#main/protocols/loose.ts'
+import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
+import { object, string } from '#main/protocols/reading/loose.ts'
 import { isWebPage, MAX_WORDS } from '#main/protocols/reading/classify.ts'
 import type { Face, Failure } from '#main/protocols/serving/face.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'

@@ -1,8 +1,8 @@
 // A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
 import type { Line, Tried } from '#main/client/model-call.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import type { Endpoint } from '#main/protocols/endpoint.ts'
-import { forward } from '#main/protocols/forward.ts'
+import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
+import { forward } from '#main/protocols/driver/forward.ts'
 import { underOptions } from '#main/protocols/sending/body.ts'
 import { replay } from '#main/protocols/serving/replay.ts'
 import { asModelbayError } from '#shared/errors.ts'

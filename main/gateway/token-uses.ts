@@ -1,6 +1,6 @@
 import type { Changes } from '#main/events/changes.ts'
 import type { Store } from '#main/store/store.ts'
-import { saveLastUse } from '#main/store/tokens.ts'
+import { saveLastUse } from '#main/store/tables/tokens.ts'
 
 const WRITE_INTERVAL_MS = 10_000
 const RETRY_MS = 250

@@ -1,7 +1,7 @@
 // A request for a model of another protocol: through the neutral format, streaming as it arrives.
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Line, Tried } from '#main/client/model-call.ts'
-import { generate } from '#main/protocols/generate.ts'
+import { generate } from '#main/protocols/driver/generate.ts'
 import { badRequest } from '#main/protocols/serving/bad-request.ts'
 import type { Asked, StreamWriter } from '#main/protocols/serving/face.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { modelAt } from '#e2e/support/index.ts'
-import { audit } from '#main/store/audit-log.ts'
+import { audit } from '#main/store/tables/audit-log.ts'
 import { openBay, RESPONSES, workspace } from './testing/bay.ts'
 
 test('tells the life of a model and its route, without a key, header, query or option', async () => {

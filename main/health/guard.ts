@@ -1,7 +1,7 @@
 import type { Changes } from '#main/events/changes.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { insertAlert } from '#main/store/alerts.ts'
-import { guardSamples } from '#main/store/call-samples.ts'
+import { insertAlert } from '#main/store/tables/alerts.ts'
+import { guardSamples } from '#main/store/call-log/samples.ts'
 import {
   claimRound,
   deleteRollout,
@@ -10,10 +10,10 @@ import {
   type Place,
   type RolloutState,
   saveRollout,
-} from '#main/store/rollouts.ts'
+} from '#main/store/tables/rollouts.ts'
 import type { Db } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { listWorkspaces, requireWorkspace } from '#main/store/workspaces.ts'
+import { listWorkspaces, requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { Rollout } from '#shared/health.ts'
 import { judge, type Judgement, resumableAt, resumed, ROUND_MS } from './judge.ts'
 

@@ -1,7 +1,7 @@
 // The rollout guard's memory: what one round's breaches mean, given the rounds before. No clock, no store.
-import type { News } from '#main/store/alerts.ts'
-import type { GuardSamples } from '#main/store/call-samples.ts'
-import { isAt, type Place, type RolloutState } from '#main/store/rollouts.ts'
+import type { News } from '#main/store/tables/alerts.ts'
+import type { GuardSamples } from '#main/store/call-log/samples.ts'
+import { isAt, type Place, type RolloutState } from '#main/store/tables/rollouts.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { examine, type Finding } from './rules.ts'

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { modelAt } from '#e2e/support/index.ts'
-import { insertModel, requireModel } from '#main/store/model-configs.ts'
+import { insertModel, requireModel } from '#main/store/tables/model-configs.ts'
 import { openBay, pass, RESPONSES, workspace } from './testing/bay.ts'
 
 const PAUSED = { code: 'MODEL_ROLLOUT_PAUSED' }

@@ -1,7 +1,7 @@
-import { listModels } from '#main/store/model-configs.ts'
-import { listRoutes } from '#main/store/routes.ts'
+import { listModels } from '#main/store/tables/model-configs.ts'
+import { listRoutes } from '#main/store/tables/routes.ts'
 import type { Db } from '#main/store/schema.ts'
-import { listTokens } from '#main/store/tokens.ts'
+import { listTokens } from '#main/store/tables/tokens.ts'
 import type { Dependents } from '#shared/models.ts'
 import { obstacleToCalls } from './trust.ts'
 

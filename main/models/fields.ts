@@ -1,7 +1,7 @@
 // Reads everything about a model but its credentials. Input is untrusted, and only the fields named here are looked at.
 import { isDeepStrictEqual } from 'node:util'
 import canonicalize from 'canonicalize'
-import { checkOptions } from '#main/protocols/options.ts'
+import { checkOptions } from '#main/protocols/options/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import { ModelbayError } from '#shared/errors.ts'

@@ -8,11 +8,11 @@ import {
   listModels,
   requireModel,
   updateModel,
-} from '#main/store/model-configs.ts'
-import { forgetKeyResults, listPastTests } from '#main/store/probe-results.ts'
+} from '#main/store/tables/model-configs.ts'
+import { forgetKeyResults, listPastTests } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { requireWorkspace } from '#main/store/workspaces.ts'
+import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { BulkOutcome, PastTest, SharedKey } from '#shared/fleet.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'

@@ -8,11 +8,11 @@ import {
   refusePausedMove,
   requireModel,
   updateModel,
-} from '#main/store/model-configs.ts'
-import { latestProbeResults } from '#main/store/probe-results.ts'
+} from '#main/store/tables/model-configs.ts'
+import { latestProbeResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { requireWorkspace } from '#main/store/workspaces.ts'
+import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { dependentsOf } from './dependents.ts'
 import { type Draft, readDraft } from './draft.ts'

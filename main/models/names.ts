@@ -1,5 +1,5 @@
 // Models and routes are called by name alike, so in a workspace they share one set of names.
-import { isNameTaken } from '#main/store/model-configs.ts'
+import { isNameTaken } from '#main/store/tables/model-configs.ts'
 import type { Db } from '#main/store/schema.ts'
 import { invalid } from './invalid.ts'
 import { readText } from './text-field.ts'

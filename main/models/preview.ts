@@ -1,6 +1,6 @@
 import { isLoopback } from '#main/net/address.ts'
-import { checkOptions } from '#main/protocols/options.ts'
-import { requestUrl } from '#main/protocols/request-url.ts'
+import { checkOptions } from '#main/protocols/options/options.ts'
+import { requestUrl } from '#main/protocols/driver/request-url.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { ModelConfig } from '#main/store/schema.ts'

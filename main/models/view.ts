@@ -1,5 +1,5 @@
 import { findProtocol } from '#main/protocols/table.ts'
-import { latestProbeResults } from '#main/store/probe-results.ts'
+import { latestProbeResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { ModelView } from '#shared/models.ts'
 import { suggestionsOf } from '#shared/verification.ts'

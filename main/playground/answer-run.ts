@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events'
 import type { Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
-import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import { foldEvent } from '#shared/fold.ts'

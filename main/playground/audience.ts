@@ -1,4 +1,4 @@
-import type { ConversationKey } from '#main/store/conversations.ts'
+import type { ConversationKey } from '#main/store/tables/conversations.ts'
 import type { Conversation, ConversationEvent } from '#shared/playground.ts'
 import { Feed } from './feed.ts'
 

@@ -1,6 +1,6 @@
 // The store keeps an unfinished answer as interrupted. A mark beside it says which process is still working on it.
 import { uptime } from 'node:os'
-import { type ConversationKey, readConversation, updateAnswer } from '#main/store/conversations.ts'
+import { type ConversationKey, readConversation, updateAnswer } from '#main/store/tables/conversations.ts'
 import type { Db } from '#main/store/schema.ts'
 import { type Answer, isUnderWay } from '#shared/playground.ts'
 

@@ -3,7 +3,12 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { afterAll, beforeEach, expect, test } from 'vitest'
-import { PROTOCOL_IDS, type RecordedRequest, type Scripted, startContractServer } from '#e2e/contract-server/index.ts'
+import {
+  PROTOCOL_IDS,
+  type RecordedRequest,
+  type Scripted,
+  startContractServer,
+} from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { createApp } from '#main/app.ts'
 import { STORE_FILE } from '#main/store/store.ts'

@@ -14,7 +14,7 @@ import {
   readDetails,
   updateAnswer,
   updateTitle,
-} from '#main/store/conversations.ts'
+} from '#main/store/tables/conversations.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock } from '#shared/neutral.ts'

@@ -1,6 +1,6 @@
 import type { Client } from '#main/client/client.ts'
 import type { Changes } from '#main/events/changes.ts'
-import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { QuickReply } from '#shared/contract.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { type StreamEvent, userMessage } from '#shared/neutral.ts'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { unknownUsage, type Usage } from '#shared/neutral.ts'
-import { count, object, objects } from './loose.ts'
+import { count, object, objects } from './reading/loose.ts'
 
 export interface Embedded {
   embeddings: number[][]

@@ -1,7 +1,7 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto'
 import type { Platform } from '#main/platform.ts'
 import type { StoreInfo } from '#main/store/schema.ts'
-import { claimMasterKey, readStoreInfo, recordKeychainEntry } from '#main/store/store-info.ts'
+import { claimMasterKey, readStoreInfo, recordKeychainEntry } from '#main/store/tables/store-info.ts'
 import type { Store } from '#main/store/store.ts'
 import type { ErrorReason } from '#shared/errors.ts'
 import type { MasterKeySource } from '#shared/settings.ts'

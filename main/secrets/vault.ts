@@ -1,5 +1,5 @@
 import type { Platform } from '#main/platform.ts'
-import { readStoreInfo } from '#main/store/store-info.ts'
+import { readStoreInfo } from '#main/store/tables/store-info.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { KeyStorage } from '#shared/settings.ts'

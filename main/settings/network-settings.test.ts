@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { CA_FILE, PROXY_LOGIN } from '#e2e/network/servers.ts'
+import { CA_FILE, PROXY_LOGIN } from '#e2e/support/network/servers.ts'
 import { rawStore, refusalOf, scratchStore } from '#e2e/support/scratch-store.ts'
 import { NetworkSettings } from './network-settings.ts'
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
-import { DAY } from './call-spans.ts'
+import { DAY } from './call-log/spans.ts'
 import { KeptTurns } from './kept-turns.ts'
 
 const NOW = Date.UTC(2026, 5, 15, 12)

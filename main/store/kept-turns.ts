@@ -3,7 +3,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite, { type Database, type Statement } from 'better-sqlite3'
-import { DAY, floorTo } from './call-spans.ts'
+import { DAY, floorTo } from './call-log/spans.ts'
 import { createOnce } from './create-once.ts'
 import { trustedTime } from './trusted-time.ts'
 

@@ -4,8 +4,8 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
-import type { CallLogTables } from './call-log-schema.ts'
-import type { HealthTables } from './health-schema.ts'
+import type { CallLogTables } from './call-log/schema.ts'
+import type { HealthTables } from './tables/health-schema.ts'
 
 /** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
 export interface StoredCredentials {

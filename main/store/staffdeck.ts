@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { ModelbayError } from '#shared/errors.ts'
-import { copyDatabase } from './copy-database.ts'
+import { copyDatabase } from './backup/copy-database.ts'
 import { withDraft } from './drafts.ts'
 import { obstacleOf } from './store-errors.ts'
 

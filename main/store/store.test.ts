@@ -4,8 +4,8 @@ import { expect, test, vi } from 'vitest'
 import { rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
 import { LOG_FILE, openLog } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
-import { migrate } from './migrate.ts'
-import { readSettings, saveSetting } from './settings.ts'
+import { migrate } from './upgrade/migrate.ts'
+import { readSettings, saveSetting } from './tables/settings.ts'
 import { STORE_FILE } from './store.ts'
 
 const NEXT = MIGRATIONS.length + 1

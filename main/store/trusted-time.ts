@@ -1,6 +1,6 @@
 // Whatever deletes by age takes the time from here. A clock that is wrongly far ahead looks just like a long absence,
 // so neither counts until Modelbay has been used on several days since.
-import { DAY, floorTo } from './call-spans.ts'
+import { DAY, floorTo } from './call-log/spans.ts'
 
 /** A leap is believed on this day of use, counting its own. */
 export const DAYS_TO_CONFIRM = 5

@@ -1,4 +1,4 @@
-import { checkOptions } from '#main/protocols/options.ts'
+import { checkOptions } from '#main/protocols/options/options.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'

@@ -1,7 +1,7 @@
 // What every reader gives, and every writer takes.
 import { scrub } from '#main/log/scrub.ts'
 import type { ModelInput } from '#main/models/fields.ts'
-import type { DefaultClaim } from '#main/store/repair-defaults.ts'
+import type { DefaultClaim } from '#main/store/upgrade/repair-defaults.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { ImportReport, LeftOut } from '#shared/transfer.ts'

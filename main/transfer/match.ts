@@ -2,7 +2,7 @@
 import canonicalize from 'canonicalize'
 import type { ModelFields } from '#main/models/fields.ts'
 import { currentOptions } from '#main/models/fingerprint.ts'
-import type { Route } from '#main/store/routes.ts'
+import type { Route } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Checked } from './check-entries.ts'
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { PROTOCOL_IDS, startContractServer } from '#e2e/contract-server/index.ts'
+import { PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { ProbeClock } from './probe-clock.ts'
 

@@ -1,5 +1,5 @@
 import { activeTime } from '#main/events/clock.ts'
-import type { TimeLimits } from '#main/protocols/watchdog.ts'
+import type { TimeLimits } from '#main/protocols/driver/watchdog.ts'
 import type { Probe } from './probes.ts'
 
 const CONNECT_MS = 5000

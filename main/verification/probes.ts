@@ -1,5 +1,5 @@
 import { findObject } from '#main/client/find-object.ts'
-import type { Outcome } from '#main/protocols/generate.ts'
+import type { Outcome } from '#main/protocols/driver/generate.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type ModelRequest, type Reply, textOf, userMessage } from '#shared/neutral.ts'
 import type { ProbeId } from '#shared/verification.ts'

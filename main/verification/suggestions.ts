@@ -1,5 +1,5 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import { EndpointError } from '#main/protocols/endpoint-error.ts'
+import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch } from '#shared/models.ts'

@@ -1,6 +1,6 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import type { OpenAI } from 'openai'
-import type { ProtocolId } from '#e2e/contract-server/index.ts'
+import type { ProtocolId } from '#e2e/support/contract-server/index.ts'
 import type { Conversation } from './conversations.ts'
 
 /** As much of a protocol as it takes to ask and to check the answer. */

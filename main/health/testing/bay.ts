@@ -1,11 +1,11 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { onTestFinished, vi } from 'vitest'
-import { startContractServer } from '#e2e/contract-server/index.ts'
+import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { type App, createApp } from '#main/app.ts'
 import type { Platform } from '#main/platform.ts'
-import { saveRollout } from '#main/store/rollouts.ts'
+import { saveRollout } from '#main/store/tables/rollouts.ts'
 import { openStore } from '#main/store/store.ts'
 import type { NewModel } from '#shared/models.ts'
 
@@ -46,7 +46,7 @@ export async function openBay() {
     },
     /** Starts two processes, and gives the function that has both do what is due at the same moment. */
     startRivals: async () => {
-      const rivals = [1, 2].map(() => fork('e2e/drills/health-rival.ts', { env: core.env, execArgv: [] }))
+      const rivals = [1, 2].map(() => fork('e2e/integration/drills/health-rival.ts', { env: core.env, execArgv: [] }))
       const answers = () => Promise.all(rivals.map((rival) => once(rival, 'message')))
       onTestFinished(async () => {
         await Promise.all(rivals.filter((rival) => rival.kill()).map((rival) => once(rival, 'exit')))

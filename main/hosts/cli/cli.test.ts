@@ -1,5 +1,11 @@
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
-import { type ContractServer, GREETING, MODEL_ID, startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
+import {
+  type ContractServer,
+  GREETING,
+  MODEL_ID,
+  startContractServer,
+  TEST_KEY,
+} from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp, type TestApp } from '#e2e/support/index.ts'
 import { runBuiltCli, startCli } from '#main/hosts/testing/built-cli.ts'
 import manifest from '#package' with { type: 'json' }

@@ -1,5 +1,11 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { type ContractServer, MODEL_ID, MODEL_IDS, startContractServer, TEST_KEY } from '#e2e/contract-server/index.ts'
+import {
+  type ContractServer,
+  MODEL_ID,
+  MODEL_IDS,
+  startContractServer,
+  TEST_KEY,
+} from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp, type TestApp } from '#e2e/support/index.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
 

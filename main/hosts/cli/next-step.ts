@@ -1,5 +1,5 @@
 // An error's hint is worded for the window too, so the command line adds the command or the flag to use.
-import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 

@@ -1,4 +1,4 @@
-import { debugRecordOf } from '#main/protocols/endpoint-error.ts'
+import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Progress } from '#shared/backups.ts'
 import type { DebugRecord, ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { startContractServer } from '#e2e/contract-server/index.ts'
+import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { aCall } from '#main/activity/testing/calls.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { launch } from '#e2e/electron-stand-in/launch.ts'
+import { launch } from '#e2e/support/electron-stand-in/launch.ts'
 import { makeScratch, type Scratch } from '#e2e/support/index.ts'
 import { rawStore } from '#e2e/support/scratch-store.ts'
 import words from '#locales/en/desktop.json' with { type: 'json' }

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { object } from '../loose.ts'
+import { object } from '../reading/loose.ts'
 import type { Face, FaceRoute } from '../serving/face.ts'
 import { writeError, writeModels } from '../serving/openai-answers.ts'
 import { forward } from './forward.ts'

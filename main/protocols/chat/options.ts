@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { COMMON_OPTIONS } from '../common-options.ts'
-import { OPENAI_OPTIONS } from '../openai-options.ts'
-import { choice, flag, numeric, type OptionValues, structured } from '../option.ts'
+import { COMMON_OPTIONS } from '../options/common-options.ts'
+import { OPENAI_OPTIONS } from '../options/openai-options.ts'
+import { choice, flag, numeric, type OptionValues, structured } from '../options/option.ts'
 
 export const CHAT_OPTIONS = {
   token_field: choice(['max_tokens', 'max_completion_tokens'], 'max_tokens'),

@@ -1,5 +1,5 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
-import { readDataPage } from '../model-page.ts'
+import { readDataPage } from '../reading/model-page.ts'
 import type { Operation, Protocol } from '../protocol.ts'
 import { SHORT_ID } from './mappings.ts'
 import { CHAT_OPTIONS, type ChatOptions } from './options.ts'

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
-import { object, string } from '../loose.ts'
+import { object, string } from '../reading/loose.ts'
 import { argumentsText } from '../reading/call-arguments.ts'
 import type { CallDraft, ReplyBuilder } from '../reading/reply-builder.ts'
 

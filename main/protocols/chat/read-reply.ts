@@ -1,6 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { PayloadReader } from '../protocol.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ENDINGS, readUsage } from './mappings.ts'

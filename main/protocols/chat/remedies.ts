@@ -1,4 +1,4 @@
-import { COMMON_REMEDIES, type Remedy, turnOn } from '../remedy.ts'
+import { COMMON_REMEDIES, type Remedy, turnOn } from '../options/remedy.ts'
 import type { ChatOptions } from './options.ts'
 
 /** A complaint about the limit's value, which the other field would not mend. */

@@ -1,5 +1,5 @@
 import type { EmbeddingFormat } from '../embeddings.ts'
-import { count, object, objects } from '../loose.ts'
+import { count, object, objects } from '../reading/loose.ts'
 import { resourceName } from './mappings.ts'
 
 export const EMBEDDINGS: EmbeddingFormat = {

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { count, objects, string } from '../loose.ts'
-import { reasoningBudget } from '../reasoning-budget.ts'
+import { count, objects, string } from '../reading/loose.ts'
+import { reasoningBudget } from '../sending/reasoning-budget.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import type { OwnSettings } from '../serving/face.ts'
 import { asObject, optional } from '../serving/shape.ts'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
-import { count, sum } from '../loose.ts'
+import { count, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 const FILTERED = ['SAFETY', 'RECITATION', 'BLOCKLIST', 'PROHIBITED_CONTENT', 'SPII', 'MODEL_ARMOR']

@@ -1,6 +1,6 @@
-import { count } from '../loose.ts'
+import { count } from '../reading/loose.ts'
 import type { Protocol } from '../protocol.ts'
-import { COMMON_REMEDIES, otherThinkingStyle } from '../remedy.ts'
+import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedy.ts'
 import { EMBEDDINGS } from './embeddings.ts'
 import { resourceName } from './mappings.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'

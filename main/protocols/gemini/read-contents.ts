@@ -8,7 +8,7 @@ import type {
   ToolResultBlock,
   UserBlock,
 } from '#shared/neutral.ts'
-import { string } from '../loose.ts'
+import { string } from '../reading/loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import { type Dropped, unknownFields } from '../serving/dropped.ts'
 import { addTurn, paragraphs } from '../serving/history.ts'

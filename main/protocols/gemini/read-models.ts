@@ -1,6 +1,6 @@
 import { isObject } from '#shared/json.ts'
-import { objects, string } from '../loose.ts'
-import type { ModelPage } from '../model-page.ts'
+import { objects, string } from '../reading/loose.ts'
+import type { ModelPage } from '../reading/model-page.ts'
 
 export function readModels(page: unknown): ModelPage | undefined {
   // An empty list is left out of the page altogether.

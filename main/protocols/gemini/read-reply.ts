@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { PayloadReader } from '../protocol.ts'
 import { argumentsText } from '../reading/call-arguments.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
 import type { Call } from '../protocol.ts'
-import { reasoningBudget, tokenLimit } from '../reasoning-budget.ts'
+import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
 import { FOREIGN_SIGNATURE, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'

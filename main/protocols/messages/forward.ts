@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { OwnSettings } from '../serving/face.ts'
 import { asObjects } from '../serving/shape.ts'
 import { AGENT_ANSWER_TOKENS, tunedLimit, tunedTemperature } from '../serving/tuning.ts'

@@ -1,5 +1,5 @@
-import { COMMON_OPTIONS } from '../common-options.ts'
-import { choice, numeric, type OptionValues, token } from '../option.ts'
+import { COMMON_OPTIONS } from '../options/common-options.ts'
+import { choice, numeric, type OptionValues, token } from '../options/option.ts'
 
 export const MESSAGES_OPTIONS = {
   thinking_style: choice(['budget', 'adaptive'], 'budget'),

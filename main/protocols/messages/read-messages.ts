@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, UserBlock } from '#shared/neutral.ts'
-import { string } from '../loose.ts'
+import { string } from '../reading/loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import type { Dropped } from '../serving/dropped.ts'
 import { addTurn, paragraphs } from '../serving/history.ts'

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { PayloadReader } from '../protocol.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { argumentsText } from '../reading/call-arguments.ts'

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
-import { object, objects } from '../loose.ts'
-import { effortOfBudget } from '../reasoning-budget.ts'
+import { object, objects } from '../reading/loose.ts'
+import { effortOfBudget } from '../sending/reasoning-budget.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import type { Dropped } from '../serving/dropped.ts'
 import {

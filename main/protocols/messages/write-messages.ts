@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
-import { typeOfBase64 } from '../image-type.ts'
-import { string } from '../loose.ts'
+import { typeOfBase64 } from '../sending/image-type.ts'
+import { string } from '../reading/loose.ts'
 import { inlineImage, type Turn } from '../sending/turns.ts'
 import { isThinking } from './mappings.ts'
 

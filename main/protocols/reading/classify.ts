@@ -1,7 +1,7 @@
 import type { HttpHeaders } from '#main/net/network.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
-import { object, string } from '../loose.ts'
+import { object, string } from './loose.ts'
 import { withoutEchoes } from './echoes.ts'
 import { IMPLIED_STATUSES, type Verdict, verdictOfStatus, WORDING_RULES } from './error-rules.ts'
 import { retryAfter } from './retry-after.ts'

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
 import { ModelbayError } from '#shared/errors.ts'
-import type { Watchdog } from '../watchdog.ts'
+import type { Watchdog } from '../driver/watchdog.ts'
 import type { BodyConsumer } from './reply-reader.ts'
 
 export const MAX_REPLY_BYTES = 64 * 2 ** 20

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { encodeBody, encodeFrames, PROTOCOL_IDS } from '#e2e/contract-server/index.ts'
+import { encodeBody, encodeFrames, PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { textOf } from '#shared/neutral.ts'

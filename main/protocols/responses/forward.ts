@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects } from '../loose.ts'
+import { object, objects } from '../reading/loose.ts'
 import type { OwnSettings } from '../serving/face.ts'
 import { isOwnItemId } from '../serving/openai-answers.ts'
 import { withOwnSettings } from '../serving/openai-settings.ts'

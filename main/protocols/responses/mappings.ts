@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { Usage } from '#shared/neutral.ts'
-import { count, object, sum } from '../loose.ts'
+import { count, object, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 /** By `incomplete_details.reason`. */

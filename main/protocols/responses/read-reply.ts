@@ -1,7 +1,7 @@
 // A stream may tell each piece up to four times (deltas, the part's end, the item's end, the final output) or leave
 // any of those out. So each item remembers how much of it has been delivered, and only the rest is new.
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { PayloadReader } from '../protocol.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import { argumentsText } from '../reading/call-arguments.ts'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
-import { object, objects } from '../loose.ts'
+import { object, objects } from '../reading/loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import { Dropped } from '../serving/dropped.ts'
 import type { Asked } from '../serving/face.ts'

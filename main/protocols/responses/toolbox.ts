@@ -2,7 +2,7 @@
 // in a namespace takes that into its name. The toolbox remembers what each was, to answer in the client's terms.
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
-import { object, objects, string } from '../loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { Dropped } from '../serving/dropped.ts'
 import { cannotCarry, demand, type Offer, offer, offerOnly, readFunction } from '../serving/openai-settings.ts'
 import { asName, asObjects, asString, nameOf, optional } from '../serving/shape.ts'

@@ -1,11 +1,11 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
-import { object } from '../loose.ts'
+import { object } from '../reading/loose.ts'
 import type { Call } from '../protocol.ts'
-import { tokenLimit } from '../reasoning-budget.ts'
+import { tokenLimit } from '../sending/reasoning-budget.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
-import { withObjectSchema } from '../tool-schema.ts'
-import { noteUnsent } from '../unsent.ts'
+import { withObjectSchema } from '../sending/tool-schema.ts'
+import { noteUnsent } from '../sending/unsent.ts'
 import type { ResponsesOptions } from './options.ts'
 
 /** OpenAI refuses a lower limit. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
-import { string } from '../loose.ts'
+import { string } from '../reading/loose.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import type { Failure, StreamWriter } from '../serving/face.ts'
 import { eventFrame } from '../serving/frames.ts'

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { CommonOptions } from '../common-options.ts'
+import type { CommonOptions } from '../options/common-options.ts'
 import type { Protocol } from '../protocol.ts'
 
 /** The body with the options that land in it, then the vendor's own fields. */

@@ -1,4 +1,4 @@
-import type { CommonOptions } from '../common-options.ts'
+import type { CommonOptions } from '../options/common-options.ts'
 import type { Protocol } from '../protocol.ts'
 
 export interface Authority {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { Embedded } from '../embeddings.ts'
-import { count } from '../loose.ts'
+import { count } from '../reading/loose.ts'
 import { badRequest } from './bad-request.ts'
 
 export interface AskedEmbeddings {

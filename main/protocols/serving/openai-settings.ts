@@ -2,7 +2,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
 import type { ModelbayError } from '#shared/errors.ts'
-import type { CommonOptions } from '../common-options.ts'
+import type { CommonOptions } from '../options/common-options.ts'
 import { badRequest } from './bad-request.ts'
 import type { Dropped } from './dropped.ts'
 import type { OwnSettings } from './face.ts'

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { protocolOf } from '#main/protocols/table.ts'
-import { DAY, HOUR, MINUTE } from '#main/store/call-spans.ts'
+import { DAY, HOUR, MINUTE } from '#main/store/call-log/spans.ts'
 import type { Overview, Purpose, Totals } from '#shared/activity.ts'
 import { parseProtocol } from '../arguments.ts'
 import type { Run } from '../session.ts'

@@ -1,7 +1,7 @@
 import { jsonrepair } from 'jsonrepair'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
-import { object } from '../../loose.ts'
+import { object } from '../loose.ts'
 import { parseBounded } from '../bounded-json.ts'
 import { ENVELOPE_KEYS, INPUT_KEYS, NAME_KEYS, type Opening } from './openings.ts'
 

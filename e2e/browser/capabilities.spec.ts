@@ -1,0 +1,76 @@
+import { capable } from '#e2e/support/contract-server/index.ts'
+import { expect, test } from '#e2e/support/window/fixture.ts'
+import {
+  button,
+  choose,
+  chooseAction,
+  expectAccessible,
+  field,
+  finishWizard,
+  heading,
+  probes,
+  reply,
+  row,
+  saveAndTest,
+} from '#e2e/support/window/steps.ts'
+
+test.beforeEach(({ ui }) => ui.setViewportSize({ width: 900, height: 600 }))
+
+test('an embedding model has one probe, no tuning, and no place in a chat', async ({ ui, server }) => {
+  await choose(ui, 'Custom endpoint')
+  await field(ui, 'API protocol').selectOption('anthropic_messages')
+  await expect(field(ui, 'Kind')).toBeHidden()
+  await field(ui, 'API protocol').selectOption('openai_chat_completions')
+  await ui.getByText('Advanced').click()
+  await expect(field(ui, 'Temperature')).toBeVisible()
+  await field(ui, 'Kind').selectOption('embedding')
+  await expect(field(ui, 'Temperature')).toBeHidden()
+  await expect(probes(ui)).toHaveText([/Embedding.*Untested/])
+  await expectAccessible(ui)
+
+  await saveAndTest(ui, server, { name: 'vectors', kind: 'embedding' })
+  await expect(heading(ui, 'vectors is ready')).toBeVisible()
+  await expect(reply(ui)).toBeHidden()
+  await button(ui, 'Go to Models').click()
+  await expect(row(ui, 'vectors')).toContainText(/Embedding.*Verified.*Passed/)
+  await expect(button(ui, 'Open Playground')).toBeDisabled()
+  await expectAccessible(ui)
+
+  await button(ui, 'Actions for vectors').click()
+  await expect(ui.getByRole('menuitem')).toHaveText([
+    'Edit',
+    /^(Enable|Disable)$/,
+    'Duplicate',
+    'Add more from this endpoint',
+    'Delete',
+  ])
+  await ui.getByRole('menuitem', { name: 'Edit' }).click()
+  await expect(field(ui, 'Name')).toHaveValue('vectors')
+  await expect(field(ui, 'Kind')).toBeHidden()
+})
+
+test('the optional probes run on request, and missing them never reads as a failed test', async ({ ui, server }) => {
+  await finishWizard(ui, server, 'first')
+  server.script({}, {}, {}, { answer: { text: 'I see nothing.' } }, { answer: { text: 'I have no tools.' } })
+  await chooseAction(ui, 'first', 'Test with image and tools')
+  await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not proven){2}/)
+  await expect(button(ui, 'Actions for first')).toBeInViewport({ ratio: 1 })
+  await expectAccessible(ui)
+
+  await row(ui, 'first').getByRole('link').click()
+  const optional = ui.getByRole('list', { name: 'Optional capabilities' }).getByRole('listitem')
+  await expect(optional).toHaveText([/Image.*Not proven/, /Tools.*Not proven/])
+  await expect(ui.getByText('never affect trust')).toBeVisible()
+  await expectAccessible(ui)
+
+  server.respond(capable)
+  await button(ui, 'Test with image and tools').click()
+  await expect(optional).toHaveText([/Image.*Passed/, /Tools.*Passed/])
+})
+
+test('the wizard ends in the Playground, with its model chosen', async ({ ui, server }) => {
+  await choose(ui, 'Custom endpoint')
+  await saveAndTest(ui, server, { name: 'first' })
+  await button(ui, 'Open Playground').click()
+  await expect(field(ui, 'Model').locator('option:checked')).toHaveText(/^first/)
+})

@@ -1,0 +1,67 @@
+import { test as base, expect, type Page } from '@playwright/test'
+import { type ContractServer, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
+import { makeScratch, type Scratch } from '#e2e/support/scratch.ts'
+import { type Host, launchElectron, runCommand, serveTo } from './hosts.ts'
+
+interface Fixtures {
+  scratch: Scratch
+  server: ContractServer
+  host: Host
+  /** The window on an empty store. A console error, an exception or a CSP violation in it fails the test. */
+  ui: Page
+  /** The command line on the window's store, with the contract server's key in `TEST_KEY`. */
+  modelbay: (...args: string[]) => Promise<unknown>
+}
+
+/** A browser logs each refusal by the core as an error, though the window expects and shows it. */
+const REFUSAL = /^Failed to load resource: the server responded with a status of (409|422)/
+
+/** So that one preset finds its key in the environment. */
+const PRESET_KEY = { DASHSCOPE_API_KEY: TEST_KEY }
+
+/* oxlint-disable no-empty-pattern -- Playwright reads a fixture's needs from this pattern. */
+const withWindow = base.extend<Fixtures>({
+  async scratch({}, provide) {
+    const scratch = await makeScratch()
+    await provide(scratch)
+    await scratch.remove()
+  },
+  async server({}, provide) {
+    const server = await startContractServer()
+    await provide(server)
+    await server.close()
+  },
+  async host({ page, scratch }, provide) {
+    const host = await serveTo(page, { ...scratch.env, ...PRESET_KEY })
+    await provide(host)
+    await host.close()
+  },
+  async ui({ host }, provide) {
+    const { page } = host
+    const faults: string[] = []
+    page.on('pageerror', (error) => faults.push(String(error)))
+    page.on('console', (message) => {
+      if (message.type() === 'error' && !REFUSAL.test(message.text())) faults.push(message.text())
+    })
+    await page.addInitScript(() => {
+      addEventListener('securitypolicyviolation', (event) => {
+        throw new Error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI} in ${event.sourceFile}`)
+      })
+    })
+    await host.load()
+    await provide(page)
+    expect(faults).toEqual([])
+  },
+  modelbay: ({ scratch }, provide) => provide((...args) => runCommand(args, { ...scratch.env, TEST_KEY })),
+})
+
+const inElectron = withWindow.extend({
+  async host({ scratch }, provide) {
+    const host = await launchElectron({ ...scratch.env, ...PRESET_KEY })
+    await provide(host)
+    await host.close()
+  },
+})
+
+export const test = process.env.MODELBAY_E2E === 'electron' ? inElectron : withWindow
+export { expect }

@@ -1,0 +1,77 @@
+// What a user does, in the words on screen.
+import { AxeBuilder } from '@axe-core/playwright'
+import { expect, type Locator, type Page, test } from '@playwright/test'
+import { type ContractServer, MODEL_ID, type ProtocolId, TEST_KEY } from '#e2e/support/contract-server/index.ts'
+import type { ModelKind } from '#shared/models.ts'
+
+export interface Draft {
+  name: string
+  protocol?: ProtocolId
+  kind?: ModelKind
+  key?: string
+  model?: string
+  baseUrl?: string
+}
+
+export const field = (ui: Page, label: string): Locator => ui.getByLabel(label, { exact: true })
+export const button = (ui: Page, name: string): Locator => ui.getByRole('button', { name, exact: true })
+export const heading = (ui: Page, name: string): Locator => ui.getByRole('heading', { name, exact: true })
+export const probes = (ui: Page): Locator => ui.getByRole('list', { name: 'Capability test' }).getByRole('listitem')
+export const reply = (ui: Page): Locator => ui.getByRole('region', { name: 'Reply' })
+
+export function row(ui: Page, name: string): Locator {
+  return ui.getByRole('row').filter({ has: ui.getByRole('link', { name, exact: true }) })
+}
+
+export function choose(ui: Page, source: string): Promise<void> {
+  return ui.getByRole('button', { name: source }).click()
+}
+
+export async function chooseAction(ui: Page, name: string, action: string): Promise<void> {
+  await button(ui, `Actions for ${name}`).click()
+  await ui.getByRole('menuitem', { name: action }).click()
+}
+
+/** Fills in the model form, wherever it is showing, and starts the test. */
+export async function saveAndTest(ui: Page, server: ContractServer, draft: Draft): Promise<void> {
+  const { name, protocol = 'openai_chat_completions', key = TEST_KEY, model = MODEL_ID } = draft
+  // The ID goes first, since with an endpoint to ask, its list would use up a scripted reply.
+  await field(ui, 'Model ID').fill(model)
+  await field(ui, 'Name').fill(name)
+  await field(ui, 'API protocol').selectOption(protocol)
+  if (draft.kind) await field(ui, 'Kind').selectOption(draft.kind)
+  await field(ui, 'Base URL').fill(draft.baseUrl ?? server.baseUrl(protocol))
+  await field(ui, 'API key').fill(key)
+  await button(ui, 'Save and test').click()
+}
+
+/** From an empty store to the Models page, with one model in service. */
+export async function finishWizard(ui: Page, server: ContractServer, name: string): Promise<void> {
+  await choose(ui, 'Custom endpoint')
+  await saveAndTest(ui, server, { name })
+  await expect(ui.getByText('Complete', { exact: true })).toBeVisible()
+  await button(ui, 'Go to Models').click()
+  await expect(row(ui, name)).toContainText('In service')
+}
+
+/** Keeps a procedure's calls from the core until the function that this gives is called. */
+export async function hold(ui: Page, procedure: string): Promise<() => void> {
+  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a call over HTTP can be held.')
+  const { promise: released, resolve } = Promise.withResolvers<void>()
+  await ui.route(`**/rpc/${procedure}`, (route) => released.then(() => route.continue()))
+  return resolve
+}
+
+/** Runs axe on what is showing, in light and in dark. */
+export async function expectAccessible(ui: Page): Promise<void> {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    // Without motion, no colour is measured halfway through a fade.
+    await ui.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
+    // The other mode opens a second page, which Electron does not allow.
+    const { violations } = await new AxeBuilder({ page: ui }).setLegacyMode().analyze()
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    )
+    expect.soft(found, `axe, ${colorScheme}`).toEqual([])
+  }
+}

@@ -1,0 +1,109 @@
+import { scrub } from '#main/log/scrub.ts'
+import type { HttpHeaders, HttpReply } from '#main/net/network.ts'
+import { asModelbayError } from '#shared/errors.ts'
+import { type JsonObject, parseJson } from '#shared/json.ts'
+import { EndpointError } from './endpoint-error.ts'
+import type { Endpoint } from './endpoint.ts'
+import { classify, isWebPage, wordsOf } from '../reading/classify.ts'
+import { Complaint } from '../reading/document.ts'
+import { type Backpressure, pump } from '../reading/pump.ts'
+import { RefusalReader } from '../reading/refusal-reader.ts'
+import type { BodyConsumer } from '../reading/reply-reader.ts'
+import { sendThrough } from '../sending/sdk.ts'
+import type { SocketTransport } from './socket-transport.ts'
+import type { Trace } from './trace.ts'
+import { type TimeLimits, Watchdog } from './watchdog.ts'
+
+export interface Supervision {
+  limits: TimeLimits
+  signal?: AbortSignal
+  backpressure?: Backpressure
+  trace?: Trace
+  /** Told when the endpoint's status is a success. */
+  onAccepted?: () => void
+}
+
+export interface Outgoing {
+  url: URL
+  /** An object goes through the protocol's SDK. Text is sent as it is. */
+  body?: JsonObject | string
+  /** A gateway client's own. */
+  headers?: Record<string, string>
+  socket?: SocketTransport
+}
+
+const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
+
+/**
+ * One request and its reply, fed to `consumer`. Resolves with the endpoint's id for the request. Whatever goes wrong
+ * becomes one EndpointError, and the socket is closed.
+ */
+export async function exchange(
+  endpoint: Endpoint,
+  { url, body, socket, headers: passed }: Outgoing,
+  consumer: BodyConsumer,
+  { limits, signal, backpressure, onAccepted, trace = {} }: Supervision,
+): Promise<string | null> {
+  const { protocol, network } = endpoint
+  const sdk = typeof body === 'object' && (await protocol.loadSdk())
+  const headers = endpoint.headers(passed)
+  const watchdog = new Watchdog(limits, signal)
+  const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
+  const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
+  let reply: HttpReply | undefined
+  if (!watchdog.signal.aborted) trace.sent_at = performance.now()
+  try {
+    if (socket && sdk) reply = await socket(network, request, body)
+    reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit(body as string | undefined))
+    if (reply.status < 300) onAccepted?.()
+    await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
+    return (trace.request_id = requestIdOf(reply.headers, endpoint))
+  } catch (thrown) {
+    throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, body, reply)
+  } finally {
+    watchdog.stop()
+    trace.ended_at = performance.now()
+    trace.first_output_at = watchdog.firstOutputAt
+    consumer.screenId?.((id) => /^[!-~]{1,1024}$/.test(id) && !holdsSecret(id, endpoint))
+  }
+}
+
+function explain(
+  thrown: unknown,
+  endpoint: Endpoint,
+  request: string,
+  body: Outgoing['body'],
+  reply: HttpReply | undefined,
+): EndpointError {
+  const complaint = thrown instanceof Complaint ? thrown : undefined
+  const error =
+    complaint && reply
+      ? (complaint.verdict ??
+        classify(complaint.said, reply.status, reply.headers, typeof body === 'string' ? body : JSON.stringify(body)))
+      : asModelbayError(thrown)
+  const said = complaint ? wordsOf(complaint.said) : error.cause instanceof Error ? error.cause.message : ''
+  const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials
+  const content_type = reply?.headers['content-type']?.toString()
+  const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
+  return new EndpointError(
+    error.code,
+    { ...error.details, ...(wantsKey && { reason: 'key_wanted' }), api_protocol: endpoint.protocol.id, request_id },
+    {
+      request: scrub(request, endpoint.secrets),
+      status: reply?.status ?? null,
+      content_type: content_type ? scrub(content_type, endpoint.secrets) : null,
+      said: scrub(said, endpoint.secrets).slice(0, isWebPage(said) ? 500 : undefined),
+    },
+    complaint && parseJson(scrub(JSON.stringify(complaint.said) ?? '', endpoint.secrets)),
+  )
+}
+
+function holdsSecret(id: string, endpoint: Endpoint): boolean {
+  return endpoint.secrets.some((secret) => id.includes(secret))
+}
+
+/** The id is shown and stored, so it must look like one and hold no key. */
+function requestIdOf(headers: HttpHeaders, endpoint: Endpoint): string | null {
+  const id = headers[REQUEST_ID_HEADERS.find((name) => headers[name]) ?? '']?.toString()
+  return id && /^[\w.:=-]{1,128}$/.test(id) && !holdsSecret(id, endpoint) ? id : null
+}

@@ -1,0 +1,52 @@
+// The driver's other job: sending on a request that is already in the endpoint's protocol.
+import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
+import type { Reply } from '#shared/neutral.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Supervision } from './exchange.ts'
+import { RelayReader } from '../reading/relay-reader.ts'
+import { ReplyBuilder } from '../reading/reply-builder.ts'
+import { ReplyReader } from '../reading/reply-reader.ts'
+
+export interface Forwarding extends Supervision {
+  /** Serialised. */
+  body: string
+  headers: Record<string, string> | undefined
+  stream: boolean
+  notable: RegExp
+  /** Takes an event stream's frames, where the client asked for a stream. */
+  deliver?: (frames: string) => void
+}
+
+/** With none of these, the reply has gone to `deliver`. */
+export interface Forwarded {
+  error?: ModelbayError
+  /** A whole reply, as it came. */
+  document?: string
+  /** Read in full, since it came in the other form than the client wanted. */
+  reply?: Omit<Reply, 'model_name'>
+}
+
+export async function forward(endpoint: Endpoint, forwarding: Forwarding): Promise<Forwarded> {
+  const { protocol } = endpoint
+  const { body, headers, stream, notable, deliver, trace = {} } = forwarding
+  const builder = new ReplyBuilder({ issuer: '' })
+  const reader = new ReplyReader(protocol, builder)
+  const relay = new RelayReader(reader, notable, deliver)
+  try {
+    const url = endpoint.url(stream ? 'stream' : 'generate')
+    const request_id = await exchange(endpoint, { url, body, headers }, relay, forwarding)
+    // The frames that hold a stream's calls are not read.
+    trace.stop_reason = builder.ending === 'tool_use' ? 'tool_use' : builder.stopReason
+    if (relay.relayed) return {}
+    if (!deliver && !reader.streamed && relay.text.trimStart().startsWith('{')) return { document: relay.text }
+    const stop_reason = builder.finish()
+    const { content, usage, response_id } = builder
+    return { reply: { content, usage, response_id, request_id, stop_reason } }
+  } catch (thrown) {
+    return { error: asModelbayError(thrown) }
+  } finally {
+    trace.stream = stream
+    trace.usage = builder.usage
+    trace.response_id = builder.response_id
+  }
+}

@@ -1,0 +1,115 @@
+// The driver: one neutral request out, one neutral reply in. It translates, and neither retries nor repairs.
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
+import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Supervision } from './exchange.ts'
+import type { Call } from '../protocol.ts'
+import { ReplyBuilder } from '../reading/reply-builder.ts'
+import { ReplyReader } from '../reading/reply-reader.ts'
+import type { TextCallRecogniser } from '../reading/text-calls/recogniser.ts'
+import { withOptions } from '../sending/body.ts'
+import { historyFor } from '../sending/issuer.ts'
+import { withJsonInstruction } from '../sending/json-prompt.ts'
+import { withThinkElement } from '../sending/think-element.ts'
+import { portableName, withToolAliases } from '../sending/tool-aliases.ts'
+import { withToolsAsText } from '../sending/tools-as-text.ts'
+
+export interface Generation extends Supervision {
+  stream: boolean
+  /** The room wanted for the answer where the request sets no limit. */
+  answer_tokens?: number
+  /** Asks for JSON in words alone, whatever the model's `json_mode`. */
+  json_by_prompt?: boolean
+  /** A larger body is refused before sending. */
+  max_body_bytes?: number
+  /** Sends the body without the SDK, which adds nothing to its bytes but costs a fifth of a gateway's work. */
+  direct?: boolean
+  onEvent?: (event: BlockEvent) => void
+}
+
+export interface Outcome {
+  /** Whole, or as much as arrived before the error. */
+  reply: Omit<Reply, 'model_name'>
+  /** The reply came as an event stream. */
+  streamed: boolean
+  error?: ModelbayError
+}
+
+export async function generate(endpoint: Endpoint, request: ModelRequest, generation: Generation): Promise<Outcome> {
+  const { protocol, options, issuer } = endpoint
+  const builder = new ReplyBuilder({
+    issuer,
+    starts_in_reasoning: options.starts_in_reasoning,
+    tool_names: request.tools && new Map(request.tools.map(({ name }) => [portableName(name), name])),
+    recogniser: options.text_tool_calls ? await recogniserFor(request) : undefined,
+    onEvent: generation.onEvent,
+  })
+  const reader = new ReplyReader(protocol, builder)
+  const stream = generation.stream || options.stream_only === true
+  const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
+  const { trace = {} } = generation
+  let error: ModelbayError | undefined
+  try {
+    const url = endpoint.url(stream ? 'stream' : 'generate')
+    const body = encodeRequest(endpoint, request, {
+      stream,
+      answer_tokens: generation.answer_tokens,
+      json_by_prompt: generation.json_by_prompt,
+      note: (name) => (trace.adjusted = [...new Set(trace.adjusted).add(name)]),
+    })
+    const { max_body_bytes } = generation
+    if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
+      throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
+    }
+    const loading = protocol.loadSocket?.(options)
+    const socket = loading && (await loading)
+    const sent = generation.direct && !socket ? JSON.stringify(body) : body
+    ending.request_id = await exchange(endpoint, { url, body: sent, socket }, reader, generation)
+    ending.stop_reason = builder.finish()
+  } catch (thrown) {
+    builder.salvage()
+    error = asModelbayError(thrown)
+    ending.request_id ??= error.details.request_id ?? null
+  }
+  const { content, usage, response_id } = builder
+  Object.assign(trace, { stream, usage, response_id, stop_reason: error ? undefined : ending.stop_reason })
+  return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
+}
+
+type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<Call, 'note'>
+
+export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encoding: Encoding): JsonObject {
+  const { protocol, options, model } = endpoint
+  const { stream, answer_tokens, note } = encoding
+  return withOptions(
+    protocol.encode({ request: prepare(request, endpoint, encoding), model, options, stream, answer_tokens, note }),
+    protocol,
+    options,
+  )
+}
+
+async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<TextCallRecogniser | undefined> {
+  if (!tools?.length || tool_choice === 'none') return undefined
+  const { TextCallRecogniser } = await import('../reading/text-calls/recogniser.ts')
+  return new TextCallRecogniser(tools.map((tool) => ({ ...tool, name: portableName(tool.name) })))
+}
+
+function prepare(
+  request: ModelRequest,
+  { protocol, options, issuer }: Endpoint,
+  { json_by_prompt }: Encoding,
+): ModelRequest {
+  const hasTools = request.tools !== undefined && request.tools.length > 0
+  const own: ModelRequest = {
+    ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages).map(withThinkElement) }),
+    tools: hasTools ? request.tools : undefined,
+    tool_choice: hasTools ? request.tool_choice : undefined,
+    stop: request.stop?.length ? request.stop : undefined,
+    json: json_by_prompt || options.json_mode === 'prompt' ? undefined : request.json,
+    top_p: request.top_p ?? options.top_p,
+    reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
+  }
+  const aliased = withToolAliases(own, protocol.toolIdPattern(options))
+  return options.text_tool_calls ? withToolsAsText(aliased) : aliased
+}

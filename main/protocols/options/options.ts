@@ -1,0 +1,57 @@
+import type { ZodType } from 'zod'
+import { ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import type { Option } from './option.ts'
+import type { Protocol } from '../protocol.ts'
+
+const CODE = 'MODEL_PROTOCOL_OPTIONS_INVALID'
+
+const schemas = new Map<Option, ZodType>()
+
+/** Refuses an option that the protocol lacks, a value outside its schema, and an `extra_body` that oversteps. */
+export function checkOptions(protocol: Protocol, options: JsonObject): void {
+  for (const [key, value] of Object.entries(options)) {
+    const field = `protocol_options.${key}`
+    const option = Object.hasOwn(protocol.options, key) ? protocol.options[key] : undefined
+    if (!option) {
+      const params = { known: Object.keys(protocol.options).join(', ') }
+      throw new ModelbayError(CODE, { field, reason: 'unknown_option', params })
+    }
+    if (!schemaOf(option).safeParse(value).success) {
+      throw new ModelbayError(CODE, { field, reason: 'option_value', params: { expected: expectationOf(option) } })
+    }
+  }
+  const overstepped = options.extra_body && reservedFields(protocol).find((path) => sets(options.extra_body, path))
+  if (typeof overstepped === 'string') {
+    const params = { name: overstepped }
+    throw new ModelbayError(CODE, { field: 'protocol_options.extra_body', reason: 'controlled_field', params })
+  }
+}
+
+/** Building a schema costs far more than using it, and an import checks thousands of models. */
+function schemaOf(option: Option): ZodType {
+  const schema = schemas.get(option) ?? option.schema()
+  schemas.set(option, schema)
+  return schema
+}
+
+function reservedFields(protocol: Protocol): string[] {
+  return [...protocol.controlled_fields, ...Object.values(protocol.options).flatMap(({ field }) => field ?? [])]
+}
+
+// Gemini takes each field in snake case as well as camel case.
+const plain = (name: string): string => name.replaceAll('_', '').toLowerCase()
+
+/** Whether merging `value` into a body would set the field at `path`, or replace an object that holds it. */
+function sets(value: unknown, path: string): boolean {
+  if (path === '' || !isObject(value)) return true
+  const [first = '', ...rest] = path.split('.')
+  return Object.entries(value).some(([key, inner]) => plain(key) === plain(first) && sets(inner, rest.join('.')))
+}
+
+function expectationOf({ control }: Option): string {
+  if (control.type === 'choice') return control.values.join(' | ')
+  if (control.type === 'flag') return 'true | false'
+  if (control.type === 'number') return `${control.min ?? '-∞'} … ${control.max ?? '∞'}`
+  return control.example ?? ''
+}

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs'
+import { link, rename } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { ModelbayError } from '#shared/errors.ts'
+import { encryptBackup, type Encryption, markAsBackup } from './backup-format.ts'
+import { type CopyOptions, copyStore } from './copy-store.ts'
+import { withDraft } from '../drafts.ts'
+import { isIntact } from './examine.ts'
+import { asStoreError } from '../store-errors.ts'
+import { BACKUPS_FOLDER, STORE_FILE } from '../store-file.ts'
+
+export interface BackupOptions extends CopyOptions {
+  encryption?: Encryption
+  /** Refuses to make a backup of a damaged store, which could never be restored. */
+  mustBeIntact?: boolean
+}
+
+export const nameIsTaken = (): ModelbayError =>
+  new ModelbayError('INPUT_INVALID', { field: 'path', reason: 'file_exists' })
+
+/** Backs up the store in `home`, which may be in use. The file appears whole or not at all, and replaces no other. */
+export async function writeBackup(home: string, target: string, options: BackupOptions = {}): Promise<void> {
+  const { encryption, mustBeIntact, signal } = options
+
+  async function snapshotIn(folder: string): Promise<string> {
+    const database = join(folder, 'snapshot.draft')
+    await copyStore(join(home, STORE_FILE), database, options)
+    if (mustBeIntact && !isIntact(database)) throw new ModelbayError('STORE_UNREADABLE')
+    return database
+  }
+
+  async function writeTarget(fill: (folder: string) => Promise<string>): Promise<void> {
+    try {
+      await withDraft(dirname(target), async (folder) => {
+        const backup = await fill(folder)
+        signal?.throwIfAborted()
+        await publish(backup, target)
+      })
+    } catch (cause) {
+      const error = asStoreError(cause, 'STORE_WRITE_FAILED')
+      const cannotWrite = error instanceof ModelbayError && error.code === 'STORE_WRITE_FAILED'
+      if (!cannotWrite || dirname(target) === join(home, BACKUPS_FOLDER)) throw error
+      throw new ModelbayError('STORE_WRITE_FAILED', { field: 'path', reason: 'file_unwritable' }, { cause })
+    }
+  }
+
+  if (!encryption) {
+    return writeTarget(async (folder) => {
+      const database = await snapshotIn(folder)
+      await markAsBackup(database, signal)
+      return database
+    })
+  }
+  // The snapshot can be read without the passphrase, so it never leaves the data folder.
+  return withDraft(home, async (privateFolder) => {
+    const database = await snapshotIn(privateFolder)
+    await writeTarget(async (folder) => {
+      const backup = join(folder, 'encrypted.draft')
+      await encryptBackup(database, backup, encryption, signal)
+      return backup
+    })
+  })
+}
+
+/** Unlike a rename, a link never replaces. Some disks, such as most memory sticks, have no links. */
+async function publish(backup: string, target: string): Promise<void> {
+  try {
+    await link(backup, target)
+  } catch {
+    if (existsSync(target)) throw nameIsTaken()
+    await rename(backup, target)
+  }
+}

@@ -1,0 +1,105 @@
+import type { CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { CallLogTables, RequestRow } from './schema.ts'
+import { sourceFinder } from './sources.ts'
+import { floorTo, isRolledUp, SPANS } from './spans.ts'
+import { type PackedTally, Tally } from './tally.ts'
+import type { Prepare } from './statements.ts'
+
+const MAX_TEXT_LENGTH = 256
+
+const INSERT_REQUEST = `
+  INSERT INTO call_requests (
+    source_id, started_at, id, attempt, stream, json, outcome, error_code, ending, call_error_code, status, latency_ms,
+    ttft_ms, input_tokens, output_tokens, total_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens,
+    stop_reason, provider_response_id, request_id, adjusted
+  ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+const READ_ROLLUP = 'SELECT figures, errors_json FROM call_rollups WHERE span = ? AND at = ? AND source_id = ?'
+const SAVE_ROLLUP = 'REPLACE INTO call_rollups (span, at, source_id, figures, errors_json) VALUES (?, ?, ?, ?, ?)'
+
+export function readLogState(prepare: Prepare): CallLogTables['call_log_state'] {
+  const state = prepare<CallLogTables['call_log_state']>('SELECT * FROM call_log_state').get()
+  if (!state) throw new Error('The call log has lost its state')
+  return state
+}
+
+/** Adds the calls' requests, and counts them in the roll-ups. */
+export function appendCalls(prepare: Prepare, calls: readonly CallRecord[]): void {
+  const { last_id, fine_from } = readLogState(prepare)
+  const findSource = sourceFinder(prepare)
+  const rows: RequestRow[] = []
+  for (const call of calls) {
+    call.requests.forEach((request, index) => {
+      const source_id = findSource(call, request)
+      if (source_id !== undefined) rows.push(rowOf(call, request, index, source_id, last_id + rows.length + 1))
+    })
+  }
+  const insert = prepare(INSERT_REQUEST)
+  for (const row of rows) insert.run(...(Object.values(row) as unknown[]))
+  prepare('UPDATE call_log_state SET last_id = ?').run(last_id + rows.length)
+  for (const [source_id, own] of Map.groupBy(rows, (row) => row.source_id)) rollUp(prepare, source_id, own, fine_from)
+}
+
+/** The fields are in the order of `INSERT_REQUEST`, since binding by name costs several times as much. */
+function rowOf(call: CallRecord, request: RequestRecord, index: number, source_id: number, id: number): RequestRow {
+  const isLast = index === call.requests.length - 1
+  const isPassedOver = !isLast && call.requests.findLastIndex(({ model_id }) => model_id === request.model_id) === index
+  return {
+    source_id,
+    started_at: Math.floor(request.started_at),
+    id,
+    attempt: index + 1,
+    stream: Number(request.stream),
+    json: Number(call.json),
+    outcome: request.outcome,
+    error_code: request.error_code,
+    ending: isLast ? call.outcome : isPassedOver ? 'passed_over' : null,
+    call_error_code: isLast ? call.error_code : null,
+    status: whole(request.status),
+    latency_ms: whole(request.latency_ms) ?? 0,
+    ttft_ms: whole(request.ttft_ms),
+    input_tokens: whole(request.input_tokens),
+    output_tokens: whole(request.output_tokens),
+    total_tokens: whole(request.total_tokens),
+    cache_read_tokens: whole(request.cache_read_tokens),
+    cache_write_tokens: whole(request.cache_write_tokens),
+    reasoning_tokens: whole(request.reasoning_tokens),
+    stop_reason: request.stop_reason,
+    provider_response_id: short(request.provider_response_id),
+    request_id: short(request.request_id),
+    adjusted: short(request.adjusted),
+  }
+}
+
+/** Endpoints choose these numbers, and one that the table refused would take its whole batch with it. */
+function whole(value: number | null): number | null {
+  return value !== null && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? Math.round(value) : null
+}
+
+function short(text: string | null): string | null {
+  return text?.slice(0, MAX_TEXT_LENGTH) ?? null
+}
+
+/** Each span is summed from the one before, so a request is tallied once however many spans there are. */
+function rollUp(prepare: Prepare, source_id: number, rows: RequestRow[], fineFrom: number): void {
+  let parts: (RequestRow | { started_at: number; packed: PackedTally })[] = rows
+  for (const span of SPANS) {
+    const sums: typeof parts = []
+    for (const [at, group] of Map.groupBy(parts, ({ started_at }) => floorTo(started_at, span))) {
+      if (!isRolledUp(span, at, fineFrom)) {
+        sums.push(...group)
+        continue
+      }
+      const tally = new Tally()
+      for (const part of group) {
+        if ('packed' in part) tally.addPacked(...part.packed)
+        else tally.addRequest(part)
+      }
+      const packed = tally.pack()
+      sums.push({ started_at: at, packed })
+      const stored = prepare<PackedTally>(READ_ROLLUP).raw().get(span, at, source_id)
+      if (stored) tally.addPacked(...stored)
+      prepare(SAVE_ROLLUP).run(span, at, source_id, ...(stored ? tally.pack() : packed))
+    }
+    parts = sums
+  }
+}

@@ -1,0 +1,140 @@
+import type { Totals } from '#shared/activity.ts'
+import { blameFor } from '#shared/blame.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { RequestRow } from './schema.ts'
+
+// A tally is one vector, so merging is addition. Roll-ups store its positions: changing any takes a migration.
+const COUNT = {
+  ok: 0,
+  failed: 1,
+  cancelled: 2,
+  passed_over: 3,
+  requests: 4,
+  cancelled_requests: 5,
+  rate_limited_requests: 6,
+  empty_requests: 7,
+  json_calls: 8,
+  failed_json_calls: 9,
+}
+/** Each sum is followed by the number of requests that reported it. */
+const USAGE = {
+  input_tokens: 10,
+  output_tokens: 12,
+  total_tokens: 14,
+  cache_read_tokens: 16,
+  cache_write_tokens: 18,
+  reasoning_tokens: 20,
+}
+const BINS = 470
+const HISTOGRAM = { latency: 22, ttft: 22 + BINS }
+const SLOTS = HISTOGRAM.ttft + BINS
+
+/** Each bin is 4% wider than the last, so its middle is within 2% of all that it holds, up to a day. */
+const LOG_GROWTH = Math.log(1.04)
+
+const binOf = (ms: number): number => (ms < 1 ? 0 : Math.min(BINS - 1, 1 + Math.floor(Math.log(ms) / LOG_GROWTH)))
+const middleOf = (bin: number): number => (bin === 0 ? 0 : Math.round(Math.exp((bin - 0.5) * LOG_GROWTH)))
+
+/** `figures` holds each slot that is not zero as two LEB128 numbers: its distance from the last, and its value. */
+export type PackedTally = [figures: Uint8Array, errors_json: string | null]
+
+/** The figures of any set of requests. */
+export class Tally {
+  readonly #slots = new Float64Array(SLOTS)
+  readonly errors: Totals['errors'] = {}
+
+  addRequest(request: RequestRow): void {
+    const { outcome, ending } = request
+    this.#add(COUNT.requests, 1)
+    if (outcome === 'cancelled') this.#add(COUNT.cancelled_requests, 1)
+    if (request.status === 429) this.#add(COUNT.rate_limited_requests, 1)
+    if (request.error_code === 'MODEL_EMPTY_OUTPUT') this.#add(COUNT.empty_requests, 1)
+    this.#addUsage(USAGE.input_tokens, request.input_tokens)
+    this.#addUsage(USAGE.output_tokens, request.output_tokens)
+    this.#addUsage(USAGE.total_tokens, request.total_tokens)
+    this.#addUsage(USAGE.cache_read_tokens, request.cache_read_tokens)
+    this.#addUsage(USAGE.cache_write_tokens, request.cache_write_tokens)
+    this.#addUsage(USAGE.reasoning_tokens, request.reasoning_tokens)
+    // An endpoint that refuses at once would otherwise look fast.
+    if (outcome === 'ok') {
+      this.#add(HISTOGRAM.latency + binOf(request.latency_ms), 1)
+      if (request.ttft_ms !== null) this.#add(HISTOGRAM.ttft + binOf(request.ttft_ms), 1)
+    }
+
+    if (ending === null) return
+    const code = ending === 'passed_over' ? request.error_code : request.call_error_code
+    // A route's passing over a member, and JSON that failed, are counted only to judge the endpoint.
+    const judgesEndpoint = code === null || blameFor(code) === 'endpoint'
+    if (ending !== 'passed_over' || judgesEndpoint) this.#add(COUNT[ending], 1)
+    if (ending === 'failed' && request.call_error_code) this.#addErrors(request.call_error_code, 1)
+    if (request.json && ending !== 'cancelled' && judgesEndpoint) {
+      this.#add(COUNT.json_calls, 1)
+      if (ending !== 'ok') this.#add(COUNT.failed_json_calls, 1)
+    }
+  }
+
+  addPacked(figures: Uint8Array, errors_json: string | null): void {
+    let offset = 0
+    const next = (): number => {
+      for (let value = 0, scale = 1; ; scale *= 128) {
+        const byte = figures[offset++] ?? 0
+        if (byte < 128) return value + byte * scale
+        value += (byte - 128) * scale
+      }
+    }
+    for (let slot = 0; offset < figures.length;) this.#add((slot += next()), next())
+    if (errors_json === null) return
+    const errors = JSON.parse(errors_json) as Record<string, number>
+    for (const [code, count] of Object.entries(errors)) this.#addErrors(code as ErrorCode, count)
+  }
+
+  pack(): PackedTally {
+    const bytes: number[] = []
+    const put = (value: number): void => {
+      for (; value >= 128; value = Math.floor(value / 128)) bytes.push(128 + (value % 128))
+      bytes.push(value)
+    }
+    for (let slot = 0, last = 0; slot < SLOTS; slot++) {
+      const value = this.#at(slot)
+      if (value === 0) continue
+      put(slot - last)
+      put(value)
+      last = slot
+    }
+    return [Buffer.from(bytes), this.count('failed') > 0 ? JSON.stringify(this.errors) : null]
+  }
+
+  count(name: keyof typeof COUNT): number {
+    return this.#at(COUNT[name])
+  }
+
+  /** Null where no request reported it. */
+  usage(name: keyof typeof USAGE): number | null {
+    return this.#at(USAGE[name] + 1) > 0 ? this.#at(USAGE[name]) : null
+  }
+
+  /** By nearest rank, over the requests that succeeded. */
+  percentile(name: keyof typeof HISTOGRAM, percent: number): number | null {
+    const bins = this.#slots.subarray(HISTOGRAM[name], HISTOGRAM[name] + BINS)
+    let rank = Math.ceil((bins.reduce((sum, count) => sum + count) * percent) / 100)
+    return rank === 0 ? null : middleOf(bins.findIndex((count) => (rank -= count) <= 0))
+  }
+
+  #at(slot: number): number {
+    return this.#slots[slot] ?? 0
+  }
+
+  #add(slot: number, amount: number): void {
+    this.#slots[slot] = this.#at(slot) + amount
+  }
+
+  #addUsage(slot: number, tokens: number | null): void {
+    if (tokens === null) return
+    this.#add(slot, tokens)
+    this.#add(slot + 1, 1)
+  }
+
+  #addErrors(code: ErrorCode, count: number): void {
+    this.errors[code] = (this.errors[code] ?? 0) + count
+  }
+}

@@ -1,0 +1,146 @@
+import { CompiledQuery } from 'kysely'
+import { ModelbayError } from '#shared/errors.ts'
+import type { ModelRef } from '#shared/models.ts'
+import { audit } from './audit-log.ts'
+import { auditModelUpdate, auditNewModel } from './model-audit.ts'
+import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
+import { leaveRoutes, routeIdsOf } from './routes.ts'
+import type { Db, ModelConfig, ModelConfigRow } from '../schema.ts'
+import { requireWorkspace } from './workspaces.ts'
+
+// Every call starts with one of these, and building a query costs more than running it.
+const BY_ID = 'select * from model_configs where tenant_id = ? and id = ?'
+const BY_NAME = 'select * from model_configs where tenant_id = ? and name = ?'
+const THE_DEFAULT = 'select * from model_configs where tenant_id = ? and is_default = 1'
+const MEMBERS = `select model_configs.* from route_members join model_configs on id = model_id
+  where route_id = ? and tenant_id = ? order by position`
+const NAME_HOLDERS = `select 1 from model_configs where tenant_id = ? and name = ?
+  union all select 1 from routes where tenant_id = ? and name = ?`
+
+function lookup(workspace: string, ref: ModelRef | undefined): CompiledQuery {
+  if (!ref) return CompiledQuery.raw(THE_DEFAULT, [workspace])
+  if ('id' in ref) return CompiledQuery.raw(BY_ID, [workspace, ref.id])
+  return CompiledQuery.raw(BY_NAME, [workspace, ref.name.normalize()])
+}
+
+/** With no `ref`, finds the default. */
+export async function findModel(
+  db: Db,
+  workspace: string,
+  ref: ModelRef | undefined,
+): Promise<ModelConfig | undefined> {
+  const { rows } = await db.executeQuery<ModelConfigRow>(lookup(workspace, ref))
+  return rows[0] && decode(rows[0])
+}
+
+export async function requireModel(db: Db, workspace: string, ref: ModelRef | undefined): Promise<ModelConfig> {
+  const model = await findModel(db, workspace, ref)
+  if (!model) throw await missingModel(db, workspace, ref)
+  return model
+}
+
+/** The error for a model that was not found, unless the workspace itself is what is missing. */
+export async function missingModel(db: Db, workspace: string, ref: ModelRef | undefined): Promise<ModelbayError> {
+  await requireWorkspace(db, workspace)
+  return new ModelbayError(ref ? 'MODEL_CONFIG_NOT_FOUND' : 'MODEL_NO_DEFAULT')
+}
+
+export async function listModels(db: Db, workspace: string): Promise<ModelConfig[]> {
+  const rows = await db
+    .selectFrom('model_configs')
+    .selectAll()
+    .where('tenant_id', '=', workspace)
+    .orderBy('name')
+    .execute()
+  return rows.map(decode)
+}
+
+/** A route's models, in order. */
+export async function listMembers(db: Db, route: { id: string; tenant_id: string }): Promise<ModelConfig[]> {
+  const { rows } = await db.executeQuery<ModelConfigRow>(CompiledQuery.raw(MEMBERS, [route.id, route.tenant_id]))
+  return rows.map(decode)
+}
+
+/** By a model or by a route. */
+export async function isNameTaken(db: Db, workspace: string, name: string): Promise<boolean> {
+  const { rows } = await db.executeQuery(CompiledQuery.raw(NAME_HOLDERS, [workspace, name, workspace, name]))
+  return rows.length > 0
+}
+
+export async function hasEnabledChatModel(db: Db, workspace: string): Promise<boolean> {
+  const found = await db
+    .selectFrom('model_configs')
+    .select('id')
+    .where((where) => where.and({ tenant_id: workspace, kind: 'chat', enabled: 1 }))
+    .limit(1)
+    .executeTakeFirst()
+  return found !== undefined
+}
+
+export async function insertModel(db: Db, model: ModelConfig): Promise<void> {
+  if (model.is_default) await refuseIfPaused(db, model.tenant_id, [model])
+  await db.insertInto('model_configs').values(encode(model)).execute()
+  await auditNewModel(db, model)
+}
+
+/** Refuses to bring the default, or a route's member, to a protocol and host that are paused. */
+export async function refusePausedMove(
+  db: Db,
+  before: ModelConfig,
+  after: Located & { is_default: boolean },
+): Promise<void> {
+  const moves = !isAt(placeOf(before), placeOf(after))
+  // Only first activation, which a pause allows, makes the default of a model that was not enabled.
+  const becomesDefault = after.is_default && !before.is_default && before.enabled
+  if (becomesDefault || (moves && (after.is_default || (await routeIdsOf(db, before)).length > 0))) {
+    await refuseIfPaused(db, after.tenant_id, [after])
+  }
+}
+
+/** Replaces `before`, provided that its revision is still the stored one. A new default takes over from the old. */
+export async function updateModel(db: Db, before: ModelConfig, after: ModelConfig): Promise<void> {
+  await refusePausedMove(db, before, after)
+  if (after.is_default && !before.is_default) {
+    await db
+      .updateTable('model_configs')
+      .set({ is_default: 0, updated_at: after.updated_at })
+      .where((where) => where.and({ tenant_id: after.tenant_id, is_default: 1 }))
+      .execute()
+  }
+  const { id, tenant_id, ...columns } = encode(after)
+  const { numUpdatedRows } = await db
+    .updateTable('model_configs')
+    .set(columns)
+    .where((where) => where.and({ id, tenant_id, config_revision: before.config_revision }))
+    .executeTakeFirstOrThrow()
+  if (numUpdatedRows !== 1n) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
+  await auditModelUpdate(db, before, after)
+}
+
+export async function deleteModel(db: Db, model: ModelConfig): Promise<void> {
+  await leaveRoutes(db, model)
+  await db.deleteFrom('model_configs').where('id', '=', model.id).execute()
+  await audit(db, 'model', model, 'removed')
+}
+
+function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelConfigRow): ModelConfig {
+  return {
+    ...row,
+    options_by_protocol: JSON.parse(protocol_options_json) as ModelConfig['options_by_protocol'],
+    key_hints: JSON.parse(key_hints_json) as string[],
+    header_names: JSON.parse(header_names_json) as string[],
+    enabled: row.enabled === 1,
+    is_default: row.is_default === 1,
+  }
+}
+
+function encode({ options_by_protocol, key_hints, header_names, ...model }: ModelConfig): ModelConfigRow {
+  return {
+    ...model,
+    protocol_options_json: JSON.stringify(options_by_protocol),
+    key_hints_json: JSON.stringify(key_hints),
+    header_names_json: JSON.stringify(header_names),
+    enabled: Number(model.enabled),
+    is_default: Number(model.is_default),
+  }
+}

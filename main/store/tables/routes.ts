@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto'
+import type { ModelRef } from '#shared/models.ts'
+import { audit, type AuditChange, changeOf } from './audit-log.ts'
+import { type Located, refuseIfPaused } from './rollouts.ts'
+import type { Db, ModelConfig } from '../schema.ts'
+
+export interface Route {
+  id: string
+  tenant_id: string
+  name: string
+  /** In order. */
+  member_ids: string[]
+}
+
+export function listRoutes(db: Db, workspace: string): Promise<Route[]> {
+  return selectRoutes(db, { tenant_id: workspace })
+}
+
+export async function findRoute(db: Db, workspace: string, ref: ModelRef): Promise<Route | undefined> {
+  const wanted = 'id' in ref ? { id: ref.id } : { name: ref.name.normalize() }
+  const [route] = await selectRoutes(db, { tenant_id: workspace, ...wanted })
+  return route
+}
+
+export async function insertRoute(db: Db, { tenant_id, name, member_ids }: Omit<Route, 'id'>): Promise<Route> {
+  const route = { id: randomUUID(), tenant_id, name, member_ids }
+  await db.insertInto('routes').values({ id: route.id, tenant_id, name }).execute()
+  await audit(db, 'route', route, 'created', await replaceMembers(db, route))
+  return route
+}
+
+export async function updateRoute(db: Db, route: Route): Promise<Route> {
+  const before = await db.selectFrom('routes').select('name').where('id', '=', route.id).executeTakeFirstOrThrow()
+  await db.updateTable('routes').set({ name: route.name }).where('id', '=', route.id).execute()
+  const changes = [...changeOf('name', before.name, route.name), ...(await replaceMembers(db, route))]
+  if (changes.length > 0) await audit(db, 'route', route, 'edited', changes)
+  return route
+}
+
+export async function deleteRoute(db: Db, route: Route): Promise<void> {
+  await db.deleteFrom('routes').where('id', '=', route.id).execute()
+  await audit(db, 'route', route, 'removed')
+}
+
+/** The routes that the model is a member of. */
+export async function routeIdsOf(db: Db, model: ModelConfig): Promise<string[]> {
+  const rows = await db.selectFrom('route_members').select('route_id').where('model_id', '=', model.id).execute()
+  return rows.map(({ route_id }) => route_id)
+}
+
+/** The schema would drop a deleted model from its routes too, but without a word in the audit log. */
+export async function leaveRoutes(db: Db, model: ModelConfig): Promise<void> {
+  for (const id of await routeIdsOf(db, model)) {
+    const route = await findRoute(db, model.tenant_id, { id })
+    if (!route) continue
+    const before = await membersOf(db, route)
+    await db
+      .deleteFrom('route_members')
+      .where((where) => where.and({ route_id: id, model_id: model.id }))
+      .execute()
+    await audit(db, 'route', route, 'edited', changeOf('members', namesOf(before), namesOf(await membersOf(db, route))))
+  }
+}
+
+/** A model that is paused may stay, but not join. */
+async function replaceMembers(db: Db, route: Route): Promise<AuditChange[]> {
+  const before = await membersOf(db, route)
+  await db.deleteFrom('route_members').where('route_id', '=', route.id).execute()
+  const rows = route.member_ids.map((model_id, position) => ({ route_id: route.id, position, model_id }))
+  if (rows.length > 0) await db.insertInto('route_members').values(rows).execute()
+  const after = await membersOf(db, route)
+  const joining = after.filter((member) => !before.some(({ id }) => id === member.id))
+  await refuseIfPaused(db, route.tenant_id, joining, 'members')
+  return changeOf('members', namesOf(before), namesOf(after))
+}
+
+function membersOf(db: Db, route: Route): Promise<(Located & Pick<ModelConfig, 'id' | 'name'>)[]> {
+  return db
+    .selectFrom('route_members')
+    .innerJoin('model_configs', 'id', 'model_id')
+    .select(['id', 'name', 'tenant_id', 'api_protocol', 'base_url'])
+    .where('route_id', '=', route.id)
+    .orderBy('position')
+    .execute()
+}
+
+function namesOf(members: { name: string }[]): string | null {
+  return members.map(({ name }) => name).join(', ') || null
+}
+
+async function selectRoutes(db: Db, wanted: { tenant_id: string; id?: string; name?: string }): Promise<Route[]> {
+  const rows = await db
+    .selectFrom('routes')
+    .leftJoin('route_members', 'route_id', 'id')
+    .select(['id', 'tenant_id', 'name', 'model_id'])
+    .where((where) => where.and(wanted))
+    .orderBy('name')
+    .orderBy('position')
+    .execute()
+  const routes = new Map<string, Route>()
+  for (const { model_id, ...row } of rows) {
+    const route = routes.get(row.id) ?? { ...row, member_ids: [] }
+    if (model_id !== null) route.member_ids.push(model_id)
+    routes.set(row.id, route)
+  }
+  return [...routes.values()]
+}
