@@ -5,7 +5,7 @@ import { Client } from '#main/client/client.ts'
 import { Dispatcher } from '#main/client/dispatcher.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
 import { KeyPools } from '#main/client/key-pools.ts'
-import { Rests } from '#main/client/rests.ts'
+import { CircuitBreaker } from '#main/client/circuit-breaker.ts'
 import { Running } from '#main/client/running.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
@@ -98,7 +98,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, log })
-  const dispatcher = new Dispatcher({ resolver, endpoints, pools, rests: new Rests(), settings, callLog })
+  const dispatcher = new Dispatcher({ resolver, endpoints, pools, breaker: new CircuitBreaker(), settings, callLog })
   const client = new Client({ dispatcher, resolver, endpoints, pools, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),

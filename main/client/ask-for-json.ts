@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { ModelbayError } from '#shared/errors.ts'
 import { type ModelRequest, type Reply, textOf, userMessage } from '#shared/neutral.ts'
-import type { Asking } from './asking.ts'
+import type { ChatCall } from './chat-call.ts'
 import { findObject } from './find-object.ts'
 
 export type JsonReply<Value> = Reply & { object: Value }
@@ -10,20 +10,20 @@ const MAX_FAULTS = 5
 
 /** Asks until the reply holds a valid object. A repair shows the model its task, its bad reply and what was wrong. */
 export async function askForJson<Value>(
-  asking: Asking,
+  chat: ChatCall,
   request: ModelRequest,
   validator?: z.ZodType<Value>,
 ): Promise<JsonReply<Value>> {
   const task = { ...request, json: request.json ?? {} }
   for (let asked = task; ;) {
-    const reply = await asking.ask(asked)
+    const reply = await chat.ask(asked)
     const text = textOf(reply.content) || textOf(reply.content, 'refusal')
     const found = findObject(text)
     const checked = found && (validator?.safeParse(found) ?? { success: true as const, data: found as Value })
     if (checked?.success) return { ...reply, object: checked.data }
-    if (!asking.canAskAgain) {
+    if (!chat.canAskAgain) {
       const reason = reply.stop_reason === 'max_tokens' ? 'json_cut' : null
-      throw asking.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
+      throw chat.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
     }
     const faults = checked?.error.issues
       .slice(0, MAX_FAULTS)

@@ -11,7 +11,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
-import { Asking, type AskingSettings } from './asking.ts'
+import { ChatCall, type ChatCallSettings } from './chat-call.ts'
 import { checkRequest } from './check-request.ts'
 import type { Dispatcher, Target } from './dispatcher.ts'
 import { embedInBatches } from './embedding.ts'
@@ -58,13 +58,13 @@ export class Client {
   }
 
   generateText(target: Target, request: ModelRequest, options: CallOptions = {}): Promise<Reply> {
-    return this.#ask(target, request, options, (asking) => asking.ask(request))
+    return this.#ask(target, request, options, (chat) => chat.ask(request))
   }
 
   /** Resolves or rejects as `generateText` does, after exactly one terminal event has gone to `onEvent`. */
   streamText(target: Target, request: ModelRequest, options: StreamOptions = {}): Promise<Reply> {
     return narrate(options.onEvent, (onBlock) =>
-      this.#ask(target, request, { ...options, onBlock }, (asking) => asking.ask(request)),
+      this.#ask(target, request, { ...options, onBlock }, (chat) => chat.ask(request)),
     )
   }
 
@@ -74,8 +74,8 @@ export class Client {
     options: CallOptions & { validator?: z.ZodType<Value> } = {},
   ): Promise<JsonReply<Value>> {
     const deadline = activeTime() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
-    return this.#ask(target, request, { ...options, deadline, json: true }, (asking) =>
-      askForJson(asking, request, options.validator),
+    return this.#ask(target, request, { ...options, deadline, json: true }, (chat) =>
+      askForJson(chat, request, options.validator),
     )
   }
 
@@ -90,8 +90,8 @@ export class Client {
 
   embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const lineup = await this.#parts.dispatcher.resolve(target, 'embedding')
-      return embedInBatches(this.#parts.dispatcher, target, lineup, texts, { ...options, signal })
+      const candidates = await this.#parts.dispatcher.resolve(target, 'embedding')
+      return embedInBatches(this.#parts.dispatcher, target, candidates, texts, { ...options, signal })
     })
   }
 
@@ -112,16 +112,16 @@ export class Client {
   #ask<Result>(
     target: Target,
     request: ModelRequest,
-    options: CallOptions & Pick<AskingSettings, 'onBlock'> & { deadline?: number; json?: boolean },
-    work: (asking: Asking) => Promise<Result>,
+    options: CallOptions & Pick<ChatCallSettings, 'onBlock'> & { deadline?: number; json?: boolean },
+    work: (chat: ChatCall) => Promise<Result>,
   ): Promise<Result> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const lineup = await this.#parts.dispatcher.resolve(target, 'chat')
+      const candidates = await this.#parts.dispatcher.resolve(target, 'chat')
       await this.check(request)
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
       const plan = { ...options, signal, issuer: latestIssuer(request.messages) }
-      return this.#parts.dispatcher.call(target, lineup, plan, (call) =>
-        work(new Asking(call, { max_body_bytes, onBlock: options.onBlock })),
+      return this.#parts.dispatcher.call(target, candidates, plan, (call) =>
+        work(new ChatCall(call, { max_body_bytes, onBlock: options.onBlock })),
       )
     })
   }

@@ -37,14 +37,14 @@ export class Dispatcher {
   }
 
   async resolve({ workspace, model }: Target, kind: ModelKind): Promise<ModelSnapshot[]> {
-    const lineup = await this.#parts.resolver.lineup(workspace, model)
-    if (lineup.every((snapshot) => snapshot.kind === kind)) return lineup
+    const candidates = await this.#parts.resolver.candidates(workspace, model)
+    if (candidates.every((snapshot) => snapshot.kind === kind)) return candidates
     throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
   }
 
   async call<Result>(
     target: Target,
-    lineup: readonly ModelSnapshot[],
+    candidates: readonly ModelSnapshot[],
     plan: CallPlan,
     work: (call: ModelCall) => Promise<Result>,
   ): Promise<Result> {
@@ -53,7 +53,7 @@ export class Dispatcher {
     const recorder = new CallRecorder(callLog, { tenant_id, purpose, token, json: plan.json ?? false })
     const silence_ms = plan.timeout_ms ?? (await settings.get()).silence_seconds * 1000
     try {
-      const result = await work(new ModelCall(this.#parts, lineup, { ...plan, silence_ms, recorder }))
+      const result = await work(new ModelCall(this.#parts, candidates, { ...plan, silence_ms, recorder }))
       recorder.end(undefined)
       return result
     } catch (thrown) {

@@ -5,24 +5,24 @@ import { protocolOf } from '#main/protocols/table.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { totalUsage } from '#shared/neutral.ts'
 import type { CallPlan, Dispatcher, Target } from './dispatcher.ts'
-import type { ModelCall, Tried } from './model-call.ts'
+import type { ModelCall, AttemptResult } from './model-call.ts'
 
 /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
 export async function embedInBatches(
   dispatcher: Dispatcher,
   target: Target,
-  lineup: ModelSnapshot[],
+  candidates: ModelSnapshot[],
   texts: readonly string[],
   plan: CallPlan,
   dimensions?: number,
 ): Promise<Embedded> {
   if (texts.length === 0 || texts.some((text) => text.trim() === ''))
     throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
-  const size = Math.min(...lineup.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
+  const size = Math.min(...candidates.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
   const batches: Embedded[] = []
   for (let start = 0; start < texts.length; start += size) {
     const batch = texts.slice(start, start + size)
-    batches.push(await dispatcher.call(target, lineup, plan, (call) => embedBatch(call, batch, dimensions)))
+    batches.push(await dispatcher.call(target, candidates, plan, (call) => embedBatch(call, batch, dimensions)))
   }
   return {
     embeddings: batches.flatMap(({ embeddings }) => embeddings),
@@ -37,7 +37,7 @@ async function embedBatch(
 ): Promise<Embedded> {
   const { embedded, error } = await call.send(({ endpoint, supervision }) =>
     embed(endpoint, texts, supervision, dimensions).then(
-      (result): Tried & { embedded?: Embedded } => ({ embedded: result }),
+      (result): AttemptResult & { embedded?: Embedded } => ({ embedded: result }),
       (thrown: unknown) => ({ embedded: undefined, error: asModelbayError(thrown) }),
     ),
   )

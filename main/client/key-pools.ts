@@ -12,18 +12,18 @@ const REFUSAL_MS = 10 * 60_000
 
 export type Pooled = Pick<ModelView, 'id' | 'key_revision' | 'key_count' | 'key_order'>
 
-interface Bench {
+interface KeyCooldown {
   state: 'cooling' | 'refused'
   cooldown: Cooldown
 }
 
 interface Pool {
   turn: number
-  benched: (Bench | undefined)[]
+  cooldowns: (KeyCooldown | undefined)[]
 }
 
 /** What a failure says about the key that met it, if anything. */
-export function keyFaultOf({ code, details }: ModelbayError): Bench['state'] | undefined {
+export function keyFaultOf({ code, details }: ModelbayError): KeyCooldown['state'] | undefined {
   if (code === 'MODEL_RATE_LIMITED') return 'cooling'
   // A firewall or a region refuses every key alike.
   if (code === 'MODEL_PERMISSION_DENIED') return details.reason ? undefined : 'refused'
@@ -44,7 +44,7 @@ export class KeyPools {
     if (model.key_count <= 1) return [0]
     const pool = this.#poolOf(model)
     const rotation = Array.from({ length: model.key_count }, (_, step) => (pool.turn + step) % model.key_count)
-    const waitFor = (position: number): number => pool.benched[position]?.cooldown.remainingMs ?? 0
+    const waitFor = (position: number): number => pool.cooldowns[position]?.cooldown.remainingMs ?? 0
     const ready = rotation.filter((position) => waitFor(position) === 0)
     if (ready.length === 0) return rotation.sort((a, b) => waitFor(a) - waitFor(b)).slice(0, 1)
     if (preferred !== undefined && ready.includes(preferred))
@@ -56,28 +56,31 @@ export class KeyPools {
 
   report(model: Pooled, position: number, error: ModelbayError | undefined): void {
     const state = error && keyFaultOf(error)
-    if (!state && (error || !this.#pools.get(nameOf(model))?.benched[position])) return
+    if (!state && (error || !this.#pools.get(nameOf(model))?.cooldowns[position])) return
     const told = error?.details.retry_after_ms
     const wait = state === 'cooling' ? (told ?? USUAL_COOL_DOWN_MS) : Math.max(told ?? 0, REFUSAL_MS)
-    this.#poolOf(model).benched[position] = state && { state, cooldown: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) }
+    this.#poolOf(model).cooldowns[position] = state && {
+      state,
+      cooldown: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)),
+    }
     this.#onChange()
   }
 
   /** How long it is until any key is ready. */
   waitMs(model: Pooled): number {
-    const { benched } = this.#poolOf(model)
+    const { cooldowns } = this.#poolOf(model)
     return Math.min(
-      ...Array.from({ length: model.key_count || 1 }, (_, position) => benched[position]?.cooldown.remainingMs ?? 0),
+      ...Array.from({ length: model.key_count || 1 }, (_, position) => cooldowns[position]?.cooldown.remainingMs ?? 0),
     )
   }
 
   states(model: Pooled): KeyState[] {
-    const { benched } = this.#poolOf(model)
+    const { cooldowns } = this.#poolOf(model)
     return Array.from({ length: model.key_count }, (_, position) => {
-      const bench = benched[position]
-      const wait = bench?.cooldown.remainingMs
-      return bench && wait
-        ? { state: bench.state, until: new Date(Date.now() + wait).toISOString() }
+      const waiting = cooldowns[position]
+      const wait = waiting?.cooldown.remainingMs
+      return waiting && wait
+        ? { state: waiting.state, until: new Date(Date.now() + wait).toISOString() }
         : { state: 'ready', until: null }
     })
   }
@@ -86,7 +89,7 @@ export class KeyPools {
     let pool = this.#pools.get(nameOf(model))
     // Short-lived commands would all use the first key, if the turn did not start at random.
     if (!pool)
-      this.#pools.set(nameOf(model), (pool = { turn: Math.floor(Math.random() * model.key_count), benched: [] }))
+      this.#pools.set(nameOf(model), (pool = { turn: Math.floor(Math.random() * model.key_count), cooldowns: [] }))
     return pool
   }
 }

@@ -11,7 +11,7 @@ import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts
 import type { CallRecorder } from './call-recorder.ts'
 import type { Endpoints } from './endpoints.ts'
 import { keyFaultOf, type KeyPools } from './key-pools.ts'
-import type { Rests } from './rests.ts'
+import type { CircuitBreaker } from './circuit-breaker.ts'
 
 const FIRST_BACKOFF_MS = 250
 
@@ -21,7 +21,7 @@ const MAX_ADAPTATIONS = 7
 export interface CallParts {
   endpoints: Endpoints
   pools: KeyPools
-  rests: Rests
+  breaker: CircuitBreaker
 }
 
 export interface CallSettings {
@@ -37,7 +37,7 @@ export interface CallSettings {
 }
 
 /** One request's way to a model. */
-export interface Line {
+export interface Attempt {
   snapshot: ModelSnapshot
   endpoint: Endpoint
   supervision: Supervision
@@ -46,7 +46,7 @@ export interface Line {
 }
 
 /** How one request went. */
-export interface Tried {
+export interface AttemptResult {
   error?: ModelbayError
   /** Output has reached the caller, so nothing may be tried again. */
   delivered?: boolean
@@ -55,7 +55,7 @@ export interface Tried {
 }
 
 /** The model that a call is with, and what it has left to try there. */
-interface Stay {
+interface Candidate {
   snapshot: ModelSnapshot
   requestsLeft: number
   /** The first is in use. */
@@ -67,69 +67,69 @@ export class ModelCall {
   readonly #parts: CallParts
   readonly #settings: CallSettings
   readonly #later: ModelSnapshot[]
-  #stay: Stay
+  #current: Candidate
 
-  constructor(parts: CallParts, lineup: readonly ModelSnapshot[], settings: CallSettings) {
+  constructor(parts: CallParts, candidates: readonly ModelSnapshot[], settings: CallSettings) {
     this.#parts = parts
     this.#settings = settings
-    this.#later = [...parts.rests.awake(lineup)]
-    this.#stay = this.#nextMember()
+    this.#later = [...parts.breaker.awake(candidates)]
+    this.#current = this.#nextMember()
   }
 
   get canAskAgain(): boolean {
-    return this.#stay.requestsLeft > 0
+    return this.#current.requestsLeft > 0
   }
 
   /** Sends until a request succeeds or another would not help, and gives how the last one went. */
-  async send<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
+  async send<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { signal } = this.#settings
     for (;;) {
-      const tried = await this.#sendOnce(request).catch((thrown: unknown) => this.#skipUnusable(thrown))
-      if (!tried) continue
-      const wait = this.#planAfter(tried)
-      if (wait === undefined) return tried
+      const result = await this.#sendOnce(request).catch((thrown: unknown) => this.#skipUnusable(thrown))
+      if (!result) continue
+      const wait = this.#planAfter(result)
+      if (wait === undefined) return result
       if (wait > 0) await sleep(wait, undefined, { signal }).catch(() => {})
-      if (signal.aborted) return { ...tried, error: new ModelbayError('MODEL_CANCELLED') }
+      if (signal.aborted) return { ...result, error: new ModelbayError('MODEL_CANCELLED') }
     }
   }
 
-  async #sendOnce<Result extends Tried>(request: (line: Line) => Promise<Result>): Promise<Result> {
+  async #sendOnce<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { endpoints, pools } = this.#parts
     const { signal, silence_ms, deadline, issuer, recorder } = this.#settings
-    const stay = this.#stay
-    const { snapshot } = stay
-    stay.keys ??= pools.order(
+    const current = this.#current
+    const { snapshot } = current
+    current.keys ??= pools.order(
       snapshot,
       issuer && snapshot.key_count > 1 ? await endpoints.keyOf(snapshot, issuer) : undefined,
     )
-    const [position = 0] = stay.keys
+    const [position = 0] = current.keys
     const endpoint = await endpoints.open(snapshot, position)
     const limits = {
       connect_ms: CONNECT_MS,
       silence_ms,
       total_ms: deadline && Math.max(0, deadline - activeTime()),
     }
-    stay.requestsLeft--
+    current.requestsLeft--
     const trace = {}
-    const isLast = stay.keys.length === 1 && this.#later.length === 0
-    const tried = await request({ snapshot, endpoint, supervision: { limits, signal, trace }, isLast })
-    recorder.request(snapshot, trace, tried.error)
-    pools.report(snapshot, position, tried.error)
-    return tried
+    const isLast = current.keys.length === 1 && this.#later.length === 0
+    const result = await request({ snapshot, endpoint, supervision: { limits, signal, trace }, isLast })
+    recorder.request(snapshot, trace, result.error)
+    pools.report(snapshot, position, result.error)
+    return result
   }
 
   /** A member whose keys cannot be opened does not end a route. */
   #skipUnusable(thrown: unknown): undefined {
     const isUnusable = thrown instanceof ModelbayError && thrown.code === 'MODEL_KEY_UNAVAILABLE'
     if (!isUnusable || this.#later.length === 0) throw thrown
-    this.#stay = this.#nextMember()
+    this.#current = this.#nextMember()
   }
 
   /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
-  #planAfter({ error, delivered, adapted }: Tried): number | undefined {
-    const { snapshot, keys = [] } = this.#stay
+  #planAfter({ error, delivered, adapted }: AttemptResult): number | undefined {
+    const { snapshot, keys = [] } = this.#current
     if (!error) {
-      this.#parts.rests.answered(snapshot)
+      this.#parts.breaker.answered(snapshot)
       return undefined
     }
     const mayRepeat = !delivered && this.canAskAgain
@@ -146,15 +146,15 @@ export class ModelCall {
     const wait =
       retryable && mayRepeat && !this.#settings.once && this.#later.length === 0 ? this.#backoff(error) : undefined
     if (wait !== undefined) return wait
-    if (blame === 'endpoint') this.#parts.rests.failed(snapshot, this.#waitAskedFor(error))
+    if (blame === 'endpoint') this.#parts.breaker.failed(snapshot, this.#waitAskedFor(error))
     if (delivered || this.#later.length === 0 || !this.#hasTimeFor(0)) return undefined
-    this.#stay = this.#nextMember()
+    this.#current = this.#nextMember()
     return 0
   }
 
   /** Undefined where the endpoint asks for a longer wait than a caller should be kept. */
   #backoff({ details }: ModelbayError): number | undefined {
-    const failures = REQUESTS_PER_CALL - this.#stay.requestsLeft
+    const failures = REQUESTS_PER_CALL - this.#current.requestsLeft
     const wait = details.retry_after_ms ?? FIRST_BACKOFF_MS * 2 ** (failures - 1) * (1 + Math.random() / 2)
     return wait <= MAX_BACKOFF_MS && this.#hasTimeFor(wait) ? wait : undefined
   }
@@ -163,14 +163,14 @@ export class ModelCall {
   #waitAskedFor(error: ModelbayError): number {
     const told = error.details.retry_after_ms ?? 0
     if (told <= MAX_BACKOFF_MS) return 0
-    return keyFaultOf(error) ? Math.min(told, this.#parts.pools.waitMs(this.#stay.snapshot)) : told
+    return keyFaultOf(error) ? Math.min(told, this.#parts.pools.waitMs(this.#current.snapshot)) : told
   }
 
   #hasTimeFor(wait: number): boolean {
     return activeTime() + wait < (this.#settings.deadline ?? Infinity)
   }
 
-  #nextMember(): Stay {
+  #nextMember(): Candidate {
     const snapshot = this.#later.shift()
     if (!snapshot) throw new Error('A call needs a model')
     return { snapshot, requestsLeft: this.#settings.once ? snapshot.key_count + MAX_ADAPTATIONS : REQUESTS_PER_CALL }

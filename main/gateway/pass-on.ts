@@ -1,5 +1,5 @@
 // A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
-import type { Line, Tried } from '#main/client/model-call.ts'
+import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
@@ -8,12 +8,12 @@ import { replay } from '#main/protocols/serving/replay.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
-import type { Dialect } from './outlet.ts'
-import type { Services, Visit } from './visit.ts'
+import type { Dialect } from './response-writer.ts'
+import type { Services, GatewayRequest } from './request.ts'
 
 export function bodyToPassOn(
   { signatures }: Services,
-  { face, body, stream }: Visit,
+  { face, body, stream }: GatewayRequest,
   snapshot: ModelSnapshot,
   endpoint: Endpoint,
 ): JsonObject {
@@ -32,17 +32,17 @@ export function bodyToPassOn(
 
 export async function passOn(
   services: Services,
-  visit: Visit,
-  { snapshot, endpoint, supervision }: Line,
-): Promise<Tried> {
+  incoming: GatewayRequest,
+  { snapshot, endpoint, supervision }: Attempt,
+): Promise<AttemptResult> {
   const { signatures, continuity } = services
-  const { face, outlet, stream } = visit
+  const { face, writer, stream } = incoming
   const { issuer } = endpoint
   let delivered = false
   const deliver = (frames: string): void => {
     delivered = true
     signatures.note(frames, issuer)
-    outlet.queue(frames)
+    writer.queue(frames)
   }
   // Some clients take no event before the one that opens a stream, but all take a blank line.
   const dialect: Dialect = {
@@ -51,30 +51,30 @@ export async function passOn(
   }
   const { error, document, reply } = await forward(endpoint, {
     ...supervision,
-    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, visit, snapshot, endpoint))),
-    headers: headersToPassOn(visit, endpoint),
+    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, incoming, snapshot, endpoint))),
+    headers: headersToPassOn(incoming, endpoint),
     stream: stream || endpoint.options.stream_only === true,
     notable: face.notable,
     deliver: stream ? deliver : undefined,
-    onAccepted: stream ? () => outlet.accepted(dialect) : undefined,
-    backpressure: stream ? () => outlet.release() : undefined,
+    onAccepted: stream ? () => writer.accepted(dialect) : undefined,
+    backpressure: stream ? () => writer.release() : undefined,
   })
   if (error) return { error, delivered }
-  if (reply) return inOtherForm(visit, { ...reply, model_name: snapshot.name })
-  if (document === undefined) outlet.end()
+  if (reply) return inOtherForm(incoming, { ...reply, model_name: snapshot.name })
+  if (document === undefined) writer.end()
   else {
     signatures.note(document, issuer)
-    outlet.json(200, document)
+    writer.json(200, document)
   }
   return {}
 }
 
 /** The endpoint streamed where the client wanted a whole reply, or the reverse, so the face writes it anew. */
-function inOtherForm({ face, body, stream, outlet }: Visit, reply: Reply): Tried {
+function inOtherForm({ face, body, stream, writer }: GatewayRequest, reply: Reply): AttemptResult {
   try {
     const asked = face.read(body)
-    if (stream) outlet.end(replay(asked.stream(reply.model_name), reply))
-    else outlet.json(200, JSON.stringify(asked.reply(reply, reply.model_name)))
+    if (stream) writer.end(replay(asked.stream(reply.model_name), reply))
+    else writer.json(200, JSON.stringify(asked.reply(reply, reply.model_name)))
     return {}
   } catch (thrown) {
     return { error: asModelbayError(thrown) }
@@ -83,7 +83,7 @@ function inOtherForm({ face, body, stream, outlet }: Visit, reply: Reply): Tried
 
 /** The face's headers are lists, such as betas, from which the model's `omit` removes entries. */
 function headersToPassOn(
-  { face, headers }: Visit,
+  { face, headers }: GatewayRequest,
   { options: { omit = [] } }: Endpoint,
 ): Record<string, string> | undefined {
   if (face.forwarded_headers.length === 0) return undefined

@@ -10,7 +10,7 @@ import type { Platform } from '#main/platform.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import { Continuity } from './continuity/continuity.ts'
-import { type Door, Reception, type ReceptionParts } from './reception.ts'
+import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { Signatures } from './signatures.ts'
 import { Lessons } from './tuning.ts'
 
@@ -18,7 +18,7 @@ import { Lessons } from './tuning.ts'
 const KEEP_ALIVE_MS = 120_000
 const REVOCATION_CHECK_MS = 250
 
-export interface GatewayParts extends Pick<ReceptionParts, 'authenticate'> {
+export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate'> {
   dispatcher: Dispatcher
   endpoints: Endpoints
   models: Models
@@ -36,12 +36,12 @@ export interface RunningGateway {
 
 export async function startGateway(parts: GatewayParts, port: number): Promise<RunningGateway> {
   const { dispatcher, endpoints, models, routes, log } = parts
-  const doors = await Promise.all(
+  const protocols = await Promise.all(
     PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, face: await protocol.loadFace() })),
   )
   const continuity = new Continuity(parts)
-  const reception = new Reception({
-    doors: doors as [Door, ...Door[]],
+  const handler = new RequestHandler({
+    protocols: protocols as [ServedProtocol, ...ServedProtocol[]],
     services: { dispatcher, endpoints, continuity, signatures: new Signatures(), lessons: new Lessons() },
     log,
     authenticate: (secret) => parts.authenticate(secret),
@@ -53,7 +53,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
   })
   const underWay = new Set<Promise<unknown>>()
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    const work: Promise<unknown> = reception.receive(request, response).then(
+    const work: Promise<unknown> = handler.receive(request, response).then(
       () => underWay.delete(work),
       () => underWay.delete(work) && response.destroy(),
     )
@@ -61,7 +61,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
   })
   const url = await listenOnLoopback(server, port)
   // A store that cannot be read just now revokes nothing.
-  const revocations = setInterval(() => void reception.cutOffRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
+  const revocations = setInterval(() => void handler.cutOffRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
   return {
     url,
     async close() {

@@ -1,16 +1,16 @@
 // A request for a model of another protocol: through the neutral format, streaming as it arrives.
 import { checkRequest } from '#main/client/check-request.ts'
-import type { Line, Tried } from '#main/client/model-call.ts'
+import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
 import { badRequest } from '#main/protocols/serving/bad-request.ts'
-import type { Asked, StreamWriter } from '#main/protocols/serving/face.ts'
+import type { ClientRequest, StreamWriter } from '#main/protocols/serving/face.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
-import type { Dialect, Outlet } from './outlet.ts'
+import type { Dialect, ResponseWriter } from './response-writer.ts'
 import type { Tuning } from './tuning.ts'
-import type { Services, Visit } from './visit.ts'
+import type { Services, GatewayRequest } from './request.ts'
 
-/** The visit's request in the neutral format. Throws where another protocol could not answer it truthfully. */
-export function readForTranslation({ face, body }: Visit): Asked {
+/** The request in the neutral format. Throws where another protocol could not answer it truthfully. */
+export function readForTranslation({ face, body }: GatewayRequest): ClientRequest {
   const asked = face.read(body)
   checkRequest(asked.request)
   const hostedTools = asked.hosted_tools.slice(0, 5)
@@ -24,20 +24,24 @@ export function readForTranslation({ face, body }: Visit): Asked {
 }
 
 /** Puts back the reasoning and ids that the client could not carry. */
-export async function restoreHistory({ continuity }: Services, { grant }: Visit, asked: Asked): Promise<Asked> {
+export async function restoreHistory(
+  { continuity }: Services,
+  { grant }: GatewayRequest,
+  asked: ClientRequest,
+): Promise<ClientRequest> {
   asked.request.messages = await continuity.restore(grant.workspace, asked.request.messages)
   return asked
 }
 
 export async function translate(
   services: Services,
-  visit: Visit,
-  asked: Asked,
+  incoming: GatewayRequest,
+  asked: ClientRequest,
   tuning: Tuning,
-  { snapshot, endpoint, supervision, isLast }: Line,
-): Promise<Tried> {
+  { snapshot, endpoint, supervision, isLast }: Attempt,
+): Promise<AttemptResult> {
   const { continuity } = services
-  const { outlet, stream, grant } = visit
+  const { writer, stream, grant } = incoming
   const tuned = tuning.apply(asked.request, snapshot, endpoint.protocol)
   if (supervision.trace) supervision.trace.adjusted = [...asked.dropped, ...tuned.adjusted]
   const ids = new Map<string, string>()
@@ -47,14 +51,14 @@ export async function translate(
     ids.set(block.id, id)
     return { ...block, id }
   }
-  const relay = stream ? new EventRelay(asked.stream(snapshot.name), outlet, forClient) : undefined
+  const relay = stream ? new EventRelay(asked.stream(snapshot.name), writer, forClient) : undefined
   const { reply, error } = await generate(endpoint, tuned.request, {
     ...supervision,
     stream,
     direct: true,
     answer_tokens: tuned.answer_tokens,
     json_by_prompt: tuned.json_by_prompt,
-    onAccepted: relay && (() => outlet.accepted(relay.dialect(isLast))),
+    onAccepted: relay && (() => writer.accepted(relay.dialect(isLast))),
     onEvent: relay && ((event) => relay.take(event)),
     backpressure: relay && (() => relay.release()),
   })
@@ -65,22 +69,22 @@ export async function translate(
   const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
   const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
   if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
-  if (relay) outlet.end(relay.writer.end(answer))
-  else outlet.json(200, JSON.stringify(asked.reply(answer, snapshot.name)))
+  if (relay) writer.end(relay.encoder.end(answer))
+  else writer.json(200, JSON.stringify(asked.reply(answer, snapshot.name)))
   return {}
 }
 
 /** Hands events to a face's writer. Deltas that arrived together leave as one. */
 class EventRelay {
-  readonly writer: StreamWriter
+  readonly encoder: StreamWriter
   delivered = false
-  readonly #outlet: Outlet
+  readonly #writer: ResponseWriter
   readonly #forClient: (block: AssistantBlock) => AssistantBlock
   #delta: Extract<BlockEvent, { type: 'block_delta' }> | undefined
 
-  constructor(writer: StreamWriter, outlet: Outlet, forClient: (block: AssistantBlock) => AssistantBlock) {
-    this.writer = writer
-    this.#outlet = outlet
+  constructor(encoder: StreamWriter, writer: ResponseWriter, forClient: (block: AssistantBlock) => AssistantBlock) {
+    this.encoder = encoder
+    this.#writer = writer
     this.#forClient = forClient
   }
 
@@ -90,24 +94,24 @@ class EventRelay {
       return void (this.#delta.delta += event.delta)
     this.writeDelta()
     if (event.type === 'block_delta') this.#delta = event
-    else this.#outlet.queue(this.writer.block({ ...event, block: this.#forClient(event.block) }))
+    else this.#writer.queue(this.encoder.block({ ...event, block: this.#forClient(event.block) }))
   }
 
   /** A keep-alive opens the stream, which would be opened twice if another key or member were to answer instead. */
   dialect(isLast: boolean): Dialect {
     return {
-      keepAlive: () => (isLast || this.delivered ? this.writer.keepAlive() : '\n'),
-      fail: (failure) => this.writer.fail(failure),
+      keepAlive: () => (isLast || this.delivered ? this.encoder.keepAlive() : '\n'),
+      fail: (failure) => this.encoder.fail(failure),
     }
   }
 
   release(): Promise<unknown> | undefined {
     this.writeDelta()
-    return this.#outlet.release()
+    return this.#writer.release()
   }
 
   writeDelta(): void {
-    if (this.#delta) this.#outlet.queue(this.writer.block(this.#delta))
+    if (this.#delta) this.#writer.queue(this.encoder.block(this.#delta))
     this.#delta = undefined
   }
 }

@@ -90,7 +90,7 @@ describe('a pool', () => {
     expect(await resultsWithout(1)).toEqual(['three:1', 'json:1'])
     expect(await refusalOf(() => fleet.removeKey(W, A, 1))).toMatchObject({ reason: 'last_key' })
     expect(await keysOf('a')).toEqual(['key-3'])
-    expect(await resolver.lineup(W, undefined)).toMatchObject([{ key_count: 1, key_revision: 3 }])
+    expect(await resolver.candidates(W, undefined)).toMatchObject([{ key_count: 1, key_revision: 3 }])
     expect((await fleet.history(W, A))[0]).toEqual(expect.objectContaining({ current: true, capabilities }))
   })
 
@@ -164,16 +164,18 @@ describe('a route', () => {
         .then(() => models.enable(W, { name }))
     await routes.set(W, { name: 'r', members: ['b'] })
     await routes.set(W, { name: 'r', members: ['c', 'a', 'b'] })
-    expect(await resolver.lineup(W, { name: 'r' })).toMatchObject([{ name: 'c' }, { name: 'b' }])
+    expect(await resolver.candidates(W, { name: 'r' })).toMatchObject([{ name: 'c' }, { name: 'b' }])
     await models.remove(W, { name: 'c' })
     await models.disable(W, { name: 'b' })
     expect(await routes.list(W)).toMatchObject([{ in_service: false, members: [A, { name: 'b' }] }])
-    expect(await refusalOf(() => resolver.lineup(W, { name: 'r' }))).toMatchObject({
+    expect(await refusalOf(() => resolver.candidates(W, { name: 'r' }))).toMatchObject({
       code: 'MODEL_CONFIG_DISABLED',
       reason: 'route_out_of_service',
     })
     await routes.remove(W, { name: 'r' })
-    expect(await refusalOf(() => resolver.lineup(W, { name: 'r' }))).toMatchObject({ code: 'MODEL_CONFIG_NOT_FOUND' })
+    expect(await refusalOf(() => resolver.candidates(W, { name: 'r' }))).toMatchObject({
+      code: 'MODEL_CONFIG_NOT_FOUND',
+    })
   })
 
   test.each([
@@ -216,7 +218,7 @@ describe('a workspace', () => {
       () => fleet.removeKey('other', { id }, 1),
       () => routes.set('other', { name: 'r', members: ['a'] }),
       () => routes.remove('other', { id: route.id }),
-      () => resolver.lineup('other', { id: route.id }),
+      () => resolver.candidates('other', { id: route.id }),
     ]) {
       expect(await refusalOf(reach)).toMatchObject({ code: 'MODEL_CONFIG_NOT_FOUND' })
     }

@@ -130,9 +130,9 @@ test('a model that waits for a key is tested only once it has one, or needs none
 test('nothing crosses workspaces', async () => {
   const { home, models, resolver, before } = await inService()
   expect(await refusalOf(() => models.list('team'))).toMatchObject({ code: 'WORKSPACE_NOT_FOUND' })
-  expect(await refusalOf(() => resolver.lineup('team', undefined))).toMatchObject({ code: 'WORKSPACE_NOT_FOUND' })
+  expect(await refusalOf(() => resolver.candidates('team', undefined))).toMatchObject({ code: 'WORKSPACE_NOT_FOUND' })
   rawStore(home).exec("INSERT INTO workspaces VALUES ('team', 'now')")
-  expect(await refusalOf(() => resolver.lineup('team', { id: before.id }))).toMatchObject({
+  expect(await refusalOf(() => resolver.candidates('team', { id: before.id }))).toMatchObject({
     code: 'MODEL_CONFIG_NOT_FOUND',
   })
   await models.create('team', NEW_MODEL)
@@ -141,10 +141,10 @@ test('nothing crosses workspaces', async () => {
 
 test('a snapshot is frozen and outlives an edit, while new work sees the edit', async () => {
   const { resolver, edit } = await inService({ protocol_options: { extra_body: { nested: [1] } } })
-  const snapshot = (await resolver.lineup('default', undefined))[0]!
+  const snapshot = (await resolver.candidates('default', undefined))[0]!
   expect(() => Object.assign(snapshot.options.extra_body as object, { more: 1 })).toThrow(TypeError)
   await edit({ temperature: 1 })
-  expect([snapshot.temperature, (await resolver.lineup('default', A))[0]!.temperature]).toEqual([null, 1])
+  expect([snapshot.temperature, (await resolver.candidates('default', A))[0]!.temperature]).toEqual([null, 1])
 })
 
 test.each([
@@ -154,7 +154,7 @@ test.each([
   const { home, models, resolver } = await inService()
   rawStore(home).exec(`UPDATE model_configs SET ${change}`)
   expect(await models.list('default')).toMatchObject([{ in_service: false, supported }])
-  expect(await refusalOf(() => resolver.lineup('default', A))).toMatchObject({ code })
+  expect(await refusalOf(() => resolver.candidates('default', A))).toMatchObject({ code })
 })
 
 test.each([

@@ -52,28 +52,28 @@ export class Resolver {
   /** Saves hashing and checking a configuration again when its row is read anew. */
   readonly #byId = new Map<string, Resolved>()
   /** Good only until the next commit by any process, which every call asks the store about. */
-  readonly #lineups = new Map<string, Promise<ModelSnapshot[]>>()
-  #lineupsVersion = ''
+  readonly #candidatesByName = new Map<string, Promise<ModelSnapshot[]>>()
+  #candidatesVersion = ''
 
   constructor(store: Store) {
     this.#store = store
   }
 
   /** Who may answer a call, in order: a model, or those of a route that are in service. No `ref` means the default. */
-  lineup(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+  candidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
     const version = this.#store.version()
-    if (version !== this.#lineupsVersion) this.#lineups.clear()
-    this.#lineupsVersion = version
+    if (version !== this.#candidatesVersion) this.#candidatesByName.clear()
+    this.#candidatesVersion = version
     const key = `${workspace}\n${ref ? ('id' in ref ? `id ${ref.id}` : `name ${ref.name}`) : ''}`
-    const known = this.#lineups.get(key)
+    const known = this.#candidatesByName.get(key)
     if (known) return known
-    const lineup = this.#readLineup(workspace, ref)
-    this.#lineups.set(key, lineup)
-    lineup.catch(() => this.#lineups.delete(key))
-    return lineup
+    const candidates = this.#readCandidates(workspace, ref)
+    this.#candidatesByName.set(key, candidates)
+    candidates.catch(() => this.#candidatesByName.delete(key))
+    return candidates
   }
 
-  #readLineup(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+  #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
     return this.#store.read(async (db) => {
       const model = await findModel(db, workspace, ref)
       if (model) return [this.#admit(model)]

@@ -98,7 +98,7 @@ test('whatever the order of events, exactly the tested and enabled models can be
           serves,
           theDefault === model.name,
         ])
-        if (await allowed(serves, () => resolver.lineup('default', { id: model.id }))) calls++
+        if (await allowed(serves, () => resolver.candidates('default', { id: model.id }))) calls++
       }
     }
   }

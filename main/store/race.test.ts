@@ -34,7 +34,7 @@ test('processes that race from an empty folder agree on one store, one master ke
   const { models, resolver, vault } = await scratchStore({ home, env: {} })
   expect((await models.list('default')).filter((model) => model.is_default)).toHaveLength(1)
   for (const name of NAMES) {
-    const [snapshot] = await resolver.lineup('default', { name })
+    const [snapshot] = await resolver.candidates('default', { name })
     expect((await vault.open(snapshot!.sealed_credentials)).keys).toEqual([`key-of-${name}`])
   }
   expect(readdirSync(home).filter((file) => file.includes('draft'))).toEqual([])

@@ -27,13 +27,13 @@ export interface Scripted {
   end?: 'cut' | 'reset' | 'hang'
 }
 
-interface Asked {
+interface ClientRequest {
   protocol: ProtocolId
   body: JsonObject
   stream: boolean
 }
 
-export async function play(response: ServerResponse, reply: Scripted, asked: Asked): Promise<void> {
+export async function play(response: ServerResponse, reply: Scripted, asked: ClientRequest): Promise<void> {
   const stream = !reply.error && (reply.stream ?? asked.stream)
   const chunks = chunksOf(reply, { ...asked, stream })
   const split = splitPoint(chunks, reply.after)
@@ -49,7 +49,7 @@ export async function play(response: ServerResponse, reply: Scripted, asked: Ask
   if (!reply.end || reply.end === 'cut') response.end()
 }
 
-function chunksOf({ chunks, error, answer }: Scripted, { protocol, body, stream }: Asked): Chunk[] {
+function chunksOf({ chunks, error, answer }: Scripted, { protocol, body, stream }: ClientRequest): Chunk[] {
   if (chunks) return chunks
   if (error) return [encodeError(protocol, error)]
   const said = answer ?? { text: /\bjson\b/i.test(JSON.stringify(body)) ? '{"ok": true}' : GREETING }

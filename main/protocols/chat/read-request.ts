@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock, ToolCallBlock } from '#shared/neutral.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import { Dropped } from '../serving/dropped.ts'
-import type { Asked } from '../serving/face.ts'
+import type { ClientRequest } from '../serving/face.ts'
 import {
   cannotCarry,
   demand,
@@ -50,7 +50,7 @@ const MESSAGE_FIELDS = new Set(['role', 'content', 'refusal', 'tool_calls', 'too
 const PART_FIELDS = new Set(['type', 'text', 'refusal', 'image_url'])
 const ROLES = ['user', 'assistant', 'tool', 'system', 'developer'] as const
 
-export function readRequest(body: JsonObject): Pick<Asked, 'request' | 'dropped' | 'hosted_tools'> {
+export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> {
   refuseWhatCannotBeCarried(body)
   const dropped = new Dropped()
   dropped.unknown(body, FIELDS)

@@ -5,7 +5,7 @@ import { type JsonObject, parseJson } from '#shared/json.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Endpoint } from './endpoint.ts'
 import { classify, isWebPage, wordsOf } from '../reading/classify.ts'
-import { Complaint } from '../reading/document.ts'
+import { UpstreamFailure } from '../reading/document.ts'
 import { type Backpressure, pump } from '../reading/pump.ts'
 import { RefusalReader } from '../reading/refusal-reader.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
@@ -75,13 +75,13 @@ function explain(
   body: Outgoing['body'],
   reply: HttpReply | undefined,
 ): EndpointError {
-  const complaint = thrown instanceof Complaint ? thrown : undefined
+  const failure = thrown instanceof UpstreamFailure ? thrown : undefined
   const error =
-    complaint && reply
-      ? (complaint.verdict ??
-        classify(complaint.said, reply.status, reply.headers, typeof body === 'string' ? body : JSON.stringify(body)))
+    failure && reply
+      ? (failure.verdict ??
+        classify(failure.said, reply.status, reply.headers, typeof body === 'string' ? body : JSON.stringify(body)))
       : asModelbayError(thrown)
-  const said = complaint ? wordsOf(complaint.said) : error.cause instanceof Error ? error.cause.message : ''
+  const said = failure ? wordsOf(failure.said) : error.cause instanceof Error ? error.cause.message : ''
   const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials
   const content_type = reply?.headers['content-type']?.toString()
   const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
@@ -94,7 +94,7 @@ function explain(
       content_type: content_type ? scrub(content_type, endpoint.secrets) : null,
       said: scrub(said, endpoint.secrets).slice(0, isWebPage(said) ? 500 : undefined),
     },
-    complaint && parseJson(scrub(JSON.stringify(complaint.said) ?? '', endpoint.secrets)),
+    failure && parseJson(scrub(JSON.stringify(failure.said) ?? '', endpoint.secrets)),
   )
 }
 

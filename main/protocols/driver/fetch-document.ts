@@ -2,7 +2,7 @@ import { isObject } from '#shared/json.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type Outgoing, type Supervision } from './exchange.ts'
 import { errorIn } from '../reading/classify.ts'
-import { Complaint, readDocument, unexpected } from '../reading/document.ts'
+import { UpstreamFailure, readDocument, unexpected } from '../reading/document.ts'
 
 /** One request whose reply is a JSON document. `read` gives undefined for a document of the wrong shape. */
 export async function fetchDocument<Value>(
@@ -16,7 +16,7 @@ export async function fetchDocument<Value>(
   const end = (broken: boolean): void => {
     const document = readDocument(text.trim(), broken, { approximate: true })
     const error = isObject(document) && errorIn(document)
-    if (error) throw new Complaint(error)
+    if (error) throw new UpstreamFailure(error)
     value = read(document)
     if (value === undefined) throw unexpected(document)
   }

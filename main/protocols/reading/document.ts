@@ -3,7 +3,7 @@ import { type JsonLimits, parseBounded } from './bounded-json.ts'
 import { isWebPage, statusIn, verdictOfWords } from './classify.ts'
 
 /** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
-export class Complaint extends Error {
+export class UpstreamFailure extends Error {
   readonly said: unknown
   readonly verdict: ModelbayError | undefined
 
@@ -16,7 +16,7 @@ export class Complaint extends Error {
 
 /** The JSON of a body that is not an event stream. */
 export function readDocument(text: string, broken: boolean, limits?: JsonLimits): unknown {
-  if (isWebPage(text)) throw new Complaint(text)
+  if (isWebPage(text)) throw new UpstreamFailure(text)
   // Some relays end even a whole reply as they would a stream.
   const document = parseBounded(text.endsWith('[DONE]') ? text.replace(/data: ?\[DONE\]$/, '') : text, limits)
   if (document !== undefined) return document
@@ -26,7 +26,7 @@ export function readDocument(text: string, broken: boolean, limits?: JsonLimits)
 }
 
 /** For a success that is not the reply expected: it may still be an error in some relay's own shape. */
-export function unexpected(said: unknown): Complaint {
+export function unexpected(said: unknown): UpstreamFailure {
   const isError = verdictOfWords(said) ?? statusIn(said)
-  return new Complaint(said, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
+  return new UpstreamFailure(said, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
 }

@@ -1,7 +1,7 @@
 import { isObject, parseJson } from '#shared/json.ts'
 import { BodyParser } from './body-parser.ts'
 import { errorIn } from './classify.ts'
-import { Complaint } from './document.ts'
+import { UpstreamFailure } from './document.ts'
 import type { BodyConsumer } from './reply-reader.ts'
 
 const ENOUGH_CHARACTERS = 256 * 1024
@@ -28,6 +28,6 @@ export class RefusalReader implements BodyConsumer {
       .filter(Boolean)
       .map((text) => [parseJson(text) ?? text].flat()[0])
     const error = bodies.filter(isObject).map(errorIn).find(isObject)
-    throw new Complaint(error ?? bodies[0] ?? '')
+    throw new UpstreamFailure(error ?? bodies[0] ?? '')
   }
 }

@@ -5,7 +5,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { textOf } from '#shared/neutral.ts'
 import { protocolOf } from '../table.ts'
-import { Complaint } from './document.ts'
+import { UpstreamFailure } from './document.ts'
 import { ReplyBuilder } from './reply-builder.ts'
 import { ReplyReader } from './reply-reader.ts'
 
@@ -118,7 +118,7 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
           )
           for (const block of content) expect(typeof (block.text ?? block.name ?? '')).toBe('string')
         } catch (error) {
-          if (!(error instanceof ModelbayError || error instanceof Complaint)) throw error
+          if (!(error instanceof ModelbayError || error instanceof UpstreamFailure)) throw error
         }
       }),
       { ...SEEDED, numRuns: 600 },

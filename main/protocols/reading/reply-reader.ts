@@ -6,10 +6,10 @@ import { PROTOCOLS } from '../table.ts'
 import { BodyParser } from './body-parser.ts'
 import { parseBounded } from './bounded-json.ts'
 import { errorIn, isRelayError, verdictOfWords } from './classify.ts'
-import { Complaint, readDocument, unexpected } from './document.ts'
+import { UpstreamFailure, readDocument, unexpected } from './document.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 
-/** Takes a reply's text piece by piece. `feed` and `end` throw a ModelbayError or a Complaint. */
+/** Takes a reply's text piece by piece. `feed` and `end` throw a ModelbayError or an UpstreamFailure. */
 export interface BodyConsumer {
   feed(text: string): void
   /** `broken` means that the connection failed rather than ended. */
@@ -80,7 +80,7 @@ export class ReplyReader implements BodyConsumer {
     if (this.#reply.closed) return
     const payload = parseBounded(data)
     if (event === 'error' && (payload !== undefined || !this.#ending)) {
-      throw new Complaint((isObject(payload) && errorIn(payload)) || (payload ?? data))
+      throw new UpstreamFailure((isObject(payload) && errorIn(payload)) || (payload ?? data))
     }
     if (isObject(payload)) return this.#payload(event && !payload.type ? { ...payload, type: event } : payload)
     if (Array.isArray(payload)) return payload.filter(isObject).forEach((inner) => this.#payload(inner))
@@ -89,27 +89,27 @@ export class ReplyReader implements BodyConsumer {
     if (data.trim() === this.#protocol.end_marker) this.#reply.closed = true
     // Anything else is a keep-alive, but broken JSON in mid-stream is a piece of the reply that is lost.
     else if (!data.trimStart().startsWith('{')) this.#aside(data)
-    else if (!this.#ending) throw new Complaint(data, malformed())
+    else if (!this.#ending) throw new UpstreamFailure(data, malformed())
   }
 
   /** Text in a stream that is no event. It may be an error, which an end marker after it must not turn into success. */
   #aside(text: string): void {
     if (text === '') return
-    if (++this.#asides > MAX_ASIDES) throw new Complaint(text, malformed())
+    if (++this.#asides > MAX_ASIDES) throw new UpstreamFailure(text, malformed())
     const payload = [parseBounded(text.slice(Math.max(0, text.search(/^\[\s*\{|\{/))))].flat().find(isObject)
     // Older llama.cpp servers write `error:` in place of `data:`.
-    if (text.startsWith('error:')) throw new Complaint(payload ?? text)
+    if (text.startsWith('error:')) throw new UpstreamFailure(payload ?? text)
     const error = payload ? (errorIn(payload) ?? (isRelayError(payload) && payload)) : verdictOfWords(text) && text
-    if (error) throw new Complaint(error)
+    if (error) throw new UpstreamFailure(error)
   }
 
   #payload(payload: JsonObject): void {
     const error = errorIn(payload)
-    if (error) throw new Complaint(error)
+    if (error) throw new UpstreamFailure(error)
     if (this.#protocol.recognises(payload)) {
       this.recognised = true
       this.#read(payload)
-    } else if (isRelayError(payload)) throw new Complaint(payload)
+    } else if (isRelayError(payload)) throw new UpstreamFailure(payload)
     else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
   }
 
@@ -137,9 +137,9 @@ function ownerOf(payload: unknown): Protocol | undefined {
   return isObject(payload) ? PROTOCOLS.find((protocol) => protocol.recognises(payload)) : undefined
 }
 
-function strangerError(payload: unknown): Complaint {
+function strangerError(payload: unknown): UpstreamFailure {
   const owner = ownerOf(payload)
   if (!owner) return unexpected(payload)
   const details = { reason: 'other_protocol', params: { protocol: owner.label } } as const
-  return new Complaint(payload, new ModelbayError('MODEL_INVALID_RESPONSE', details))
+  return new UpstreamFailure(payload, new ModelbayError('MODEL_INVALID_RESPONSE', details))
 }

@@ -3,7 +3,7 @@ import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
 import { object, objects } from '../reading/loose.ts'
 import { badRequest } from '../serving/bad-request.ts'
 import { Dropped } from '../serving/dropped.ts'
-import type { Asked } from '../serving/face.ts'
+import type { ClientRequest } from '../serving/face.ts'
 import { cannotCarry, readEffort, readJsonMode, readLimit, readSampling } from '../serving/openai-settings.ts'
 import { type Content, readArguments, readImage, Turns } from '../serving/openai-turns.ts'
 import { asName, asObject, asObjects, asOneOf, asString, asStrings, nameOf, optional } from '../serving/shape.ts'
@@ -33,7 +33,7 @@ const ROLES = ['user', 'assistant', 'developer', 'system'] as const
 
 export function readRequest(
   body: JsonObject,
-): Pick<Asked, 'request' | 'dropped' | 'hosted_tools'> & { toolbox: Toolbox } {
+): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> & { toolbox: Toolbox } {
   const dropped = new Dropped()
   dropped.unknown(body, FIELDS)
   screen(body, dropped)

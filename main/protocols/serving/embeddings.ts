@@ -3,14 +3,14 @@ import type { Embedded } from '../embeddings.ts'
 import { count } from '../reading/loose.ts'
 import { badRequest } from './bad-request.ts'
 
-export interface AskedEmbeddings {
+export interface EmbeddingsRequest {
   texts: string[]
   dimensions: number | undefined
   reply(embedded: Embedded, model: string): JsonObject
 }
 
 /** OpenAI's shape, the only one in which embeddings are served. */
-export function readEmbeddings({ input, encoding_format = 'float', dimensions }: JsonObject): AskedEmbeddings {
+export function readEmbeddings({ input, encoding_format = 'float', dimensions }: JsonObject): EmbeddingsRequest {
   const texts: unknown[] = [input].flat()
   if (texts.length === 0 || !texts.every((text) => typeof text === 'string'))
     throw badRequest('`input` must be a string or a list of strings.')

@@ -29,7 +29,7 @@ export interface StreamWriter {
 }
 
 /** A client's request, read, and how to answer it. `model` is the name that the client asked for. */
-export interface Asked {
+export interface ClientRequest {
   /** It has no reasoning and no native data: the gateway puts back what it has kept of those, by call id. */
   request: ModelRequest
   /** Names of the fields that were left out. Never their values. */
@@ -55,7 +55,7 @@ export interface Face<Options = CommonOptions> {
   /** The path has no query. Where several faces share a path, the headers decide. */
   route(method: string, path: string, headers: IncomingHttpHeaders): FaceRoute | undefined
   /** Throws `badRequest` for a wrong shape, and for what would change the meaning and cannot be carried. */
-  read(body: JsonObject): Asked
+  read(body: JsonObject): ClientRequest
   /**
    * The body for an endpoint of this same protocol: the model's id, its tuning where the client sent none, the limit
    * held to the model's, and no foreign reasoning. All else is intact, and `body` itself is not changed. Options that

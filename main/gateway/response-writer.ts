@@ -20,7 +20,7 @@ export interface Dialect {
 }
 
 /** The way back to one client. */
-export class Outlet {
+export class ResponseWriter {
   readonly #response: ServerResponse
   #dialect: Dialect | undefined
   #pending = ''

@@ -2,14 +2,14 @@ import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelKind } from '#shared/models.ts'
-import type { Visit } from './visit.ts'
+import type { GatewayRequest } from './request.ts'
 
-/** Who answers a visit. A token's fallback covers names that are unknown, never a model that is out of service. */
-export async function lineupFor(
+/** The models that may answer a request. A token's fallback covers names that are unknown, never a model that is out of service. */
+export async function candidatesFor(
   dispatcher: Dispatcher,
-  { grant, model }: Visit,
+  { grant, model }: GatewayRequest,
   kind: ModelKind,
-): Promise<{ target: Target; lineup: ModelSnapshot[] }> {
+): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
   const target: Target = {
     workspace: grant.workspace,
     model: model === 'default' ? undefined : { name: model },
@@ -17,9 +17,9 @@ export async function lineupFor(
     token: grant.name,
   }
   try {
-    return { target, lineup: await dispatcher.resolve(target, kind) }
+    return { target, candidates: await dispatcher.resolve(target, kind) }
   } catch (error) {
     if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
-    return { target, lineup: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
+    return { target, candidates: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
   }
 }

@@ -4,7 +4,7 @@ import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Face } from '#main/protocols/serving/face.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
-import type { Outlet } from './outlet.ts'
+import type { ResponseWriter } from './response-writer.ts'
 import type { Signatures } from './signatures.ts'
 import type { Grant } from './tokens.ts'
 import type { Lessons } from './tuning.ts'
@@ -19,7 +19,7 @@ export interface Services {
 }
 
 /** One request from a client that has been let in. */
-export interface Visit {
+export interface GatewayRequest {
   grant: Grant
   api_protocol: string
   face: Face
@@ -28,7 +28,7 @@ export interface Visit {
   /** The name that the client asked for. */
   model: string
   stream: boolean
-  outlet: Outlet
+  writer: ResponseWriter
   /** Aborts when the client hangs up. */
   signal: AbortSignal
 }

@@ -3,23 +3,23 @@ import type { ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { CallError } from './call-error.ts'
 import { emptinessOf, refusesJsonMode } from './judge-reply.ts'
-import type { Line, ModelCall, Tried } from './model-call.ts'
+import type { Attempt, ModelCall, AttemptResult } from './model-call.ts'
 
-export interface AskingSettings {
+export interface ChatCallSettings {
   max_body_bytes: number
   /** Asks for a stream. Once this has been given any output, nothing is retried. */
   onBlock?: (event: BlockEvent) => void
 }
 
 /** Asks a chat model for replies, out of one call's budget. */
-export class Asking {
+export class ChatCall {
   readonly #call: ModelCall
-  readonly #settings: AskingSettings
+  readonly #settings: ChatCallSettings
   /** The model that has refused its native JSON mode. */
   #refusedJsonMode: string | undefined
   #protocol = ''
 
-  constructor(call: ModelCall, settings: AskingSettings) {
+  constructor(call: ModelCall, settings: ChatCallSettings) {
     this.#call = call
     this.#settings = settings
   }
@@ -30,7 +30,7 @@ export class Asking {
 
   /** A reply with an answer in it, or a CallError. */
   async ask(request: ModelRequest): Promise<Reply> {
-    const { reply, error } = await this.#call.send((line) => this.#request(request, line))
+    const { reply, error } = await this.#call.send((attempt) => this.#request(request, attempt))
     if (error) throw this.failure(error, reply)
     return reply
   }
@@ -39,7 +39,10 @@ export class Asking {
     return new CallError(error, this.#protocol, partial)
   }
 
-  async #request(request: ModelRequest, { snapshot, endpoint, supervision }: Line): Promise<Tried & { reply: Reply }> {
+  async #request(
+    request: ModelRequest,
+    { snapshot, endpoint, supervision }: Attempt,
+  ): Promise<AttemptResult & { reply: Reply }> {
     const { onBlock, max_body_bytes } = this.#settings
     const tuned = {
       ...request,

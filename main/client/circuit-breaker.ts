@@ -10,7 +10,7 @@ type Member = Pick<ModelSnapshot, 'id' | 'security_revision'>
 const keyOf = ({ id, security_revision }: Member): string => `${id} ${security_revision}`
 
 /** Which members of routes keep failing, so that calls need not wait for them each time. */
-export class Rests {
+export class CircuitBreaker {
   readonly #failing = new Map<string, { failures: number; rest: Cooldown }>()
 
   /** The members that are not resting, or all of them where all are. */

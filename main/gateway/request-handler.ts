@@ -8,22 +8,22 @@ import { isFromThisMachine, offeredTokens } from './access.ts'
 import { BodyBudget, type BodyShare } from './body-budget.ts'
 import { envelopeOf, failureOf, inOwnWords } from './failure.ts'
 import { count, embed, generate } from './operations.ts'
-import { Outlet } from './outlet.ts'
+import { ResponseWriter } from './response-writer.ts'
 import { readJsonBody } from './read-body.ts'
 import type { Grant } from './tokens.ts'
-import type { Services } from './visit.ts'
+import type { Services } from './request.ts'
 
 const MAX_CALLS_AT_ONCE = 256
 const OPERATIONS = { generate, count, embeddings: embed }
 
-export interface Door {
+export interface ServedProtocol {
   api_protocol: string
   face: Face
 }
 
-export interface ReceptionParts {
+export interface RequestHandlerParts {
   /** The first answers for paths that none has. */
-  doors: [Door, ...Door[]]
+  protocols: [ServedProtocol, ...ServedProtocol[]]
   services: Services
   log: Logger
   authenticate(secret: string): Grant | undefined | Promise<Grant | undefined>
@@ -31,20 +31,20 @@ export interface ReceptionParts {
 }
 
 /** Lets a request in or turns it away, and words every failure in its client's protocol. */
-export class Reception {
-  readonly #parts: ReceptionParts
+export class RequestHandler {
+  readonly #parts: RequestHandlerParts
   /** The requests under way. Not a Map, whose discarded tables would keep finished requests from the garbage collector. */
   readonly #slots = Array<{ response: ServerResponse; secret: string } | undefined>(MAX_CALLS_AT_ONCE).fill(undefined)
   readonly #budget = new BodyBudget()
 
-  constructor(parts: ReceptionParts) {
+  constructor(parts: RequestHandlerParts) {
     this.#parts = parts
   }
 
   /** It never rejects. */
   async receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { door, route } = this.#find(request)
-    const outlet = new Outlet(response)
+    const { served, route } = this.#find(request)
+    const writer = new ResponseWriter(response)
     try {
       if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
       const { grant, secret } = await this.#admit(request)
@@ -54,13 +54,13 @@ export class Reception {
       this.#slots[slot] = { response, secret }
       const share = this.#budget.open()
       try {
-        await this.#serve(request, outlet, door, route, grant, share)
+        await this.#serve(request, writer, served, route, grant, share)
       } finally {
         share.release()
         this.#slots[slot] = undefined
       }
     } catch (thrown) {
-      this.#refuse(asModelbayError(thrown), door, outlet)
+      this.#refuse(asModelbayError(thrown), served, writer)
     }
   }
 
@@ -69,16 +69,17 @@ export class Reception {
     for (const slot of this.#slots) if (slot && !(await this.#parts.authenticate(slot.secret))) slot.response.destroy()
   }
 
-  #find({ method = '', url = '', headers }: IncomingMessage): { door: Door; route?: FaceRoute } {
+  #find({ method = '', url = '', headers }: IncomingMessage): { served: ServedProtocol; route?: FaceRoute } {
     const query = url.indexOf('?')
     const path = query < 0 ? url : url.slice(0, query)
-    for (const door of this.#parts.doors) {
-      const route = door.face.route(method, path, headers)
-      if (route) return { door, route }
+    for (const served of this.#parts.protocols) {
+      const route = served.face.route(method, path, headers)
+      if (route) return { served, route }
     }
     // The headers that choose a list of models also tell whose envelope an unknown path wants.
     return {
-      door: this.#parts.doors.find(({ face }) => face.route('GET', '/v1/models', headers)) ?? this.#parts.doors[0],
+      served:
+        this.#parts.protocols.find(({ face }) => face.route('GET', '/v1/models', headers)) ?? this.#parts.protocols[0],
     }
   }
 
@@ -92,21 +93,21 @@ export class Reception {
 
   async #serve(
     request: IncomingMessage,
-    outlet: Outlet,
-    { api_protocol, face }: Door,
+    writer: ResponseWriter,
+    { api_protocol, face }: ServedProtocol,
     route: FaceRoute,
     grant: Grant,
     share: BodyShare,
   ): Promise<void> {
     if (route.operation === 'models') {
-      return outlet.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
+      return writer.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
     }
     const body = await readJsonBody(request, share)
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
     if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
-    const visit = {
+    const incoming = {
       grant,
       api_protocol,
       face,
@@ -114,20 +115,20 @@ export class Reception {
       body,
       model,
       stream,
-      outlet,
+      writer,
       signal: hangUpOf(request.socket),
     }
-    return OPERATIONS[route.operation](this.#parts.services, visit)
+    return OPERATIONS[route.operation](this.#parts.services, incoming)
   }
 
-  #refuse(error: ModelbayError, { api_protocol, face }: Door, outlet: Outlet): void {
+  #refuse(error: ModelbayError, { api_protocol, face }: ServedProtocol, writer: ResponseWriter): void {
     if (error.code === 'INTERNAL_ERROR') this.#parts.log.error({ err: error.cause }, 'A gateway request failed')
     const own = inOwnWords(error, api_protocol)
     const failure = failureOf(error, own)
-    if (outlet.failStream(failure)) return
+    if (writer.failStream(failure)) return
     const wait = error.details.retry_after_ms
     const headers = wait == null ? undefined : { 'retry-after': String(Math.ceil(wait / 1000)) }
-    outlet.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
+    writer.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
   }
 }
 
