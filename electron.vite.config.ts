@@ -15,6 +15,7 @@ export default defineConfig({
           cli: 'main/hosts/cli/run-cli.ts',
           desktop: 'main/hosts/desktop/main.ts',
           'keychain-helper': 'main/hosts/desktop/keychain-helper.ts',
+          worker: 'main/worker/tasks.ts',
         },
         // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
         output: { chunkFileNames: '[name]-[hash].js' },

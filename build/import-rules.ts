@@ -18,7 +18,7 @@ const LAYERS = [
   ['client'],
   ['models', 'settings'],
   ['protocols'],
-  ['store', 'secrets', 'net', 'log', 'events', 'files', 'platform.ts'],
+  ['store', 'secrets', 'net', 'log', 'events', 'files', 'worker', 'platform.ts'],
 ]
 
 const ELECTRON: Ban = { regex: '^electron(/|$)', message: 'Only main/hosts/desktop and preload know Electron.' }
@@ -66,6 +66,8 @@ const UNPLACED: Ban = { regex: '.', message: 'Give this module a row in build/im
 export const importRules: OxlintOverride[] = [
   restrict('main/**', [UNPLACED]),
   ...LAYERS.flat().flatMap(coreModule),
+  // The worker thread's entry point loads features, as `app.ts` does.
+  restrict('main/worker/tasks.ts', [...layersAbove('app.ts'), ELECTRON, WINDOW, SQL]),
   ...confine('main/hosts/desktop', [RAW_IPC, SQL, WINDOW]),
   restrict('main/hosts/desktop/ports.ts', [SQL, WINDOW]),
   ...confine('migrations', [...layersAbove('store'), ELECTRON, WINDOW]),

@@ -1,0 +1,114 @@
+import { join } from 'node:path'
+import { MessageChannel, Worker } from 'node:worker_threads'
+import type { Platform } from '#main/platform.ts'
+import { type Keychain, keychainOf } from '#main/secrets/keychain.ts'
+import type { Progress } from '#shared/backups.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import { answerCalls, call, Disconnected } from './rpc.ts'
+import type { TaskRequest, TaskTable } from './serve-tasks.ts'
+import type { Tasks } from './tasks.ts'
+
+/** The build names it `worker.js`. Electron loads a worker thread from its archive like any other module. */
+const ENTRY = join(import.meta.dirname, import.meta.filename.endsWith('.ts') ? 'tasks.ts' : 'worker.js')
+const IDLE_MS = 10_000
+
+type TasksIn<Table extends TaskTable, Module extends keyof Table> = Awaited<ReturnType<Table[Module]>>
+export type InputOf<Task> = Task extends (input: infer Input, context: never) => unknown ? Input : never
+export type ResultOf<Task> = Task extends (...args: never[]) => infer Result ? Awaited<Result> : never
+
+export interface RunOptions {
+  /** Asks the task to stop. It then fails with `MODEL_CANCELLED`, unless it is past stopping and finishes. */
+  signal?: AbortSignal
+  onProgress?: (progress: Progress) => void
+}
+
+interface Thread {
+  worker: Worker
+  /** Resolves when the thread has ended, to the error that ended it, if any. */
+  ended: Promise<unknown>
+}
+
+/**
+ * Runs the tasks of `tasks.ts` away from the thread that serves streams. The thread starts with the first task, and
+ * ends when it has been idle for a while, which gives its memory back. Tasks that overlap share it.
+ */
+export class WorkerThread<Table extends TaskTable = Tasks> {
+  readonly #platform: Platform
+  readonly #keychainForTask: () => Keychain
+  readonly #entry: string
+  readonly #running = new Map<Promise<unknown>, () => void>()
+  #thread: Thread | undefined
+  #idleTimer: NodeJS.Timeout | undefined
+
+  constructor(platform: Platform, keychainForTask = (): Keychain => keychainOf(platform), entry = ENTRY) {
+    this.#platform = platform
+    this.#keychainForTask = keychainForTask
+    this.#entry = entry
+  }
+
+  async run<Module extends keyof Table & string, Name extends keyof TasksIn<Table, Module> & string>(
+    module: Module,
+    name: Name,
+    input: InputOf<TasksIn<Table, Module>[Name]>,
+    { signal, onProgress = () => {} }: RunOptions = {},
+  ): Promise<ResultOf<TasksIn<Table, Module>[Name]>> {
+    if (signal?.aborted) throw new ModelbayError('MODEL_CANCELLED')
+    clearTimeout(this.#idleTimer)
+    const { worker, ended } = (this.#thread ??= this.#start())
+    worker.ref()
+    const [parent, cancellation] = [new MessageChannel(), new MessageChannel()]
+    answerCalls(parent.port1, { ...this.#keychainForTask(), onProgress })
+    const cancel = (): void => cancellation.port1.postMessage('cancel')
+    signal?.addEventListener('abort', cancel)
+
+    const { version, home, env } = this.#platform
+    const ports = { parent: parent.port2, cancellation: cancellation.port2 }
+    const request: TaskRequest = { module, name, input, platform: { version, home, env: { ...env } }, ...ports }
+    const running = call<ResultOf<TasksIn<Table, Module>[Name]>>(worker, 'run', [request], Object.values(ports))
+    this.#running.set(running, cancel)
+    try {
+      return await running
+    } catch (error) {
+      if (!(error instanceof Disconnected)) throw error
+      throw new ModelbayError('INTERNAL_ERROR', { reason: 'worker_crashed' }, { cause: await ended })
+    } finally {
+      signal?.removeEventListener('abort', cancel)
+      for (const { port1 } of [parent, cancellation]) port1.close()
+      this.#running.delete(running)
+      if (this.#running.size === 0) this.#stopWhenIdle()
+    }
+  }
+
+  /** Cancels the tasks that are running, waits for them, and ends the thread. */
+  async close(): Promise<void> {
+    for (const cancel of this.#running.values()) cancel()
+    await Promise.allSettled(this.#running.keys())
+    await this.#stop()
+  }
+
+  #start(): Thread {
+    const worker = new Worker(this.#entry)
+    let failure: unknown
+    worker.on('error', (error) => void (failure = error))
+    const ended = new Promise((resolve) =>
+      worker.once('exit', () => {
+        if (this.#thread?.worker === worker) this.#thread = undefined
+        resolve(failure)
+      }),
+    )
+    return { worker, ended }
+  }
+
+  #stopWhenIdle(): void {
+    this.#thread?.worker.unref()
+    clearTimeout(this.#idleTimer)
+    this.#idleTimer = setTimeout(() => void this.#stop(), IDLE_MS).unref()
+  }
+
+  async #stop(): Promise<void> {
+    clearTimeout(this.#idleTimer)
+    const thread = this.#thread
+    this.#thread = undefined
+    await thread?.worker.terminate()
+  }
+}
