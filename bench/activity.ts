@@ -114,7 +114,7 @@ async function measure(days: number): Promise<Row[]> {
 /** The backup runs while another connection keeps taking the write lock, and the migration is all that follows it. */
 async function measureMigration(home: string): Promise<Row> {
   const path = join(home, STORE_FILE)
-  const next = { version: MIGRATIONS.length + 1, name: 'next', sql: 'ALTER TABLE call_requests ADD COLUMN next TEXT' }
+  const next = { version: MIGRATIONS.length + 1, name: 'next', up: 'ALTER TABLE call_requests ADD COLUMN next TEXT' }
   const rival = new Sqlite(path, { timeout: 0 })
   const log = openLog(home)
   let [reports, lockedMs] = [0, 0]

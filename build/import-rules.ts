@@ -15,6 +15,7 @@ const LAYERS = [
   ['api', 'gateway'],
   ['health'],
   ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
+  ['providers', 'jobs'],
   ['client'],
   ['models', 'settings'],
   ['protocols'],

@@ -39,8 +39,16 @@ async function fill(home: string): Promise<void> {
   await app.verifier.verify(DEFAULT_WORKSPACE, { name: 'pool' })
   await app.fleet.removeKey(DEFAULT_WORKSPACE, { name: 'pool' }, 2)
   await app.routes.set(DEFAULT_WORKSPACE, { name: 'route', members: ['usual', 'unverified', 'keyless'] })
+  await app.providers.create(DEFAULT_WORKSPACE, {
+    name: 'empty',
+    preset: 'ollama',
+    base_urls: { openai_chat_completions: 'http://localhost:11434/v1' },
+    no_key: true,
+  })
   await app.workspaces.create('second')
   await addVerified(modelAt(server, 'openai_chat_completions', { name: 'usual' }), 'second')
+  await app.routes.set('second', { name: 'main', members: ['usual'] })
+  await app.routes.makeDefault('second', { name: 'main' })
   await converse(app, 'second', 'usual')
   await app.tokens.create(DEFAULT_WORKSPACE, { name: 'editor', fallback: 'route' })
   const { token } = await app.tokens.create('second', { name: 'agent', fallback: 'usual' })
@@ -50,7 +58,10 @@ async function fill(home: string): Promise<void> {
 
   // Only a later version could write this row.
   new Sqlite(join(home, STORE_FILE))
-    .exec("UPDATE model_configs SET api_protocol = 'later_protocol' WHERE name = 'unknown-protocol'")
+    .exec(`
+      INSERT INTO provider_urls SELECT provider_id, 'later_protocol', base_url
+      FROM provider_urls JOIN model_configs USING (provider_id, api_protocol) WHERE name = 'unknown-protocol';
+      UPDATE model_configs SET api_protocol = 'later_protocol' WHERE name = 'unknown-protocol'`)
     .close()
 }
 

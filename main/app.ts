@@ -12,6 +12,7 @@ import { Changes } from '#main/events/changes.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
+import { Jobs } from '#main/jobs/jobs.ts'
 import { openLog } from '#main/log/logger.ts'
 import { Fleet } from '#main/models/fleet.ts'
 import { Models } from '#main/models/models.ts'
@@ -22,12 +23,14 @@ import type { Network } from '#main/net/network.ts'
 import type { Platform } from '#main/platform.ts'
 import { Playground } from '#main/playground/playground.ts'
 import { QuickReplies } from '#main/playground/quick-replies.ts'
+import { Providers } from '#main/providers/providers.ts'
 import { Vault } from '#main/secrets/vault.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
 import { openStore } from '#main/store/store.ts'
 import { Transfer } from '#main/transfer/transfer.ts'
 import { Attempts } from '#main/verification/attempts.ts'
+import { BulkTests } from '#main/verification/bulk-tests.ts'
 import { VerificationRuns } from '#main/verification/runs.ts'
 import { Verifier } from '#main/verification/verifier.ts'
 import type { Progress } from '#shared/backups.ts'
@@ -42,6 +45,7 @@ export interface App {
   settings: SettingsService
   networkSettings: NetworkSettings
   models: Models
+  providers: Providers
   fleet: Fleet
   routes: Routes
   workspaces: Workspaces
@@ -49,6 +53,8 @@ export interface App {
   client: Client
   verifier: Verifier
   runs: VerificationRuns
+  jobs: Jobs
+  bulkTests: BulkTests
   replies: QuickReplies
   playground: Playground
   callLog: CallLog
@@ -99,7 +105,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, log })
   const dispatcher = new Dispatcher({ resolver, endpoints, pools, breaker: new CircuitBreaker(), settings, callLog })
-  const client = new Client({ dispatcher, resolver, endpoints, pools, running, settings })
+  const client = new Client({ dispatcher, resolver, endpoints, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),
     resolver,
@@ -110,6 +116,10 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     callLog,
   })
   const runs = new VerificationRuns(verifier, models, changes)
+  const jobs = new Jobs(changes)
+  const providers = new Providers({ store, vault, changes, pools, env: platform.env })
+  // Asking a keychain can raise a prompt, so that waits for a host that stays up, or for a command that needs the key.
+  if (!(await vault.isInKeychain())) await providers.mergeMigrated()
   const activity = new Activity({ store, callLog, platform })
   const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
@@ -130,6 +140,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     settings,
     networkSettings,
     models,
+    providers,
     fleet: new Fleet(store, vault, changes),
     routes,
     workspaces: new Workspaces(store, changes),
@@ -137,6 +148,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     client,
     verifier,
     runs,
+    jobs,
+    bulkTests: new BulkTests({ store, changes, jobs, verifier, runs }),
     replies: new QuickReplies(client, changes),
     playground,
     callLog,
@@ -150,13 +163,16 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     watchStore() {
       if (stopWatching) return
       followStore()
+      void providers.mergeMigrated()
+      // A restore can bring a store that has just been migrated.
+      changes.subscribe(({ topic }) => void (topic === 'store' && providers.mergeMigrated()))
       health.start()
       gateway.follow()
     },
     async close() {
       stopWatching?.()
-      runs.stopAll()
-      await Promise.all([gateway.close(), health.close(), running.cancelAll()])
+      await Promise.all([gateway.close(), health.close(), jobs.close(), running.cancelAll()])
+      if (vault.isUnlocked) await providers.mergeMigrated()
       await playground.close()
       await activity.close()
       await tokens.close()

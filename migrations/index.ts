@@ -1,25 +1,33 @@
+import type { Database } from 'better-sqlite3'
 import models from './001-models.ts'
 import conversations from './002-conversations.ts'
 import fleet from './003-fleet.ts'
 import callLog from './004-call-log.ts'
 import health from './005-health.ts'
 import tokens from './006-tokens.ts'
+import providers from './007-providers.ts'
 
 export interface Migration {
   version: number
   name: string
-  /** Runs with foreign keys off, so nothing cascades. They are checked afterwards. */
-  sql: string
+  /** SQL, or code where SQL will not do. It runs with foreign keys off, so nothing cascades. They are checked afterwards. */
+  up: string | ((sqlite: Database) => void)
   /** The tables that it means to take rows from, drop or rename. A loss of rows in any other undoes it. */
   shrinks?: readonly string[]
 }
 
 /** Append only: a released migration has already run on people's stores, so it never changes. */
 export const MIGRATIONS: readonly Migration[] = [
-  { version: 1, name: 'models', sql: models },
-  { version: 2, name: 'conversations', sql: conversations },
-  { version: 3, name: 'fleet', sql: fleet },
-  { version: 4, name: 'call log', sql: callLog },
-  { version: 5, name: 'health', sql: health },
-  { version: 6, name: 'tokens', sql: tokens },
+  { version: 1, name: 'models', up: models },
+  { version: 2, name: 'conversations', up: conversations },
+  { version: 3, name: 'fleet', up: fleet },
+  { version: 4, name: 'call log', up: callLog },
+  { version: 5, name: 'health', up: health },
+  { version: 6, name: 'tokens', up: tokens },
+  { version: 7, name: 'providers', up: providers },
 ]
+
+export function applyMigration(sqlite: Database, { up }: Migration): void {
+  if (typeof up === 'string') sqlite.exec(up)
+  else up(sqlite)
+}

@@ -11,10 +11,12 @@ import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
 import { byId, fields, inWorkspace } from './inputs.ts'
+import { jobsContract, type JobView } from './jobs.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
 import { playgroundContract } from './playground.ts'
+import { providersContract } from './providers.ts'
 import type { KeyStorage, Settings } from './settings.ts'
 import { transferContract } from './transfer.ts'
 import { OPTIONAL_PROBES, type ProbeDebugRecord, type VerificationRun } from './verification.ts'
@@ -25,6 +27,7 @@ export type Topic =
   | 'models'
   | 'settings'
   | 'verification'
+  | 'jobs'
   | 'replies'
   | 'backups'
   | 'transfer'
@@ -68,6 +71,8 @@ export const contract = {
   backups: backupsContract,
   files: filesContract,
   playground: playgroundContract,
+  providers: providersContract,
+  jobs: jobsContract,
   fleet: fleetContract,
   routes: routesContract,
   workspaces: workspacesContract,
@@ -102,10 +107,10 @@ export const contract = {
       .output(type<void>()),
     /** Test and replace: the saved model keeps serving, and only a pass commits the edit. Reported as `start` is. */
     replace: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<void>()),
-    /** Queues tests: eight at once for each host, and one on loopback. */
-    startMany: oc.input(inWorkspace.extend({ ids: z.array(z.string()) })).output(type<void>()),
-    /** Stops the workspace's running tests, and drops its queued ones. */
-    stopAll: oc.input(inWorkspace).output(type<void>()),
+    /** A job that tests eight models at once for each provider, and one at a time on loopback. `enable` puts those that pass in service. */
+    startMany: oc
+      .input(inWorkspace.extend({ ids: z.array(z.string()), enable: z.boolean().optional() }))
+      .output(type<JobView>()),
     stop: oc.input(byId).output(type<void>()),
     /** What the endpoint said to the failed probes of the last run. It is held in memory only. */
     debug: oc.input(byId).output(type<ProbeDebugRecord[]>()),

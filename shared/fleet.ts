@@ -41,6 +41,7 @@ export interface RouteView {
   members: Pick<ModelView, 'id' | 'name' | 'api_protocol' | 'in_service'>[]
   /** At least one member is. */
   in_service: boolean
+  is_default: boolean
 }
 
 export interface WorkspaceView {
@@ -89,6 +90,8 @@ export const routesContract = {
   save: oc
     .input(inWorkspace.extend({ id: z.string().optional(), route: fields<{ name: string; members: string[] }>() }))
     .output(type<RouteView>()),
+  /** It must be in service. It takes over from the default model, if there is one. */
+  makeDefault: oc.input(byId).output(type<RouteView>()),
   remove: oc.input(byId).output(type<RouteView>()),
 }
 

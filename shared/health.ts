@@ -44,7 +44,7 @@ export type Alert = { id: number; at: string } & (
 export interface AuditEntry {
   id: number
   at: string
-  subject: 'model' | 'route' | 'token' | 'setting' | 'rollout'
+  subject: 'provider' | 'model' | 'route' | 'token' | 'setting' | 'rollout'
   name: string
   action:
     | 'created'

@@ -18,6 +18,9 @@ export interface ModelView {
   tenant_id: string
   name: string
   kind: ModelKind
+  provider_id: string
+  /** The provider's name. The Base URL, keys and headers are the provider's. */
+  provider: string
   api_protocol: string
   /** False for a row whose protocol this build does not know. */
   supported: boolean
@@ -59,14 +62,14 @@ export interface ModelView {
 }
 
 /** Whether a default is missing and up to the user. While every chat model is untested, the first to pass becomes it. */
-export function lacksDefault(models: readonly ModelView[]): boolean {
+export function lacksDefault(models: readonly ModelView[], routes: readonly { is_default: boolean }[] = []): boolean {
   const hasTrusted = models.some(({ kind, trust_status }) => kind === 'chat' && trust_status !== 'unverified')
-  return hasTrusted && !models.some(({ is_default }) => is_default)
+  return hasTrusted && ![...models, ...routes].some(({ is_default }) => is_default)
 }
 
 /** By name, what is affected when some models or routes are deleted or leave service. */
 export interface Dependents {
-  /** The default, if it is among them. */
+  /** The default model or route, if it is among them or is a failing route. */
   default_model: string[]
   /** Routes that are left with no member in service. */
   failing_routes: string[]
@@ -79,26 +82,32 @@ export interface Dependents {
 /** In the order in which they are shown. Each has a sentence in `locales/<language>/models.json`. */
 export const DEPENDENT_KINDS = ['default_model', 'failing_routes', 'tokens', 'working_routes'] as const
 
-/** An edit. What it leaves out stays as it is. */
-export interface ModelPatch {
-  name?: string
-  api_protocol?: string
-  base_url?: string
-  model?: string
+/** An edit of keys and custom headers. What it leaves out stays as it is. */
+export interface CredentialInput {
   /** Replaces the keys. Blank entries are ignored, and none at all means unchanged. */
   keys?: string[]
   /** Adds to the stored keys. */
   add_keys?: string[]
   /** Replaces one of the stored keys, counting from 1. */
   replace_key?: { position: number; key: string }
-  /** Tuning: it ends no trust. */
-  key_order?: KeyOrder
   /** Copies the key from this environment variable, once, in place of `keys`. */
   key_variable?: string
   /** The explicit choice of no key, for local servers. */
   no_key?: boolean
   /** Merged into the custom headers by name; null removes one. */
   headers?: Record<string, string | null>
+}
+
+/** An edit of one model. One that changes its URL or credentials moves it away from its provider's other models. */
+export interface ModelPatch extends CredentialInput {
+  name?: string
+  /** The name of a provider to join, in place of a Base URL and credentials. */
+  provider?: string
+  api_protocol?: string
+  base_url?: string
+  model?: string
+  /** Tuning: it ends no trust. */
+  key_order?: KeyOrder
   temperature?: number | null
   max_output_tokens?: number | null
   /** Merged by key into the options of the protocol that the model has after this edit; null unsets one. */

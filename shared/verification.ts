@@ -79,11 +79,10 @@ export interface VerificationRun {
   /** Every probe of this test, in order. While `running`, the first without a capability is under way. */
   probes: ProbeId[]
   capabilities: Capability[]
-  /** True while it waits in a queue too, and then `probes` is empty. */
   running: boolean
   /** It tests a draft, so its results say nothing about the saved model unless it passes. */
   replacing: boolean
-  /** It was queued as part of a bulk test. */
+  /** It is part of a job. */
   in_bulk: boolean
   result: VerificationResult | null
   /** Set where the test ended without a result, as when an edit overtook it. */

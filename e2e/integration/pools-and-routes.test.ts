@@ -23,6 +23,8 @@ const ask = (name, messages = [userMessage('Hi')]) =>
 const refuseKey = (key, reply) => server.respond((request) => (keyOf(request) === key ? reply : undefined))
 const skipAhead = (ms) => vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms })
 
+const keyStates = async ({ provider_id }) => (await core.app.providers.get('default', { id: provider_id })).key_states
+
 async function inService(...args) {
   const model = await core.addInService(keyed(...args))
   server.clear()
@@ -56,9 +58,9 @@ describe('a pool', () => {
     refuseKey(KEYS[1], reply)
     for (let call = 0; call < 6; call++) await ask('pool')
     expect(server.requests.filter((request) => keyOf(request) === KEYS[1])).toHaveLength(1)
-    expect(core.app.client.keyStates(model).map((key) => key.state)).toEqual(['ready', state, 'ready'])
+    expect((await keyStates(model)).map((key) => key.state)).toEqual(['ready', state, 'ready'])
     skipAhead(wait)
-    expect(core.app.client.keyStates(model)[1].state).toBe('ready')
+    expect((await keyStates(model))[1].state).toBe('ready')
   })
 
   test('a cooldown ends on time when the clock is set back', async () => {
@@ -66,7 +68,7 @@ describe('a pool', () => {
     refuseKey(KEYS[1], { error: { status: 429 }, headers: { 'retry-after-ms': '200' } })
     for (let call = 0; call < 3; call++) await ask('pool')
     skipAhead(-3_600_000)
-    await expect.poll(() => core.app.client.keyStates(model)[1].state).toBe('ready')
+    await expect.poll(async () => (await keyStates(model))[1].state).toBe('ready')
   })
 
   test('spends no more than three requests on a call, and always tries some key', async () => {
@@ -213,17 +215,4 @@ describe('Test and replace', () => {
       { in_service: true, key_hints: ['hree'] },
     ])
   })
-})
-
-test('queued tests go one at a time on loopback, and stopping drops those that wait', async () => {
-  const ids = []
-  for (const name of ['a', 'b', 'c']) ids.push((await core.app.models.create('default', keyed(name, [KEYS[0]]))).id)
-  server.script({ end: 'hang' })
-  await core.app.runs.startMany('default', ids)
-  const { closed } = await server.received(0)
-  core.app.runs.stopAll('default')
-  await closed
-  await expect.poll(() => core.app.runs.list('default')).toMatchObject([{ running: false }])
-  const statuses = (await core.app.models.list('default')).map((model) => model.verification_attempt_status)
-  expect([statuses, server.requests.length]).toEqual([['failed', 'idle', 'idle'], 1])
 })

@@ -4,7 +4,7 @@ import { fleetContract, routesContract, workspacesContract } from '#shared/fleet
 
 type NoContext = Record<never, never>
 
-export function fleetRouter({ fleet, models, client }: App): Router<typeof fleetContract, NoContext> {
+export function fleetRouter({ fleet, models, providers }: App): Router<typeof fleetContract, NoContext> {
   const on = implement(fleetContract)
   return {
     addMany: on.addMany.handler(({ input: { workspace, id, model_ids } }) =>
@@ -18,9 +18,10 @@ export function fleetRouter({ fleet, models, client }: App): Router<typeof fleet
     removeKey: on.removeKey.handler(({ input: { workspace, id, position } }) =>
       fleet.removeKey(workspace, { id }, position),
     ),
-    sharedKeys: on.sharedKeys.handler(({ input: { workspace, id } }) => fleet.sharedKeys(workspace, { id })),
-    keyStates: on.keyStates.handler(async ({ input: { workspace, id } }) =>
-      client.keyStates(await models.get(workspace, { id })),
+    sharedKeys: on.sharedKeys.handler(() => []),
+    keyStates: on.keyStates.handler(
+      async ({ input: { workspace, id } }) =>
+        (await providers.get(workspace, { id: (await models.get(workspace, { id })).provider_id })).key_states,
     ),
   }
 }
@@ -30,6 +31,7 @@ export function routesRouter({ routes }: App): Router<typeof routesContract, NoC
   return {
     list: on.list.handler(({ input }) => routes.list(input.workspace)),
     save: on.save.handler(({ input }) => routes.save(input.workspace, input.route, input.id)),
+    makeDefault: on.makeDefault.handler(({ input: { workspace, id } }) => routes.makeDefault(workspace, { id })),
     remove: on.remove.handler(({ input: { workspace, id } }) => routes.remove(workspace, { id })),
   }
 }

@@ -15,6 +15,7 @@ import { gatewayRouter } from './gateway.ts'
 import { healthRouter } from './health.ts'
 import { networkRouter } from './network.ts'
 import { playgroundRouter } from './playground.ts'
+import { jobsRouter, providersRouter } from './providers.ts'
 import { transferRouter } from './transfer.ts'
 
 export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
@@ -46,6 +47,8 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     backups: backupsRouter(app),
     files: filesRouter(app),
     playground: playgroundRouter(app),
+    providers: providersRouter(app),
+    jobs: jobsRouter(app),
     fleet: fleetRouter(app),
     routes: routesRouter(app),
     workspaces: workspacesRouter(app),
@@ -81,8 +84,11 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     verification: {
       start: on.verification.start.handler(({ input }) => runs.start(input.workspace, input.id, input)),
       replace: on.verification.replace.handler(({ input }) => runs.replace(input.workspace, input.id, input.patch)),
-      startMany: on.verification.startMany.handler(({ input }) => runs.startMany(input.workspace, input.ids)),
-      stopAll: on.verification.stopAll.handler(({ input }) => runs.stopAll(input.workspace)),
+      startMany: on.verification.startMany.handler(async ({ input: { workspace, ids, enable } }) => {
+        const wanted = new Set(ids)
+        const chosen = (await models.list(workspace)).filter(({ id }) => wanted.has(id))
+        return app.bulkTests.testMany(workspace, chosen, { enable }).view
+      }),
       stop: on.verification.stop.handler(({ input }) => runs.stop(input.workspace, input.id)),
       debug: on.verification.debug.handler(({ input }) => runs.debug(input.workspace, input.id)),
       runs: on.verification.runs.handler(({ input }) => runs.list(input.workspace)),

@@ -2,21 +2,21 @@ import { Cooldown } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { MAX_COOLDOWN_MS } from '#shared/limits.ts'
 
-const FAILURES_BEFORE_REST = 3
-const REST_MS = 30_000
+const FAILURES_TO_OPEN = 3
+const OPEN_MS = 30_000
 
-type Member = Pick<ModelSnapshot, 'id' | 'security_revision'>
+type Member = Pick<ModelSnapshot, 'id' | 'security_revision' | 'key_revision'>
 
-const keyOf = ({ id, security_revision }: Member): string => `${id} ${security_revision}`
+const keyOf = ({ id, security_revision, key_revision }: Member): string => `${id} ${security_revision} ${key_revision}`
 
 /** Which members of routes keep failing, so that calls need not wait for them each time. */
 export class CircuitBreaker {
-  readonly #failing = new Map<string, { failures: number; rest: Cooldown }>()
+  readonly #failing = new Map<string, { failures: number; cooldown: Cooldown }>()
 
-  /** The members that are not resting, or all of them where all are. */
+  /** The members that are not being skipped, or all of them where all are. */
   awake<Given extends Member>(members: readonly Given[]): readonly Given[] {
     if (members.length === 1) return members
-    const awake = members.filter((member) => !this.#failing.get(keyOf(member))?.rest.remainingMs)
+    const awake = members.filter((member) => !this.#failing.get(keyOf(member))?.cooldown.remainingMs)
     return awake.length > 0 ? awake : members
   }
 
@@ -24,8 +24,8 @@ export class CircuitBreaker {
   failed(member: Member, told_ms: number): void {
     const before = this.#failing.get(keyOf(member))
     const failures = (before?.failures ?? 0) + 1
-    const wait = Math.max(told_ms, before?.rest.remainingMs ?? 0, failures < FAILURES_BEFORE_REST ? 0 : REST_MS)
-    this.#failing.set(keyOf(member), { failures, rest: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) })
+    const wait = Math.max(told_ms, before?.cooldown.remainingMs ?? 0, failures < FAILURES_TO_OPEN ? 0 : OPEN_MS)
+    this.#failing.set(keyOf(member), { failures, cooldown: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) })
   }
 
   answered(member: Member): void {

@@ -6,7 +6,6 @@ import type { Embedded } from '#main/protocols/embeddings.ts'
 import { listModels } from '#main/protocols/driver/list-models.ts'
 import { latestIssuer } from '#main/protocols/sending/issuer.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import type { KeyState } from '#shared/fleet.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
@@ -17,7 +16,6 @@ import type { Dispatcher, Target } from './dispatcher.ts'
 import { embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
-import type { KeyPools, Pooled } from './key-pools.ts'
 import { narrate } from './narrate.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { Running } from './running.ts'
@@ -37,7 +35,7 @@ export interface StreamOptions extends CallOptions {
 export interface ClientParts {
   dispatcher: Dispatcher
   endpoints: Endpoints
-  pools: KeyPools
+
   resolver: Resolver
   running: Running
   settings: SettingsService
@@ -103,10 +101,6 @@ export class Client {
       const limits = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
       return (await listModels(endpoint, { limits, signal })).map((id) => ({ id }))
     })
-  }
-
-  keyStates(model: Pooled): KeyState[] {
-    return this.#parts.pools.states(model)
   }
 
   #ask<Result>(

@@ -82,8 +82,9 @@ export class Gateway {
     const ref = named === undefined || named === 'default' ? undefined : { name: named }
     const [first] = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
     if (!first) throw new ModelbayError('MODEL_CONFIG_DISABLED')
-    const model = ref?.name.normalize() ?? first.name
-    const route = (await this.#parts.routes.list(workspace)).find((candidate) => candidate.name === model)
+    const routes = await this.#parts.routes.list(workspace)
+    const route = routes.find((candidate) => (ref ? candidate.name === ref.name.normalize() : candidate.is_default))
+    const model = (route ?? first).name
     const grant: Grant = { name, workspace, fallback: { id: (route ?? first).id } }
     const token = newSecret()
     const hash = hashOf(token)

@@ -48,7 +48,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     async namesInService(workspace) {
       const own = await models.list(workspace)
       const serving = [...own, ...(await routes.list(workspace))].filter(({ in_service }) => in_service)
-      return [...(own.some(({ is_default }) => is_default) ? ['default'] : []), ...serving.map(({ name }) => name)]
+      return [...(serving.some(({ is_default }) => is_default) ? ['default'] : []), ...serving.map(({ name }) => name)]
     },
   })
   const underWay = new Set<Promise<unknown>>()

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Credentials, Vault } from '#main/secrets/vault.ts'
 import type { StoredCredentials } from '#main/store/schema.ts'
+import { credentialsOf } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { asPool, type CredentialPatch, editsPool } from './credential-input.ts'
 import { invalid } from './invalid.ts'
@@ -61,22 +62,67 @@ export async function sealCredentials(
   return seal(vault, credentials, patch.keys ? 'none' : stored.key_status)
 }
 
-/** What to store once the key at `position` has left the pool. */
+/** What to store once the key at `position` has left the pool, and where each remaining key was. */
 export async function sealWithoutKey(
   vault: Vault,
   stored: StoredCredentials,
   position: number,
-): Promise<StoredCredentials> {
+): Promise<{ credentials: StoredCredentials; key_origins: number[] }> {
   requirePosition('position', stored, position)
   if (stored.key_hints.length === 1) throw invalid('position', 'last_key')
   const { keys, headers } = await vault.open(stored.sealed_credentials)
-  return seal(vault, { keys: keys.toSpliced(position - 1, 1), headers }, stored.key_status)
+  return {
+    credentials: await seal(vault, { keys: keys.toSpliced(position - 1, 1), headers }, stored.key_status),
+    key_origins: [...keys.keys()].toSpliced(position - 1, 1),
+  }
 }
 
 function editedPool(stored: string[], { added, replaced }: CredentialPatch): string[] {
   const keys = replaced ? stored.toSpliced(replaced.position - 1, 1, replaced.key) : stored
-  if (new Set(keys).size < keys.length) throw invalid('replace_key', 'key_already_in_pool')
+  if (replaced && new Set(keys).size < keys.length) throw alreadyInPool('replace_key', stored, replaced.key)
   return asPool('add_keys', [...keys, ...added])
+}
+
+/** Refuses to add a key that is there already, which would otherwise pass for a change. */
+export async function requireNewKeys(vault: Vault, stored: StoredCredentials, patch: CredentialPatch): Promise<void> {
+  if (!editsPool(patch) || carriedOver(stored, patch) !== 'keys') return
+  const { keys } = await vault.open(stored.sealed_credentials)
+  const known = [...patch.added, patch.replaced?.key ?? ''].find((key) => keys.includes(key))
+  if (known) throw alreadyInPool(patch.replaced ? 'replace_key' : 'add_keys', keys, known)
+}
+
+function alreadyInPool(field: string, pool: string[], key: string): ModelbayError {
+  return invalid(field, 'key_already_in_pool', { position: pool.indexOf(key) + 1 })
+}
+
+/** Where nothing but the keys differs: for each key of `after`, its position in `before` from 0, or -1 if it is new. */
+export async function keyOrigins(
+  vault: Vault,
+  before: StoredCredentials,
+  after: StoredCredentials,
+): Promise<number[] | undefined> {
+  if (before.key_status !== 'set' || after.key_status !== 'set') return undefined
+  const old = await vault.open(before.sealed_credentials).catch(() => undefined)
+  const { keys, headers } = await vault.open(after.sealed_credentials)
+  return old && isDeepStrictEqual(old.headers, headers) ? keys.map((key) => old.keys.indexOf(key)) : undefined
+}
+
+/**
+ * The same credentials as one of `providers` stores them, if one does. Encrypted text differs each time, and the store
+ * knows an account by that text.
+ */
+export async function asAlreadyStored(
+  vault: Vault,
+  credentials: StoredCredentials,
+  providers: readonly StoredCredentials[],
+): Promise<StoredCredentials> {
+  const outline = (stored: StoredCredentials): unknown => [stored.key_status, stored.key_hints, stored.header_names]
+  for (const provider of providers.filter((other) => isDeepStrictEqual(outline(other), outline(credentials)))) {
+    // Damaged credentials are reported where they are used.
+    const theirs = await vault.open(provider.sealed_credentials).catch(() => undefined)
+    if (isDeepStrictEqual(theirs, await vault.open(credentials.sealed_credentials))) return credentialsOf(provider)
+  }
+  return credentials
 }
 
 function requirePosition(field: string, { key_hints: { length } }: StoredCredentials, position: number): void {
@@ -98,8 +144,9 @@ async function seal(
   }
 }
 
-/** Stored credentials never follow a model to another scheme, host or port. */
+/** Stored credentials are never sent to another scheme, host or port. */
 export function requireCredentialsAgain(stored: StoredCredentials, patch: CredentialPatch): void {
   const field = carriedOver(stored, patch)
-  if (field) throw new ModelbayError('MODEL_KEY_REQUIRED', { field, reason: `new_origin_needs_${field}` })
+  const params = { keys: stored.key_hints.length, headers: stored.header_names.length }
+  if (field) throw new ModelbayError('MODEL_KEY_REQUIRED', { field, reason: `new_origin_needs_${field}`, params })
 }

@@ -21,7 +21,7 @@ export async function dependentsOf(db: Db, workspace: string, ids: ReadonlySet<s
   const leaving = [...models, ...routes].filter(({ id }) => ids.has(id))
   const unanswered = new Set(namesOf([...leaving, ...failing]))
   return {
-    default_model: namesOf(models.filter(({ id, is_default }) => is_default && ids.has(id))),
+    default_model: namesOf([...leaving, ...failing].filter(({ is_default }) => is_default)),
     failing_routes: namesOf(failing),
     working_routes: namesOf(working),
     tokens: namesOf(tokens.filter(({ fallback }) => fallback !== null && unanswered.has(fallback))),

@@ -18,7 +18,9 @@ async function open() {
   const core = await scratchStore()
   const { store, vault, changes, home } = core
   await core.add({ keys: POOL })
-  const sealed = rawStore(home).prepare<[string], string>('SELECT sealed_credentials FROM model_configs WHERE name = ?')
+  const sealed = rawStore(home).prepare<[string], string>(
+    'SELECT sealed_credentials FROM model_configs AS model JOIN providers ON providers.id = provider_id WHERE model.name = ?',
+  )
   return {
     ...core,
     fleet: new Fleet(store, vault, changes),
@@ -102,16 +104,6 @@ describe('a pool', () => {
     await pass('a', true)
     rawStore(home).exec("UPDATE model_configs SET model = 'altered'")
     expect(await fleet.removeKey(W, A, 1)).toMatchObject({ in_service: false })
-  })
-
-  test('says who shares each key', async () => {
-    const { fleet, add } = await open()
-    await add({ name: 'b', keys: ['other', 'key-3'] })
-    expect(await fleet.sharedKeys(W, A)).toMatchObject([
-      { models: [] },
-      { models: [] },
-      { position: 3, models: [{ name: 'b', position: 2 }] },
-    ])
   })
 })
 

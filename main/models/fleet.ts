@@ -1,30 +1,23 @@
 import { randomUUID } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
 import type { Vault } from '#main/secrets/vault.ts'
-import {
-  deleteModel,
-  findModel,
-  insertModel,
-  listModels,
-  requireModel,
-  updateModel,
-} from '#main/store/tables/model-configs.ts'
-import { forgetKeyResults, listPastTests } from '#main/store/tables/probe-results.ts'
+import { deleteModel, findModel, insertModel, requireModel, updateModel } from '#main/store/tables/model-configs.ts'
+import { carryResults, listPastTests } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
+import { originOf, providersAt } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { BulkOutcome, PastTest, SharedKey } from '#shared/fleet.ts'
+import type { BulkOutcome, PastTest } from '#shared/fleet.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'
-import { sealWithoutKey } from './credentials.ts'
+import { asAlreadyStored, sealWithoutKey } from './credentials.ts'
 import { type ModelInput, readFields, readModelId } from './fields.ts'
 import { invalid } from './invalid.ts'
 import { findFreeName, requireFreeName } from './names.ts'
-import { sharedKeysOf } from './shared-keys.ts'
-import { created, disabled, enabled, keyRemoved, requireRevision } from './transitions.ts'
+import { created, disabled, enabled, requireRevision, withTestedKeys } from './transitions.ts'
 import { loadView, viewOf } from './view.ts'
 
-const MAX_COPIES = 2000
+export const MAX_COPIES = 2000
 const MAX_PAST_TESTS = 50
 
 export type BulkAction = 'enable' | 'disable' | 'remove'
@@ -93,20 +86,16 @@ export class Fleet {
 
   async removeKey(workspace: string, ref: ModelRef, position: number): Promise<ModelView> {
     const saved = await this.#store.read((db) => requireModel(db, workspace, ref))
-    const credentials = await sealWithoutKey(this.#vault, saved, position)
+    const remaining = await sealWithoutKey(this.#vault, saved, position)
+    const nearby = await this.#store.read((db) => providersAt(db, workspace, originOf(saved.base_url)))
+    const credentials = await asAlreadyStored(this.#vault, remaining.credentials, nearby)
     return this.#write(async (db) => {
       const before = await requireModel(db, workspace, { id: saved.id })
       requireRevision(before, saved.config_revision)
-      const after = keyRemoved(before, credentials, new Date().toISOString())
-      await updateModel(db, before, after)
-      await forgetKeyResults(db, after, position)
+      const after = await updateModel(db, before, withTestedKeys(before, credentials, new Date().toISOString()))
+      await carryResults(db, before, after, remaining.key_origins)
       return loadView(db, after)
     })
-  }
-
-  async sharedKeys(workspace: string, ref: ModelRef): Promise<SharedKey[]> {
-    const model = await this.#store.read((db) => requireModel(db, workspace, ref))
-    return sharedKeysOf(this.#vault, model, await this.#store.read((db) => listModels(db, workspace)))
   }
 
   async #write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
@@ -122,11 +111,10 @@ async function insertCopy(
   source: ModelConfig,
   changes: Pick<ModelInput, 'name' | 'model'>,
 ): Promise<ModelView> {
-  const identity = { id: randomUUID(), tenant_id: source.tenant_id }
+  const identity = { id: randomUUID(), tenant_id: source.tenant_id, provider_id: source.provider_id }
   const copy = created(identity, readFields(changes, source), source, new Date().toISOString())
   await requireFreeName(db, copy)
-  await insertModel(db, copy)
-  return viewOf(copy)
+  return viewOf(await insertModel(db, copy))
 }
 
 async function apply(db: Db, model: ModelConfig, action: BulkAction): Promise<void> {

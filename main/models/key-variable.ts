@@ -1,5 +1,5 @@
 import { ModelbayError } from '#shared/errors.ts'
-import type { ModelPatch } from '#shared/models.ts'
+import type { CredentialInput } from '#shared/models.ts'
 import { invalid } from './invalid.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -11,7 +11,7 @@ export function readVariable(env: Environment, name: string): string | undefined
 }
 
 /** The input with the key that its `key_variable` names. This is the only moment at which the variable is read. */
-export function withKeyFromVariable<Input extends ModelPatch>(input: Input, env: Environment): Input {
+export function withKeyFromVariable<Input extends CredentialInput>(input: Input, env: Environment): Input {
   const name: unknown = input.key_variable
   if (name === undefined) return input
   if (typeof name !== 'string') throw invalid('key_variable', 'field_wrong_type')

@@ -109,7 +109,7 @@ test('options are merged by key, and wait for their protocol to return', async (
 
 test('damaged credentials can be entered again, but not under a wrong master key', async () => {
   const { home, edit, credentials } = await inService()
-  rawStore(home).exec("UPDATE model_configs SET sealed_credentials = 'AAAA'")
+  rawStore(home).exec("UPDATE providers SET sealed_credentials = 'AAAA'")
   const other = await scratchStore({ home, env: { MODELBAY_MASTER_KEY: Buffer.alloc(32, 9).toString('base64') } })
   expect(await refusalOf(() => other.models.edit('default', A, { keys: [KEY] }))).toMatchObject({
     reason: 'master_key_wrong',
@@ -121,7 +121,7 @@ test('damaged credentials can be entered again, but not under a wrong master key
 test('a model that waits for a key is tested only once it has one, or needs none', async () => {
   const { home, add, models, pass } = await scratchStore()
   await add({ keys: [], no_key: true })
-  rawStore(home).exec("UPDATE model_configs SET key_status = 'missing'")
+  rawStore(home).exec("UPDATE providers SET key_status = 'missing'")
   expect(await refusalOf(() => pass('a'))).toMatchObject({ code: 'MODEL_KEY_REQUIRED' })
   await models.edit('default', A, { no_key: true })
   expect(await pass('a')).toEqual({ trust_status: 'verified', made_default: false })
@@ -152,7 +152,9 @@ test.each([
   ["api_protocol = 'future'", 'MODEL_PROTOCOL_UNSUPPORTED', false],
 ])('a row with %s is listed and never called', async (change, code, supported) => {
   const { home, models, resolver } = await inService()
-  rawStore(home).exec(`UPDATE model_configs SET ${change}`)
+  rawStore(home).exec(
+    `BEGIN; UPDATE provider_urls SET ${change}; UPDATE model_configs SET api_protocol = (SELECT api_protocol FROM provider_urls); COMMIT`,
+  )
   expect(await models.list('default')).toMatchObject([{ in_service: false, supported }])
   expect(await refusalOf(() => resolver.candidates('default', A))).toMatchObject({ code })
 })

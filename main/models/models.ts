@@ -12,15 +12,17 @@ import {
 import { latestProbeResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
+import { originOf, providersAt, requireProvider } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { dependentsOf } from './dependents.ts'
-import { type Draft, readDraft } from './draft.ts'
+import { type Draft, draftOnProvider, type Edit, modelFrom, readDraft, withDraft } from './draft.ts'
 import { invalid } from './invalid.ts'
 import { type Environment, withKeyFromVariable } from './key-variable.ts'
 import { requireFreeName } from './names.ts'
 import { previewOf } from './preview.ts'
-import { created, disabled, edited, enabled, madeDefault, requireRevision } from './transitions.ts'
+import { readText } from './text-field.ts'
+import { disabled, enabled, madeDefault, requireRevision } from './transitions.ts'
 import { loadView, viewOf } from './view.ts'
 
 type Transition = (model: ModelConfig, now: string) => ModelConfig
@@ -60,39 +62,39 @@ export class Models {
 
   async create(workspace: string, input: NewModel): Promise<ModelView> {
     await this.#store.read((db) => requireWorkspace(db, workspace))
-    return this.#insert(workspace, await this.#read(input))
+    return this.#insert(workspace, await this.#read(workspace, input))
   }
 
   /** Adds an untested model that is the original after the edit. As in any edit, keys stay with their origin. */
   async createCopy(workspace: string, original: ModelRef, input: ModelPatch): Promise<ModelView> {
-    return this.#insert(workspace, await this.#read(input, await this.#load(workspace, original)))
+    return this.#insert(workspace, await this.#read(workspace, input, await this.#load(workspace, original)))
   }
 
-  #insert(workspace: string, { fields, credentials }: Draft): Promise<ModelView> {
+  #insert(workspace: string, draft: Draft): Promise<ModelView> {
     return this.#write(async (db) => {
-      const model = created({ id: randomUUID(), tenant_id: workspace }, fields, credentials, new Date().toISOString())
+      const model = modelFrom(draft, randomUUID(), workspace, new Date().toISOString())
       await requireWorkspace(db, workspace)
       await requireFreeName(db, model)
-      await insertModel(db, model)
-      return viewOf(model)
+
+      return viewOf(await insertModel(db, model))
     })
   }
 
   /** An edit for Test and replace: checked and sealed, but not stored. */
-  async draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Draft & { saved: ModelConfig }> {
+  async draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Edit> {
     const draft = await this.#draft(workspace, ref, input)
     // The commit checks again, in case the pause begins during the test.
     await this.#store.read((db) => refusePausedMove(db, draft.saved, { ...draft.saved, ...draft.fields }))
     return draft
   }
 
-  async #draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Draft & { saved: ModelConfig }> {
+  async #draft(workspace: string, ref: ModelRef, input: ModelPatch): Promise<Edit> {
     const saved = await this.#load(workspace, ref)
     const { expected_revision = saved.config_revision } = input
     if (!Number.isInteger(expected_revision)) throw invalid('expected_revision', 'field_wrong_type')
     requireRevision(saved, expected_revision)
 
-    const draft = await this.#read(input, saved)
+    const draft = await this.#read(workspace, input, saved)
     const { name } = draft.fields
     // The commit checks again. Refusing now spares a test whose edit could never be saved.
     if (name !== saved.name) await this.#store.read((db) => requireFreeName(db, { tenant_id: workspace, name }))
@@ -100,10 +102,11 @@ export class Models {
   }
 
   async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {
-    const { saved, fields, credentials } = await this.#draft(workspace, ref, input)
+    const draft = await this.#draft(workspace, ref, input)
+    const { saved } = draft
     return this.#apply(workspace, { id: saved.id }, (model, now) => {
       requireRevision(model, saved.config_revision)
-      return edited(model, fields, credentials === saved ? undefined : credentials, now)
+      return withDraft(model, draft, now)
     })
   }
 
@@ -111,6 +114,7 @@ export class Models {
   async draftForListing(workspace: string, ref: ModelRef | undefined, input: ModelPatch): Promise<Draft> {
     const saved = ref && (await this.#load(workspace, ref))
     return this.#read(
+      workspace,
       { ...input, name: 'listing', model: 'listing', temperature: null, max_output_tokens: null },
       saved,
     )
@@ -143,8 +147,15 @@ export class Models {
     })
   }
 
-  #read(input: ModelPatch, saved?: ModelConfig): Promise<Draft> {
-    return readDraft(this.#vault, withKeyFromVariable(input, this.#env), saved)
+  async #read(workspace: string, input: ModelPatch, saved?: ModelConfig): Promise<Draft> {
+    const given = withKeyFromVariable(input, this.#env)
+    if (input.provider === undefined) {
+      return readDraft(this.#vault, given, saved, (url) =>
+        this.#store.read((db) => providersAt(db, workspace, originOf(url))),
+      )
+    }
+    const name = readText('provider', input.provider, Infinity)
+    return draftOnProvider(await this.#store.read((db) => requireProvider(db, workspace, { name })), given, saved)
   }
 
   #load(workspace: string, ref: ModelRef): Promise<ModelConfig> {
@@ -156,8 +167,7 @@ export class Models {
       const before = await requireModel(db, workspace, ref)
       const after = transition(before, new Date().toISOString())
       if (after.name !== before.name) await requireFreeName(db, after)
-      if (after !== before) await updateModel(db, before, after)
-      return loadView(db, after)
+      return loadView(db, after === before ? before : await updateModel(db, before, after))
     })
   }
 

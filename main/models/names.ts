@@ -4,7 +4,7 @@ import type { Db } from '#main/store/schema.ts'
 import { invalid } from './invalid.ts'
 import { readText } from './text-field.ts'
 
-const MAX_NAME_LENGTH = 100
+export const MAX_NAME_LENGTH = 100
 
 interface Named {
   tenant_id: string

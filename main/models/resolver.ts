@@ -8,9 +8,8 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
-import type { Draft } from './draft.ts'
+import { type Draft, modelFrom, withDraft } from './draft.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
-import { created, edited } from './transitions.ts'
 import { obstacleToCalls } from './trust.ts'
 
 /** Not exported, so no other file can write a value of the snapshot's type. */
@@ -77,7 +76,7 @@ export class Resolver {
     return this.#store.read(async (db) => {
       const model = await findModel(db, workspace, ref)
       if (model) return [this.#admit(model)]
-      const route = ref && (await findRoute(db, workspace, ref))
+      const route = await findRoute(db, workspace, ref)
       if (!route) throw await missingModel(db, workspace, ref)
       const serving = (await listMembers(db, route)).filter(
         (member) => !obstacleToCalls(member, this.#recall(member)?.fingerprint),
@@ -94,11 +93,9 @@ export class Resolver {
   }
 
   /** A configuration that is not stored, for listing its endpoint's models. */
-  forDraft({ saved, fields, credentials }: Draft): ModelSnapshot {
+  forDraft(draft: Draft): ModelSnapshot {
     const now = new Date().toISOString()
-    const identity = { id: saved?.id ?? '', tenant_id: saved?.tenant_id ?? '' }
-    const changed = credentials === saved ? undefined : credentials
-    return snapshotOf(saved ? edited(saved, fields, changed, now) : created(identity, fields, credentials, now))
+    return snapshotOf(draft.saved ? withDraft(draft.saved, draft, now) : modelFrom(draft, '', '', now))
   }
 
   #admit(model: ModelConfig): ModelSnapshot {
@@ -119,7 +116,7 @@ export class Resolver {
 }
 
 function versionOf(model: ModelConfig): string {
-  return `${model.config_revision} ${model.updated_at}`
+  return `${model.config_revision} ${model.updated_at} ${model.provider_id}`
 }
 
 function snapshotOf(model: ModelConfig): ModelSnapshot {

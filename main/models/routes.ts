@@ -1,6 +1,14 @@
 import type { Changes } from '#main/events/changes.ts'
 import { findModel, listMembers } from '#main/store/tables/model-configs.ts'
-import { deleteRoute, findRoute, insertRoute, listRoutes, type Route, updateRoute } from '#main/store/tables/routes.ts'
+import {
+  deleteRoute,
+  findRoute,
+  insertRoute,
+  listRoutes,
+  makeRouteDefault,
+  type Route,
+  updateRoute,
+} from '#main/store/tables/routes.ts'
 import type { Db } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
@@ -50,6 +58,16 @@ export class Routes {
     )
   }
 
+  makeDefault(workspace: string, ref: ModelRef): Promise<RouteView> {
+    return this.#write(workspace, async (db) => {
+      const route = await requireRoute(db, workspace, ref)
+      const view = await loadView(db, route)
+      if (route.is_default) return view
+      if (!view.in_service) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
+      return loadView(db, await makeRouteDefault(db, route))
+    })
+  }
+
   /** Gives the route as it last was. Its models stay. */
   remove(workspace: string, ref: ModelRef): Promise<RouteView> {
     return this.#write(workspace, async (db) => {
@@ -71,7 +89,7 @@ async function put(db: Db, tenant_id: string, input: RouteInput, saved: Route | 
   const name = readName(input.name)
   if (name !== saved?.name) await requireFreeName(db, { tenant_id, name })
   const route = { tenant_id, name, member_ids: await readMembers(db, tenant_id, input.members) }
-  return loadView(db, await (saved ? updateRoute(db, { ...route, id: saved.id }) : insertRoute(db, route)))
+  return loadView(db, await (saved ? updateRoute(db, { ...saved, ...route }) : insertRoute(db, route)))
 }
 
 async function readMembers(db: Db, workspace: string, names: unknown): Promise<string[]> {
@@ -104,5 +122,6 @@ async function loadView(db: Db, route: Route): Promise<RouteView> {
     api_protocol: model.api_protocol,
     in_service: obstacleToCalls(model) === undefined,
   }))
-  return { id: route.id, name: route.name, members, in_service: members.some(({ in_service }) => in_service) }
+  const { id, name, is_default } = route
+  return { id, name, members, in_service: members.some(({ in_service }) => in_service), is_default }
 }

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelConfig, StoredCredentials } from '#main/store/schema.ts'
+import { credentialsOf } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelFields } from './fields.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
@@ -26,15 +27,25 @@ const UNTESTED = {
 } as const
 
 export function created(
-  identity: Pick<ModelConfig, 'id' | 'tenant_id'>,
+  identity: Pick<ModelConfig, 'id' | 'tenant_id'> & { provider_id?: string },
   fields: ModelFields,
-  { sealed_credentials, key_status, key_hints, header_names }: StoredCredentials,
+  source: StoredCredentials,
   now: string,
 ): ModelConfig {
   // A copy's credentials come as its whole original, of which nothing else may carry over.
-  const credentials = { sealed_credentials, key_status, key_hints, header_names }
+  const credentials = credentialsOf(source)
   const revisions = { config_revision: 1, security_revision: 1, key_revision: 1 }
-  return { ...identity, ...fields, ...credentials, ...UNTESTED, ...revisions, created_at: now, updated_at: now }
+  return {
+    provider_id: '',
+    provider: '',
+    ...identity,
+    ...fields,
+    ...credentials,
+    ...UNTESTED,
+    ...revisions,
+    created_at: now,
+    updated_at: now,
+  }
 }
 
 export function changesEndpoint(before: ModelFields, after: ModelFields): boolean {
@@ -56,16 +67,22 @@ export function edited(
   const next = { ...model, ...fields, config_revision: model.config_revision + 1, updated_at: now }
   if (credentials || changesEndpoint(model, fields)) {
     const key_revision = model.key_revision + (credentials ? 1 : 0)
-    return { ...next, ...credentials, ...UNTESTED, security_revision: model.security_revision + 1, key_revision }
+    return {
+      ...next,
+      ...(credentials && credentialsOf(credentials)),
+      ...UNTESTED,
+      security_revision: model.security_revision + 1,
+      key_revision,
+    }
   }
   return TUNING.some((field) => model[field] !== fields[field]) ? next : model
 }
 
-/** Every key that stays has passed whatever the pool passed, so trust stays. A test of the old pool is overtaken. */
-export function keyRemoved(model: ModelConfig, credentials: StoredCredentials, now: string): ModelConfig {
+/** For a pool whose every key has passed, so trust stays. A test of the old pool is overtaken. */
+export function withTestedKeys(model: ModelConfig, credentials: StoredCredentials, now: string): ModelConfig {
   const next = {
     ...model,
-    ...credentials,
+    ...credentialsOf(credentials),
     ...(model.verification_attempt_status === 'verifying' && NO_ATTEMPT),
     config_revision: model.config_revision + 1,
     key_revision: model.key_revision + 1,

@@ -18,6 +18,7 @@ export class Vault {
   readonly #store: Store
   readonly #masterKey: MasterKey
   #moving: Promise<void> | undefined
+  #isUnlocked = false
 
   constructor(store: Store, platform: Platform, keychain: Keychain = keychainOf(platform)) {
     this.#store = store
@@ -32,6 +33,15 @@ export class Vault {
   async open(sealed: string | null): Promise<Credentials> {
     if (sealed === null) return { keys: [], headers: {} }
     return JSON.parse(await this.openText(sealed)) as Credentials
+  }
+
+  /** This process has had the master key, so using it again asks no keychain. */
+  get isUnlocked(): boolean {
+    return this.#isUnlocked
+  }
+
+  async isInKeychain(): Promise<boolean> {
+    return (await this.#store.read(readStoreInfo)).master_key_source === 'keychain'
   }
 
   async describe(): Promise<KeyStorage> {
@@ -55,6 +65,8 @@ export class Vault {
   /** The first use in each process also moves a key that is in a file into the keychain. */
   async #key(): Promise<Buffer> {
     await (this.#moving ??= this.#masterKey.moveToKeychain())
-    return this.#masterKey.get()
+    const key = await this.#masterKey.get()
+    this.#isUnlocked = true
+    return key
   }
 }

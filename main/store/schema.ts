@@ -16,11 +16,28 @@ export interface StoredCredentials {
   header_names: string[]
 }
 
-/** A row of `model_configs`, with its flags and JSON decoded. */
+/** One account at one host. */
+export interface Provider extends StoredCredentials {
+  id: string
+  tenant_id: string
+  name: string
+  preset: string | null
+  /** By protocol, all on one origin. The first is the usual one. */
+  base_urls: Record<string, string>
+  /** Made for a model rather than by the user. It is named after its host, and goes with its last model. */
+  automatic: boolean
+  config_revision: number
+}
+
+/** A model, joined with its provider's Base URL and credentials. */
 export interface ModelConfig extends StoredCredentials {
   id: string
   tenant_id: string
   name: string
+  /** Saving the model finds or makes another provider, if this one does not have the model's URL and credentials. */
+  provider_id: string
+  /** The provider's name. */
+  provider: string
   kind: ModelKind
   api_protocol: string
   base_url: string
@@ -47,12 +64,22 @@ export interface ModelConfig extends StoredCredentials {
 
 type EncodedField = 'options_by_protocol' | 'key_hints' | 'header_names' | 'enabled' | 'is_default'
 
-export interface ModelConfigRow extends Omit<ModelConfig, EncodedField> {
+export interface ModelRow extends Omit<ModelConfig, EncodedField> {
   protocol_options_json: string
   key_hints_json: string
   header_names_json: string
   enabled: number
   is_default: number
+}
+
+type CredentialColumns = Pick<ModelRow, 'sealed_credentials' | 'key_status' | 'key_hints_json' | 'header_names_json'>
+
+export interface ProviderRow
+  extends CredentialColumns, Pick<Provider, 'id' | 'tenant_id' | 'name' | 'preset' | 'config_revision'> {
+  origin: string
+  automatic: number
+  /** Set by the migration, until the credentials have been compared with those of providers that look alike. */
+  may_have_twin: Generated<number>
 }
 
 export interface StoreInfo {
@@ -96,9 +123,12 @@ export interface Tables extends CallLogTables, HealthTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
   workspaces: { id: string; created_at: string }
-  model_configs: ModelConfigRow
+  providers: ProviderRow
+  provider_urls: { provider_id: string; api_protocol: string; base_url: string }
+  model_configs: Omit<ModelRow, keyof CredentialColumns | 'provider' | 'base_url'>
+
   probe_results: ProbeResultRow
-  routes: { id: string; tenant_id: string; name: string }
+  routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }
   gateway_tokens: TokenRow
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }

@@ -60,7 +60,11 @@ test('pending migrations are applied all together or not at all, and can be trie
   const { home } = await scratchStore()
   const [sqlite, log] = [rawStore(home), openLog(home)]
   const upgrade = (last: string) => () => {
-    const later = ['CREATE TABLE extra (a)', last].map((sql, index) => ({ version: NEXT + index, name: 'later', sql }))
+    const later = ['CREATE TABLE extra (a)', last].map((sql, index) => ({
+      version: NEXT + index,
+      name: 'later',
+      up: sql,
+    }))
     migrate(sqlite, [...MIGRATIONS, ...later], log)
   }
   const markers = () => sqlite.prepare('SELECT count(*) FROM app_data_migrations').pluck().get()
@@ -76,16 +80,18 @@ test('a migration can rebuild a table that others refer to, and lose rows only w
   const { home, add } = await scratchStore()
   const { id } = await add()
   const [sqlite, log] = [rawStore(home), openLog(home)]
-  sqlite.exec(`INSERT INTO routes VALUES ('r', 'default', 'main'); INSERT INTO route_members VALUES ('r', 0, '${id}')`)
+  sqlite.exec(
+    `INSERT INTO routes VALUES ('r', 'default', 'main', 0); INSERT INTO route_members VALUES ('r', 0, '${id}')`,
+  )
   const one = (sql: string) => sqlite.prepare(sql).pluck().get()
   const create = String(one("SELECT sql FROM sqlite_schema WHERE name = 'model_configs'"))
-  const rebuild = `${create.replace('model_configs', 'rebuilt')}; INSERT INTO rebuilt SELECT * FROM model_configs;
+  const rebuild = `${create.replace(/"?model_configs"?/, 'rebuilt')}; INSERT INTO rebuilt SELECT * FROM model_configs;
     DROP TABLE model_configs; ALTER TABLE rebuilt RENAME TO model_configs`
-  const rebuilt = [...MIGRATIONS, { version: NEXT, name: 'rebuild', sql: rebuild }]
+  const rebuilt = [...MIGRATIONS, { version: NEXT, name: 'rebuild', up: rebuild }]
   migrate(sqlite, rebuilt, log)
   expect([one('SELECT count(*) FROM route_members'), one('PRAGMA foreign_keys')]).toEqual([1, 1])
 
-  const drop = { version: NEXT + 1, name: 'drop', sql: 'DROP TABLE route_members' }
+  const drop = { version: NEXT + 1, name: 'drop', up: 'DROP TABLE route_members' }
   expect(await refusalOf(() => migrate(sqlite, [...rebuilt, drop], log))).toMatchObject({ reason: 'migration_failed' })
   expect(one('SELECT count(*) FROM route_members')).toBe(1)
   migrate(sqlite, [...rebuilt, { ...drop, shrinks: ['route_members'] }], log)
@@ -117,7 +123,7 @@ test.each([
   ["name = 'a' WHERE name = 'b'", 'UNIQUE'],
   ["trust_status = 'hopeful' WHERE name = 'c'", 'CHECK'],
   ["verification_attempt_status = 'done'", 'CHECK'],
-  ['base_url = NULL', 'NOT NULL'],
+  ['provider_id = NULL', 'NOT NULL'],
   ["tenant_id = 'nowhere'", 'FOREIGN KEY'],
 ])('the schema refuses SET %s', async (change, complaint) => {
   const { home, add, pass } = await scratchStore()
@@ -152,7 +158,7 @@ test.each([
   for (const name of ['a', 'b']) await add({ name }).then(() => pass(name, true))
   const [sqlite, log] = [rawStore(home), openLog(home)]
   sqlite.exec('UPDATE model_configs SET enabled = 1')
-  const upgrade = () => migrate(sqlite, [...MIGRATIONS, { version: NEXT, name: 'later', sql }], log)
+  const upgrade = () => migrate(sqlite, [...MIGRATIONS, { version: NEXT, name: 'later', up: sql }], log)
   expect(await refusalOf(upgrade)).toMatchObject({ reason: 'migration_failed' })
   expect(sqlite.prepare('SELECT count(*) FROM app_data_migrations').pluck().get()).toBe(MIGRATIONS.length)
   await log.flush()

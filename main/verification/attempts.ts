@@ -8,21 +8,21 @@ import {
   replaced,
   underAttempt,
 } from '#main/models/attempt-transitions.ts'
-import type { Draft } from '#main/models/draft.ts'
+import { type Edit, withDraft } from '#main/models/draft.ts'
 import { requireFreeName } from '#main/models/names.ts'
-import { edited, enabled, madeDefault } from '#main/models/transitions.ts'
+import { enabled, madeDefault } from '#main/models/transitions.ts'
 import { findModel, hasEnabledChatModel, requireModel, updateModel } from '#main/store/tables/model-configs.ts'
-import { insertProbeResult } from '#main/store/tables/probe-results.ts'
+import { insertProbeResult, carryResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
+import { findRoute } from '#main/store/tables/routes.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { Capability, VerificationResult } from '#shared/verification.ts'
+import { needsOnlyKeysTested } from './probe-plan.ts'
 
 export type { Attempt }
-
-type Replacement = Draft & { saved: ModelConfig }
 
 export interface Outcome {
   capabilities: Capability[]
@@ -63,6 +63,7 @@ export class Attempts {
   async finish(
     attempt: Attempt,
     { capabilities, error_code }: Outcome,
+    { enable = false }: { enable?: boolean } = {},
   ): Promise<Pick<VerificationResult, 'trust_status' | 'made_default'>> {
     const { attempt_id, model_id, tenant_id, security_revision } = attempt
     const effect = await this.#store.write(async (db) => {
@@ -70,43 +71,51 @@ export class Attempts {
       const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt)
       const tested = error_code === null ? attemptPassed(before, now) : attemptFailed(before, error_code)
       const activates = error_code === null && attempt.may_activate && !(await hasEnabledChatModel(db, tenant_id))
-      const after = activates ? madeDefault(enabled(tested, now), now) : tested
+      // A default route stays the default, even while none of its members is in service.
+      const made_default = activates && !(await findRoute(db, tenant_id, undefined))
+      const serving = activates || (enable && error_code === null) ? enabled(tested, now) : tested
+      const after = made_default ? madeDefault(serving, now) : serving
       await updateModel(db, before, after)
       for (const capability of capabilities) {
         await insertProbeResult(db, { attempt_id, model_id, security_revision, tested_at: now }, capability)
       }
-      return { trust_status: after.trust_status, made_default: activates }
+      return { trust_status: after.trust_status, made_default }
     })
     this.#changes.announce('models')
     return effect
   }
 
   /** Refuses, before any tokens are spent on it, a draft that could not be committed. */
-  async checkReplaceable(draft: Replacement): Promise<void> {
+  async checkReplaceable(draft: Edit): Promise<void> {
     await this.#store.read((db) => requireUnchanged(db, draft))
   }
 
   /** Commits an edit that has passed its test, with its revisions and its fingerprint. */
-  async replace(draft: Replacement, attempt_id: string, capabilities: Capability[]): Promise<void> {
-    const { saved, fields, credentials } = draft
-    await this.#store.write(async (db) => {
-      const now = new Date().toISOString()
-      const before = await requireUnchanged(db, draft)
-      const after = replaced(
-        before,
-        edited(before, fields, credentials === saved ? undefined : credentials, now),
-        attempt_id,
-        now,
-      )
-      await updateModel(db, before, after)
-      const tested = { attempt_id, model_id: after.id, security_revision: after.security_revision, tested_at: now }
-      for (const capability of capabilities) await insertProbeResult(db, tested, capability)
-    })
+  async replace(draft: Edit, attempt_id: string, capabilities: Capability[]): Promise<void> {
+    await this.#store.write(async (db) =>
+      saveTestedEdit(db, await requireUnchanged(db, draft), draft, attempt_id, capabilities),
+    )
     this.#changes.announce('models')
   }
 }
 
-async function requireUnchanged(db: Db, { saved, fields }: Replacement): Promise<ModelConfig> {
+/** Saves an edit together with the test that it has passed. `before` is the model as it is stored. */
+export async function saveTestedEdit(
+  db: Db,
+  before: ModelConfig,
+  draft: Edit,
+  attempt_id: string,
+  capabilities: Capability[],
+): Promise<void> {
+  const now = new Date().toISOString()
+  const after = await updateModel(db, before, replaced(before, withDraft(before, draft, now), attempt_id, now))
+  // Only the new keys were tested, so the other results must stay current.
+  if (draft.key_origins && needsOnlyKeysTested(draft)) await carryResults(db, before, after, draft.key_origins)
+  const tested = { attempt_id, model_id: after.id, security_revision: after.security_revision, tested_at: now }
+  for (const capability of capabilities) await insertProbeResult(db, tested, capability)
+}
+
+async function requireUnchanged(db: Db, { saved, fields }: Edit): Promise<ModelConfig> {
   const model = await findModel(db, saved.tenant_id, { id: saved.id })
   if (model?.config_revision !== saved.config_revision) throw new ModelbayError('MODEL_VERIFICATION_STALE')
   if (fields.name !== model.name) await requireFreeName(db, { tenant_id: model.tenant_id, name: fields.name })

@@ -1,9 +1,9 @@
 import type { Changes } from '#main/events/changes.ts'
+import { unlessAborted } from '#main/events/unless-aborted.ts'
 import type { Models } from '#main/models/models.ts'
-import { asModelbayError } from '#shared/errors.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch } from '#shared/models.ts'
 import type { ProbeDebugRecord, VerificationResult, VerificationRun } from '#shared/verification.ts'
-import { HostQueue } from './host-queue.ts'
 import type { Verifier, VerifyOptions } from './verifier.ts'
 
 interface Entry {
@@ -11,16 +11,16 @@ interface Entry {
   run: VerificationRun
   debug: ProbeDebugRecord[]
   controller: AbortController
+  result: Promise<VerificationResult>
 }
 
-type Test = (options: VerifyOptions) => Promise<VerificationResult>
+type Test = (options: VerifyOptions & { signal: AbortSignal }) => Promise<VerificationResult>
 
-/** The tests that windows have started. They run here rather than in a page, so that a reload loses nothing. */
+/** The progress of each model's latest test. It is kept here rather than in a page, so that a reload loses nothing. */
 export class VerificationRuns {
   readonly #verifier: Verifier
   readonly #models: Models
   readonly #changes: Changes
-  readonly #queue = new HostQueue()
   readonly #byModel = new Map<string, Entry>()
 
   constructor(verifier: Verifier, models: Models, changes: Changes) {
@@ -39,45 +39,42 @@ export class VerificationRuns {
 
   /** Resolves once the first probe is under way, and rejects where the test could not begin. */
   start(workspace: string, id: string, asked: Pick<VerifyOptions, 'activate' | 'with'>): Promise<void> {
-    return this.#begin(newEntry(workspace, id), (options) =>
+    return this.#follow(workspace, id, {}, (options) =>
       this.#verifier.verify(workspace, { id }, { ...asked, ...options }),
-    )
+    ).begun
   }
 
   async replace(workspace: string, id: string, patch: ModelPatch): Promise<void> {
-    const draft = await this.#models.draft(workspace, { id }, patch)
-    return this.#begin(newEntry(workspace, id, { replacing: true }), (options) =>
-      this.#verifier.replace(draft, options),
-    )
+    const edit = await this.#models.draft(workspace, { id }, patch)
+    return this.#follow(workspace, id, { replacing: true }, (options) => this.#verifier.replace(edit, options)).begun
   }
 
-  /** A model that is already being tested is left to that test. */
-  async startMany(workspace: string, ids: readonly string[]): Promise<void> {
-    const wanted = new Set(ids)
-    for (const { id, base_url } of await this.#models.list(workspace)) {
-      if (!wanted.has(id) || this.#find(workspace, id)?.run.running) continue
-      const entry = newEntry(workspace, id, { in_bulk: true })
-      const test: Test = (options) => this.#verifier.verify(workspace, { id }, { ...options, activate: true })
-      this.#byModel.set(id, entry)
-      void this.#queue.run(
-        base_url,
-        async () => entry.controller.signal.aborted || this.#follow(entry, test).catch(() => {}),
-      )
+  /** Tests a model for a job. One that is already being tested is left to that test, which stopping the job does not end. */
+  async forJob(
+    workspace: string,
+    id: string,
+    asked: VerifyOptions & { signal: AbortSignal },
+  ): Promise<VerificationResult> {
+    const earlier = this.#find(workspace, id)
+    if (earlier?.run.running) {
+      const result = await unlessAborted(earlier.result, asked.signal).catch(() => undefined)
+      if (asked.signal.aborted) throw new ModelbayError('MODEL_CANCELLED')
+      if (result && !earlier.run.replacing) {
+        if (asked.enable && result.attempt_status === 'succeeded') await this.#models.enable(workspace, { id })
+        return result
+      }
     }
-    this.#changes.announce('verification')
+    const test: Test = ({ signal, ...options }) =>
+      this.#verifier.verify(
+        workspace,
+        { id },
+        { ...asked, ...options, signal: AbortSignal.any([asked.signal, signal]) },
+      )
+    return this.#follow(workspace, id, { in_bulk: true }, test).result
   }
 
   stop(workspace: string, id: string): void {
-    const entry = this.#find(workspace, id)
-    entry?.controller.abort()
-    // One that was still queued leaves no trace.
-    if (entry?.run.running && entry.run.probes.length === 0) this.#byModel.delete(id)
-    this.#changes.announce('verification')
-  }
-
-  /** Without a workspace, in all of them. */
-  stopAll(workspace?: string): void {
-    for (const [id, entry] of this.#byModel) this.stop(workspace ?? entry.workspace, id)
+    this.#find(workspace, id)?.controller.abort()
   }
 
   #find(workspace: string, id: string): Entry | undefined {
@@ -85,37 +82,46 @@ export class VerificationRuns {
     return entry?.workspace === workspace ? entry : undefined
   }
 
-  #begin(entry: Entry, test: Test): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const supersede = (): void => {
-        this.stop(entry.workspace, entry.run.model_id)
-        this.#byModel.set(entry.run.model_id, entry)
-        resolve()
-      }
-      this.#follow(entry, test, supersede).catch(reject)
-    })
-  }
-
-  async #follow({ run, debug, controller }: Entry, test: Test, onBegun?: () => void): Promise<void> {
+  /** The test takes the place of the model's earlier one only once it has begun. */
+  #follow(
+    workspace: string,
+    model_id: string,
+    { replacing = false, in_bulk = false },
+    test: Test,
+  ): { begun: Promise<void>; result: Promise<VerificationResult> } {
+    const run: VerificationRun = {
+      model_id,
+      probes: [],
+      capabilities: [],
+      running: true,
+      replacing,
+      in_bulk,
+      result: null,
+      error: null,
+    }
+    const debug: ProbeDebugRecord[] = []
+    const controller = new AbortController()
+    const begun = Promise.withResolvers<void>()
     const update = (fields: Partial<VerificationRun>): void => {
       Object.assign(run, fields)
       this.#changes.announce('verification')
     }
     const onProgress: VerifyOptions['onProgress'] = (probes, capabilities) => {
-      if (capabilities.length === 0) onBegun?.()
+      if (capabilities.length === 0) {
+        this.stop(workspace, model_id)
+        this.#byModel.set(model_id, { workspace, run, debug, controller, result })
+        begun.resolve()
+      }
       update({ probes, capabilities })
     }
-    try {
-      const result = await test({ signal: controller.signal, onProgress, onDebug: (record) => debug.push(record) })
-      update({ running: false, result })
-    } catch (thrown) {
-      update({ running: false, error: asModelbayError(thrown).toJSON() })
-      throw thrown
-    }
+    const result = test({ signal: controller.signal, onProgress, onDebug: (record) => debug.push(record) })
+    result.then(
+      (verdict) => update({ running: false, result: verdict }),
+      (thrown: unknown) => {
+        update({ running: false, error: asModelbayError(thrown).toJSON() })
+        if (!in_bulk) begun.reject(thrown)
+      },
+    )
+    return { begun: begun.promise, result }
   }
-}
-
-function newEntry(workspace: string, model_id: string, { replacing = false, in_bulk = false } = {}): Entry {
-  const run = { model_id, probes: [], capabilities: [], running: true, replacing, in_bulk, result: null, error: null }
-  return { workspace, run, debug: [], controller: new AbortController() }
 }

@@ -3,12 +3,11 @@ import type { CallSink } from '#main/client/call-recorder.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { KeyPools } from '#main/client/key-pools.ts'
 import type { Running } from '#main/client/running.ts'
-import type { Draft } from '#main/models/draft.ts'
+import type { Edit } from '#main/models/draft.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
-import { protocolOf } from '#main/protocols/table.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { asModelbayError } from '#shared/errors.ts'
 import type { ModelRef, TrustStatus } from '#shared/models.ts'
 import {
   type Capability,
@@ -27,6 +26,8 @@ import { suggestionsFor } from './suggestions.ts'
 export interface VerifyOptions {
   /** Puts the model in service and makes it the default, if it is the workspace's first. */
   activate?: boolean
+  /** Puts the model in service if it passes. */
+  enable?: boolean
   /** For each probe, in place of the usual limits. */
   timeout_ms?: number
   with?: readonly OptionalProbeId[]
@@ -68,30 +69,36 @@ export class Verifier {
         await attempts.finish(attempt, { capabilities: [], error_code: asModelbayError(thrown).code })
         throw thrown
       }
-      const { trust_status, made_default } = await attempts.finish(attempt, verdict)
+      const { trust_status, made_default } = await attempts.finish(attempt, verdict, options)
       return resultOf(attempt.attempt_id, verdict, trust_status, made_default)
     })
   }
 
   /** Test and replace: the saved model keeps serving while its edit is tested, and a failure changes nothing. */
-  replace(draft: Draft, options: VerifyOptions = {}): Promise<VerificationResult> {
-    const { attempts, resolver, running } = this.#parts
+  replace(edit: Edit, options: VerifyOptions = {}): Promise<VerificationResult> {
+    const { attempts, running } = this.#parts
     return running.track(options.signal, async (signal) => {
-      const { saved } = draft
-      if (!saved) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND')
-      const attempt_id = randomUUID()
-      await attempts.checkReplaceable({ ...draft, saved })
-      const verdict = await this.#examine(resolver.forDraft(draft), signal, options)
-      if (verdict.error_code) return resultOf(attempt_id, verdict, saved.trust_status)
-      await attempts.replace({ ...draft, saved }, attempt_id, verdict.capabilities)
-      return resultOf(attempt_id, verdict, 'verified')
+      await attempts.checkReplaceable(edit)
+      const result = await this.testEdit(edit, { ...options, signal })
+      if (result.attempt_status === 'failed') return result
+      await attempts.replace(edit, result.attempt_id, result.capabilities)
+      return { ...result, trust_status: 'verified' }
     })
   }
 
-  async #examine(snapshot: ModelSnapshot, signal: AbortSignal, options: VerifyOptions): Promise<Verdict> {
+  /** Tests an edit, and stores nothing. */
+  testEdit(edit: Edit, options: VerifyOptions = {}): Promise<VerificationResult> {
+    const { resolver, running } = this.#parts
+    return running.track(options.signal, async (signal) => {
+      const verdict = await this.#examine(resolver.forDraft(edit), signal, options, edit)
+      return resultOf(randomUUID(), verdict, edit.saved.trust_status)
+    })
+  }
+
+  async #examine(snapshot: ModelSnapshot, signal: AbortSignal, options: VerifyOptions, edit?: Edit): Promise<Verdict> {
     const { endpoints, settings } = this.#parts
-    // Neither unlocking the keys nor loading an SDK is part of the first probe's time.
-    await Promise.all([endpoints.open(snapshot), protocolOf(snapshot.api_protocol).loadSdk()])
+    // Unlocking the keys is no part of the first probe's time.
+    await endpoints.open(snapshot)
     const { probe_seconds } = await settings.get()
     const examination = new Examination(
       snapshot,
@@ -99,7 +106,7 @@ export class Verifier {
       signal,
       options.timeout_ms ?? (probe_seconds ? probe_seconds * 1000 : undefined),
     )
-    const plan = planProbes(snapshot, options.with ?? [])
+    const plan = planProbes(snapshot, options.with ?? [], edit)
     const capabilities: Capability[] = []
     const report = (): void =>
       options.onProgress?.(

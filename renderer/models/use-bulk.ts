@@ -71,7 +71,10 @@ export function useBulk(): Bulk {
   }
 
   const job = useMutation({ mutationFn: work })
-  const stopTests = useMutation({ mutationFn: () => api.verification.stopAll({ workspace }) })
+  const stopTests = useMutation({
+    mutationFn: () =>
+      api.jobs.list({ workspace }).then((jobs) => Promise.all(jobs.map(({ id }) => api.jobs.stop({ workspace, id })))),
+  })
 
   function reportOf({ action, models }: Job): BulkReport {
     if (action === 'test' && job.isSuccess) return testReport(models, runs)

@@ -17,8 +17,11 @@ test('a row of an unknown protocol is kept and never called, while the others wo
   const { client, models, verifier } = core.app
   await core.addInService(modelAt(server, 'openai_responses'))
   const known = await core.addInService(modelAt(server, 'anthropic_messages'))
-  rawStore(core.home).exec("UPDATE model_configs SET api_protocol = 'later' WHERE is_default").close()
-  const row = "SELECT json_array(name, sealed_credentials, updated_at) FROM model_configs WHERE api_protocol = 'later'"
+  rawStore(core.home)
+    .exec(`INSERT INTO provider_urls SELECT provider_id, 'later', base_url FROM provider_urls JOIN model_configs USING (provider_id, api_protocol) WHERE is_default; 
+ UPDATE model_configs SET api_protocol = 'later' WHERE is_default`)
+    .close()
+  const row = "SELECT json_array(name, provider_id, updated_at) FROM model_configs WHERE api_protocol = 'later'"
   const before = query(core.home, row)
   server.clear()
 

@@ -13,7 +13,7 @@ const later = [
   // Larger than the page cache, so that an interrupted run leaves uncommitted pages in the journal.
   'PRAGMA cache_size = 20; CREATE TABLE drill (filler BLOB); INSERT INTO drill VALUES (zeroblob(4000000))',
   'CREATE INDEX ix_drill ON drill (length(filler))',
-].map((sql, index) => ({ version: MIGRATIONS.length + index + 1, name: 'drill', sql }))
+].map((up, index) => ({ version: MIGRATIONS.length + index + 1, name: 'drill', up }))
 const migrations = MIGRATIONS as Migration[]
 migrations.push(...later)
 

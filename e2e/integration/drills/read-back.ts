@@ -9,7 +9,9 @@ export async function readBack(home: string) {
   const app = await openApp(home)
   const sqlite = new Sqlite(join(home, STORE_FILE))
   try {
-    const sealed = sqlite.prepare<[string], string | null>('SELECT sealed_credentials FROM model_configs WHERE id = ?')
+    const sealed = sqlite.prepare<[string], string | null>(
+      'SELECT sealed_credentials FROM model_configs AS model JOIN providers ON providers.id = provider_id WHERE model.id = ?',
+    )
     const contentsOf = async (workspace: string) => {
       const models = (await app.models.list(workspace)).map(async (model) => ({
         ...model,
@@ -22,6 +24,7 @@ export async function readBack(home: string) {
       })
       return {
         models: await Promise.all(models),
+        providers: await app.providers.list(workspace),
         routes: await app.routes.list(workspace),
         tokens: await app.tokens.list(workspace),
         conversations: await Promise.all(conversations),

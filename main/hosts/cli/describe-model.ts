@@ -23,7 +23,7 @@ export function describeKey(hint: string): string {
   return `••••${hint}`
 }
 
-function keysOf(model: ModelView): string {
+export function keysOf(model: Pick<ModelView, 'key_status' | 'key_hints'>): string {
   return model.key_status === 'set' ? model.key_hints.map(describeKey).join(', ') : model.key_status
 }
 
@@ -42,6 +42,7 @@ export function describeResult(result: Capability & { tested_at?: string }): str
 export function describeModel(model: ModelView): string {
   const rows: [string, string | number | null][] = [
     ['Name', model.name],
+    ['Provider', model.provider],
     ['Protocol', model.api_protocol],
     ['Base URL', model.base_url],
     ['Model', model.model],
@@ -64,6 +65,7 @@ export function describeModel(model: ModelView): string {
 /** What a list of models shows, and can be sorted by. */
 export const COLUMNS = {
   name: (model) => model.name,
+  provider: (model) => model.provider,
   protocol: (model) => model.api_protocol,
   host: (model) => URL.parse(model.base_url)?.host ?? '',
   model: (model) => model.model,

@@ -1,48 +1,69 @@
-// The flags that `add` and `edit` share, and the patch that they stand for.
+// The flags that add and edit models and providers, and the patches that they stand for.
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { readVariable, withKeyFromVariable } from '#main/models/key-variable.ts'
 import { presetEndpoint } from '#main/models/presets.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { KeyOrder, ModelPatch } from '#shared/models.ts'
+import type { CredentialInput, KeyOrder, ModelPatch } from '#shared/models.ts'
 import { each, parseNumber, parseOption, parsePair, parseProtocol } from './arguments.ts'
 import { readKeys } from './read-input.ts'
 import type { Session } from './session.ts'
 
-export interface ModelFlags {
+export interface ConnectionFlags {
   name?: string
   preset?: string
   protocol?: string
   baseUrl?: string
-  model?: string
   keyStdin?: true
   keyEnv?: string
   addKeys?: true
-  keyOrder?: KeyOrder
   /** False with `--no-key`. */
   key: boolean
   headerEnv?: [header: string, variable: string][]
+}
+
+export interface ModelFlags extends ConnectionFlags {
+  provider?: string
+  model?: string
+  keyOrder?: KeyOrder
   temperature?: number
   maxOutputTokens?: number
   option?: [key: string, value: unknown][]
   unset?: ModelPatch[]
 }
 
-export function withModelFlags(command: Command): Command {
+export const PRESET_HELP = "fill in a known service's protocol, address and options; see `modelbay presets`"
+
+export function withConnectionFlags(command: Command): Command {
   return command
-    .option('--preset <id>', "fill in a provider's protocol, address and options; see `modelbay presets`")
     .option(
       '--protocol <id>',
       `the wire format: ${PROTOCOLS.map(({ id, nickname }) => `${id} (or ${nickname})`).join(', ')}`,
       parseProtocol,
     )
     .option('--base-url <url>', "the endpoint's address, used as typed")
-    .option('--model <id>', "the endpoint's id for the model")
+
     .addOption(new Option('--key-stdin', 'read keys from standard input, one a line').conflicts(['keyEnv', 'key']))
     .addOption(new Option('--key-env <variable>', 'copy the key from an environment variable').conflicts('key'))
     .option('--no-key', 'the server needs no key')
-    .addOption(new Option('--key-order <order>', 'how a pool of keys is used').choices(['in_turn', 'random']))
+
     .option('--header-env <name=variable>', 'copy a custom header from a variable (repeatable)', each(parsePair))
+}
+
+export function withModelFlags(command: Command): Command {
+  return withConnectionFlags(command.option('--preset <id>', PRESET_HELP))
+    .addOption(
+      new Option('--provider <name>', 'take the address, keys and headers from this provider').conflicts([
+        'preset',
+        'baseUrl',
+        'keyStdin',
+        'keyEnv',
+        'key',
+        'headerEnv',
+      ]),
+    )
+    .option('--model <id>', "the endpoint's id for the model")
+    .addOption(new Option('--key-order <order>', 'how a pool of keys is used').choices(['in_turn', 'random']))
     .option('--temperature <number>', 'the sampling temperature', parseNumber)
     .option('--max-output-tokens <number>', 'the output limit', parseNumber)
     .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseOption))
@@ -59,17 +80,25 @@ export function parseUnset(field: string): ModelPatch {
   throw new InvalidArgumentError(`Expected ${UNSETTABLE}.`)
 }
 
-async function keysOf({ keyStdin, keyEnv, addKeys }: ModelFlags, { app, signal }: Session): Promise<ModelPatch> {
+async function keysOf(
+  { keyStdin, keyEnv, addKeys }: ConnectionFlags,
+  { app, signal }: Session,
+): Promise<CredentialInput> {
   const given = { keys: keyStdin && (await readKeys('API key', signal)), key_variable: keyEnv }
   return addKeys ? { add_keys: withKeyFromVariable(given, app.platform.env).keys } : given
 }
 
-function headersOf({ headerEnv = [] }: ModelFlags, { app }: Session): [string, string][] {
+function headersOf({ headerEnv = [] }: ConnectionFlags, { app }: Session): [string, string][] {
   return headerEnv.map(([header, variable]) => {
     const value = readVariable(app.platform.env, variable)
     if (value) return [header, value]
     throw new ModelbayError('MODEL_CONFIG_INVALID', { field: `headers.${header}`, reason: 'variable_unset' })
   })
+}
+
+export async function credentialsOf(flags: ConnectionFlags, session: Session): Promise<CredentialInput> {
+  const headers = Object.fromEntries(headersOf(flags, session))
+  return { headers, ...(await keysOf(flags, session)), no_key: flags.key ? undefined : true }
 }
 
 function merge(patch: ModelPatch, change: ModelPatch): ModelPatch {
@@ -87,10 +116,9 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
     api_protocol: flags.protocol,
     base_url: flags.baseUrl,
     model: flags.model,
-    headers: Object.fromEntries(headersOf(flags, session)),
-    ...(await keysOf(flags, session)),
+    provider: flags.provider,
+    ...(await credentialsOf(flags, session)),
     key_order: flags.keyOrder,
-    no_key: flags.key ? undefined : true,
     temperature: flags.temperature,
     max_output_tokens: flags.maxOutputTokens,
     protocol_options: Object.fromEntries(flags.option ?? []),
@@ -99,7 +127,7 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
 }
 
 /** The flags win over the preset. A local server needs no key, unless one is given. */
-function overPreset(name: string, patch: ModelPatch): ModelPatch {
+export function overPreset(name: string, patch: ModelPatch): ModelPatch {
   const { preset, endpoint } = presetEndpoint(name, patch.api_protocol)
   const keyless = preset.local && !patch.keys && patch.key_variable === undefined
   const { api_protocol, base_url } = endpoint

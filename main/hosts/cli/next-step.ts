@@ -10,11 +10,13 @@ const STEPS: Partial<Record<ModelbayError['code'], string>> = {
   MODEL_KEY_REQUIRED: 'The flags are --key-stdin, --key-env VARIABLE and --no-key.',
   MODEL_NO_DEFAULT: 'Add -m NAME, or run `modelbay default NAME`. `modelbay list` shows what there is.',
   MODEL_PROTOCOL_UNSUPPORTED: `The protocols are ${PROTOCOLS.map(({ nickname }) => nickname).join(', ')}.`,
+  PROVIDER_NOT_FOUND: 'See `modelbay provider list`.',
   WORKSPACE_NOT_FOUND: 'See `modelbay workspace list`.',
 }
 
 export function nextStep(error: ModelbayError, isDebugging: boolean): string | undefined {
   if (error.code === 'BACKUP_LOCKED' && !error.details.reason) return 'Add --passphrase-stdin.'
+  if (error.details.reason === 'provider_has_models') return 'Add --force to delete them too.'
   const record = debugRecordOf(error)
   const hasMoreToShow = !isDebugging && record?.status && record.said
   return hasMoreToShow ? 'Add --debug to see what the endpoint said.' : STEPS[error.code]

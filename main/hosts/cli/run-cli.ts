@@ -8,6 +8,7 @@ import { editingCommands } from './commands/editing.ts'
 import { embedCommand } from './commands/embed.ts'
 import { copyCommands } from './commands/copies.ts'
 import { healthCommands } from './commands/health.ts'
+import { providerCommands } from './commands/providers.ts'
 import { statsCommand } from './commands/stats.ts'
 import { keyCommands } from './commands/keys.ts'
 import { routeCommands } from './commands/routes.ts'
@@ -24,7 +25,7 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 
 /** The commands, under their headings in the help. */
 const COMMANDS = {
-  'Set up models:': [editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
+  'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
   'Test them, and choose which serve:': [verifyCommand, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
   'Watch them:': [statsCommand, healthCommands],

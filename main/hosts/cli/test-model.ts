@@ -24,13 +24,14 @@ const PROBE_COLUMN = 10
 
 export interface TestFlags {
   activate?: true
+  enable?: true
   fix?: true
   with?: OptionalProbeId[]
   timeout?: number
 }
 
-/** Tests that run side by side each speak into a buffer of their own. */
-export type Voice = Pick<Output, 'text' | 'progress'>
+/** Tests that run side by side each print into a buffer of their own. */
+export type Printer = Pick<Output, 'text' | 'progress'>
 
 /** One cause often fails every probe, and is explained once. */
 function describeCause(error: ErrorInfo, previous?: ErrorInfo | null): string {
@@ -47,7 +48,7 @@ function describeProbe(capability: Capability, previous?: Capability): string {
 /** With `edit`, this is Test and replace. */
 async function testOnce(
   session: Session,
-  voice: Voice,
+  printer: Printer,
   model: ModelView,
   flags: TestFlags,
   edit?: ModelPatch,
@@ -57,23 +58,27 @@ async function testOnce(
   const draft = edit && (await app.models.draft(workspace, ref, edit))
   const options: VerifyOptions = {
     activate: flags.activate,
+    enable: flags.enable,
     with: flags.with,
     timeout_ms: flags.timeout,
     signal,
     onDebug: (record) => output.debug(record),
     onProgress(probes, done) {
       const [latest, next] = [done.at(-1), probes[done.length]]
-      if (latest) voice.text(describeProbe(latest, done.at(-2)))
-      if (next) voice.progress(`  ${next.padEnd(PROBE_COLUMN)}… ${done.length + 1} of ${probes.length}`)
+      if (latest) printer.text(describeProbe(latest, done.at(-2)))
+      if (next) printer.progress(`  ${next.padEnd(PROBE_COLUMN)}… ${done.length + 1} of ${probes.length}`)
     },
   }
-  voice.text(`Testing ${model.name}\n`)
-  return draft ? app.verifier.replace(draft, options) : app.verifier.verify(workspace, ref, options)
+  printer.text(`Testing ${model.name}\n`)
+  if (!draft) return app.verifier.verify(workspace, ref, options)
+  const result = await app.verifier.replace(draft, options)
+  if (flags.enable && result.attempt_status === 'succeeded') await app.models.enable(workspace, ref)
+  return result
 }
 
 export async function testModel(
   session: Session,
-  voice: Voice,
+  printer: Printer,
   model: ModelView,
   flags: TestFlags,
   edit?: ModelPatch,
@@ -82,14 +87,14 @@ export async function testModel(
   // A model in service is mended by Test and replace, so that trying a fix never takes it out.
   const pending: Suggestion[] = []
   for (let fixes = 0; ; fixes++) {
-    const result = await testOnce(session, voice, model, flags, pending.length > 0 ? combinedPatch(pending) : edit)
+    const result = await testOnce(session, printer, model, flags, pending.length > 0 ? combinedPatch(pending) : edit)
     const fixing = flags.fix && fixes < MAX_FIXES && result.suggestions.length > 0
     const lead = fixing ? 'Applying' : edit ? 'Suggestion' : 'Suggestion, which --fix applies'
-    for (const suggestion of result.suggestions) voice.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
+    for (const suggestion of result.suggestions) printer.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
     if (!fixing) {
       if (!edit && wantsKey(model, result.capabilities[0]?.error))
-        voice.text(`Give it a key with \`modelbay edit ${asArgument(model.name)} --key-stdin --verify\`.\n`)
-      await offerNearestIds(session, voice, model, result, edit)
+        printer.text(`Give it a key with \`modelbay edit ${asArgument(model.name)} --key-stdin --verify\`.\n`)
+      await offerNearestIds(session, printer, model, result, edit)
       return result
     }
     if (model.in_service || result.attempt_status === 'succeeded' || pending.length > 0)
@@ -100,7 +105,7 @@ export async function testModel(
 
 async function offerNearestIds(
   { app, workspace, output, signal }: Session,
-  voice: Voice,
+  printer: Printer,
   model: ModelView,
   result: VerificationResult,
   edit: ModelPatch = {},
@@ -113,5 +118,5 @@ async function offerNearestIds(
   const ids = listed.map(({ id }) => id)
   const tested = edit.model ?? model.model
   const nearest = isModelUnknown(failure, tested, ids) ? nearestIds(tested, ids) : []
-  if (nearest.length > 0) voice.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
+  if (nearest.length > 0) printer.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
 }

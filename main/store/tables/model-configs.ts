@@ -3,19 +3,29 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
 import { audit } from './audit-log.ts'
 import { auditModelUpdate, auditNewModel } from './model-audit.ts'
+import { placeModel, tidyProvider } from './model-placement.ts'
 import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
-import { leaveRoutes, routeIdsOf } from './routes.ts'
-import type { Db, ModelConfig, ModelConfigRow } from '../schema.ts'
+import { clearDefault, leaveRoutes, routeIdsOf } from './routes.ts'
+import type { Db, ModelConfig, ModelRow, Tables } from '../schema.ts'
 import { requireWorkspace } from './workspaces.ts'
 
 // Every call starts with one of these, and building a query costs more than running it.
-const BY_ID = 'select * from model_configs where tenant_id = ? and id = ?'
-const BY_NAME = 'select * from model_configs where tenant_id = ? and name = ?'
-const THE_DEFAULT = 'select * from model_configs where tenant_id = ? and is_default = 1'
-const MEMBERS = `select model_configs.* from route_members join model_configs on id = model_id
-  where route_id = ? and tenant_id = ? order by position`
+const MODELS = `
+  select model.*, providers.name as provider, base_url, sealed_credentials, key_status, key_hints_json, header_names_json
+  from model_configs as model
+  join providers on providers.id = model.provider_id
+  join provider_urls using (provider_id, api_protocol)`
+const BY_ID = `${MODELS} where model.tenant_id = ? and model.id = ?`
+const BY_NAME = `${MODELS} where model.tenant_id = ? and model.name = ?`
+const THE_DEFAULT = `${MODELS} where model.tenant_id = ? and is_default = 1`
+const OF_WORKSPACE = `${MODELS} where model.tenant_id = ? order by model.name`
+// The plus keeps SQLite from reading the whole workspace by its index.
+const OF_PROVIDER = `${MODELS} where +model.tenant_id = ? and provider_id = ? order by model.name`
+const MEMBERS = `${MODELS} join route_members on model_id = model.id where route_id = ? and model.tenant_id = ? order by position`
 const NAME_HOLDERS = `select 1 from model_configs where tenant_id = ? and name = ?
   union all select 1 from routes where tenant_id = ? and name = ?`
+
+const CONNECTION = ['provider_id', 'api_protocol', 'base_url', 'sealed_credentials', 'key_status'] as const
 
 function lookup(workspace: string, ref: ModelRef | undefined): CompiledQuery {
   if (!ref) return CompiledQuery.raw(THE_DEFAULT, [workspace])
@@ -29,7 +39,7 @@ export async function findModel(
   workspace: string,
   ref: ModelRef | undefined,
 ): Promise<ModelConfig | undefined> {
-  const { rows } = await db.executeQuery<ModelConfigRow>(lookup(workspace, ref))
+  const { rows } = await db.executeQuery<ModelRow>(lookup(workspace, ref))
   return rows[0] && decode(rows[0])
 }
 
@@ -45,19 +55,18 @@ export async function missingModel(db: Db, workspace: string, ref: ModelRef | un
   return new ModelbayError(ref ? 'MODEL_CONFIG_NOT_FOUND' : 'MODEL_NO_DEFAULT')
 }
 
-export async function listModels(db: Db, workspace: string): Promise<ModelConfig[]> {
-  const rows = await db
-    .selectFrom('model_configs')
-    .selectAll()
-    .where('tenant_id', '=', workspace)
-    .orderBy('name')
-    .execute()
+/** All of a workspace's, or one provider's. */
+export async function listModels(db: Db, tenant_id: string, provider_id?: string): Promise<ModelConfig[]> {
+  const query = provider_id
+    ? CompiledQuery.raw(OF_PROVIDER, [tenant_id, provider_id])
+    : CompiledQuery.raw(OF_WORKSPACE, [tenant_id])
+  const { rows } = await db.executeQuery<ModelRow>(query)
   return rows.map(decode)
 }
 
 /** A route's models, in order. */
 export async function listMembers(db: Db, route: { id: string; tenant_id: string }): Promise<ModelConfig[]> {
-  const { rows } = await db.executeQuery<ModelConfigRow>(CompiledQuery.raw(MEMBERS, [route.id, route.tenant_id]))
+  const { rows } = await db.executeQuery<ModelRow>(CompiledQuery.raw(MEMBERS, [route.id, route.tenant_id]))
   return rows.map(decode)
 }
 
@@ -77,10 +86,13 @@ export async function hasEnabledChatModel(db: Db, workspace: string): Promise<bo
   return found !== undefined
 }
 
-export async function insertModel(db: Db, model: ModelConfig): Promise<void> {
+/** Gives the model with the provider that it has joined. */
+export async function insertModel(db: Db, given: ModelConfig): Promise<ModelConfig> {
+  const model = { ...given, ...(await placeModel(db, given)) }
   if (model.is_default) await refuseIfPaused(db, model.tenant_id, [model])
   await db.insertInto('model_configs').values(encode(model)).execute()
   await auditNewModel(db, model)
+  return model
 }
 
 /** Refuses to bring the default, or a route's member, to a protocol and host that are paused. */
@@ -97,16 +109,15 @@ export async function refusePausedMove(
   }
 }
 
-/** Replaces `before`, provided that its revision is still the stored one. A new default takes over from the old. */
-export async function updateModel(db: Db, before: ModelConfig, after: ModelConfig): Promise<void> {
-  await refusePausedMove(db, before, after)
-  if (after.is_default && !before.is_default) {
-    await db
-      .updateTable('model_configs')
-      .set({ is_default: 0, updated_at: after.updated_at })
-      .where((where) => where.and({ tenant_id: after.tenant_id, is_default: 1 }))
-      .execute()
-  }
+/**
+ * Replaces `before`, provided that its revision is still the stored one. A new default takes over from the old. Gives
+ * the model with the provider that it now has.
+ */
+export async function updateModel(db: Db, before: ModelConfig, given: ModelConfig): Promise<ModelConfig> {
+  await refusePausedMove(db, before, given)
+  const moves = CONNECTION.some((field) => before[field] !== given[field])
+  const after = moves ? { ...given, ...(await placeModel(db, given, before)) } : given
+  if (after.is_default && !before.is_default) await clearDefault(db, after.tenant_id)
   const { id, tenant_id, ...columns } = encode(after)
   const { numUpdatedRows } = await db
     .updateTable('model_configs')
@@ -114,16 +125,19 @@ export async function updateModel(db: Db, before: ModelConfig, after: ModelConfi
     .where((where) => where.and({ id, tenant_id, config_revision: before.config_revision }))
     .executeTakeFirstOrThrow()
   if (numUpdatedRows !== 1n) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
+  if (moves) await tidyProvider(db, before)
   await auditModelUpdate(db, before, after)
+  return after
 }
 
 export async function deleteModel(db: Db, model: ModelConfig): Promise<void> {
   await leaveRoutes(db, model)
   await db.deleteFrom('model_configs').where('id', '=', model.id).execute()
+  await tidyProvider(db, model)
   await audit(db, 'model', model, 'removed')
 }
 
-function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelConfigRow): ModelConfig {
+function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelRow): ModelConfig {
   return {
     ...row,
     options_by_protocol: JSON.parse(protocol_options_json) as ModelConfig['options_by_protocol'],
@@ -134,13 +148,21 @@ function decode({ protocol_options_json, key_hints_json, header_names_json, ...r
   }
 }
 
-function encode({ options_by_protocol, key_hints, header_names, ...model }: ModelConfig): ModelConfigRow {
+function encode(model: ModelConfig): Tables['model_configs'] {
+  const {
+    provider: _name,
+    base_url: _url,
+    sealed_credentials: _sealed,
+    key_status: _status,
+    key_hints: _hints,
+    header_names: _headers,
+    options_by_protocol,
+    ...own
+  } = model
   return {
-    ...model,
+    ...own,
     protocol_options_json: JSON.stringify(options_by_protocol),
-    key_hints_json: JSON.stringify(key_hints),
-    header_names_json: JSON.stringify(header_names),
-    enabled: Number(model.enabled),
-    is_default: Number(model.is_default),
+    enabled: Number(own.enabled),
+    is_default: Number(own.is_default),
   }
 }

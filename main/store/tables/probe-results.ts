@@ -25,7 +25,7 @@ interface TestedAttempt {
 export async function insertProbeResult(db: Db, attempt: TestedAttempt, capability: Capability): Promise<void> {
   const { id: probe, key_position = null, success, error_code, error, suggestions, latency_ms, request_id } = capability
   const error_json = error || suggestions ? JSON.stringify({ ...error, suggestions } satisfies Details) : null
-  const key = { key_position, present_position: key_position ?? 1 }
+  const key = { key_position, present_position: KEY_PROBES.includes(probe) ? (key_position ?? 1) : 1 }
   await db
     .insertInto('probe_results')
     .values({ ...attempt, ...key, probe, success: Number(success), error_code, error_json, latency_ms, request_id })
@@ -85,15 +85,23 @@ export async function listPastTests(db: Db, model: ModelConfig, limit: number): 
   return [...tests.values()].toReversed()
 }
 
-/** The key at `position` has left the pool: its results become history, and those of later keys move up with them. */
-export async function forgetKeyResults(db: Db, model: ModelConfig, position: number): Promise<void> {
-  await db
+/** Keeps a model's results current through a change of its pool. Those of keys that have left become history. */
+export async function carryResults(
+  db: Db,
+  before: ModelConfig,
+  after: ModelConfig,
+  key_origins: readonly number[],
+): Promise<void> {
+  const results = db
     .updateTable('probe_results')
-    .set({ present_position: sql`nullif(present_position, ${position}) - 1` })
-    .where((where) => where.and({ model_id: model.id, security_revision: model.security_revision }))
+    .where((where) => where.and({ model_id: before.id, security_revision: before.security_revision }))
+  await results
+    .set({
+      present_position: sql`(select key + 1 from json_each(${JSON.stringify(key_origins)}) where value + 1 = present_position)`,
+    })
     .where('probe', 'in', KEY_PROBES)
-    .where('present_position', '>=', position)
     .execute()
+  await results.set({ security_revision: after.security_revision }).execute()
 }
 
 function capabilityOf(row: Outcome, key_position: number): Capability {

@@ -10,31 +10,59 @@ export interface Route {
   name: string
   /** In order. */
   member_ids: string[]
+  is_default: boolean
 }
 
 export function listRoutes(db: Db, workspace: string): Promise<Route[]> {
   return selectRoutes(db, { tenant_id: workspace })
 }
 
-export async function findRoute(db: Db, workspace: string, ref: ModelRef): Promise<Route | undefined> {
-  const wanted = 'id' in ref ? { id: ref.id } : { name: ref.name.normalize() }
+/** With no `ref`, finds the default. */
+export async function findRoute(db: Db, workspace: string, ref: ModelRef | undefined): Promise<Route | undefined> {
+  const wanted = !ref ? { is_default: 1 } : 'id' in ref ? { id: ref.id } : { name: ref.name.normalize() }
   const [route] = await selectRoutes(db, { tenant_id: workspace, ...wanted })
   return route
 }
 
-export async function insertRoute(db: Db, { tenant_id, name, member_ids }: Omit<Route, 'id'>): Promise<Route> {
-  const route = { id: randomUUID(), tenant_id, name, member_ids }
+export async function insertRoute(
+  db: Db,
+  { tenant_id, name, member_ids }: Omit<Route, 'id' | 'is_default'>,
+): Promise<Route> {
+  const route = { id: randomUUID(), tenant_id, name, member_ids, is_default: false }
   await db.insertInto('routes').values({ id: route.id, tenant_id, name }).execute()
   await audit(db, 'route', route, 'created', await replaceMembers(db, route))
   return route
 }
 
-export async function updateRoute(db: Db, route: Route): Promise<Route> {
+export async function updateRoute<Given extends Omit<Route, 'is_default'>>(db: Db, route: Given): Promise<Given> {
   const before = await db.selectFrom('routes').select('name').where('id', '=', route.id).executeTakeFirstOrThrow()
   await db.updateTable('routes').set({ name: route.name }).where('id', '=', route.id).execute()
   const changes = [...changeOf('name', before.name, route.name), ...(await replaceMembers(db, route))]
   if (changes.length > 0) await audit(db, 'route', route, 'edited', changes)
   return route
+}
+
+export async function makeRouteDefault(db: Db, route: Route): Promise<Route> {
+  await refuseIfPaused(db, route.tenant_id, await membersOf(db, route))
+  await clearDefault(db, route.tenant_id)
+  await db.updateTable('routes').set({ is_default: 1 }).where('id', '=', route.id).execute()
+  await audit(db, 'route', route, 'made_default')
+  return { ...route, is_default: true }
+}
+
+/** A workspace's one default is a model or a route. */
+export async function clearDefault(db: Db, tenant_id: string): Promise<void> {
+  const cleared = { is_default: 0, updated_at: new Date().toISOString() }
+  await db
+    .updateTable('model_configs')
+    .set(cleared)
+    .where((where) => where.and({ tenant_id, is_default: 1 }))
+    .execute()
+  await db
+    .updateTable('routes')
+    .set({ is_default: 0 })
+    .where((where) => where.and({ tenant_id, is_default: 1 }))
+    .execute()
 }
 
 export async function deleteRoute(db: Db, route: Route): Promise<void> {
@@ -63,7 +91,7 @@ export async function leaveRoutes(db: Db, model: ModelConfig): Promise<void> {
 }
 
 /** A model that is paused may stay, but not join. */
-async function replaceMembers(db: Db, route: Route): Promise<AuditChange[]> {
+async function replaceMembers(db: Db, route: Omit<Route, 'is_default'>): Promise<AuditChange[]> {
   const before = await membersOf(db, route)
   await db.deleteFrom('route_members').where('route_id', '=', route.id).execute()
   const rows = route.member_ids.map((model_id, position) => ({ route_id: route.id, position, model_id }))
@@ -74,11 +102,14 @@ async function replaceMembers(db: Db, route: Route): Promise<AuditChange[]> {
   return changeOf('members', namesOf(before), namesOf(after))
 }
 
-function membersOf(db: Db, route: Route): Promise<(Located & Pick<ModelConfig, 'id' | 'name'>)[]> {
+function membersOf(db: Db, route: Pick<Route, 'id'>): Promise<(Located & Pick<ModelConfig, 'id' | 'name'>)[]> {
   return db
     .selectFrom('route_members')
-    .innerJoin('model_configs', 'id', 'model_id')
-    .select(['id', 'name', 'tenant_id', 'api_protocol', 'base_url'])
+    .innerJoin('model_configs as model', 'id', 'model_id')
+    .innerJoin('provider_urls as url', (join) =>
+      join.onRef('url.provider_id', '=', 'model.provider_id').onRef('url.api_protocol', '=', 'model.api_protocol'),
+    )
+    .select(['id', 'name', 'tenant_id', 'model.api_protocol', 'base_url'])
     .where('route_id', '=', route.id)
     .orderBy('position')
     .execute()
@@ -88,18 +119,21 @@ function namesOf(members: { name: string }[]): string | null {
   return members.map(({ name }) => name).join(', ') || null
 }
 
-async function selectRoutes(db: Db, wanted: { tenant_id: string; id?: string; name?: string }): Promise<Route[]> {
+async function selectRoutes(
+  db: Db,
+  wanted: { tenant_id: string; id?: string; name?: string; is_default?: number },
+): Promise<Route[]> {
   const rows = await db
     .selectFrom('routes')
     .leftJoin('route_members', 'route_id', 'id')
-    .select(['id', 'tenant_id', 'name', 'model_id'])
+    .select(['id', 'tenant_id', 'name', 'is_default', 'model_id'])
     .where((where) => where.and(wanted))
     .orderBy('name')
     .orderBy('position')
     .execute()
   const routes = new Map<string, Route>()
   for (const { model_id, ...row } of rows) {
-    const route = routes.get(row.id) ?? { ...row, member_ids: [] }
+    const route = routes.get(row.id) ?? { ...row, is_default: row.is_default === 1, member_ids: [] }
     if (model_id !== null) route.member_ids.push(model_id)
     routes.set(row.id, route)
   }

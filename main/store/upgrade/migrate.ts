@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { Logger } from '#main/log/logger.ts'
-import type { Migration } from '#migrations/index.ts'
+import { applyMigration, type Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { stampSchema } from './repair-plan.ts'
 
@@ -54,11 +54,11 @@ function countRows(sqlite: Database): Map<string, number> {
 
 function applyKeepingRows(sqlite: Database, migrations: readonly Migration[]): void {
   let before = countRows(sqlite)
-  for (const { sql, shrinks } of migrations) {
-    sqlite.exec(sql)
+  for (const migration of migrations) {
+    applyMigration(sqlite, migration)
     const after = countRows(sqlite)
     for (const [table, rows] of before)
-      if ((after.get(table) ?? 0) < rows && !shrinks?.includes(table)) throw broken(`${table} keeps its rows`)
+      if ((after.get(table) ?? 0) < rows && !migration.shrinks?.includes(table)) throw broken(`${table} keeps its rows`)
     before = after
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import Sqlite, { type Database } from 'better-sqlite3'
-import type { Migration } from '#migrations/index.ts'
+import { applyMigration, type Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
 /** Columns in which an empty or default value would drop a secret, alter trust or lift a restriction. */
@@ -36,7 +36,7 @@ export function planRepair(sqlite: Database, applied: readonly Migration[]): Rep
   if (sqlite.pragma('user_version', { simple: true }) === checksum(sqlite, applied.length)) return undefined
   const expected = new Sqlite(':memory:')
   try {
-    for (const { sql } of applied) expected.exec(sql)
+    for (const migration of applied) applyMigration(expected, migration)
     const plan = compareSchemas(sqlite, expected)
     return plan.rebuilds.length + plan.recreations.length > 0 ? plan : undefined
   } finally {

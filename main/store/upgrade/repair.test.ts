@@ -28,7 +28,7 @@ test.each([
 
 test.each([
   'ALTER TABLE model_configs DROP COLUMN security_revision',
-  'ALTER TABLE model_configs DROP COLUMN base_url',
+  'ALTER TABLE provider_urls DROP COLUMN base_url',
   'ALTER TABLE model_configs RENAME COLUMN temperature TO warmth',
   'DROP TABLE settings',
   "DROP INDEX uq_model_configs_tenant_name; UPDATE model_configs SET name = 'same'",

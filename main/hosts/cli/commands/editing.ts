@@ -22,15 +22,20 @@ export function editingCommands(program: Command, run: Run): void {
       new Option('--kind <kind>', 'what the model does; it cannot be changed later').choices(['chat', 'embedding']),
     )
     .action((name: string, flags: ModelFlags & { kind?: ModelKind }, command: Command) => {
-      const { model: id, preset, protocol, baseUrl } = flags
-      if (id === undefined || (preset === undefined && (protocol === undefined || baseUrl === undefined))) {
-        command.error('error: give --model, and either --preset or both --protocol and --base-url')
+      const { model: id, provider, preset, protocol, baseUrl } = flags
+      if (id === undefined || !(provider ?? preset ?? (protocol !== undefined && baseUrl !== undefined))) {
+        command.error('error: give --model, and --provider, --preset, or both --protocol and --base-url')
       }
       return run(async (session) => {
         const { app, workspace, output } = session
         const { api_protocol = '', base_url = '', ...rest } = await patchOf(flags, session)
+        const defaults =
+          provider === undefined
+            ? undefined
+            : await app.providers.modelDefaults(workspace, { name: provider }, api_protocol)
         const model = await app.models.create(workspace, {
           ...rest,
+          protocol_options: { ...defaults?.protocol_options, ...rest.protocol_options },
           name,
           api_protocol,
           base_url,
@@ -63,6 +68,12 @@ export function editingCommands(program: Command, run: Run): void {
         const outcome = stopped ? 'This edit took the model out of service.' : 'Saved.'
         const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${howToTest(model.name)}` : ''
         output.result(model, () => describeModel(model) + advice)
+        if (flags.addKeys && model.key_revision === before.key_revision && patch.add_keys?.length)
+          output.remark('That key is already in the pool.')
+        if (model.provider_id !== before.provider_id && flags.provider === undefined)
+          output.remark(
+            `${model.name} is now under the provider ${model.provider}. To change all of a provider's models, use \`modelbay provider edit\`.`,
+          )
         if (stopped) remarkOnDependents(output, dependents)
         return EXIT.ok
       })

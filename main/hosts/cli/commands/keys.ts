@@ -1,28 +1,33 @@
 import type { Command } from 'commander'
+import type { ProviderEdit } from '#main/providers/provider-edit.ts'
+import type { Replacement } from '#main/verification/bulk-tests.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { SharedKey } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
 import { parseCount, parseNumber } from '../arguments.ts'
 import { describeKey, describeModel, describeResult } from '../describe-model.ts'
 import { readKeys } from '../read-input.ts'
-import type { Run, Session } from '../session.ts'
+import { EXIT, type Run, type Session } from '../session.ts'
 import { table } from '../table.ts'
-import { testMany } from '../test-many.ts'
+import { describeTally, outcomesOf, replaceProvider, testMany } from '../test-many.ts'
 
 interface ListedKey {
   position: number
   hint: string
   last_test: ModelView['capabilities'][number] | null
-  shared_with: SharedKey['models']
+  /** The workspace's other models that hold this key, and where in their pools. */
+  shared_with: { id: string; name: string; position: number }[]
 }
 
-function listed(model: ModelView, { position, models }: SharedKey): ListedKey {
+async function listKey({ app, workspace }: Session, model: ModelView, position: number): Promise<ListedKey> {
   const probe = model.kind === 'chat' ? 'text' : 'embedding'
+  const holders = await app.providers.holdersOfKey(workspace, { id: model.provider_id }, position)
   return {
     position,
     hint: model.key_hints[position - 1] ?? '',
     last_test: model.capabilities.find(({ id, key_position = 1 }) => id === probe && key_position === position) ?? null,
-    shared_with: models,
+    shared_with: holders
+      .flatMap((holder) => holder.provider.models.map(({ id, name }) => ({ id, name, position: holder.position })))
+      .filter(({ id }) => id !== model.id),
   }
 }
 
@@ -41,19 +46,37 @@ function describeKeys(keys: readonly ListedKey[]): string {
 
 async function replaceKey(session: Session, name: string, position: number, everywhere: boolean): Promise<number> {
   const { app, workspace, output, signal } = session
-  const { id } = await app.models.get(workspace, { name })
-  const sharing =
-    (await app.fleet.sharedKeys(workspace, { id })).find((held) => held.position === position)?.models ?? []
+  const model = await app.models.get(workspace, { name })
   const [key = '', ...more] = await readKeys('New API key', signal)
   if (more.length > 0) throw new ModelbayError('INPUT_INVALID', { field: 'keys', reason: 'one_key_expected' })
-  if (!everywhere && sharing.length > 0)
-    output.remark(`Add --shared to replace it in these too: ${sharing.map((other) => other.name).join(', ')}`)
+  if (everywhere) return replaceEverywhere(session, model, position, key)
+  const others = (await listKey(session, model, position)).shared_with.map((other) => other.name)
+  if (others.length > 0) output.remark(`Add --shared to replace it in these too: ${others.join(', ')}`)
+  return testMany(session, [model], {}, { replace_key: { position, key } })
+}
 
-  const tests = [{ id, position }, ...(everywhere ? sharing : [])].map(async (holder) => ({
-    model: await app.models.get(workspace, { id: holder.id }),
-    edit: { replace_key: { position: holder.position, key } },
-  }))
-  return testMany(session, await Promise.all(tests), {})
+async function replaceEverywhere(session: Session, model: ModelView, position: number, key: string): Promise<number> {
+  const { app, workspace, output } = session
+  const edits: ProviderEdit[] = []
+  for (const holder of await app.providers.holdersOfKey(workspace, { id: model.provider_id }, position))
+    edits.push(
+      await app.providers.draft(
+        workspace,
+        { id: holder.provider.id },
+        { replace_key: { position: holder.position, key } },
+      ),
+    )
+  const jobs: Replacement[] = []
+  for (const edit of edits) jobs.push(await replaceProvider(session, edit, { with_disabled: true }))
+  const lines = jobs.map(
+    ({ view }, at) =>
+      `${edits[at]?.after.name}: ${describeTally(view)} ${view.summary.saved ? 'The key is replaced.' : 'Nothing was changed.'}`,
+  )
+  output.result(
+    jobs.flatMap(({ view, results }) => outcomesOf(view, results)),
+    () => lines.join('\n'),
+  )
+  return jobs.every(({ view }) => view.summary.saved) ? EXIT.ok : EXIT.failed
 }
 
 export function keyCommands(program: Command, run: Run): void {
@@ -63,9 +86,10 @@ export function keyCommands(program: Command, run: Run): void {
     .command('list <name>')
     .description("list a model's keys, with the last test of each and the models that share it")
     .action((name: string) =>
-      run(async ({ app, workspace, output }) => {
+      run(async (session) => {
+        const { app, workspace, output } = session
         const model = await app.models.get(workspace, { name })
-        const keys = (await app.fleet.sharedKeys(workspace, { id: model.id })).map((shared) => listed(model, shared))
+        const keys = await Promise.all(model.key_hints.map((_, at) => listKey(session, model, at + 1)))
         output.result(keys, () => describeKeys(keys))
       }),
     )
@@ -87,7 +111,7 @@ export function keyCommands(program: Command, run: Run): void {
     .description('test a new key from standard input and, where it passes, put it in place without an outage')
     .argument('<name>')
     .argument('<position>', 'counting from 1, as `key list` shows it', parseCount)
-    .option('--shared', 'also in every other model that holds the old key', false)
+    .option('--shared', 'in every provider that holds the old key, with all of its models', false)
     .action((name: string, position: number, { shared }: { shared: boolean }) =>
       run((session) => replaceKey(session, name, position, shared)),
     )

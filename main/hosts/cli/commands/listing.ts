@@ -19,7 +19,7 @@ function chosen(models: ModelView[], { search = '', protocol, sort }: ListFlags)
   const wanted = protocol === undefined ? undefined : protocolOf(protocol).id
   const words = folded(search).split(/\s+/)
   const found = models.filter((model) => {
-    const text = folded(`${model.name} ${model.model} ${COLUMNS.host(model)}`)
+    const text = folded(`${model.name} ${model.provider} ${model.model} ${COLUMNS.host(model)}`)
     return (!wanted || model.api_protocol === wanted) && words.every((word) => text.includes(word))
   })
   if (!sort) return found
@@ -31,7 +31,7 @@ export function listingCommands(program: Command, run: Run): void {
   program
     .command('list')
     .description("list the workspace's models")
-    .option('--search <text>', 'only those with every word in their name, model id or host')
+    .option('--search <text>', 'only those with every word in their name, provider, model id or host')
     .option('--protocol <protocol>', 'only those of this API protocol', parseProtocol)
     .addOption(new Option('--sort <field>', 'the column to sort by').choices(Object.keys(COLUMNS)))
     .action((flags: ListFlags) =>
@@ -41,7 +41,7 @@ export function listingCommands(program: Command, run: Run): void {
         output.result(models, () =>
           models.length === 0 && all.length > 0 ? 'No model matches.' : describeModels(models),
         )
-        if (output.isForPeople && lacksDefault(all))
+        if (output.isForPeople && lacksDefault(all, await app.routes.list(workspace)))
           output.remark('There is no default model. Choose one that is in service with `modelbay default NAME`.')
       }),
     )

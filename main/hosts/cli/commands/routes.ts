@@ -8,9 +8,9 @@ function describeRoutes(routes: readonly RouteView[]): string {
   if (routes.length === 0) return 'No routes yet. Add one with `modelbay route set`.'
   return table([
     ['ROUTE', 'SERVICE', 'MODELS, IN ORDER'],
-    ...routes.map(({ name, in_service, members }) => [
+    ...routes.map(({ name, in_service, is_default, members }) => [
       name,
-      in_service ? 'in service' : 'out of service',
+      `${in_service ? 'in service' : 'out of service'}${is_default ? ', default' : ''}`,
       members.map((member) => (member.in_service ? member.name : `${member.name} (skipped)`)).join(' → ') || 'none',
     ]),
   ])

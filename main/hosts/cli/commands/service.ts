@@ -7,7 +7,7 @@ import { EXIT, type Run, type Session } from '../session.ts'
 const DESCRIPTIONS = {
   enable: 'put tested models in service',
   disable: 'take models out of service',
-  remove: 'delete models and their keys',
+  remove: 'delete models',
 }
 const OUTCOMES = { enable: 'in service', disable: 'out of service', remove: 'deleted', makeDefault: 'the default' }
 
@@ -40,16 +40,45 @@ async function change(session: Session, names: [string, ...string[]], action: Bu
   return status
 }
 
+async function enableAll(session: Session): Promise<number> {
+  const models = await session.app.models.list(session.workspace)
+  const ready = models.filter(
+    ({ trust_status, enabled, supported }) => trust_status === 'verified' && supported && !enabled,
+  )
+  return changeMany(
+    session,
+    ready.map(({ name }) => name),
+    'enable',
+  )
+}
+
+async function makeDefault(session: Session, name: string): Promise<void> {
+  const { app, workspace, output } = session
+  const isRoute = (await app.routes.list(workspace)).some((route) => route.name === name.normalize())
+  if (!isRoute) return changeOne(session, name, 'makeDefault')
+  const route = await app.routes.makeDefault(workspace, { name })
+  output.result(route, () => `The route ${route.name} is the default.`)
+}
+
 export function serviceCommands(program: Command, run: Run): void {
-  for (const action of ['enable', 'disable', 'remove'] as const) {
+  program
+    .command('enable [names...]')
+    .description(DESCRIPTIONS.enable)
+    .option('--all', 'every model that has passed its test')
+    .action(([first, ...others]: string[], { all = false }: { all?: boolean }, command: Command) => {
+      if (all !== (first === undefined)) command.error('error: give either model names or --all')
+      return run((session) =>
+        first === undefined ? enableAll(session) : change(session, [first, ...others], 'enable'),
+      )
+    })
+  for (const action of ['disable', 'remove'] as const) {
     program
       .command(`${action} <names...>`)
       .description(DESCRIPTIONS[action])
       .action((names: [string, ...string[]]) => run((session) => change(session, names, action)))
   }
-
   program
     .command('default <name>')
-    .description('make a model the default')
-    .action((name: string) => run((session) => changeOne(session, name, 'makeDefault')))
+    .description('make a model or a route the default')
+    .action((name: string) => run((session) => makeDefault(session, name)))
 }

@@ -4,7 +4,7 @@ import type { VerificationResult } from '#shared/verification.ts'
 import { parseCount, parseProbes, parseTimeout } from '../arguments.ts'
 import { describeModels } from '../describe-model.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
-import { passed, testMany } from '../test-many.ts'
+import { testMany } from '../test-many.ts'
 import { MAX_FIXES, type TestFlags, testModel } from '../test-model.ts'
 import { asArgument } from '../words.ts'
 
@@ -14,7 +14,8 @@ interface VerifyFlags extends TestFlags {
 }
 
 function describeVerdict(result: VerificationResult, model: ModelView): string {
-  if (!passed(result)) return model.in_service ? 'Failed. It stays in service on its earlier test.' : 'Failed.'
+  if (result.attempt_status === 'failed')
+    return model.in_service ? 'Failed. It stays in service on its earlier test.' : 'Failed.'
   if (model.is_default) return 'Passed. It is in service, as the default.'
   return model.in_service
     ? 'Passed. It is in service.'
@@ -27,7 +28,7 @@ async function testOne(session: Session, name: string, flags: VerifyFlags): Prom
   const result = await testModel(session, output, model, flags)
   const tested = await app.models.get(workspace, { id: model.id })
   output.result(result, () => describeVerdict(result, tested))
-  return passed(result) ? EXIT.ok : EXIT.failed
+  return result.attempt_status === 'succeeded' ? EXIT.ok : EXIT.failed
 }
 
 async function testSeveral(session: Session, names: string[], flags: VerifyFlags): Promise<number> {
@@ -39,11 +40,7 @@ async function testSeveral(session: Session, names: string[], flags: VerifyFlags
     session.output.result([], () => describeModels(models))
     return EXIT.ok
   }
-  return testMany(
-    session,
-    models.map((model) => ({ model })),
-    flags,
-  )
+  return testMany(session, models, flags)
 }
 
 export function verifyCommand(program: Command, run: Run): void {
@@ -52,10 +49,11 @@ export function verifyCommand(program: Command, run: Run): void {
     .description('test models with real requests')
     .option('--all', 'test every model of the workspace')
     .option('--activate', 'if no model is in service yet, make the first that passes the default')
+    .option('--enable', 'put each model that passes in service')
     .option('--fix', `apply the suggestions of a failed test and test again, up to ${MAX_FIXES} times`)
     .option('--with <probes>', 'also run image, tools or both; they never affect trust', parseProbes)
     .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
-    .option('--parallel <number>', 'tests at once for each host; otherwise 8, and 1 on loopback', parseCount)
+    .option('--parallel <number>', 'tests at once for each provider; otherwise 8, and 1 on loopback', parseCount)
     .action((names: string[], flags: VerifyFlags, command: Command) => {
       const [first, ...others] = names
       if ((first === undefined) !== Boolean(flags.all)) command.error('error: give either model names or --all')
