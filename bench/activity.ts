@@ -1,7 +1,9 @@
-import { stat } from 'node:fs/promises'
+import { once } from 'node:events'
+import { copyFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
-import Sqlite from 'better-sqlite3'
+import { Worker } from 'node:worker_threads'
+import { fixtureName, FIXTURES } from '#e2e/integration/drills/fixtures.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { Activity } from '#main/activity/activity.ts'
 import { CallLog } from '#main/activity/call-log.ts'
@@ -9,11 +11,10 @@ import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
 import { Changes } from '#main/events/changes.ts'
 import { openLog } from '#main/log/logger.ts'
 import { SettingsService } from '#main/settings/settings.ts'
-import { guardSamples } from '#main/store/call-log/samples.ts'
+import { callLogOf } from '#main/store/call-log/file.ts'
 import { DAY, HOUR } from '#main/store/call-log/spans.ts'
-import { connect } from '#main/store/connect.ts'
+import { withDatabase } from '#main/store/sqlite.ts'
 import { openStore, STORE_FILE } from '#main/store/store.ts'
-import { MIGRATIONS } from '#migrations/index.ts'
 import type { ActivityFilter, CallRecord } from '#shared/activity.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import { cpuMs, elapsedMs, interleave, median, type Row, SCALE } from './harness/measure.ts'
@@ -53,11 +54,12 @@ function randomCall(started_at: number, model = below(MODELS), caller = below(CA
 async function measure(days: number): Promise<Row[]> {
   await using scratch = await makeScratch()
   const { home, env } = scratch
-  const [log, changes] = [openLog(home), new Changes()]
+  const [log, changes, platform] = [openLog(home), new Changes(), { version: '0.0.0', home, env }]
   const store = await openStore(home, log)
-  const callLog = new CallLog({ store, changes, log, settings: new SettingsService(store, changes) })
-  const activity = new Activity({ store, callLog, platform: { version: '0.0.0', home, env } })
+  const callLog = new CallLog({ store, changes, log, platform, settings: new SettingsService(store, changes) })
+  const activity = new Activity(store, callLog)
 
+  callLog.useWorkerThread()
   await callLog.prune()
   const start = Date.now() - days * DAY
   for (let nth = 1; nth <= CALLS; nth++) {
@@ -78,7 +80,7 @@ async function measure(days: number): Promise<Row[]> {
   const { guard, health, ...byFilter } = await interleave(
     {
       ...Object.fromEntries(pages),
-      guard: () => elapsedMs(() => guardSamples(store, Date.now())),
+      guard: () => elapsedMs(() => store.calls.run('guardSamples', { now: Date.now() })),
       health: () => elapsedMs(() => activity.health({ workspace })),
     },
     5,
@@ -105,31 +107,32 @@ async function measure(days: number): Promise<Row[]> {
     { work: "Guard's samples", measured: median(guard), ...answer },
     { work: 'Health of all models', measured: median(health), ...answer },
     { work: 'Longest stall meanwhile', measured: delay.max / 1e6, target: 50, unit: 'ms' },
-    { work: 'CPU to log a call', measured: median(writes), target: 10, unit: 'µs' },
+    { work: 'CPU to log a call, all threads', measured: median(writes), target: 10, unit: 'µs' },
     await measureMigration(home),
   ]
   return rows.map((row) => ({ ...row, work: `${row.work} (${CALLS.toLocaleString('en')} calls, ${days} d)` }))
 }
 
-/** The backup runs while another connection keeps taking the write lock, and the migration is all that follows it. */
-async function measureMigration(home: string): Promise<Row> {
-  const path = join(home, STORE_FILE)
-  const next = { version: MIGRATIONS.length + 1, name: 'next', up: 'ALTER TABLE call_requests ADD COLUMN next TEXT' }
-  const rival = new Sqlite(path, { timeout: 0 })
-  const log = openLog(home)
-  let [reports, lockedMs] = [0, 0]
-  const onProgress = (): void => {
-    rival.exec('BEGIN IMMEDIATE; COMMIT')
-    reports++
-  }
-  const info = (...[fields]: unknown[]): void => void (lockedMs = (fields as { duration_ms: number }).duration_ms)
-  const ms = await elapsedMs(async () =>
-    (await connect(path, [...MIGRATIONS, next], { ...log, info }, { onProgress })).close(),
-  )
-  rival.close()
-  const megabytes = Math.round((await stat(path)).size / 1e6)
-  const note = `${megabytes} MB in ${Math.round(ms)} ms, with ${reports} reports of progress`
-  return { work: 'Write lock in a backup and migration', measured: lockedMs, target: 1000 * SCALE, unit: 'ms', note }
+/** Gives the calls to the released format's fixture, and upgrades it while another thread keeps trying the lock. */
+async function measureMigration(filled: string): Promise<Row> {
+  await using scratch = await makeScratch()
+  const path = join(scratch.home, STORE_FILE)
+  await copyFile(join(FIXTURES, fixtureName(6), STORE_FILE), path)
+  withDatabase(path, (sqlite) => {
+    sqlite.prepare('ATTACH ? AS calls').run(callLogOf(join(filled, STORE_FILE)))
+    for (const table of ['call_sources', 'call_requests', 'call_rollups'])
+      sqlite.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT * FROM calls.${table}`)
+  })
+  const megabytes = async (): Promise<string> => `${((await stat(path)).size / 1e6).toFixed(1)} MB`
+  const before = await megabytes()
+
+  const rival = new Worker(new URL('harness/lock-watcher.ts', import.meta.url), { workerData: path })
+  await once(rival, 'message')
+  const ms = await elapsedMs(async () => (await openStore(scratch.home, openLog(scratch.home))).close())
+  rival.postMessage('stop')
+  const [{ longestMs, totalMs }] = (await once(rival, 'message')) as [{ longestMs: number; totalMs: number }]
+  const note = `${Math.round(longestMs)} ms at a stretch; ${before} to ${await megabytes()} in ${Math.round(ms)} ms`
+  return { work: 'Write lock in the upgrade from format 6', measured: totalMs, target: 1000, unit: 'ms', note }
 }
 
 export default async function activityBenchmark(): Promise<Row[]> {

@@ -1,5 +1,5 @@
 // Writes the fixture of the current store format. Run it after adding a migration, and commit what it writes.
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
@@ -75,6 +75,7 @@ await using scratch = await makeScratch()
 await fill(scratch.home)
 const expected = await readBack(scratch.home)
 mkdirSync(folder, { recursive: true })
-copyFileSync(join(scratch.home, STORE_FILE), join(folder, STORE_FILE))
+for (const name of readdirSync(scratch.home))
+  if (name.endsWith('.db')) copyFileSync(join(scratch.home, name), join(folder, name))
 writeFileSync(join(folder, EXPECTED_FILE), `${JSON.stringify(expected, null, 2)}\n`)
 console.log(`Wrote ${folder}`)

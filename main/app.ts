@@ -24,6 +24,7 @@ import type { Platform } from '#main/platform.ts'
 import { Playground } from '#main/playground/playground.ts'
 import { QuickReplies } from '#main/playground/quick-replies.ts'
 import { Providers } from '#main/providers/providers.ts'
+import { keychainOf } from '#main/secrets/keychain.ts'
 import { Vault } from '#main/secrets/vault.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
@@ -33,6 +34,8 @@ import { Attempts } from '#main/verification/attempts.ts'
 import { BulkTests } from '#main/verification/bulk-tests.ts'
 import { VerificationRuns } from '#main/verification/runs.ts'
 import { Verifier } from '#main/verification/verifier.ts'
+import { shareKeychain } from '#main/worker/share-keychain.ts'
+import { WorkerThread } from '#main/worker/worker-thread.ts'
 import type { Progress } from '#shared/backups.ts'
 import { isDemo } from '#shared/demo.ts'
 
@@ -64,7 +67,7 @@ export interface App {
   tokens: Tokens
   backups: Backups
   demo: Demo
-  /** Announces what other processes write, so that a long command sees changed settings. */
+  /** For a long command: announces what other processes write, and moves the call log to its own thread. */
   followStore(): void
   /** For hosts that stay up: follows the store, watches the models' health, and runs the gateway. */
   watchStore(): void
@@ -77,7 +80,9 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const log = openLog(platform.home)
   const store = await openStore(platform.home, log, { onProgress })
   const changes = new Changes()
-  const vault = new Vault(store, platform)
+  const keychainForVault = shareKeychain(keychainOf(platform))
+  const vault = new Vault(store, platform, keychainForVault())
+  const worker = new WorkerThread(platform, keychainForVault)
   const resolver = new Resolver(store)
   const demo = new Demo()
   const running = new Running()
@@ -103,7 +108,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const models = new Models(store, vault, changes, platform.env)
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
-  const callLog = new CallLog({ store, changes, settings, log })
+  const callLog = new CallLog({ store, changes, settings, platform, log })
   const dispatcher = new Dispatcher({ resolver, endpoints, pools, breaker: new CircuitBreaker(), settings, callLog })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
   const verifier = new Verifier({
@@ -120,7 +125,9 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const providers = new Providers({ store, vault, changes, pools, env: platform.env })
   // Asking a keychain can raise a prompt, so that waits for a host that stays up, or for a command that needs the key.
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
-  const activity = new Activity({ store, callLog, platform })
+  const activity = new Activity(store, callLog)
+  const backups = new Backups(platform, changes)
+  const transferParts = { store, vault, changes, platform, worker }
   const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
@@ -131,7 +138,10 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   )
 
   let stopWatching: (() => void) | undefined
-  const followStore = (): void => void (stopWatching ??= store.watch((topic) => changes.announce(topic)))
+  function followStore(): void {
+    callLog.useWorkerThread()
+    stopWatching ??= store.watch((topic) => changes.announce(topic))
+  }
   return {
     platform,
     log,
@@ -144,7 +154,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     fleet: new Fleet(store, vault, changes),
     routes,
     workspaces: new Workspaces(store, changes),
-    transfer: new Transfer({ store, vault, changes, platform }),
+    transfer: new Transfer(transferParts),
     client,
     verifier,
     runs,
@@ -157,7 +167,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     health,
     gateway,
     tokens,
-    backups: new Backups(platform, changes),
+    backups,
     demo,
     followStore,
     watchStore() {
@@ -174,7 +184,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       await Promise.all([gateway.close(), health.close(), jobs.close(), running.cancelAll()])
       if (vault.isUnlocked) await providers.mergeMigrated()
       await playground.close()
-      await activity.close()
+      await Promise.all([worker.close(), backups.close()])
       await tokens.close()
       await callLog.close()
       await (await network)?.close()

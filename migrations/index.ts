@@ -6,6 +6,7 @@ import callLog from './004-call-log.ts'
 import health from './005-health.ts'
 import tokens from './006-tokens.ts'
 import providers from './007-providers.ts'
+import callLogFile from './008-call-log-file.ts'
 
 export interface Migration {
   version: number
@@ -25,6 +26,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 5, name: 'health', up: health },
   { version: 6, name: 'tokens', up: tokens },
   { version: 7, name: 'providers', up: providers },
+  { version: 8, name: 'call log file', up: callLogFile, shrinks: ['write_counts', 'settings'] },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

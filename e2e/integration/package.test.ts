@@ -69,7 +69,12 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
   it('holds built code alone, in under 15 MB with its native modules', async ({ annotate }) => {
     expect(app.files.filter((path) => !SHIPPED.some((pattern) => pattern.test(path)))).toEqual([])
     expect(app.files).toEqual(
-      expect.arrayContaining(['out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']),
+      expect.arrayContaining([
+        'out/main/desktop.js',
+        'out/main/worker.js',
+        'out/preload/index.cjs',
+        'out/renderer/index.html',
+      ]),
     )
     const archive = filesIn(app.resources).filter((path) => path.startsWith('app.asar'))
     const megabytes = archive.reduce((sum, path) => sum + statSync(join(app.resources, path)).size, 0) / 1e6
@@ -174,6 +179,13 @@ describe.skipIf(!ownTarget)("this machine's test package, where it is one of the
   it('passes the smoke for every protocol under Node', () => {
     const stdout = PROTOCOL_IDS.map((protocol) => `${protocol} passed\n`).join('')
     expect(smokeThrough(entry)).toMatchObject({ status: 0, stdout, stderr: '' })
+  })
+
+  it('starts its worker thread from the packed files alone', () => {
+    const options = { env: { ...scratch.env, MODELBAY_HOME: join(scratch.home, 'data') }, encoding: 'utf8' } as const
+    const modelbay = (...args: string[]) =>
+      JSON.parse(spawnSync(process.execPath, [entry, ...args, '--json'], options).stdout)
+    expect(modelbay('restore', modelbay('backup').path)).toMatchObject({ workspaces: 1, calls: 0 })
   })
 
   it('is not mistaken for a program that exits 0 and does nothing', () => {

@@ -11,6 +11,7 @@ import { Resolver } from '#main/models/resolver.ts'
 import type { Platform } from '#main/platform.ts'
 import type { Keychain } from '#main/secrets/keychain.ts'
 import { Vault } from '#main/secrets/vault.ts'
+import { callLogOf, connectToCallLog } from '#main/store/call-log/file.ts'
 import { openStore, STORE_FILE } from '#main/store/store.ts'
 import { Attempts } from '#main/verification/attempts.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -37,6 +38,12 @@ export function scratchFolder() {
 /** A connection that goes around the product, as another program would. */
 export function rawStore(home: string) {
   const sqlite = new Sqlite(join(home, STORE_FILE))
+  onTestFinished(() => void sqlite.close())
+  return sqlite
+}
+
+export function rawCallLog(home: string) {
+  const sqlite = connectToCallLog(callLogOf(join(home, STORE_FILE))!)
   onTestFinished(() => void sqlite.close())
   return sqlite
 }

@@ -1,18 +1,18 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import { rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
+import { rawCallLog, rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
 import { openLog } from '#main/log/logger.ts'
 import { SettingsService } from '#main/settings/settings.ts'
-import { guardSamples } from '#main/store/call-log/samples.ts'
+import { csvCell } from '#main/store/call-log/csv.ts'
+import { callLogOf } from '#main/store/call-log/file.ts'
 import { DAY, HOUR, MINUTE, SPANS } from '#main/store/call-log/spans.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { deleteWorkspace, insertWorkspace } from '#main/store/tables/workspaces.ts'
 import type { CallRecord, LogRow } from '#shared/activity.ts'
 import { Activity } from './activity.ts'
 import { CallLog, MAX_QUEUED_CALLS } from './call-log.ts'
-import { csvCell } from './csv.ts'
 import { aCall, CANCELLED, RATE_LIMITED } from './testing/calls.ts'
 
 const NOW = Date.UTC(2026, 5, 15, 13, 37, 21, 456)
@@ -25,16 +25,17 @@ async function open(calls: CallRecord[] = [], home = scratchFolder()) {
   const { store, changes } = await scratchStore({ home })
   const settings = new SettingsService(store, changes)
   const warn = vi.fn()
-  const callLog = new CallLog({ store, changes, settings, log: { ...openLog(home), warn } })
+  const platform = { version: '0', home, env: {} }
+  const callLog = new CallLog({ store, changes, settings, platform, log: { ...openLog(home), warn } })
   onTestFinished(() => callLog.close())
-  const activity = new Activity({ store, callLog, platform: { version: '0', home, env: {} } })
+  const activity = new Activity(store, callLog)
   const add = (more: CallRecord[]) => {
     for (const call of more) callLog.record(call)
     return callLog.flush()
   }
   await add(calls)
   const totals = async (filter = {}) => (await activity.overview({ ...ALL, ...filter })).totals
-  const rowsIn = (table: string) => rawStore(home).prepare(`SELECT count(*) FROM ${table}`).pluck().get()
+  const rowsIn = (table: string) => rawCallLog(home).prepare(`SELECT count(*) FROM ${table}`).pluck().get()
   return { home, store, changes, settings, callLog, activity, warn, add, totals, rowsIn }
 }
 
@@ -113,7 +114,7 @@ test('percentiles are within 2% and half a millisecond of the exact ones', async
   )
 })
 
-test('a log larger than one step of reading is counted once', async () => {
+test('a log larger than one write is counted once', async () => {
   const calls = Array.from({ length: 4500 }, (_, nth) =>
     aCall([{ started_at: NOW - (nth % 90) * DAY, model_name: `m${Math.floor(nth / 90)}` }]),
   )
@@ -157,7 +158,7 @@ test("a route's member that was passed over has failed at its own host", async (
     aCall([{ started_at: NOW - 15 * MINUTE - 1 }]),
     aCall([{ started_at: NOW - 7 * DAY - 1 }]),
   ])
-  const { windows, baselines } = await guardSamples(store, NOW)
+  const { windows, baselines } = await store.calls.run('guardSamples', { now: NOW })
   expect(windows.toSorted((a, b) => b.calls - a.calls)).toMatchObject([
     {
       endpoint_host: 'a.example',
@@ -179,9 +180,9 @@ test("a route's member that was passed over has failed at its own host", async (
   expect(await totals({ purpose: 'gateway' })).toMatchObject({ calls: 5, failed: 0 })
 })
 
-test('a locked store loses nothing up to the bound, and says how much it lost past it', async () => {
+test('a locked call log loses nothing up to the bound, and says how much it lost past it', async () => {
   const { home, add, totals, warn } = await open()
-  const rival = rawStore(home).exec('BEGIN IMMEDIATE')
+  const rival = rawCallLog(home).exec('BEGIN IMMEDIATE')
   await add(Array<CallRecord>(MAX_QUEUED_CALLS + 5).fill(aCall()))
   expect(await totals()).toMatchObject({ calls: 0 })
   rival.exec('COMMIT')
@@ -189,9 +190,48 @@ test('a locked store loses nothing up to the bound, and says how much it lost pa
   expect(warn.mock.calls).toEqual([[{ calls: 5 }, expect.any(String)]])
 })
 
+test('calls are logged while the store is locked', async () => {
+  const { home, add, totals } = await open()
+  rawStore(home).exec('BEGIN IMMEDIATE')
+  await add([aCall()])
+  expect(await totals()).toMatchObject({ calls: 1 })
+})
+
+test('the worker thread writes, reads, exports and prunes the same log', async () => {
+  const { callLog, settings, activity, add, totals, rowsIn } = await open([aCall()])
+  callLog.useWorkerThread()
+  await callLog.prune()
+  await add([aCall([{ started_at: NOW - 8 * DAY }]), ...Array.from({ length: 2100 }, () => aCall())])
+  expect(await totals()).toMatchObject({ calls: 2102 })
+  expect(await activity.exportCsv({ ...ALL, path: join(scratchFolder(), 'calls.csv') })).toMatchObject({ rows: 2102 })
+  expect(await refusalOf(() => activity.log({ ...ALL, cursor: 'x' }))).toMatchObject({ field: 'cursor' })
+  await settings.update({ retention_days: 7 })
+  await callLog.prune()
+  callLog.record(aCall())
+  await callLog.close()
+  expect(rowsIn('call_requests')).toBe(2102)
+})
+
+test.each<[string, number, (path: string) => void]>([
+  ['missing', 0, (path) => rmSync(path)],
+  ['emptied', 1, (path) => truncateSync(path, 0)],
+  ['overwritten', 1, (path) => writeFileSync(path, 'some notes\n'.repeat(500))],
+  ['scribbled on', 1, (path) => writeFileSync(path, readFileSync(path).fill(7, 3 * 4096))],
+])('a call log that is %s makes way for a new one, and is kept', async (_, kept, spoil) => {
+  const before = await open([aCall(), aCall()])
+  await before.callLog.close()
+  await before.store.close()
+  spoil(callLogOf(join(before.home, STORE_FILE))!)
+
+  const { home, totals } = await open([aCall()], before.home)
+  expect(await totals()).toMatchObject({ calls: 1 })
+  const files = readdirSync(home, { recursive: true, encoding: 'utf8' })
+  expect(files.filter((name) => /^backups.calls-\w+\.db$/.test(name))).toHaveLength(kept)
+})
+
 test('closing waits for the lock and writes what is queued', async () => {
   const { home, callLog, rowsIn } = await open()
-  const rival = rawStore(home).exec('BEGIN IMMEDIATE')
+  const rival = rawCallLog(home).exec('BEGIN IMMEDIATE')
   callLog.record(aCall())
   setTimeout(() => rival.exec('COMMIT'), 50)
   await callLog.close()
@@ -248,8 +288,8 @@ test("a deleted workspace's calls go with it, and a new one of its name starts e
   const { store, callLog, add, totals, rowsIn } = await open()
   const call = aCall([{}], { tenant_id: 'team' })
   await store.write((db) => insertWorkspace(db, 'team'))
-  await add([call])
-  expect([(await totals({ workspace: 'team' })).calls, (await totals()).calls]).toEqual([1, 0])
+  await add(Array<CallRecord>(20_001).fill(call))
+  expect([(await totals({ workspace: 'team' })).calls, (await totals()).calls]).toEqual([20_001, 0])
   await store.write((db) => deleteWorkspace(db, 'team'))
   await add([call])
   await store.write((db) => insertWorkspace(db, 'team'))

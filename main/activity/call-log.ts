@@ -1,152 +1,138 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { Changes } from '#main/events/changes.ts'
 import type { Logger } from '#main/log/logger.ts'
+import type { Platform } from '#main/platform.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { appendCalls } from '#main/store/call-log/append.ts'
-import { pruneStep } from '#main/store/call-log/prune.ts'
+import { DAY, floorTo } from '#main/store/call-log/spans.ts'
+import { codeOf, isBusy } from '#main/store/store-errors.ts'
 import type { Store } from '#main/store/store.ts'
+import { WorkerThread } from '#main/worker/worker-thread.ts'
 import type { CallRecord } from '#shared/activity.ts'
-import { ModelbayError } from '#shared/errors.ts'
 
 export const MAX_QUEUED_CALLS = 50_000
-const CALLS_PER_WRITE = 1000
-/** Each model has roll-ups of its own to rewrite, which cost far more than a call does. */
-const MODELS_PER_WRITE = 50
+/** Packing this many for the worker thread takes a few milliseconds. */
+const CALLS_PER_WRITE = 2500
 const WRITE_INTERVAL_MS = 1000
-const PRUNE_INTERVAL_MS = 60_000
-/** Leaves the lock free for long enough that a process which polls for it gets its turn. */
-const PAUSE_MS = 20
-const EXIT_WAIT_MS = { lock: 3000, pruning: 200 }
+const PRUNE_CHECK_INTERVAL_MS = 60_000
+const LOCK_WAIT_MS = { usual: 250, atExit: 3000 }
+const PRUNING_AT_EXIT_MS = 200
 
 export interface CallLogParts {
   store: Store
   changes: Changes
   settings: SettingsService
+  platform: Platform
   log: Logger
 }
 
-const isBusy = (error: unknown): boolean => error instanceof ModelbayError && error.toJSON().reason === 'store_busy'
-
-/** As many calls as one short transaction can take. */
-function firstBatch(queue: readonly CallRecord[], most: number): CallRecord[] {
-  const calls = queue.slice(0, Math.min(most, CALLS_PER_WRITE))
-  const models = new Set<string | undefined>()
-  const end = calls.findIndex(({ requests }) => models.add(requests[0]?.model_id).size > MODELS_PER_WRITE)
-  return end < 0 ? calls : calls.slice(0, end)
-}
-
-/** Queues calls and writes them once a second. Nothing here throws, or waits for the store on a call's behalf. */
+/** Queues calls and writes them once a second. Nothing here throws, or makes a call wait. */
 export class CallLog {
   readonly #parts: CallLogParts
+  /** Not the app's other worker thread, where a backup or an import would hold up Activity. */
+  readonly #worker: WorkerThread
   readonly #queue: CallRecord[] = []
+  readonly #closing = new AbortController()
   readonly #pruneTimer: NodeJS.Timeout
   readonly #unsubscribe: () => void
   #writeTimer: NodeJS.Timeout | undefined
-  #writing: Promise<unknown> = Promise.resolve()
+  #writing: Promise<void> = Promise.resolve()
   #pruning: Promise<void> = Promise.resolve()
-  #pruneUntil = Infinity
+  /** Calls expire a day at a time, so pruning again on the same day would start the thread for nothing. */
+  #prunedOnDay: number | undefined
   #dropped = 0
   #hasRecorded = false
-  #hasNews = false
   #isFailing = false
-  #isClosed = false
 
   constructor(parts: CallLogParts) {
     this.#parts = parts
-    this.#pruneTimer = setInterval(() => void this.prune(), PRUNE_INTERVAL_MS).unref()
+    this.#worker = new WorkerThread(parts.platform)
+    this.#pruneTimer = setInterval(() => {
+      if (this.#prunedOnDay !== floorTo(Date.now(), DAY)) void this.prune()
+    }, PRUNE_CHECK_INTERVAL_MS).unref()
     this.#unsubscribe = parts.changes.subscribe(({ topic }) => {
       if (topic === 'settings' || topic === 'workspaces') void this.prune()
+      if (topic === 'store') this.#prunedOnDay = undefined
     })
+  }
+
+  /** For a process that serves streams. A short command is quicker without the thread. */
+  useWorkerThread(): void {
+    this.#parts.store.calls.delegateTo((operation, signal) => this.#worker.run('callLog', 'run', operation, { signal }))
   }
 
   record(call: CallRecord): void {
     if (this.#queue.length < MAX_QUEUED_CALLS) this.#queue.push(call)
     else this.#dropped++
     this.#hasRecorded = true
-    this.#schedule()
+    this.#scheduleWrite()
   }
 
-  /** Writes what is queued. What the store cannot take now stays queued. */
-  async flush(): Promise<void> {
-    await this.#write()
+  /** Writes what is queued. What cannot be written now stays queued. */
+  flush(waitMs = LOCK_WAIT_MS.usual): Promise<void> {
+    return (this.#writing = this.#writing.then(() => this.#reportingFailure(() => this.#writeQueue(waitMs))))
   }
 
   /** Deletes the calls that have expired, and those of deleted workspaces. */
   prune(): Promise<void> {
-    return (this.#pruning = this.#pruning.then(() => this.#pruneInSteps()))
+    return (this.#pruning = this.#pruning.then(() => this.#prune({ signal: this.#closing.signal })))
   }
 
   async close(): Promise<void> {
-    if (this.#isClosed) return
-    this.#isClosed = true
+    if (this.#closing.signal.aborted) return
+    this.#closing.abort()
     clearTimeout(this.#writeTimer)
     clearInterval(this.#pruneTimer)
     this.#unsubscribe()
 
-    const giveUpAt = performance.now() + EXIT_WAIT_MS.lock
-    while (isBusy(await this.#write()) && performance.now() < giveUpAt) await sleep(PAUSE_MS)
+    await Promise.all([this.flush(LOCK_WAIT_MS.atExit), this.#pruning])
     this.#dropped += this.#queue.splice(0).length
     this.#reportDropped()
-
     // Commands end long before the timer fires, so each that adds to the log also prunes a little.
-    this.#pruneUntil = performance.now() + EXIT_WAIT_MS.pruning
-    await (this.#hasRecorded ? this.prune() : this.#pruning)
+    if (this.#hasRecorded && this.#prunedOnDay === undefined) await this.#prune({ budgetMs: PRUNING_AT_EXIT_MS })
+    await this.#worker.close()
   }
 
-  #schedule(): void {
-    if (!this.#isClosed) this.#writeTimer ??= setTimeout(() => void this.#tick(), WRITE_INTERVAL_MS).unref()
-  }
-
-  async #tick(): Promise<void> {
-    await this.#write()
-    this.#writeTimer = undefined
-    if (this.#queue.length > 0) this.#schedule()
-    if (this.#hasNews) this.#parts.changes.announce('activity')
-    this.#hasNews = false
-  }
-
-  /** Resolves to the error that stopped it, if one did. */
-  #write(): Promise<unknown> {
-    return (this.#writing = this.#writing.then(() => this.#writeInBatches()))
-  }
-
-  async #writeInBatches(): Promise<unknown> {
-    try {
-      // Calls that arrive meanwhile wait for the next write, or this one might never end.
-      for (let left = this.#queue.length; left > 0;) {
-        const batch = firstBatch(this.#queue, left)
-        await this.#parts.store.writeLog((prepare) => appendCalls(prepare, batch))
-        this.#queue.splice(0, batch.length)
-        this.#hasNews = true
-        this.#isFailing = false
-        left -= batch.length
-        if (left > 0) await nextTurn()
-      }
-      this.#reportDropped()
-      return undefined
-    } catch (error) {
-      this.#reportFailure(error)
-      return error
+  #scheduleWrite(): void {
+    if (this.#writeTimer || this.#closing.signal.aborted) return
+    const write = async (): Promise<void> => {
+      await this.flush()
+      this.#writeTimer = undefined
+      if (this.#queue.length > 0) this.#scheduleWrite()
     }
+    this.#writeTimer = setTimeout(() => void write(), WRITE_INTERVAL_MS).unref()
   }
 
-  async #pruneInSteps(): Promise<void> {
+  async #writeQueue(waitMs: number): Promise<void> {
+    const { store } = this.#parts
+    // Calls that arrive meanwhile wait for the next write, or this one might never end.
+    for (let left = this.#queue.length; left > 0; left -= CALLS_PER_WRITE) {
+      const batch = this.#queue.slice(0, Math.min(left, CALLS_PER_WRITE))
+      // Reading refuses a store that a newer version has migrated.
+      await store.read(() => store.calls.run('append', { calls_json: JSON.stringify(batch), waitMs }))
+      this.#queue.splice(0, batch.length)
+      this.#isFailing = false
+    }
+    this.#reportDropped()
+  }
+
+  #prune({ signal, budgetMs }: { signal?: AbortSignal; budgetMs?: number }): Promise<void> {
     const { store, settings } = this.#parts
-    try {
-      while (performance.now() < this.#pruneUntil) {
-        const { retention_days } = await settings.get()
-        if (!(await store.writeLog((prepare) => pruneStep(prepare, Date.now(), retention_days)))) return
-        await sleep(PAUSE_MS)
-      }
-    } catch (error) {
-      this.#reportFailure(error)
-    }
+    return this.#reportingFailure(async () => {
+      this.#prunedOnDay = undefined
+      const input = { now: Date.now(), retentionDays: (await settings.get()).retention_days, budgetMs }
+      await store.read(() => store.calls.run('prune', input, signal))
+      this.#prunedOnDay = floorTo(input.now, DAY)
+    })
   }
 
-  #reportFailure(error: unknown): void {
-    if (this.#isFailing || isBusy(error)) return
-    this.#isFailing = true
-    this.#parts.log.warn({ error }, 'The call log could not be written')
+  /** A lock passes by itself, and a failure that lasts is logged once. */
+  async #reportingFailure(work: () => Promise<void>): Promise<void> {
+    try {
+      await work()
+    } catch (error) {
+      if (this.#isFailing || isBusy(error) || codeOf(error) === 'MODEL_CANCELLED') return
+      this.#isFailing = true
+      this.#parts.log.warn({ error }, 'The call log could not be written')
+    }
   }
 
   #reportDropped(): void {

@@ -1,19 +1,31 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { basename, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import * as fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
 import { GREETING, PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt, openTestApp } from '#e2e/support/index.ts'
-import { rawStore, refusalOf, scratchFolder } from '#e2e/support/scratch-store.ts'
+import { MASTER_KEY, rawCallLog, rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
 import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
 import { createApp } from '#main/app.ts'
+import { keychainOf } from '#main/secrets/keychain.ts'
 import { wrapKey } from '#main/secrets/passphrase.ts'
 import { backUpOnce } from '#main/store/backup/backup-folder.ts'
 import { copyStore } from '#main/store/backup/copy-store.ts'
+import { callLogOf } from '#main/store/call-log/file.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 import { Backups } from './backups.ts'
+import { create, restore } from './tasks.ts'
 
 const PASSPHRASE = 'a harbour at dawn'
 const server = await startContractServer()
@@ -22,6 +34,7 @@ afterAll(() => server.close())
 async function machine(name = 'work') {
   const core = await openTestApp()
   await core.addInService(modelAt(server, PROTOCOL_IDS[0], { name }))
+  await core.app.callLog.flush()
   return core
 }
 
@@ -36,13 +49,30 @@ async function earlierBackup({ home }) {
   return path
 }
 
-/** Calls back once, while the next backup or safety copy is being made. */
-function duringCopy({ app }, act) {
-  const stop = app.changes.subscribe(({ topic }) => {
-    if (topic !== 'backups') return
-    stop()
-    act()
+/** Runs a task on this thread, so that `act` happens exactly while the backup or safety copy is being made. */
+function duringCopy({ app }, task, input, act: (stop: () => void) => unknown) {
+  const stopping = new AbortController()
+  let hasActed = false
+  return task(input, {
+    platform: app.platform,
+    log: app.log,
+    keychain: keychainOf(app.platform),
+    openStore: () => scratchStore(app.platform),
+    signal: stopping.signal,
+    throwIfCancelled: () => stopping.signal.throwIfAborted(),
+    onProgress() {
+      if (!hasActed) act(() => stopping.abort())
+      hasActed = true
+    },
   })
+}
+
+const callsOf = async ({ app }) => (await app.workspaces.contents('default')).calls
+const callLogsIn = (folder) => readdirSync(folder, { recursive: true }).filter((name) => /calls-\w+\.db$/.test(name))
+
+async function addCall({ app }) {
+  app.callLog.record(aCall())
+  await app.callLog.flush()
 }
 
 const draftsIn = (folder) => readdirSync(folder, { recursive: true }).filter((name) => name.includes('.draft'))
@@ -182,9 +212,7 @@ test('a store that was copied while in use is restored with the changes in its j
 
 test('a backup that is stopped leaves no file', async () => {
   await using core = await machine()
-  const stopping = new AbortController()
-  core.app.changes.subscribe(({ topic }) => topic === 'backups' && stopping.abort())
-  await expect(core.app.backups.create({}, stopping.signal)).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
+  await expect(duringCopy(core, create, {}, (stop) => stop())).rejects.toMatchObject({ name: 'AbortError' })
   expect(readdirSync(join(core.home, 'backups'))).toEqual([])
 })
 
@@ -239,8 +267,8 @@ test('nothing of an encrypted backup is readable outside the data folder, even f
   await using core = await machine()
   const folder = scratchFolder()
   let during
-  duringCopy(core, () => (during = readdirSync(folder)))
-  await core.app.backups.create({ path: join(folder, 'safe.db'), passphrase: PASSPHRASE })
+  const request = { path: join(folder, 'safe.db'), passphrase: PASSPHRASE }
+  await duringCopy(core, create, request, () => (during = readdirSync(folder)))
   expect([during, readdirSync(folder), draftsIn(core.home)]).toEqual([[], ['safe.db'], []])
 })
 
@@ -291,16 +319,64 @@ test('no write falls between the safety copy and the swap', async () => {
   const other = rawStore(core.home)
   other.pragma('busy_timeout = 0')
   const writes: Promise<unknown>[] = []
-  duringCopy(core, () => {
+  await duringCopy(core, restore, { path }, () => {
     const foreign = async () => other.exec("UPDATE model_configs SET name = 'lost'")
     writes.push(
       foreign().catch(({ code }) => code),
       core.app.models.edit('default', { name: 'work' }, { name: 'after' }),
     )
   })
-  await core.app.backups.restore({ path })
   const [foreignOutcome] = await Promise.all(writes)
   expect([foreignOutcome, await names(core)]).toEqual(['SQLITE_BUSY', ['after']])
+})
+
+test('a backup and a safety copy each hold their calls, and a call made during the restore comes after it', async () => {
+  await using core = await machine()
+  const { backups, callLog } = core.app
+  const calls = await callsOf(core)
+  const { path } = await backups.create()
+  await addCall(core)
+  await addCall(core)
+  const rival = rawCallLog(core.home)
+  const { replaced } = await duringCopy(core, restore, { path }, () => {
+    expect(() => rival.exec('BEGIN IMMEDIATE')).toThrow('locked')
+    rival.close()
+    void addCall(core)
+  })
+  await callLog.flush()
+  expect([await callsOf(core), callLogsIn(core.home).length]).toEqual([calls + 1, 1])
+  await backups.restore({ path: replaced })
+  expect(await callsOf(core)).toBe(calls + 2)
+})
+
+test('a copied store brings the call log that lies beside it, unless that is damaged', async () => {
+  await using from = await machine()
+  await using to = await machine('other')
+  await addCall(from)
+  const folder = scratchFolder()
+  const callLog = basename(callLogOf(join(from.home, STORE_FILE)))
+  for (const name of [STORE_FILE, callLog])
+    for (const suffix of ['', '-wal']) copyFileSync(join(from.home, name + suffix), join(folder, name + suffix))
+  const request = { path: join(folder, STORE_FILE), without_keys: true }
+  const calls = await callsOf(from)
+  expect(await to.app.backups.restore(request)).toMatchObject({ calls })
+  expect(await callsOf(to)).toBe(calls)
+
+  rmSync(join(folder, `${callLog}-wal`))
+  writeFileSync(join(folder, callLog), 'some notes'.repeat(500))
+  expect(await refusalOf(() => to.app.backups.restore(request))).toMatchObject({ reason: 'backup_calls_damaged' })
+  rmSync(join(folder, callLog))
+  expect(await to.app.backups.restore(request)).toMatchObject({ models: 1, calls: 0 })
+})
+
+test('a damaged call log stops neither a backup nor a restore', async () => {
+  const { home, store, add } = await scratchStore()
+  await add()
+  await store.close()
+  writeFileSync(callLogOf(join(home, STORE_FILE)), 'some notes'.repeat(500))
+  const backups = new Backups({ version: '0', home, env: { MODELBAY_MASTER_KEY: MASTER_KEY } })
+  expect(await backups.restore(await backups.create())).toMatchObject({ models: 1, calls: 0 })
+  await backups.close()
 })
 
 test('a restore that is stopped before the swap changes nothing, and leaves nothing', async () => {
@@ -308,19 +384,19 @@ test('a restore that is stopped before the swap changes nothing, and leaves noth
   const { backups, models } = core.app
   const { path } = await backups.create()
   await models.edit('default', { name: 'work' }, { name: 'later' })
-  const stopping = new AbortController()
-  duringCopy(core, () => stopping.abort())
-  const cancelled = { code: 'MODEL_CANCELLED' }
-  expect(await refusalOf(() => backups.restore({ path }, stopping.signal))).toMatchObject(cancelled)
-  expect(await refusalOf(() => backups.inspect({ path }, stopping.signal))).toMatchObject(cancelled)
+  await expect(duringCopy(core, restore, { path }, (stop) => stop())).rejects.toMatchObject({ name: 'AbortError' })
+  expect(await refusalOf(() => backups.inspect({ path }, AbortSignal.abort()))).toMatchObject({
+    code: 'MODEL_CANCELLED',
+  })
+  expect(callLogsIn(core.home)).toHaveLength(1)
   expect([await names(core), (await backups.list()).length, draftsIn(core.home)]).toEqual([['later'], 1, []])
 })
 
 test('a file that takes the name during a backup is not overwritten', async () => {
   await using core = await machine()
   const path = join(scratchFolder(), 'mine.db')
-  duringCopy(core, () => writeFileSync(path, 'mine'))
-  expect(await refusalOf(() => core.app.backups.create({ path }))).toMatchObject({ reason: 'file_exists' })
+  const attempt = () => duringCopy(core, create, { path }, () => writeFileSync(path, 'mine'))
+  expect(await refusalOf(attempt)).toMatchObject({ reason: 'file_exists' })
   expect(readFileSync(path, 'utf8')).toBe('mine')
 })
 

@@ -1,18 +1,19 @@
-import { statSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
-import { join } from 'node:path'
-import type { Logger } from '#main/log/logger.ts'
-import type { Platform } from '#main/platform.ts'
+import { existsSync } from 'node:fs'
+import { mkdir, realpath } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 import { decrypt, encrypt } from '#main/secrets/cipher.ts'
-import { keychainOf } from '#main/secrets/keychain.ts'
 import { MasterKey } from '#main/secrets/master-key.ts'
 import { extractDatabase, invalidBackup, unwrapOrRefuse } from '#main/store/backup/backup-format.ts'
-import { sweepDrafts, withDraft } from '#main/store/drafts.ts'
+import { copyDatabase } from '#main/store/backup/copy-database.ts'
 import { checkBackup, countsOf } from '#main/store/backup/examine.ts'
+import { embedCalls } from '#main/store/call-log/embedded.ts'
+import { callLogOf } from '#main/store/call-log/file.ts'
+import { sweepDrafts, withDraft } from '#main/store/drafts.ts'
 import type { StoreInfo } from '#main/store/schema.ts'
-import { STORE_FILE } from '#main/store/store-file.ts'
-import { forgetMasterKey } from '#main/store/tables/store-info.ts'
+import { fileIdOf, STORE_FILE } from '#main/store/store-file.ts'
 import { openStore, type Store } from '#main/store/store.ts'
+import { forgetMasterKey } from '#main/store/tables/store-info.ts'
+import type { TaskContext } from '#main/worker/serve-tasks.ts'
 import type { BackupOutline, StoreCounts } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { rekey } from './rekey.ts'
@@ -36,16 +37,16 @@ export class StagedBackup {
   readonly #keys: BackupKeys
   readonly #masterKey: MasterKey
 
-  private constructor(file: string, store: Store, keys: BackupKeys, platform: Platform) {
+  private constructor(file: string, store: Store, keys: BackupKeys, masterKey: MasterKey) {
     this.file = file
     this.store = store
     this.#keys = keys
-    this.#masterKey = new MasterKey(store, platform, keychainOf(platform))
+    this.#masterKey = masterKey
   }
 
   static async use<Result>(
     source: BackupSource,
-    { platform, log, signal }: { platform: Platform; log: Logger; signal?: AbortSignal },
+    { platform, keychain, log, signal }: TaskContext,
     work: (staged: StagedBackup) => Promise<Result>,
   ): Promise<Result> {
     // Reading the live file around SQLite would also release this process's locks on it.
@@ -55,13 +56,14 @@ export class StagedBackup {
     return withDraft(platform.home, async (folder) => {
       const file = join(folder, STORE_FILE)
       const keys = await unpack(source, file, signal)
+      await addCopiedCallLog(source.path, file, platform.home, signal)
       const store = await openStore(folder, log).catch((error: unknown) => {
         const isDamaged = error instanceof ModelbayError && error.code === 'STORE_UNREADABLE'
         throw isDamaged ? invalidBackup('backup_damaged', error) : error
       })
       try {
-        signal?.throwIfAborted()
-        return await work(new StagedBackup(file, store, keys, platform))
+        signal.throwIfAborted()
+        return await work(new StagedBackup(file, store, keys, new MasterKey(store, platform, keychain)))
       } finally {
         await store.close()
       }
@@ -110,11 +112,23 @@ async function unpack({ path, passphrase }: BackupSource, file: string, signal?:
   return { info, carriesKey: Boolean(carried ?? wrapped_key), carried }
 }
 
-function isSameFile(...paths: [string, string]): boolean {
-  try {
-    const [one, other] = paths.map((path) => statSync(path, { bigint: true }))
-    return one?.dev === other?.dev && one?.ino === other?.ino
-  } catch {
-    return false
+/**
+ * A backup holds its calls, but a store that was copied out of a data folder only names its call log. That is looked
+ * for beside it, and then in this data folder.
+ */
+async function addCopiedCallLog(source: string, file: string, home: string, signal: AbortSignal): Promise<void> {
+  const named = callLogOf(file)
+  if (named === undefined) return
+  const [beside, here] = [join(dirname(await realpath(source)), basename(named)), join(home, basename(named))]
+  if (existsSync(beside) && !isSameFile(beside, here)) {
+    const copy = `${file}.calls`
+    await copyDatabase(beside, copy, signal)
+    if (!embedCalls(file, copy)) throw invalidBackup('backup_calls_damaged')
+  } else if (!embedCalls(file, here)) {
+    embedCalls(file, undefined)
   }
+}
+
+function isSameFile(one: string, other: string): boolean {
+  return fileIdOf(one) !== undefined && fileIdOf(one) === fileIdOf(other)
 }

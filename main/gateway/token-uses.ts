@@ -44,11 +44,10 @@ export class TokenUses {
     const uses = [...this.#unwritten]
     if (uses.length === 0) return
     try {
-      await this.#store.writeLog((prepare) => {
-        for (const [hash, at] of uses) saveLastUse(prepare, hash, new Date(at).toISOString())
+      await this.#store.writeIfFree(async (db) => {
+        for (const [hash, at] of uses) await saveLastUse(db, hash, new Date(at).toISOString())
       })
     } catch {
-      // This kind of write does not wait for another process's lock.
       return this.#writeIn(RETRY_MS)
     }
     for (const [hash, at] of uses) if (this.#unwritten.get(hash) === at) this.#unwritten.delete(hash)

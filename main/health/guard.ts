@@ -1,7 +1,7 @@
 import type { Changes } from '#main/events/changes.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { insertAlert } from '#main/store/tables/alerts.ts'
-import { guardSamples } from '#main/store/call-log/samples.ts'
+import type { GuardSamples } from '#main/store/call-log/health.ts'
 import {
   claimRound,
   deleteRollout,
@@ -40,12 +40,12 @@ export class Guard {
     const round = await this.#claim()
     if (!round) return
     const { now, last } = round
-    const samples = await guardSamples(this.#store, now, last)
+    const samples = await this.#samples(now, last)
     const settings = await this.#settings.get()
     await this.#store.write(async (db) => {
       // A process that slept meanwhile has been overtaken.
       if ((await lastRound(db)) !== now) return
-      // Calls outlive their workspace.
+      // A workspace may have been deleted since the samples were read.
       const workspaces = new Set((await listWorkspaces(db)).map(({ name }) => name))
       for (const judgement of judge(samples, settings, await listRollouts(db), now)) {
         if (workspaces.has(judgement.place.tenant_id)) await keep(db, judgement, now)
@@ -66,6 +66,13 @@ export class Guard {
     })
     this.#changes.announce('health')
     return viewOf(state)
+  }
+
+  /** An idle process does not start the call log's thread only to learn that there were no calls. */
+  async #samples(now: number, last: number | undefined): Promise<GuardSamples> {
+    const { calls } = this.#store
+    if (await calls.runHere('isGuardWindowEmpty', now)) return { windows: [], fresh: [], baselines: [] }
+    return calls.run('guardSamples', { now, lastRound: last })
   }
 
   /** Gives the times of this round and the last, if one is due and this process has it. */

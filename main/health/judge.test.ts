@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { GuardWindow } from '#main/store/call-log/samples.ts'
+import type { GuardWindow } from '#main/store/call-log/health.ts'
 import type { RolloutState } from '#main/store/tables/rollouts.ts'
 import { DEFAULT_SETTINGS, type Settings } from '#shared/settings.ts'
 import { judge, resumed } from './judge.ts'

@@ -1,6 +1,6 @@
 // The rollout guard's memory: what one round's breaches mean, given the rounds before. No clock, no store.
 import type { News } from '#main/store/tables/alerts.ts'
-import type { GuardSamples } from '#main/store/call-log/samples.ts'
+import type { GuardSamples } from '#main/store/call-log/health.ts'
 import { isAt, type Place, type RolloutState } from '#main/store/tables/rollouts.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'

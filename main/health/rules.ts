@@ -1,5 +1,5 @@
 // Which thresholds one protocol at one host breaches in one round.
-import type { GuardBaseline, GuardSamples, GuardWindow } from '#main/store/call-log/samples.ts'
+import type { GuardBaseline, GuardSamples, GuardWindow } from '#main/store/call-log/health.ts'
 import { isAt, type Place } from '#main/store/tables/rollouts.ts'
 import { BASELINE_PROTOCOL, type Breach, type GuardRule } from '#shared/health.ts'
 import type { Settings } from '#shared/settings.ts'

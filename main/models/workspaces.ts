@@ -1,6 +1,5 @@
 import type { Changes } from '#main/events/changes.ts'
-import { countCalls } from '#main/store/call-log/count.ts'
-import { expiryCutoff } from '#main/store/call-log/prune.ts'
+import { expiryCutoff } from '#main/store/call-log/spans.ts'
 import type { Store } from '#main/store/store.ts'
 import { deleteWorkspace, insertWorkspace, listWorkspaces, readContents } from '#main/store/tables/workspaces.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
@@ -45,7 +44,7 @@ export class Workspaces {
   /** The calls of all workspaces that this retention would delete now. Days expire whole. */
   async expiringCalls(retentionDays: number): Promise<ExpiringCalls> {
     const before = expiryCutoff(Date.now(), retentionDays)
-    return { calls: await countCalls(this.#store, {}, before), before: new Date(before).toISOString() }
+    return { calls: await this.#store.calls.run('count', { before }), before: new Date(before).toISOString() }
   }
 
   /** Gives what was deleted. */
@@ -69,7 +68,7 @@ export class Workspaces {
   }
 
   #countCalls(workspace: string): Promise<number> {
-    return countCalls(this.#store, { workspace }, Date.now() + 1)
+    return this.#store.calls.run('count', { workspace, before: Date.now() + 1 })
   }
 }
 

@@ -6,8 +6,10 @@ import type { Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { backUpOnce } from './backup/backup-folder.ts'
 import type { OnProgress } from './backup/copy-store.ts'
+import { moveCallsOut, startWithoutCalls } from './call-log/embedded.ts'
+import { setAsideUnusedCallLogs } from './call-log/file.ts'
 import { createOnce } from './create-once.ts'
-import { LOCK_WAIT_MS } from './dialect.ts'
+import { LOCK_WAIT_MS, withDatabase } from './sqlite.ts'
 import { CREATE_MARKERS, migrate, versionReader } from './upgrade/migrate.ts'
 import { planRepair } from './upgrade/repair-plan.ts'
 import { repair } from './upgrade/repair.ts'
@@ -18,7 +20,10 @@ export interface OpenOptions {
   onProgress?: OnProgress
 }
 
-/** Opens the store's file, creating, repairing or migrating it as needed. A file that is refused has not been written to. */
+/**
+ * Opens the store's file, creating, repairing or migrating it as needed. A file that is refused has not been written to.
+ * Only here may a thread wait for a lock, since it serves nothing yet.
+ */
 export async function connect(
   path: string,
   migrations: readonly Migration[],
@@ -43,6 +48,8 @@ export async function connect(
     configure(sqlite)
     if (needsRepair) repair(sqlite, migrations, log)
     if (isBehind) migrate(sqlite, migrations, log)
+    await moveCallsOut(sqlite, log)
+    setAsideUnusedCallLogs(sqlite)
     return sqlite
   } catch (error) {
     sqlite.close()
@@ -76,16 +83,14 @@ async function backUp(path: string, label: number | string, log: Logger, onProgr
 function create(path: string, migrations: readonly Migration[], log: Logger): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-    createOnce(path, (draftPath) => {
-      const draft = new Sqlite(draftPath)
-      try {
+    createOnce(path, (draftPath) =>
+      withDatabase(draftPath, (draft) => {
         configure(draft)
         draft.exec(CREATE_MARKERS)
         migrate(draft, migrations, log)
-      } finally {
-        draft.close()
-      }
-    })
+        startWithoutCalls(draft)
+      }),
+    )
   } catch (error) {
     throw obstacleOf(error) ?? new ModelbayError('STORE_WRITE_FAILED', {}, { cause: error })
   }

@@ -1,7 +1,9 @@
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
 import { DAY } from './call-log/spans.ts'
-import { KeptTurns } from './kept-turns.ts'
+import { KEPT_TURNS_FILE, KeptTurns } from './kept-turns.ts'
 
 const NOW = Date.UTC(2026, 5, 15, 12)
 
@@ -23,4 +25,18 @@ test('a leap of the clock deletes no turn until five days of use confirm it', ()
   }
   expect(survives([365, 365, 365, 365, 365, 366, 0, 365])).toBe(true)
   expect(survives([366, 367, 368, 369])).toBe(false)
+})
+
+test('a turn that meets another process’s lock is written once that is gone', async () => {
+  const home = scratchFolder()
+  const turns = new KeptTurns(home)
+  onTestFinished(() => turns.close())
+  const turn = { sealed: 'reasoning', expires_at: Date.now() + DAY }
+  turns.add(['first'], turn)
+  const rival = new Sqlite(join(home, KEPT_TURNS_FILE)).exec('BEGIN IMMEDIATE')
+  turns.add(['second'], turn)
+  turns.deleteExpired()
+  expect([turns.find('first'), turns.find('second')]).toEqual([turn, undefined])
+  rival.close()
+  await expect.poll(() => turns.find('second')).toEqual(turn)
 })

@@ -5,12 +5,17 @@ import { join } from 'node:path'
 import Sqlite, { type Database, type Statement } from 'better-sqlite3'
 import { DAY, floorTo } from './call-log/spans.ts'
 import { createOnce } from './create-once.ts'
+import { withDatabase, withoutWaiting } from './sqlite.ts'
+import { isBusy, isUnreadable } from './store-errors.ts'
+import { SQLITE_SUFFIXES } from './store-file.ts'
 import { trustedTime } from './trusted-time.ts'
 
 export const KEPT_TURNS_FILE = 'kept-turns.db'
 
-/** Short, since every stream of this process waits too. */
-const LOCK_WAIT_MS = 1000
+/** A read meets a lock only for the moment in which another process closes the file. Writes never wait. */
+const READ_WAIT_MS = 20
+const RETRY_MS = 50
+const MAX_UNWRITTEN_TURNS = 1000
 
 const SCHEMA = `
   CREATE TABLE turns (id INTEGER PRIMARY KEY, expires_at INTEGER NOT NULL, sealed TEXT NOT NULL) STRICT;
@@ -23,40 +28,41 @@ export interface SealedTurn {
   expires_at: number
 }
 
+interface NewTurn {
+  keys: readonly string[]
+  turn: SealedTurn
+}
+
 interface Connection {
   sqlite: Database
   find: Statement<[key: string, now: number], SealedTurn>
-  add: (keys: readonly string[], turn: SealedTurn) => void
+  add: (turns: NewTurn[]) => void
 }
 
 /** The file appears with the first turn that is kept. */
 export class KeptTurns {
   readonly #path: string
   #connection: Connection | undefined
+  #unwritten: NewTurn[] = []
+  #retryTimer: NodeJS.Timeout | undefined
 
   constructor(home: string) {
     this.#path = join(home, KEPT_TURNS_FILE)
   }
 
-  /** Any of `keys` finds the turn. */
+  /** Any of `keys` finds the turn. While another process is writing, the turn is written a moment later. */
   add(keys: readonly string[], turn: SealedTurn): void {
-    const write = (): true | undefined => {
-      if (!this.#connection && !existsSync(this.#path)) create(this.#path)
-      return this.#use(({ add }) => {
-        add(keys, turn)
-        return true
-      })
-    }
-    // A damaged file is gone after the first try.
-    if (!write()) write()
+    if (this.#unwritten.push({ keys, turn }) > MAX_UNWRITTEN_TURNS) this.#unwritten.shift()
+    this.#write()
   }
 
   find(key: string): SealedTurn | undefined {
     return this.#use(({ find }) => find.get(key, Date.now()))
   }
 
+  /** While another process is writing, it leaves them for the next time. */
   deleteExpired(): void {
-    this.#use(({ sqlite }) => {
+    this.#tryWrite(({ sqlite }) => {
       const now = sqlite.transaction(timeToDeleteBy).immediate(sqlite)
       const { changes } = sqlite.prepare('DELETE FROM turns WHERE expires_at <= ?').run(now)
       if (changes > 0) sqlite.pragma('wal_checkpoint(TRUNCATE)')
@@ -64,6 +70,47 @@ export class KeptTurns {
   }
 
   close(): void {
+    this.#writeOrDrop()
+    clearTimeout(this.#retryTimer)
+    this.#disconnect()
+  }
+
+  #write(): void {
+    clearTimeout(this.#retryTimer)
+    if (this.#unwritten.length === 0) return
+    const write = (): boolean => {
+      if (!this.#connection && !existsSync(this.#path)) create(this.#path)
+      return this.#tryWrite(({ add }) => add(this.#unwritten))
+    }
+    // A damaged file is gone after the first try.
+    if (write() || write()) this.#unwritten = []
+    else this.#retryTimer = setTimeout(() => this.#writeOrDrop(), RETRY_MS).unref()
+  }
+
+  /** For when no caller is there to hear of a failure. The next `add` reports it, if it lasts. */
+  #writeOrDrop(): void {
+    try {
+      this.#write()
+    } catch {
+      this.#unwritten = []
+    }
+  }
+
+  /** False where the file is locked, missing or damaged. */
+  #tryWrite(work: (connection: Connection) => void): boolean {
+    try {
+      const write = (connection: Connection): true => {
+        withoutWaiting(connection.sqlite, () => work(connection))
+        return true
+      }
+      return this.#use(write) ?? false
+    } catch (error) {
+      if (isBusy(error)) return false
+      throw error
+    }
+  }
+
+  #disconnect(): void {
     this.#connection?.sqlite.close()
     this.#connection = undefined
   }
@@ -74,10 +121,9 @@ export class KeptTurns {
     try {
       return work((this.#connection ??= connect(this.#path)))
     } catch (error) {
-      // The plain error is what a missing table gives.
-      if (!(error instanceof Sqlite.SqliteError && /^SQLITE_(CORRUPT|NOTADB|ERROR$)/.test(error.code))) throw error
-      this.close()
-      for (const suffix of ['-wal', '-shm', '']) rmSync(this.#path + suffix, { force: true })
+      if (!isUnreadable(error)) throw error
+      this.#disconnect()
+      for (const suffix of SQLITE_SUFFIXES.toReversed()) rmSync(this.#path + suffix, { force: true })
       return undefined
     }
   }
@@ -93,33 +139,30 @@ function timeToDeleteBy(sqlite: Database): number {
 
 function create(path: string): void {
   createOnce(path, (draftPath) => {
-    const draft = new Sqlite(draftPath)
-    try {
-      draft.exec(`${SCHEMA} PRAGMA journal_mode = WAL`)
-    } finally {
-      draft.close()
-    }
+    withDatabase(draftPath, (draft) => draft.exec(`${SCHEMA} PRAGMA journal_mode = WAL`))
   })
 }
 
 function connect(path: string): Connection {
-  const sqlite = new Sqlite(path, { fileMustExist: true, timeout: LOCK_WAIT_MS })
+  const sqlite = new Sqlite(path, { fileMustExist: true, timeout: READ_WAIT_MS })
   try {
     sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON')
     // Not in the schema, since an earlier version may have made the file.
     sqlite.exec('CREATE TABLE IF NOT EXISTS days_of_use (day INTEGER PRIMARY KEY) STRICT')
     const noteDay = sqlite.prepare('INSERT OR IGNORE INTO days_of_use VALUES (?)')
     const addTurn = sqlite.prepare('INSERT INTO turns (expires_at, sealed) VALUES (@expires_at, @sealed)')
-    const addCall = sqlite.prepare('INSERT INTO calls VALUES (?, ?)')
+    const addCall = sqlite.prepare('REPLACE INTO calls VALUES (?, ?)')
     return {
       sqlite,
       find: sqlite.prepare(
         'SELECT sealed, expires_at FROM calls JOIN turns ON turns.id = turn_id WHERE key = ? AND expires_at > ?',
       ),
-      add: sqlite.transaction((keys: readonly string[], turn: SealedTurn) => {
+      add: sqlite.transaction((turns: NewTurn[]) => {
         noteDay.run(floorTo(Date.now(), DAY))
-        const { lastInsertRowid } = addTurn.run(turn)
-        for (const key of keys) addCall.run(key, lastInsertRowid)
+        for (const { keys, turn } of turns) {
+          const { lastInsertRowid } = addTurn.run(turn)
+          for (const key of keys) addCall.run(key, lastInsertRowid)
+        }
       }),
     }
   } catch (error) {

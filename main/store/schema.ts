@@ -4,7 +4,6 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
-import type { CallLogTables } from './call-log/schema.ts'
 import type { HealthTables } from './tables/health-schema.ts'
 
 /** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
@@ -119,10 +118,11 @@ export interface TokenRow {
   last_used_at: string | null
 }
 
-export interface Tables extends CallLogTables, HealthTables {
+export interface Tables extends HealthTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
-  workspaces: { id: string; created_at: string }
+  /** The call log knows a workspace by its `log_key`, which a later one of the same name does not share. */
+  workspaces: { id: string; created_at: string; log_key: string }
   providers: ProviderRow
   provider_urls: { provider_id: string; api_protocol: string; base_url: string }
   model_configs: Omit<ModelRow, keyof CredentialColumns | 'provider' | 'base_url'>

@@ -14,6 +14,23 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : ''
 }
 
+export const storeBusy = (): ModelbayError => new ModelbayError('STORE_WRITE_FAILED', { reason: 'store_busy' })
+
+export function isBusy(error: unknown): boolean {
+  return (
+    codeOf(error).startsWith('SQLITE_BUSY') || (error instanceof ModelbayError && error.details.reason === 'store_busy')
+  )
+}
+
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))
+}
+
+/** Damage, or the plain error that a missing table or column gives. */
+export function isUnreadable(error: unknown): boolean {
+  return isDamage(error) || codeOf(error) === 'SQLITE_ERROR'
+}
+
 /** The error for a lock, a full disk or missing permissions, none of which harms the data. Otherwise undefined. */
 export function obstacleOf(cause: unknown): ModelbayError | undefined {
   const details = OBSTACLES.find(([code]) => code.test(codeOf(cause)))?.[1]
@@ -23,6 +40,5 @@ export function obstacleOf(cause: unknown): ModelbayError | undefined {
 /** An error that is neither SQLite's nor the file system's is given back as it is. */
 export function asStoreError(cause: unknown, otherwise: 'STORE_UNREADABLE' | 'STORE_WRITE_FAILED'): unknown {
   if (!(cause instanceof Sqlite.SqliteError || (cause instanceof Error && 'syscall' in cause))) return cause
-  const isDamage = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(cause))
-  return obstacleOf(cause) ?? new ModelbayError(isDamage ? 'STORE_UNREADABLE' : otherwise, {}, { cause })
+  return obstacleOf(cause) ?? new ModelbayError(isDamage(cause) ? 'STORE_UNREADABLE' : otherwise, {}, { cause })
 }

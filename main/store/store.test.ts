@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { rawStore, refusalOf, scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
 import { LOG_FILE, openLog } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
@@ -101,6 +102,41 @@ test('a migration can rebuild a table that others refer to, and lose rows only w
 
 test('migrations are numbered from 1 without gaps', () => {
   expect(MIGRATIONS.map(({ version }) => version)).toEqual(MIGRATIONS.map((_, index) => index + 1))
+})
+
+test('reads go on while writes wait for the lock, and the writes keep their order', async () => {
+  const { home, store } = await scratchStore()
+  const rival = rawStore(home).exec('BEGIN IMMEDIATE')
+  const writes = ['dark', 'light'].map((theme) => store.write((db) => saveSetting(db, 'theme', theme)))
+  await sleep(20)
+  expect(await store.read(readSettings)).toEqual({})
+  expect(await refusalOf(() => store.writeIfFree(readSettings))).toMatchObject({ reason: 'store_busy' })
+  rival.exec('COMMIT')
+  await Promise.all(writes)
+  expect(await store.read(readSettings)).toEqual({ theme: 'light' })
+})
+
+test('writes give up ten seconds after they were asked for', async () => {
+  const { home, store } = await scratchStore()
+  rawStore(home).exec('BEGIN IMMEDIATE')
+  vi.useFakeTimers({ toFake: ['performance'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const refusals = Promise.all([1, 2].map(() => refusalOf(() => store.write(readSettings))))
+  await sleep(20)
+  vi.advanceTimersByTime(9999)
+  expect(await Promise.race([refusals, sleep(20, 'waiting')])).toBe('waiting')
+  vi.advanceTimersByTime(1)
+  expect(await refusals).toMatchObject(Array(2).fill({ code: 'STORE_WRITE_FAILED', reason: 'store_busy' }))
+})
+
+test('erasing empties the journal once a reader has finished, and holds up nothing meanwhile', async () => {
+  const { home, store } = await scratchStore()
+  const reader = rawStore(home).exec('BEGIN; SELECT * FROM settings')
+  const erasing = store.erase((db) => saveSetting(db, 'theme', 'dark'))
+  await expect.poll(() => store.read(readSettings)).toEqual({ theme: 'dark' })
+  reader.exec('COMMIT')
+  await erasing
+  expect(statSync(join(home, `${STORE_FILE}-wal`)).size).toBe(0)
 })
 
 test('a write holds the lock from its start, and a failure undoes all of it', async () => {

@@ -1,64 +1,61 @@
-import { statSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Database } from 'better-sqlite3'
-import { Kysely, sql } from 'kysely'
+import { Kysely, SqliteDialect, SqliteDriver } from 'kysely'
 import type { Logger } from '#main/log/logger.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { type Prepare, preparerFor } from './call-log/statements.ts'
+import { CallLogClient } from './call-log/client.ts'
 import { connect, type OpenOptions } from './connect.ts'
-import { dialectFor, LOCK_WAIT_MS } from './dialect.ts'
 import { sweepDrafts } from './drafts.ts'
-import { versionReader } from './upgrade/migrate.ts'
 import type { Db, Tables } from './schema.ts'
-import { asStoreError, obstacleOf } from './store-errors.ts'
-import { STORE_FILE } from './store-file.ts'
+import { LOCK_WAIT_MS, type Prepare, retryWhileBusy, statementCache, withoutWaiting } from './sqlite.ts'
+import { asStoreError, obstacleOf, storeBusy } from './store-errors.ts'
+import { fileIdOf, STORE_FILE } from './store-file.ts'
+import { versionReader } from './upgrade/migrate.ts'
 
 export { STORE_FILE }
 
 const WATCH_INTERVAL_MS = 250
 const ACTIVITY_INTERVAL_MS = 1000
 
-/** Each part moves when another connection commits: `any` always, and the others by what it wrote. */
-interface WriteMarks {
-  any: unknown
-  store: string
-  log: number
-}
+type Query<Result> = (db: Db) => Promise<Result>
 
 export async function openStore(home: string, log: Logger, options: OpenOptions = {}): Promise<Store> {
   // First, since what a killed backup has left may be what fills the disk.
   await sweepDrafts(home)
   try {
-    return new Store(await connect(join(home, STORE_FILE), MIGRATIONS, log, options))
+    return new Store(await connect(join(home, STORE_FILE), MIGRATIONS, log, options), log)
   } catch (error) {
     if (error instanceof ModelbayError) throw error
     throw obstacleOf(error) ?? new ModelbayError('STORE_UNREADABLE', {}, { cause: error })
   }
 }
 
-/** One connection to the store that every Modelbay process shares. The queries are in the files named for tables. */
+/** One connection to the store that every Modelbay process shares. The queries are in `tables/`. */
 export class Store {
+  /** The call log, which has a file of its own. */
+  readonly calls: CallLogClient
   readonly #sqlite: Database
   readonly #db: Db
   readonly #prepare: Prepare
-  readonly #ownWrites = { store_writes: 0, log_writes: 0 }
   readonly #refuseIfNewer: () => void
-  readonly #fileId: bigint | undefined
+  readonly #fileId: string | undefined
+  readonly #watchers = new Set<NodeJS.Timeout>()
+  #lastWrite: Promise<unknown> = Promise.resolve()
   #replaced = false
   #commits = 0
-  #dataVersion: number | undefined
-  readonly #watchers = new Set<NodeJS.Timeout>()
+  #dataVersionThisTurn: number | undefined
 
-  constructor(sqlite: Database) {
+  constructor(sqlite: Database, log: Logger) {
+    this.calls = new CallLogClient(dirname(sqlite.name), log)
     this.#sqlite = sqlite
-    this.#fileId = fileIdOf(sqlite)
+    this.#fileId = fileIdOf(sqlite.name)
+    this.#prepare = statementCache(sqlite)
     this.#db = new Kysely<Tables>({ dialect: dialectFor(sqlite) })
-    this.#prepare = preparerFor(sqlite)
     this.#refuseIfNewer = versionReader(sqlite, MIGRATIONS)
   }
 
-  async read<Result>(query: (db: Db) => Promise<Result>): Promise<Result> {
+  async read<Result>(query: Query<Result>): Promise<Result> {
     try {
       this.#refuseIfUnusable()
       return await query(this.#db)
@@ -68,95 +65,66 @@ export class Store {
   }
 
   /**
-   * Runs `change` in one transaction, holding the write lock of all processes. It must query only the `db` that it is
-   * given, and wait for nothing slow: going back to the store would wait for this very transaction.
+   * Runs `change` in one transaction, holding the write lock of all processes. Reads go on while it waits for the lock.
+   * It must query only the `db` that it is given, and wait for nothing slow: going back to the store would wait for
+   * this very transaction.
    */
-  async write<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
-    try {
-      return await this.#db.connection().execute(async (connection) => {
-        let counted = 0
-        const result = await connection.transaction().execute(async (db) => {
-          const count = this.#beginWrite('store_writes')
-          const changed = await change(db)
-          counted = count()
-          return changed
-        })
-        this.#ownWrites.store_writes += counted
-        this.#commits++
-        return result
-      })
-    } catch (error) {
-      throw asStoreError(error, 'STORE_WRITE_FAILED')
-    }
+  write<Result>(change: Query<Result>): Promise<Result> {
+    const giveUpAt = performance.now() + LOCK_WAIT_MS
+    // Writes queue, so that two which wait for the lock commit in the order in which they were asked for.
+    const writing = this.#lastWrite.then(() =>
+      retryWhileBusy(() => this.#transact(this.#db, change), giveUpAt - performance.now()),
+    )
+    this.#lastWrite = writing.catch(() => {})
+    return writing
+  }
+
+  /** For what nobody waits on: it fails at once where the store is locked, and a power cut may undo it. */
+  writeIfFree<Result>(change: Query<Result>): Promise<Result> {
+    return this.#db.connection().execute(async (connection) => {
+      this.#sqlite.pragma('synchronous = NORMAL')
+      return this.#transact(connection, change).finally(() => this.#sqlite.pragma('synchronous = FULL'))
+    })
   }
 
   /** A write that deletes something private. It also empties the journal, which holds the pages as they were. */
-  async erase<Result>(change: (db: Db) => Promise<Result>): Promise<Result> {
+  async erase<Result>(change: Query<Result>): Promise<Result> {
     const result = await this.write(change)
-    await this.read((db) => sql`pragma wal_checkpoint(truncate)`.execute(db))
+    // The write stands even if a reader outlasts the wait.
+    await retryWhileBusy(() => this.#db.connection().execute(async () => this.#emptyJournal())).catch(() => {})
     return result
   }
 
   /**
-   * A cheap mark that moves on any commit but this process's writes to the call log, to cache reads against. Other
-   * processes are asked about once for each turn of the event loop, whose requests had all arrived before it began.
+   * Changes with every commit, so that reads can be cached against it. Other processes' commits are looked for once in
+   * each turn of the event loop, which is enough, since that turn's requests had all arrived before it began.
    */
   version(): string {
-    if (this.#dataVersion === undefined) {
-      this.#dataVersion = this.#prepare<number>('PRAGMA data_version').pluck().get()
-      setImmediate(() => (this.#dataVersion = undefined))
+    if (this.#dataVersionThisTurn === undefined) {
+      this.#dataVersionThisTurn = this.#dataVersion()
+      setImmediate(() => (this.#dataVersionThisTurn = undefined))
     }
-    return `${this.#dataVersion} ${this.#commits} ${this.#replaced}`
-  }
-
-  readLog<Result>(query: (prepare: Prepare) => Result): Promise<Result> {
-    return this.read((db) => db.connection().execute(async () => query(this.#prepare)))
+    return `${this.#dataVersionThisTurn} ${this.#commits} ${this.#replaced}`
   }
 
   /**
-   * A transaction on the call log, which must not hold up the event loop: it fails at once where the store is locked,
-   * and does not wait for the disk. A power cut may undo it, but cannot damage the store.
-   */
-  async writeLog<Result>(change: (prepare: Prepare) => Result): Promise<Result> {
-    const transact = (): [result: Result, counted: number] => {
-      const count = this.#beginWrite('log_writes')
-      return [change(this.#prepare), count()]
-    }
-    try {
-      return await this.#db.connection().execute(async () => {
-        try {
-          this.#sqlite.exec('PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL')
-          const [result, counted] = this.#sqlite.transaction(transact).immediate()
-          this.#ownWrites.log_writes += counted
-          return result
-        } finally {
-          this.#sqlite.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = FULL`)
-        }
-      })
-    } catch (error) {
-      throw asStoreError(error, 'STORE_WRITE_FAILED')
-    }
-  }
-
-  /**
-   * Calls back after another process has written: with `activity`, at most once a second, for the call log, and with
-   * `store` for anything else. Returns the function that stops watching.
+   * Calls back after another process or thread has written: with `activity`, at most once a second, for the call log,
+   * and with `store` for anything else. Returns the function that stops watching.
    */
   watch(onForeignWrite: (topic: 'store' | 'activity') => void): () => void {
-    let seen = this.#writeMarks()
-    let hasNewCalls = false
-    let ticksSinceActivity = Infinity
+    let [seen, seenCalls] = [this.#dataVersionIfReadable(), this.calls.version()]
+    let msSinceActivity = Infinity
     const timer = setInterval(() => {
       if (this.#sqlite.inTransaction) return
-      const [before, now] = [seen, this.#writeMarks()]
+      const now = this.#dataVersionIfReadable()
+      if (now !== seen) onForeignWrite('store')
       seen = now
-      const logMoved = now?.log !== before?.log
-      // Another program counts nothing, so a write that is not known to be the log's may be anything.
-      if (now?.store !== before?.store || (now?.any !== before?.any && !logMoved)) onForeignWrite('store')
-      hasNewCalls ||= logMoved && now !== undefined
-      if (++ticksSinceActivity * WATCH_INTERVAL_MS < ACTIVITY_INTERVAL_MS || !hasNewCalls) return
-      hasNewCalls = false
-      ticksSinceActivity = 0
+
+      if ((msSinceActivity += WATCH_INTERVAL_MS) < ACTIVITY_INTERVAL_MS) return
+      const nowCalls = this.calls.version()
+      if (nowCalls === seenCalls) return
+      seenCalls = nowCalls
+      msSinceActivity = 0
       onForeignWrite('activity')
     }, WATCH_INTERVAL_MS).unref()
     this.#watchers.add(timer)
@@ -168,13 +136,34 @@ export class Store {
 
   async close(): Promise<void> {
     for (const timer of this.#watchers) clearInterval(timer)
-    // Taking the connection waits for a transaction that is under way.
+    await this.#lastWrite
+    this.calls.close()
+    // Taking the connection waits for a query that is under way.
     if (this.#sqlite.open) await this.#db.connection().execute(async () => this.#sqlite.close())
+  }
+
+  async #transact<Result>(connection: Db, change: Query<Result>): Promise<Result> {
+    try {
+      const result = await connection.transaction().execute((db) => {
+        this.#noticeReplacement()
+        this.#refuseIfUnusable()
+        return change(db)
+      })
+      this.#commits++
+      return result
+    } catch (error) {
+      throw asStoreError(error, 'STORE_WRITE_FAILED')
+    }
+  }
+
+  #emptyJournal(): void {
+    const busy = withoutWaiting(this.#sqlite, () => this.#sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }))
+    if (busy) throw storeBusy()
   }
 
   /** Restoring over a damaged store moves its file aside, and this connection would follow it there. */
   #noticeReplacement(): boolean {
-    return (this.#replaced ||= fileIdOf(this.#sqlite) !== this.#fileId)
+    return (this.#replaced ||= fileIdOf(this.#sqlite.name) !== this.#fileId)
   }
 
   #refuseIfUnusable(): void {
@@ -182,31 +171,32 @@ export class Store {
     this.#refuseIfNewer()
   }
 
-  /** Gives the function that ends the write: it counts it for watchers, and returns 1, unless nothing has changed. */
-  #beginWrite(counter: 'store_writes' | 'log_writes'): () => number {
-    this.#noticeReplacement()
-    this.#refuseIfUnusable()
-    const before = this.#prepare('SELECT total_changes()').pluck().get()
-    return () =>
-      this.#prepare(`UPDATE write_counts SET ${counter} = ${counter} + 1 WHERE total_changes() > ?`).run(before).changes
+  /** SQLite's counter that changes when another connection writes to the store. */
+  #dataVersion(): number | undefined {
+    return this.#prepare<number>('PRAGMA data_version').pluck().get()
   }
 
-  /** Undefined while the store is unreadable. That counts as a change, so that windows find out. */
-  #writeMarks(): WriteMarks | undefined {
+  /** Becoming unreadable counts as a change, so that windows find out. */
+  #dataVersionIfReadable(): number | undefined {
     try {
-      if (this.#noticeReplacement()) return undefined
-      // A restore or a migration moves the schema's version, whatever it does to the counts.
-      return this.#prepare<WriteMarks>(
-        `SELECT data_version AS any, schema_version || ' ' || (store_writes - :store_writes) AS store,
-           log_writes - :log_writes AS log
-         FROM write_counts, pragma_data_version, pragma_schema_version`,
-      ).get(this.#ownWrites)
+      return this.#noticeReplacement() ? undefined : this.#dataVersion()
     } catch {
       return undefined
     }
   }
 }
 
-function fileIdOf({ name }: Database): bigint | undefined {
-  return statSync(name, { bigint: true, throwIfNoEntry: false })?.ino
+function dialectFor(sqlite: Database): SqliteDialect {
+  const database = {
+    // Kysely prepares each query anew. Values are always bound, so the distinct statements are few.
+    prepare: statementCache(sqlite),
+    close: () => sqlite.close(),
+    get inTransaction() {
+      return sqlite.inTransaction
+    },
+  }
+  const driver = new SqliteDriver({ database })
+  // A plain `begin` takes the write lock late, and then fails where another process wrote in between.
+  driver.beginTransaction = async () => void withoutWaiting(sqlite, () => sqlite.exec('BEGIN IMMEDIATE'))
+  return Object.assign(new SqliteDialect({ database }), { createDriver: () => driver })
 }

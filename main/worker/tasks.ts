@@ -8,7 +8,10 @@
 // - Windows hear nothing from the thread: the caller announces what has changed.
 import { serveTasks } from './serve-tasks.ts'
 
-const TASKS = {}
+const TASKS = {
+  backups: () => import('#main/backups/tasks.ts'),
+  callLog: () => import('#main/store/call-log/tasks.ts'),
+}
 
 export type Tasks = typeof TASKS
 

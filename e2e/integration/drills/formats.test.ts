@@ -5,7 +5,7 @@ import { scratchStore } from '#e2e/support/scratch-store.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { MIGRATIONS } from '#migrations/index.ts'
 import { fixtureName, FIXTURES } from './fixtures.ts'
-import { backupsOf, copyOfStore, expectWhole, query } from './support.ts'
+import { backupsOf, callsIn, copyOfStore, expectWhole, query } from './support.ts'
 
 const CURRENT = fixtureName(MIGRATIONS.length)
 
@@ -19,7 +19,9 @@ test('every released format has a fixture', () => {
 
 test.each(readdirSync(FIXTURES))('%s opens whole, after a backup if it is older', async (fixture) => {
   const home = copyOfStore(join(FIXTURES, fixture, STORE_FILE))
+  const calls = callsIn(home)
   await expectWhole(home, fixture)
+  expect(callsIn(home)).toEqual(calls)
   expect(await backupsOf(home).list()).toHaveLength(fixture === CURRENT ? 0 : 1)
   // Differs where a migration was edited after its fixture was made.
   const fresh = await scratchStore()

@@ -26,6 +26,7 @@ export async function readBack(home: string) {
         models: await Promise.all(models),
         providers: await app.providers.list(workspace),
         routes: await app.routes.list(workspace),
+        calls: (await app.workspaces.contents(workspace)).calls,
         tokens: await app.tokens.list(workspace),
         conversations: await Promise.all(conversations),
       }

@@ -1,21 +1,26 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { copyFileSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
 import { Backups } from '#main/backups/backups.ts'
+import { callLogOf } from '#main/store/call-log/file.ts'
+import { hasTable, withDatabase } from '#main/store/sqlite.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { EXPECTED_FILE, FIXTURE_ENV, fixtureName, FIXTURES } from './fixtures.ts'
 import { readBack } from './read-back.ts'
 
 export const NEXT_BUILD = join(import.meta.dirname, 'next-build.ts')
 
+/** With the call log that lies beside it, if one does. */
 export function copyOfStore(file: string) {
   const home = scratchFolder()
   copyFileSync(file, join(home, STORE_FILE))
+  for (const name of readdirSync(dirname(file)))
+    if (name.startsWith('calls-')) copyFileSync(join(dirname(file), name), join(home, name))
   return home
 }
 
@@ -41,8 +46,20 @@ export function query(home: string, sql: string) {
   }
 }
 
+/** Every row of the call log, wherever the store keeps it. Formats before 4 have none. */
+export function callsIn(home: string) {
+  const file = join(home, STORE_FILE)
+  return withDatabase(callLogOf(file) ?? file, (sqlite) =>
+    ['call_sources', 'call_requests', 'call_rollups'].map((table) =>
+      hasTable(sqlite, table) ? sqlite.prepare(`SELECT * FROM ${table}`).raw().all() : [],
+    ),
+  )
+}
+
 export function backupsOf(home: string) {
-  return new Backups({ version: '0.0.0-test', home, env: FIXTURE_ENV })
+  const backups = new Backups({ version: '0.0.0-test', home, env: FIXTURE_ENV })
+  onTestFinished(() => backups.close())
+  return backups
 }
 
 export function start(command: string, args: string[]) {

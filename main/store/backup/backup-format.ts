@@ -3,7 +3,8 @@
 //   Plain:      a SQLite database, then one more page, which SQLite and earlier versions ignore.
 //   Encrypted:  a title line, a line with the keys under the passphrase, the database under AES-256-GCM, and its tag.
 //
-// Earlier versions' backups, and stores copied out of a data folder, are SQLite databases with nothing added.
+// The database is the store, with the call log's tables inside it. Earlier versions' backups, and stores copied out of
+// a data folder, are SQLite databases with nothing added.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto'
 import { createReadStream, createWriteStream } from 'node:fs'
 import { appendFile, open, stat, truncate } from 'node:fs/promises'
@@ -42,7 +43,13 @@ export interface Encryption {
 }
 
 export function invalidBackup(
-  reason: 'backup_damaged' | 'backup_foreign' | 'backup_too_new' | 'backup_is_store' | 'file_unreadable',
+  reason:
+    | 'backup_damaged'
+    | 'backup_calls_damaged'
+    | 'backup_foreign'
+    | 'backup_too_new'
+    | 'backup_is_store'
+    | 'file_unreadable',
   cause?: unknown,
 ): ModelbayError {
   return new ModelbayError('BACKUP_INVALID', { field: 'path', reason }, { cause })

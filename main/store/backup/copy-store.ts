@@ -1,13 +1,11 @@
 // Copies between SQLite files that other processes may have open.
 import { writeFile } from 'node:fs/promises'
-import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import type { Progress } from '#shared/backups.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import { LOCK_WAIT_MS, retryWhileBusy, withDatabase } from '../sqlite.ts'
+import { storeBusy } from '../store-errors.ts'
 
 const PAGES_PER_STEP = 1000
-const BUSY_RETRIES = 200
-const BUSY_PAUSE_MS = 50
 
 export type OnProgress = (progress: Progress) => void
 
@@ -33,12 +31,7 @@ export async function copyStore(from: string, to: string, { onProgress, signal }
   } finally {
     source.close()
   }
-  const copy = new Sqlite(to)
-  try {
-    copy.pragma('journal_mode = DELETE')
-  } finally {
-    copy.close()
-  }
+  withDatabase(to, (copy) => copy.pragma('journal_mode = DELETE'))
 }
 
 /**
@@ -63,12 +56,12 @@ export async function overwriteStore(
     return Infinity
   }
   const source = new Sqlite(from, { fileMustExist: true })
-  try {
+  const overwrite = async (): Promise<void> => {
     // The library reports a destination that is locked as a finished copy of no pages.
-    for (let tries = 0; (await source.backup(live, { progress })).totalPages === 0; tries++) {
-      if (tries === BUSY_RETRIES) throw new ModelbayError('STORE_WRITE_FAILED', { reason: 'store_busy' })
-      await sleep(BUSY_PAUSE_MS, undefined, { signal })
-    }
+    if ((await source.backup(live, { progress })).totalPages === 0) throw storeBusy()
+  }
+  try {
+    await retryWhileBusy(overwrite, LOCK_WAIT_MS, signal)
   } finally {
     await running
     source.close()

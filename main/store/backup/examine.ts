@@ -1,11 +1,14 @@
 // Looks into a store or a backup's database without migrating or repairing it.
 import { existsSync, statSync } from 'node:fs'
+import { dirname } from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
 import { MIGRATIONS } from '#migrations/index.ts'
 import type { StoreCounts } from '#shared/backups.ts'
-import { invalidBackup } from './backup-format.ts'
+import { callLogIdOf, callLogPath } from '../call-log/file.ts'
 import type { StoreInfo } from '../schema.ts'
+import { hasTable, withDatabase } from '../sqlite.ts'
 import { codeOf, obstacleOf } from '../store-errors.ts'
+import { invalidBackup } from './backup-format.ts'
 
 const COUNTS = `
   SELECT
@@ -13,9 +16,7 @@ const COUNTS = `
     (SELECT count(*) FROM model_configs) AS models,
     (SELECT count(*) FROM routes) AS routes,
     (SELECT count(*) FROM gateway_tokens) AS tokens,
-    (SELECT count(*) FROM conversations) AS conversations,
-    (SELECT count(*) FROM call_sources CROSS JOIN call_requests ON source_id = call_sources.id
-      WHERE tenant_id IS NOT NULL AND attempt = 1) AS calls`
+    (SELECT count(*) FROM conversations) AS conversations`
 
 export interface BackupContents {
   info: StoreInfo
@@ -26,18 +27,18 @@ export interface BackupContents {
 /** Checks every page of a private copy of a backup's database, and takes any wrapped key out, which leaves a store. */
 export function checkBackup(path: string): BackupContents {
   try {
-    return opened(path, (sqlite) => {
+    return withDatabase(path, (sqlite) => {
       const one = <Value>(sql: string): Value | undefined => sqlite.prepare<[], Value>(sql).pluck().get()
-      const hasTable = (name: string): boolean => one(`SELECT 1 FROM sqlite_schema WHERE name = '${name}'`) === 1
       // SQLite reads a last page that is cut short as if it ended in zeros.
       const wholePages = statSync(path).size % (one<number>('PRAGMA page_size') ?? 1) === 0
       if (one('PRAGMA integrity_check') !== 'ok' || !wholePages) throw invalidBackup('backup_damaged')
-      if (!hasTable('app_data_migrations') || !hasTable('store_info')) throw invalidBackup('backup_foreign')
+      if (!hasTable(sqlite, 'app_data_migrations') || !hasTable(sqlite, 'store_info'))
+        throw invalidBackup('backup_foreign')
       if ((one<number>('SELECT max(version) FROM app_data_migrations') ?? 0) > MIGRATIONS.length)
         throw invalidBackup('backup_too_new')
       const info = sqlite.prepare<[], StoreInfo>('SELECT * FROM store_info').get()
       if (!info) throw invalidBackup('backup_damaged')
-      const wrapped_key = hasTable('backup_key') ? one<string>('SELECT wrapped FROM backup_key') : undefined
+      const wrapped_key = hasTable(sqlite, 'backup_key') ? one<string>('SELECT wrapped FROM backup_key') : undefined
       sqlite.exec('PRAGMA secure_delete = ON; DROP TABLE IF EXISTS backup_key')
       return { info, wrapped_key }
     })
@@ -47,34 +48,52 @@ export function checkBackup(path: string): BackupContents {
   }
 }
 
-/** Null where the store cannot be read. One that does not exist yet holds nothing. */
+/** Null where the store or its call log is damaged. One that does not exist yet holds nothing. */
 export function countsOf(path: string): StoreCounts | null {
   if (!existsSync(path) && !existsSync(`${path}-wal`))
     return { workspaces: 0, models: 0, routes: 0, tokens: 0, conversations: 0, calls: 0 }
   try {
-    return opened(path, (sqlite) => sqlite.prepare<[], StoreCounts>(COUNTS).get() ?? null)
-  } catch {
+    return withDatabase(path, (sqlite) => {
+      const counts = sqlite.prepare<[], Omit<StoreCounts, 'calls'>>(COUNTS).get()
+      return counts ? { ...counts, calls: countCalls(sqlite) } : null
+    })
+  } catch (error) {
+    throwIfObstacle(error)
     return null
   }
+}
+
+/** Wherever this store keeps them. One of an earlier format is counted when a restore is about to replace it. */
+function countCalls(store: Database): number {
+  const id = callLogIdOf(store)
+  if (id !== undefined) {
+    const callLog = callLogPath(dirname(store.name), id)
+    if (!existsSync(callLog)) return 0
+    store.prepare('ATTACH ? AS call_log').run(callLog)
+  }
+  const schema = id === undefined ? 'main' : 'call_log'
+  const hasWorkspace = hasTable(store, 'call_log_file')
+    ? 'workspace_key IN (SELECT log_key FROM workspaces)'
+    : 'tenant_id IS NOT NULL'
+  const count = `
+    SELECT count(*) FROM ${schema}.call_sources CROSS JOIN ${schema}.call_requests ON source_id = call_sources.id
+    WHERE ${hasWorkspace} AND attempt = 1`
+  return Number(store.prepare(count).pluck().get())
 }
 
 /** Whether SQLite can read all of a store. Throws where a lock or the disk keeps it from finding out. */
 export function isIntact(path: string): boolean {
   if (!statSync(path, { throwIfNoEntry: false })?.size) return false
   try {
-    return opened(path, (sqlite) => sqlite.pragma('quick_check', { simple: true }) === 'ok')
+    return withDatabase(path, (sqlite) => sqlite.pragma('quick_check', { simple: true }) === 'ok')
   } catch (error) {
-    const obstacle = obstacleOf(error)
-    if (obstacle) throw obstacle
+    throwIfObstacle(error)
     return false
   }
 }
 
-function opened<Result>(path: string, read: (sqlite: Database) => Result): Result {
-  const sqlite = new Sqlite(path, { fileMustExist: true })
-  try {
-    return read(sqlite)
-  } finally {
-    sqlite.close()
-  }
+/** A lock or a full disk must not pass for damage. */
+function throwIfObstacle(error: unknown): void {
+  const obstacle = obstacleOf(error)
+  if (obstacle) throw obstacle
 }

@@ -2,12 +2,15 @@ import { existsSync } from 'node:fs'
 import { link, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { ModelbayError } from '#shared/errors.ts'
+import { embedCalls } from '../call-log/embedded.ts'
+import { callLogIdOf, callLogOf, callLogPath } from '../call-log/file.ts'
+import { withDraft } from '../drafts.ts'
+import { withDatabase } from '../sqlite.ts'
+import { asStoreError, storeBusy } from '../store-errors.ts'
+import { BACKUPS_FOLDER, STORE_FILE } from '../store-file.ts'
 import { encryptBackup, type Encryption, markAsBackup } from './backup-format.ts'
 import { type CopyOptions, copyStore } from './copy-store.ts'
-import { withDraft } from '../drafts.ts'
 import { isIntact } from './examine.ts'
-import { asStoreError } from '../store-errors.ts'
-import { BACKUPS_FOLDER, STORE_FILE } from '../store-file.ts'
 
 export interface BackupOptions extends CopyOptions {
   encryption?: Encryption
@@ -18,14 +21,23 @@ export interface BackupOptions extends CopyOptions {
 export const nameIsTaken = (): ModelbayError =>
   new ModelbayError('INPUT_INVALID', { field: 'path', reason: 'file_exists' })
 
-/** Backs up the store in `home`, which may be in use. The file appears whole or not at all, and replaces no other. */
-export async function writeBackup(home: string, target: string, options: BackupOptions = {}): Promise<void> {
+/**
+ * Backs up the store in `home`, which may be in use. The file appears whole or not at all, and replaces no other. A call
+ * log that is damaged is left out, since the rest matters more.
+ */
+export async function writeBackup(
+  home: string,
+  target: string,
+  options: BackupOptions = {},
+): Promise<{ holdsCalls: boolean }> {
   const { encryption, mustBeIntact, signal } = options
+  let holdsCalls = true
 
   async function snapshotIn(folder: string): Promise<string> {
     const database = join(folder, 'snapshot.draft')
     await copyStore(join(home, STORE_FILE), database, options)
     if (mustBeIntact && !isIntact(database)) throw new ModelbayError('STORE_UNREADABLE')
+    holdsCalls = addCalls(home, database)
     return database
   }
 
@@ -45,14 +57,15 @@ export async function writeBackup(home: string, target: string, options: BackupO
   }
 
   if (!encryption) {
-    return writeTarget(async (folder) => {
+    await writeTarget(async (folder) => {
       const database = await snapshotIn(folder)
       await markAsBackup(database, signal)
       return database
     })
+    return { holdsCalls }
   }
   // The snapshot can be read without the passphrase, so it never leaves the data folder.
-  return withDraft(home, async (privateFolder) => {
+  await withDraft(home, async (privateFolder) => {
     const database = await snapshotIn(privateFolder)
     await writeTarget(async (folder) => {
       const backup = join(folder, 'encrypted.draft')
@@ -60,6 +73,17 @@ export async function writeBackup(home: string, target: string, options: BackupO
       return backup
     })
   })
+  return { holdsCalls }
+}
+
+function addCalls(home: string, snapshot: string): boolean {
+  const id = withDatabase(snapshot, callLogIdOf)
+  if (id === undefined) return true
+  const callLog = callLogPath(home, id)
+  const isEmbedded = embedCalls(snapshot, callLog)
+  // A restore has replaced the store since the snapshot, and may have deleted this log before it was read.
+  if (callLogOf(join(home, STORE_FILE)) !== callLog) throw storeBusy()
+  return isEmbedded
 }
 
 /** Unlike a rename, a link never replaces. Some disks, such as most memory sticks, have no links. */

@@ -1,12 +1,15 @@
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
-import type { CallLogTables, RequestRow } from './schema.ts'
-import { sourceFinder } from './sources.ts'
+import type { Prepare } from '../sqlite.ts'
+import type { CallLogTransaction } from './file.ts'
+import type { RequestRow } from './schema.ts'
 import { floorTo, isRolledUp, SPANS } from './spans.ts'
 import { type PackedTally, Tally } from './tally.ts'
-import type { Prepare } from './statements.ts'
 
 const MAX_TEXT_LENGTH = 256
 
+const SOURCE_COLUMNS = 'workspace_key, model_id, purpose, token, model_name, api_protocol, request_kind, endpoint_host'
+const FIND_SOURCE = `SELECT id FROM call_sources WHERE (${SOURCE_COLUMNS}) IS (?, ?, ?, ?, ?, ?, ?, ?)`
+const ADD_SOURCE = `INSERT INTO call_sources (${SOURCE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
 const INSERT_REQUEST = `
   INSERT INTO call_requests (
     source_id, started_at, id, attempt, stream, json, outcome, error_code, ending, call_error_code, status, latency_ms,
@@ -16,27 +19,37 @@ const INSERT_REQUEST = `
 const READ_ROLLUP = 'SELECT figures, errors_json FROM call_rollups WHERE span = ? AND at = ? AND source_id = ?'
 const SAVE_ROLLUP = 'REPLACE INTO call_rollups (span, at, source_id, figures, errors_json) VALUES (?, ?, ?, ?, ?)'
 
-export function readLogState(prepare: Prepare): CallLogTables['call_log_state'] {
-  const state = prepare<CallLogTables['call_log_state']>('SELECT * FROM call_log_state').get()
-  if (!state) throw new Error('The call log has lost its state')
-  return state
-}
-
-/** Adds the calls' requests, and counts them in the roll-ups. */
-export function appendCalls(prepare: Prepare, calls: readonly CallRecord[]): void {
-  const { last_id, fine_from } = readLogState(prepare)
+/** Adds the calls' requests, and counts them in the roll-ups. Calls of a workspace that has gone are left out. */
+export function appendCalls(transaction: CallLogTransaction, calls: readonly CallRecord[]): void {
+  const { prepare, state, workspaceKeys } = transaction
   const findSource = sourceFinder(prepare)
   const rows: RequestRow[] = []
   for (const call of calls) {
+    const workspaceKey = workspaceKeys.get(call.tenant_id)
+    if (workspaceKey === undefined) continue
     call.requests.forEach((request, index) => {
-      const source_id = findSource(call, request)
-      if (source_id !== undefined) rows.push(rowOf(call, request, index, source_id, last_id + rows.length + 1))
+      rows.push(rowOf(call, request, index, findSource(workspaceKey, call, request), state.last_id + rows.length + 1))
     })
   }
   const insert = prepare(INSERT_REQUEST)
   for (const row of rows) insert.run(...(Object.values(row) as unknown[]))
-  prepare('UPDATE call_log_state SET last_id = ?').run(last_id + rows.length)
-  for (const [source_id, own] of Map.groupBy(rows, (row) => row.source_id)) rollUp(prepare, source_id, own, fine_from)
+  prepare('UPDATE call_log_state SET last_id = ?').run(state.last_id + rows.length)
+  for (const [id, own] of Map.groupBy(rows, (row) => row.source_id)) rollUp(prepare, id, own, state.fine_from)
+}
+
+/** Finds or adds sources. It remembers them for one transaction, since pruning may come before the next. */
+function sourceFinder(prepare: Prepare): (workspaceKey: string, call: CallRecord, request: RequestRecord) => number {
+  const byModel = new Map<string, { values: (string | null)[]; id: number }[]>()
+  return (workspaceKey, { purpose, token }, { model_id, model_name, api_protocol, request_kind, endpoint_host }) => {
+    const values = [workspaceKey, model_id, purpose, token, model_name, api_protocol, request_kind, endpoint_host]
+    const known = byModel.get(model_id) ?? []
+    const same = known.find((other) => other.values.every((value, index) => value === values[index]))
+    if (same) return same.id
+    const id =
+      prepare<number>(FIND_SOURCE).pluck().get(values) ?? Number(prepare(ADD_SOURCE).run(values).lastInsertRowid)
+    byModel.set(model_id, [...known, { values, id }])
+    return id
+  }
 }
 
 /** The fields are in the order of `INSERT_REQUEST`, since binding by name costs several times as much. */

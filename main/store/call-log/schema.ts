@@ -6,6 +6,7 @@ type Target = Pick<RequestRecord, 'model_id' | 'model_name' | 'api_protocol' | '
 /** Who called what: everything that the log is filtered or grouped by, stored once. */
 export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'> {
   id: number
+  /** Stored as `workspace_key`, which is the workspace's `log_key`. */
   tenant_id: string
 }
 
@@ -21,10 +22,67 @@ export interface RequestRow extends Omit<RequestRecord, keyof Target | 'stream'>
   call_error_code: ErrorCode | null
 }
 
-/** `call_requests` and `call_rollups` are left out: at their rates, queries are prepared once instead of built. */
-export interface CallLogTables {
-  /** Deleting a workspace sets `tenant_id` to null, which hides the source and its rows until they are pruned. */
-  call_sources: CallSource
-  /** Roll-ups of the fine spans are complete from `fine_from` on. */
-  call_log_state: { last_id: number; fine_from: number }
+export interface CallLogState {
+  last_id: number
+  /** Roll-ups of the fine spans are complete from this time on. */
+  fine_from: number
+  /** What `trustedTime` needs to remember. */
+  days_of_use_json: string | null
 }
+
+export const CALL_TABLES = ['call_requests', 'call_rollups', 'call_sources', 'call_log_state']
+
+/** Backups hold these same tables, and so does a store until its calls have been moved out. */
+export const CREATE_CALL_TABLES = `
+  CREATE TABLE call_log_state (last_id INTEGER NOT NULL, fine_from INTEGER NOT NULL, days_of_use_json TEXT) STRICT;
+
+  CREATE TABLE call_sources (
+    id INTEGER PRIMARY KEY,
+    workspace_key TEXT,
+    purpose TEXT NOT NULL,
+    token TEXT,
+    model_id TEXT NOT NULL,
+    model_name TEXT NOT NULL,
+    api_protocol TEXT NOT NULL,
+    request_kind TEXT NOT NULL,
+    endpoint_host TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX ix_call_sources_model ON call_sources (workspace_key, model_id);
+
+  CREATE TABLE call_requests (
+    source_id INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    stream INTEGER NOT NULL,
+    json INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    error_code TEXT,
+    ending TEXT,
+    call_error_code TEXT,
+    status INTEGER,
+    latency_ms INTEGER NOT NULL,
+    ttft_ms INTEGER,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    total_tokens INTEGER,
+    cache_read_tokens INTEGER,
+    cache_write_tokens INTEGER,
+    reasoning_tokens INTEGER,
+    stop_reason TEXT,
+    provider_response_id TEXT,
+    request_id TEXT,
+    adjusted TEXT,
+    PRIMARY KEY (source_id, started_at, id)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE call_rollups (
+    span INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    figures BLOB NOT NULL,
+    errors_json TEXT,
+    PRIMARY KEY (span, at, source_id)
+  ) STRICT, WITHOUT ROWID;`
+
+export const INSERT_FIRST_STATE = 'INSERT INTO call_log_state VALUES (0, 0, NULL)'

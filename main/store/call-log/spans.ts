@@ -27,6 +27,11 @@ export function periodUntil(now: number, length: number): Period {
   return { from: Math.max(0, now - length), to: now + 1 }
 }
 
+/** Calls before this time have expired. Days go whole, so that no roll-up counts requests that are gone. */
+export function expiryCutoff(now: number, retentionDays: number): number {
+  return floorTo(now - retentionDays * DAY, DAY)
+}
+
 export function isRolledUp(span: number, at: number, fineFrom: number): boolean {
   return at >= fineFrom || !FINE_SPANS.includes(span)
 }

@@ -1,6 +1,6 @@
+import { sql } from 'kysely'
 import type { TokenView } from '#shared/gateway.ts'
 import { audit, changeOf } from './audit-log.ts'
-import type { Prepare } from '../call-log/statements.ts'
 import type { Db, TokenRow } from '../schema.ts'
 
 export function allTokens(db: Db): Promise<TokenRow[]> {
@@ -31,6 +31,7 @@ export async function deleteToken(db: Db, hash: string): Promise<void> {
 }
 
 /** Another process may already have written a later use. */
-export function saveLastUse(prepare: Prepare, hash: string, at: string): void {
-  prepare(`UPDATE gateway_tokens SET last_used_at = max(coalesce(last_used_at, ''), ?) WHERE hash = ?`).run(at, hash)
+export async function saveLastUse(db: Db, hash: string, at: string): Promise<void> {
+  const last_used_at = sql<string>`max(coalesce(last_used_at, ''), ${at})`
+  await db.updateTable('gateway_tokens').set({ last_used_at }).where('hash', '=', hash).execute()
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { ModelbayError } from '#shared/errors.ts'
 import type { WorkspaceContents, WorkspaceView } from '#shared/fleet.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
@@ -20,7 +21,7 @@ export function listWorkspaces(db: Db): Promise<WorkspaceView[]> {
     .execute()
 }
 
-/** Its calls are counted apart, by `countCalls`. */
+/** Its calls are counted apart, in the call log. */
 export async function readContents(db: Db, id: string): Promise<Omit<WorkspaceContents, 'calls'>> {
   const workspace = (await listWorkspaces(db)).find(({ name }) => name === id)
   if (!workspace) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'name' })
@@ -42,10 +43,13 @@ export async function readContents(db: Db, id: string): Promise<Omit<WorkspaceCo
 }
 
 export async function insertWorkspace(db: Db, id: string): Promise<void> {
-  await db.insertInto('workspaces').values({ id, created_at: new Date().toISOString() }).execute()
+  await db
+    .insertInto('workspaces')
+    .values({ id, created_at: new Date().toISOString(), log_key: randomUUID() })
+    .execute()
 }
 
-/** The schema takes its routes, tokens, results and conversations with it, and disowns its calls for pruning. */
+/** The schema takes its routes, tokens, results and conversations with it. Its calls are hidden until they are pruned. */
 export async function deleteWorkspace(db: Db, id: string): Promise<void> {
   await db.deleteFrom('model_configs').where('tenant_id', '=', id).execute()
   await db.deleteFrom('workspaces').where('id', '=', id).execute()

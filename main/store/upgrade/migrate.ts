@@ -2,6 +2,7 @@ import type { Database } from 'better-sqlite3'
 import type { Logger } from '#main/log/logger.ts'
 import { applyMigration, type Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { CALL_TABLES } from '../call-log/schema.ts'
 import { stampSchema } from './repair-plan.ts'
 
 export const CREATE_MARKERS = `
@@ -43,11 +44,13 @@ export function withoutForeignKeys<Result>(sqlite: Database, change: () => Resul
   }
 }
 
+/** Leaves out the call log's tables, which would take seconds to count. */
 function countRows(sqlite: Database): Map<string, number> {
   const tables = sqlite
     .prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
     .pluck()
     .all()
+    .filter((table) => !CALL_TABLES.includes(table))
   const count = (table: string): number => Number(sqlite.prepare(`SELECT count(*) FROM "${table}"`).pluck().get())
   return new Map(tables.map((table) => [table, count(table)]))
 }

@@ -2,9 +2,12 @@ import { createHash } from 'node:crypto'
 import Sqlite, { type Database } from 'better-sqlite3'
 import { applyMigration, type Migration } from '#migrations/index.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { CALL_TABLES } from '../call-log/schema.ts'
+import { hasTable } from '../sqlite.ts'
 
-/** Columns in which an empty or default value would drop a secret, alter trust or lift a restriction. */
-const NEVER_GUESSED = /sealed|master_key|fingerprint|trust|enabled|revision|revoked|expires|allowed|limit|budget/
+/** Columns in which an empty or default value would drop a secret or calls, alter trust or lift a restriction. */
+const NEVER_GUESSED =
+  /sealed|master_key|fingerprint|trust|enabled|revision|revoked|expires|allowed|limit|budget|log_key/
 
 export interface SchemaObject {
   type: 'table' | 'index' | 'trigger' | 'view'
@@ -79,12 +82,15 @@ function columnsOf(sqlite: Database, table: string): Column[] {
   return sqlite.prepare<[string], Column>('SELECT * FROM pragma_table_info(?)').all(table)
 }
 
+/** From format 8 on, the call tables are only passing through, and are no part of the store's schema. */
 function objectsOf(sqlite: Database): (SchemaObject & { tbl_name: string })[] {
+  const passingThrough = hasTable(sqlite, 'call_log_file') ? CALL_TABLES : []
   return sqlite
     .prepare<[], SchemaObject & { tbl_name: string }>(
       "SELECT type, name, tbl_name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' ORDER BY type = 'trigger', name",
     )
     .all()
+    .filter(({ tbl_name }) => !passingThrough.includes(tbl_name))
 }
 
 function checksum(sqlite: Database, version: number): number {

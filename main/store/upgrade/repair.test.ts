@@ -23,7 +23,7 @@ test.each([
   await expectWhole(home)
   expect(query(home, SCHEMA)).toEqual(schema)
   const backups = await backupsOf(home).list()
-  expect(backups.map(({ path }) => query(copyOfStore(path), SCHEMA))).toEqual([damaged])
+  expect(backups.map(({ path }) => query(copyOfStore(path), SCHEMA))).toEqual([expect.arrayContaining(damaged)])
 })
 
 test.each([

@@ -1,13 +1,13 @@
+// The figures by which endpoints are judged: for the rollout guard, and for each model's health by the hour.
 import type { Purpose } from '#shared/activity.ts'
 import { blameFor } from '#shared/blame.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { BASELINE_PROTOCOL } from '#shared/health.ts'
+import type { CallLogTransaction } from './file.ts'
+import type { CallReader } from './reader.ts'
 import type { CallSource } from './schema.ts'
-import { CallScan } from './scan.ts'
-import { listSources } from './sources.ts'
-import { DAY, MINUTE, type Period, periodUntil } from './spans.ts'
+import { DAY, floorTo, HOUR, MINUTE, type Period, periodUntil } from './spans.ts'
 import { Tally } from './tally.ts'
-import type { Store } from '../store.ts'
 
 /** Probes, cancellations and callers' errors are left out. A route's member that was passed over counts as a call that failed. */
 export interface GuardFigures {
@@ -42,51 +42,78 @@ export interface GuardSamples {
   baselines: GuardBaseline[]
 }
 
+/** The calls of each of the last 24 hours, by model id. The last hour is the one under way. */
+export type HourlyHealth = Record<string, { ok: number; failed: number }[]>
+
 const WINDOW_MS = 15 * MINUTE
+const HEALTH_HOURS = 24
+
+/** One look-up, which spares an idle process the samples. It may say no of a window that is just empty. */
+export function isGuardWindowEmpty({ prepare }: CallLogTransaction, now: number): boolean {
+  const from = floorTo(now - WINDOW_MS, WINDOW_MS)
+  return !prepare(`SELECT 1 FROM call_rollups WHERE span = ${WINDOW_MS} AND at BETWEEN ? AND ?`).get(from, now)
+}
 
 /** Times are in milliseconds since 1970. */
-export async function guardSamples(store: Store, now: number, lastRound = -Infinity): Promise<GuardSamples> {
-  const sources = (await store.read((db) => listSources(db, {}))).filter(isTraffic)
-  const chat = sources.filter(
-    ({ api_protocol, request_kind }) => api_protocol === BASELINE_PROTOCOL && request_kind !== 'embeddings',
-  )
-  const baselineKey = ({ tenant_id, purpose }: CallSource): Omit<GuardBaseline, keyof GuardFigures> => ({
-    tenant_id,
-    purpose,
-  })
-  const windowsOf = (length: number): Promise<GuardWindow[]> =>
-    figuresBy(store, sources, periodUntil(now, length), (source) => ({
-      ...baselineKey(source),
-      api_protocol: source.api_protocol,
-      endpoint_host: source.endpoint_host,
+export function guardSamples(reader: CallReader, now: number, lastRound = -Infinity): GuardSamples {
+  const windowsOf = (length: number): GuardWindow[] =>
+    figuresBy(reader, periodUntil(now, length), isTraffic, ({ tenant_id, purpose, api_protocol, endpoint_host }) => ({
+      tenant_id,
+      purpose,
+      api_protocol,
+      endpoint_host,
     }))
   // The last round lies ahead where the clock has been set back.
   const unseen = lastRound < now ? now - lastRound - 1 : Infinity
   return {
-    windows: await windowsOf(WINDOW_MS),
-    fresh: await windowsOf(Math.min(unseen, WINDOW_MS)),
-    baselines: await figuresBy(store, chat, periodUntil(now, 7 * DAY), baselineKey),
+    windows: windowsOf(WINDOW_MS),
+    fresh: windowsOf(Math.min(unseen, WINDOW_MS)),
+    baselines: figuresBy(reader, periodUntil(now, 7 * DAY), isBaseline, ({ tenant_id, purpose }) => ({
+      tenant_id,
+      purpose,
+    })),
   }
 }
 
+export function hourlyHealth(reader: CallReader, now: number): HourlyHealth {
+  const health: HourlyHealth = {}
+  for (let hour = 0; hour < HEALTH_HOURS; hour++) {
+    const from = floorTo(now, HOUR) - (HEALTH_HOURS - 1 - hour) * HOUR
+    const tallies: Record<string, Tally> = {}
+    const period = { from, to: Math.min(from + HOUR, now + 1) }
+    reader.tally(period, (source) => (isTraffic(source) ? (tallies[source.model_id] ??= new Tally()) : undefined))
+    for (const [model_id, tally] of Object.entries(tallies)) {
+      const calls = endpointCalls(tally)
+      if (calls.ok + calls.failed === 0) continue
+      const hours = (health[model_id] ??= Array.from({ length: HEALTH_HOURS }, () => ({ ok: 0, failed: 0 })))
+      hours[hour] = calls
+    }
+  }
+  return health
+}
+
 /** Health is judged by real use, not by probes. */
-export function isTraffic({ purpose }: CallSource): boolean {
+function isTraffic({ purpose }: CallSource): boolean {
   return purpose !== 'verification'
 }
 
+function isBaseline(source: CallSource): boolean {
+  return isTraffic(source) && source.api_protocol === BASELINE_PROTOCOL && source.request_kind !== 'embeddings'
+}
+
 /** Calls as their endpoint saw them: being passed over is a failure, even if another member then answered. */
-export function endpointCalls(tally: Tally): { ok: number; failed: number } {
+function endpointCalls(tally: Tally): { ok: number; failed: number } {
   const excused = Object.entries(tally.errors).filter(([code]) => blameFor(code as ErrorCode) !== 'endpoint')
   const failed = excused.reduce((rest, [, count]) => rest - count, tally.count('failed'))
   return { ok: tally.count('ok'), failed: failed + tally.count('passed_over') }
 }
 
-async function figuresBy<Key extends object>(
-  store: Store,
-  sources: CallSource[],
+function figuresBy<Key extends object>(
+  reader: CallReader,
   period: Period,
+  isWanted: (source: CallSource) => boolean,
   keyOf: (source: CallSource) => Key,
-): Promise<(Key & GuardFigures)[]> {
+): (Key & GuardFigures)[] {
   const groups = new Map<string, { key: Key; tally: Tally }>()
   const bySource = new Map<CallSource, Tally>()
   const join = (source: CallSource): Tally => {
@@ -97,7 +124,7 @@ async function figuresBy<Key extends object>(
     bySource.set(source, group.tally)
     return group.tally
   }
-  await new CallScan(store, sources).tally(period, (source) => bySource.get(source) ?? join(source))
+  reader.tally(period, (source) => (isWanted(source) ? (bySource.get(source) ?? join(source)) : undefined))
   return [...groups.values()]
     .map(({ key, tally }) => ({ ...key, ...figuresOf(tally) }))
     .filter(({ requests }) => requests > 0)

@@ -1,32 +1,32 @@
-import type { CallScan } from '#main/store/call-log/scan.ts'
-import { floorTo, MINUTE, periodUntil, SPANS } from '#main/store/call-log/spans.ts'
-import { Tally } from '#main/store/call-log/tally.ts'
 import type { Overview, Totals } from '#shared/activity.ts'
+import type { CallReader } from './reader.ts'
+import { floorTo, MINUTE, periodUntil, SPANS } from './spans.ts'
+import { Tally } from './tally.ts'
 
 const MIN_STEPS = 60
 const MAX_STEPS = 120
 
-export async function overviewOf(scan: CallScan, now: number, period_ms: number): Promise<Overview> {
+export function overviewOf(reader: CallReader, now: number, period_ms: number): Overview {
   const period = periodUntil(now, period_ms)
   const step_ms = stepFor(now - period.from)
   const start = floorTo(period.from, step_ms)
   const steps = Array.from({ length: Math.ceil((period.to - start) / step_ms) }, () => new Tally())
-  await scan.tally(period, (_, at) => steps[Math.floor((at - start) / step_ms)] as Tally, step_ms)
+  reader.tally(period, (_, at) => steps[Math.floor((at - start) / step_ms)], step_ms)
   const whole = new Tally()
   for (const step of steps) whole.addPacked(...step.pack())
 
   // Each rolling window is the one before it and a little more.
   const recent = new Tally()
   let to = period.to
-  const extendTo = async (minutes: number): Promise<Totals> => {
+  const extendTo = (minutes: number): Totals => {
     const { from } = periodUntil(now, minutes * MINUTE)
-    await scan.tally({ from, to }, () => recent)
+    reader.tally({ from, to }, () => recent)
     to = from
     return totalsOf(recent)
   }
   return {
     totals: totalsOf(whole),
-    rolling: { '5m': await extendTo(5), '15m': await extendTo(15), '60m': await extendTo(60) },
+    rolling: { '5m': extendTo(5), '15m': extendTo(15), '60m': extendTo(60) },
     series: steps.map((step, nth) => ({ at: start + nth * step_ms, ...totalsOf(step) })),
     step_ms,
   }
