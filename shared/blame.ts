@@ -4,7 +4,7 @@ import { type ErrorCode, traitsOf } from './error-codes.ts'
 /** The request is fine, but this model cannot take it. Another may. */
 const MISMATCHES = new Set<ErrorCode>(['MODEL_FEATURE_UNSUPPORTED', 'MODEL_IMAGE_REMOTE_UNSUPPORTED'])
 
-/** They follow from the caller's own limits, or from its going away. */
+/** Caused by the caller's own limits, or by its disconnecting. */
 const CALLERS_CHOICES = new Set<ErrorCode>(['MODEL_OUTPUT_TRUNCATED', 'MODEL_CANCELLED'])
 
 export function blameFor(code: ErrorCode): 'caller' | 'mismatch' | 'endpoint' {

@@ -70,3 +70,7 @@ export interface DebugRecord {
   content_type: string | null
   said: string
 }
+
+export function invalidInput(field: string | null, reason: ErrorReason, params?: ErrorInfo['params']): ModelbayError {
+  return new ModelbayError('INPUT_INVALID', { field, reason, params })
+}

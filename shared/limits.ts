@@ -11,5 +11,5 @@ export const LIST_PAGE_MS = 30_000
 export const MAX_TOOL_ROUNDS = 10
 export const MAX_KEYS = 8
 
-/** The longest `Retry-After` that a key or a route's member sits out. */
+/** The longest `Retry-After` that is honoured as the cooldown of a key or a route's member. */
 export const MAX_COOLDOWN_MS = 24 * 3_600_000

@@ -1,18 +1,20 @@
 import type { ErrorCode } from './error-codes.ts'
 import type { JsonObject } from './json.ts'
-import type { Capability, Suggestion } from './verification.ts'
+import type { Capability, Suggestion, TrustStatus } from './verification.ts'
+
+export type { TrustStatus }
 
 export const DEFAULT_WORKSPACE = 'default'
 
 export type ModelKind = 'chat' | 'embedding'
-export type TrustStatus = 'unverified' | 'verified' | 'legacy_trusted'
+
 export type AttemptStatus = 'idle' | 'verifying' | 'succeeded' | 'failed'
 
 export type KeyOrder = 'in_turn' | 'random'
 
 export type ModelRef = { id: string } | { name: string }
 
-/** A model as hosts show it. Credentials are write-only, so it has only their outline. Times are ISO 8601. */
+/** A model as hosts show it. Credentials are write-only, so it has only key hints and header names. Times are ISO 8601. */
 export interface ModelView {
   id: string
   tenant_id: string
@@ -33,7 +35,7 @@ export interface ModelView {
   /** `missing` is a model that waits for a key; `none` is the explicit choice of no key. */
   key_status: 'set' | 'none' | 'missing'
   key_count: number
-  /** The last four characters of each key; empty for a key too short to spare them. */
+  /** The last four characters of each key; empty for a key too short to show any. */
   key_hints: string[]
   key_order: KeyOrder
   header_names: string[]

@@ -1,4 +1,4 @@
-// The one format that every protocol translates to and from. No vendor's format is the pivot.
+// The one format that every protocol translates to and from. It is no vendor's own format.
 import type { ErrorInfo } from './errors.ts'
 import type { JsonObject } from './json.ts'
 

@@ -1,7 +1,9 @@
 import type suggestionWording from '#locales/en/suggestions.json'
 import type { ErrorCode } from './error-codes.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
-import type { ModelPatch, ModelView, TrustStatus } from './models.ts'
+import type { JsonObject } from './json.ts'
+
+export type TrustStatus = 'unverified' | 'verified' | 'legacy_trusted'
 
 export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
 
@@ -30,10 +32,10 @@ export interface Capability {
 /** Each has a sentence in `locales/<language>/suggestions.json`. */
 export type SuggestionReason = keyof typeof suggestionWording
 
-/** An ordinary edit that would probably mend a failed test. It is never applied unasked. */
+/** An ordinary edit that would probably fix a failed test. It is never applied unasked. */
 export interface Suggestion {
   reason: SuggestionReason
-  patch: ModelPatch
+  patch: { base_url?: string; temperature?: null; protocol_options?: JsonObject }
 }
 
 /** The suggestions of several probes, each listed once. */
@@ -52,11 +54,8 @@ export function isModelUnknown(failure: ErrorInfo | null | undefined, id: string
   return mayBeUnknownModel(failure) && listed.length > 0 && !listed.includes(id)
 }
 
-/** The model is set to send no key, and the endpoint turned it away. Some say so with a 403. */
-export function wantsKey(
-  { key_status }: Pick<ModelView, 'key_status'>,
-  failure: ErrorInfo | null | undefined,
-): boolean {
+/** The model is set to send no key, and the endpoint refused it. Some say so with a 403. */
+export function wantsKey({ key_status }: { key_status: string }, failure: ErrorInfo | null | undefined): boolean {
   const turnedAway = failure?.code === 'MODEL_AUTHENTICATION_FAILED' || failure?.code === 'MODEL_PERMISSION_DENIED'
   return key_status === 'none' && turnedAway
 }

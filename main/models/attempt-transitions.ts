@@ -55,7 +55,7 @@ export function replaced(model: ModelConfig, edit: ModelConfig, attempt_id: stri
 /** A process that dies leaves its attempt `verifying`. In time that reads as a failure, with no write needed. */
 export function withAttemptExpired(model: ModelConfig, now: string): ModelConfig {
   if (model.verification_attempt_status !== 'verifying') return model
-  // A start that lies ahead was dated before the clock was set back.
+  // A start time in the future means that the clock has been set back since.
   const age = Math.abs(Date.parse(now) - Date.parse(model.verification_started_at ?? ''))
   return age < ABANDONED_AFTER_MS ? model : attemptFailed(model, 'MODEL_TIMEOUT')
 }

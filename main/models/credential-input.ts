@@ -92,7 +92,7 @@ function readHeaders(value: unknown): CredentialPatch['headers'] {
   return headers
 }
 
-/** Takes the key out of the line that it was copied with. What is left is never mended, since it may be the secret. */
+/** Takes the key out of the line that it was copied with. The rest is never altered, since any character may be part of the key. */
 function readKey(field: string, value: unknown): string {
   const pasted = readSecret(field, value)
   let key = pasted
@@ -111,7 +111,7 @@ function readHeaderValue(value: unknown): string {
   return text
 }
 
-/** Drops what copying from a web page adds unseen. */
+/** Drops the invisible characters that copying from a web page adds. */
 function readSecret(field: string, value: unknown): string {
   if (typeof value !== 'string') throw invalid(field, 'field_wrong_type')
   const secret = value.replaceAll(ZERO_WIDTH, '').trim()

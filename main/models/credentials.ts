@@ -32,7 +32,7 @@ export async function patchCredentials(
 ): Promise<Credentials | undefined> {
   if (!patch.keys && !editsPool(patch) && patch.headers.size === 0) return undefined
   if (patch.replaced) requirePosition('replace_key', stored, patch.replaced.position)
-  // Credentials that are replaced whole need not be readable: entering them again is the cure for damaged ones.
+  // Credentials that are replaced whole are not decrypted, so that damaged ones can be entered again.
   const before = await vault.open(stored.sealed_credentials).catch((error: unknown) => {
     if (carriedOver(stored, patch)) throw error
     return undefined

@@ -12,7 +12,7 @@ export function currentOptions(model: Pick<ModelConfig, 'api_protocol' | 'option
   return model.options_by_protocol[model.api_protocol] ?? {}
 }
 
-/** Names exactly what was tested. Changing how it is computed would take every stored model out of service. */
+/** A hash of exactly what was tested. Changing how it is computed would take every stored model out of service. */
 export function fingerprintOf(model: Fingerprinted): string {
   const tested = {
     fingerprint_version: 1,

@@ -22,7 +22,7 @@ const MAX_PAST_TESTS = 50
 
 export type BulkAction = 'enable' | 'disable' | 'remove'
 
-/** Work on many models at once, and on a model's pool and past. */
+/** Bulk edits and copies of models, a model's key pool, and its test history. */
 export class Fleet {
   readonly #store: Store
   readonly #vault: Vault

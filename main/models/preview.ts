@@ -13,7 +13,7 @@ import { patchCredentials } from './credentials.ts'
 import { mergeOptions, type ModelInput } from './fields.ts'
 import { changesEndpoint } from './transitions.ts'
 
-/** A form is half filled most of the time, so a field that is not valid yet withholds only what depends on it. */
+/** A form is half filled most of the time, so an invalid field blanks only the parts of the preview that need it. */
 export async function previewOf(vault: Vault, draft: ModelInput, saved?: ModelConfig): Promise<ModelPreview> {
   const typed = (field: 'api_protocol' | 'base_url' | 'model'): string => {
     const value = draft[field] ?? saved?.[field]

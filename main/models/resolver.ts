@@ -50,7 +50,7 @@ export class Resolver {
   readonly #store: Store
   /** Saves hashing and checking a configuration again when its row is read anew. */
   readonly #byId = new Map<string, Resolved>()
-  /** Good only until the next commit by any process, which every call asks the store about. */
+  /** A cache that is dropped when any process writes to the store. Every call checks for that. */
   readonly #candidatesByName = new Map<string, Promise<ModelSnapshot[]>>()
   #candidatesVersion = ''
 
@@ -58,7 +58,7 @@ export class Resolver {
     this.#store = store
   }
 
-  /** Who may answer a call, in order: a model, or those of a route that are in service. No `ref` means the default. */
+  /** The candidates for a call, in order: a model, or a route's members that are in service. No `ref` means the default. */
   candidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
     const version = this.#store.version()
     if (version !== this.#candidatesVersion) this.#candidatesByName.clear()
@@ -86,7 +86,7 @@ export class Resolver {
     })
   }
 
-  /** The one way to reach a model that is not trusted: as the test that is now under way for it. */
+  /** Resolves an untrusted model, for its running test only. */
   async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
     const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
     return snapshotOf(underAttempt(model, attempt))

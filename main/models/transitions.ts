@@ -32,7 +32,7 @@ export function created(
   source: StoredCredentials,
   now: string,
 ): ModelConfig {
-  // A copy's credentials come as its whole original, of which nothing else may carry over.
+  // For a copy, `credentials` is the whole original model, so only its credential fields are taken.
   const credentials = credentialsOf(source)
   const revisions = { config_revision: 1, security_revision: 1, key_revision: 1 }
   return {
@@ -78,7 +78,7 @@ export function edited(
   return TUNING.some((field) => model[field] !== fields[field]) ? next : model
 }
 
-/** For a pool whose every key has passed, so trust stays. A test of the old pool is overtaken. */
+/** For a pool whose every key has passed, so trust stays. A running test of the old pool becomes stale. */
 export function withTestedKeys(model: ModelConfig, credentials: StoredCredentials, now: string): ModelConfig {
   const next = {
     ...model,

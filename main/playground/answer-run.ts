@@ -2,14 +2,13 @@ import { addAbortListener } from 'node:events'
 import type { Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
-import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { asModelbayError, invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import { foldEvent } from '#shared/fold.ts'
 import type { Message, Reply, StreamEvent, ToolCallBlock } from '#shared/neutral.ts'
 import type { Answer, ConversationEvent, Decision } from '#shared/playground.ts'
-import { Meter } from './meter.ts'
+import { UsageMeter } from './usage-meter.ts'
 import type { Plan } from './plan.ts'
-import { refusal } from './refusal.ts'
 
 export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_protocol'>): Answer {
   return {
@@ -30,12 +29,12 @@ export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_prot
 export interface Prepared {
   answer: Answer
   plan: Plan
-  /** Where a route is asked. The answer bears the route's name until one of these has answered. */
+  /** The members, if a route is asked. The answer has the route's name until one of them answers. */
   members: RouteView['members']
 }
 
 export interface RunListener {
-  /** Called in the same tick as the change, which is what lets a snapshot and the events after it agree. */
+  /** Called synchronously with each change, so that no event falls between a snapshot and a subscription. */
   publish(event: ConversationEvent): void
   /** Called after each round, and at the end. */
   save(): void
@@ -48,7 +47,7 @@ export class AnswerRun {
   readonly #members: RouteView['members']
   readonly #listener: RunListener
   readonly #controller = new AbortController()
-  readonly #meter = new Meter()
+  readonly #meter = new UsageMeter()
   #decisions: Decision[] = []
   #resume = (): void => {}
 
@@ -91,13 +90,13 @@ export class AnswerRun {
 
   decide(decisions: Decision[]): void {
     const { status, pending_calls } = this.#answer
-    if (status !== 'waiting') throw refusal('answer_id', 'nothing_to_decide')
+    if (status !== 'waiting') throw invalidInput('answer_id', 'nothing_to_decide')
     const isDecided = ({ id, needs_result }: Answer['pending_calls'][number]): boolean => {
       const decision = decisions.find(({ call_id }) => call_id === id)
       return decision !== undefined && !(decision.approved && needs_result && decision.result === undefined)
     }
     if (decisions.length !== pending_calls.length || !pending_calls.every(isDecided)) {
-      throw refusal('decisions', 'decisions_incomplete')
+      throw invalidInput('decisions', 'decisions_incomplete')
     }
     this.#decisions = decisions
     this.#change({ status: 'running', pending_calls: [] })

@@ -4,9 +4,8 @@ import { timeoutSignal } from '#main/events/clock.ts'
 import { isLinkLocal } from '#main/net/address.ts'
 import type { Network } from '#main/net/network.ts'
 import { sniffImageType } from '#main/protocols/sending/image-type.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
-import { refusal } from './refusal.ts'
 
 /** The most that the setting for one image can allow. The setting itself is applied to what arrives. */
 const MAX_MIB = 24
@@ -23,9 +22,9 @@ export interface FetchedImage {
 export function readImageAddress(address: string): URL {
   const url = URL.parse(address.trim())
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw refusal('url', 'image_address_invalid')
+    throw invalidInput('url', 'image_address_invalid')
   }
-  if (isLinkLocal(url.hostname)) throw refusal('url', 'image_address_link_local')
+  if (isLinkLocal(url.hostname)) throw invalidInput('url', 'image_address_link_local')
   return url
 }
 
@@ -38,12 +37,12 @@ export async function fetchImage(
   const deadline = timeoutSignal(limit_ms)
   const bytes = await download(network, url, AbortSignal.any([cancelled, deadline])).catch((thrown: unknown) => {
     if (cancelled.aborted) throw new ModelbayError('MODEL_CANCELLED')
-    if (deadline.aborted) throw refusal('url', 'image_download_slow', { seconds: limit_ms / 1000 })
+    if (deadline.aborted) throw invalidInput('url', 'image_download_slow', { seconds: limit_ms / 1000 })
     if (thrown instanceof ModelbayError && thrown.details.field === 'url') throw thrown
-    throw refusal('url', 'image_download_failed')
+    throw invalidInput('url', 'image_download_failed')
   })
   const media_type = sniffImageType(bytes)
-  if (!media_type) throw refusal('url', 'image_download_not_image')
+  if (!media_type) throw invalidInput('url', 'image_download_not_image')
   return { type: 'image', source: { media_type, data: bytes.toString('base64') } }
 }
 
@@ -52,10 +51,11 @@ async function download(network: Network, url: URL, signal: AbortSignal, redirec
   if (status === 200) return readBounded(addAbortSignal(signal, body))
   body.on('error', () => {}).destroy()
   const isRedirect = status >= 300 && status < 400
-  if (!isRedirect || typeof headers.location !== 'string') throw refusal('url', 'image_download_refused', { status })
+  if (!isRedirect || typeof headers.location !== 'string')
+    throw invalidInput('url', 'image_download_refused', { status })
   // The user chose this origin alone. Following it elsewhere would let a site reach into their own network.
   const next = URL.parse(headers.location, url.href)
-  if (next?.origin !== url.origin || redirects === MAX_REDIRECTS) throw refusal('url', 'image_redirected')
+  if (next?.origin !== url.origin || redirects === MAX_REDIRECTS) throw invalidInput('url', 'image_redirected')
   return download(network, next, signal, redirects + 1)
 }
 
@@ -64,7 +64,7 @@ async function readBounded(body: Readable): Promise<Buffer> {
   let size = 0
   for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length
-    if (size > MAX_MIB * MIB) throw refusal('url', 'image_download_too_large', { mib: MAX_MIB })
+    if (size > MAX_MIB * MIB) throw invalidInput('url', 'image_download_too_large', { mib: MAX_MIB })
     chunks.push(chunk)
   }
   return Buffer.concat(chunks)

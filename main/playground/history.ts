@@ -34,7 +34,7 @@ function messagesOf({ messages, arriving }: Answer): Message[] {
   const last = messages.at(-1)
   const unanswered = last?.role === 'assistant' ? last.content.filter((block) => block.type === 'tool_call') : []
   if (unanswered.length > 0) kept.push({ role: 'user', content: unanswered.map(({ id }) => missingResult(id)) })
-  // Of a turn that broke off only the text is sound: its reasoning may be unsigned, and its calls never ran.
+  // Only the text of an interrupted turn is kept: its reasoning may be unsigned, and its calls never ran.
   const text = textOf(arriving)
   if (text.trim()) kept.push({ role: 'assistant', content: [{ type: 'text', text }] })
   return kept

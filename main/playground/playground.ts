@@ -16,7 +16,7 @@ import {
   updateTitle,
 } from '#main/store/tables/conversations.ts'
 import type { Store } from '#main/store/store.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { ImageBlock } from '#shared/neutral.ts'
 import {
   type Answer,
@@ -29,11 +29,10 @@ import {
   type Turn,
 } from '#shared/playground.ts'
 import { AnswerRun, type Prepared } from './answer-run.ts'
-import { Audience } from './audience.ts'
+import { Subscribers } from './subscribers.ts'
 import { type FetchedImage, fetchImage, readImageAddress } from './fetch-image.ts'
-import { marked, stopElsewhere, unmarked } from './owner.ts'
+import { withOwner, stopInOtherProcess, withLiveStatus } from './owning-process.ts'
 import { prepare } from './prepare.ts'
-import { refusal } from './refusal.ts'
 import { askForTitle, openingTitle } from './title.ts'
 
 export interface PlaygroundParts {
@@ -64,7 +63,7 @@ export class Playground {
   readonly #parts: PlaygroundParts
   /** By answer. An answer stays here until its end has been saved. */
   readonly #live = new Map<string, Live>()
-  readonly #audience = new Audience()
+  readonly #subscribers = new Subscribers()
   readonly #closing = new AbortController()
   #queue: Promise<unknown> = Promise.resolve()
 
@@ -72,7 +71,7 @@ export class Playground {
     this.#parts = parts
     parts.changes.subscribe(({ topic }) => {
       if (topic !== 'store') return
-      const keys = [...this.#audience.watched, ...Array.from(this.#live.values(), ({ key }) => key)]
+      const keys = [...this.#subscribers.watched, ...Array.from(this.#live.values(), ({ key }) => key)]
       // A store that cannot be read is reported by whatever the user asks for next.
       for (const key of new Map(keys.map((one) => [one.id, one])).values()) this.#catchUp(key).catch(() => {})
     })
@@ -86,17 +85,17 @@ export class Playground {
     return this.#inOrder(async () => {
       const stored = await this.#read(key)
       // Nothing is awaited from here on, so no delta can fall between the snapshot and the subscription.
-      return this.#audience.join(key, this.#withLiveAnswers(stored), signal)
+      return this.#subscribers.subscribe(key, this.#withLiveAnswers(stored), signal)
     })
   }
 
   send({ workspace, id, setup, text, images }: Outgoing): Promise<{ id: string }> {
     return this.#inOrder(async () => {
-      if (setup.models.length === 0) throw refusal('models', 'no_model_chosen')
-      if (!text.trim() && images.length === 0) throw refusal('text', 'message_empty')
+      if (setup.models.length === 0) throw invalidInput('models', 'no_model_chosen')
+      if (!text.trim() && images.length === 0) throw invalidInput('text', 'message_empty')
       const key = { workspace, id: id ?? randomUUID() }
       const earlier = id === undefined ? undefined : this.#withLiveAnswers(await this.#read(key))
-      if (earlier?.turns.at(-1)?.answers.some(isUnderWay)) throw refusal('id', 'conversation_busy')
+      if (earlier?.turns.at(-1)?.answers.some(isUnderWay)) throw invalidInput('id', 'conversation_busy')
 
       const turn: Turn = { id: randomUUID(), text, images, answers: [] }
       const turns = [...(earlier?.turns ?? []), turn]
@@ -109,10 +108,10 @@ export class Playground {
       const title = earlier?.title ?? openingTitle(turn)
       await this.#parts.store.write(async (db) => {
         if (!earlier) await insertConversation(db, key, title)
-        await appendTurn(db, key, setup, { ...turn, answers: turn.answers.map(marked) })
+        await appendTurn(db, key, setup, { ...turn, answers: turn.answers.map(withOwner) })
       })
-      this.#audience.publish(key.id, { type: 'details', title, setup })
-      this.#audience.publish(key.id, { type: 'turn', turn })
+      this.#subscribers.publish(key.id, { type: 'details', title, setup })
+      this.#subscribers.publish(key.id, { type: 'turn', turn })
       this.#parts.changes.announce('conversations')
       const started = columns.map((column) => this.#start(key, column))
       if (!earlier) this.#nameAfter(started, text)
@@ -125,16 +124,16 @@ export class Playground {
       const conversation = this.#withLiveAnswers(await this.#read(key))
       const turn = conversation.turns.at(-1)
       const old = turn?.answers.find(({ id }) => id === answer_id)
-      if (!turn || !old) throw refusal('answer_id', 'retry_not_last')
-      if (isUnderWay(old)) throw refusal('answer_id', 'conversation_busy')
+      if (!turn || !old) throw invalidInput('answer_id', 'retry_not_last')
+      if (isUnderWay(old)) throw invalidInput('answer_id', 'conversation_busy')
 
       const column = turn.answers.indexOf(old)
       // The setup is the last turn's. It has the route's name, where the old answer has a member's.
       const name = conversation.setup.models[column] ?? old.model_name
       const prepared = await prepare(this.#parts, key.workspace, conversation, column, name, answer_id)
       const { answer } = prepared
-      await this.#parts.store.write((db) => updateAnswer(db, marked(answer)))
-      this.#audience.publish(key.id, { type: 'answer', answer })
+      await this.#parts.store.write((db) => updateAnswer(db, withOwner(answer)))
+      this.#subscribers.publish(key.id, { type: 'answer', answer })
       const started = this.#start(key, prepared)
       if (conversation.turns.length === 1 && conversation.title === openingTitle(turn)) {
         this.#nameAfter([started], turn.text)
@@ -146,13 +145,13 @@ export class Playground {
   async stop(key: ConversationKey, answer_id?: string): Promise<void> {
     const own = await this.#inOrder(async () => this.#liveIn(key, answer_id))
     if (own.length > 0) return stopAll(own)
-    await this.#parts.store.write((db) => stopElsewhere(db, key, answer_id))
+    await this.#parts.store.write((db) => stopInOtherProcess(db, key, answer_id))
     await this.#catchUp(key)
   }
 
   decide(key: ConversationKey, answer_id: string, decisions: Decision[]): void {
     const [live] = this.#liveIn(key, answer_id)
-    if (!live) throw refusal('answer_id', 'nothing_to_decide')
+    if (!live) throw invalidInput('answer_id', 'nothing_to_decide')
     live.run.decide(decisions)
   }
 
@@ -162,7 +161,7 @@ export class Playground {
       await stopAll(this.#liveIn(key))
       await eraseConversation(this.#parts.store, key)
       for (const { run } of this.#liveIn(key)) this.#live.delete(run.answer.id)
-      this.#audience.publish(key.id, { type: 'deleted' })
+      this.#subscribers.publish(key.id, { type: 'deleted' })
       this.#parts.changes.announce('conversations')
     })
   }
@@ -179,25 +178,25 @@ export class Playground {
     this.#closing.abort()
     await this.#inOrder(() => stopAll([...this.#live.values()]))
     await this.#queue
-    this.#audience.dismiss()
+    this.#subscribers.close()
   }
 
-  /** Follows what another process did to a conversation. */
+  /** Applies another process's changes to a conversation. */
   #catchUp(key: ConversationKey): Promise<void> {
     return this.#inOrder(async () => {
       const stored = await this.#read(key).catch((error: unknown) => {
         if (!(error instanceof ModelbayError) || error.code !== 'INPUT_INVALID') throw error
       })
-      const running = stored?.turns.at(-1)?.answers.map(unmarked).filter(isUnderWay)
+      const running = stored?.turns.at(-1)?.answers.map(withLiveStatus).filter(isUnderWay)
       for (const { run } of this.#liveIn(key)) if (!running?.some(({ id }) => id === run.answer.id)) run.stop()
-      if (stored) this.#audience.refresh(this.#withLiveAnswers(stored))
-      else this.#audience.publish(key.id, { type: 'deleted' })
+      if (stored) this.#subscribers.refresh(this.#withLiveAnswers(stored))
+      else this.#subscribers.publish(key.id, { type: 'deleted' })
     })
   }
 
   #start(key: ConversationKey, prepared: Prepared): Live {
     const run: AnswerRun = new AnswerRun(prepared, {
-      publish: (event) => this.#audience.publish(key.id, event),
+      publish: (event) => this.#subscribers.publish(key.id, event),
       save: () => void this.#inOrder(() => this.#save(run)),
     })
     const live = { key, run, done: run.run(this.#parts.client, key.workspace) }
@@ -209,7 +208,7 @@ export class Playground {
     const { answer } = run
     if (this.#live.get(answer.id)?.run !== run) return
     try {
-      await this.#parts.store.write((db) => updateAnswer(db, marked(answer)))
+      await this.#parts.store.write((db) => updateAnswer(db, withOwner(answer)))
       if (!isUnderWay(answer)) this.#live.delete(answer.id)
     } catch (error) {
       // A round that was not saved is saved with the next. An end that was not stays in memory, and says so.
@@ -217,7 +216,7 @@ export class Playground {
     }
   }
 
-  /** Waits for the answers, so as not to slow what is being measured. On any failure the opening words stay. */
+  /** Runs after the answers, so as not to skew their timings. If it fails, the message's first words stay as the title. */
   #nameAfter(started: Live[], question: string): void {
     const name = async (): Promise<void> => {
       await Promise.all(started.map(({ done }) => done))
@@ -231,7 +230,7 @@ export class Playground {
       await this.#inOrder(async () => {
         await store.write((db) => updateTitle(db, key.id, title))
         const { setup } = await store.read((db) => readDetails(db, key))
-        this.#audience.publish(key.id, { type: 'details', title, setup })
+        this.#subscribers.publish(key.id, { type: 'details', title, setup })
         changes.announce('conversations')
       })
     }
@@ -243,7 +242,7 @@ export class Playground {
   }
 
   #withLiveAnswers(stored: Conversation): Conversation {
-    const current = (answer: Answer): Answer => this.#live.get(answer.id)?.run.answer ?? unmarked(answer)
+    const current = (answer: Answer): Answer => this.#live.get(answer.id)?.run.answer ?? withLiveStatus(answer)
     return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: turn.answers.map(current) })) }
   }
 
@@ -253,7 +252,7 @@ export class Playground {
     )
   }
 
-  /** Work that spans the store and memory runs one piece at a time, so that none sees another's half. */
+  /** Serialises work that changes both the store and memory, so that none sees another half done. */
   #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(work)
     this.#queue = result.catch(() => {})

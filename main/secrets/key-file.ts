@@ -13,7 +13,7 @@ export class KeyFile {
   readonly #path: string
   /** Names the keychain entries that took the file's place, one a line. Older backups still ask for the file. */
   readonly #movedTo: string
-  /** Written whenever a move fails, so its age is the time since then. */
+  /** Written whenever a move fails, so its age says when to try again. */
   readonly #lastTry: string
 
   constructor(home: string) {

@@ -12,7 +12,7 @@ import { isKeychainAbsent, isKeychainLocked, type Keychain, keyUnavailable, mayH
 export { KEY_FILE } from './key-file.ts'
 
 const KEY_BYTES = 32
-/** The file works meanwhile, so no command waits long for a move. */
+/** A short limit for moving the key into the keychain, since the file works meanwhile. */
 const MOVE_WAIT_MS = 3000
 
 /** The record of a store that has a master key. */
@@ -126,7 +126,7 @@ export class MasterKey {
     const { key, source, entry } = await this.#prepare(storeId)
     const record = { master_key_source: source, master_key_entry: entry, master_key_check: encrypt(key, storeId) }
     if (await this.#store.write((db) => claimMasterKey(db, record))) return key
-    // An entry that cannot be removed is litter, and protects nothing.
+    // An entry that cannot be removed is harmless, since nothing is encrypted with it.
     if (entry !== null) await this.#keychain.remove(entry).catch(() => {})
     return this.#load()
   }

@@ -7,9 +7,10 @@ import type { Vault } from '#main/secrets/vault.ts'
 import type { Db } from '#main/store/schema.ts'
 import { readSettings, saveSetting } from '#main/store/tables/settings.ts'
 import type { Store } from '#main/store/store.ts'
+import { invalidInput } from '#shared/errors.ts'
 import { networkChoicesSchema, networkPatchSchema, type NetworkView } from '#shared/network.ts'
 import { readCaFile } from './ca-file.ts'
-import { invalidSetting, refusal } from './refusal.ts'
+import { invalidSetting } from './settings.ts'
 
 const savedSchema = networkChoicesSchema.extend({
   sealed_credentials: z.string().nullable(),
@@ -63,7 +64,7 @@ export class NetworkSettings {
       const before = await readSaved(db)
       const after = { ...before, ...change }
       checkProxy(after)
-      // A half comes from what was read before the write, which another process may have changed since.
+      // The kept username or password was read before this write, and another process may have changed it since.
       if (reusesCredentials) checkSameHost(credentials ? known : before, after)
       await saveSetting(db, 'network', after)
       return after
@@ -93,11 +94,11 @@ export class NetworkSettings {
     return username === undefined ? undefined : { username, password }
   }
 
-  /** A half that was not given is taken from the saved credentials. */
+  /** A username or password that was not given is taken from the saved credentials. */
   async #seal(given: Partial<ProxyCredentials>, { sealed_credentials }: Saved): Promise<string | null> {
     const kept = isWhole(given) ? undefined : await this.#open(sealed_credentials)
     const { username = kept?.username, password = kept?.password ?? '' } = given
-    if (!username) throw refusal('proxy_credentials.username', 'proxy_username_required')
+    if (!username) throw invalidInput('proxy_credentials.username', 'proxy_username_required')
     return this.#vault.seal({ keys: [username, password], headers: {} })
   }
 }
@@ -118,15 +119,15 @@ async function readSaved(db: Db): Promise<Saved> {
 
 function checkProxy(after: Saved): void {
   const proxy = parseProxy(after.proxy_url)
-  if (!proxy && (after.proxy_url || after.proxy_mode === 'manual')) throw refusal('proxy_url', 'proxy_url_invalid')
-  if (proxy?.credentials) throw refusal('proxy_url', 'proxy_url_holds_credentials')
-  if (parseBypassList(after.proxy_bypass).hasUnreadable) throw refusal('proxy_bypass', 'proxy_bypass_invalid')
+  if (!proxy && (after.proxy_url || after.proxy_mode === 'manual')) throw invalidInput('proxy_url', 'proxy_url_invalid')
+  if (proxy?.credentials) throw invalidInput('proxy_url', 'proxy_url_holds_credentials')
+  if (parseBypassList(after.proxy_bypass).hasUnreadable) throw invalidInput('proxy_bypass', 'proxy_bypass_invalid')
 }
 
-/** Saved credentials, or half of them, never go to another proxy than the one that they were entered for. */
+/** A saved username or password is sent only to the proxy that it was entered for. */
 function checkSameHost(before: Saved, after: Saved): void {
   const hasMoved = parseProxy(after.proxy_url)?.hostname !== parseProxy(before.proxy_url)?.hostname
-  if (hasMoved && before.sealed_credentials !== null) throw refusal('proxy_credentials', 'proxy_credentials_again')
+  if (hasMoved && before.sealed_credentials !== null) throw invalidInput('proxy_credentials', 'proxy_credentials_again')
 }
 
 async function viewOf({ sealed_credentials, certificates, ...choices }: Saved): Promise<NetworkView> {

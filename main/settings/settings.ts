@@ -1,10 +1,11 @@
+import type { ZodError } from 'zod'
 import type { Changes } from '#main/events/changes.ts'
 import { audit, changeOf } from '#main/store/tables/audit-log.ts'
 import type { Db } from '#main/store/schema.ts'
 import { readSettings, saveSetting } from '#main/store/tables/settings.ts'
 import type { Store } from '#main/store/store.ts'
+import { invalidInput, type ModelbayError } from '#shared/errors.ts'
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/settings.ts'
-import { invalidSetting } from './refusal.ts'
 
 type SettingValue = Settings[keyof Settings]
 
@@ -64,4 +65,9 @@ async function currentSettings(db: Db): Promise<Settings> {
   const stored = await readSettings(db)
   const known = Object.entries(settingsSchema.shape).filter(([name, schema]) => schema.safeParse(stored[name]).success)
   return { ...DEFAULT_SETTINGS, ...Object.fromEntries(known.map(([name]) => [name, stored[name]])) }
+}
+
+export function invalidSetting({ issues: [issue] }: ZodError): ModelbayError {
+  const field = issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path.join('.')
+  return invalidInput(field || null, 'setting_invalid')
 }

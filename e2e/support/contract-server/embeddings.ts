@@ -1,15 +1,8 @@
 // https://platform.openai.com/docs/api-reference/embeddings and https://ai.google.dev/api/embeddings
 import { hash } from 'node:crypto'
 import { z } from 'zod'
-import type { JsonObject } from '#shared/json.ts'
 import { MODEL_ID } from './answer.ts'
-import { known } from './vendor.ts'
-
-export interface Embedder {
-  path: RegExp
-  body: z.ZodType
-  reply(body: JsonObject): JsonObject
-}
+import { type Embedder, known } from './vendor.ts'
 
 /** The server's vector for a text. Each number is exact as a 32-bit float. */
 export function embeddingOf(text: string): number[] {

@@ -2,7 +2,12 @@ import type { IncomingHttpHeaders } from 'node:http'
 import { z } from 'zod'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { FullAnswer } from './answer.ts'
-import type { Embedder } from './embeddings.ts'
+
+export interface Embedder {
+  path: RegExp
+  body: z.ZodType
+  reply(body: JsonObject): JsonObject
+}
 
 export interface VendorError {
   status: number

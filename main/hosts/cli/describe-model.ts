@@ -1,7 +1,8 @@
+import wording from '#locales/en/suggestions.json' with { type: 'json' }
+import type { DebugRecord } from '#shared/errors.ts'
+import type { Suggestion, Capability } from '#shared/verification.ts'
 import type { PastTest } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
-import type { Capability } from '#shared/verification.ts'
-import { describeSuggestion } from './describe-remedies.ts'
 import { table } from './table.ts'
 
 const TRUST = { unverified: 'untested', verified: 'verified', legacy_trusted: 'imported, not yet tested' }
@@ -93,4 +94,14 @@ export function describeHistory(tests: readonly PastTest[]): string {
       ]),
     ),
   ])
+}
+
+export function describeSuggestion({ reason, patch }: Suggestion): string {
+  const [value] = Object.values<unknown>(patch.protocol_options ?? patch)
+  return wording[reason].replace('{{value}}', () => String(value))
+}
+
+export function describeDebug({ request, status, content_type, said }: DebugRecord): string {
+  const lines = [request, status === null ? 'No reply' : `${status} ${content_type ?? ''}`, ...said.split('\n')]
+  return lines.map((line) => `debug: ${line}`.trimEnd()).join('\n')
 }

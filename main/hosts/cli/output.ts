@@ -2,7 +2,7 @@ import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Progress } from '#shared/backups.ts'
 import type { DebugRecord, ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
-import { describeDebug } from './describe-remedies.ts'
+import { describeDebug } from './describe-model.ts'
 import { nextStep } from './next-step.ts'
 import { plainJson, plainText } from './terminal-text.ts'
 

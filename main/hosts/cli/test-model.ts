@@ -13,8 +13,7 @@ import {
   type VerificationResult,
   wantsKey,
 } from '#shared/verification.ts'
-import { describeOutcome } from './describe-model.ts'
-import { describeSuggestion } from './describe-remedies.ts'
+import { describeOutcome, describeSuggestion } from './describe-model.ts'
 import { describeError, type Output } from './output.ts'
 import type { Session } from './session.ts'
 import { asArgument } from './words.ts'
@@ -84,7 +83,7 @@ export async function testModel(
   edit?: ModelPatch,
 ): Promise<VerificationResult> {
   const { app, workspace } = session
-  // A model in service is mended by Test and replace, so that trying a fix never takes it out.
+  // A model in service is fixed through Test and replace, so that trying a fix never takes it out.
   const pending: Suggestion[] = []
   for (let fixes = 0; ; fixes++) {
     const result = await testOnce(session, printer, model, flags, pending.length > 0 ? combinedPatch(pending) : edit)

@@ -15,7 +15,7 @@ async function ask(text: { message: string; detail: string }, buttons: string[])
 
 const isLocked = (thrown: unknown): boolean => asModelbayError(thrown).code === 'BACKUP_LOCKED'
 
-/** The very newest may be as new, or as damaged, as the store. An encrypted one is not passed over for an older one. */
+/** The newest backup that this version can open, or that is encrypted. The latest may have the store's own fault. */
 async function latestUsable(backups: Backups): Promise<string | null> {
   for (const { path } of await backups.list()) {
     if (await backups.inspect({ path }).catch(isLocked)) return path

@@ -1,4 +1,4 @@
-// Runs as a utility process. It hears only the port of the process that forked it, and prints nothing.
+// Runs as a utility process. It listens only to the process that forked it, and prints nothing.
 import type { KeychainReply, KeychainRequest } from '#main/platform.ts'
 
 async function ask({ entry, method, args }: KeychainRequest): Promise<KeychainReply> {

@@ -1,12 +1,11 @@
 import { currentPlatform, extendPlatform } from '#main/hosts/platform.ts'
 import { commandIn } from './arguments.ts'
-import { askKeychain } from './ask-keychain.ts'
+import { askKeychain, resolveProxy } from './electron-services.ts'
 import { choosePath } from './choose-path.ts'
 import { reportFailedStart } from './failed-start.ts'
 import { notify } from './notify.ts'
 import { runCommand } from './run-command.ts'
 import { runWindow } from './run-window.ts'
-import { resolveProxy } from './system-proxy.ts'
 
 extendPlatform({ askKeychain, resolveProxy })
 

@@ -1,6 +1,5 @@
 import { AGENTS, TOKEN_VARIABLE } from '#shared/agents.ts'
-import { inheritedEnvironment } from './environment.ts'
-import type { Overrule } from './overrule.ts'
+import { inheritedEnvironment, type OverrideSettings } from './environment.ts'
 
 const BLANKED = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -16,7 +15,7 @@ const BLANKED = [
  * Claude Code's `env` setting beats its environment, and `--settings` beats both. The token may not be an argument, so
  * the user's credentials are blanked there, and a key helper reads ours from a variable.
  */
-export const overruleClaude: Overrule = async (target, { platform }) => {
+export const overrideClaude: OverrideSettings = async (target, { platform }) => {
   const { NO_PROXY } = inheritedEnvironment(platform.env)
   const blanks = Object.fromEntries(BLANKED.map((name) => [name, '']))
   const settings = {

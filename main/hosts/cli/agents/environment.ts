@@ -1,5 +1,6 @@
-import { PRESETS } from '#main/models/presets.ts'
 import type { Platform } from '#main/platform.ts'
+import type { AgentTarget } from '#shared/agents.ts'
+import { PRESETS } from '#main/models/presets.ts'
 
 export type Environment = Record<string, string>
 
@@ -25,7 +26,21 @@ export function inheritedEnvironment(env: Platform['env']): Environment & { NO_P
     if (upper === 'NO_PROXY') direct.push(...value.split(/[\s,]+/).filter(Boolean))
     else if (!VENDOR_KEYS.has(upper) && !WITHHELD.some((pattern) => pattern.test(upper))) kept[name] = value
   }
-  // Most clients understand the star only when it stands alone.
+  // Most clients understand `*` only when it stands alone.
   const NO_PROXY = direct.includes('*') ? '*' : [...new Set([...direct, ...LOOPBACK])].join(',')
   return { ...kept, NO_PROXY, no_proxy: NO_PROXY }
 }
+
+export interface AgentContext {
+  platform: Platform
+  /** An empty private folder, which lasts as long as the agent runs. */
+  folder: string
+}
+
+export interface Overrides {
+  env?: Environment
+  args?: string[]
+}
+
+/** Gives the variables and arguments that override an agent's own endpoint settings, without editing its files. */
+export type OverrideSettings = (target: AgentTarget, context: AgentContext) => Promise<Overrides>

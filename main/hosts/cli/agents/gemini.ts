@@ -6,17 +6,17 @@ import { GEMINI_AUTH_TYPE } from '#shared/agents.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { readJsonText } from '#shared/json-text.ts'
-import type { Overrule } from './overrule.ts'
+import type { OverrideSettings } from './environment.ts'
 
 const COPIED_FILES = ['GEMINI.md', 'trustedFolders.json', 'keybindings.json', 'mcp-server-enablement.json']
 const LINKED_FOLDERS = ['agents', 'commands', 'extensions', 'policies', 'skills']
 
-// Gemini CLI cannot be told a window. It assumes this one, and compresses a chat at a share of it.
+// Gemini CLI cannot be told a context window. It assumes this one, and compresses a chat at a share of it.
 const ASSUMED_WINDOW = 1_048_576
 const USUAL_SHARE = 0.5
 
 /** Gemini CLI takes its auth type only from a settings file, so it gets a home that mirrors the user's but for that. */
-export const overruleGemini: Overrule = async ({ context_window }, { platform, folder }) => {
+export const overrideGemini: OverrideSettings = async ({ context_window }, { platform, folder }) => {
   await refuseIfProjectOverrules()
   const theirs = resolve(platform.env.GEMINI_CLI_HOME || homedir(), '.gemini')
   const ours = join(folder, '.gemini')

@@ -7,13 +7,12 @@ import { spawn } from 'cross-spawn'
 import { type Agent, type AgentId, AGENTS } from '#shared/agents.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Session } from '../session.ts'
-import { overruleClaude } from './claude.ts'
-import { type Environment, inheritedEnvironment } from './environment.ts'
-import { overruleGemini } from './gemini.ts'
-import type { Overrule } from './overrule.ts'
+import { overrideClaude } from './claude.ts'
+import { type Environment, inheritedEnvironment, type OverrideSettings } from './environment.ts'
+import { overrideGemini } from './gemini.ts'
 
 /** Codex needs none: its `-c` flags beat its settings. */
-const OVERRULES: Partial<Record<AgentId, Overrule>> = { claude: overruleClaude, gemini: overruleGemini }
+const OVERRIDES: Partial<Record<AgentId, OverrideSettings>> = { claude: overrideClaude, gemini: overrideGemini }
 
 export interface AgentRun {
   id: AgentId
@@ -31,7 +30,7 @@ export async function runAgent(session: Session, { id, model, context_window, ar
   try {
     app.followStore()
     const target = { url: gateway.url, token: gateway.token, model: gateway.model, context_window }
-    const more = await OVERRULES[id]?.(target, { platform, folder })
+    const more = await OVERRIDES[id]?.(target, { platform, folder })
     const env = { ...inheritedEnvironment(platform.env), ...agent.env(target), ...more?.env }
     return await attend(session, id, [...agent.args(target), ...(more?.args ?? []), ...args], env)
   } finally {

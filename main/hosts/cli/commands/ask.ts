@@ -63,7 +63,7 @@ function streamPrinter(output: Output): (event: StreamEvent) => void {
   }
 }
 
-/** A file that is no image gets no type, and so is refused by the client in its turn. */
+/** A file that is no image gets no type, which the client then refuses. */
 async function readImage(path: string, max_mib: number): Promise<ImageBlock> {
   const bytes = await readStart(path, max_mib * MIB, 'images')
   return { type: 'image', source: { media_type: sniffImageType(bytes) ?? '', data: bytes.toString('base64') } }

@@ -81,7 +81,7 @@ export function statsCommand(program: Command, run: Run): void {
     .option('--csv <file>', 'write the requests to a file instead')
     .option('--force', 'with --csv, replace a file that is not an earlier export')
     .action(async ({ since, csv, force, protocol, purpose, model, token }: Flags, command: Command) => {
-      // The contract's library would slow down every other command.
+      // Imported late, because loading oRPC would slow down every other command.
       const { PURPOSES } = await import('#shared/activity.ts')
       if (purpose !== undefined && !PURPOSES.includes(purpose))
         command.error(`error: --purpose must be one of ${PURPOSES.join(', ')}.`)

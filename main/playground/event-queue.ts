@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { BlockEvent } from '#shared/neutral.ts'
 import type { ConversationEvent } from '#shared/playground.ts'
 
-/** The port has no backpressure, so a page is told at most this often. */
-const BEAT_MS = 40
+/** A MessagePort has no backpressure, so events are sent in batches, at most this often. */
+const BATCH_MS = 40
 
-/** One watcher's events, in order. Deltas that come within a beat are joined. */
-export class Feed {
+/** One subscriber's events, in order. Deltas in the same batch are joined. */
+export class EventQueue {
   #pending: ConversationEvent[] = []
   /** By answer, the pending list that its next block event can join. */
   readonly #open = new Map<string, BlockEvent[]>()
@@ -46,7 +46,7 @@ export class Feed {
         this.#pending = []
         this.#open.clear()
         yield* batch
-        if (!this.#ended) await sleep(BEAT_MS)
+        if (!this.#ended) await sleep(BATCH_MS)
       }
     } finally {
       this.end()

@@ -5,7 +5,7 @@ import type { Answer } from '#shared/playground.ts'
 const MIN_WRITING_MS = 20
 
 /** An answer's tokens and pace over its rounds. Time spent on tools and approval does not count. */
-export class Meter {
+export class UsageMeter {
   #usage: Usage | null = null
   #firstTokenMs: number | null = null
   #askedAt = 0

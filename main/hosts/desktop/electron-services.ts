@@ -1,5 +1,6 @@
+// What the core asks of Electron in place of Node: the keychain's process, and the system's proxy.
 import { join } from 'node:path'
-import { utilityProcess } from 'electron'
+import { session, utilityProcess } from 'electron'
 import type { KeychainReply, KeychainRequest } from '#main/platform.ts'
 
 /** An entry of the build, beside this code. */
@@ -14,4 +15,9 @@ export function askKeychain(request: KeychainRequest, signal: AbortSignal): Prom
     signal.addEventListener('abort', () => reject(new Error('The keychain did not answer')))
     helper.postMessage(request)
   }).finally(() => helper.kill())
+}
+
+/** Chromium follows the operating system's proxy settings, with their bypass list and any PAC script. */
+export function resolveProxy(url: string): Promise<string> {
+  return session.defaultSession.resolveProxy(url)
 }

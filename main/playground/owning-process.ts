@@ -1,32 +1,32 @@
-// The store keeps an unfinished answer as interrupted. A mark beside it says which process is still working on it.
+// The store keeps an unfinished answer as interrupted. Its `owner` names the process that is still working on it.
 import { uptime } from 'node:os'
 import { type ConversationKey, readConversation, updateAnswer } from '#main/store/tables/conversations.ts'
 import type { Db } from '#main/store/schema.ts'
 import { type Answer, isUnderWay } from '#shared/playground.ts'
 
-/** The time tells a process from an earlier one that had its number. */
+/** The start time tells a process from an earlier one with the same pid. */
 interface Owner {
   pid: number
   started_at: number
 }
 
-type Marked = Answer & { owner?: Owner }
+type StoredAnswer = Answer & { owner?: Owner }
 
 const SELF: Owner = { pid: process.pid, started_at: performance.timeOrigin }
 
-export function marked(answer: Answer): Marked {
+export function withOwner(answer: Answer): StoredAnswer {
   return isUnderWay(answer) ? { ...answer, owner: SELF } : answer
 }
 
-/** A stored answer as it now stands. */
-export function unmarked({ owner, ...answer }: Marked): Answer {
+/** A stored answer, which reads as running while its process is alive. */
+export function withLiveStatus({ owner, ...answer }: StoredAnswer): Answer {
   return owner && isAlive(owner) ? { ...answer, status: 'running', error: null } : answer
 }
 
 /** Ends answers in the store, where the process that runs them will see it. */
-export async function stopElsewhere(db: Db, key: ConversationKey, answer_id?: string): Promise<void> {
+export async function stopInOtherProcess(db: Db, key: ConversationKey, answer_id?: string): Promise<void> {
   const { turns } = await readConversation(db, key)
-  for (const answer of turns.at(-1)?.answers.map(unmarked).filter(isUnderWay) ?? []) {
+  for (const answer of turns.at(-1)?.answers.map(withLiveStatus).filter(isUnderWay) ?? []) {
     if (!answer_id || answer.id === answer_id) await updateAnswer(db, { ...answer, status: 'cancelled' })
   }
 }
