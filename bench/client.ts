@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict'
 import { PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
+import { sdkStreams } from '#main/hosts/smoke/sdk-streams.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { userMessage } from '#shared/neutral.ts'
 import { aiStreams } from './harness/ai-streams.ts'
 import { DELTA, startEndpoint } from './harness/endpoint.ts'
 import { cpuMs, interleave, median, type Row } from './harness/measure.ts'
-import { sdkStreams } from './harness/sdk-streams.ts'
 
 const DELTAS = 500
 const RUNS = 10
@@ -20,7 +20,7 @@ function checked(deltas: number, read: () => Promise<string>): () => Promise<num
 export default async function client(): Promise<Row[]> {
   using endpoint = await startEndpoint()
   await using core = await openTestApp()
-  const sdks = sdkStreams(endpoint.origin, `deltas-${DELTAS}`)
+  const sdks = sdkStreams(endpoint.origin, 'bench-key', `deltas-${DELTAS}`)
   const ais = aiStreams(endpoint.origin, `deltas-${DELTAS}`)
   const rows: Row[] = []
   for (const api_protocol of PROTOCOL_IDS) {

@@ -12,7 +12,7 @@ import { SMOKE_TOKEN } from '#main/hosts/smoke/token.ts'
 import { run } from '../launcher/programs.js'
 
 const TIME_LIMIT_MS = 120_000
-const Passed = z.object({ success: z.literal(true) })
+const Passed = z.object({ success: z.literal(true), sdks: z.array(z.unknown()).length(PROTOCOL_IDS.length) })
 
 /** Gives what went wrong, or null. The report is read from a file, since Windows may lose standard output. */
 async function faultOf(protocol: ProtocolId, executable: string, leading: string[]): Promise<string | null> {

@@ -1,4 +1,4 @@
-// The single retry layer: other keys, other members of a route, and trying again. SDKs and drivers never retry.
+// The single retry layer: other keys, other members of a route, and trying again. The driver never retries.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { activeTime } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'

@@ -55,7 +55,6 @@ export async function translate(
   const { reply, error } = await generate(endpoint, tuned.request, {
     ...supervision,
     stream,
-    direct: true,
     answer_tokens: tuned.answer_tokens,
     json_by_prompt: tuned.json_by_prompt,
     onAccepted: relay && (() => writer.accepted(relay.dialect(isLast))),

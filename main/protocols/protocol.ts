@@ -6,7 +6,6 @@ import type { ModelPage } from './reading/model-page.ts'
 import type { OptionTable } from './options/option.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
 import type { Remedy } from './options/remedy.ts'
-import type { Sdk } from './sending/sdk.ts'
 import type { Face } from './serving/face.ts'
 import type { SocketTransport } from './driver/socket-transport.ts'
 
@@ -71,7 +70,6 @@ export interface Protocol<Options = CommonOptions> {
   /** Every request must name a token limit. */
   needs_token_limit?: true
   loadFace(): Promise<Face<Options>>
-  loadSdk(): Promise<Sdk>
   /** Where these options ask for a WebSocket. */
   loadSocket?(options: Options): Promise<SocketTransport> | undefined
 }

@@ -1,4 +1,5 @@
-// `--protocol-smoke`: proves from inside a package that its store, native code and SDKs work. Test builds alone hold it.
+// `--protocol-smoke`: proves from inside a package that its store, native code, protocols and gateway work.
+// Only test builds contain it.
 import { randomBytes } from 'node:crypto'
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -9,12 +10,21 @@ import { asModelbayError, type ErrorInfo } from '#shared/errors.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import type { Capability } from '#shared/verification.ts'
 import { readSmokeArguments, type SmokeArguments, SmokeRefusal } from './arguments.ts'
+import { sdkStreams } from './sdk-streams.ts'
 import { SMOKE_TOKEN } from './token.ts'
 
-type Outcome = { success: boolean; capabilities: Capability[] } | { success: false; error: ErrorInfo }
+/** Whether the SDK of this protocol got a reply through the gateway. */
+interface SdkResult {
+  protocol: string
+  success: boolean
+}
+
+type Outcome =
+  | { success: boolean; capabilities: Capability[]; sdks: SdkResult[] }
+  | { success: false; error: ErrorInfo }
 
 async function verify(app: App, { protocol, url }: SmokeArguments): Promise<Outcome> {
-  // OpenAI's SDK leaves the version to the base URL, while the others add their own.
+  // OpenAI's protocols have the version in the Base URL, and the others in their paths.
   const lacksVersion = url.pathname === '/' && protocol.startsWith('openai_')
   const { id } = await app.models.create(DEFAULT_WORKSPACE, {
     name: 'smoke',
@@ -23,8 +33,23 @@ async function verify(app: App, { protocol, url }: SmokeArguments): Promise<Outc
     model: 'smoke-model',
     keys: [SMOKE_TOKEN],
   })
-  const { attempt_status, capabilities } = await app.verifier.verify(DEFAULT_WORKSPACE, { id }, {})
-  return { success: attempt_status === 'succeeded', capabilities }
+  const { attempt_status, capabilities } = await app.verifier.verify(DEFAULT_WORKSPACE, { id }, { activate: true })
+  if (attempt_status !== 'succeeded') return { success: false, capabilities, sdks: [] }
+  const sdks = await callThroughGateway(app)
+  return { success: sdks.every(({ success }) => success), capabilities, sdks }
+}
+
+/** Each vendor's SDK calls the model, so one request is passed on and three are translated. */
+async function callThroughGateway(app: App): Promise<SdkResult[]> {
+  const gateway = await app.gateway.openFor({ name: 'smoke', workspace: DEFAULT_WORKSPACE, model: undefined })
+  try {
+    const streams = Object.entries(sdkStreams(gateway.url, gateway.token, gateway.model))
+    return await Promise.all(
+      streams.map(async ([protocol, read]) => ({ protocol, success: await read().then(Boolean, () => false) })),
+    )
+  } finally {
+    await gateway.close()
+  }
 }
 
 async function verifyInTemporaryStore(version: string, args: SmokeArguments): Promise<Outcome> {

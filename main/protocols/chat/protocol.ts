@@ -52,5 +52,4 @@ export const chat: Protocol<ChatOptions> = {
   remedies: REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
   loadFace: async () => (await import('./face.ts')).face,
-  loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

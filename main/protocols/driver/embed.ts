@@ -16,7 +16,7 @@ export async function embed(
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
   const request = {
     url: endpoint.url('embeddings'),
-    body: { ...options.extra_body, ...format.encode(texts, model, dimensions) },
+    body: JSON.stringify({ ...options.extra_body, ...format.encode(texts, model, dimensions) }),
   }
   const value = await fetchDocument(
     endpoint,

@@ -1,7 +1,7 @@
 import { scrub } from '#main/log/scrub.ts'
-import type { HttpHeaders, HttpReply } from '#main/net/network.ts'
+import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
-import { type JsonObject, parseJson } from '#shared/json.ts'
+import { parseJson } from '#shared/json.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Endpoint } from './endpoint.ts'
 import { classify, isWebPage, wordsOf } from '../reading/classify.ts'
@@ -9,8 +9,6 @@ import { UpstreamFailure } from '../reading/document.ts'
 import { type Backpressure, pump } from '../reading/pump.ts'
 import { RefusalReader } from '../reading/refusal-reader.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
-import { sendThrough } from '../sending/sdk.ts'
-import type { SocketTransport } from './socket-transport.ts'
 import type { Trace } from './trace.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
@@ -25,11 +23,12 @@ export interface Supervision {
 
 export interface Outgoing {
   url: URL
-  /** An object goes through the protocol's SDK. Text is sent as it is. */
-  body?: JsonObject | string
+  /** Serialised JSON. Without a body, the request is a GET. */
+  body?: string
   /** A gateway client's own. */
   headers?: Record<string, string>
-  socket?: SocketTransport
+  /** Tried before HTTP, which is used if this gives no reply. */
+  socket?: (request: HttpRequest) => Promise<HttpReply | undefined>
 }
 
 const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
@@ -44,17 +43,14 @@ export async function exchange(
   consumer: BodyConsumer,
   { limits, signal, backpressure, onAccepted, trace = {} }: Supervision,
 ): Promise<string | null> {
-  const { protocol, network } = endpoint
-  const sdk = typeof body === 'object' && (await protocol.loadSdk())
   const headers = endpoint.headers(passed)
   const watchdog = new Watchdog(limits, signal)
-  const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal }
-  const transmit = (text?: string): Promise<HttpReply> => network.send({ ...request, body: text })
+  const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal, body }
   let reply: HttpReply | undefined
   if (!watchdog.signal.aborted) trace.sent_at = performance.now()
   try {
-    if (socket && sdk) reply = await socket(network, request, body)
-    reply ??= await (sdk ? sendThrough(sdk, body, transmit) : transmit(body as string | undefined))
+    if (socket) reply = await socket(request)
+    reply ??= await endpoint.network.send(request)
     if (reply.status < 300) onAccepted?.()
     await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
@@ -78,8 +74,7 @@ function explain(
   const failure = thrown instanceof UpstreamFailure ? thrown : undefined
   const error =
     failure && reply
-      ? (failure.verdict ??
-        classify(failure.said, reply.status, reply.headers, typeof body === 'string' ? body : JSON.stringify(body)))
+      ? (failure.verdict ?? classify(failure.said, reply.status, reply.headers, body))
       : asModelbayError(thrown)
   const said = failure ? wordsOf(failure.said) : error.cause instanceof Error ? error.cause.message : ''
   const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials

@@ -3,7 +3,7 @@ import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import type { Endpoint } from './endpoint.ts'
-import { exchange, type Supervision } from './exchange.ts'
+import { exchange, type Outgoing, type Supervision } from './exchange.ts'
 import type { Call } from '../protocol.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
@@ -23,8 +23,6 @@ export interface Generation extends Supervision {
   json_by_prompt?: boolean
   /** A larger body is refused before sending. */
   max_body_bytes?: number
-  /** Sends the body without the SDK, which adds nothing to its bytes but costs a fifth of a gateway's work. */
-  direct?: boolean
   onEvent?: (event: BlockEvent) => void
 }
 
@@ -58,14 +56,15 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
       json_by_prompt: generation.json_by_prompt,
       note: (name) => (trace.adjusted = [...new Set(trace.adjusted).add(name)]),
     })
+    const text = JSON.stringify(body)
     const { max_body_bytes } = generation
-    if (max_body_bytes !== undefined && Buffer.byteLength(JSON.stringify(body)) > max_body_bytes) {
+    if (max_body_bytes !== undefined && Buffer.byteLength(text) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
     }
     const loading = protocol.loadSocket?.(options)
-    const socket = loading && (await loading)
-    const sent = generation.direct && !socket ? JSON.stringify(body) : body
-    ending.request_id = await exchange(endpoint, { url, body: sent, socket }, reader, generation)
+    const transport = loading && (await loading)
+    const socket: Outgoing['socket'] = transport && ((http) => transport(endpoint.network, http, body))
+    ending.request_id = await exchange(endpoint, { url, body: text, socket }, reader, generation)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
     builder.salvage()

@@ -70,5 +70,4 @@ export const gemini: Protocol<GeminiOptions> = {
     read: ({ totalTokens }) => count(totalTokens),
   },
   loadFace: async () => (await import('./face.ts')).face,
-  loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -63,5 +63,4 @@ export const messages: Protocol<MessagesOptions> = {
   },
   needs_token_limit: true,
   loadFace: async () => (await import('./face.ts')).face,
-  loadSdk: async () => (await import('./sdk.ts')).sdk,
 }

@@ -46,7 +46,6 @@ export const responses: Protocol<ResponsesOptions> = {
   remedies: COMMON_REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
   loadFace: async () => (await import('./face.ts')).face,
-  loadSdk: async () => (await import('./sdk.ts')).sdk,
   loadSocket: ({ transport }) =>
     transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
 }

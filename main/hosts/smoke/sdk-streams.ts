@@ -1,7 +1,9 @@
 import { Anthropic } from '@anthropic-ai/sdk'
-import { GoogleGenAI } from '@google/genai'
+// The Node build of this SDK can look for cloud credentials, and brings a library to do so.
+import { GoogleGenAI } from '@google/genai/web'
 import { OpenAI } from 'openai'
-import type { ProtocolId } from '#e2e/support/contract-server/index.ts'
+
+type SdkProtocol = 'openai_chat_completions' | 'openai_responses' | 'anthropic_messages' | 'gemini_generate_content'
 
 async function joined<Chunk>(
   stream: Promise<AsyncIterable<Chunk>>,
@@ -12,11 +14,10 @@ async function joined<Chunk>(
   return text
 }
 
-/** Reads one streamed reply with each vendor's own iterator. */
-export function sdkStreams(origin: string, model: string): Record<ProtocolId, () => Promise<string>> {
-  const apiKey = 'bench-key'
+/** For each protocol, a function that streams one reply through the vendor's own SDK and returns its text. */
+export function sdkStreams(origin: string, apiKey: string, model: string): Record<SdkProtocol, () => Promise<string>> {
   const openai = new OpenAI({ apiKey, baseURL: `${origin}/v1`, maxRetries: 0 })
-  const anthropic = new Anthropic({ apiKey, authToken: null, baseURL: origin, maxRetries: 0 })
+  const anthropic = new Anthropic({ apiKey, authToken: null, baseURL: origin, maxRetries: 0, openTelemetry: false })
   const google = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: origin } })
   const messages = [{ role: 'user' as const, content: 'Hi' }]
   return {
@@ -30,7 +31,7 @@ export function sdkStreams(origin: string, model: string): Record<ProtocolId, ()
         event.type === 'response.output_text.delta' ? event.delta : '',
       ),
     anthropic_messages: () =>
-      joined(anthropic.messages.create({ model, messages, max_tokens: 9, stream: true }), (event) =>
+      joined(anthropic.messages.create({ model, messages, max_tokens: 64, stream: true }), (event) =>
         event.type === 'content_block_delta' && event.delta.type === 'text_delta' ? event.delta.text : '',
       ),
     gemini_generate_content: () =>
