@@ -1,7 +1,7 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
+import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import type { Trace } from '#main/protocols/driver/trace.ts'
 import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { unknownUsage } from '#shared/neutral.ts'

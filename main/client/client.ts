@@ -2,21 +2,22 @@ import type { z } from 'zod'
 import { activeTime } from '#main/events/clock.ts'
 import type { Draft } from '#main/models/draft.ts'
 import type { Resolver } from '#main/models/resolver.ts'
+import { listModels } from '#main/protocols/driver/documents.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
-import { listModels } from '#main/protocols/driver/list-models.ts'
-import { latestIssuer } from '#main/protocols/sending/issuer.ts'
+import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
+import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
-import type { ModelRequest, Reply, StreamEvent } from '#shared/neutral.ts'
+import { type BlockEvent, type ModelRequest, type Reply, type StreamEvent, unknownUsage } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
+import { CallError } from './call-error.ts'
 import { ChatCall, type ChatCallSettings } from './chat-call.ts'
 import { checkRequest } from './check-request.ts'
 import type { Dispatcher, Target } from './dispatcher.ts'
 import { embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
-import { narrate } from './narrate.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { Running } from './running.ts'
 
@@ -118,5 +119,38 @@ export class Client {
         work(new ChatCall(call, { max_body_bytes, onBlock: options.onBlock })),
       )
     })
+  }
+}
+
+/** Frames a call's block events as a whole stream: a start before them, then usage and exactly one terminal event. */
+async function narrate(
+  listener: ((event: StreamEvent) => void) | undefined,
+  call: (onBlock: (event: BlockEvent) => void) => Promise<Reply>,
+): Promise<Reply> {
+  const tell = listener ?? ((): void => {})
+  tell({ type: 'start' })
+  const reply = await call(tell).catch((thrown: unknown) => {
+    const error = asModelbayError(thrown)
+    const partial = error instanceof CallError ? error.partial : nothing()
+    tell(
+      error.code === 'MODEL_CANCELLED'
+        ? { type: 'cancelled', reply: partial }
+        : { type: 'failed', error: error.toJSON(), reply: partial },
+    )
+    throw error
+  })
+  tell({ type: 'usage', usage: reply.usage })
+  tell({ type: 'completed', reply })
+  return reply
+}
+
+function nothing(): Reply {
+  return {
+    model_name: '',
+    content: [],
+    stop_reason: 'other',
+    usage: unknownUsage(),
+    response_id: null,
+    request_id: null,
   }
 }

@@ -1,11 +1,11 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import { embed } from '#main/protocols/driver/embed.ts'
+import { embed } from '#main/protocols/driver/documents.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { totalUsage } from '#shared/neutral.ts'
 import type { CallPlan, Dispatcher, Target } from './dispatcher.ts'
-import type { ModelCall, AttemptResult } from './model-call.ts'
+import type { AttemptResult, ModelCall } from './model-call.ts'
 
 /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
 export async function embedInBatches(

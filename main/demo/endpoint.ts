@@ -5,13 +5,13 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { object, objects, string } from '#main/protocols/reading/loose.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
-import type { Face, FaceRoute, StreamWriter } from '#main/protocols/serving/face.ts'
+import type { Face, FaceRoute, StreamWriter } from '#main/protocols/serving/adapter.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { type Reply, unknownUsage } from '#shared/neutral.ts'
 import { answer, embeddingOf, MODEL_IDS } from './script.ts'
-import { eventsOf, replyOf } from './speech.ts'
+import { eventsOf, replyOf } from './events.ts'
 
 /** Slow enough to watch a sentence arrive, while a probe's single word is over at once. */
 const PIECE_PAUSE_MS = 15

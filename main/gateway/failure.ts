@@ -1,7 +1,7 @@
 import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import { object, string } from '#main/protocols/reading/loose.ts'
 import { isWebPage, MAX_WORDS } from '#main/protocols/reading/classify.ts'
-import type { Face, Failure } from '#main/protocols/serving/face.ts'
+import type { Face, Failure } from '#main/protocols/serving/adapter.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'

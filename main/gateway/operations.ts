@@ -1,19 +1,20 @@
+import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
+import { Tuning } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import { countTokens } from '#main/protocols/driver/count-tokens.ts'
+import { countTokens } from '#main/protocols/driver/documents.ts'
 import { encodeRequest } from '#main/protocols/driver/generate.ts'
-import { latestIssuer } from '#main/protocols/sending/issuer.ts'
+import { latestIssuer } from '#main/protocols/sending/history.ts'
+import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
-import type { ClientRequest } from '#main/protocols/serving/face.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
-import { estimateTokens } from './estimate-tokens.ts'
-import { candidatesFor } from './candidates.ts'
+import type { ModelKind } from '#shared/models.ts'
+import type { ModelRequest } from '#shared/neutral.ts'
 import { bodyToPassOn, passOn } from './pass-on.ts'
+import type { GatewayRequest, Services } from './request.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
-import { Tuning } from './tuning.ts'
-import type { Services, GatewayRequest } from './request.ts'
 
 const COUNT_MS = 10_000
 
@@ -92,4 +93,39 @@ export async function embed({ dispatcher }: Services, incoming: GatewayRequest):
     asked.dimensions,
   )
   incoming.writer.json(200, JSON.stringify(asked.reply(embedded, incoming.model)))
+}
+
+/** The models that may answer a request. A token's fallback covers names that are unknown, never a model that is out of service. */
+async function candidatesFor(
+  dispatcher: Dispatcher,
+  { grant, model }: GatewayRequest,
+  kind: ModelKind,
+): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
+  const target: Target = {
+    workspace: grant.workspace,
+    model: model === 'default' ? undefined : { name: model },
+    purpose: 'gateway',
+    token: grant.name,
+  }
+  try {
+    return { target, candidates: await dispatcher.resolve(target, kind) }
+  } catch (error) {
+    if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
+    return { target, candidates: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
+  }
+}
+
+const BYTES_PER_TOKEN = 3.5
+
+/** About what the vendors charge for a large picture. */
+const TOKENS_PER_IMAGE = 1500
+
+/** A count without the model's tokenizer. Bytes rather than letters, so that Chinese is not counted at a third. */
+function estimateTokens({ system, messages, tools }: ModelRequest): number {
+  let images = 0
+  const text = JSON.stringify([system, messages, tools], (key, value: unknown) => {
+    if (key === 'type' && value === 'image') images++
+    return key === 'source' || key === 'type' ? undefined : value
+  })
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + images * TOKENS_PER_IMAGE
 }

@@ -4,12 +4,12 @@ import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
 import { underOptions } from '#main/protocols/sending/body.ts'
-import { replay } from '#main/protocols/serving/replay.ts'
+import { replay } from '#main/protocols/serving/streams.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
+import type { GatewayRequest, Services } from './request.ts'
 import type { Dialect } from './response-writer.ts'
-import type { Services, GatewayRequest } from './request.ts'
 
 export function bodyToPassOn(
   { signatures }: Services,

@@ -1,17 +1,15 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import type { Socket } from 'node:net'
 import type { Logger } from '#main/log/logger.ts'
-import { badRequest } from '#main/protocols/serving/bad-request.ts'
-import type { Face, FaceRoute } from '#main/protocols/serving/face.ts'
+import type { Face, FaceRoute } from '#main/protocols/serving/adapter.ts'
+import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
-import { isFromThisMachine, offeredTokens } from './access.ts'
-import { BodyBudget, type BodyShare } from './body-budget.ts'
 import { envelopeOf, failureOf, inOwnWords } from './failure.ts'
 import { count, embed, generate } from './operations.ts'
-import { ResponseWriter } from './response-writer.ts'
-import { readJsonBody } from './read-body.ts'
-import type { Grant } from './tokens.ts'
+import { BodyBudget, type BodyShare, readJsonBody } from './read-body.ts'
 import type { Services } from './request.ts'
+import { ResponseWriter } from './response-writer.ts'
+import type { Grant } from './tokens.ts'
 
 const MAX_CALLS_AT_ONCE = 256
 const OPERATIONS = { generate, count, embeddings: embed }
@@ -144,4 +142,17 @@ function hangUpOf(socket: Socket): AbortSignal {
     hangUps.set(socket, (signal = controller.signal))
   }
   return signal
+}
+
+const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
+
+/** A page in a browser always sends an Origin, and one that rebinds its name to loopback still sends that name. */
+function isFromThisMachine({ host = '', origin }: IncomingHttpHeaders): boolean {
+  return origin === undefined && OWN_HOST.test(host)
+}
+
+/** All that could be a token, since some clients send a leftover vendor key beside it. */
+function offeredTokens(headers: IncomingHttpHeaders): string[] {
+  const offered = [headers.authorization?.replace(/^Bearer +/i, ''), headers['x-api-key'], headers['x-goog-api-key']]
+  return offered.filter((value) => typeof value === 'string')
 }

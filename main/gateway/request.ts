@@ -1,13 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
-import type { Face } from '#main/protocols/serving/face.ts'
+import type { Face } from '#main/protocols/serving/adapter.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
 import type { ResponseWriter } from './response-writer.ts'
 import type { Signatures } from './signatures.ts'
 import type { Grant } from './tokens.ts'
-import type { Lessons } from './tuning.ts'
+import type { Lessons } from '#main/client/request-fitter.ts'
 
 /** What lasts as long as the server. */
 export interface Services {

@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import { Timeout } from '#main/events/clock.ts'
-import type { Failure } from '#main/protocols/serving/face.ts'
+import type { Failure } from '#main/protocols/serving/adapter.ts'
 
 /** After the first token, writes are joined to about one for each frame of a screen. */
 const WRITE_GAP_MS = 16

@@ -12,7 +12,7 @@ import type { Vault } from '#main/secrets/vault.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { Signatures } from './signatures.ts'
-import { Lessons } from './tuning.ts'
+import { Lessons } from '#main/client/request-fitter.ts'
 
 /** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
 const KEEP_ALIVE_MS = 120_000

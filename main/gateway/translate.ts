@@ -1,13 +1,13 @@
 // A request for a model of another protocol: through the neutral format, streaming as it arrives.
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
+import type { Tuning } from '#main/client/request-fitter.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
-import { badRequest } from '#main/protocols/serving/bad-request.ts'
-import type { ClientRequest, StreamWriter } from '#main/protocols/serving/face.ts'
+import type { ClientRequest, StreamWriter } from '#main/protocols/serving/adapter.ts'
+import { badRequest } from '#main/protocols/serving/fields.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
+import type { GatewayRequest, Services } from './request.ts'
 import type { Dialect, ResponseWriter } from './response-writer.ts'
-import type { Tuning } from './tuning.ts'
-import type { Services, GatewayRequest } from './request.ts'
 
 /** The request in the neutral format. Throws where another protocol could not answer it truthfully. */
 export function readForTranslation({ face, body }: GatewayRequest): ClientRequest {

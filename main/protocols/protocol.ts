@@ -1,37 +1,13 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ModelRequest } from '#shared/neutral.ts'
-import type { CommonOptions } from './options/common-options.ts'
 import type { EmbeddingFormat } from './embeddings.ts'
-import type { ModelPage } from './reading/model-page.ts'
+import type { CommonOptions } from './options/common-options.ts'
 import type { OptionTable } from './options/option.ts'
+import type { Remedy } from './options/remedies.ts'
+import type { ModelPage } from './reading/document.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
-import type { Remedy } from './options/remedy.ts'
-import type { Face } from './serving/face.ts'
-import type { SocketTransport } from './driver/socket-transport.ts'
-
-export type Operation = 'generate' | 'stream' | 'models' | 'embeddings' | 'count'
-
-/** Where a request goes. */
-export interface Address<Options = CommonOptions> {
-  base_url: string
-  model: string
-  options: Options
-}
-
-/** What a protocol encodes. The request is already tuned, and its history holds only this issuer's native data. */
-export interface Call<Options = CommonOptions> {
-  request: ModelRequest
-  model: string
-  options: Options
-  stream: boolean
-  /** The room wanted for the answer where the request sets no limit. A reasoning budget comes on top. */
-  answer_tokens?: number
-  /** Names, for the call log, something that the protocol had to leave out. */
-  note?: (name: string) => void
-}
-
-/** Takes a whole reply or one event of a stream, of a shape that the protocol recognises. */
-export type PayloadReader = (payload: JsonObject) => void
+import type { PayloadReader } from './reading/reply-reader.ts'
+import type { Address, Call, Operation, SocketTransport } from './sending/request-format.ts'
+import type { Face } from './serving/adapter.ts'
 
 /** A wire format, described. Nothing outside its folder branches on it. */
 export interface Protocol<Options = CommonOptions> {

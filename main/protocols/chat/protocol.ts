@@ -1,10 +1,10 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
-import { readDataPage } from '../reading/model-page.ts'
-import type { Operation, Protocol } from '../protocol.ts'
+import type { Protocol } from '../protocol.ts'
+import { readDataPage } from '../reading/document.ts'
+import type { Operation } from '../sending/request-format.ts'
 import { SHORT_ID } from './mappings.ts'
-import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
+import { CHAT_OPTIONS, type ChatOptions, REMEDIES } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
-import { REMEDIES } from './remedies.ts'
 import { writeRequest } from './write-request.ts'
 
 const PATHS: Partial<Record<Operation, string>> = { models: '/models', embeddings: '/embeddings' }
@@ -51,5 +51,5 @@ export const chat: Protocol<ChatOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
-  loadFace: async () => (await import('./face.ts')).face,
+  loadFace: async () => (await import('./adapter.ts')).face,
 }

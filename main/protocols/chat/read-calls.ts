@@ -1,7 +1,6 @@
 import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
 import { object, string } from '../reading/loose.ts'
-import { argumentsText } from '../reading/call-arguments.ts'
-import type { CallDraft, ReplyBuilder } from '../reading/reply-builder.ts'
+import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 
 /** Matches each fragment to its call. Fragments may interleave, share or lack an index, and repeat or blank an id. */
 export function createCallReader(reply: ReplyBuilder): (fragment: JsonObject, whole: boolean) => void {

@@ -1,8 +1,8 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { PayloadReader } from '../protocol.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
+import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 import { createCallReader } from './read-calls.ts'
 

@@ -1,21 +1,6 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock, ToolCallBlock } from '#shared/neutral.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import { Dropped } from '../serving/dropped.ts'
-import type { ClientRequest } from '../serving/face.ts'
-import {
-  cannotCarry,
-  demand,
-  type Offer,
-  offer,
-  offerOnly,
-  readEffort,
-  readFunction,
-  readJsonMode,
-  readLimit,
-  readSampling,
-} from '../serving/openai-settings.ts'
-import { type Content, readArguments, readImage, Turns } from '../serving/openai-turns.ts'
+import type { ClientRequest } from '../serving/adapter.ts'
 import {
   asCount,
   asName,
@@ -24,9 +9,27 @@ import {
   asOneOf,
   asString,
   asStrings,
+  badRequest,
+  Dropped,
   nameOf,
   optional,
-} from '../serving/shape.ts'
+} from '../serving/fields.ts'
+import {
+  cannotCarry,
+  type Content,
+  demand,
+  type Offer,
+  offer,
+  offerOnly,
+  readArguments,
+  readEffort,
+  readFunction,
+  readImage,
+  readJsonMode,
+  readLimit,
+  readSampling,
+  Turns,
+} from '../serving/openai-requests.ts'
 
 const FIELDS = new Set([
   'model',

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type Reply, textOf, type ToolCallBlock } from '#shared/neutral.ts'
-import { ownId, unixTime, wordForEnding } from '../serving/openai-answers.ts'
+import { ownId, unixTime, wordForEnding } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
 

@@ -1,10 +1,9 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type ImageBlock, type ModelRequest, textOf, type UserBlock } from '#shared/neutral.ts'
-import type { Call } from '../protocol.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { imageUrl, joinedText } from '../sending/turns.ts'
+import { type Call, noteUnsent } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
-import { noteUnsent } from '../sending/unsent.ts'
+import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ChatOptions } from './options.ts'
 
 /** For an endpoint that refuses a user's turn straight after a tool's result. */

@@ -1,8 +1,8 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
-import type { Failure, StreamWriter } from '../serving/face.ts'
-import { dataFrame } from '../serving/frames.ts'
-import { StreamedArguments, wordForEnding, writeError } from '../serving/openai-answers.ts'
+import type { Failure, StreamWriter } from '../serving/adapter.ts'
+import { StreamedArguments, wordForEnding, writeError } from '../serving/openai-replies.ts'
+import { dataFrame } from '../serving/streams.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
 import { envelope, REASONING_MARK, writeCall } from './write-reply.ts'
 

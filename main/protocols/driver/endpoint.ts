@@ -1,9 +1,9 @@
+import { hash } from 'node:crypto'
 import type { Network } from '#main/net/network.ts'
 import type { CommonOptions } from '../options/common-options.ts'
-import type { Address, Operation, Protocol } from '../protocol.ts'
+import type { Protocol } from '../protocol.ts'
+import type { Address, Operation } from '../sending/request-format.ts'
 import { requestUrl } from './request-url.ts'
-import { type Authority, requestHeaders } from '../sending/headers.ts'
-import { issuerOf } from '../sending/issuer.ts'
 
 /** A model with one of its keys in the clear. It works out once what all of its requests have in common. */
 export class Endpoint {
@@ -58,4 +58,49 @@ function secretsOf({ base_url }: Address, { key, headers }: Authority): string[]
   const parts = [...Object.values(headers).flatMap((value) => value.split(' ')), ...searchParams.values()]
   const wholes = [key ?? '', ...Object.values(headers), search.slice(1)]
   return [...wholes.filter(({ length }) => length > 3), ...parts.filter(({ length }) => length > 11)]
+}
+
+export interface Authority {
+  key: string | undefined
+  headers: Readonly<Record<string, string>>
+}
+
+/** Every header of a request, named in lower case. The model's custom headers have the last word. */
+export function requestHeaders(
+  protocol: Protocol,
+  options: CommonOptions,
+  { key, headers: custom }: Authority,
+  passed: Record<string, string> = {},
+): Record<string, string> {
+  const headers: Record<string, string> = { 'content-type': 'application/json' }
+  for (const [name, { header, default: usual }] of Object.entries(protocol.options)) {
+    const value = header && ((options as Record<string, unknown>)[name] ?? usual)
+    if (header && typeof value === 'string') headers[header] = value
+  }
+  for (const [name, value] of Object.entries(passed)) {
+    // A list, such as of betas, keeps the model's own entries too.
+    headers[name] = protocol.list_headers?.includes(name) && headers[name] ? `${value},${headers[name]}` : value
+  }
+  if (key !== undefined) {
+    for (const name of keyHeaders(protocol, options)) headers[name] = name === 'authorization' ? `Bearer ${key}` : key
+  }
+  for (const [name, value] of Object.entries(custom)) headers[name.toLowerCase()] = value
+  return headers
+}
+
+function keyHeaders({ key_header }: Protocol, { auth_header = 'native' }: CommonOptions): string[] {
+  return {
+    native: [key_header],
+    bearer: ['authorization'],
+    both: [key_header, 'authorization'],
+    'api-key': ['api-key'],
+  }[auth_header]
+}
+
+const digest = (...parts: unknown[]): string => hash('sha256', JSON.stringify(parts), 'hex').slice(0, 12)
+
+/** Names a model together with the key that answered, as `model.key`. Signatures hold for that pair alone. */
+function issuerOf(protocol: Protocol, { base_url, model }: Address, key: string | undefined): string {
+  const endpoint = digest(protocol.id, base_url, model)
+  return `${endpoint}.${digest(endpoint, key)}`
 }

@@ -2,15 +2,26 @@ import { scrub } from '#main/log/scrub.ts'
 import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
-import { EndpointError } from './endpoint-error.ts'
-import type { Endpoint } from './endpoint.ts'
+import type { Reply } from '#shared/neutral.ts'
 import { classify, isWebPage, wordsOf } from '../reading/classify.ts'
 import { UpstreamFailure } from '../reading/document.ts'
-import { type Backpressure, pump } from '../reading/pump.ts'
-import { RefusalReader } from '../reading/refusal-reader.ts'
+import { RefusalReader } from '../reading/error-reader.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
-import type { Trace } from './trace.ts'
+import { EndpointError } from './endpoint-error.ts'
+import type { Endpoint } from './endpoint.ts'
+import { type Backpressure, pump } from './read-body.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
+
+/** What the driver saw of one request, filled in as it goes, for the call log. Times are `performance.now()`. */
+export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 'response_id' | 'request_id'>> {
+  /** Unset where the request was refused before sending. */
+  sent_at?: number
+  first_output_at?: number
+  ended_at?: number
+  stream?: boolean
+  /** Names of what the gateway or the protocol dropped or changed. */
+  adjusted?: readonly string[]
+}
 
 export interface Supervision {
   limits: TimeLimits

@@ -8,10 +8,9 @@ import { scratchStore } from '#e2e/support/scratch-store.ts'
 import { Network } from '#main/net/network.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
-import { Endpoint } from './endpoint.ts'
-import { generate } from './generate.ts'
-import { requestHeaders } from '../sending/headers.ts'
 import { protocolOf } from '../table.ts'
+import { Endpoint, requestHeaders } from './endpoint.ts'
+import { generate } from './generate.ts'
 
 const [, RESPONSES, MESSAGES, GEMINI] = PROTOCOL_IDS
 const HI = { messages: [userMessage('Hi')] }

@@ -2,18 +2,15 @@
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
-import type { Endpoint } from './endpoint.ts'
-import { exchange, type Outgoing, type Supervision } from './exchange.ts'
-import type { Call } from '../protocol.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
 import type { TextCallRecogniser } from '../reading/text-calls/recogniser.ts'
 import { withOptions } from '../sending/body.ts'
-import { historyFor } from '../sending/issuer.ts'
-import { withJsonInstruction } from '../sending/json-prompt.ts'
-import { withThinkElement } from '../sending/think-element.ts'
-import { portableName, withToolAliases } from '../sending/tool-aliases.ts'
-import { withToolsAsText } from '../sending/tools-as-text.ts'
+import { prepare } from '../sending/prepare.ts'
+import type { Call } from '../sending/request-format.ts'
+import { portableName } from '../sending/tool-aliases.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Outgoing, type Supervision } from './exchange.ts'
 
 export interface Generation extends Supervision {
   stream: boolean
@@ -82,7 +79,14 @@ export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encodin
   const { protocol, options, model } = endpoint
   const { stream, answer_tokens, note } = encoding
   return withOptions(
-    protocol.encode({ request: prepare(request, endpoint, encoding), model, options, stream, answer_tokens, note }),
+    protocol.encode({
+      request: prepare(request, endpoint, protocol.toolIdPattern(options), encoding.json_by_prompt),
+      model,
+      options,
+      stream,
+      answer_tokens,
+      note,
+    }),
     protocol,
     options,
   )
@@ -92,23 +96,4 @@ async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<Text
   if (!tools?.length || tool_choice === 'none') return undefined
   const { TextCallRecogniser } = await import('../reading/text-calls/recogniser.ts')
   return new TextCallRecogniser(tools.map((tool) => ({ ...tool, name: portableName(tool.name) })))
-}
-
-function prepare(
-  request: ModelRequest,
-  { protocol, options, issuer }: Endpoint,
-  { json_by_prompt }: Encoding,
-): ModelRequest {
-  const hasTools = request.tools !== undefined && request.tools.length > 0
-  const own: ModelRequest = {
-    ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages).map(withThinkElement) }),
-    tools: hasTools ? request.tools : undefined,
-    tool_choice: hasTools ? request.tool_choice : undefined,
-    stop: request.stop?.length ? request.stop : undefined,
-    json: json_by_prompt || options.json_mode === 'prompt' ? undefined : request.json,
-    top_p: request.top_p ?? options.top_p,
-    reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
-  }
-  const aliased = withToolAliases(own, protocol.toolIdPattern(options))
-  return options.text_tool_calls ? withToolsAsText(aliased) : aliased
 }

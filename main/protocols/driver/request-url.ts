@@ -1,4 +1,5 @@
-import type { Address, Operation, Protocol } from '../protocol.ts'
+import type { Protocol } from '../protocol.ts'
+import type { Address, Operation } from '../sending/request-format.ts'
 
 const OWN_PATH = { generate: 'chat', stream: 'chat', models: 'models', embeddings: 'embeddings' } as const
 

@@ -1,10 +1,9 @@
-import { count } from '../reading/loose.ts'
+import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
-import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedy.ts'
-import { EMBEDDINGS } from './embeddings.ts'
+import { count } from '../reading/loose.ts'
+import { EMBEDDINGS, readModels } from './documents.ts'
 import { resourceName } from './mappings.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
-import { readModels } from './read-models.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
 
@@ -69,5 +68,5 @@ export const gemini: Protocol<GeminiOptions> = {
     encode: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
     read: ({ totalTokens }) => count(totalTokens),
   },
-  loadFace: async () => (await import('./face.ts')).face,
+  loadFace: async () => (await import('./adapter.ts')).face,
 }

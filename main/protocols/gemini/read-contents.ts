@@ -9,12 +9,19 @@ import type {
   UserBlock,
 } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import { type Dropped, unknownFields } from '../serving/dropped.ts'
-import { addTurn, paragraphs } from '../serving/history.ts'
+import { addTurn, paragraphs } from '../sending/turns.ts'
+import {
+  asName,
+  asObject,
+  asOneOf,
+  asString,
+  badRequest,
+  type Dropped,
+  optional,
+  unknownFields,
+} from '../serving/fields.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
-import { asName, asObject, asOneOf, asString, optional } from '../serving/shape.ts'
-import { CallLedger } from './call-ledger.ts'
+import { CallLedger } from './call-matcher.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
 const ROLES = ['user', 'model', 'function', 'tool', 'system'] as const

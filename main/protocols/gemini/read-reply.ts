@@ -1,8 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { PayloadReader } from '../protocol.ts'
-import { argumentsText } from '../reading/call-arguments.ts'
-import type { ReplyBuilder } from '../reading/reply-builder.ts'
+import { argumentsText, type ReplyBuilder } from '../reading/reply-builder.ts'
+import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 
 export function recognises(payload: JsonObject): boolean {

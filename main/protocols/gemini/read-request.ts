@@ -2,8 +2,6 @@ import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
 import { object } from '../reading/loose.ts'
 import { effortOfBudget } from '../sending/reasoning-budget.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import { type Dropped, unknownFields } from '../serving/dropped.ts'
 import {
   asBoolean,
   asCount,
@@ -13,8 +11,11 @@ import {
   asOneOf,
   asString,
   asStrings,
+  badRequest,
+  type Dropped,
   optional,
-} from '../serving/shape.ts'
+  unknownFields,
+} from '../serving/fields.ts'
 import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import { readContents, readSystem } from './read-contents.ts'
 import { readSchema } from './read-schema.ts'

@@ -1,7 +1,6 @@
 // Google takes each field in camelCase or snake_case, and one item in place of a list.
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { KnownNames } from '../serving/dropped.ts'
-import { asObject, asObjects, optional } from '../serving/shape.ts'
+import { asObject, asObjects, type KnownNames, optional } from '../serving/fields.ts'
 
 export function camelCase(name: string): string {
   return name.replaceAll(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase())

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { Failure, StreamWriter } from '../serving/face.ts'
-import { dataFrame } from '../serving/frames.ts'
+import type { Failure, StreamWriter } from '../serving/adapter.ts'
+import { dataFrame } from '../serving/streams.ts'
 import { newIdentity, THOUGHT, writeChunk, writeError, writePart } from './write-reply.ts'
 
 /** Google's SDKs cannot all parse a comment. */

@@ -1,7 +1,8 @@
+import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedies.ts'
+import type { Protocol } from '../protocol.ts'
+import { readDataPage } from '../reading/document.ts'
 import { count } from '../reading/loose.ts'
-import { readDataPage } from '../reading/model-page.ts'
-import type { Operation, Protocol } from '../protocol.ts'
-import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedy.ts'
+import type { Operation } from '../sending/request-format.ts'
 import { MESSAGES_OPTIONS, type MessagesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
@@ -62,5 +63,5 @@ export const messages: Protocol<MessagesOptions> = {
     read: ({ input_tokens }) => count(input_tokens),
   },
   needs_token_limit: true,
-  loadFace: async () => (await import('./face.ts')).face,
+  loadFace: async () => (await import('./adapter.ts')).face,
 }

@@ -1,10 +1,19 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, UserBlock } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import type { Dropped } from '../serving/dropped.ts'
-import { addTurn, paragraphs } from '../serving/history.ts'
-import { asBoolean, asName, asObject, asObjects, asOneOf, asString, nameOf, optional } from '../serving/shape.ts'
+import { addTurn, paragraphs } from '../sending/turns.ts'
+import {
+  asBoolean,
+  asName,
+  asObject,
+  asObjects,
+  asOneOf,
+  asString,
+  badRequest,
+  type Dropped,
+  nameOf,
+  optional,
+} from '../serving/fields.ts'
 import { isThinking } from './mappings.ts'
 
 const ROLES = ['user', 'assistant', 'system'] as const

@@ -1,9 +1,8 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../reading/loose.ts'
-import type { PayloadReader } from '../protocol.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
-import { argumentsText } from '../reading/call-arguments.ts'
-import type { CallDraft, ReplyBuilder } from '../reading/reply-builder.ts'
+import { object, objects, string } from '../reading/loose.ts'
+import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
+import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, isThinking, readUsage } from './mappings.ts'
 
 /** A block that has started: its opening fields, and what has come since. */

@@ -2,8 +2,6 @@ import type { JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
 import { object, objects } from '../reading/loose.ts'
 import { effortOfBudget } from '../sending/reasoning-budget.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import type { Dropped } from '../serving/dropped.ts'
 import {
   asBoolean,
   asCount,
@@ -14,9 +12,11 @@ import {
   asOneOf,
   asString,
   asStrings,
+  badRequest,
+  type Dropped,
   nameOf,
   optional,
-} from '../serving/shape.ts'
+} from '../serving/fields.ts'
 import { TOOL_CHOICES } from './mappings.ts'
 import { readMessages, readSystem } from './read-messages.ts'
 

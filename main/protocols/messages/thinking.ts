@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { Call } from '../protocol.ts'
 import { reasoningBudget } from '../sending/reasoning-budget.ts'
+import type { Call } from '../sending/request-format.ts'
 import { EFFORTS } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply } from '#shared/neutral.ts'
-import type { Failure } from '../serving/face.ts'
+import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { STOP_REASONS, writeUsage } from './mappings.ts'
 

@@ -1,7 +1,7 @@
 import { isObject, parseJson } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, OpaqueBlock, Reply } from '#shared/neutral.ts'
-import type { Failure, StreamWriter } from '../serving/face.ts'
-import { eventFrame } from '../serving/frames.ts'
+import type { Failure, StreamWriter } from '../serving/adapter.ts'
+import { eventFrame } from '../serving/streams.ts'
 import { writeUsage } from './mappings.ts'
 import { newMessage, SIGNATURE, writeError, writeStop } from './write-reply.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { REASONING_EFFORTS } from '#shared/neutral.ts'
-import { choice, flag, numeric, type OptionValues, structured } from './option.ts'
+import { choice, flag, numeric, type OptionValues, structured, token } from './option.ts'
 
 const ownPath = (): z.ZodOptional<z.ZodString> =>
   z
@@ -24,3 +24,11 @@ export const COMMON_OPTIONS = {
 }
 
 export type CommonOptions = OptionValues<typeof COMMON_OPTIONS>
+
+/** What Chat Completions and Responses have in common. */
+export const OPENAI_OPTIONS = {
+  // Sent only beside tools, since it is refused without them.
+  parallel_tool_calls: flag(),
+  organization: token('org-abc123', { header: 'openai-organization' }),
+  project: token('proj_abc123', { header: 'openai-project' }),
+}

@@ -1,5 +1,7 @@
 import { createParser, type EventSourceParser } from 'eventsource-parser'
 
+export const MAX_REPLY_BYTES = 64 * 2 ** 20
+
 /** Each costs the parser an Error. A body with more than these is no event stream. */
 const MAX_STRAY_LINES = 20_000
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { ModelbayError } from '#shared/errors.ts'
-import type { JsonObject } from '#shared/json.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
 import {
   type AssistantBlock,
   type BlockEvent,
@@ -10,7 +10,7 @@ import {
   type Usage,
 } from '#shared/neutral.ts'
 import { BlockList, type ProseType } from './block-list.ts'
-import { parseArguments } from './call-arguments.ts'
+import { parseBounded } from './bounded-json.ts'
 import type { TextCallRecogniser } from './text-calls/recogniser.ts'
 import { ThinkSplitter } from './think-splitter.ts'
 
@@ -202,4 +202,18 @@ export class ReplyBuilder {
     const { issuer, tool_names } = this.#settings
     return { type: 'tool_call', id, name: tool_names?.get(name) ?? name, input, native: { issuer, data } }
   }
+}
+
+/** Undefined where the arguments are broken. */
+function parseArguments(text: string): JsonObject | undefined {
+  const parsed = text.trim() === '' ? {} : parseBounded(text)
+  // Some relays encode the arguments twice, and some write null for none.
+  const input = typeof parsed === 'string' ? parseBounded(parsed) : parsed === null ? {} : parsed
+  return isObject(input) ? input : undefined
+}
+
+/** A call's arguments as text, whether the endpoint sent them as JSON text or as an object. */
+export function argumentsText(value: unknown): string {
+  if (value === undefined || value === null) return ''
+  return typeof value === 'string' ? value : JSON.stringify(value)
 }

@@ -1,13 +1,16 @@
 // The one reader of replies, for every protocol. It is liberal about form and strict about completeness.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { PayloadReader, Protocol } from '../protocol.ts'
+import type { Protocol } from '../protocol.ts'
 import { PROTOCOLS } from '../table.ts'
 import { BodyParser } from './body-parser.ts'
 import { parseBounded } from './bounded-json.ts'
 import { errorIn, isRelayError, verdictOfWords } from './classify.ts'
-import { UpstreamFailure, readDocument, unexpected } from './document.ts'
+import { readDocument, unexpected, UpstreamFailure } from './document.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
+
+/** Takes a whole reply or one event of a stream, of a shape that the protocol recognises. */
+export type PayloadReader = (payload: JsonObject) => void
 
 /** Takes a reply's text piece by piece. `feed` and `end` throw a ModelbayError or an UpstreamFailure. */
 export interface BodyConsumer {

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { COMMON_OPTIONS } from '../options/common-options.ts'
-import { OPENAI_OPTIONS } from '../options/openai-options.ts'
+import { COMMON_OPTIONS, OPENAI_OPTIONS } from '../options/common-options.ts'
 import { choice, type OptionValues, structured } from '../options/option.ts'
 
 // Functions and custom tools are the caller's to run, so they come with a request.

@@ -1,7 +1,8 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
-import { readDataPage } from '../reading/model-page.ts'
-import type { Operation, Protocol } from '../protocol.ts'
-import { COMMON_REMEDIES } from '../options/remedy.ts'
+import { COMMON_REMEDIES } from '../options/remedies.ts'
+import type { Protocol } from '../protocol.ts'
+import { readDataPage } from '../reading/document.ts'
+import type { Operation } from '../sending/request-format.ts'
 import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
@@ -45,7 +46,7 @@ export const responses: Protocol<ResponsesOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: COMMON_REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
-  loadFace: async () => (await import('./face.ts')).face,
+  loadFace: async () => (await import('./adapter.ts')).face,
   loadSocket: ({ transport }) =>
     transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
 }

@@ -1,11 +1,10 @@
 // A stream may tell each piece up to four times (deltas, the part's end, the item's end, the final output) or leave
 // any of those out. So each item remembers how much of it has been delivered, and only the rest is new.
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { object, objects, string } from '../reading/loose.ts'
-import type { PayloadReader } from '../protocol.ts'
 import type { ProseType } from '../reading/block-list.ts'
-import { argumentsText } from '../reading/call-arguments.ts'
-import type { CallDraft, ReplyBuilder } from '../reading/reply-builder.ts'
+import { object, objects, string } from '../reading/loose.ts'
+import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
+import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 
 interface Item {

@@ -1,13 +1,31 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
 import { object, objects } from '../reading/loose.ts'
-import { badRequest } from '../serving/bad-request.ts'
-import { Dropped } from '../serving/dropped.ts'
-import type { ClientRequest } from '../serving/face.ts'
-import { cannotCarry, readEffort, readJsonMode, readLimit, readSampling } from '../serving/openai-settings.ts'
-import { type Content, readArguments, readImage, Turns } from '../serving/openai-turns.ts'
-import { asName, asObject, asObjects, asOneOf, asString, asStrings, nameOf, optional } from '../serving/shape.ts'
-import { Toolbox } from './toolbox.ts'
+import type { ClientRequest } from '../serving/adapter.ts'
+import {
+  asName,
+  asObject,
+  asObjects,
+  asOneOf,
+  asString,
+  asStrings,
+  badRequest,
+  Dropped,
+  nameOf,
+  optional,
+} from '../serving/fields.ts'
+import {
+  cannotCarry,
+  type Content,
+  readArguments,
+  readEffort,
+  readImage,
+  readJsonMode,
+  readLimit,
+  readSampling,
+  Turns,
+} from '../serving/openai-requests.ts'
+import { Toolbox } from './flat-tools.ts'
 
 const FIELDS = new Set([
   'model',

@@ -4,11 +4,11 @@ import { PassThrough, pipeline } from 'node:stream'
 import { createWebSocketStream, WebSocket } from 'ws'
 import type { HttpHeaders } from '#main/net/network.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { object, string } from '../reading/loose.ts'
+import { MAX_REPLY_BYTES } from '../reading/body-parser.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { statusIn } from '../reading/classify.ts'
-import { MAX_REPLY_BYTES } from '../reading/pump.ts'
-import type { SocketTransport } from '../driver/socket-transport.ts'
+import { object, string } from '../reading/loose.ts'
+import type { SocketTransport } from '../sending/request-format.ts'
 
 /** Events that carry no output. They are held back, so that HTTP can still start afresh. */
 const PRELUDE = /^response\.(created|queued|in_progress|\w+\.added)$/

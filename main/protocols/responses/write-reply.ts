@@ -1,11 +1,11 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { ProseType } from '../reading/block-list.ts'
-import type { Failure } from '../serving/face.ts'
-import { errorCode, ownId, unixTime, wordForEnding } from '../serving/openai-answers.ts'
+import type { Failure } from '../serving/adapter.ts'
+import { errorCode, ownId, unixTime, wordForEnding } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
-import { customInput, type Toolbox } from './toolbox.ts'
+import { customInput, type Toolbox } from './flat-tools.ts'
 
 export type Item = JsonObject & { id: string; type: string }
 

@@ -1,11 +1,10 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
 import { object } from '../reading/loose.ts'
-import type { Call } from '../protocol.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { imageUrl, joinedText } from '../sending/turns.ts'
+import { type Call, noteUnsent } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
-import { noteUnsent } from '../sending/unsent.ts'
+import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ResponsesOptions } from './options.ts'
 
 /** OpenAI refuses a lower limit. */

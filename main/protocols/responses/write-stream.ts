@@ -1,11 +1,11 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
-import { string } from '../reading/loose.ts'
 import type { ProseType } from '../reading/block-list.ts'
-import type { Failure, StreamWriter } from '../serving/face.ts'
-import { eventFrame } from '../serving/frames.ts'
-import { StreamedArguments } from '../serving/openai-answers.ts'
-import type { Toolbox } from './toolbox.ts'
+import { string } from '../reading/loose.ts'
+import type { Failure, StreamWriter } from '../serving/adapter.ts'
+import { StreamedArguments } from '../serving/openai-replies.ts'
+import { eventFrame } from '../serving/streams.ts'
+import type { Toolbox } from './flat-tools.ts'
 import {
   begunCall,
   begunProse,

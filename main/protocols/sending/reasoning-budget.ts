@@ -1,6 +1,6 @@
 import type { ReasoningEffort } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
-import type { Call } from '../protocol.ts'
+import type { Call } from './request-format.ts'
 
 const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
   none: 0,

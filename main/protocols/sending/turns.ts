@@ -1,6 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
 import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
-import type { Call } from '../protocol.ts'
+import type { Call } from './request-format.ts'
 
 /** Goes before a conversation that the assistant opened, since the user's first words may answer that greeting. */
 const OPENING = '(The conversation begins.)'
@@ -50,4 +50,18 @@ export function inlineImage({ source }: ImageBlock): { media_type: string; data:
 /** The text of some blocks, as paragraphs. */
 export function joinedText(blocks: readonly (UserBlock | AssistantBlock)[]): string {
   return blocks.flatMap((block) => (block.type === 'text' || block.type === 'refusal' ? [block.text] : [])).join('\n\n')
+}
+
+/** Adds a turn to a history in which neighbours of one role are one turn, and none is empty. */
+export function addTurn(messages: Message[], turn: Message): void {
+  if (turn.content.length === 0) return
+  const last = messages.at(-1)
+  if (last?.role !== turn.role) return void messages.push(turn)
+  const content: Message['content'][number][] = last.content
+  for (const block of turn.content) content.push(block)
+}
+
+/** The texts that are not empty, with a blank line between. Unlike `join`, adding strings copies none of them. */
+export function paragraphs(texts: readonly string[]): string | undefined {
+  return texts.reduce((all, text) => (all && text ? `${all}\n\n${text}` : all || text), '') || undefined
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { Embedded } from '../embeddings.ts'
 import { count } from '../reading/loose.ts'
-import { badRequest } from './bad-request.ts'
+import { badRequest } from './fields.ts'
 
 export interface EmbeddingsRequest {
   texts: string[]

@@ -1,6 +1,6 @@
 // The client's tuning wins over the model's. What is not a number is left for the endpoint to refuse.
 import { approximate } from '#shared/json.ts'
-import type { OwnSettings } from './face.ts'
+import type { OwnSettings } from './adapter.ts'
 
 /** Where nobody sets a limit and the protocol demands one. Agents send none, and a small one cuts their work. */
 export const AGENT_ANSWER_TOKENS = 32_000

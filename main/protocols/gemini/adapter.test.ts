@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type Reply, unknownUsage } from '#shared/neutral.ts'
 import { noteInSignature, ownSignature } from '../serving/own-signature.ts'
-import { face } from './face.ts'
+import { face } from './adapter.ts'
 
 const HI = { role: 'user', parts: [{ text: 'Hi' }] }
 const read = (fields: JsonObject) => face.read({ contents: [HI], ...fields })

@@ -3,9 +3,8 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { Dropped } from '../serving/dropped.ts'
-import { cannotCarry, demand, type Offer, offer, offerOnly, readFunction } from '../serving/openai-settings.ts'
-import { asName, asObjects, asString, nameOf, optional } from '../serving/shape.ts'
+import { asName, asObjects, asString, type Dropped, nameOf, optional } from '../serving/fields.ts'
+import { cannotCarry, demand, type Offer, offer, offerOnly, readFunction } from '../serving/openai-requests.ts'
 
 export interface ClientTool {
   name: string

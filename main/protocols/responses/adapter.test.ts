@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { replay } from '../serving/replay.ts'
-import { face } from './face.ts'
+import { replay } from '../serving/streams.ts'
+import { face } from './adapter.ts'
 
 const text = (words) => ({ type: 'text', text: words })
 const call = (id, name, input) => ({ type: 'tool_call' as const, id, name, input })

@@ -1,7 +1,7 @@
 // A client's request is read through these. `at` names the field for the error, and should be a constant, so that
 // a large request is read without building a string. An optional field that is null counts as absent.
+import { ModelbayError } from '#shared/errors.ts'
 import { approximate, isObject, type JsonObject } from '#shared/json.ts'
-import { badRequest } from './bad-request.ts'
 
 export function asString(value: unknown, at: string): string {
   if (typeof value === 'string') return value
@@ -63,4 +63,36 @@ export function optional<Value>(
 /** A field's or a type's name, fit for an error or the log: whatever does not look like a name may be content. */
 export function nameOf(value: unknown): string {
   return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value) ? value : '(unnamed)'
+}
+
+/** `problem` is in English, for the client's programmer. It may name fields and types, but quotes no content. */
+export function badRequest(problem: string): ModelbayError {
+  return new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'bad_request', params: { problem } })
+}
+
+export type KnownNames = Pick<ReadonlySet<string>, 'has'>
+
+/** The names of the fields that are set and not `known`, each after `prefix`. */
+export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''): string[] {
+  return Object.keys(fields)
+    .filter((name) => !known.has(name) && fields[name] !== null && fields[name] !== undefined)
+    .map((name) => prefix + nameOf(name))
+}
+
+/** The names of what a request loses, each once. */
+export class Dropped extends Set<string> {
+  readonly #hostedTools = new Set<string>()
+
+  get report(): { dropped: string[]; hosted_tools: string[] } {
+    return { dropped: [...this], hosted_tools: [...this.#hostedTools] }
+  }
+
+  hostedTool(name: string): void {
+    this.add(name)
+    this.#hostedTools.add(name)
+  }
+
+  unknown(fields: JsonObject, known: KnownNames, prefix = ''): void {
+    for (const name of unknownFields(fields, known, prefix)) this.add(name)
+  }
 }

@@ -1,5 +1,5 @@
-import { Dropped } from '../serving/dropped.ts'
-import type { Face, FaceRoute } from '../serving/face.ts'
+import type { Face, FaceRoute } from '../serving/adapter.ts'
+import { Dropped } from '../serving/fields.ts'
 import { forward } from './forward.ts'
 import type { MessagesOptions } from './options.ts'
 import { readRequest } from './read-request.ts'

@@ -4,7 +4,7 @@ import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Reply, StopReason } from '#shared/neutral.ts'
 import type { Ending } from '../reading/reply-builder.ts'
-import type { Failure } from './face.ts'
+import type { Failure } from './adapter.ts'
 
 const OWN_ID = /^[a-z]+_modelbay[\da-f]{32}$/
 

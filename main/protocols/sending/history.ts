@@ -1,14 +1,4 @@
-import { hash } from 'node:crypto'
-import type { AssistantBlock, Message } from '#shared/neutral.ts'
-import type { Address, Protocol } from '../protocol.ts'
-
-const digest = (...parts: unknown[]): string => hash('sha256', JSON.stringify(parts), 'hex').slice(0, 12)
-
-/** Names a model together with the key that answered, as `model.key`. Signatures hold for that pair alone. */
-export function issuerOf(protocol: Protocol, { base_url, model }: Address, key: string | undefined): string {
-  const endpoint = digest(protocol.id, base_url, model)
-  return `${endpoint}.${digest(endpoint, key)}`
-}
+import { type AssistantBlock, type Message, textOf } from '#shared/neutral.ts'
 
 /** The history as `issuer` may see it: without anyone else's reasoning, signatures or own items. */
 export function historyFor(issuer: string, messages: Message[]): Message[] {
@@ -33,4 +23,19 @@ function blockFor(issuer: string, block: AssistantBlock): AssistantBlock[] {
 export function latestIssuer(messages: readonly Message[]): string | undefined {
   const turn = messages.findLast(({ role, content }) => role === 'assistant' && content.some((block) => block.native))
   return turn?.role === 'assistant' ? turn.content.find((block) => block.native)?.native?.issuer : undefined
+}
+
+const cameAsElement = ({ type, native }: AssistantBlock): boolean =>
+  type === 'reasoning' && native?.data.field === 'think'
+
+/** Reasoning that came as a `<think>` element returns as one, at the head of its turn's text, on any protocol. */
+export function withThinkElement(message: Message): Message {
+  if (message.role === 'user' || !message.content.some(cameAsElement)) return message
+  const element = `<think>${textOf(message.content.filter(cameAsElement), 'reasoning')}</think>`
+  const content = message.content.filter((block) => !cameAsElement(block))
+  const at = content.findIndex(({ type }) => type !== 'reasoning' && type !== 'opaque')
+  const answer = content[at]
+  if (answer?.type === 'text') content[at] = { ...answer, text: element + answer.text }
+  else if (answer) content.splice(at, 0, { type: 'text', text: element })
+  return { ...message, content }
 }

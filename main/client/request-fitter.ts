@@ -1,7 +1,5 @@
 // Agents send tuning that nobody chose, and the next vendor may refuse it.
 import { hash } from 'node:crypto'
-import QuickLRU from 'quick-lru'
-import { refusesJsonMode } from '#main/client/judge-reply.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
@@ -9,7 +7,9 @@ import { reasoningBudget, tokenLimit } from '#main/protocols/sending/reasoning-b
 import { AGENT_ANSWER_TOKENS } from '#main/protocols/serving/tuning.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
+import { refusesJsonMode } from './chat-call.ts'
 import { limitNamedIn } from './named-limit.ts'
+import QuickLRU from 'quick-lru'
 
 const DROPPABLE = [
   ['temperature', /\btemperature\b|温度/i],

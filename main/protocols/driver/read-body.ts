@@ -1,10 +1,9 @@
 import type { Readable } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
 import { ModelbayError } from '#shared/errors.ts'
-import type { Watchdog } from '../driver/watchdog.ts'
-import type { BodyConsumer } from './reply-reader.ts'
-
-export const MAX_REPLY_BYTES = 64 * 2 ** 20
+import { MAX_REPLY_BYTES } from '../reading/body-parser.ts'
+import type { BodyConsumer } from '../reading/reply-reader.ts'
+import type { Watchdog } from './watchdog.ts'
 
 /** How long the bytes after an end marker may take, so that the connection can be used again. */
 const DRAIN_MS = 500

@@ -1,4 +1,4 @@
-import { badRequest } from '../serving/bad-request.ts'
+import { badRequest } from '../serving/fields.ts'
 
 interface Call {
   id: string

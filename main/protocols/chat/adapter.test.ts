@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { face } from './face.ts'
+import { face } from './adapter.ts'
 import { chat } from './protocol.ts'
 
 const HI = [{ role: 'user', content: 'Hi' }]

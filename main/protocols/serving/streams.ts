@@ -1,5 +1,15 @@
+import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
-import type { StreamWriter } from './face.ts'
+import type { StreamWriter } from './adapter.ts'
+
+export function dataFrame(payload: JsonObject): string {
+  return `data: ${JSON.stringify(payload)}\n\n`
+}
+
+/** An event named after its payload's `type`. */
+export function eventFrame(payload: JsonObject & { type: string }): string {
+  return `event: ${payload.type}\n${dataFrame(payload)}`
+}
 
 /** A reply that is already whole, as the stream that would have carried it. */
 export function replay(writer: StreamWriter, reply: Reply): string {

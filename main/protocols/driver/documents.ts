@@ -1,0 +1,87 @@
+// Requests whose reply is one JSON document: embeddings, token counts and model lists.
+import { ModelbayError } from '#shared/errors.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
+import { type Embedded, readEmbedded } from '../embeddings.ts'
+import { errorIn } from '../reading/classify.ts'
+import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
+import { object } from '../reading/loose.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type Outgoing, type Supervision } from './exchange.ts'
+
+/** One request whose reply is a JSON document. `read` gives undefined for a document of the wrong shape. */
+export async function fetchDocument<Value>(
+  endpoint: Endpoint,
+  request: Outgoing,
+  read: (document: unknown) => Value | undefined,
+  supervision: Supervision,
+): Promise<Value> {
+  let text = ''
+  let value: Value | undefined
+  const end = (broken: boolean): void => {
+    const document = readDocument(text.trim(), broken, { approximate: true })
+    const error = isObject(document) && errorIn(document)
+    if (error) throw new UpstreamFailure(error)
+    value = read(document)
+    if (value === undefined) throw unexpected(document)
+  }
+  await exchange(endpoint, request, { state: 'open', progress: 0, feed: (piece) => (text += piece), end }, supervision)
+  return value as Value
+}
+
+/** One request for the vectors of some texts. */
+export async function embed(
+  endpoint: Endpoint,
+  texts: readonly string[],
+  supervision: Supervision,
+  dimensions?: number,
+): Promise<Embedded> {
+  const { protocol, model, options } = endpoint
+  const format = protocol.embeddings
+  if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
+  const request = {
+    url: endpoint.url('embeddings'),
+    body: JSON.stringify({ ...options.extra_body, ...format.encode(texts, model, dimensions) }),
+  }
+  const value = await fetchDocument(
+    endpoint,
+    request,
+    (document) => readEmbedded(format, document, texts.length),
+    supervision,
+  )
+  if (supervision.trace) supervision.trace.usage = value.usage
+  return value
+}
+
+/** The endpoint's own count for a request to generate, or undefined where its protocol has none. */
+export async function countTokens(
+  endpoint: Endpoint,
+  body: JsonObject,
+  supervision: Supervision,
+): Promise<number | undefined> {
+  const { protocol, model } = endpoint
+  const { counting } = protocol
+  if (!counting) return undefined
+  const request = { url: endpoint.url('count'), body: JSON.stringify(counting.encode(body, model)) }
+  return fetchDocument(endpoint, request, (document) => counting.read(object(document)) ?? undefined, supervision)
+}
+
+const MAX_PAGES = 500
+
+/** Every id that an endpoint lists, in its order. A list that cannot be read to its end is a failure, not a shorter list. */
+export async function listModels(endpoint: Endpoint, supervision: Supervision): Promise<string[]> {
+  const { protocol } = endpoint
+  const ids = new Set<string>()
+  const visited = new Set<string>()
+  for (let query: Record<string, string> | undefined = {}; query;) {
+    const url = new URL(endpoint.url('models'))
+    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value)
+    if (visited.has(url.href) || visited.size === MAX_PAGES) {
+      throw new ModelbayError('MODEL_INVALID_RESPONSE', { api_protocol: protocol.id })
+    }
+    visited.add(url.href)
+    const page = await fetchDocument(endpoint, { url }, (document) => protocol.readModels(document), supervision)
+    for (const id of page.ids) if (id !== '') ids.add(id)
+    query = page.next
+  }
+  return [...ids]
+}

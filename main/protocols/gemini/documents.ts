@@ -1,0 +1,32 @@
+// Gemini's embeddings and its list of models.
+import { isObject } from '#shared/json.ts'
+import type { EmbeddingFormat } from '../embeddings.ts'
+import type { ModelPage } from '../reading/document.ts'
+import { count, object, objects, string } from '../reading/loose.ts'
+import { resourceName } from './mappings.ts'
+
+export const EMBEDDINGS: EmbeddingFormat = {
+  batch_size: 100,
+  encode: (texts, model, dimensions) => ({
+    requests: texts.map((text) => ({
+      model: resourceName(model),
+      content: { parts: [{ text }] },
+      ...(dimensions && { outputDimensionality: dimensions }),
+    })),
+  }),
+  read: ({ embeddings, usageMetadata }) => ({
+    vectors: objects(embeddings).map(({ values }) => values),
+    tokens: count(object(usageMetadata).promptTokenCount),
+  }),
+}
+
+export function readModels(page: unknown): ModelPage | undefined {
+  // An empty list is left out of the page altogether.
+  if (!isObject(page) || Object.keys(page).some((key) => key !== 'nextPageToken' && !Array.isArray(page.models)))
+    return undefined
+  const pageToken = string(page.nextPageToken)
+  return {
+    ids: objects(page.models).map(({ name }) => string(name).replace(/^models\//, '')),
+    next: pageToken ? { pageToken } : undefined,
+  }
+}
