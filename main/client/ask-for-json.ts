@@ -6,7 +6,7 @@ import { findObject } from './find-object.ts'
 
 export type JsonReply<Value> = Reply & { object: Value }
 
-const MAX_FAULTS = 5
+const MAX_ISSUES = 5
 
 /** Asks until the reply holds a valid object. A repair shows the model its task, its bad reply and what was wrong. */
 export async function askForJson<Value>(
@@ -15,8 +15,8 @@ export async function askForJson<Value>(
   validator?: z.ZodType<Value>,
 ): Promise<JsonReply<Value>> {
   const task = { ...request, json: request.json ?? {} }
-  for (let asked = task; ;) {
-    const reply = await chat.ask(asked)
+  for (let next = task; ;) {
+    const reply = await chat.ask(next)
     const text = textOf(reply.content) || textOf(reply.content, 'refusal')
     const found = findObject(text)
     const checked = found && (validator?.safeParse(found) ?? { success: true as const, data: found as Value })
@@ -25,13 +25,13 @@ export async function askForJson<Value>(
       const reason = reply.stop_reason === 'max_tokens' ? 'json_cut' : null
       throw chat.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
     }
-    const faults = checked?.error.issues
-      .slice(0, MAX_FAULTS)
+    const issues = checked?.error.issues
+      .slice(0, MAX_ISSUES)
       .map(({ path, message }) => `${path.join('.') || 'the object'}: ${message}`)
-    const account = `That reply cannot be used (${faults?.join('; ') ?? 'it holds no whole, valid JSON'}). Send the corrected JSON object alone.`
-    asked = {
+    const feedback = `That reply cannot be used (${issues?.join('; ') ?? 'it holds no whole, valid JSON'}). Send the corrected JSON object alone.`
+    next = {
       ...task,
-      messages: [...task.messages, { role: 'assistant', content: [{ type: 'text', text }] }, userMessage(account)],
+      messages: [...task.messages, { role: 'assistant', content: [{ type: 'text', text }] }, userMessage(feedback)],
     }
   }
 }

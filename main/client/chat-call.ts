@@ -41,7 +41,7 @@ export class ChatCall {
 
   async #request(
     request: ModelRequest,
-    { snapshot, endpoint, supervision }: Attempt,
+    { snapshot, endpoint, control }: Attempt,
   ): Promise<AttemptResult & { reply: Reply }> {
     const { onBlock, max_body_bytes } = this.#settings
     const tuned = {
@@ -55,22 +55,22 @@ export class ChatCall {
       delivered = true
       onBlock?.(event)
     }
-    const generation = { ...supervision, max_body_bytes, json_by_prompt }
-    const { reply, error = emptinessOf(reply) } = await generate(endpoint, tuned, {
+    const generation = { ...control, max_body_bytes, json_by_prompt }
+    const { reply, error = emptyReplyError(reply) } = await generate(endpoint, tuned, {
       ...generation,
       stream: Boolean(onBlock),
       onEvent: onBlock && deliver,
     })
     // The only downgrade: the native JSON mode is dropped where the endpoint refuses it by name.
-    const adapted = error && request.json && !json_by_prompt && refusesJsonMode(error)
-    if (adapted) this.#refusedJsonMode = snapshot.id
+    const mended = error && request.json && !json_by_prompt && refusesJsonMode(error)
+    if (mended) this.#refusedJsonMode = snapshot.id
     this.#protocol = snapshot.api_protocol
-    return { reply: { model_name: snapshot.name, ...reply }, error, delivered, adapted }
+    return { reply: { model_name: snapshot.name, ...reply }, error, delivered, mended }
   }
 }
 
 /** Why a reply holds no answer, or undefined where it has text, a tool call or a refusal. */
-export function emptinessOf({
+export function emptyReplyError({
   content,
   stop_reason,
 }: Pick<Reply, 'content' | 'stop_reason'>): ModelbayError | undefined {

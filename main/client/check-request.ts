@@ -6,17 +6,17 @@ export function checkRequest(request: ModelRequest): void {
   checkTools(request)
   const { messages } = request
   const calls = new Set<string>()
-  let said = false
+  let hasUserInput = false
   for (const { role, content } of messages) {
     for (const block of content) {
-      if (role === 'user' && (block.type !== 'text' || block.text.trim() !== '')) said = true
+      if (role === 'user' && (block.type !== 'text' || block.text.trim() !== '')) hasUserInput = true
       if (block.type === 'tool_call') calls.add(block.id)
       if (block.type === 'tool_result' && !calls.delete(block.tool_call_id)) {
         throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'result_without_call' })
       }
     }
   }
-  if (!said) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+  if (!hasUserInput) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
 }
 
 export function checkTools({ tools = [], tool_choice }: Pick<ModelRequest, 'tools' | 'tool_choice'>): void {

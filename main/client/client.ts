@@ -62,7 +62,7 @@ export class Client {
 
   /** Resolves or rejects as `generateText` does, after exactly one terminal event has gone to `onEvent`. */
   streamText(target: Target, request: ModelRequest, options: StreamOptions = {}): Promise<Reply> {
-    return narrate(options.onEvent, (onBlock) =>
+    return withStreamEvents(options.onEvent, (onBlock) =>
       this.#ask(target, request, { ...options, onBlock }, (chat) => chat.ask(request)),
     )
   }
@@ -123,28 +123,28 @@ export class Client {
 }
 
 /** Frames a call's block events as a whole stream: a start before them, then usage and exactly one terminal event. */
-async function narrate(
+async function withStreamEvents(
   listener: ((event: StreamEvent) => void) | undefined,
   call: (onBlock: (event: BlockEvent) => void) => Promise<Reply>,
 ): Promise<Reply> {
-  const tell = listener ?? ((): void => {})
-  tell({ type: 'start' })
-  const reply = await call(tell).catch((thrown: unknown) => {
+  const emit = listener ?? ((): void => {})
+  emit({ type: 'start' })
+  const reply = await call(emit).catch((thrown: unknown) => {
     const error = asModelbayError(thrown)
-    const partial = error instanceof CallError ? error.partial : nothing()
-    tell(
+    const partial = error instanceof CallError ? error.partial : emptyReply()
+    emit(
       error.code === 'MODEL_CANCELLED'
         ? { type: 'cancelled', reply: partial }
         : { type: 'failed', error: error.toJSON(), reply: partial },
     )
     throw error
   })
-  tell({ type: 'usage', usage: reply.usage })
-  tell({ type: 'completed', reply })
+  emit({ type: 'usage', usage: reply.usage })
+  emit({ type: 'completed', reply })
   return reply
 }
 
-function nothing(): Reply {
+function emptyReply(): Reply {
   return {
     model_name: '',
     content: [],

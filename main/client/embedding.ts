@@ -35,8 +35,8 @@ async function embedBatch(
   texts: readonly string[],
   dimensions: number | undefined,
 ): Promise<Embedded> {
-  const { embedded, error } = await call.send(({ endpoint, supervision }) =>
-    embed(endpoint, texts, supervision, dimensions).then(
+  const { embedded, error } = await call.send(({ endpoint, control }) =>
+    embed(endpoint, texts, control, dimensions).then(
       (result): AttemptResult & { embedded?: Embedded } => ({ embedded: result }),
       (thrown: unknown) => ({ embedded: undefined, error: asModelbayError(thrown) }),
     ),

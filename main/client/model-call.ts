@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { activeTime } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
-import type { Supervision } from '#main/protocols/driver/exchange.ts'
+import type { RequestControl } from '#main/protocols/driver/exchange.ts'
 import { blameFor } from '#shared/blame.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -16,7 +16,7 @@ import type { CircuitBreaker } from './circuit-breaker.ts'
 const FIRST_BACKOFF_MS = 250
 
 /** Enough for a gateway request to shed each piece of tuning that an endpoint can refuse. */
-const MAX_ADAPTATIONS = 7
+const MAX_MENDS = 7
 
 export interface CallParts {
   endpoints: Endpoints
@@ -40,7 +40,7 @@ export interface CallSettings {
 export interface Attempt {
   snapshot: ModelSnapshot
   endpoint: Endpoint
-  supervision: Supervision
+  control: RequestControl
   /** No other key or member is left to try. */
   isLast: boolean
 }
@@ -51,7 +51,7 @@ export interface AttemptResult {
   /** Output has reached the caller, so nothing may be tried again. */
   delivered?: boolean
   /** The sender has changed the request in answer to the error, and wants to send it at once. */
-  adapted?: boolean
+  mended?: boolean
 }
 
 /** The model that a call is with, and what it has left to try there. */
@@ -66,13 +66,13 @@ interface Candidate {
 export class ModelCall {
   readonly #parts: CallParts
   readonly #settings: CallSettings
-  readonly #later: ModelSnapshot[]
+  readonly #remaining: ModelSnapshot[]
   #current: Candidate
 
   constructor(parts: CallParts, candidates: readonly ModelSnapshot[], settings: CallSettings) {
     this.#parts = parts
     this.#settings = settings
-    this.#later = [...parts.breaker.awake(candidates)]
+    this.#remaining = [...parts.breaker.awake(candidates)]
     this.#current = this.#nextMember()
   }
 
@@ -111,8 +111,8 @@ export class ModelCall {
     }
     current.requestsLeft--
     const trace = {}
-    const isLast = current.keys.length === 1 && this.#later.length === 0
-    const result = await request({ snapshot, endpoint, supervision: { limits, signal, trace }, isLast })
+    const isLast = current.keys.length === 1 && this.#remaining.length === 0
+    const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, isLast })
     recorder.request(snapshot, trace, result.error)
     pools.report(snapshot, position, result.error)
     return result
@@ -121,19 +121,19 @@ export class ModelCall {
   /** A member whose keys cannot be opened does not end a route. */
   #skipUnusable(thrown: unknown): undefined {
     const isUnusable = thrown instanceof ModelbayError && thrown.code === 'MODEL_KEY_UNAVAILABLE'
-    if (!isUnusable || this.#later.length === 0) throw thrown
+    if (!isUnusable || this.#remaining.length === 0) throw thrown
     this.#current = this.#nextMember()
   }
 
   /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
-  #planAfter({ error, delivered, adapted }: AttemptResult): number | undefined {
+  #planAfter({ error, delivered, mended }: AttemptResult): number | undefined {
     const { snapshot, keys = [] } = this.#current
     if (!error) {
       this.#parts.breaker.answered(snapshot)
       return undefined
     }
     const mayRepeat = !delivered && this.canAskAgain
-    if (adapted && mayRepeat) return 0
+    if (mended && mayRepeat) return 0
     const keyFault = keyFaultOf(error)
     if (keyFault && mayRepeat && keys.length > 1) {
       keys.shift()
@@ -144,10 +144,10 @@ export class ModelCall {
 
     const { retryable } = traitsOf(error.code)
     const wait =
-      retryable && mayRepeat && !this.#settings.once && this.#later.length === 0 ? this.#backoff(error) : undefined
+      retryable && mayRepeat && !this.#settings.once && this.#remaining.length === 0 ? this.#backoff(error) : undefined
     if (wait !== undefined) return wait
-    if (blame === 'endpoint') this.#parts.breaker.failed(snapshot, this.#waitAskedFor(error))
-    if (delivered || this.#later.length === 0 || !this.#hasTimeFor(0)) return undefined
+    if (blame === 'endpoint') this.#parts.breaker.failed(snapshot, this.#requestedWait(error))
+    if (delivered || this.#remaining.length === 0 || !this.#hasTimeFor(0)) return undefined
     this.#current = this.#nextMember()
     return 0
   }
@@ -160,10 +160,10 @@ export class ModelCall {
   }
 
   /** A long `Retry-After`. One that concerns a key holds for the member only while its other keys wait too. */
-  #waitAskedFor(error: ModelbayError): number {
-    const told = error.details.retry_after_ms ?? 0
-    if (told <= MAX_BACKOFF_MS) return 0
-    return keyFaultOf(error) ? Math.min(told, this.#parts.pools.waitMs(this.#current.snapshot)) : told
+  #requestedWait(error: ModelbayError): number {
+    const requested = error.details.retry_after_ms ?? 0
+    if (requested <= MAX_BACKOFF_MS) return 0
+    return keyFaultOf(error) ? Math.min(requested, this.#parts.pools.waitMs(this.#current.snapshot)) : requested
   }
 
   #hasTimeFor(wait: number): boolean {
@@ -171,8 +171,8 @@ export class ModelCall {
   }
 
   #nextMember(): Candidate {
-    const snapshot = this.#later.shift()
+    const snapshot = this.#remaining.shift()
     if (!snapshot) throw new Error('A call needs a model')
-    return { snapshot, requestsLeft: this.#settings.once ? snapshot.key_count + MAX_ADAPTATIONS : REQUESTS_PER_CALL }
+    return { snapshot, requestsLeft: this.#settings.once ? snapshot.key_count + MAX_MENDS : REQUESTS_PER_CALL }
   }
 }

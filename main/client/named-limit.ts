@@ -12,20 +12,20 @@ export interface NamedLimit {
 }
 
 /** The output limit that a refusal asks for in place of the one that was `sent`. */
-export function limitNamedIn(said: string, sent: number): NamedLimit | undefined {
+export function limitNamedIn(message: string, sent: number): NamedLimit | undefined {
   // An error's code and id have lines of their own.
-  const sentence = said
+  const sentence = message
     .split('\n')
     .filter((line) => /[a-z]{3}/i.test(line))
     .join('\n')
-  if (!NAMES_THE_LIMIT.test(said) || /budget/i.test(said)) return undefined
+  if (!NAMES_THE_LIMIT.test(message) || /budget/i.test(message)) return undefined
   const numbers = Array.from(sentence.matchAll(NUMBER), ([digits]) => Number(digits.replaceAll(',', '')))
   const dependsOnPrompt = NAMES_THE_PROMPT.test(sentence)
   const others = numbers.filter((number) => number !== sent)
   // The highest goes first: one that is still too high is refused again, but one that is too low would pass unnoticed.
   const limit = dependsOnPrompt
     ? roomLeft(others)
-    : Math.max(...others.filter((number) => number < sent)) - Number(/exclusive/i.test(said))
+    : Math.max(...others.filter((number) => number < sent)) - Number(/exclusive/i.test(message))
   return limit >= LOWEST_NAMED_LIMIT && limit < sent ? { limit, dependsOnPrompt } : undefined
 }
 

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { object, objects, string } from '#main/protocols/reading/loose.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
-import type { Face, FaceRoute, StreamWriter } from '#main/protocols/serving/adapter.ts'
+import type { InboundAdapter, InboundRoute, StreamWriter } from '#main/protocols/serving/adapter.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
@@ -24,9 +24,9 @@ export interface Endpoint {
 
 /** Listens on a free loopback port, and never keeps the process alive. */
 export async function startEndpoint(): Promise<Endpoint> {
-  const faces = await Promise.all(PROTOCOLS.map((protocol) => protocol.loadFace()))
+  const adapters = await Promise.all(PROTOCOLS.map((protocol) => protocol.loadAdapter()))
   const server = createServer(
-    (request, response) => void respond(faces, request, response).catch(() => response.destroy()),
+    (request, response) => void respond(adapters, request, response).catch(() => response.destroy()),
   )
   server.on('connection', (socket) => socket.unref())
   await once(server.listen(0, '127.0.0.1').unref(), 'listening')
@@ -36,40 +36,46 @@ export async function startEndpoint(): Promise<Endpoint> {
   }
 }
 
-async function respond(faces: Face[], request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function respond(adapters: InboundAdapter[], request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { pathname } = new URL(request.url ?? '/', 'http://127.0.0.1')
   const sent = await text(request)
   if (pathname.endsWith(':batchEmbedContents')) return sendJson(response, 200, batchEmbeddings(object(parseJson(sent))))
-  for (const face of faces) {
-    const route = face.route(request.method ?? 'GET', pathname, request.headers)
+  for (const adapter of adapters) {
+    const route = adapter.route(request.method ?? 'GET', pathname, request.headers)
     if (!route) continue
-    return serve(face, route, sent, response).catch((error: unknown) => {
+    return serve(adapter, route, sent, response).catch((error: unknown) => {
       if (!(error instanceof ModelbayError)) throw error
       sendJson(
         response,
         400,
-        face.error({ status: 400, code: error.code, message: 'The demo cannot read this request.' }),
+        adapter.error({ status: 400, code: error.code, message: 'The demo cannot read this request.' }),
       )
     })
   }
   sendJson(response, 404, { error: { message: 'Unknown path.' } })
 }
 
-async function serve(face: Face, route: FaceRoute, sent: string, response: ServerResponse): Promise<void> {
-  if (route.operation === 'models') return sendJson(response, 200, face.models(MODEL_IDS))
+async function serve(
+  adapter: InboundAdapter,
+  route: InboundRoute,
+  sent: string,
+  response: ServerResponse,
+): Promise<void> {
+  if (route.operation === 'models') return sendJson(response, 200, adapter.models(MODEL_IDS))
   const body = object(parseJson(sent))
   const model = route.model ?? string(body.model)
   const input_tokens = Math.ceil(sent.length / CHARACTERS_PER_TOKEN)
-  if (route.operation === 'count' && face.counting) return sendJson(response, 200, face.counting.answer(input_tokens))
+  if (route.operation === 'count' && adapter.counting)
+    return sendJson(response, 200, adapter.counting.answer(input_tokens))
   if (route.operation === 'embeddings') {
-    const asked = readEmbeddings(body)
-    const embedded = { embeddings: asked.texts.map(embeddingOf), usage: { ...unknownUsage(), input_tokens } }
-    return sendJson(response, 200, asked.reply(embedded, model))
+    const parsed = readEmbeddings(body)
+    const embedded = { embeddings: parsed.texts.map(embeddingOf), usage: { ...unknownUsage(), input_tokens } }
+    return sendJson(response, 200, parsed.reply(embedded, model))
   }
-  const asked = face.read(body)
-  const reply = replyOf(answer(asked.request), model, input_tokens)
-  if (route.stream ?? body.stream === true) return sendStream(response, asked.stream(model), reply)
-  sendJson(response, 200, asked.reply(reply, model))
+  const parsed = adapter.read(body)
+  const reply = replyOf(answer(parsed.request), model, input_tokens)
+  if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(model), reply)
+  sendJson(response, 200, parsed.reply(reply, model))
 }
 
 /** No face serves Gemini's embeddings. */

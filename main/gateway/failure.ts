@@ -1,7 +1,7 @@
 import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import { object, string } from '#main/protocols/reading/loose.ts'
-import { isWebPage, MAX_WORDS } from '#main/protocols/reading/classify.ts'
-import type { Face, Failure } from '#main/protocols/serving/adapter.ts'
+import { isWebPage, MAX_ERROR_LENGTH } from '#main/protocols/reading/classify.ts'
+import type { InboundAdapter, Failure } from '#main/protocols/serving/adapter.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
@@ -24,16 +24,16 @@ function statusOf(code: ErrorCode): number {
 }
 
 /** The error, where it is an endpoint's 400 to a request that was passed on: agents recover by reading its words. */
-export function inOwnWords(error: ModelbayError, api_protocol: string): EndpointError | undefined {
+export function upstreamRejection(error: ModelbayError, api_protocol: string): EndpointError | undefined {
   const passedOn = error instanceof EndpointError && error.details.api_protocol === api_protocol
   return passedOn && statusOf(error.code) === 400 ? error : undefined
 }
 
-export function failureOf(error: ModelbayError, own?: EndpointError): Failure {
+export function failureOf(error: ModelbayError, rejection?: EndpointError): Failure {
   const { code, message, hint, reason } = error.toJSON()
   const status = statusOf(code)
-  const theirs = endpointsWords(error)
-  if (own && theirs) return { status, code, message: theirs }
+  const theirs = upstreamMessage(error)
+  if (rejection && theirs) return { status, code, message: theirs }
   if (reason === 'bad_request') return { status, code, message: hint }
   if (!theirs) return { status, code, message: `${message} ${hint}` }
   // Our hint for an invalid request is only a guess, which the endpoint's own reason replaces.
@@ -42,17 +42,20 @@ export function failureOf(error: ModelbayError, own?: EndpointError): Failure {
 }
 
 /** Already scrubbed. Empty where the endpoint never answered. */
-function endpointsWords(error: ModelbayError): string {
-  if (!(error instanceof EndpointError) || error.said === undefined) return ''
-  const said = string(object(error.said).message) || (error.debug?.said ?? '')
-  return (isWebPage(said) ? said.replaceAll(/(?:<[^<>]*>?|\s)+/g, ' ').trim() : said).slice(0, MAX_WORDS)
+function upstreamMessage(error: ModelbayError): string {
+  if (!(error instanceof EndpointError) || error.body === undefined) return ''
+  const message = string(object(error.body).message) || (error.debug?.said ?? '')
+  return (isWebPage(message) ? message.replaceAll(/(?:<[^<>]*>?|\s)+/g, ' ').trim() : message).slice(
+    0,
+    MAX_ERROR_LENGTH,
+  )
 }
 
 /** The client's envelope, with the endpoint's own fields in it where its words are kept. */
-export function envelopeOf(face: Face, failure: Failure, own?: EndpointError): JsonObject {
-  const envelope = face.error(failure)
+export function errorBodyOf(adapter: InboundAdapter, failure: Failure, rejection?: EndpointError): JsonObject {
+  const envelope = adapter.error(failure)
   const ours = object(envelope.error)
-  const theirs = object(own?.said)
+  const theirs = object(rejection?.body)
   if (typeof theirs.message !== 'string') return envelope
   return {
     ...envelope,

@@ -25,9 +25,9 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
   const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
     api_protocol === incoming.api_protocol && !options.text_tool_calls
   let candidates = all
-  let asked: ClientRequest | undefined
+  let parsed: ClientRequest | undefined
   try {
-    if (!all.every(isPassedOn)) asked = await restoreHistory(services, incoming, readForTranslation(incoming))
+    if (!all.every(isPassedOn)) parsed = await restoreHistory(services, incoming, readForTranslation(incoming))
   } catch (error) {
     // What cannot be translated may still go to the members of the client's own protocol.
     candidates = all.filter(isPassedOn)
@@ -36,14 +36,14 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
   const tuning = new Tuning(services.lessons)
   const pooled = candidates.some(({ key_count }) => key_count > 1)
   const lastIssuer = (): string | undefined =>
-    asked && candidates[0] && !isPassedOn(candidates[0])
-      ? latestIssuer(asked.request.messages)
+    parsed && candidates[0] && !isPassedOn(candidates[0])
+      ? latestIssuer(parsed.request.messages)
       : signatures.latestIssuerIn(incoming.body)
   const issuer = pooled ? lastIssuer() : undefined
   await dispatcher.call(target, candidates, { signal: incoming.signal, once: true, issuer }, async (call) => {
     const { error } = await call.send((attempt) =>
-      asked && !isPassedOn(attempt.snapshot)
-        ? translate(services, incoming, asked, tuning, attempt)
+      parsed && !isPassedOn(attempt.snapshot)
+        ? translate(services, incoming, parsed, tuning, attempt)
         : passOn(services, incoming, attempt),
     )
     if (error) throw error
@@ -52,7 +52,7 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
 
 /** From the endpoint where it can count, and otherwise an estimate, which a header declares. */
 export async function count(services: Services, outer: GatewayRequest): Promise<void> {
-  const { counting } = outer.face
+  const { counting } = outer.adapter
   if (!counting) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
   const incoming = { ...outer, body: counting.unwrap(outer.body) }
   const {
@@ -66,7 +66,7 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
         ? bodyToPassOn(services, incoming, snapshot, endpoint)
         : encodeRequest(
             endpoint,
-            (await restoreHistory(services, incoming, incoming.face.read(incoming.body))).request,
+            (await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))).request,
             {
               stream: false,
             },
@@ -75,24 +75,24 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
     // Many compatible servers lack this path, and an agent is better off with an estimate than with an error.
     counted = await countTokens(endpoint, body, { limits, signal: incoming.signal }).catch(() => undefined)
   }
-  const tokens = counted ?? estimateTokens(incoming.face.read(incoming.body).request)
+  const tokens = counted ?? estimateTokens(incoming.adapter.read(incoming.body).request)
   incoming.writer.json(200, JSON.stringify(counting.answer(tokens)), {
     'x-modelbay-count': counted === undefined ? 'estimate' : 'exact',
   })
 }
 
 export async function embed({ dispatcher }: Services, incoming: GatewayRequest): Promise<void> {
-  const asked = readEmbeddings(incoming.body)
+  const parsed = readEmbeddings(incoming.body)
   const { target, candidates } = await candidatesFor(dispatcher, incoming, 'embedding')
   const embedded = await embedInBatches(
     dispatcher,
     target,
     candidates,
-    asked.texts,
+    parsed.texts,
     { signal: incoming.signal, once: true },
-    asked.dimensions,
+    parsed.dimensions,
   )
-  incoming.writer.json(200, JSON.stringify(asked.reply(embedded, incoming.model)))
+  incoming.writer.json(200, JSON.stringify(parsed.reply(embedded, incoming.model)))
 }
 
 /** The models that may answer a request. A token's fallback covers names that are unknown, never a model that is out of service. */

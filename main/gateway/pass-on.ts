@@ -9,17 +9,17 @@ import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
-import type { Dialect } from './response-writer.ts'
+import type { ControlFrames } from './response-writer.ts'
 
 export function bodyToPassOn(
   { signatures }: Services,
-  { face, body, stream }: GatewayRequest,
+  { adapter, body, stream }: GatewayRequest,
   snapshot: ModelSnapshot,
   endpoint: Endpoint,
 ): JsonObject {
   const { model, options, protocol, issuer } = endpoint
   const { temperature, max_output_tokens } = snapshot
-  const own = face.forward(body, {
+  const own = adapter.forward(body, {
     model,
     options,
     temperature,
@@ -33,48 +33,48 @@ export function bodyToPassOn(
 export async function passOn(
   services: Services,
   incoming: GatewayRequest,
-  { snapshot, endpoint, supervision }: Attempt,
+  { snapshot, endpoint, control }: Attempt,
 ): Promise<AttemptResult> {
   const { signatures, continuity } = services
-  const { face, writer, stream } = incoming
+  const { adapter, writer, stream } = incoming
   const { issuer } = endpoint
   let delivered = false
   const deliver = (frames: string): void => {
     delivered = true
-    signatures.note(frames, issuer)
+    signatures.record(frames, issuer)
     writer.queue(frames)
   }
   // Some clients take no event before the one that opens a stream, but all take a blank line.
-  const dialect: Dialect = {
-    keepAlive: () => (delivered ? face.keep_alive : '\n'),
-    fail: (failure) => face.streamError(failure),
+  const controlFrames: ControlFrames = {
+    keepAlive: () => (delivered ? adapter.keep_alive : '\n'),
+    fail: (failure) => adapter.streamError(failure),
   }
   const { error, document, reply } = await forward(endpoint, {
-    ...supervision,
+    ...control,
     body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, incoming, snapshot, endpoint))),
     headers: headersToPassOn(incoming, endpoint),
     stream: stream || endpoint.options.stream_only === true,
-    notable: face.notable,
+    frames_to_parse: adapter.frames_to_parse,
     deliver: stream ? deliver : undefined,
-    onAccepted: stream ? () => writer.accepted(dialect) : undefined,
+    onAccepted: stream ? () => writer.accepted(controlFrames) : undefined,
     backpressure: stream ? () => writer.release() : undefined,
   })
   if (error) return { error, delivered }
-  if (reply) return inOtherForm(incoming, { ...reply, model_name: snapshot.name })
+  if (reply) return sendConverted(incoming, { ...reply, model_name: snapshot.name })
   if (document === undefined) writer.end()
   else {
-    signatures.note(document, issuer)
+    signatures.record(document, issuer)
     writer.json(200, document)
   }
   return {}
 }
 
 /** The endpoint streamed where the client wanted a whole reply, or the reverse, so the face writes it anew. */
-function inOtherForm({ face, body, stream, writer }: GatewayRequest, reply: Reply): AttemptResult {
+function sendConverted({ adapter, body, stream, writer }: GatewayRequest, reply: Reply): AttemptResult {
   try {
-    const asked = face.read(body)
-    if (stream) writer.end(replay(asked.stream(reply.model_name), reply))
-    else writer.json(200, JSON.stringify(asked.reply(reply, reply.model_name)))
+    const parsed = adapter.read(body)
+    if (stream) writer.end(replay(parsed.stream(reply.model_name), reply))
+    else writer.json(200, JSON.stringify(parsed.reply(reply, reply.model_name)))
     return {}
   } catch (thrown) {
     return { error: asModelbayError(thrown) }
@@ -83,12 +83,12 @@ function inOtherForm({ face, body, stream, writer }: GatewayRequest, reply: Repl
 
 /** The face's headers are lists, such as betas, from which the model's `omit` removes entries. */
 function headersToPassOn(
-  { face, headers }: GatewayRequest,
+  { adapter, headers }: GatewayRequest,
   { options: { omit = [] } }: Endpoint,
 ): Record<string, string> | undefined {
-  if (face.forwarded_headers.length === 0) return undefined
+  if (adapter.forwarded_headers.length === 0) return undefined
   const passed: Record<string, string> = {}
-  for (const name of face.forwarded_headers) {
+  for (const name of adapter.forwarded_headers) {
     const kept = headers[name]
       ?.toString()
       .split(',')

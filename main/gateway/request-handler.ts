@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import type { Socket } from 'node:net'
 import type { Logger } from '#main/log/logger.ts'
-import type { Face, FaceRoute } from '#main/protocols/serving/adapter.ts'
+import type { InboundAdapter, InboundRoute } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
-import { envelopeOf, failureOf, inOwnWords } from './failure.ts'
+import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
 import { count, embed, generate } from './operations.ts'
 import { BodyBudget, type BodyShare, readJsonBody } from './read-body.ts'
 import type { Services } from './request.ts'
@@ -16,7 +16,7 @@ const OPERATIONS = { generate, count, embeddings: embed }
 
 export interface ServedProtocol {
   api_protocol: string
-  face: Face
+  adapter: InboundAdapter
 }
 
 export interface RequestHandlerParts {
@@ -45,7 +45,7 @@ export class RequestHandler {
     const writer = new ResponseWriter(response)
     try {
       if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
-      const { grant, secret } = await this.#admit(request)
+      const { grant, secret } = await this.#authenticate(request)
       if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
       const slot = this.#slots.indexOf(undefined)
       if (slot < 0) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
@@ -58,30 +58,31 @@ export class RequestHandler {
         this.#slots[slot] = undefined
       }
     } catch (thrown) {
-      this.#refuse(asModelbayError(thrown), served, writer)
+      this.#sendError(asModelbayError(thrown), served, writer)
     }
   }
 
   /** Hangs up on the requests whose tokens are no longer good, whichever process revoked them. */
-  async cutOffRevoked(): Promise<void> {
+  async disconnectRevoked(): Promise<void> {
     for (const slot of this.#slots) if (slot && !(await this.#parts.authenticate(slot.secret))) slot.response.destroy()
   }
 
-  #find({ method = '', url = '', headers }: IncomingMessage): { served: ServedProtocol; route?: FaceRoute } {
+  #find({ method = '', url = '', headers }: IncomingMessage): { served: ServedProtocol; route?: InboundRoute } {
     const query = url.indexOf('?')
     const path = query < 0 ? url : url.slice(0, query)
     for (const served of this.#parts.protocols) {
-      const route = served.face.route(method, path, headers)
+      const route = served.adapter.route(method, path, headers)
       if (route) return { served, route }
     }
     // The headers that choose a list of models also tell whose envelope an unknown path wants.
     return {
       served:
-        this.#parts.protocols.find(({ face }) => face.route('GET', '/v1/models', headers)) ?? this.#parts.protocols[0],
+        this.#parts.protocols.find(({ adapter }) => adapter.route('GET', '/v1/models', headers)) ??
+        this.#parts.protocols[0],
     }
   }
 
-  async #admit({ headers }: IncomingMessage): Promise<{ grant: Grant; secret: string }> {
+  async #authenticate({ headers }: IncomingMessage): Promise<{ grant: Grant; secret: string }> {
     for (const secret of offeredTokens(headers)) {
       const grant = await this.#parts.authenticate(secret)
       if (grant) return { grant, secret }
@@ -92,13 +93,13 @@ export class RequestHandler {
   async #serve(
     request: IncomingMessage,
     writer: ResponseWriter,
-    { api_protocol, face }: ServedProtocol,
-    route: FaceRoute,
+    { api_protocol, adapter }: ServedProtocol,
+    route: InboundRoute,
     grant: Grant,
     share: BodyShare,
   ): Promise<void> {
     if (route.operation === 'models') {
-      return writer.json(200, JSON.stringify(face.models(await this.#parts.namesInService(grant.workspace))))
+      return writer.json(200, JSON.stringify(adapter.models(await this.#parts.namesInService(grant.workspace))))
     }
     const body = await readJsonBody(request, share)
     const model = route.model ?? body.model
@@ -108,38 +109,38 @@ export class RequestHandler {
     const incoming = {
       grant,
       api_protocol,
-      face,
+      adapter,
       headers: request.headers,
       body,
       model,
       stream,
       writer,
-      signal: hangUpOf(request.socket),
+      signal: disconnectSignalOf(request.socket),
     }
     return OPERATIONS[route.operation](this.#parts.services, incoming)
   }
 
-  #refuse(error: ModelbayError, { api_protocol, face }: ServedProtocol, writer: ResponseWriter): void {
+  #sendError(error: ModelbayError, { api_protocol, adapter }: ServedProtocol, writer: ResponseWriter): void {
     if (error.code === 'INTERNAL_ERROR') this.#parts.log.error({ err: error.cause }, 'A gateway request failed')
-    const own = inOwnWords(error, api_protocol)
-    const failure = failureOf(error, own)
+    const rejection = upstreamRejection(error, api_protocol)
+    const failure = failureOf(error, rejection)
     if (writer.failStream(failure)) return
     const wait = error.details.retry_after_ms
     const headers = wait == null ? undefined : { 'retry-after': String(Math.ceil(wait / 1000)) }
-    writer.json(failure.status, JSON.stringify(envelopeOf(face, failure, own)), headers)
+    writer.json(failure.status, JSON.stringify(errorBodyOf(adapter, failure, rejection)), headers)
   }
 }
 
-const hangUps = new WeakMap<Socket, AbortSignal>()
+const disconnectSignals = new WeakMap<Socket, AbortSignal>()
 
 /** A client hangs up by closing its connection, so one signal serves all of that connection's requests. */
-function hangUpOf(socket: Socket): AbortSignal {
-  let signal = hangUps.get(socket)
+function disconnectSignalOf(socket: Socket): AbortSignal {
+  let signal = disconnectSignals.get(socket)
   if (!signal) {
     const controller = new AbortController()
     if (socket.destroyed) controller.abort()
     else socket.once('close', () => controller.abort())
-    hangUps.set(socket, (signal = controller.signal))
+    disconnectSignals.set(socket, (signal = controller.signal))
   }
   return signal
 }

@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
-import type { Face } from '#main/protocols/serving/adapter.ts'
+import type { InboundAdapter } from '#main/protocols/serving/adapter.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
 import type { ResponseWriter } from './response-writer.ts'
-import type { Signatures } from './signatures.ts'
+import type { SignatureIssuers } from './signatures.ts'
 import type { Grant } from './tokens.ts'
 import type { Lessons } from '#main/client/request-fitter.ts'
 
@@ -14,7 +14,7 @@ export interface Services {
   dispatcher: Dispatcher
   endpoints: Endpoints
   continuity: Continuity
-  signatures: Signatures
+  signatures: SignatureIssuers
   lessons: Lessons
 }
 
@@ -22,7 +22,7 @@ export interface Services {
 export interface GatewayRequest {
   grant: Grant
   api_protocol: string
-  face: Face
+  adapter: InboundAdapter
   headers: IncomingHttpHeaders
   body: JsonObject
   /** The name that the client asked for. */

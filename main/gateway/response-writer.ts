@@ -14,7 +14,7 @@ const STALL_MS = 120_000
 const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
 
 /** What to say, in the client's protocol, when there is nothing to say and when all has gone wrong. */
-export interface Dialect {
+export interface ControlFrames {
   keepAlive(): string
   fail(failure: Failure): string
 }
@@ -22,7 +22,7 @@ export interface Dialect {
 /** The way back to one client. */
 export class ResponseWriter {
   readonly #response: ServerResponse
-  #dialect: Dialect | undefined
+  #controlFrames: ControlFrames | undefined
   #pending = ''
   #lastWriteAt = -Infinity
   #gap: NodeJS.Timeout | undefined
@@ -40,8 +40,8 @@ export class ResponseWriter {
   }
 
   /** The endpoint has accepted the request, so headers may follow, and keep-alives after them. */
-  accepted(dialect: Dialect): void {
-    this.#dialect = dialect
+  accepted(controlFrames: ControlFrames): void {
+    this.#controlFrames = controlFrames
     this.#ticker ??= setInterval(() => this.#tick(), TICK_MS)
   }
 
@@ -69,7 +69,7 @@ export class ResponseWriter {
   /** Ends a stream that has begun with its protocol's error event. False where a status can still be sent instead. */
   failStream(failure: Failure): boolean {
     if (!this.#response.headersSent && this.#pending === '') return false
-    this.end(this.#dialect?.fail(failure))
+    this.end(this.#controlFrames?.fail(failure))
     return true
   }
 
@@ -78,7 +78,7 @@ export class ResponseWriter {
       this.#open().flushHeaders()
       this.#lastWriteAt = performance.now() - WRITE_GAP_MS
     } else if (performance.now() - this.#lastWriteAt >= KEEP_ALIVE_MS && !this.#response.writableNeedDrain) {
-      this.queue(this.#dialect?.keepAlive() ?? '')
+      this.queue(this.#controlFrames?.keepAlive() ?? '')
       this.#flush()
     }
   }

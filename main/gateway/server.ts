@@ -11,7 +11,7 @@ import { PROTOCOLS } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
-import { Signatures } from './signatures.ts'
+import { SignatureIssuers } from './signatures.ts'
 import { Lessons } from '#main/client/request-fitter.ts'
 
 /** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
@@ -37,12 +37,12 @@ export interface RunningGateway {
 export async function startGateway(parts: GatewayParts, port: number): Promise<RunningGateway> {
   const { dispatcher, endpoints, models, routes, log } = parts
   const protocols = await Promise.all(
-    PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, face: await protocol.loadFace() })),
+    PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, adapter: await protocol.loadAdapter() })),
   )
   const continuity = new Continuity(parts)
   const handler = new RequestHandler({
     protocols: protocols as [ServedProtocol, ...ServedProtocol[]],
-    services: { dispatcher, endpoints, continuity, signatures: new Signatures(), lessons: new Lessons() },
+    services: { dispatcher, endpoints, continuity, signatures: new SignatureIssuers(), lessons: new Lessons() },
     log,
     authenticate: (secret) => parts.authenticate(secret),
     async namesInService(workspace) {
@@ -51,23 +51,23 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
       return [...(serving.some(({ is_default }) => is_default) ? ['default'] : []), ...serving.map(({ name }) => name)]
     },
   })
-  const underWay = new Set<Promise<unknown>>()
+  const inFlight = new Set<Promise<unknown>>()
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const work: Promise<unknown> = handler.receive(request, response).then(
-      () => underWay.delete(work),
-      () => underWay.delete(work) && response.destroy(),
+      () => inFlight.delete(work),
+      () => inFlight.delete(work) && response.destroy(),
     )
-    underWay.add(work)
+    inFlight.add(work)
   })
   const url = await listenOnLoopback(server, port)
   // A store that cannot be read just now revokes nothing.
-  const revocations = setInterval(() => void handler.cutOffRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
+  const revocations = setInterval(() => void handler.disconnectRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
   return {
     url,
     async close() {
       clearInterval(revocations)
       server.close().closeAllConnections()
-      await Promise.all([once(server, 'close'), ...underWay])
+      await Promise.all([once(server, 'close'), ...inFlight])
       continuity.close()
     },
   }

@@ -9,10 +9,10 @@ const SIGNED = /(?:ignature|"encrypted_content|"reasoning\.encrypted", ?"data)":
 const endOf = (signature: string): string => Buffer.from(signature.slice(-48)).toString()
 
 /** Who issued the signatures in the replies that this process has passed on. */
-export class Signatures {
+export class SignatureIssuers {
   readonly #issuers = new QuickLRU<string, string>({ maxSize: 20_000 })
 
-  note(reply: string, issuer: string): void {
+  record(reply: string, issuer: string): void {
     if (!MAY_BE_SIGNED.test(reply)) return
     for (const [, signature = ''] of reply.matchAll(SIGNED)) this.#issuers.set(endOf(signature), issuer)
   }

@@ -7,43 +7,43 @@ import type { ClientRequest, StreamWriter } from '#main/protocols/serving/adapte
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
-import type { Dialect, ResponseWriter } from './response-writer.ts'
+import type { ControlFrames, ResponseWriter } from './response-writer.ts'
 
 /** The request in the neutral format. Throws where another protocol could not answer it truthfully. */
-export function readForTranslation({ face, body }: GatewayRequest): ClientRequest {
-  const asked = face.read(body)
-  checkRequest(asked.request)
-  const hostedTools = asked.hosted_tools.slice(0, 5)
+export function readForTranslation({ adapter, body }: GatewayRequest): ClientRequest {
+  const parsed = adapter.read(body)
+  checkRequest(parsed.request)
+  const hostedTools = parsed.hosted_tools.slice(0, 5)
   // Asked to search and given no tool, a model answers from memory, and the client presents that as the results.
-  if (hostedTools.length > 0 && !asked.request.tools?.length) {
+  if (hostedTools.length > 0 && !parsed.request.tools?.length) {
     throw badRequest(
       `The request's only tools (${hostedTools.join(', ')}) are run by their own vendor, and this model speaks another protocol. Use a model of the client's protocol for them.`,
     )
   }
-  return asked
+  return parsed
 }
 
 /** Puts back the reasoning and ids that the client could not carry. */
 export async function restoreHistory(
   { continuity }: Services,
   { grant }: GatewayRequest,
-  asked: ClientRequest,
+  parsed: ClientRequest,
 ): Promise<ClientRequest> {
-  asked.request.messages = await continuity.restore(grant.workspace, asked.request.messages)
-  return asked
+  parsed.request.messages = await continuity.restore(grant.workspace, parsed.request.messages)
+  return parsed
 }
 
 export async function translate(
   services: Services,
   incoming: GatewayRequest,
-  asked: ClientRequest,
+  parsed: ClientRequest,
   tuning: Tuning,
-  { snapshot, endpoint, supervision, isLast }: Attempt,
+  { snapshot, endpoint, control, isLast }: Attempt,
 ): Promise<AttemptResult> {
   const { continuity } = services
   const { writer, stream, grant } = incoming
-  const tuned = tuning.apply(asked.request, snapshot, endpoint.protocol)
-  if (supervision.trace) supervision.trace.adjusted = [...asked.dropped, ...tuned.adjusted]
+  const tuned = tuning.apply(parsed.request, snapshot, endpoint.protocol)
+  if (control.trace) control.trace.adjusted = [...parsed.dropped, ...tuned.adjusted]
   const ids = new Map<string, string>()
   const forClient = (block: AssistantBlock): AssistantBlock => {
     if (block.type !== 'tool_call') return block
@@ -51,25 +51,25 @@ export async function translate(
     ids.set(block.id, id)
     return { ...block, id }
   }
-  const relay = stream ? new EventRelay(asked.stream(snapshot.name), writer, forClient) : undefined
+  const relay = stream ? new EventRelay(parsed.stream(snapshot.name), writer, forClient) : undefined
   const { reply, error } = await generate(endpoint, tuned.request, {
-    ...supervision,
+    ...control,
     stream,
     answer_tokens: tuned.answer_tokens,
     json_by_prompt: tuned.json_by_prompt,
-    onAccepted: relay && (() => writer.accepted(relay.dialect(isLast))),
+    onAccepted: relay && (() => writer.accepted(relay.controlFrames(isLast))),
     onEvent: relay && ((event) => relay.take(event)),
     backpressure: relay && (() => relay.release()),
   })
   relay?.writeDelta()
-  if (error) return { error, delivered: relay?.delivered, adapted: tuning.adaptTo(error, tuned) }
+  if (error) return { error, delivered: relay?.delivered, mended: tuning.adaptTo(error, tuned) }
   tuning.succeeded()
 
   const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
   const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
   if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
   if (relay) writer.end(relay.encoder.end(answer))
-  else writer.json(200, JSON.stringify(asked.reply(answer, snapshot.name)))
+  else writer.json(200, JSON.stringify(parsed.reply(answer, snapshot.name)))
   return {}
 }
 
@@ -97,7 +97,7 @@ class EventRelay {
   }
 
   /** A keep-alive opens the stream, which would be opened twice if another key or member were to answer instead. */
-  dialect(isLast: boolean): Dialect {
+  controlFrames(isLast: boolean): ControlFrames {
     return {
       keepAlive: () => (isLast || this.delivered ? this.encoder.keepAlive() : '\n'),
       fail: (failure) => this.encoder.fail(failure),

@@ -6,8 +6,8 @@ import type { Remedy } from './options/remedies.ts'
 import type { ModelPage } from './reading/document.ts'
 import type { ReplyBuilder } from './reading/reply-builder.ts'
 import type { PayloadReader } from './reading/reply-reader.ts'
-import type { Address, Call, Operation, SocketTransport } from './sending/request-format.ts'
-import type { Face } from './serving/adapter.ts'
+import type { Address, WriteContext, Operation, SocketTransport } from './sending/request-format.ts'
+import type { InboundAdapter } from './serving/adapter.ts'
 
 /** A wire format, described. Nothing outside its folder branches on it. */
 export interface Protocol<Options = CommonOptions> {
@@ -34,7 +34,7 @@ export interface Protocol<Options = CommonOptions> {
   toolIdPattern(options: Options): RegExp
   /** What follows the Base URL. It may have a query. */
   path(operation: Operation, address: Address<Options>): string
-  encode(call: Call<Options>): JsonObject
+  encode(call: WriteContext<Options>): JsonObject
   recognises(payload: JsonObject): boolean
   createReader(reply: ReplyBuilder): PayloadReader
   /** Undefined for a document that is not a list of models. */
@@ -45,7 +45,7 @@ export interface Protocol<Options = CommonOptions> {
   counting?: { encode(body: JsonObject, model: string): JsonObject; read(document: JsonObject): number | null }
   /** Every request must name a token limit. */
   needs_token_limit?: true
-  loadFace(): Promise<Face<Options>>
+  loadAdapter(): Promise<InboundAdapter<Options>>
   /** Where these options ask for a WebSocket. */
   loadSocket?(options: Options): Promise<SocketTransport> | undefined
 }

@@ -1,23 +1,23 @@
 import { CallRecorder, type CallSink } from '#main/client/call-recorder.ts'
-import { emptinessOf, refusesJsonMode } from '#main/client/chat-call.ts'
+import { emptyReplyError, refusesJsonMode } from '#main/client/chat-call.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { isLoopback } from '#main/net/address.ts'
 import { embed } from '#main/protocols/driver/documents.ts'
 import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
-import type { Supervision, Trace } from '#main/protocols/driver/exchange.ts'
+import type { RequestControl, Trace } from '#main/protocols/driver/exchange.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { textOf } from '#shared/neutral.ts'
 import type { Capability } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
 import type { ProbeStep } from './probe-plan.ts'
-import type { Probe, Subject } from './probes.ts'
+import type { Probe, ModelUnderTest } from './probes.ts'
 
-const ROOMY_TOKENS = 4096
+const LARGE_ANSWER_TOKENS = 4096
 
 /** How a 400 says that the limit ran out before an answer. */
-const LIMIT_RAN_OUT = /(limit|max\w*tokens).{0,60}was reached|higher max\w*tokens|max completion tokens reached/is
+const LIMIT_REACHED = /(limit|max\w*tokens).{0,60}was reached|higher max\w*tokens|max completion tokens reached/is
 
 /** Refusals that more room may cure. If it does not, they stand as the endpoint gave them. */
 const LIMIT_TOO_LOW =
@@ -32,7 +32,7 @@ export interface Finding {
 }
 
 function failureOf(thrown: unknown): ModelbayError {
-  if (!(thrown instanceof EndpointError && thrown.refuses(LIMIT_RAN_OUT))) return asModelbayError(thrown)
+  if (!(thrown instanceof EndpointError && thrown.refuses(LIMIT_REACHED))) return asModelbayError(thrown)
   return new EndpointError('MODEL_OUTPUT_TRUNCATED', { ...thrown.details, reason: null }, thrown.debug)
 }
 
@@ -42,7 +42,7 @@ export class Examination {
   readonly #callLog: CallSink
   readonly #clock: ProbeClock
   readonly #signal: AbortSignal
-  #roomy = false
+  #hasLargeLimit = false
   #jsonByPrompt = false
 
   constructor(snapshot: ModelSnapshot, callLog: CallSink, signal: AbortSignal, timeout_ms?: number) {
@@ -65,7 +65,9 @@ export class Examination {
       const traces: Trace[] = []
       const texts: string[] = []
       const started = performance.now()
-      const error = await probe.run(this.#subject(probe, endpoint, traces, texts)).then(() => undefined, failureOf)
+      const error = await probe
+        .run(this.#modelUnderTest(probe, endpoint, traces, texts))
+        .then(() => undefined, failureOf)
       for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
       if (error && this.#adaptTo(error, probe)) continue
       recorder.end(error)
@@ -86,18 +88,18 @@ export class Examination {
 
   /** The only two reasons to repeat a probe. Each holds once, and for the later probes too. */
   #adaptTo(error: ModelbayError, probe: Probe): boolean {
-    const outOfRoom =
+    const needsMoreTokens =
       error.code === 'MODEL_OUTPUT_TRUNCATED' || (error instanceof EndpointError && error.refuses(LIMIT_TOO_LOW))
-    if (outOfRoom && !this.#roomy) {
+    if (needsMoreTokens && !this.#hasLargeLimit) {
       this.#clock.restart()
-      return (this.#roomy = true)
+      return (this.#hasLargeLimit = true)
     }
     if (probe.id === 'json' && refusesJsonMode(error) && !this.#jsonByPrompt) return (this.#jsonByPrompt = true)
     return false
   }
 
-  #subject(probe: Probe, endpoint: Endpoint, traces: Trace[], texts: string[]): Subject {
-    const supervision = (): Supervision => {
+  #modelUnderTest(probe: Probe, endpoint: Endpoint, traces: Trace[], texts: string[]): ModelUnderTest {
+    const control = (): RequestControl => {
       const limits = this.#clock.limitsFor(probe)
       if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
       traces.push({})
@@ -105,21 +107,21 @@ export class Examination {
     }
     return {
       embed: async (text) => {
-        await embed(endpoint, [text], supervision())
+        await embed(endpoint, [text], control())
       },
       ask: async (request, stream = false) => {
         const outcome = await generate(
           endpoint,
           { ...request, temperature: this.#snapshot.temperature ?? undefined },
           {
-            ...supervision(),
+            ...control(),
             stream,
-            answer_tokens: this.#roomy ? ROOMY_TOKENS : probe.tokens,
+            answer_tokens: this.#hasLargeLimit ? LARGE_ANSWER_TOKENS : probe.tokens,
             json_by_prompt: this.#jsonByPrompt,
           },
         )
         texts.push(textOf(outcome.reply.content))
-        const error = outcome.error ?? emptinessOf(outcome.reply)
+        const error = outcome.error ?? emptyReplyError(outcome.reply)
         if (error) throw error
         return outcome
       },

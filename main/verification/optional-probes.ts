@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { type Message, type Reply, textOf, userMessage } from '#shared/neutral.ts'
 import type { OptionalProbeId } from '#shared/verification.ts'
-import type { Probe, Subject } from './probes.ts'
+import type { Probe, ModelUnderTest } from './probes.ts'
 import { solidPng } from './solid-png.ts'
 
 const COLOURS = [
@@ -30,13 +30,13 @@ function miss({ stop_reason }: Pick<Reply, 'stop_reason'>, reason: ErrorReason):
     : new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason })
 }
 
-async function namesColours(subject: Subject): Promise<void> {
+async function namesColours(model: ModelUnderTest): Promise<void> {
   const unused = [...COLOURS]
   for (let shown = 0; shown < IMAGES_SHOWN; shown++) {
     const [colour] = unused.splice(randomInt(unused.length), 1)
     const source = { media_type: 'image/png', data: solidPng(colour?.rgb ?? '').toString('base64') }
     const text = 'What colour fills this image? Answer with one English word.'
-    const { reply } = await subject.ask({
+    const { reply } = await model.ask({
       messages: [
         {
           role: 'user',
@@ -52,10 +52,10 @@ async function namesColours(subject: Subject): Promise<void> {
   }
 }
 
-async function usesToolResult(subject: Subject): Promise<void> {
+async function usesToolResult(model: ModelUnderTest): Promise<void> {
   const tools = [CODE_TOOL]
   const question = userMessage(`Call the ${CODE_TOOL.name} tool, then tell me the code that it returns.`)
-  const { reply: first } = await subject.ask({ messages: [question], tools })
+  const { reply: first } = await model.ask({ messages: [question], tools })
   const calls = first.content.filter((block) => block.type === 'tool_call')
   if (!calls.some(({ name }) => name === CODE_TOOL.name)) throw miss(first, 'tool_not_called')
   const code = `K${randomInt(1_000_000, 10_000_000)}`
@@ -67,7 +67,7 @@ async function usesToolResult(subject: Subject): Promise<void> {
       content: [{ type: 'text', text: code }],
     })),
   }
-  const { reply } = await subject.ask({
+  const { reply } = await model.ask({
     messages: [question, { role: 'assistant', content: first.content }, results],
     tools,
   })

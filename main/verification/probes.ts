@@ -5,7 +5,7 @@ import { type ModelRequest, type Reply, textOf, userMessage } from '#shared/neut
 import type { ProbeId } from '#shared/verification.ts'
 
 /** What a probe may do with the model under test. */
-export interface Subject {
+export interface ModelUnderTest {
   /** One request. It throws unless the reply has an answer in it. */
   ask(request: ModelRequest, stream?: boolean): Promise<Omit<Outcome, 'error'>>
   /** One request. It throws unless there is a vector. */
@@ -20,7 +20,7 @@ export interface Probe {
   tokens: number
   silence_ms: number
   /** Throws a ModelbayError where the model fails. */
-  run(subject: Subject): Promise<void>
+  run(model: ModelUnderTest): Promise<void>
 }
 
 const GREETING: ModelRequest = { messages: [userMessage('Reply with one word: ready')] }
@@ -42,14 +42,14 @@ export const CHAT_PROBES: readonly Probe[] = [
     id: 'text',
     tokens: 32,
     silence_ms: 20_000,
-    run: async (subject) => requireText((await subject.ask(GREETING)).reply),
+    run: async (model) => requireText((await model.ask(GREETING)).reply),
   },
   {
     id: 'stream',
     tokens: 32,
     silence_ms: 20_000,
-    async run(subject) {
-      const { reply, streamed } = await subject.ask(GREETING, true)
+    async run(model) {
+      const { reply, streamed } = await model.ask(GREETING, true)
       if (!streamed) throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'not_streamed' })
       requireText(reply)
     },
@@ -58,8 +58,8 @@ export const CHAT_PROBES: readonly Probe[] = [
     id: 'json',
     tokens: 128,
     silence_ms: 30_000,
-    async run(subject) {
-      const { reply } = await subject.ask(JSON_TASK)
+    async run(model) {
+      const { reply } = await model.ask(JSON_TASK)
       const found = findObject(textOf(reply.content))
       if (found?.ok === true) return
       throw new ModelbayError(
@@ -73,5 +73,5 @@ export const EMBEDDING_PROBE: Probe = {
   id: 'embedding',
   tokens: 0,
   silence_ms: 20_000,
-  run: (subject) => subject.embed('ready'),
+  run: (model) => model.embed('ready'),
 }

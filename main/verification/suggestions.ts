@@ -33,12 +33,12 @@ function remediesFor(model: Tested, error: ModelbayError): Suggestion[] {
   }
   // Relays often pass a vendor's refusal on as a 500.
   const refused = error.code === 'MODEL_INVALID_REQUEST' || error.code === 'MODEL_UPSTREAM_ERROR'
-  const said = refused && error instanceof EndpointError ? (error.debug?.said ?? '') : ''
+  const message = refused && error instanceof EndpointError ? (error.debug?.said ?? '') : ''
   const suggestions = protocol.remedies.flatMap((remedy): Suggestion[] => {
-    const protocol_options = remedy.options(said, model.options)
+    const protocol_options = remedy.options(message, model.options)
     return protocol_options ? [{ reason: remedy.reason, patch: { protocol_options } }] : []
   })
-  if (model.temperature !== null && /temperature|温度/i.test(said))
+  if (model.temperature !== null && /temperature|温度/i.test(message))
     suggestions.push({ reason: 'temperature', patch: { temperature: null } })
   return suggestions
 }

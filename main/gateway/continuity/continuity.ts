@@ -15,7 +15,7 @@ const NOTHING_KEPT: Recent = { size: 0, expires_at: Infinity }
 
 const keyOf = (workspace: string, id: string): string => `${id} ${workspace}`
 
-interface Needs {
+interface ContinuityParts {
   vault: Vault
   platform: Pick<Platform, 'home'>
   log: Logger
@@ -33,7 +33,7 @@ export class Continuity {
   readonly #stopSweeping: () => void
   #isClosed = false
 
-  constructor({ vault, platform, log }: Needs) {
+  constructor({ vault, platform, log }: ContinuityParts) {
     this.#vault = vault
     this.#log = log
     this.#file = new KeptTurns(platform.home)

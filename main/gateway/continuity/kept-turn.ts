@@ -54,7 +54,7 @@ export function restoreHistory(messages: readonly Message[], kept: ReadonlyMap<s
 /** The client's calls and words, among the kept blocks and in the endpoint's order. */
 function arrange({ content, minted }: KeptTurn, sent: readonly AssistantBlock[]): AssistantBlock[] {
   const calls = sent.filter(isCall)
-  const isEdited = wordsOf(sent) !== wordsOf(content)
+  const isEdited = visibleText(sent) !== visibleText(content)
   // A signature holds only for the words that it came with, so edited ones go without.
   const edited = isEdited ? sent.filter((block) => !isCall(block)) : []
   const arranged: AssistantBlock[] = []
@@ -74,6 +74,6 @@ function arrange({ content, minted }: KeptTurn, sent: readonly AssistantBlock[])
   return [...arranged, ...calls]
 }
 
-function wordsOf(content: readonly AssistantBlock[]): string {
+function visibleText(content: readonly AssistantBlock[]): string {
   return content.map((block) => (block.type === 'text' || block.type === 'refusal' ? block.text : '')).join('')
 }

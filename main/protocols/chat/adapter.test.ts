@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { face } from './adapter.ts'
+import { adapter } from './adapter.ts'
 import { chat } from './protocol.ts'
 
 const HI = [{ role: 'user', content: 'Hi' }]
@@ -16,16 +16,16 @@ const USAGE = { prompt_tokens: 11, completion_tokens: 7, total_tokens: 18, promp
 const payloads = (frames) => [...frames.matchAll(/^data: (\{.*)$/gm)].map(([, data]) => JSON.parse(data))
 
 test("lists models unless the headers are another vendor's", () => {
-  expect(face.route('GET', '/v1/models', {})).toEqual({ operation: 'models' })
-  expect(face.route('GET', '/v1/models', { 'anthropic-version': '1' })).toBeUndefined()
-  expect(face.route('GET', '/v1/models', { 'x-goog-api-key': 'k' })).toBeUndefined()
-  expect(face.route('POST', '/v1/embeddings', {})).toEqual({ operation: 'embeddings' })
+  expect(adapter.route('GET', '/v1/models', {})).toEqual({ operation: 'models' })
+  expect(adapter.route('GET', '/v1/models', { 'anthropic-version': '1' })).toBeUndefined()
+  expect(adapter.route('GET', '/v1/models', { 'x-goog-api-key': 'k' })).toBeUndefined()
+  expect(adapter.route('POST', '/v1/embeddings', {})).toEqual({ operation: 'embeddings' })
 })
 
 describe('reading', () => {
   test('keeps a conversation, and names what it drops', () => {
     const image = { type: 'image_url', image_url: { url: 'data:image/PNG;base64,AAAA', detail: 'low' } }
-    const { request, dropped } = face.read({
+    const { request, dropped } = adapter.read({
       messages: [
         { role: 'system', content: 'One' },
         { role: 'developer', content: [text('Two')] },
@@ -90,19 +90,19 @@ describe('reading', () => {
     [{ messages: [{ role: 'assistant', tool_calls: [call('a', '['.repeat(2000))] }] }, /too deeply/],
   ])('refuses bad request %#', (fields, problem) => {
     const details = expect.objectContaining({ params: { problem: expect.stringMatching(problem) } })
-    expect(() => face.read({ messages: HI, ...fields })).toThrow(expect.objectContaining({ details }))
+    expect(() => adapter.read({ messages: HI, ...fields })).toThrow(expect.objectContaining({ details }))
   })
 
   test("the client's parallel_tool_calls wins over the model's", () => {
     const tools = [{ type: 'function', function: { name: 'look' } }]
-    const { request } = face.read({ messages: HI, tools, parallel_tool_calls: false })
+    const { request } = adapter.read({ messages: HI, tools, parallel_tool_calls: false })
     const options = { parallel_tool_calls: true }
     expect(chat.encode({ request, model: 'm', options, stream: false }).parallel_tool_calls).toBe(false)
   })
 })
 
 describe('answering', () => {
-  const asked = face.read({ messages: HI, stream_options: { include_usage: true } })
+  const parsed = adapter.read({ messages: HI, stream_options: { include_usage: true } })
 
   test.each([
     ['max_tokens', 'length'],
@@ -112,7 +112,7 @@ describe('answering', () => {
     ['other', 'stop'],
   ])('%s ends as %s', (reason, finish_reason) => {
     const message = { role: 'assistant', content: '', refusal: null }
-    expect(asked.reply(reply([], reason), 'mine')).toEqual({
+    expect(parsed.reply(reply([], reason), 'mine')).toEqual({
       id: expect.stringMatching(/^chatcmpl-/),
       object: 'chat.completion',
       created: expect.any(Number),
@@ -123,7 +123,7 @@ describe('answering', () => {
   })
 
   test('interleaved calls leave one after another, each with arguments that parse', () => {
-    const writer = asked.stream('mine')
+    const writer = parsed.stream('mine')
     const block = (id, input = {}) => ({ type: 'tool_call', id, name: 'look', input })
     const frames = [
       { type: 'block_start', index: 0, block: block('a') },
@@ -147,11 +147,11 @@ describe('answering', () => {
 
   test('usage is streamed only if asked for', () => {
     const usages = (of) => payloads(of.stream('m').end(reply([]))).flatMap(({ usage }) => usage ?? [])
-    expect([usages(asked), usages(face.read({ messages: HI }))]).toEqual([[USAGE], []])
+    expect([usages(parsed), usages(adapter.read({ messages: HI }))]).toEqual([[USAGE], []])
   })
 
   test('a failure is an error, with no stop and no end marker', () => {
-    const frames = asked.stream('m').fail({ status: 429, code: 'MODEL_QUOTA_EXHAUSTED', message: 'Spent' })
+    const frames = parsed.stream('m').fail({ status: 429, code: 'MODEL_QUOTA_EXHAUSTED', message: 'Spent' })
     expect(frames).not.toMatch(/DONE|finish_reason":"/)
     expect(payloads(frames).at(-1)).toEqual({
       error: { message: 'Spent', type: 'insufficient_quota', param: null, code: 'insufficient_quota' },
@@ -171,7 +171,7 @@ test("forwarding changes only the model's settings and foreign reasoning", () =>
     stream: false,
     isForeign: (signature) => signature === ownSignature(),
   }
-  expect(face.forward(body, own)).toEqual({
+  expect(adapter.forward(body, own)).toEqual({
     model: 'm',
     messages: [theirs, { role: 'assistant', content: 'A' }],
     max_completion_tokens: 100,

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { object } from '../reading/loose.ts'
-import type { Face, FaceRoute } from '../serving/adapter.ts'
+import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { forward } from './forward.ts'
 import type { ChatOptions } from './options.ts'
@@ -10,14 +10,14 @@ import { ChunkWriter, errorFrame, KEEP_ALIVE } from './write-stream.ts'
 
 const OTHER_VENDORS_HEADERS = ['anthropic-version', 'x-api-key', 'x-goog-api-key']
 
-function route(method: string, path: string, headers: IncomingHttpHeaders): FaceRoute | undefined {
+function route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined {
   if (method === 'POST' && path === '/v1/chat/completions') return { operation: 'generate' }
   if (method === 'POST' && path === '/v1/embeddings') return { operation: 'embeddings' }
   const listsModels = method === 'GET' && path === '/v1/models'
   return listsModels && !OTHER_VENDORS_HEADERS.some((name) => name in headers) ? { operation: 'models' } : undefined
 }
 
-export const face: Face<ChatOptions> = {
+export const adapter: InboundAdapter<ChatOptions> = {
   route,
   read(body) {
     const withUsage = object(body.stream_options).include_usage === true
@@ -25,7 +25,7 @@ export const face: Face<ChatOptions> = {
   },
   forward,
   forwarded_headers: ['openai-beta'],
-  notable: /_reason"\s*:\s*"[^"]|usage"\s*:\s*\{|\[DONE\]/g,
+  frames_to_parse: /_reason"\s*:\s*"[^"]|usage"\s*:\s*\{|\[DONE\]/g,
   keep_alive: KEEP_ALIVE,
   streamError: errorFrame,
   error: writeError,

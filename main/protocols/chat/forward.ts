@@ -1,36 +1,36 @@
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { OwnSettings } from '../serving/adapter.ts'
+import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
-import { withOwnSettings } from '../serving/openai-requests.ts'
+import { withTargetSettings } from '../serving/openai-requests.ts'
 import { tunedLimit } from '../serving/tuning.ts'
 import { SHORT_ID } from './mappings.ts'
 import type { ChatOptions } from './options.ts'
 import { BRIDGE } from './write-request.ts'
 
-type Own = OwnSettings<ChatOptions>
+type Target = ForwardTarget<ChatOptions>
 
-export function forward(body: JsonObject, own: Own): JsonObject {
-  const { token_field, stream_usage, reasoning_effort } = own.options
+export function forward(body: JsonObject, target: Target): JsonObject {
+  const { token_field, stream_usage, reasoning_effort } = target.options
   // A client that asked for a whole reply expects its usage, also where the model only streams.
-  const streamOptions = own.stream && !body.stream ? { include_usage: true } : body.stream_options
+  const streamOptions = target.stream && !body.stream ? { include_usage: true } : body.stream_options
   const clientsField = body.max_completion_tokens ? 'max_completion_tokens' : 'max_tokens'
   return {
-    ...withOwnSettings(body, own),
-    messages: history(asObjects(body.messages, 'messages'), own),
+    ...withTargetSettings(body, target),
+    messages: history(asObjects(body.messages, 'messages'), target),
     max_tokens: undefined,
     max_completion_tokens: undefined,
-    [token_field ?? clientsField]: tunedLimit(body[clientsField], own),
+    [token_field ?? clientsField]: tunedLimit(body[clientsField], target),
     reasoning_effort: body.reasoning_effort ?? (body.reasoning ? undefined : reasoning_effort),
     stream_options: stream_usage === false ? undefined : streamOptions,
   }
 }
 
-function history(sent: JsonObject[], own: Own): JsonObject[] {
-  const { assistant_after_tools, short_tool_ids } = own.options
+function history(sent: JsonObject[], target: Target): JsonObject[] {
+  const { assistant_after_tools, short_tool_ids } = target.options
   const bridged = assistant_after_tools ? sent.flatMap(withBridge) : sent
   const messages = short_tool_ids ? withShortIds(bridged) : bridged
-  return messages.map((message) => (message.role === 'assistant' ? assistantMessage(message, own) : message))
+  return messages.map((message) => (message.role === 'assistant' ? assistantMessage(message, target) : message))
 }
 
 function withBridge(message: JsonObject, at: number, all: JsonObject[]): JsonObject[] {
@@ -55,10 +55,12 @@ function withShortIds(messages: JsonObject[]): JsonObject[] {
   })
 }
 
-function assistantMessage(message: JsonObject, own: Own): JsonObject {
-  const foreign = signaturesIn(message).some((signature) => typeof signature === 'string' && own.isForeign(signature))
+function assistantMessage(message: JsonObject, target: Target): JsonObject {
+  const foreign = signaturesIn(message).some(
+    (signature) => typeof signature === 'string' && target.isForeign(signature),
+  )
   const kept = foreign ? withoutReasoning(message) : message
-  return own.options.reasoning_on_every_turn ? { ...kept, reasoning_content: kept.reasoning_content ?? '' } : kept
+  return target.options.reasoning_on_every_turn ? { ...kept, reasoning_content: kept.reasoning_content ?? '' } : kept
 }
 
 /** Ours, OpenRouter's and Gemini's. */

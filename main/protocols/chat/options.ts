@@ -30,16 +30,16 @@ const ABOUT_THE_VALUE =
 export const REMEDIES: Remedy<ChatOptions>[] = [
   {
     reason: 'token_field',
-    options: (said, { token_field = 'max_tokens' }) =>
-      said.includes(token_field) &&
-      !ABOUT_THE_VALUE.test(said) && {
+    options: (message, { token_field = 'max_tokens' }) =>
+      message.includes(token_field) &&
+      !ABOUT_THE_VALUE.test(message) && {
         token_field: token_field === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens',
       },
   },
   {
     reason: 'stream_usage',
-    options: (said, { stream_usage = true }) =>
-      stream_usage && /stream_?options|include_usage/i.test(said) && { stream_usage: false },
+    options: (message, { stream_usage = true }) =>
+      stream_usage && /stream_?options|include_usage/i.test(message) && { stream_usage: false },
   },
   turnOn('short_tool_ids', /tool.call.id.{0,120}length of 9/is),
   turnOn('assistant_after_tools', /role .user. after role .tool./i),

@@ -51,5 +51,5 @@ export const chat: Protocol<ChatOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
-  loadFace: async () => (await import('./adapter.ts')).face,
+  loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

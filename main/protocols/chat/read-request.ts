@@ -10,17 +10,17 @@ import {
   asString,
   asStrings,
   badRequest,
-  Dropped,
+  DroppedFields,
   nameOf,
   optional,
 } from '../serving/fields.ts'
 import {
-  cannotCarry,
+  untranslatable,
   type Content,
-  demand,
-  type Offer,
-  offer,
-  offerOnly,
+  forcedTool,
+  type ToolUse,
+  toolUse,
+  allowedTools,
   readArguments,
   readEffort,
   readFunction,
@@ -54,8 +54,8 @@ const PART_FIELDS = new Set(['type', 'text', 'refusal', 'image_url'])
 const ROLES = ['user', 'assistant', 'tool', 'system', 'developer'] as const
 
 export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> {
-  refuseWhatCannotBeCarried(body)
-  const dropped = new Dropped()
+  rejectUntranslatable(body)
+  const dropped = new DroppedFields()
   dropped.unknown(body, FIELDS)
   if (body.web_search_options) dropped.hostedTool('web_search_options')
   const { system, messages } = readMessages(asObjects(body.messages, 'messages'), dropped)
@@ -75,14 +75,14 @@ export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | '
   return { request, ...dropped.report }
 }
 
-function refuseWhatCannotBeCarried(body: JsonObject): void {
-  if ((optional(asCount, body.n, 'n') ?? 1) !== 1) throw cannotCarry('n other than 1')
-  if (body.logprobs || body.top_logprobs) throw cannotCarry('logprobs')
-  if (body.audio || optional(asStrings, body.modalities, 'modalities')?.includes('audio')) throw cannotCarry('audio')
-  if (body.functions) throw cannotCarry('functions, the older form of tools,')
+function rejectUntranslatable(body: JsonObject): void {
+  if ((optional(asCount, body.n, 'n') ?? 1) !== 1) throw untranslatable('n other than 1')
+  if (body.logprobs || body.top_logprobs) throw untranslatable('logprobs')
+  if (body.audio || optional(asStrings, body.modalities, 'modalities')?.includes('audio')) throw untranslatable('audio')
+  if (body.functions) throw untranslatable('functions, the older form of tools,')
 }
 
-function readMessages(messages: JsonObject[], dropped: Dropped): Turns {
+function readMessages(messages: JsonObject[], dropped: DroppedFields): Turns {
   if (messages.length === 0) throw badRequest('messages must not be empty')
   const turns = new Turns()
   for (const message of messages) {
@@ -99,8 +99,8 @@ function readMessages(messages: JsonObject[], dropped: Dropped): Turns {
 }
 
 function readAssistant(message: JsonObject, content: Content, turns: Turns): void {
-  if (message.audio) throw cannotCarry('messages[].audio')
-  if (message.function_call) throw cannotCarry('function_call, the older form of tool_calls,')
+  if (message.audio) throw untranslatable('messages[].audio')
+  if (message.function_call) throw untranslatable('function_call, the older form of tool_calls,')
   for (const block of content) turns.assistant(block)
   turns.assistant({ type: 'text', text: optional(asString, message.refusal, 'messages[].refusal') ?? '' })
   const calls = optional(asObjects, message.tool_calls, 'messages[].tool_calls')
@@ -117,7 +117,7 @@ function readCall(call: JsonObject): ToolCallBlock {
   }
 }
 
-function readContent(content: unknown, dropped: Dropped): Content {
+function readContent(content: unknown, dropped: DroppedFields): Content {
   if (typeof content === 'string') return [{ type: 'text', text: content }]
   if (!Array.isArray(content)) throw badRequest('messages[].content must be a string or a list of parts')
   // Mistral returns its reasoning as a part, which clients send back.
@@ -126,22 +126,22 @@ function readContent(content: unknown, dropped: Dropped): Content {
     .map((part) => readPart(part, dropped))
 }
 
-function readPart(part: JsonObject, dropped: Dropped): TextBlock | ImageBlock {
+function readPart(part: JsonObject, dropped: DroppedFields): TextBlock | ImageBlock {
   dropped.unknown(part, PART_FIELDS, 'messages.content.')
   const { type, image_url: image } = part
   if (type === 'text' || type === 'refusal') return { type: 'text', text: asString(part[type], "A part's text") }
-  if (type !== 'image_url') throw cannotCarry(`A part of type ${nameOf(type)}`)
+  if (type !== 'image_url') throw untranslatable(`A part of type ${nameOf(type)}`)
   return isObject(image) ? readImage(image.url, image.detail) : readImage(image, undefined)
 }
 
-function readTools({ tools: listed, tool_choice: choice }: JsonObject, dropped: Dropped): Offer {
+function readTools({ tools: listed, tool_choice: choice }: JsonObject, dropped: DroppedFields): ToolUse {
   const tools = (optional(asObjects, listed, 'tools') ?? []).map((tool) =>
     readFunction(functionIn(tool, 'tools[].function'), dropped),
   )
-  if (!isObject(choice)) return offer(tools, choice)
-  if (choice.type !== 'allowed_tools') return demand(tools, chosenName(choice))
+  if (!isObject(choice)) return toolUse(tools, choice)
+  if (choice.type !== 'allowed_tools') return forcedTool(tools, chosenName(choice))
   const allowed = asObject(choice.allowed_tools, 'tool_choice.allowed_tools')
-  return offerOnly(tools, asObjects(allowed.tools, 'tool_choice.allowed_tools.tools').map(chosenName), allowed.mode)
+  return allowedTools(tools, asObjects(allowed.tools, 'tool_choice.allowed_tools.tools').map(chosenName), allowed.mode)
 }
 
 function chosenName(choice: JsonObject): string {
@@ -149,6 +149,6 @@ function chosenName(choice: JsonObject): string {
 }
 
 function functionIn(tool: JsonObject, at: string): JsonObject {
-  if ((tool.type ?? 'function') !== 'function') throw cannotCarry(`A tool of type ${nameOf(tool.type)}`)
+  if ((tool.type ?? 'function') !== 'function') throw untranslatable(`A tool of type ${nameOf(tool.type)}`)
   return asObject(tool.function, at)
 }

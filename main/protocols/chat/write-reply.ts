@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type Reply, textOf, type ToolCallBlock } from '#shared/neutral.ts'
-import { ownId, unixTime, wordForEnding } from '../serving/openai-replies.ts'
+import { ownId, unixTime, wireStopReason } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
 
@@ -28,7 +28,7 @@ export function writeReply(reply: Reply, model: string): JsonObject {
   }
   return {
     ...envelope('chat.completion', model),
-    choices: [{ index: 0, message, logprobs: null, finish_reason: wordForEnding(ENDINGS, reply) }],
+    choices: [{ index: 0, message, logprobs: null, finish_reason: wireStopReason(ENDINGS, reply) }],
     usage: writeUsage(reply.usage),
   }
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type ImageBlock, type ModelRequest, textOf, type UserBlock } from '#shared/neutral.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { type Call, noteUnsent } from '../sending/request-format.ts'
+import { type WriteContext, noteUnsent } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ChatOptions } from './options.ts'
@@ -9,14 +9,14 @@ import type { ChatOptions } from './options.ts'
 /** For an endpoint that refuses a user's turn straight after a tool's result. */
 export const BRIDGE = 'Noted.'
 
-export function writeRequest(call: Call<ChatOptions>): JsonObject {
-  const { request, model, options, stream } = call
+export function writeRequest(context: WriteContext<ChatOptions>): JsonObject {
+  const { request, model, options, stream } = context
   const { tools, tool_choice, json } = request
-  noteUnsent(call, ['top_k'])
+  noteUnsent(context, ['top_k'])
   return {
     model,
     messages: writeMessages(request, options),
-    [options.token_field ?? 'max_tokens']: tokenLimit(call),
+    [options.token_field ?? 'max_tokens']: tokenLimit(context),
     temperature: request.temperature,
     top_p: request.top_p,
     stop: request.stop,

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
-import { StreamedArguments, wordForEnding, writeError } from '../serving/openai-replies.ts'
+import { StreamedArguments, wireStopReason, writeError } from '../serving/openai-replies.ts'
 import { dataFrame } from '../serving/streams.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
 import { envelope, REASONING_MARK, writeCall } from './write-reply.ts'
@@ -49,18 +49,18 @@ export class ChunkWriter implements StreamWriter {
     const open = this.#blocks[event.index]
     if (!open) return ''
     if (event.type === 'block_delta') {
-      if ('held' in open) return this.#argue(open, open.arguments.next(event.delta))
+      if ('held' in open) return this.#appendArguments(open, open.arguments.next(event.delta))
       return open.prefix + JSON.stringify(event.delta) + AFTER_PROSE
     }
     const { block } = event
     if (block.type === 'reasoning' && block.text !== '') return this.#chunk(REASONING_MARK)
     if (block.type !== 'tool_call' || !('held' in open)) return ''
     open.ended = true
-    return this.#argue(open, open.arguments.last(block.input))
+    return this.#appendArguments(open, open.arguments.last(block.input))
   }
 
   end(reply: Reply): string {
-    const choices = [{ index: 0, delta: {}, finish_reason: wordForEnding(ENDINGS, reply) }]
+    const choices = [{ index: 0, delta: {}, finish_reason: wireStopReason(ENDINGS, reply) }]
     const usage = this.#withUsage && writeUsage(reply.usage)
     const counted = usage ? dataFrame({ ...this.#envelope, choices: [], usage }) : ''
     return `${this.#open()}${dataFrame({ ...this.#envelope, choices })}${counted}data: [DONE]\n\n`
@@ -103,7 +103,7 @@ export class ChunkWriter implements StreamWriter {
     return this.#release()
   }
 
-  #argue(call: Call, piece: string): string {
+  #appendArguments(call: Call, piece: string): string {
     if (piece !== '') call.held += call.prefix + JSON.stringify(piece) + AFTER_ARGUMENTS
     return this.#release()
   }

@@ -6,14 +6,14 @@ import { errorIn } from '../reading/classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
 import { object } from '../reading/loose.ts'
 import type { Endpoint } from './endpoint.ts'
-import { exchange, type Outgoing, type Supervision } from './exchange.ts'
+import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
 
 /** One request whose reply is a JSON document. `read` gives undefined for a document of the wrong shape. */
 export async function fetchDocument<Value>(
   endpoint: Endpoint,
-  request: Outgoing,
+  request: OutgoingRequest,
   read: (document: unknown) => Value | undefined,
-  supervision: Supervision,
+  control: RequestControl,
 ): Promise<Value> {
   let text = ''
   let value: Value | undefined
@@ -24,7 +24,7 @@ export async function fetchDocument<Value>(
     value = read(document)
     if (value === undefined) throw unexpected(document)
   }
-  await exchange(endpoint, request, { state: 'open', progress: 0, feed: (piece) => (text += piece), end }, supervision)
+  await exchange(endpoint, request, { state: 'open', progress: 0, feed: (piece) => (text += piece), end }, control)
   return value as Value
 }
 
@@ -32,7 +32,7 @@ export async function fetchDocument<Value>(
 export async function embed(
   endpoint: Endpoint,
   texts: readonly string[],
-  supervision: Supervision,
+  control: RequestControl,
   dimensions?: number,
 ): Promise<Embedded> {
   const { protocol, model, options } = endpoint
@@ -46,9 +46,9 @@ export async function embed(
     endpoint,
     request,
     (document) => readEmbedded(format, document, texts.length),
-    supervision,
+    control,
   )
-  if (supervision.trace) supervision.trace.usage = value.usage
+  if (control.trace) control.trace.usage = value.usage
   return value
 }
 
@@ -56,19 +56,19 @@ export async function embed(
 export async function countTokens(
   endpoint: Endpoint,
   body: JsonObject,
-  supervision: Supervision,
+  control: RequestControl,
 ): Promise<number | undefined> {
   const { protocol, model } = endpoint
   const { counting } = protocol
   if (!counting) return undefined
   const request = { url: endpoint.url('count'), body: JSON.stringify(counting.encode(body, model)) }
-  return fetchDocument(endpoint, request, (document) => counting.read(object(document)) ?? undefined, supervision)
+  return fetchDocument(endpoint, request, (document) => counting.read(object(document)) ?? undefined, control)
 }
 
 const MAX_PAGES = 500
 
 /** Every id that an endpoint lists, in its order. A list that cannot be read to its end is a failure, not a shorter list. */
-export async function listModels(endpoint: Endpoint, supervision: Supervision): Promise<string[]> {
+export async function listModels(endpoint: Endpoint, control: RequestControl): Promise<string[]> {
   const { protocol } = endpoint
   const ids = new Set<string>()
   const visited = new Set<string>()
@@ -79,7 +79,7 @@ export async function listModels(endpoint: Endpoint, supervision: Supervision): 
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { api_protocol: protocol.id })
     }
     visited.add(url.href)
-    const page = await fetchDocument(endpoint, { url }, (document) => protocol.readModels(document), supervision)
+    const page = await fetchDocument(endpoint, { url }, (document) => protocol.readModels(document), control)
     for (const id of page.ids) if (id !== '') ids.add(id)
     query = page.next
   }

@@ -5,12 +5,12 @@ import { type DebugRecord, type ErrorDetails, ModelbayError } from '#shared/erro
 export class EndpointError extends ModelbayError {
   readonly debug: DebugRecord | null
   /** The endpoint's error as it shaped it, scrubbed. */
-  readonly said: unknown
+  readonly body: unknown
 
-  constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null, said?: unknown) {
+  constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null, body?: unknown) {
     super(code, details)
     this.debug = debug
-    this.said = said
+    this.body = body
   }
 
   /** Whether the endpoint turned the request down in words that match. */

@@ -14,25 +14,25 @@ export class Endpoint {
   /** The model together with this key. Signatures hold for that pair alone. */
   readonly issuer: string
   readonly #address: Address
-  readonly #authority: Authority
+  readonly #credentials: Credentials
   readonly #headers: Readonly<Record<string, string>>
   readonly #secrets: readonly string[]
   readonly #urls: Partial<Record<Operation, URL>> = {}
 
-  constructor(protocol: Protocol, address: Address, authority: Authority, network: Network) {
+  constructor(protocol: Protocol, address: Address, credentials: Credentials, network: Network) {
     this.protocol = protocol
     this.network = network
     this.model = address.model
     this.options = address.options
-    this.issuer = issuerOf(protocol, address, authority.key)
+    this.issuer = issuerOf(protocol, address, credentials.key)
     this.#address = address
-    this.#authority = authority
-    this.#headers = requestHeaders(protocol, address.options, authority)
-    this.#secrets = secretsOf(address, authority)
+    this.#credentials = credentials
+    this.#headers = requestHeaders(protocol, address.options, credentials)
+    this.#secrets = secretsOf(address, credentials)
   }
 
   get hasCredentials(): boolean {
-    return this.#authority.key !== undefined || Object.keys(this.#authority.headers).length > 0
+    return this.#credentials.key !== undefined || Object.keys(this.#credentials.headers).length > 0
   }
 
   /** What must never be shown or stored. */
@@ -47,12 +47,12 @@ export class Endpoint {
 
   /** `passed` are a gateway client's own. */
   headers(passed?: Record<string, string>): Readonly<Record<string, string>> {
-    return passed ? requestHeaders(this.protocol, this.options, this.#authority, passed) : this.#headers
+    return passed ? requestHeaders(this.protocol, this.options, this.#credentials, passed) : this.#headers
   }
 }
 
 /** A local server's key may be a letter or two, and hiding those would garble every word. */
-function secretsOf({ base_url }: Address, { key, headers }: Authority): string[] {
+function secretsOf({ base_url }: Address, { key, headers }: Credentials): string[] {
   const { search, searchParams } = new URL(base_url)
   // An endpoint may quote a header's token without its scheme, or one value of the query.
   const parts = [...Object.values(headers).flatMap((value) => value.split(' ')), ...searchParams.values()]
@@ -60,7 +60,7 @@ function secretsOf({ base_url }: Address, { key, headers }: Authority): string[]
   return [...wholes.filter(({ length }) => length > 3), ...parts.filter(({ length }) => length > 11)]
 }
 
-export interface Authority {
+export interface Credentials {
   key: string | undefined
   headers: Readonly<Record<string, string>>
 }
@@ -69,7 +69,7 @@ export interface Authority {
 export function requestHeaders(
   protocol: Protocol,
   options: CommonOptions,
-  { key, headers: custom }: Authority,
+  { key, headers: custom }: Credentials,
   passed: Record<string, string> = {},
 ): Record<string, string> {
   const headers: Record<string, string> = { 'content-type': 'application/json' }

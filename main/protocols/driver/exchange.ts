@@ -3,13 +3,13 @@ import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
-import { classify, isWebPage, wordsOf } from '../reading/classify.ts'
+import { classify, isWebPage, errorText } from '../reading/classify.ts'
 import { UpstreamFailure } from '../reading/document.ts'
-import { RefusalReader } from '../reading/error-reader.ts'
+import { ErrorReader } from '../reading/error-reader.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Endpoint } from './endpoint.ts'
-import { type Backpressure, pump } from './read-body.ts'
+import { type Backpressure, readBody } from './read-body.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
 /** What the driver saw of one request, filled in as it goes, for the call log. Times are `performance.now()`. */
@@ -23,7 +23,7 @@ export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 're
   adjusted?: readonly string[]
 }
 
-export interface Supervision {
+export interface RequestControl {
   limits: TimeLimits
   signal?: AbortSignal
   backpressure?: Backpressure
@@ -32,7 +32,7 @@ export interface Supervision {
   onAccepted?: () => void
 }
 
-export interface Outgoing {
+export interface OutgoingRequest {
   url: URL
   /** Serialised JSON. Without a body, the request is a GET. */
   body?: string
@@ -50,9 +50,9 @@ const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id',
  */
 export async function exchange(
   endpoint: Endpoint,
-  { url, body, socket, headers: passed }: Outgoing,
+  { url, body, socket, headers: passed }: OutgoingRequest,
   consumer: BodyConsumer,
-  { limits, signal, backpressure, onAccepted, trace = {} }: Supervision,
+  { limits, signal, backpressure, onAccepted, trace = {} }: RequestControl,
 ): Promise<string | null> {
   const headers = endpoint.headers(passed)
   const watchdog = new Watchdog(limits, signal)
@@ -63,31 +63,31 @@ export async function exchange(
     if (socket) reply = await socket(request)
     reply ??= await endpoint.network.send(request)
     if (reply.status < 300) onAccepted?.()
-    await pump(reply.body, reply.status < 300 ? consumer : new RefusalReader(), watchdog, backpressure)
+    await readBody(reply.body, reply.status < 300 ? consumer : new ErrorReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {
-    throw explain(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, body, reply)
+    throw endpointErrorOf(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, body, reply)
   } finally {
     watchdog.stop()
     trace.ended_at = performance.now()
     trace.first_output_at = watchdog.firstOutputAt
-    consumer.screenId?.((id) => /^[!-~]{1,1024}$/.test(id) && !holdsSecret(id, endpoint))
+    consumer.checkResponseId?.((id) => /^[!-~]{1,1024}$/.test(id) && !holdsSecret(id, endpoint))
   }
 }
 
-function explain(
+function endpointErrorOf(
   thrown: unknown,
   endpoint: Endpoint,
   request: string,
-  body: Outgoing['body'],
+  body: OutgoingRequest['body'],
   reply: HttpReply | undefined,
 ): EndpointError {
   const failure = thrown instanceof UpstreamFailure ? thrown : undefined
   const error =
     failure && reply
-      ? (failure.verdict ?? classify(failure.said, reply.status, reply.headers, body))
+      ? (failure.classified ?? classify(failure.body, reply.status, reply.headers, body))
       : asModelbayError(thrown)
-  const said = failure ? wordsOf(failure.said) : error.cause instanceof Error ? error.cause.message : ''
+  const message = failure ? errorText(failure.body) : error.cause instanceof Error ? error.cause.message : ''
   const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials
   const content_type = reply?.headers['content-type']?.toString()
   const request_id = reply ? requestIdOf(reply.headers, endpoint) : null
@@ -98,9 +98,9 @@ function explain(
       request: scrub(request, endpoint.secrets),
       status: reply?.status ?? null,
       content_type: content_type ? scrub(content_type, endpoint.secrets) : null,
-      said: scrub(said, endpoint.secrets).slice(0, isWebPage(said) ? 500 : undefined),
+      said: scrub(message, endpoint.secrets).slice(0, isWebPage(message) ? 500 : undefined),
     },
-    failure && parseJson(scrub(JSON.stringify(failure.said) ?? '', endpoint.secrets)),
+    failure && parseJson(scrub(JSON.stringify(failure.body) ?? '', endpoint.secrets)),
   )
 }
 

@@ -2,17 +2,17 @@
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { Endpoint } from './endpoint.ts'
-import { exchange, type Supervision } from './exchange.ts'
+import { exchange, type RequestControl } from './exchange.ts'
 import { RelayReader } from '../reading/relay-reader.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
 
-export interface Forwarding extends Supervision {
+export interface ForwardOptions extends RequestControl {
   /** Serialised. */
   body: string
   headers: Record<string, string> | undefined
   stream: boolean
-  notable: RegExp
+  frames_to_parse: RegExp
   /** Takes an event stream's frames, where the client asked for a stream. */
   deliver?: (frames: string) => void
 }
@@ -26,15 +26,15 @@ export interface Forwarded {
   reply?: Omit<Reply, 'model_name'>
 }
 
-export async function forward(endpoint: Endpoint, forwarding: Forwarding): Promise<Forwarded> {
+export async function forward(endpoint: Endpoint, settings: ForwardOptions): Promise<Forwarded> {
   const { protocol } = endpoint
-  const { body, headers, stream, notable, deliver, trace = {} } = forwarding
+  const { body, headers, stream, frames_to_parse, deliver, trace = {} } = settings
   const builder = new ReplyBuilder({ issuer: '' })
   const reader = new ReplyReader(protocol, builder)
-  const relay = new RelayReader(reader, notable, deliver)
+  const relay = new RelayReader(reader, frames_to_parse, deliver)
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
-    const request_id = await exchange(endpoint, { url, body, headers }, relay, forwarding)
+    const request_id = await exchange(endpoint, { url, body, headers }, relay, settings)
     // The frames that hold a stream's calls are not read.
     trace.stop_reason = builder.ending === 'tool_use' ? 'tool_use' : builder.stopReason
     if (relay.relayed) return {}

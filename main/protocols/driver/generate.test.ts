@@ -99,8 +99,8 @@ describe('a history', () => {
 
   test.each(PROTOCOL_IDS)('keeps a result that comes some turns after its call, on %s', async (id) => {
     const { ask, bodies } = await setUp(id, {})
-    const aside = { role: 'assistant', content: [{ type: 'text', text: 'Waiting' }] }
-    await ask({ messages: [...HI.messages, calling('a'), ...HI.messages, aside, returning('a', 'Sleet')] })
+    const checkStrayText = { role: 'assistant', content: [{ type: 'text', text: 'Waiting' }] }
+    await ask({ messages: [...HI.messages, calling('a'), ...HI.messages, checkStrayText, returning('a', 'Sleet')] })
     expect(JSON.stringify(bodies[0])).toContain('Sleet')
   })
 

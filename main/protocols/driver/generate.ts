@@ -7,12 +7,12 @@ import { ReplyReader } from '../reading/reply-reader.ts'
 import type { TextCallRecogniser } from '../reading/text-calls/recogniser.ts'
 import { withOptions } from '../sending/body.ts'
 import { prepare } from '../sending/prepare.ts'
-import type { Call } from '../sending/request-format.ts'
+import type { WriteContext } from '../sending/request-format.ts'
 import { portableName } from '../sending/tool-aliases.ts'
 import type { Endpoint } from './endpoint.ts'
-import { exchange, type Outgoing, type Supervision } from './exchange.ts'
+import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
 
-export interface Generation extends Supervision {
+export interface GenerateOptions extends RequestControl {
   stream: boolean
   /** The room wanted for the answer where the request sets no limit. */
   answer_tokens?: number
@@ -31,37 +31,37 @@ export interface Outcome {
   error?: ModelbayError
 }
 
-export async function generate(endpoint: Endpoint, request: ModelRequest, generation: Generation): Promise<Outcome> {
+export async function generate(endpoint: Endpoint, request: ModelRequest, settings: GenerateOptions): Promise<Outcome> {
   const { protocol, options, issuer } = endpoint
   const builder = new ReplyBuilder({
     issuer,
     starts_in_reasoning: options.starts_in_reasoning,
     tool_names: request.tools && new Map(request.tools.map(({ name }) => [portableName(name), name])),
     recogniser: options.text_tool_calls ? await recogniserFor(request) : undefined,
-    onEvent: generation.onEvent,
+    onEvent: settings.onEvent,
   })
   const reader = new ReplyReader(protocol, builder)
-  const stream = generation.stream || options.stream_only === true
+  const stream = settings.stream || options.stream_only === true
   const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
-  const { trace = {} } = generation
+  const { trace = {} } = settings
   let error: ModelbayError | undefined
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
     const body = encodeRequest(endpoint, request, {
       stream,
-      answer_tokens: generation.answer_tokens,
-      json_by_prompt: generation.json_by_prompt,
+      answer_tokens: settings.answer_tokens,
+      json_by_prompt: settings.json_by_prompt,
       note: (name) => (trace.adjusted = [...new Set(trace.adjusted).add(name)]),
     })
     const text = JSON.stringify(body)
-    const { max_body_bytes } = generation
+    const { max_body_bytes } = settings
     if (max_body_bytes !== undefined && Buffer.byteLength(text) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
     }
     const loading = protocol.loadSocket?.(options)
     const transport = loading && (await loading)
-    const socket: Outgoing['socket'] = transport && ((http) => transport(endpoint.network, http, body))
-    ending.request_id = await exchange(endpoint, { url, body: text, socket }, reader, generation)
+    const socket: OutgoingRequest['socket'] = transport && ((http) => transport(endpoint.network, http, body))
+    ending.request_id = await exchange(endpoint, { url, body: text, socket }, reader, settings)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
     builder.salvage()
@@ -73,7 +73,7 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, genera
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
 }
 
-type Encoding = Pick<Generation, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<Call, 'note'>
+type Encoding = Pick<GenerateOptions, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<WriteContext, 'note'>
 
 export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encoding: Encoding): JsonObject {
   const { protocol, options, model } = endpoint

@@ -12,7 +12,7 @@ const DRAIN_MS = 500
 export type Backpressure = () => Promise<unknown> | undefined
 
 /** Feeds a body to its consumer until one of them ends. On every path the body is finished or destroyed. */
-export function pump(
+export function readBody(
   body: Readable,
   consumer: BodyConsumer,
   watchdog: Watchdog,
@@ -39,7 +39,7 @@ export function pump(
       if (bytes > MAX_REPLY_BYTES) throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'reply_too_large' })
       const before = consumer.progress
       consumer.feed(decoder.write(chunk))
-      watchdog.heard(consumer.progress > before, consumer.state === 'complete')
+      watchdog.onChunk(consumer.progress > before, consumer.state === 'complete')
       if (consumer.state === 'closed') return settle(drain)
       const held = backpressure?.()
       if (held) void hold(held)
@@ -59,7 +59,7 @@ export function pump(
       body.once('close', () => clearTimeout(timer))
     }
 
-    function breakOff(error: Error): void {
+    function onBroken(error: Error): void {
       if (error instanceof ModelbayError && error.details.reason === 'reply_too_large') throw error
       const reason = watchdog.signal.reason as ModelbayError | undefined
       // A reply that has its stop reason is whole, whatever then happens to the connection.
@@ -77,6 +77,6 @@ export function pump(
       }
     })
     body.on('end', () => settle(() => consumer.end(false)))
-    body.on('error', (error) => settle(() => breakOff(error)))
+    body.on('error', (error) => settle(() => onBroken(error)))
   })
 }

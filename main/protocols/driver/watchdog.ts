@@ -39,7 +39,7 @@ export class Watchdog {
     return this.#controller.signal
   }
 
-  heard(output: boolean, complete: boolean): void {
+  onChunk(output: boolean, complete: boolean): void {
     const now = activeTime()
     if (output) {
       this.#lastOutputAt = now

@@ -3,10 +3,10 @@ import { describe, expect, it } from 'vitest'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type Reply, unknownUsage } from '#shared/neutral.ts'
 import { noteInSignature, ownSignature } from '../serving/own-signature.ts'
-import { face } from './adapter.ts'
+import { adapter } from './adapter.ts'
 
 const HI = { role: 'user', parts: [{ text: 'Hi' }] }
-const read = (fields: JsonObject) => face.read({ contents: [HI], ...fields })
+const read = (fields: JsonObject) => adapter.read({ contents: [HI], ...fields })
 const model = (...parts: unknown[]) => ({ role: 'model', parts })
 const user = (...parts: unknown[]) => ({ role: 'user', parts })
 const calling = (name: string, id?: string) => ({ functionCall: { id, name, args: {} } })
@@ -17,7 +17,7 @@ it.each([
   ['/v1/models/org/a:7b:streamGenerateContent', { operation: 'generate', stream: true, model: 'org/a:7b' }],
   ['/v1beta/models/my%20%E6%A8%A1%2F5%%3AcountTokens', { operation: 'count', stream: false, model: 'my 模/5%' }],
   ['/v1beta/models/a:constructor', undefined],
-])('routes %s', (path, route) => expect(face.route('POST', path, {})).toEqual(route))
+])('routes %s', (path, route) => expect(adapter.route('POST', path, {})).toEqual(route))
 
 describe('reading a request', () => {
   it('names what it drops as the client spelled it', () => {
@@ -137,7 +137,14 @@ it('forwards a request in its own spelling, with Google’s placeholder on forei
   const before = structuredClone(body)
   const isForeign = (signature: string) => noteInSignature(signature) !== undefined
   expect(
-    face.forward(body, { model: 'm', options: {}, temperature: 0.5, max_output_tokens: 100, stream: true, isForeign }),
+    adapter.forward(body, {
+      model: 'm',
+      options: {},
+      temperature: 0.5,
+      max_output_tokens: 100,
+      stream: true,
+      isForeign,
+    }),
   ).toEqual({
     novel: 1,
     contents: [HI, theirs, HI, model({ ...calling('f'), thought_signature: 'skip_thought_signature_validator' })],
@@ -185,7 +192,8 @@ describe('writing a stream', () => {
   })
 
   it('fails in a way that the SDK throws on', async () => {
-    const body = face.keep_alive + face.streamError({ status: 502, code: 'MODEL_STREAM_INTERRUPTED', message: 'Cut.' })
+    const body =
+      adapter.keep_alive + adapter.streamError({ status: 502, code: 'MODEL_STREAM_INTERRUPTED', message: 'Cut.' })
     await expect(chunksOf(body)).rejects.toMatchObject({ status: 502, message: expect.stringContaining('Cut.') })
   })
 })

@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring'
 import { isObject } from '#shared/json.ts'
-import type { Face, FaceRoute } from '../serving/adapter.ts'
-import { Dropped } from '../serving/fields.ts'
+import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import { DroppedFields } from '../serving/fields.ts'
 import { forward } from './forward.ts'
 import type { GeminiOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
@@ -9,21 +9,21 @@ import { camelCased } from './spelling.ts'
 import { writeError, writeReply } from './write-reply.ts'
 import { createStream, errorEvent, KEEP_ALIVE } from './write-stream.ts'
 
-const METHODS = new Map<unknown, FaceRoute>([
+const METHODS = new Map<unknown, InboundRoute>([
   ['generateContent', { operation: 'generate', stream: false }],
   ['streamGenerateContent', { operation: 'generate', stream: true }],
   ['countTokens', { operation: 'count', stream: false }],
 ])
 const CALL_PATH = /^\/v1(?:beta)?\/models\/(.+)(?::|%3[Aa])(\w+)$/
 
-export const face: Face<GeminiOptions> = {
+export const adapter: InboundAdapter<GeminiOptions> = {
   route(method, path, headers) {
     if (method === 'POST') return routeCall(path)
     const lists = path === '/v1beta/models' || (path === '/v1/models' && 'x-goog-api-key' in headers)
     return method === 'GET' && lists ? { operation: 'models' } : undefined
   },
   read(body) {
-    const dropped = new Dropped()
+    const dropped = new DroppedFields()
     const { request, shows_thoughts } = readRequest(body, dropped)
     return {
       request,
@@ -34,7 +34,7 @@ export const face: Face<GeminiOptions> = {
   },
   forward,
   forwarded_headers: [],
-  notable: /finishReason|blockReason|usageMetadata/g,
+  frames_to_parse: /finishReason|blockReason|usageMetadata/g,
   keep_alive: KEEP_ALIVE,
   streamError: errorEvent,
   error: writeError,
@@ -54,7 +54,7 @@ export const face: Face<GeminiOptions> = {
   },
 }
 
-function routeCall(path: string): FaceRoute | undefined {
+function routeCall(path: string): InboundRoute | undefined {
   const [, name = '', method] = CALL_PATH.exec(path) ?? []
   const route = METHODS.get(method)
   // Unlike decodeURIComponent, this leaves a stray percent sign as it is.

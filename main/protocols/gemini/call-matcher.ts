@@ -6,7 +6,7 @@ interface Call {
 }
 
 /** Gives each call in a history an id of its own, and finds the call that each result answers. */
-export class CallLedger {
+export class CallMatcher {
   readonly #ids = new Set<string>()
   readonly #byId = new Map<string, Call>()
   /** The calls of the latest turn, and how far the search for an unanswered one has come. */

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import { count, objects, string } from '../reading/loose.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { reasoningBudget } from '../sending/reasoning-budget.ts'
-import type { OwnSettings } from '../serving/adapter.ts'
+import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObject, optional } from '../serving/fields.ts'
 import { tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { FOREIGN_SIGNATURE, resourceName } from './mappings.ts'
@@ -10,15 +10,15 @@ import type { GeminiOptions } from './options.ts'
 import { camelCased, listOf, spelling } from './spelling.ts'
 import { writeSafety, writeThinking } from './write-request.ts'
 
-type Own = OwnSettings<GeminiOptions>
+type Target = ForwardTarget<GeminiOptions>
 
-export function forward(body: JsonObject, own: Own): JsonObject {
+export function forward(body: JsonObject, target: Target): JsonObject {
   const { generationConfig, safetySettings } = camelCased(body)
   return withFields(body, {
-    model: body.model === undefined ? undefined : resourceName(own.model),
-    contents: turnsOf(listOf(body.contents, 'contents')).flatMap((turn) => withoutForeignThoughts(turn, own)),
-    generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, own)),
-    safetySettings: safetySettings ?? writeSafety(own.options),
+    model: body.model === undefined ? undefined : resourceName(target.model),
+    contents: turnsOf(listOf(body.contents, 'contents')).flatMap((turn) => withoutForeignThoughts(turn, target)),
+    generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, target)),
+    safetySettings: safetySettings ?? writeSafety(target.options),
   })
 }
 
@@ -29,31 +29,31 @@ function withFields(fields: JsonObject, changes: JsonObject): JsonObject {
   return changed
 }
 
-function tuned(config: JsonObject, own: Own): JsonObject {
-  const { model, options, stream } = own
-  const asked = camelCased(config)
-  const maxOutputTokens = tunedLimit(asked.maxOutputTokens, own)
+function tuned(config: JsonObject, target: Target): JsonObject {
+  const { model, options, stream } = target
+  const sent = camelCased(config)
+  const maxOutputTokens = tunedLimit(sent.maxOutputTokens, target)
   const request = {
     messages: [],
     reasoning_effort: options.reasoning_effort,
     max_output_tokens: count(maxOutputTokens) ?? undefined,
   }
-  const call = { request, model, options, stream }
-  const thinking = writeThinking(call, reasoningBudget(call))
+  const context = { request, model, options, stream }
+  const thinking = writeThinking(context, reasoningBudget(context))
   return withFields(config, {
     maxOutputTokens,
-    temperature: tunedTemperature(asked.temperature, own),
-    topP: asked.topP ?? options.top_p,
+    temperature: tunedTemperature(sent.temperature, target),
+    topP: sent.topP ?? options.top_p,
     // Whether to see the thoughts is the client's choice alone.
-    thinkingConfig: asked.thinkingConfig ?? (thinking && { ...thinking, includeThoughts: undefined }),
+    thinkingConfig: sent.thinkingConfig ?? (thinking && { ...thinking, includeThoughts: undefined }),
   })
 }
 
 /** A turn with a foreign signature loses its thoughts, and its calls get the placeholder that Google accepts. */
-function withoutForeignThoughts(turn: JsonObject[], own: Own): JsonObject[] {
+function withoutForeignThoughts(turn: JsonObject[], target: Target): JsonObject[] {
   const isForeign = (part: JsonObject): boolean => {
     const signature = string(part.thoughtSignature ?? part.thought_signature)
-    return signature !== '' && own.isForeign(signature)
+    return signature !== '' && target.isForeign(signature)
   }
   if (!turn.some((content) => partsOf(content).some(isForeign))) return turn
   return turn.flatMap((content) => {

@@ -68,5 +68,5 @@ export const gemini: Protocol<GeminiOptions> = {
     encode: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
     read: ({ totalTokens }) => count(totalTokens),
   },
-  loadFace: async () => (await import('./adapter.ts')).face,
+  loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

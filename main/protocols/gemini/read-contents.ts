@@ -16,12 +16,12 @@ import {
   asOneOf,
   asString,
   badRequest,
-  type Dropped,
+  type DroppedFields,
   optional,
   unknownFields,
 } from '../serving/fields.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
-import { CallLedger } from './call-matcher.ts'
+import { CallMatcher } from './call-matcher.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
 const ROLES = ['user', 'model', 'function', 'tool', 'system'] as const
@@ -34,15 +34,15 @@ export function readSystem(instruction: unknown): string | undefined {
   return paragraphs(parts.map(({ text }) => asString(text, 'systemInstruction.parts[].text')))
 }
 
-export function readContents(contents: unknown, dropped: Dropped): Message[] {
+export function readContents(contents: unknown, dropped: DroppedFields): Message[] {
   const messages: Message[] = []
-  const ledger = new CallLedger()
+  const matcher = new CallMatcher()
   for (const content of listOf(contents, 'contents')) {
     const parts = listOf(content.parts ?? [], 'contents[].parts')
     if (asOneOf(content.role || 'user', 'contents[].role', ROLES) === 'model') {
-      if (messages.at(-1)?.role !== 'assistant') ledger.newTurn()
-      addTurn(messages, { role: 'assistant', content: parts.flatMap((part) => modelBlocks(part, ledger, dropped)) })
-    } else addTurn(messages, { role: 'user', content: parts.flatMap((part) => userBlocks(part, ledger)) })
+      if (messages.at(-1)?.role !== 'assistant') matcher.newTurn()
+      addTurn(messages, { role: 'assistant', content: parts.flatMap((part) => modelBlocks(part, matcher, dropped)) })
+    } else addTurn(messages, { role: 'user', content: parts.flatMap((part) => userBlocks(part, matcher)) })
   }
   if (messages.length === 0) throw badRequest('contents must hold at least one turn with parts')
   for (const message of messages) if (message.role === 'assistant') message.content = withTextJoined(message.content)
@@ -65,18 +65,18 @@ function textBlocks(text: unknown): TextBlock[] {
   return read ? [{ type: 'text', text: read }] : []
 }
 
-function modelBlocks(sent: JsonObject, ledger: CallLedger, dropped: Dropped): AssistantBlock[] {
+function modelBlocks(sent: JsonObject, matcher: CallMatcher, dropped: DroppedFields): AssistantBlock[] {
   const part = camelCased(sent)
-  if (part.functionCall) return [readCall(part, ledger)]
+  if (part.functionCall) return [readCall(part, matcher)]
   if (part.inlineData || part.fileData) throw badRequest('media in a model turn cannot go to another protocol')
   dropped.unknown(sent, PLAIN_FIELDS, 'parts.')
   return part.thought ? [] : textBlocks(part.text)
 }
 
-function readCall(part: JsonObject, ledger: CallLedger): ToolCallBlock {
+function readCall(part: JsonObject, matcher: CallMatcher): ToolCallBlock {
   const call = asObject(part.functionCall, 'functionCall')
   const name = asName(call.name, 'functionCall.name')
-  const id = ledger.call(
+  const id = matcher.call(
     name,
     noteInSignature(string(part.thoughtSignature)),
     optional(asString, call.id, 'functionCall.id'),
@@ -84,28 +84,28 @@ function readCall(part: JsonObject, ledger: CallLedger): ToolCallBlock {
   return { type: 'tool_call', id, name, input: optional(asObject, call.args, 'functionCall.args') ?? {} }
 }
 
-function userBlocks(part: JsonObject, ledger: CallLedger): UserBlock[] {
+function userBlocks(part: JsonObject, matcher: CallMatcher): UserBlock[] {
   const { functionResponse } = camelCased(part)
-  return functionResponse ? [readResult(asObject(functionResponse, 'functionResponse'), ledger)] : material(part)
+  return functionResponse ? [readResult(asObject(functionResponse, 'functionResponse'), matcher)] : inputBlocks(part)
 }
 
-function readResult(result: JsonObject, ledger: CallLedger): ToolResultBlock {
+function readResult(result: JsonObject, matcher: CallMatcher): ToolResultBlock {
   const name = asName(result.name, 'functionResponse.name')
   const response = optional(asObject, result.response, 'functionResponse.response') ?? {}
   // By Google's convention a lone `output` or `error` is the result, and otherwise the whole object is.
   const [key, another] = Object.keys(response)
-  const said = another === undefined && (key === 'output' || key === 'error') ? response[key] : response
-  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap(material)
+  const output = another === undefined && (key === 'output' || key === 'error') ? response[key] : response
+  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap(inputBlocks)
   return {
     type: 'tool_result',
-    tool_call_id: ledger.result(name, optional(asString, result.id, 'functionResponse.id')),
-    content: [...textBlocks(typeof said === 'string' ? said : JSON.stringify(said)), ...media],
+    tool_call_id: matcher.result(name, optional(asString, result.id, 'functionResponse.id')),
+    content: [...textBlocks(typeof output === 'string' ? output : JSON.stringify(output)), ...media],
     is_error: Boolean(response.error) || undefined,
   }
 }
 
 /** What the model is given to read. None of it may be left out in silence. */
-function material(sent: JsonObject): (TextBlock | ImageBlock)[] {
+function inputBlocks(sent: JsonObject): (TextBlock | ImageBlock)[] {
   const part = camelCased(sent)
   if (part.inlineData) return readInline(fieldsOf(part.inlineData, 'inlineData'))
   if (part.fileData) return [readFile(fieldsOf(part.fileData, 'fileData'))]

@@ -12,7 +12,7 @@ import {
   asString,
   asStrings,
   badRequest,
-  type Dropped,
+  type DroppedFields,
   optional,
   unknownFields,
 } from '../serving/fields.ts'
@@ -41,12 +41,15 @@ const FUNCTION_FIELDS = eitherSpelling(['name', 'description', 'parameters', 'pa
 const MODES = [...Object.values(TOOL_CHOICES), 'VALIDATED', 'MODE_UNSPECIFIED']
 
 /** Adds the names of what it leaves out to `dropped`. */
-export function readRequest(sent: JsonObject, dropped: Dropped): { request: ModelRequest; shows_thoughts: boolean } {
+export function readRequest(
+  sent: JsonObject,
+  dropped: DroppedFields,
+): { request: ModelRequest; shows_thoughts: boolean } {
   const body = camelCased(sent)
   const config = fieldsOf(body.generationConfig, 'generationConfig')
   const thinking = fieldsOf(config.thinkingConfig, 'thinkingConfig')
   const stop = optional(asStrings, config.stopSequences, 'stopSequences')
-  refuseWhatCannotBeCarried(body, config)
+  rejectUntranslatable(body, config)
   dropped.unknown(sent, FIELDS)
   dropped.unknown(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')
   const request = {
@@ -64,7 +67,7 @@ export function readRequest(sent: JsonObject, dropped: Dropped): { request: Mode
   return { request, shows_thoughts: optional(asBoolean, thinking.includeThoughts, 'includeThoughts') ?? false }
 }
 
-function refuseWhatCannotBeCarried(body: JsonObject, config: JsonObject): void {
+function rejectUntranslatable(body: JsonObject, config: JsonObject): void {
   if (body.cachedContent) throw badRequest('cachedContent is stored state, which cannot go to another protocol')
   if ((optional(asCount, config.candidateCount, 'candidateCount') ?? 1) > 1)
     throw badRequest('candidateCount above 1 cannot go to another protocol')
@@ -74,7 +77,7 @@ function refuseWhatCannotBeCarried(body: JsonObject, config: JsonObject): void {
     throw badRequest('responseModalities other than TEXT cannot go to another protocol')
 }
 
-function readEffort(thinking: JsonObject, dropped: Dropped): ReasoningEffort | undefined {
+function readEffort(thinking: JsonObject, dropped: DroppedFields): ReasoningEffort | undefined {
   const level = optional(asString, thinking.thinkingLevel, 'thinkingLevel')?.toUpperCase()
   const effort = REASONING_EFFORTS.find((known) => known !== 'none' && THINKING_LEVELS[known] === level)
   if (level && !effort) dropped.add('generationConfig.thinkingConfig.thinkingLevel')
@@ -90,7 +93,7 @@ function readJson(config: JsonObject): ModelRequest['json'] {
   return type === 'application/json' ? {} : undefined
 }
 
-function readToolUse(body: JsonObject, dropped: Dropped): Pick<ModelRequest, 'tools' | 'tool_choice'> {
+function readToolUse(body: JsonObject, dropped: DroppedFields): Pick<ModelRequest, 'tools' | 'tool_choice'> {
   const config = fieldsOf(body.toolConfig, 'toolConfig')
   dropped.unknown(object(body.toolConfig), TOOL_CONFIG_FIELDS, 'toolConfig.')
   const calling = fieldsOf(config.functionCallingConfig, 'functionCallingConfig')
@@ -110,7 +113,7 @@ function readToolUse(body: JsonObject, dropped: Dropped): Pick<ModelRequest, 'to
   return mode ? { tools, tool_choice: mode === TOOL_CHOICES.none ? 'none' : 'auto' } : { tools }
 }
 
-function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
+function readTool(tool: JsonObject, dropped: DroppedFields): ToolDefinition[] {
   for (const name of unknownFields(tool, TOOL_FIELDS, 'tools.')) dropped.hostedTool(name)
   return listOf(camelCased(tool).functionDeclarations ?? [], 'functionDeclarations').map((sent) => {
     const declared = camelCased(sent)

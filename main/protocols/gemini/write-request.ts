@@ -2,28 +2,28 @@ import type { JsonObject } from '#shared/json.ts'
 import type { ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
-import type { Call } from '../sending/request-format.ts'
+import type { WriteContext } from '../sending/request-format.ts'
 import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
 import { FOREIGN_SIGNATURE, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
 const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT']
 
-export function writeRequest(call: Call<GeminiOptions>): JsonObject {
-  const { request, options } = call
+export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
+  const { request, options } = context
   const { system, tools, tool_choice, json } = request
-  const budget = reasoningBudget(call)
-  if (tools && request.parallel_tool_calls === false) call.note?.('parallel_tool_calls')
+  const budget = reasoningBudget(context)
+  if (tools && request.parallel_tool_calls === false) context.note?.('parallel_tool_calls')
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
-    contents: writeContents(alternatingTurns(call)),
+    contents: writeContents(alternatingTurns(context)),
     generationConfig: unlessEmpty({
-      maxOutputTokens: tokenLimit(call, budget),
+      maxOutputTokens: tokenLimit(context, budget),
       temperature: request.temperature,
       topP: request.top_p,
       topK: request.top_k,
       stopSequences: request.stop,
-      thinkingConfig: writeThinking(call, budget),
+      thinkingConfig: writeThinking(context, budget),
       responseMimeType: json && 'application/json',
       responseJsonSchema: json?.schema,
     }),
@@ -46,7 +46,7 @@ export function writeSafety({ safety_threshold: threshold }: GeminiOptions): Jso
 }
 
 export function writeThinking(
-  { request, options }: Call<GeminiOptions>,
+  { request, options }: WriteContext<GeminiOptions>,
   budget: number | undefined,
 ): JsonObject | undefined {
   const includeThoughts = budget ? true : undefined

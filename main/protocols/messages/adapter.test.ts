@@ -2,9 +2,9 @@ import { Anthropic } from '@anthropic-ai/sdk/client'
 import { describe, expect, it } from 'vitest'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type BlockEvent, type Reply, unknownUsage, userMessage } from '#shared/neutral.ts'
-import type { OwnSettings } from '../serving/adapter.ts'
+import type { ForwardTarget } from '../serving/adapter.ts'
 import { noteInSignature, ownSignature } from '../serving/own-signature.ts'
-import { face } from './adapter.ts'
+import { adapter } from './adapter.ts'
 import type { MessagesOptions } from './options.ts'
 import { messages as protocol } from './protocol.ts'
 
@@ -15,7 +15,7 @@ const RESULT = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a'
 const text = (words: string) => ({ type: 'text', text: words }) as const
 const thinking = (signature: string) => ({ type: 'thinking', thinking: 'Hm', signature })
 const asking = (...content: unknown[]) => ({ messages: [{ role: 'user', content }] })
-const read = (fields: JsonObject) => face.read({ messages: [HI], ...fields })
+const read = (fields: JsonObject) => adapter.read({ messages: [HI], ...fields })
 
 describe('reading a request', () => {
   it('carries what Claude Code sends, and names what it leaves out', () => {
@@ -95,8 +95,8 @@ describe('reading a request', () => {
 })
 
 describe('forwarding a request', () => {
-  const forward = (fields: JsonObject, own: Partial<OwnSettings<MessagesOptions>> = {}) =>
-    face.forward(Object.freeze({ model: 'asked', messages: [HI], ...fields }), {
+  const forward = (fields: JsonObject, own: Partial<ForwardTarget<MessagesOptions>> = {}) =>
+    adapter.forward(Object.freeze({ model: 'asked', messages: [HI], ...fields }), {
       model: 'm',
       options: {},
       temperature: null,
@@ -229,8 +229,8 @@ describe('writing a stream', () => {
 })
 
 it('lists models only to a client with Anthropic’s headers', () => {
-  expect(face.route('GET', '/v1/models', { 'anthropic-version': '1' })).toEqual({ operation: 'models' })
-  expect(face.route('GET', '/v1/models', { authorization: 'Bearer t' })).toBeUndefined()
+  expect(adapter.route('GET', '/v1/models', { 'anthropic-version': '1' })).toEqual({ operation: 'models' })
+  expect(adapter.route('GET', '/v1/models', { authorization: 'Bearer t' })).toBeUndefined()
 })
 
 it('asks an endpoint for caching and for one call at a time, and to count without tuning', () => {

@@ -1,12 +1,12 @@
-import type { Face, FaceRoute } from '../serving/adapter.ts'
-import { Dropped } from '../serving/fields.ts'
+import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import { DroppedFields } from '../serving/fields.ts'
 import { forward } from './forward.ts'
 import type { MessagesOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
 import { writeError, writeReply } from './write-reply.ts'
 import { errorEvent, MessagesStream, PING } from './write-stream.ts'
 
-const POSTS = new Map<string, FaceRoute>([
+const POSTS = new Map<string, InboundRoute>([
   ['/v1/messages', { operation: 'generate' }],
   ['/v1/messages/count_tokens', { operation: 'count' }],
 ])
@@ -14,20 +14,20 @@ const POSTS = new Map<string, FaceRoute>([
 /** What Anthropic gives for a model whose release date is unknown. */
 const EPOCH = '1970-01-01T00:00:00Z'
 
-export const face: Face<MessagesOptions> = {
+export const adapter: InboundAdapter<MessagesOptions> = {
   route(method, path, headers) {
     if (method === 'POST') return POSTS.get(path)
     const isOurs = 'anthropic-version' in headers || 'x-api-key' in headers
     return method === 'GET' && path === '/v1/models' && isOurs ? { operation: 'models' } : undefined
   },
   read(body) {
-    const dropped = new Dropped()
+    const dropped = new DroppedFields()
     const request = readRequest(body, dropped)
     return { request, ...dropped.report, reply: writeReply, stream: (model) => new MessagesStream(model) }
   },
   forward,
   forwarded_headers: ['anthropic-beta', 'anthropic-version'],
-  notable: /message_(?:start|delta|stop)/g,
+  frames_to_parse: /message_(?:start|delta|stop)/g,
   keep_alive: PING,
   streamError: errorEvent,
   error: writeError,

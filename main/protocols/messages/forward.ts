@@ -1,37 +1,37 @@
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { OwnSettings } from '../serving/adapter.ts'
+import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
 import { AGENT_ANSWER_TOKENS, tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { isThinking } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 import { MIN_BUDGET, planThinking } from './thinking.ts'
 
-type Own = OwnSettings<MessagesOptions>
+type Target = ForwardTarget<MessagesOptions>
 
-export function forward(body: JsonObject, own: Own): JsonObject {
+export function forward(body: JsonObject, target: Target): JsonObject {
   const sent = asObjects(body.messages, 'messages')
-  const messages = withoutForeignThinking(sent, own)
-  const max_tokens = tunedLimit(body.max_tokens, own) ?? AGENT_ANSWER_TOKENS
-  const stream = own.stream || (body.stream === false ? false : undefined)
-  const reasoning = body.thinking ? undefined : modelsThinking(body, Number(max_tokens), messages, own)
+  const messages = withoutForeignThinking(sent, target)
+  const max_tokens = tunedLimit(body.max_tokens, target) ?? AGENT_ANSWER_TOKENS
+  const stream = target.stream || (body.stream === false ? false : undefined)
+  const reasoning = body.thinking ? undefined : modelsThinking(body, Number(max_tokens), messages, target)
   const { type = 'disabled' } = object((reasoning ?? body).thinking)
   // Anthropic refuses other sampling beside thinking, so thinking wins over the model's sampling.
   const sampling = type === 'disabled' && {
-    temperature: tunedTemperature(body.temperature, own),
-    top_p: body.top_p ?? own.options.top_p,
+    temperature: tunedTemperature(body.temperature, target),
+    top_p: body.top_p ?? target.options.top_p,
   }
-  const tuned = { ...body, ...sampling, ...reasoning, model: own.model, messages, max_tokens, stream }
+  const tuned = { ...body, ...sampling, ...reasoning, model: target.model, messages, max_tokens, stream }
   if (reasoning || type !== 'enabled') return tuned
   if (messages !== sent && continuesWithoutThinking(messages)) return withoutThinking(tuned)
   return max_tokens === body.max_tokens ? tuned : withBudgetBelow(Number(max_tokens), tuned)
 }
 
 /** The same list where there is none. */
-function withoutForeignThinking(messages: JsonObject[], own: Own): JsonObject[] {
+function withoutForeignThinking(messages: JsonObject[], target: Target): JsonObject[] {
   const isForeign = (block: unknown): boolean => {
     const fields = object(block)
-    return isThinking(fields) && own.isForeign(string(fields.signature ?? fields.data))
+    return isThinking(fields) && target.isForeign(string(fields.signature ?? fields.data))
   }
   const hasForeign = ({ content }: JsonObject): boolean => Array.isArray(content) && content.some(isForeign)
   if (!messages.some(hasForeign)) return messages
@@ -44,16 +44,21 @@ function withoutForeignThinking(messages: JsonObject[], own: Own): JsonObject[] 
 
 /** Anthropic refuses budgeted thinking in a tool loop that did not open with it. */
 function continuesWithoutThinking(messages: JsonObject[]): boolean {
-  const asked = messages.findLastIndex(
+  const lastQuestion = messages.findLastIndex(
     ({ role, content }) => role === 'user' && !objects(content).some(({ type }) => type === 'tool_result'),
   )
-  const opening = messages.slice(asked + 1).find(({ role }) => role === 'assistant')
+  const opening = messages.slice(lastQuestion + 1).find(({ role }) => role === 'assistant')
   return opening !== undefined && !isThinking(object(objects(opening.content)[0]))
 }
 
 /** The model's reasoning, unless the client has chosen something that rules it out. */
-function modelsThinking(body: JsonObject, max_output_tokens: number, messages: JsonObject[], own: Own): JsonObject {
-  const { model, options, stream } = own
+function modelsThinking(
+  body: JsonObject,
+  max_output_tokens: number,
+  messages: JsonObject[],
+  target: Target,
+): JsonObject {
+  const { model, options, stream } = target
   const output = object(body.output_config)
   const { type } = object(body.tool_choice)
   const samples = (body.temperature ?? body.top_p ?? body.top_k ?? null) !== null

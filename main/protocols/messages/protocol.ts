@@ -63,5 +63,5 @@ export const messages: Protocol<MessagesOptions> = {
     read: ({ input_tokens }) => count(input_tokens),
   },
   needs_token_limit: true,
-  loadFace: async () => (await import('./adapter.ts')).face,
+  loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

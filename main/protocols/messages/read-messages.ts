@@ -10,7 +10,7 @@ import {
   asOneOf,
   asString,
   badRequest,
-  type Dropped,
+  type DroppedFields,
   nameOf,
   optional,
 } from '../serving/fields.ts'
@@ -20,7 +20,7 @@ const ROLES = ['user', 'assistant', 'system'] as const
 /** Claude Code changes this line with each request, which would defeat every prefix cache. */
 const BILLING_LINE = /^x-anthropic-billing-header:.*\n*/
 
-export function readSystem(system: unknown, dropped: Dropped): string | undefined {
+export function readSystem(system: unknown, dropped: DroppedFields): string | undefined {
   const blocks = blocksOf(system ?? [], 'system', dropped)
   const [first = '', ...rest] = blocks.map(({ text }) => asString(text, 'system[].text'))
   const billing = BILLING_LINE.exec(first)?.[0] ?? ''
@@ -28,7 +28,7 @@ export function readSystem(system: unknown, dropped: Dropped): string | undefine
   return paragraphs([first.slice(billing.length), ...rest])
 }
 
-export function readMessages(value: unknown, dropped: Dropped): Message[] {
+export function readMessages(value: unknown, dropped: DroppedFields): Message[] {
   const messages: Message[] = []
   for (const message of asObjects(value, 'messages')) {
     const role = asOneOf(message.role, 'messages[].role', ROLES)
@@ -43,7 +43,7 @@ export function readMessages(value: unknown, dropped: Dropped): Message[] {
   return messages
 }
 
-function blocksOf(content: unknown, at: string, dropped: Dropped): JsonObject[] {
+function blocksOf(content: unknown, at: string, dropped: DroppedFields): JsonObject[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }]
   const blocks = asObjects(content, at)
   for (const { cache_control, citations } of blocks) {
@@ -57,13 +57,13 @@ function textBlocks(text: string): TextBlock[] {
   return text === '' ? [] : [{ type: 'text', text }]
 }
 
-function textOrDropped(block: JsonObject, dropped: Dropped): TextBlock[] {
+function textOrDropped(block: JsonObject, dropped: DroppedFields): TextBlock[] {
   if (block.type === 'text') return textBlocks(asString(block.text, 'content[].text'))
   dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
   return []
 }
 
-function assistantBlocks(block: JsonObject, dropped: Dropped): AssistantBlock[] {
+function assistantBlocks(block: JsonObject, dropped: DroppedFields): AssistantBlock[] {
   if (isThinking(block)) return []
   if (block.type === 'compaction' && (block.content || block.encrypted_content))
     throw badRequest('a compaction block stands for earlier turns, and cannot go to another protocol')
@@ -79,24 +79,24 @@ function assistantBlocks(block: JsonObject, dropped: Dropped): AssistantBlock[] 
   ]
 }
 
-function userBlocks(block: JsonObject, dropped: Dropped): UserBlock[] {
-  if (block.type !== 'tool_result') return material(block, dropped)
+function userBlocks(block: JsonObject, dropped: DroppedFields): UserBlock[] {
+  if (block.type !== 'tool_result') return inputBlocks(block, dropped)
   return [
     {
       type: 'tool_result',
       tool_call_id: asName(block.tool_use_id, 'tool_result.tool_use_id'),
-      content: materialIn(block.content ?? [], 'tool_result.content', dropped),
+      content: inputBlocksIn(block.content ?? [], 'tool_result.content', dropped),
       is_error: optional(asBoolean, block.is_error, 'tool_result.is_error') || undefined,
     },
   ]
 }
 
-function materialIn(content: unknown, at: string, dropped: Dropped): (TextBlock | ImageBlock)[] {
-  return blocksOf(content, at, dropped).flatMap((block) => material(block, dropped))
+function inputBlocksIn(content: unknown, at: string, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
+  return blocksOf(content, at, dropped).flatMap((block) => inputBlocks(block, dropped))
 }
 
 /** What the model is given to read. None of it may be left out in silence. */
-function material(block: JsonObject, dropped: Dropped): (TextBlock | ImageBlock)[] {
+function inputBlocks(block: JsonObject, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
   switch (block.type) {
     case 'text':
       return textOrDropped(block, dropped)
@@ -108,7 +108,7 @@ function material(block: JsonObject, dropped: Dropped): (TextBlock | ImageBlock)
         ...readDocument(asObject(block.source, 'document.source'), dropped),
       ]
     case 'search_result':
-      return [...heading(block.title, block.source), ...materialIn(block.content, 'search_result.content', dropped)]
+      return [...heading(block.title, block.source), ...inputBlocksIn(block.content, 'search_result.content', dropped)]
     case 'tool_reference':
       return textBlocks(asName(block.tool_name, 'tool_reference.tool_name'))
     default:
@@ -127,8 +127,8 @@ function readImage(source: JsonObject): ImageBlock {
   return { type: 'image', source: { media_type, data: asName(source.data, 'image.source.data') } }
 }
 
-function readDocument(source: JsonObject, dropped: Dropped): (TextBlock | ImageBlock)[] {
+function readDocument(source: JsonObject, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
   if (source.type === 'text') return textBlocks(asString(source.data, 'document.source.data'))
-  if (source.type === 'content') return materialIn(source.content, 'document.source.content', dropped)
+  if (source.type === 'content') return inputBlocksIn(source.content, 'document.source.content', dropped)
   throw badRequest('a PDF or a stored document cannot go to another protocol; send its text')
 }

@@ -13,7 +13,7 @@ import {
   asString,
   asStrings,
   badRequest,
-  type Dropped,
+  type DroppedFields,
   nameOf,
   optional,
 } from '../serving/fields.ts'
@@ -41,8 +41,8 @@ const TOOL_FIELDS = new Set(['type', 'name', 'description', 'input_schema', 'str
 const CHOICE_TYPES = [...Object.values(TOOL_CHOICES), 'tool'] as const
 
 /** Adds the names of what it leaves out to `dropped`. */
-export function readRequest(body: JsonObject, dropped: Dropped): ModelRequest {
-  refuseStoredState(body)
+export function readRequest(body: JsonObject, dropped: DroppedFields): ModelRequest {
+  rejectStoredState(body)
   const output = optional(asObject, body.output_config, 'output_config') ?? {}
   const format = optional(asObject, output.format ?? body.output_format, 'output_config.format')
   const stop = optional(asStrings, body.stop_sequences, 'stop_sequences')
@@ -64,13 +64,17 @@ export function readRequest(body: JsonObject, dropped: Dropped): ModelRequest {
 }
 
 /** Asking to create a thread is only a hint. A request that continues one holds just its newest turns. */
-function refuseStoredState({ container, thread }: JsonObject): void {
+function rejectStoredState({ container, thread }: JsonObject): void {
   if (container) throw badRequest('container is stored state, which cannot go to another protocol')
   if (object(thread).type === 'continue')
     throw badRequest('thread is stored state, which cannot go to another protocol; send the whole conversation')
 }
 
-function readEffort(thinking: JsonObject | undefined, named: unknown, dropped: Dropped): ReasoningEffort | undefined {
+function readEffort(
+  thinking: JsonObject | undefined,
+  named: unknown,
+  dropped: DroppedFields,
+): ReasoningEffort | undefined {
   const effort = REASONING_EFFORTS.find((known) => known === named)
   if (named && !effort) dropped.add('output_config.effort')
   switch (thinking?.type) {
@@ -89,7 +93,7 @@ function readEffort(thinking: JsonObject | undefined, named: unknown, dropped: D
 
 function readToolUse(
   body: JsonObject,
-  dropped: Dropped,
+  dropped: DroppedFields,
 ): Pick<ModelRequest, 'tools' | 'tool_choice' | 'parallel_tool_calls'> {
   const tools = (optional(asObjects, body.tools, 'tools') ?? []).flatMap((tool) => readTool(tool, dropped))
   const choice = optional(asObject, body.tool_choice, 'tool_choice')
@@ -104,7 +108,7 @@ function readToolUse(
   return { ...offered, tool_choice: { name: forced.name } }
 }
 
-function readTool(tool: JsonObject, dropped: Dropped): ToolDefinition[] {
+function readTool(tool: JsonObject, dropped: DroppedFields): ToolDefinition[] {
   if ((tool.type ?? 'custom') !== 'custom') {
     dropped.hostedTool(`tools.${nameOf(tool.type)}`)
     return []

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import { reasoningBudget } from '../sending/reasoning-budget.ts'
-import type { Call } from '../sending/request-format.ts'
+import type { WriteContext } from '../sending/request-format.ts'
 import { EFFORTS } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 
@@ -13,13 +13,13 @@ interface Thinking {
 }
 
 /** Empty where the model is left to its default, and where Anthropic would refuse the thinking that was asked for. */
-export function planThinking(call: Call<MessagesOptions>, isMidLoop: boolean): Thinking {
-  const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = call.request
-  const wanted = reasoningBudget(call)
-  if (reasoning_effort === 'none' || call.options.reasoning_budget === 0) return { thinking: { type: 'disabled' } }
+export function planThinking(context: WriteContext<MessagesOptions>, isMidLoop: boolean): Thinking {
+  const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = context.request
+  const wanted = reasoningBudget(context)
+  if (reasoning_effort === 'none' || context.options.reasoning_budget === 0) return { thinking: { type: 'disabled' } }
   // Anthropic refuses thinking beside a forced tool.
   if (wanted === undefined || tool_choice === 'required' || typeof tool_choice === 'object') return {}
-  if (call.options.thinking_style === 'adaptive') {
+  if (context.options.thinking_style === 'adaptive') {
     const effort = reasoning_effort && EFFORTS[reasoning_effort]
     return { thinking: { type: 'adaptive', display: 'summarized' }, effort, budget: wanted }
   }

@@ -2,7 +2,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { ModelRequest, ToolDefinition } from '#shared/neutral.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import type { Call } from '../sending/request-format.ts'
+import type { WriteContext } from '../sending/request-format.ts'
 import { hasBranches, withoutBranches } from '../sending/tool-schema.ts'
 import { alternatingTurns, type Turn } from '../sending/turns.ts'
 import { TOOL_CHOICES } from './mappings.ts'
@@ -14,29 +14,29 @@ import { CACHE_MARK, writeMessages } from './write-messages.ts'
 const USUAL_ANSWER_TOKENS = 4096
 const MIN_TOP_P_WHILE_THINKING = 0.95
 
-export function writeRequest(call: Call<MessagesOptions>): JsonObject {
-  const { request, model, stream } = call
-  const turns = alternatingTurns(call)
-  const { thinking, effort, budget } = planThinking(call, continuesWithoutThinking(turns))
+export function writeRequest(context: WriteContext<MessagesOptions>): JsonObject {
+  const { request, model, stream } = context
+  const turns = alternatingTurns(context)
+  const { thinking, effort, budget } = planThinking(context, continuesWithoutThinking(turns))
   const schema = request.json?.schema
-  if (request.reasoning_effort && !thinking) call.note?.('reasoning_effort')
+  if (request.reasoning_effort && !thinking) context.note?.('reasoning_effort')
   return {
     model,
     system: writeSystem(request),
     messages: writeMessages(turns, request.cache),
-    max_tokens: tokenLimit({ ...call, answer_tokens: call.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
-    ...writeSampling(call, budget !== undefined),
-    stop_sequences: writeStops(call),
+    max_tokens: tokenLimit({ ...context, answer_tokens: context.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
+    ...writeSampling(context, budget !== undefined),
+    stop_sequences: writeStops(context),
     thinking,
     output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema', schema } }),
-    tools: request.tools?.map((tool) => writeTool(tool, call)),
+    tools: request.tools?.map((tool) => writeTool(tool, context)),
     tool_choice: writeToolChoice(request),
     stream: stream || undefined,
   }
 }
 
 /** Beside thinking, Anthropic takes no `top_k`, no temperature but 1, and only a `top_p` near 1. */
-function writeSampling({ request, note }: Call<MessagesOptions>, thinks: boolean): JsonObject {
+function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks: boolean): JsonObject {
   const { temperature, top_p, top_k } = request
   if (!thinks) return { temperature, top_p, top_k }
   const keptIf = (name: string, value: number | undefined, isTaken: boolean): number | undefined => {
@@ -51,15 +51,18 @@ function writeSampling({ request, note }: Call<MessagesOptions>, thinks: boolean
 }
 
 /** Anthropic refuses one of whitespace alone, such as a line break. */
-function writeStops({ request: { stop }, note }: Call<MessagesOptions>): string[] | undefined {
+function writeStops({ request: { stop }, note }: WriteContext<MessagesOptions>): string[] | undefined {
   const taken = stop?.filter((sequence) => sequence.trim() !== '')
   if (taken?.length !== stop?.length) note?.('stop')
   return taken?.length ? taken : undefined
 }
 
-function writeTool({ name, description, parameters, strict }: ToolDefinition, call: Call<MessagesOptions>): JsonObject {
+function writeTool(
+  { name, description, parameters, strict }: ToolDefinition,
+  context: WriteContext<MessagesOptions>,
+): JsonObject {
   const isBranched = hasBranches(parameters)
-  if (isBranched) call.note?.('tools.parameters')
+  if (isBranched) context.note?.('tools.parameters')
   const input_schema = { type: 'object', ...(isBranched ? withoutBranches(parameters) : parameters) }
   return { name, description, input_schema, strict: strict || undefined }
 }
@@ -71,8 +74,8 @@ function writeSystem({ system, cache }: ModelRequest): string | JsonObject[] | u
 
 /** A tool loop that another model began has no signed thinking, and Anthropic refuses to turn it on halfway. */
 function continuesWithoutThinking(turns: Turn[]): boolean {
-  const asked = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
-  const opening = turns[asked + 1]
+  const lastQuestion = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
+  const opening = turns[lastQuestion + 1]
   return opening !== undefined && opening.content[0]?.type !== 'reasoning'
 }
 

@@ -6,27 +6,27 @@ import type { CommonOptions } from './common-options.ts'
 export interface Remedy<Options = CommonOptions> {
   reason: SuggestionReason
   /** The options to set, given the endpoint's words, or nothing where this is not the cure. Null unsets one. */
-  options(said: string, current: Options): JsonObject | false | undefined
+  options(message: string, current: Options): JsonObject | false | undefined
 }
 
 /** Turns on the flag that `reason` names where the endpoint's words match. */
-export function turnOn(reason: SuggestionReason, says: RegExp): Remedy {
+export function turnOn(reason: SuggestionReason, pattern: RegExp): Remedy {
   return {
     reason,
-    options: (said, current) => says.test(said) && !(current as JsonObject)[reason] && { [reason]: true },
+    options: (message, current) => pattern.test(message) && !(current as JsonObject)[reason] && { [reason]: true },
   }
 }
 
 /** Switches between a budget and a protocol's other style, where the endpoint refuses the one that was sent. */
 export function otherThinkingStyle(
   other: string,
-  says: RegExp,
+  pattern: RegExp,
 ): Remedy<CommonOptions & { thinking_style?: string; reasoning_budget?: number }> {
   return {
     reason: 'thinking_style',
-    options: (said, { thinking_style, reasoning_effort, reasoning_budget }) =>
+    options: (message, { thinking_style, reasoning_effort, reasoning_budget }) =>
       (reasoning_effort ?? reasoning_budget) !== undefined &&
-      says.test(said) && { thinking_style: thinking_style === other ? 'budget' : other },
+      pattern.test(message) && { thinking_style: thinking_style === other ? 'budget' : other },
   }
 }
 
@@ -35,10 +35,13 @@ const ONLY_STREAMS =
 
 export const COMMON_REMEDIES: Remedy[] = [
   turnOn('stream_only', ONLY_STREAMS),
-  { reason: 'top_p', options: (said, { top_p }) => top_p !== undefined && /top_?p\b/i.test(said) && { top_p: null } },
+  {
+    reason: 'top_p',
+    options: (message, { top_p }) => top_p !== undefined && /top_?p\b/i.test(message) && { top_p: null },
+  },
   {
     reason: 'reasoning_effort',
-    options: (said, { reasoning_effort }) =>
-      reasoning_effort && /reasoning[._]?effort/i.test(said) && { reasoning_effort: null },
+    options: (message, { reasoning_effort }) =>
+      reasoning_effort && /reasoning[._]?effort/i.test(message) && { reasoning_effort: null },
   },
 ]

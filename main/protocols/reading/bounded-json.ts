@@ -28,13 +28,13 @@ export function parseBounded(text: string, limits?: JsonLimits): unknown {
   // A failed parse is slow, and a stream may hold millions of keep-alives.
   if (!JSON_START.test(text)) return undefined
   if (text.length <= 2 * MAX_DEPTH && !MAY_HAVE_LONG_NUMBER.test(text)) return parseJson(text)
-  const { values, hasLongNumber } = survey(text, !limits?.approximate)
+  const { values, hasLongNumber } = scan(text, !limits?.approximate)
   limits?.admit?.(values)
   return hasLongNumber ? parseExactJson(text) : parseJson(text)
 }
 
 /** One pass over what lies outside the strings. */
-function survey(text: string, findsNumbers: boolean): { values: number; hasLongNumber: boolean } {
+function scan(text: string, findsNumbers: boolean): { values: number; hasLongNumber: boolean } {
   let depth = 0
   let containers = 0
   let commas = 0

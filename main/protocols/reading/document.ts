@@ -1,18 +1,18 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonLimits, parseBounded } from './bounded-json.ts'
-import { isWebPage, statusIn, verdictOfWords } from './classify.ts'
+import { isWebPage, statusIn, classifyText } from './classify.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from './loose.ts'
 
 /** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
 export class UpstreamFailure extends Error {
-  readonly said: unknown
-  readonly verdict: ModelbayError | undefined
+  readonly body: unknown
+  readonly classified: ModelbayError | undefined
 
-  constructor(said: unknown, verdict?: ModelbayError) {
+  constructor(body: unknown, classified?: ModelbayError) {
     super('The endpoint sent no reply')
-    this.said = said
-    this.verdict = verdict
+    this.body = body
+    this.classified = classified
   }
 }
 
@@ -28,9 +28,9 @@ export function readDocument(text: string, broken: boolean, limits?: JsonLimits)
 }
 
 /** For a success that is not the reply expected: it may still be an error in some relay's own shape. */
-export function unexpected(said: unknown): UpstreamFailure {
-  const isError = verdictOfWords(said) ?? statusIn(said)
-  return new UpstreamFailure(said, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
+export function unexpected(body: unknown): UpstreamFailure {
+  const isError = classifyText(body) ?? statusIn(body)
+  return new UpstreamFailure(body, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
 }
 
 export interface ModelPage {

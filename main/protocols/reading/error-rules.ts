@@ -2,28 +2,28 @@
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ErrorReason } from '#shared/errors.ts'
 
-export interface Verdict {
+export interface Classification {
   code: ErrorCode
   reason?: ErrorReason
 }
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
-export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
+export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
   // A refused field may have any name, such as `rate_limit` or `content_filter`.
   {
     code: 'MODEL_INVALID_REQUEST',
-    says: anyOf(
+    pattern: anyOf(
       /(unknown|unsupported|unrecognized)[_ ](request )?(parameter|argument|field)|unknown name \W/,
       /extra_forbidden|extra inputs are not permitted/,
     ),
   },
   // OpenRouter says this with a 404, though the model exists.
-  { code: 'MODEL_FEATURE_UNSUPPORTED', says: /no endpoints found that support/i },
+  { code: 'MODEL_FEATURE_UNSUPPORTED', pattern: /no endpoints found that support/i },
   {
     code: 'MODEL_PERMISSION_DENIED',
     reason: 'region',
-    says: anyOf(
+    pattern: anyOf(
       /unsupported_country|\b(country|region|territory|location) (is )?not supported/,
       /(not |un)(available|supported) (in|from) your (country|region|location)|unsupported (countr|region|location)/,
       /(国家|地区|区域).{0,12}(不支持|不可用|无法)|不支持.{0,12}(国家|地区)/,
@@ -32,11 +32,11 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
   // Limits per minute whose wording also speaks of quotas, billing or size.
   {
     code: 'MODEL_RATE_LIMITED',
-    says: anyOf(/Throttling(\.|Exception)|Allocated quota exceeded|(tokens|requests) per min/),
+    pattern: anyOf(/Throttling(\.|Exception)|Allocated quota exceeded|(tokens|requests) per min/),
   },
   {
     code: 'MODEL_QUOTA_EXHAUSTED',
-    says: anyOf(
+    pattern: anyOf(
       /insufficient[_ ](\w+[_ ])?(quota|balance|credit|funds)|(balance|credits?|funds)(?![a-z]).{0,40}(insufficient|too low|depleted|exhausted|not[_ ]enough)/,
       /\b(out of|no|not enough|requires more|have any|used all available) (credits?|balance|funds)\b(?! card)|exceeded_current_quota|quota_not_enough|quota is not enough/,
       /billing_(error|hard_limit|not_active)|arrearage|overdue|payment required|spend(ing)? (limit|cap)/,
@@ -46,28 +46,28 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
     ),
   },
   // Gemini words an ordinary rate limit exactly as OpenAI words an empty balance.
-  { code: 'MODEL_RATE_LIMITED', says: /RESOURCE_EXHAUSTED/ },
-  { code: 'MODEL_QUOTA_EXHAUSTED', says: /exceeded your current quota/i },
+  { code: 'MODEL_RATE_LIMITED', pattern: /RESOURCE_EXHAUSTED/ },
+  { code: 'MODEL_QUOTA_EXHAUSTED', pattern: /exceeded your current quota/i },
   {
     code: 'MODEL_AUTHENTICATION_FAILED',
-    says: anyOf(
+    pattern: anyOf(
       /API_KEY_INVALID|authentication_error|UNAUTHENTICATED|(invalid|incorrect|missing)[_ ]?(x-)?api[_ -]?key/,
       /api[_ -]?key (is |has )?(not valid|invalid|expired|missing)|invalid (access )?token(?= ?($|[\n.(,]|provided))|login fail/,
       /api[_ -]?key was reported as leaked|Authentication ?(Token|参数)/,
       /无效的?\s?(令牌|密钥|api ?key)|(令牌|密钥|api ?key)\s?(无效|已过期|不正确|错误|验证失败|已被?禁用|状态不可用|不存在)|(身份验证|认证)失败|鉴权失败|未提供令牌/,
     ),
   },
-  { code: 'MODEL_RATE_LIMITED', reason: 'overloaded', says: /overloaded_error/ },
+  { code: 'MODEL_RATE_LIMITED', reason: 'overloaded', pattern: /overloaded_error/ },
   {
     code: 'MODEL_RATE_LIMITED',
-    says: anyOf(
+    pattern: anyOf(
       /(?<![a-z])rate[_ -]?limit|too[_ ]many[_ ](concurrent )?requests|concurrency limit|tier capacity exceeded/,
       /请求(过于频繁|频率|数限制)|频率(过高|限制)|速率限制|并发.{0,6}(过高|上限|超)|负载已饱和|限流|流量限制|访问量过大|请求太(频繁|快)|调用次数限额/,
     ),
   },
   {
     code: 'MODEL_CONTEXT_TOO_LONG',
-    says: anyOf(
+    pattern: anyOf(
       /context_length_exceeded|exceed_context_size|maximum context length|(prompt|input|all messages) is too long/,
       /ContextWindowExceeded|too many (input )?tokens|context window exceeds limit|(greater|longer) than the (model's )?context length/,
       /exceeds? (the )?(\w+('s)? ){0,2}context (window|length|size|limit)|context (window|length) (is )?exceeded|maximum prompt length/,
@@ -77,7 +77,7 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
   },
   {
     code: 'MODEL_CONTENT_BLOCKED',
-    says: anyOf(
+    pattern: anyOf(
       /content[_ ](filter|policy|management policy|exists risk)|data_?inspection_?failed|sensitive[_ ]?(words|content)/,
       /flagged (as|by|for)|敏感(内容|词|信息)|内容(审核|违规|不合规)/,
     ),
@@ -85,7 +85,7 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
   {
     code: 'MODEL_ENDPOINT_NOT_FOUND',
     reason: 'unknown_model',
-    says: anyOf(
+    pattern: anyOf(
       /model_?not_?found|DeploymentNotFound|(unknown|invalid|no such|unsupported)[_ ]model(?![_ ]?(param|option|config|input|output|response|setting))|model_decommissioned|not a valid model|no available (channel|distributor)|no endpoints found for/,
       /\bmodels?\b(?: id| name)?(?:[ :/]+[^\s,]{0,119}[^\s,:])? (?:is |was |does )?not (exist|found)|not_found_error\nmodel:/,
       /无可用(的)?渠道|模型[ -~：“”「」]{0,80}(不存在|未找到|已下线)|(不存在|未知|无效|不支持)的模型(?!参数)|(找不到|未找到)该?模型/,
@@ -93,13 +93,13 @@ export const WORDING_RULES: (Verdict & { says: RegExp })[] = [
   },
   {
     code: 'MODEL_ENDPOINT_NOT_FOUND',
-    says: anyOf(
+    pattern: anyOf(
       /unexpected endpoint|(invalid|unknown( request)?)[_ ]url|404[_ ](page )?not[_ ]found|(no such|unknown) (route|path)|(接口|路径)不存在/,
     ),
   },
 ]
 
-const STATUS_RULES: Record<number, Verdict> = {
+const STATUS_RULES: Record<number, Classification> = {
   401: { code: 'MODEL_AUTHENTICATION_FAILED' },
   402: { code: 'MODEL_QUOTA_EXHAUSTED' },
   403: { code: 'MODEL_PERMISSION_DENIED' },
@@ -111,7 +111,7 @@ const STATUS_RULES: Record<number, Verdict> = {
   529: { code: 'MODEL_RATE_LIMITED', reason: 'overloaded' },
 }
 
-export function verdictOfStatus(status: number): Verdict {
+export function classifyStatus(status: number): Classification {
   if (status >= 300 && status < 400) return { code: 'MODEL_ENDPOINT_NOT_FOUND', reason: 'redirect' }
   return (
     STATUS_RULES[status] ?? { code: status >= 400 && status < 500 ? 'MODEL_INVALID_REQUEST' : 'MODEL_UPSTREAM_ERROR' }
@@ -119,7 +119,7 @@ export function verdictOfStatus(status: number): Verdict {
 }
 
 /** The status that an error inside a 200 would have had. These names are too broad to overrule a real status. */
-export const IMPLIED_STATUSES: [says: RegExp, status: number][] = [
+export const IMPLIED_STATUSES: [pattern: RegExp, status: number][] = [
   [/unauthori[sz]ed|not authorized|未授权|未登录/i, 401],
   [/permission[_ ]?(error|denied)|forbidden|access[_ ]?denied|无权|没有权限|权限不足/i, 403],
   [/not_found/i, 404],

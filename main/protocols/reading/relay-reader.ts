@@ -4,14 +4,14 @@ import { parseJson } from '#shared/json.ts'
 import type { BodyConsumer, ReplyReader } from './reply-reader.ts'
 
 const BOUNDARY = '\n\n'
-const TROUBLE = 'error|"msg"|detail"'
+const MAY_BE_ERROR = 'error|"msg"|detail"'
 const OUTPUT = /"(?:delta|parts)"/
 
 const patterns = new WeakMap<RegExp, RegExp>()
 
-function withTrouble(notable: RegExp): RegExp {
-  let pattern = patterns.get(notable)
-  if (!pattern) patterns.set(notable, (pattern = new RegExp(`${notable.source}|${TROUBLE}`, 'g')))
+function withErrorPattern(framesToParse: RegExp): RegExp {
+  let pattern = patterns.get(framesToParse)
+  if (!pattern) patterns.set(framesToParse, (pattern = new RegExp(`${framesToParse.source}|${MAY_BE_ERROR}`, 'g')))
   return pattern
 }
 
@@ -20,16 +20,16 @@ export class RelayReader implements BodyConsumer {
   text = ''
   progress = 0
   readonly #reader: ReplyReader
-  readonly #notable: RegExp
+  readonly #framesToParse: RegExp
   readonly #deliver: ((frames: string) => void) | undefined
   #relaying: boolean | undefined
   #unfinished = ''
   #endsInNewline = false
 
   /** With `deliver`, an event stream goes there in whole frames. Anything else is read in full. */
-  constructor(reader: ReplyReader, notable: RegExp, deliver?: (frames: string) => void) {
+  constructor(reader: ReplyReader, framesToParse: RegExp, deliver?: (frames: string) => void) {
     this.#reader = reader
-    this.#notable = withTrouble(notable)
+    this.#framesToParse = withErrorPattern(framesToParse)
     this.#deliver = deliver
   }
 
@@ -41,8 +41,8 @@ export class RelayReader implements BodyConsumer {
     return this.#reader.state
   }
 
-  screenId(isFit: (id: string) => boolean): void {
-    this.#reader.screenId(isFit)
+  checkResponseId(isSafe: (id: string) => boolean): void {
+    this.#reader.checkResponseId(isSafe)
   }
 
   feed(piece: string): void {
@@ -97,8 +97,8 @@ export class RelayReader implements BodyConsumer {
 
   #nextToRead(frames: string, at: number): number {
     if (!this.#reader.recognised) return at
-    this.#notable.lastIndex = at
-    return this.#notable.exec(frames)?.index ?? -1
+    this.#framesToParse.lastIndex = at
+    return this.#framesToParse.exec(frames)?.index ?? -1
   }
 
   #pass(frames: string): void {

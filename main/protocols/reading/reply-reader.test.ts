@@ -126,11 +126,11 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
   })
 
   test.each(PROTOCOL_IDS.filter((other) => other !== id))('a reply in %s is named as such', (other) => {
-    const verdict = expect.objectContaining({
+    const classified = expect.objectContaining({
       code: 'MODEL_INVALID_RESPONSE',
       details: { reason: 'other_protocol', params: { protocol: protocolOf(other).label } },
     })
-    expect(() => read(id, encodeFrames(other, { text: 'Hi' }))).toThrow(expect.objectContaining({ verdict }))
-    expect(() => read(id, [encodeBody(other, { text: 'Hi' })])).toThrow(expect.objectContaining({ verdict }))
+    expect(() => read(id, encodeFrames(other, { text: 'Hi' }))).toThrow(expect.objectContaining({ classified }))
+    expect(() => read(id, [encodeBody(other, { text: 'Hi' })])).toThrow(expect.objectContaining({ classified }))
   })
 })

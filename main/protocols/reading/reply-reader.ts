@@ -5,7 +5,7 @@ import type { Protocol } from '../protocol.ts'
 import { PROTOCOLS } from '../table.ts'
 import { BodyParser } from './body-parser.ts'
 import { parseBounded } from './bounded-json.ts'
-import { errorIn, isRelayError, verdictOfWords } from './classify.ts'
+import { errorIn, isRelayError, classifyText } from './classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from './document.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 
@@ -22,11 +22,11 @@ export interface BodyConsumer {
   /** `complete` has all that it must have, though usage may follow; after `closed` nothing can. */
   readonly state: 'open' | 'complete' | 'closed'
   /** Forgets the id that the endpoint gave its reply, unless it is fit to be shown. */
-  screenId?(isFit: (id: string) => boolean): void
+  checkResponseId?(isSafe: (id: string) => boolean): void
 }
 
 /** Hours of keep-alives. Each is searched for an error, which costs far more than an event does. */
-const MAX_ASIDES = 20_000
+const MAX_STRAY_TEXTS = 20_000
 
 export class ReplyReader implements BodyConsumer {
   readonly #protocol: Protocol
@@ -35,13 +35,13 @@ export class ReplyReader implements BodyConsumer {
   readonly #parser = new BodyParser((data, event) => {
     if (this.#reply.closed) return
     this.#frame(data, event)
-    this.#aside(this.#parser.takeUnframed())
+    this.#checkStrayText(this.#parser.takeUnframed())
   })
   /** Something of this protocol has arrived. */
   recognised = false
-  #stranger: JsonObject | undefined
+  #unrecognised: JsonObject | undefined
   #ending = false
-  #asides = 0
+  #strayTexts = 0
 
   constructor(protocol: Protocol, reply: ReplyBuilder) {
     this.#protocol = protocol
@@ -75,8 +75,8 @@ export class ReplyReader implements BodyConsumer {
     else this.#endDocument(unframed, broken)
   }
 
-  screenId(isFit: (id: string) => boolean): void {
-    if (!isFit(this.#reply.response_id ?? '')) this.#reply.response_id = null
+  checkResponseId(isSafe: (id: string) => boolean): void {
+    if (!isSafe(this.#reply.response_id ?? '')) this.#reply.response_id = null
   }
 
   #frame(data: string, event: string | undefined): void {
@@ -91,18 +91,18 @@ export class ReplyReader implements BodyConsumer {
     if (data.includes('\n')) return data.split('\n').forEach((line) => this.#frame(line, undefined))
     if (data.trim() === this.#protocol.end_marker) this.#reply.closed = true
     // Anything else is a keep-alive, but broken JSON in mid-stream is a piece of the reply that is lost.
-    else if (!data.trimStart().startsWith('{')) this.#aside(data)
+    else if (!data.trimStart().startsWith('{')) this.#checkStrayText(data)
     else if (!this.#ending) throw new UpstreamFailure(data, malformed())
   }
 
   /** Text in a stream that is no event. It may be an error, which an end marker after it must not turn into success. */
-  #aside(text: string): void {
+  #checkStrayText(text: string): void {
     if (text === '') return
-    if (++this.#asides > MAX_ASIDES) throw new UpstreamFailure(text, malformed())
+    if (++this.#strayTexts > MAX_STRAY_TEXTS) throw new UpstreamFailure(text, malformed())
     const payload = [parseBounded(text.slice(Math.max(0, text.search(/^\[\s*\{|\{/))))].flat().find(isObject)
     // Older llama.cpp servers write `error:` in place of `data:`.
     if (text.startsWith('error:')) throw new UpstreamFailure(payload ?? text)
-    const error = payload ? (errorIn(payload) ?? (isRelayError(payload) && payload)) : verdictOfWords(text) && text
+    const error = payload ? (errorIn(payload) ?? (isRelayError(payload) && payload)) : classifyText(text) && text
     if (error) throw new UpstreamFailure(error)
   }
 
@@ -113,20 +113,20 @@ export class ReplyReader implements BodyConsumer {
       this.recognised = true
       this.#read(payload)
     } else if (isRelayError(payload)) throw new UpstreamFailure(payload)
-    else if (!this.#stranger || ownerOf(payload)) this.#stranger = payload
+    else if (!this.#unrecognised || ownerOf(payload)) this.#unrecognised = payload
   }
 
   #endStream(unframed: string): void {
     if (this.#reply.closed && this.recognised) return
-    this.#aside(unframed)
-    if (!this.recognised && this.#stranger) throw strangerError(this.#stranger)
+    this.#checkStrayText(unframed)
+    if (!this.recognised && this.#unrecognised) throw unrecognisedError(this.#unrecognised)
     if (this.state === 'open') throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
   }
 
   #endDocument(text: string, broken: boolean): void {
     const document = readDocument(text, broken)
     for (const payload of [document].flat()) if (isObject(payload)) this.#payload(payload)
-    if (!this.recognised) throw strangerError(this.#stranger ?? document)
+    if (!this.recognised) throw unrecognisedError(this.#unrecognised ?? document)
     if (this.#reply.ending) return
     // A whole reply may leave out its stop reason, but not its choices; a list of chunks is a stream and needs one.
     if (Array.isArray(document)) throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
@@ -140,7 +140,7 @@ function ownerOf(payload: unknown): Protocol | undefined {
   return isObject(payload) ? PROTOCOLS.find((protocol) => protocol.recognises(payload)) : undefined
 }
 
-function strangerError(payload: unknown): UpstreamFailure {
+function unrecognisedError(payload: unknown): UpstreamFailure {
   const owner = ownerOf(payload)
   if (!owner) return unexpected(payload)
   const details = { reason: 'other_protocol', params: { protocol: owner.label } } as const

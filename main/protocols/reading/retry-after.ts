@@ -13,7 +13,7 @@ const UNIT_MS: Record<string, number> = {
 const SPAN = /(?<!\d)(\d+(?:\.\d+)?) ?(ms|milli|mi(?=n)|m(?![a-z])|h|s|秒|分)/g
 
 // Gemini's `retryDelay` stands alone on its line; the others write a sentence.
-const WAIT_IN_WORDS = [
+const WAIT_IN_MESSAGE = [
   /^(\d+(?:\.\d+)?s)$/m,
   /retryDelay\W{1,8}(\d+(?:\.\d+)?s)/,
   /(?:(?:try again|retry|resets?) (?:in|after)|wait(?: for)?) ((?:\d+(?:\.\d+)? ?[a-z]+ ?){1,3})/i,
@@ -23,9 +23,9 @@ const WAIT_IN_WORDS = [
 const firstOf = (header: HttpHeaders[string]): string | undefined => [header].flat()[0] || undefined
 
 /** How long the endpoint asks us to wait, in a header or in its words. */
-export function retryAfter(headers: HttpHeaders, words: string, now = Date.now()): number | null {
+export function retryAfter(headers: HttpHeaders, message: string, now = Date.now()): number | null {
   const header = firstOf(headers['retry-after'])
-  const sentence = WAIT_IN_WORDS.map((pattern) => pattern.exec(words)?.[1]).find(Boolean) ?? ''
+  const sentence = WAIT_IN_MESSAGE.map((pattern) => pattern.exec(message)?.[1]).find(Boolean) ?? ''
   const spans = [...sentence.toLowerCase().matchAll(SPAN)].map(
     ([, size, unit = '']) => Number(size) * (UNIT_MS[unit] ?? 0),
   )

@@ -2,14 +2,14 @@ import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { replay } from '../serving/streams.ts'
-import { face } from './adapter.ts'
+import { adapter } from './adapter.ts'
 
 const text = (words) => ({ type: 'text', text: words })
 const call = (id, name, input) => ({ type: 'tool_call' as const, id, name, input })
 const reply = (content, stop_reason = 'stop') => ({ content, stop_reason, usage: unknownUsage() })
 const payloads = (frames) => [...frames.matchAll(/^data: (.*)$/gm)].map(([, data]) => JSON.parse(data))
 
-const codex = face.read({
+const codex = adapter.read({
   instructions: 'One',
   input: [
     { type: 'message', role: 'developer', content: [{ type: 'input_text', text: 'Two' }] },
@@ -79,7 +79,7 @@ describe('reading', () => {
     [{ tool_choice: { type: 'web_search' } }, /web_search/],
   ])('refuses %j', (fields, problem) => {
     const details = expect.objectContaining({ params: { problem: expect.stringMatching(problem) } })
-    expect(() => face.read({ input: 'Hi', ...fields })).toThrow(expect.objectContaining({ details }))
+    expect(() => adapter.read({ input: 'Hi', ...fields })).toThrow(expect.objectContaining({ details }))
   })
 })
 
@@ -152,7 +152,7 @@ test('forwarding removes foreign reasoning, and the ids that depend on it or tha
   ]
   const isForeign = (signature) => signature === 'foreign'
   const own = { model: 'm', options: {}, temperature: null, max_output_tokens: 8, stream: false, isForeign }
-  expect(face.forward({ input: [ours, ...turn('foreign'), ...turn('native')], novel: 1 }, own)).toEqual({
+  expect(adapter.forward({ input: [ours, ...turn('foreign'), ...turn('native')], novel: 1 }, own)).toEqual({
     model: 'm',
     input: [{ ...ours, id: undefined }, { type: 'function_call', call_id: 'a' }, ...turn('native')],
     max_output_tokens: 16,

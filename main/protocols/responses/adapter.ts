@@ -1,34 +1,34 @@
-import type { Face } from '../serving/adapter.ts'
+import type { InboundAdapter } from '../serving/adapter.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
 import { forward } from './forward.ts'
 import type { ResponsesOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
-import { begunResponse, failedResponse, writeReply } from './write-reply.ts'
+import { startedResponse, failedResponse, writeReply } from './write-reply.ts'
 import { EventWriter } from './write-stream.ts'
 
 /** The events that were passed on are not counted, so the last one takes a number past any of theirs. */
 const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 
-export const face: Face<ResponsesOptions> = {
+export const adapter: InboundAdapter<ResponsesOptions> = {
   route: (method, path) => (method === 'POST' && path === '/v1/responses' ? { operation: 'generate' } : undefined),
   read(body) {
-    const { toolbox, ...read } = readRequest(body)
+    const { flatTools, ...read } = readRequest(body)
     return {
       ...read,
-      reply: (reply, model) => writeReply(reply, model, toolbox),
-      stream: (model) => new EventWriter(model, toolbox),
+      reply: (reply, model) => writeReply(reply, model, flatTools),
+      stream: (model) => new EventWriter(model, flatTools),
     }
   },
   forward,
   forwarded_headers: ['openai-beta'],
-  notable: /response\.(?:completed|incomplete|failed|done)\b/g,
+  frames_to_parse: /response\.(?:completed|incomplete|failed|done)\b/g,
   keep_alive: eventFrame({ type: 'keepalive' }),
   streamError: (failure) =>
     eventFrame({
       type: 'response.failed',
       sequence_number: LAST_SEQUENCE_NUMBER,
-      response: failedResponse(begunResponse(''), [], failure),
+      response: failedResponse(startedResponse(''), [], failure),
     }),
   error: writeError,
   models: writeModels,

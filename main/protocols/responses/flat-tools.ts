@@ -3,8 +3,15 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import { asName, asObjects, asString, type Dropped, nameOf, optional } from '../serving/fields.ts'
-import { cannotCarry, demand, type Offer, offer, offerOnly, readFunction } from '../serving/openai-requests.ts'
+import { asName, asObjects, asString, type DroppedFields, nameOf, optional } from '../serving/fields.ts'
+import {
+  untranslatable,
+  forcedTool,
+  type ToolUse,
+  toolUse,
+  allowedTools,
+  readFunction,
+} from '../serving/openai-requests.ts'
 
 export interface ClientTool {
   name: string
@@ -16,13 +23,13 @@ const SEARCH = 'tool_search'
 
 const isCallable = ({ type }: JsonObject): boolean => type === 'function' || type === 'custom'
 
-export class Toolbox {
-  readonly #dropped: Dropped
+export class FlatTools {
+  readonly #dropped: DroppedFields
   /** Both by flat name. */
   readonly #definitions = new Map<string, ToolDefinition>()
   readonly #origins = new Map<string, ClientTool>()
 
-  constructor(dropped: Dropped) {
+  constructor(dropped: DroppedFields) {
     this.#dropped = dropped
   }
 
@@ -58,13 +65,13 @@ export class Toolbox {
     return this.#origins.get(name) ?? { name, kind: 'function' }
   }
 
-  offer(choice: unknown): Offer {
+  toolUse(choice: unknown): ToolUse {
     const tools = [...this.#definitions.values()]
-    if (!isObject(choice)) return offer(tools, choice)
-    if (isCallable(choice)) return demand(tools, this.nameFor(choice))
-    if (choice.type !== 'allowed_tools') throw cannotCarry(`A tool_choice of type ${nameOf(choice.type)}`)
+    if (!isObject(choice)) return toolUse(tools, choice)
+    if (isCallable(choice)) return forcedTool(tools, this.nameFor(choice))
+    if (choice.type !== 'allowed_tools') throw untranslatable(`A tool_choice of type ${nameOf(choice.type)}`)
     const allowed = asObjects(choice.tools, 'tool_choice.tools').filter(isCallable)
-    return offerOnly(
+    return allowedTools(
       tools,
       allowed.map((tool) => this.nameFor(tool)),
       choice.mode,

@@ -1,43 +1,43 @@
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects } from '../reading/loose.ts'
-import type { OwnSettings } from '../serving/adapter.ts'
+import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
 import { isOwnItemId } from '../serving/openai-replies.ts'
-import { withOwnSettings } from '../serving/openai-requests.ts'
+import { withTargetSettings } from '../serving/openai-requests.ts'
 import { tunedLimit } from '../serving/tuning.ts'
 import type { ResponsesOptions } from './options.ts'
 import { MIN_OUTPUT_TOKENS } from './write-request.ts'
 
-type Own = OwnSettings<ResponsesOptions>
+type Target = ForwardTarget<ResponsesOptions>
 
-export function forward(body: JsonObject, own: Own): JsonObject {
-  const { reasoning_effort: effort, hosted_tools } = own.options
-  const limit = tunedLimit(body.max_output_tokens, own)
+export function forward(body: JsonObject, target: Target): JsonObject {
+  const { reasoning_effort: effort, hosted_tools } = target.options
+  const limit = tunedLimit(body.max_output_tokens, target)
   const isModelsLimit = typeof limit === 'number' && limit !== body.max_output_tokens
   const reasoning = object(body.reasoning)
   return {
-    ...withOwnSettings(body, own),
-    input: input(body, own),
+    ...withTargetSettings(body, target),
+    input: input(body, target),
     max_output_tokens: isModelsLimit ? Math.max(limit, MIN_OUTPUT_TOKENS) : limit,
     reasoning: effort && !reasoning.effort ? { ...reasoning, effort } : body.reasoning,
     tools: hosted_tools?.length ? withHostedTools(objects(body.tools), hosted_tools) : body.tools,
   }
 }
 
-function input(body: JsonObject, own: Own): unknown {
+function input(body: JsonObject, target: Target): unknown {
   const isStored = body.input === undefined && (body.previous_response_id ?? body.conversation ?? body.prompt)
   if (typeof body.input === 'string' || isStored) return body.input
-  return withoutForeignReasoning(asObjects(body.input, 'input'), own)
+  return withoutForeignReasoning(asObjects(body.input, 'input'), target)
 }
 
 /** The items that followed it lose their ids, since OpenAI refuses an id without the reasoning that it belongs to. */
-function withoutForeignReasoning(items: JsonObject[], own: Own): JsonObject[] {
+function withoutForeignReasoning(items: JsonObject[], target: Target): JsonObject[] {
   const kept: JsonObject[] = []
   let orphaned = false
   for (const item of items) {
     const { type, id, role, call_id, encrypted_content: signature } = item
     if (type === 'reasoning') {
-      orphaned = isOwnItemId(id) || (typeof signature === 'string' && own.isForeign(signature))
+      orphaned = isOwnItemId(id) || (typeof signature === 'string' && target.isForeign(signature))
       if (!orphaned) kept.push(item)
       continue
     }

@@ -46,7 +46,7 @@ export const responses: Protocol<ResponsesOptions> = {
   readModels: (document) => readDataPage(document, 'after'),
   remedies: COMMON_REMEDIES,
   embeddings: OPENAI_EMBEDDINGS,
-  loadFace: async () => (await import('./adapter.ts')).face,
+  loadAdapter: async () => (await import('./adapter.ts')).adapter,
   loadSocket: ({ transport }) =>
     transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
 }

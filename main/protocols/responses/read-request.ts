@@ -10,12 +10,12 @@ import {
   asString,
   asStrings,
   badRequest,
-  Dropped,
+  DroppedFields,
   nameOf,
   optional,
 } from '../serving/fields.ts'
 import {
-  cannotCarry,
+  untranslatable,
   type Content,
   readArguments,
   readEffort,
@@ -25,7 +25,7 @@ import {
   readSampling,
   Turns,
 } from '../serving/openai-requests.ts'
-import { Toolbox } from './flat-tools.ts'
+import { FlatTools } from './flat-tools.ts'
 
 const FIELDS = new Set([
   'model',
@@ -51,19 +51,19 @@ const ROLES = ['user', 'assistant', 'developer', 'system'] as const
 
 export function readRequest(
   body: JsonObject,
-): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> & { toolbox: Toolbox } {
-  const dropped = new Dropped()
+): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> & { flatTools: FlatTools } {
+  const dropped = new DroppedFields()
   dropped.unknown(body, FIELDS)
-  screen(body, dropped)
+  checkSupport(body, dropped)
   const items = itemsIn(body.input)
-  const toolbox = new Toolbox(dropped)
-  toolbox.add(optional(asObjects, body.tools, 'tools') ?? [])
+  const flatTools = new FlatTools(dropped)
+  flatTools.add(optional(asObjects, body.tools, 'tools') ?? [])
   for (const { type, tools } of items)
-    if (type === 'additional_tools' || type === 'tool_search_output') toolbox.add(asObjects(tools, 'input[].tools'))
+    if (type === 'additional_tools' || type === 'tool_search_output') flatTools.add(asObjects(tools, 'input[].tools'))
 
   const turns = new Turns()
   turns.instruct([{ type: 'text', text: optional(asString, body.instructions, 'instructions') ?? '' }])
-  for (const item of items) readItem(item, turns, toolbox, dropped)
+  for (const item of items) readItem(item, turns, flatTools, dropped)
 
   const reasoning = optional(asObject, body.reasoning, 'reasoning') ?? {}
   const text = optional(asObject, body.text, 'text') ?? {}
@@ -73,20 +73,20 @@ export function readRequest(
   const request: ModelRequest = {
     system: turns.system,
     messages: turns.messages,
-    ...toolbox.offer(body.tool_choice),
+    ...flatTools.toolUse(body.tool_choice),
     ...readSampling(body),
     max_output_tokens: readLimit(body.max_output_tokens, 'max_output_tokens'),
     reasoning_effort: readEffort(reasoning.effort, 'reasoning.effort', dropped),
     json: format && readJsonMode(format.type, format, 'text.format', dropped),
   }
-  return { request, ...dropped.report, toolbox }
+  return { request, ...dropped.report, flatTools }
 }
 
 /** Asking to store a reply is only a hint. It is the request that builds on one that is refused. */
-function screen(body: JsonObject, dropped: Dropped): void {
-  for (const name of STORED_STATE) if (body[name]) throw cannotCarry(`${name}, which needs stored state,`)
+function checkSupport(body: JsonObject, dropped: DroppedFields): void {
+  for (const name of STORED_STATE) if (body[name]) throw untranslatable(`${name}, which needs stored state,`)
   const include = optional(asStrings, body.include, 'include') ?? []
-  if (body.top_logprobs || include.includes('message.output_text.logprobs')) throw cannotCarry('logprobs')
+  if (body.top_logprobs || include.includes('message.output_text.logprobs')) throw untranslatable('logprobs')
   if (include.some((name) => name !== 'reasoning.encrypted_content')) dropped.add('include')
   if (body.store) dropped.add('store')
 }
@@ -97,7 +97,7 @@ function itemsIn(input: unknown): JsonObject[] {
   throw badRequest('input must be a string, or a list of items that is not empty')
 }
 
-function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dropped): void {
+function readItem(item: JsonObject, turns: Turns, flatTools: FlatTools, dropped: DroppedFields): void {
   const type = optional(asName, item.type, 'input[].type') ?? (item.id && !item.role ? 'item_reference' : 'message')
   switch (type) {
     case 'message':
@@ -109,7 +109,7 @@ function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dro
         type === 'function_call'
           ? readArguments(item.arguments, 'input[].arguments')
           : { input: asString(item.input, 'input[].input') }
-      return turns.assistant({ type: 'tool_call', id, name: toolbox.nameFor(item), input })
+      return turns.assistant({ type: 'tool_call', id, name: flatTools.nameFor(item), input })
     }
     case 'function_call_output':
     case 'custom_tool_call_output':
@@ -118,11 +118,11 @@ function readItem(item: JsonObject, turns: Turns, toolbox: Toolbox, dropped: Dro
       return readMessage({ role: 'user', content: item.content }, turns)
     case 'tool_search_call':
     case 'tool_search_output':
-      return item.execution === 'client' ? readSearch(item, turns, toolbox) : void dropped.add(`input.${type}`)
+      return item.execution === 'client' ? readSearch(item, turns, flatTools) : void dropped.add(`input.${type}`)
     case 'item_reference':
     case 'compaction':
     case 'compaction_trigger':
-      throw cannotCarry(`An item of type ${type}, which needs stored state,`)
+      throw untranslatable(`An item of type ${type}, which needs stored state,`)
     case 'reasoning':
     case 'additional_tools':
       return
@@ -147,11 +147,11 @@ function readOutput({ call_id, output }: JsonObject, turns: Turns): void {
 }
 
 /** The tools that a search found are offered with the others, so its result need only name them. */
-function readSearch(item: JsonObject, turns: Turns, toolbox: Toolbox): void {
+function readSearch(item: JsonObject, turns: Turns, flatTools: FlatTools): void {
   const id = asName(item.call_id, 'input[].call_id')
   if (item.type === 'tool_search_call')
-    return turns.assistant({ type: 'tool_call', id, name: toolbox.searchName, input: object(item.arguments) })
-  const found = toolbox.namesOf(objects(item.tools))
+    return turns.assistant({ type: 'tool_call', id, name: flatTools.searchName, input: object(item.arguments) })
+  const found = flatTools.namesOf(objects(item.tools))
   turns.result(id, [{ type: 'text', text: `Tools found, which you can now call: ${found.join(', ') || 'none'}` }])
 }
 
@@ -172,13 +172,13 @@ function readPart(part: JsonObject): TextBlock | ImageBlock {
     case 'encrypted_content': {
       // Codex labels what one agent tells another so, but it is ciphertext only where OpenAI's model wrote it.
       const text = asString(part.encrypted_content, "A part's encrypted_content")
-      if (text.startsWith(CIPHERTEXT_START)) throw cannotCarry('A message that OpenAI encrypted')
+      if (text.startsWith(CIPHERTEXT_START)) throw untranslatable('A message that OpenAI encrypted')
       return { type: 'text', text }
     }
     case 'input_image':
-      if (part.file_id) throw cannotCarry('An image given by file_id')
+      if (part.file_id) throw untranslatable('An image given by file_id')
       return readImage(part.image_url, part.detail)
     default:
-      throw cannotCarry(`A part of type ${nameOf(part.type)}`)
+      throw untranslatable(`A part of type ${nameOf(part.type)}`)
   }
 }

@@ -2,16 +2,16 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import type { Failure } from '../serving/adapter.ts'
-import { errorCode, ownId, unixTime, wordForEnding } from '../serving/openai-replies.ts'
+import { errorCode, ownId, unixTime, wireStopReason } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { ENDINGS, writeUsage } from './mappings.ts'
-import { customInput, type Toolbox } from './flat-tools.ts'
+import { customInput, type FlatTools } from './flat-tools.ts'
 
 export type Item = JsonObject & { id: string; type: string }
 
 const SIGNATURE = ownSignature()
 
-export function begunResponse(model: string): JsonObject {
+export function startedResponse(model: string): JsonObject {
   return {
     id: ownId('resp_'),
     object: 'response',
@@ -26,10 +26,10 @@ export function begunResponse(model: string): JsonObject {
   }
 }
 
-export function endedResponse(begun: JsonObject, output: Item[], reply: Reply): JsonObject & { status: string } {
-  const reason = wordForEnding(ENDINGS, reply)
+export function finishedResponse(started: JsonObject, output: Item[], reply: Reply): JsonObject & { status: string } {
+  const reason = wireStopReason(ENDINGS, reply)
   return {
-    ...begun,
+    ...started,
     status: reason ? 'incomplete' : 'completed',
     incomplete_details: reason ? { reason } : null,
     output,
@@ -37,8 +37,8 @@ export function endedResponse(begun: JsonObject, output: Item[], reply: Reply): 
   }
 }
 
-export function failedResponse(begun: JsonObject, output: Item[], failure: Failure): JsonObject {
-  return { ...begun, status: 'failed', error: { code: errorCode(failure), message: failure.message }, output }
+export function failedResponse(started: JsonObject, output: Item[], failure: Failure): JsonObject {
+  return { ...started, status: 'failed', error: { code: errorCode(failure), message: failure.message }, output }
 }
 
 export function prosePart(type: ProseType, text: string): JsonObject {
@@ -46,20 +46,20 @@ export function prosePart(type: ProseType, text: string): JsonObject {
   return type === 'refusal' ? { type, refusal: text } : { type: 'summary_text', text }
 }
 
-export function begunProse(type: ProseType): Item {
+export function startedProse(type: ProseType): Item {
   return type === 'reasoning'
     ? { id: ownId('rs_'), type, summary: [] }
     : { id: ownId('msg_'), type: 'message', status: 'in_progress', role: 'assistant', content: [] }
 }
 
-export function endedProse(begun: Item, part: JsonObject): Item {
-  return begun.type === 'reasoning'
-    ? { ...begun, summary: [part], encrypted_content: SIGNATURE }
-    : { ...begun, status: 'completed', content: [part] }
+export function finishedProse(started: Item, part: JsonObject): Item {
+  return started.type === 'reasoning'
+    ? { ...started, summary: [part], encrypted_content: SIGNATURE }
+    : { ...started, status: 'completed', content: [part] }
 }
 
-export function begunCall(call: ToolCallBlock, toolbox: Toolbox): Item {
-  const { name, namespace, kind } = toolbox.origin(call.name)
+export function startedCall(call: ToolCallBlock, flatTools: FlatTools): Item {
+  const { name, namespace, kind } = flatTools.origin(call.name)
   if (kind === 'search')
     return {
       id: ownId('tsc_'),
@@ -76,19 +76,19 @@ export function begunCall(call: ToolCallBlock, toolbox: Toolbox): Item {
 }
 
 /** `streamed` is a function's arguments as the client has had them in pieces. */
-export function endedCall(begun: Item, input: JsonObject, streamed?: string): Item {
-  const ended = { ...begun, status: 'completed' }
-  if (begun.type === 'custom_tool_call') return { ...ended, input: customInput(input) }
-  return { ...ended, arguments: begun.type === 'tool_search_call' ? input : (streamed ?? JSON.stringify(input)) }
+export function finishedCall(started: Item, input: JsonObject, streamed?: string): Item {
+  const ended = { ...started, status: 'completed' }
+  if (started.type === 'custom_tool_call') return { ...ended, input: customInput(input) }
+  return { ...ended, arguments: started.type === 'tool_search_call' ? input : (streamed ?? JSON.stringify(input)) }
 }
 
-export function writeReply(reply: Reply, model: string, toolbox: Toolbox): JsonObject {
-  const output = reply.content.flatMap((block) => itemFor(block, toolbox) ?? [])
-  return endedResponse(begunResponse(model), output, reply)
+export function writeReply(reply: Reply, model: string, flatTools: FlatTools): JsonObject {
+  const output = reply.content.flatMap((block) => itemFor(block, flatTools) ?? [])
+  return finishedResponse(startedResponse(model), output, reply)
 }
 
-function itemFor(block: AssistantBlock, toolbox: Toolbox): Item | undefined {
-  if (block.type === 'tool_call') return endedCall(begunCall(block, toolbox), block.input)
+function itemFor(block: AssistantBlock, flatTools: FlatTools): Item | undefined {
+  if (block.type === 'tool_call') return finishedCall(startedCall(block, flatTools), block.input)
   if (block.type === 'opaque' || block.text === '') return undefined
-  return endedProse(begunProse(block.type), prosePart(block.type, block.text))
+  return finishedProse(startedProse(block.type), prosePart(block.type, block.text))
 }

@@ -2,7 +2,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
 import { object } from '../reading/loose.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { type Call, noteUnsent } from '../sending/request-format.ts'
+import { type WriteContext, noteUnsent } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ResponsesOptions } from './options.ts'
@@ -10,11 +10,11 @@ import type { ResponsesOptions } from './options.ts'
 /** OpenAI refuses a lower limit. */
 export const MIN_OUTPUT_TOKENS = 16
 
-export function writeRequest(call: Call<ResponsesOptions>): JsonObject {
-  const { request, model, options, stream } = call
+export function writeRequest(context: WriteContext<ResponsesOptions>): JsonObject {
+  const { request, model, options, stream } = context
   const { tools, tool_choice, json, reasoning_effort: effort } = request
-  noteUnsent(call, ['top_k', 'stop'])
-  const limit = tokenLimit(call)
+  noteUnsent(context, ['top_k', 'stop'])
+  const limit = tokenLimit(context)
   const reasons = effort !== undefined && effort !== 'none'
   const offered = [
     ...(tools ?? []).map((tool) => ({ type: 'function', ...withObjectSchema(tool), strict: tool.strict ?? false })),

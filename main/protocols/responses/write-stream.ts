@@ -5,14 +5,14 @@ import { string } from '../reading/loose.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
 import { StreamedArguments } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
-import type { Toolbox } from './flat-tools.ts'
+import type { FlatTools } from './flat-tools.ts'
 import {
-  begunCall,
-  begunProse,
-  begunResponse,
-  endedCall,
-  endedProse,
-  endedResponse,
+  startedCall,
+  startedProse,
+  startedResponse,
+  finishedCall,
+  finishedProse,
+  finishedResponse,
   failedResponse,
   type Item,
   prosePart,
@@ -45,16 +45,16 @@ interface OpenItem {
 
 export class EventWriter implements StreamWriter {
   readonly #response: JsonObject
-  readonly #toolbox: Toolbox
+  readonly #flatTools: FlatTools
   readonly #output: Item[] = []
   /** By block. Prose is only a type until it has text, since a block may hold nothing but a signature. */
   readonly #blocks: (OpenItem | ProseType | undefined)[] = []
   #sequence = 0
   #ended = false
 
-  constructor(model: string, toolbox: Toolbox) {
-    this.#response = begunResponse(model)
-    this.#toolbox = toolbox
+  constructor(model: string, flatTools: FlatTools) {
+    this.#response = startedResponse(model)
+    this.#flatTools = flatTools
   }
 
   block(event: BlockEvent): string {
@@ -67,7 +67,7 @@ export class EventWriter implements StreamWriter {
   }
 
   end(reply: Reply): string {
-    const response = endedResponse(this.#response, this.#output, reply)
+    const response = finishedResponse(this.#response, this.#output, reply)
     return this.#terminal(`response.${response.status}`, response)
   }
 
@@ -108,7 +108,7 @@ export class EventWriter implements StreamWriter {
       if (block.type !== 'opaque') this.#blocks[index] = block.type
       return ''
     }
-    const item = begunCall(block, this.#toolbox)
+    const item = startedCall(block, this.#flatTools)
     const isFunction = item.type === 'function_call'
     const open = this.#add(index, item, isFunction ? 'function_call_arguments' : `${item.type}_input`)
     if (isFunction) open.arguments = new StreamedArguments()
@@ -118,7 +118,7 @@ export class EventWriter implements StreamWriter {
 
   #startProse(index: number, type: ProseType): string {
     const { part, text, fields } = PROSE_EVENTS[type]
-    const open = this.#add(index, begunProse(type), text, fields)
+    const open = this.#add(index, startedProse(type), text, fields)
     return (
       this.#itemEvent('added', open) +
       this.#event(`response.${part}.added`, { ...open.address, logprobs: undefined, part: prosePart(type, '') })
@@ -147,7 +147,7 @@ export class EventWriter implements StreamWriter {
   #endProse({ item, output_index, events, address }: OpenItem, type: ProseType, text: string): string {
     const names = PROSE_EVENTS[type]
     const part = prosePart(type, text)
-    this.#output[output_index] = endedProse(item, part)
+    this.#output[output_index] = finishedProse(item, part)
     return (
       this.#event(`${events}.done`, { ...address, [names.field]: text }) +
       this.#event(`response.${names.part}.done`, { ...address, logprobs: undefined, part })
@@ -157,7 +157,7 @@ export class EventWriter implements StreamWriter {
   #endCall(open: OpenItem, { input }: ToolCallBlock): string {
     const { item, output_index, events, address } = open
     const rest = open.arguments?.last(input)
-    const ended = (this.#output[output_index] = endedCall(item, input, open.arguments?.text))
+    const ended = (this.#output[output_index] = finishedCall(item, input, open.arguments?.text))
     if (item.type === 'tool_search_call') return ''
     const whole = open.arguments ? { name: item.name, arguments: ended.arguments } : { input: ended.input }
     return this.#delta(open, rest ?? string(ended.input)) + this.#event(`${events}.done`, { ...address, ...whole })

@@ -11,7 +11,7 @@ export function prepare(
   json_by_prompt: boolean | undefined,
 ): ModelRequest {
   const hasTools = request.tools !== undefined && request.tools.length > 0
-  const own: ModelRequest = {
+  const cleaned: ModelRequest = {
     ...withJsonInstruction({ ...request, messages: historyFor(issuer, request.messages).map(withThinkElement) }),
     tools: hasTools ? request.tools : undefined,
     tool_choice: hasTools ? request.tool_choice : undefined,
@@ -20,7 +20,7 @@ export function prepare(
     top_p: request.top_p ?? options.top_p,
     reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
   }
-  const aliased = withToolAliases(own, toolIdPattern)
+  const aliased = withToolAliases(cleaned, toolIdPattern)
   return options.text_tool_calls ? withToolsAsText(aliased) : aliased
 }
 
@@ -35,6 +35,6 @@ function withJsonInstruction(request: ModelRequest): ModelRequest {
   const text = schema
     ? `Answer with one JSON ${schema.type === 'object' ? 'object' : 'value'} and nothing else. It must match this JSON Schema: ${JSON.stringify(schema)}`
     : 'Answer with one JSON object and nothing else.'
-  const asked = { ...last, content: [...last.content, { type: 'text' as const, text }] }
-  return { ...request, messages: request.messages.map((message) => (message === last ? asked : message)) }
+  const instructed = { ...last, content: [...last.content, { type: 'text' as const, text }] }
+  return { ...request, messages: request.messages.map((message) => (message === last ? instructed : message)) }
 }

@@ -1,6 +1,6 @@
 import type { ReasoningEffort } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
-import type { Call } from './request-format.ts'
+import type { WriteContext } from './request-format.ts'
 
 const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
   none: 0,
@@ -12,10 +12,10 @@ const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
   max: 32_768,
 }
 
-type BudgetedCall = Pick<Call<CommonOptions & { reasoning_budget?: number }>, 'request' | 'options'>
+type BudgetContext = Pick<WriteContext<CommonOptions & { reasoning_budget?: number }>, 'request' | 'options'>
 
 /** The tokens to spend on reasoning, or undefined to leave that to the model. An explicit limit caps it at half. */
-export function reasoningBudget({ request, options }: BudgetedCall): number | undefined {
+export function reasoningBudget({ request, options }: BudgetContext): number | undefined {
   const effort = request.reasoning_effort
   const wanted = effort === 'none' ? 0 : (options.reasoning_budget ?? (effort && REASONING_BUDGETS[effort]))
   if (wanted === undefined) return undefined
@@ -24,7 +24,7 @@ export function reasoningBudget({ request, options }: BudgetedCall): number | un
 
 /** The token limit to send: the request's own, or room for the answer on top of the reasoning. */
 export function tokenLimit(
-  { request, answer_tokens }: Pick<Call, 'request' | 'answer_tokens'>,
+  { request, answer_tokens }: Pick<WriteContext, 'request' | 'answer_tokens'>,
   budget = 0,
 ): number | undefined {
   return request.max_output_tokens ?? (answer_tokens === undefined ? undefined : answer_tokens + budget)

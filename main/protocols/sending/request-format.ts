@@ -13,7 +13,7 @@ export interface Address<Options = CommonOptions> {
 }
 
 /** What a protocol encodes. The request is already tuned, and its history holds only this issuer's native data. */
-export interface Call<Options = CommonOptions> {
+export interface WriteContext<Options = CommonOptions> {
   request: ModelRequest
   model: string
   options: Options
@@ -35,6 +35,6 @@ export type SocketTransport = (
 ) => Promise<HttpReply | undefined>
 
 /** Names, for the call log, those of these fields that the request sets and the protocol has no place for. */
-export function noteUnsent({ request, note }: Call<object>, fields: readonly (keyof ModelRequest)[]): void {
+export function noteUnsent({ request, note }: WriteContext<object>, fields: readonly (keyof ModelRequest)[]): void {
   for (const field of fields) if (request[field] !== undefined) note?.(field)
 }

@@ -1,6 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
 import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
-import type { Call } from './request-format.ts'
+import type { WriteContext } from './request-format.ts'
 
 /** Goes before a conversation that the assistant opened, since the user's first words may answer that greeting. */
 const OPENING = '(The conversation begins.)'
@@ -14,10 +14,10 @@ export interface Turn {
  * The history for a protocol whose roles must alternate, starting with the user. Neighbours of one role merge, empty
  * text goes, and tool results come first in their turn.
  */
-export function alternatingTurns({ request, note }: Call<object>): Turn[] {
+export function alternatingTurns({ request, note }: WriteContext<object>): Turn[] {
   const turns: Turn[] = []
   for (const { role, content } of request.messages as Turn[]) {
-    const blocks = content.filter(isSomething)
+    const blocks = content.filter(isNotEmpty)
     const last = turns.at(-1)
     if (last?.role === role) last.content.push(...blocks)
     else if (blocks.length > 0) turns.push({ role, content: blocks })
@@ -33,7 +33,7 @@ export function alternatingTurns({ request, note }: Call<object>): Turn[] {
   return turns
 }
 
-function isSomething(block: Turn['content'][number]): boolean {
+function isNotEmpty(block: Turn['content'][number]): boolean {
   return block.type !== 'text' || block.text.trim() !== '' || block.native !== undefined
 }
 

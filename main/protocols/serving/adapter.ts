@@ -5,7 +5,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
 
-export interface FaceRoute {
+export interface InboundRoute {
   operation: 'generate' | 'count' | 'embeddings' | 'models'
   /** Where the path says these. Otherwise they are the body's `model` and `stream`. */
   model?: string
@@ -41,7 +41,7 @@ export interface ClientRequest {
 }
 
 /** What a request that stays in its protocol takes from the model. */
-export interface OwnSettings<Options = CommonOptions> {
+export interface ForwardTarget<Options = CommonOptions> {
   model: string
   options: Options
   temperature: number | null
@@ -51,9 +51,9 @@ export interface OwnSettings<Options = CommonOptions> {
   isForeign(signature: string): boolean
 }
 
-export interface Face<Options = CommonOptions> {
+export interface InboundAdapter<Options = CommonOptions> {
   /** The path has no query. Where several faces share a path, the headers decide. */
-  route(method: string, path: string, headers: IncomingHttpHeaders): FaceRoute | undefined
+  route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined
   /** Throws `badRequest` for a wrong shape, and for what would change the meaning and cannot be carried. */
   read(body: JsonObject): ClientRequest
   /**
@@ -61,11 +61,11 @@ export interface Face<Options = CommonOptions> {
    * held to the model's, and no foreign reasoning. All else is intact, and `body` itself is not changed. Options that
    * land in a field, `extra_body` and `omit` are applied afterwards. Throws `badRequest` for a body without its turns.
    */
-  forward(body: JsonObject, own: OwnSettings<Options>): JsonObject
+  forward(body: JsonObject, target: ForwardTarget<Options>): JsonObject
   /** The client's headers that go on with it, in lower case. */
   forwarded_headers: readonly string[]
   /** Global. In a stream that is passed on, it finds the frames with a stop reason, usage or the end marker. */
-  notable: RegExp
+  frames_to_parse: RegExp
   /** For a stream that is passed on. */
   keep_alive: string
   /** The event that ends a stream that is passed on, where it has failed. */

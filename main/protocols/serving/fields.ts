@@ -80,7 +80,7 @@ export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''
 }
 
 /** The names of what a request loses, each once. */
-export class Dropped extends Set<string> {
+export class DroppedFields extends Set<string> {
   readonly #hostedTools = new Set<string>()
 
   get report(): { dropped: string[]; hosted_tools: string[] } {

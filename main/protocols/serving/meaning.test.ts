@@ -90,7 +90,7 @@ function meaningOf({ system, messages: turns, tools, tool_choice, temperature, m
 
 async function through(protocol: Protocol, request: ModelRequest) {
   const body = overWire(protocol.encode({ request, model: 'm', options: {}, stream: false }))
-  return (await protocol.loadFace()).read(body)
+  return (await protocol.loadAdapter()).read(body)
 }
 
 function readBack(protocol: Protocol, body: string) {
@@ -106,17 +106,17 @@ function gistOf({ content, stop_reason, usage }: Pick<Reply, 'content' | 'stop_r
   return { text: textOf(content), reasoning: textOf(content, 'reasoning'), calls, stop_reason, usage }
 }
 
-describe.each<Protocol>([messages, gemini])('the $label face', (protocol) => {
+describe.each<Protocol>([messages, gemini])('the $label adapter', (protocol) => {
   it.each(PROTOCOLS)('keeps a request’s meaning on its way to $label', async (driver) => {
     const property = fc.property(requests, async (request) => {
-      const asked = await through(protocol, request)
-      expect(meaningOf((await through(driver, asked.request)).request)).toEqual(meaningOf(request))
+      const parsed = await through(protocol, request)
+      expect(meaningOf((await through(driver, parsed.request)).request)).toEqual(meaningOf(request))
     })
     await fc.assert(property, RUNS)
   })
 
   it('keeps a reply’s meaning, whole or streamed, however its blocks interleave', async () => {
-    const asked = await through(protocol, { messages: [userMessage('Hi')], reasoning_effort: 'low' })
+    const parsed = await through(protocol, { messages: [userMessage('Hi')], reasoning_effort: 'low' })
     const step = fc.oneof(
       fc.tuple(fc.constantFrom('text', 'reasoning'), words),
       fc.tuple(fc.nat(2), fc.integer({ min: 1, max: 12 })),
@@ -125,7 +125,7 @@ describe.each<Protocol>([messages, gemini])('the $label face', (protocol) => {
       fc.array(input, { maxLength: 3 }),
       fc.array(step, { maxLength: 20 }),
       (inputs: JsonObject[], steps) => {
-        const writer = asked.stream('m')
+        const writer = parsed.stream('m')
         let streamed = ''
         const builder = new ReplyBuilder({ issuer: 'test', onEvent: (event) => void (streamed += writer.block(event)) })
         const drafts = new Map<number, ReturnType<ReplyBuilder['openCall']>>()
@@ -150,7 +150,7 @@ describe.each<Protocol>([messages, gemini])('the $label face', (protocol) => {
           request_id: null,
         }
         expect(readBack(protocol, streamed + writer.end(reply))).toEqual(gistOf(reply))
-        expect(readBack(protocol, JSON.stringify(asked.reply(reply, 'm')))).toEqual(gistOf(reply))
+        expect(readBack(protocol, JSON.stringify(parsed.reply(reply, 'm')))).toEqual(gistOf(reply))
       },
     )
     await fc.assert(property, { ...RUNS, numRuns: 200 })

@@ -55,9 +55,9 @@ const encode = (protocol, request) =>
   JSON.parse(JSON.stringify(protocol.encode({ request, model: 'm', options: {}, stream: false })))
 
 /** The answer as a face streams it, in single characters, with its calls interleaved and keep-alives between. */
-function written(face, { reasoning, text, inputs }) {
-  const asked = face.read(ASKING)
-  const writer = asked.stream('mine')
+function written(adapter, { reasoning, text, inputs }) {
+  const parsed = adapter.read(ASKING)
+  const writer = parsed.stream('mine')
   let frames = writer.keepAlive()
   const builder = new ReplyBuilder({ issuer: 'i', onEvent: (event) => (frames += writer.block(event)) })
   for (const piece of reasoning) builder.append('reasoning', piece)
@@ -67,7 +67,7 @@ function written(face, { reasoning, text, inputs }) {
   frames += writer.keepAlive()
   for (const [draft, json] of drafts) builder.appendArguments(draft, json.slice(1))
   const reply = { stop_reason: builder.finish(), content: builder.content, usage: USAGE }
-  return { streamed: frames + writer.end(reply), whole: JSON.stringify(asked.reply(reply, 'mine')) }
+  return { streamed: frames + writer.end(reply), whole: JSON.stringify(parsed.reply(reply, 'mine')) }
 }
 
 let serving = ''
@@ -101,12 +101,12 @@ describe.each([
   { protocol: chat, throughSdk: throughChatSdk },
   { protocol: responses, throughSdk: throughResponsesSdk },
 ])('$protocol.label', async ({ protocol, throughSdk }) => {
-  const face = await protocol.loadFace()
+  const adapter = await protocol.loadAdapter()
 
-  test('a request keeps its meaning through the face and every driver', async () => {
+  test('a request keeps its meaning through the adapter and every driver', async () => {
     await fc.assert(
       fc.property(requests, (request) => {
-        const read = face.read(encode(protocol, request))
+        const read = adapter.read(encode(protocol, request))
         expect([read.request, read.dropped]).toEqual([request, []])
         for (const driver of PROTOCOLS) expect(encode(driver, read.request)).toEqual(encode(driver, request))
       }),
@@ -119,7 +119,7 @@ describe.each([
       fc.property(answers, fc.constantFrom('streamed', 'whole'), (answer, form) => {
         const builder = new ReplyBuilder({ issuer: 'i' })
         const reader = new ReplyReader(protocol, builder)
-        reader.feed(written(face, answer)[form])
+        reader.feed(written(adapter, answer)[form])
         reader.end(false)
         expect(builder.finish()).toBe(answer.inputs.length > 0 ? 'tool_use' : 'stop')
         const { content, usage } = builder
@@ -134,7 +134,7 @@ describe.each([
   test("the SDK's stream helper accepts every stream", async () => {
     await fc.assert(
       fc.property(answers, async (answer) => {
-        serving = written(face, answer).streamed
+        serving = written(adapter, answer).streamed
         expect(await throughSdk()).toEqual([answer.text, answer.inputs])
       }),
       { ...SEEDED, numRuns: 15 },

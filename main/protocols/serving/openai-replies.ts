@@ -22,7 +22,7 @@ export function unixTime(): number {
 }
 
 /** The first word in a driver's table for how this reply ended, which is the vendor's own. */
-export function wordForEnding(endings: ReadonlyMap<unknown, Ending>, reply: Reply): unknown {
+export function wireStopReason(endings: ReadonlyMap<unknown, Ending>, reply: Reply): unknown {
   const ending = plainEnding(reply)
   for (const [word, meaning] of endings) if (meaning === ending) return word
   return undefined

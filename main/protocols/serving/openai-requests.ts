@@ -15,7 +15,7 @@ import {
 import type { CommonOptions } from '../options/common-options.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { addTurn, paragraphs } from '../sending/turns.ts'
-import type { OwnSettings } from './adapter.ts'
+import type { ForwardTarget } from './adapter.ts'
 import {
   asBoolean,
   asCount,
@@ -25,12 +25,12 @@ import {
   asOneOf,
   asString,
   badRequest,
-  type Dropped,
+  type DroppedFields,
   optional,
 } from './fields.ts'
 import { tunedTemperature } from './tuning.ts'
 
-export function cannotCarry(what: string): ModelbayError {
+export function untranslatable(what: string): ModelbayError {
   return badRequest(`${what} cannot be carried to this model, which speaks another protocol`)
 }
 
@@ -49,15 +49,15 @@ export function readLimit(value: unknown, at: string): number | undefined {
 }
 
 /** A level that is new to us is only a hint. */
-export function readEffort(value: unknown, at: string, dropped: Dropped): ReasoningEffort | undefined {
-  const asked = optional(asString, value, at)
-  const effort = REASONING_EFFORTS.find((level) => level === asked)
-  if (asked !== undefined && !effort) dropped.add(at)
+export function readEffort(value: unknown, at: string, dropped: DroppedFields): ReasoningEffort | undefined {
+  const requested = optional(asString, value, at)
+  const effort = REASONING_EFFORTS.find((level) => level === requested)
+  if (requested !== undefined && !effort) dropped.add(at)
   return effort
 }
 
 /** `holder` is the object with the schema, which Chat Completions nests and Responses does not. */
-export function readJsonMode(type: unknown, holder: unknown, at: string, dropped: Dropped): ModelRequest['json'] {
+export function readJsonMode(type: unknown, holder: unknown, at: string, dropped: DroppedFields): ModelRequest['json'] {
   const mode = asOneOf(type, `${at}.type`, ['text', 'json_object', 'json_schema'])
   if (mode !== 'json_schema') return mode === 'text' ? undefined : {}
   const { schema, strict, description } = asObject(holder, `${at}.json_schema`)
@@ -68,7 +68,7 @@ export function readJsonMode(type: unknown, holder: unknown, at: string, dropped
 
 const FUNCTION_FIELDS = new Set(['type', 'name', 'description', 'parameters', 'strict'])
 
-export function readFunction(fields: JsonObject, dropped: Dropped): ToolDefinition {
+export function readFunction(fields: JsonObject, dropped: DroppedFields): ToolDefinition {
   dropped.unknown(fields, FUNCTION_FIELDS, 'tools.')
   return {
     name: asName(fields.name, "A tool's name"),
@@ -78,41 +78,41 @@ export function readFunction(fields: JsonObject, dropped: Dropped): ToolDefiniti
   }
 }
 
-export type Offer = Pick<ModelRequest, 'tools' | 'tool_choice'>
+export type ToolUse = Pick<ModelRequest, 'tools' | 'tool_choice'>
 
-export function offer(tools: ToolDefinition[], mode: unknown): Offer {
+export function toolUse(tools: ToolDefinition[], mode: unknown): ToolUse {
   return {
     tools: tools.length > 0 ? tools : undefined,
     tool_choice: optional((value, at) => asOneOf(value, at, ['auto', 'none', 'required']), mode, 'tool_choice'),
   }
 }
 
-export function offerOnly(tools: ToolDefinition[], allowed: string[], mode: unknown): Offer {
+export function allowedTools(tools: ToolDefinition[], allowed: string[], mode: unknown): ToolUse {
   const names = new Set(allowed)
-  return offer(
+  return toolUse(
     tools.filter(({ name }) => names.has(name)),
     mode,
   )
 }
 
-export function demand(tools: ToolDefinition[], name: string): Offer {
+export function forcedTool(tools: ToolDefinition[], name: string): ToolUse {
   if (!tools.some((tool) => tool.name === name)) throw badRequest('tool_choice names a tool that is not in tools')
   return { tools, tool_choice: { name } }
 }
 
 /** A body that stays in its protocol, with the model's id, and its sampling where the client sent none. */
-export function withOwnSettings(
+export function withTargetSettings(
   body: JsonObject,
-  own: OwnSettings<CommonOptions & { parallel_tool_calls?: boolean }>,
+  target: ForwardTarget<CommonOptions & { parallel_tool_calls?: boolean }>,
 ): JsonObject {
   const hasTools = Array.isArray(body.tools) && body.tools.length > 0
   return {
     ...body,
-    model: own.model,
-    stream: own.stream || body.stream,
-    temperature: tunedTemperature(body.temperature, own),
-    top_p: body.top_p ?? own.options.top_p,
-    parallel_tool_calls: body.parallel_tool_calls ?? (hasTools ? own.options.parallel_tool_calls : undefined),
+    model: target.model,
+    stream: target.stream || body.stream,
+    temperature: tunedTemperature(body.temperature, target),
+    top_p: body.top_p ?? target.options.top_p,
+    parallel_tool_calls: body.parallel_tool_calls ?? (hasTools ? target.options.parallel_tool_calls : undefined),
   }
 }
 
@@ -142,8 +142,8 @@ export class Turns {
   }
 
   result(tool_call_id: string, content: Content): void {
-    const said = content.filter((block) => block.type === 'image' || block.text !== '')
-    this.user({ type: 'tool_result', tool_call_id, content: said })
+    const notEmpty = content.filter((block) => block.type === 'image' || block.text !== '')
+    this.user({ type: 'tool_result', tool_call_id, content: notEmpty })
   }
 }
 
