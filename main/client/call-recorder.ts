@@ -45,7 +45,7 @@ export class CallRecorder {
       ttft_ms: stream && first_output_at !== undefined ? Math.round(first_output_at - sent_at) : null,
       outcome: outcomeOf(error),
       error_code: error?.code ?? null,
-      adjusted: trace.adjusted?.join(',') || null,
+      adjusted: [...new Set(trace.adjustments?.map(({ field }) => field))].join(',') || null,
     })
   }
 

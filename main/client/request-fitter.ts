@@ -1,122 +1,155 @@
-// Agents send tuning that nobody chose, and the next vendor may refuse it.
+// Fits a request to a model, for the test, the client and the gateway alike. The caller's value wins over the model's,
+// within the protocol's range and the model's output limit.
 import { hash } from 'node:crypto'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
-import type { Protocol } from '#main/protocols/protocol.ts'
+import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
+import type { RequestControl } from '#main/protocols/driver/exchange.ts'
 import { reasoningBudget, tokenLimit } from '#main/protocols/sending/reasoning-budget.ts'
-import { AGENT_ANSWER_TOKENS } from '#main/protocols/serving/tuning.ts'
+import type { Adjustment } from '#main/protocols/sending/request-format.ts'
+import type { RawTuning } from '#main/protocols/serving/adapter.ts'
 import type { ModelbayError } from '#shared/errors.ts'
+import { approximate } from '#shared/json.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
-import { refusesJsonMode } from './chat-call.ts'
-import { limitNamedIn } from './named-limit.ts'
-import QuickLRU from 'quick-lru'
+import { type Changes, MENDS, type Refusal, type Sender, type Tuning } from './mends.ts'
 
-const DROPPABLE = [
-  ['temperature', /\btemperature\b|温度/i],
-  ['top_p', /\btop_?p\b/i],
-  ['top_k', /\btop_?k\b/i],
-  ['reasoning_effort', /reasoning(?!_content)|effort|thinking(?![^\n]{0,300}(block|signature))|budget/i],
-] as const
+type Model = Pick<ModelSnapshot, 'id' | 'security_revision' | 'temperature' | 'max_output_tokens'>
 
-type Droppable = (typeof DROPPABLE)[number][0]
-
-/** What had to change for a model to take a request. */
-interface Changes {
-  dropped?: Droppable[]
-  limit?: number
-  json_by_prompt?: boolean
+/** Where one attempt goes. Each adjustment is added to the trace in `control`, and so reaches the call log. */
+export interface FitTarget {
+  snapshot: Model
+  endpoint: Endpoint
+  control: RequestControl
 }
 
-/** The changes that have worked, by model and tuning, for as long as this process runs. */
-export class Lessons extends QuickLRU<string, Changes> {
-  constructor() {
-    super({ maxSize: 1000 })
-  }
+/** The changes that have worked, so that later requests with the same model and tuning need not be refused first. */
+export type MendCache = Map<string, Changes>
+
+/** What one call has found out about the model that it is trying. */
+interface Progress {
+  model: Model
+  /** The caller's tuning, before any change. */
+  wanted: Tuning
+  changes: Changes
+  lastSent?: Omit<Refusal, 'message'>
+  /** The message of the last refusal that was mended. */
+  lastMended?: string
+  /** The same refusal came twice, so one of the changes was needless and must not be cached. */
+  hasNeedlessChange?: boolean
 }
 
-export interface Tuned {
-  request: ModelRequest
-  answer_tokens: number | undefined
-  json_by_prompt: boolean | undefined
-  /** Names of what was changed, for the log. */
-  adjusted: string[]
-}
+/** Serves one call. Fit each attempt, and then report its outcome to `mend` or `succeeded`. */
+export class RequestFitter {
+  readonly #sender: Sender
+  readonly #cache: MendCache | undefined
+  #progress: Progress | undefined
 
-/** One call's attempts to find tuning that its model takes. Nothing is kept for other calls until one has succeeded. */
-export class Tuning {
-  readonly #lessons: Lessons
-  #subject: { asked: ModelRequest; snapshot: ModelSnapshot } | undefined
-  #changes: Changes = {}
-  /** The last refusal. Where it comes again, the change that answered it was beside the point. */
-  #lastSaid: string | undefined
-  #isTeachable = true
-  /** A limit that suits this call's prompt alone. */
-  #ownLimit: number | undefined
-
-  constructor(lessons: Lessons) {
-    this.#lessons = lessons
+  constructor(sender: Sender, cache?: MendCache) {
+    this.#sender = sender
+    this.#cache = cache
   }
 
-  /** The client's tuning over the model's, within the protocol's range, the model's limit and what has been learned. */
-  apply(asked: ModelRequest, snapshot: ModelSnapshot, protocol: Protocol): Tuned {
-    if (this.#subject?.snapshot !== snapshot) {
-      this.#subject = { asked, snapshot }
-      this.#changes = (this.#lessons.size > 0 && this.#lessons.get(keyOf(asked, snapshot))) || {}
-      this.#lastSaid = this.#ownLimit = undefined
-      this.#isTeachable = true
-    }
-    const { dropped = [], json_by_prompt } = this.#changes
-    const cap = this.#ownLimit ?? this.#changes.limit
-    const temperature = asked.temperature ?? snapshot.temperature ?? undefined
-    const wanted = Math.min(asked.max_output_tokens ?? Infinity, snapshot.max_output_tokens ?? Infinity)
-    const usual = protocol.needs_token_limit ? AGENT_ANSWER_TOKENS : undefined
-    const isCapped = cap !== undefined && (wanted < Infinity ? cap < wanted : usual !== undefined)
-    const limit = isCapped ? cap : wanted
+  /** `answer_tokens` is the output to allow for the answer if neither the request nor the model sets a limit. */
+  fit(
+    wanted: ModelRequest,
+    target: FitTarget,
+    answer_tokens?: number,
+  ): { request: ModelRequest; answer_tokens?: number; json_by_prompt?: boolean } {
+    const { protocol, options } = target.endpoint
+    const progress = this.#progressWith(target.snapshot, wanted)
+    const sent = fitTuning(wanted, progress, target, protocol.max_temperature, answer_tokens !== undefined)
     const request = {
-      ...asked,
-      temperature: temperature && Math.min(temperature, protocol.max_temperature),
-      max_output_tokens: limit === Infinity ? undefined : limit,
-      cache: Boolean(asked.tools?.length),
+      ...sent,
+      top_p: sent.top_p ?? options.top_p,
+      reasoning_effort: sent.reasoning_effort ?? options.reasoning_effort,
     }
-    for (const field of dropped) request[field] = undefined
-    const adjusted = [...(isCapped ? ['max_output_tokens'] : []), ...dropped, ...(json_by_prompt ? ['json_mode'] : [])]
-    return { request, answer_tokens: usual, json_by_prompt, adjusted }
+    const limit = tokenLimit({ request, answer_tokens }, reasoningBudget({ request, options })) ?? 0
+    progress.lastSent = { sent, limit }
+    return { request, answer_tokens, json_by_prompt: progress.changes.json_by_prompt }
   }
 
-  /** Whether the refusal suggests a change that makes sending again worthwhile. */
-  adaptTo(error: ModelbayError, { request, answer_tokens, json_by_prompt }: Tuned): boolean {
-    if (error.code !== 'MODEL_INVALID_REQUEST') return false
-    const said = debugRecordOf(error)?.said ?? ''
-    if (said === this.#lastSaid) this.#isTeachable = false
-    const before = this.#changes
-    const [refused] = DROPPABLE.find(([field, named]) => request[field] !== undefined && named.test(said)) ?? []
-    // A reasoning budget comes on top of the usual room.
-    const usual =
-      answer_tokens &&
-      tokenLimit(
-        { request, answer_tokens },
-        reasoningBudget({ request, options: this.#subject?.snapshot.options ?? {} }),
-      )
-    const named = limitNamedIn(said, request.max_output_tokens ?? usual ?? 0)
-
-    if (request.json && !json_by_prompt && refusesJsonMode(error)) this.#changes = { ...before, json_by_prompt: true }
-    else if (named?.dependsOnPrompt) this.#ownLimit = named.limit
-    else if (named) this.#changes = { ...before, limit: named.limit }
-    else if (refused) this.#changes = { ...before, dropped: [...(before.dropped ?? []), refused] }
-    else return false
-    this.#lastSaid = said
-    return true
+  /** The client and the endpoint share a protocol here, so the range of a temperature is left to the two of them. */
+  fitPassedOn(wanted: RawTuning, target: FitTarget): RawTuning {
+    const progress = this.#progressWith(target.snapshot, wanted)
+    const sent = fitTuning(wanted, progress, target, Infinity, false)
+    progress.lastSent = { sent, limit: Number(sent.max_output_tokens) || 0 }
+    return { ...sent, top_p: sent.top_p ?? target.endpoint.options.top_p }
   }
 
+  /** Returns true if the next attempt will be changed in answer to this error, and is worth sending. */
+  mend(error: ModelbayError): boolean {
+    const progress = this.#progress
+    if (!progress?.lastSent || error.code !== 'MODEL_INVALID_REQUEST') return false
+    const message = debugRecordOf(error)?.said ?? ''
+    if (message === progress.lastMended) progress.hasNeedlessChange = true
+    for (const mend of MENDS) {
+      const added =
+        mend.senders.includes(this.#sender) && mend.changesFor({ ...progress.lastSent, message }, progress.changes)
+      if (!added) continue
+      progress.changes = { ...progress.changes, ...added }
+      progress.lastMended = message
+      return true
+    }
+    return false
+  }
+
+  /** Only now are the changes cached: until a request succeeds with them, they are guesses. */
   succeeded(): void {
-    if (!this.#subject || this.#lastSaid === undefined || !this.#isTeachable) return
-    this.#lessons.set(keyOf(this.#subject.asked, this.#subject.snapshot), this.#changes)
+    const progress = this.#progress
+    if (progress?.lastMended === undefined || progress.hasNeedlessChange) return
+    this.#cache?.set(this.#cacheKey(progress.model, progress.wanted), { ...progress.changes, prompt_limit: undefined })
+  }
+
+  /** Starts afresh when a route moves on to another model. */
+  #progressWith(model: Model, wanted: Tuning): Progress {
+    if (this.#progress?.model === model) return this.#progress
+    const cached = this.#cache?.size ? this.#cache.get(this.#cacheKey(model, wanted)) : undefined
+    return (this.#progress = { model, wanted, changes: cached ?? {} })
+  }
+
+  /** An endpoint may refuse just one value or one combination, so the key holds all of the tuning but the limit. */
+  #cacheKey(model: Model, wanted: Tuning): string {
+    const { top_p, top_k, reasoning_effort, tools, tool_choice, json } = wanted
+    const tuning = [
+      wanted.temperature ?? model.temperature,
+      top_p,
+      top_k,
+      reasoning_effort,
+      Boolean(tools),
+      tool_choice,
+      json,
+    ]
+    return hash('sha256', JSON.stringify([this.#sender, model.id, model.security_revision, ...tuning]), 'base64')
   }
 }
 
-/** A refusal may be of one value, or of a combination, so a lesson holds only for requests that are tuned alike. */
-function keyOf(asked: ModelRequest, { id, security_revision, temperature }: ModelSnapshot): string {
-  const { top_p, top_k, reasoning_effort, tools, tool_choice, json } = asked
-  const tuning = [asked.temperature ?? temperature, top_p, top_k, reasoning_effort, Boolean(tools), tool_choice, json]
-  return hash('sha256', JSON.stringify([id, security_revision, ...tuning]), 'base64')
+function fitTuning<Given extends Tuning>(
+  wanted: Given,
+  { model, changes }: Progress,
+  { control: { trace = {} } }: FitTarget,
+  max_temperature: number,
+  hasDefaultLimit: boolean,
+): Given {
+  const note = (type: Adjustment['type'], field: string): unknown => (trace.adjustments ??= []).push({ type, field })
+  function atMost(max: number, field: string, value: unknown): unknown {
+    const number = approximate(value)
+    if (typeof number !== 'number' || number <= max) return value ?? undefined
+    note('lowered', field)
+    return max
+  }
+  const named = Math.min(changes.limit ?? Infinity, changes.prompt_limit ?? Infinity)
+  // A default limit that the endpoint has refused is lowered like any other.
+  const fallback = hasDefaultLimit && named < Infinity ? Infinity : undefined
+  const limit = wanted.max_output_tokens ?? model.max_output_tokens ?? fallback
+  const fitted = {
+    ...wanted,
+    temperature: atMost(max_temperature, 'temperature', wanted.temperature ?? model.temperature),
+    max_output_tokens: atMost(Math.min(named, model.max_output_tokens ?? Infinity), 'max_output_tokens', limit),
+  }
+  for (const field of changes.dropped ?? []) {
+    Object.assign(fitted, { [field]: undefined })
+    note('dropped', field)
+  }
+  if (changes.json_by_prompt && wanted.json) note('rewritten', 'json_mode')
+  return fitted
 }

@@ -1,14 +1,15 @@
 import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
-import { Tuning } from '#main/client/request-fitter.ts'
+import { RequestFitter } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
-import { encodeRequest } from '#main/protocols/driver/generate.ts'
+import { writeBody } from '#main/protocols/driver/generate.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 import type { ModelKind } from '#shared/models.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
@@ -20,7 +21,7 @@ const COUNT_MS = 10_000
 
 /** Each member of a route is served in its own way, so one request may be passed on and then translated. */
 export async function generate(services: Services, incoming: GatewayRequest): Promise<void> {
-  const { dispatcher, signatures } = services
+  const { dispatcher, signatures, mendCache } = services
   const { target, candidates: all } = await candidatesFor(dispatcher, incoming, 'chat')
   const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
     api_protocol === incoming.api_protocol && !options.text_tool_calls
@@ -33,7 +34,8 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
     candidates = all.filter(isPassedOn)
     if (candidates.length === 0) throw error
   }
-  const tuning = new Tuning(services.lessons)
+  const translating = new RequestFitter('translated', mendCache)
+  const passingOn = new RequestFitter('passed_on', mendCache)
   const pooled = candidates.some(({ key_count }) => key_count > 1)
   const lastIssuer = (): string | undefined =>
     parsed && candidates[0] && !isPassedOn(candidates[0])
@@ -43,8 +45,8 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
   await dispatcher.call(target, candidates, { signal: incoming.signal, once: true, issuer }, async (call) => {
     const { error } = await call.send((attempt) =>
       parsed && !isPassedOn(attempt.snapshot)
-        ? translate(services, incoming, parsed, tuning, attempt)
-        : passOn(services, incoming, attempt),
+        ? translate(services, incoming, parsed, translating, attempt)
+        : passOn(services, incoming, passingOn, attempt),
     )
     if (error) throw error
   })
@@ -61,19 +63,17 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
   let counted: number | undefined
   if (snapshot && protocolOf(snapshot.api_protocol).counting) {
     const endpoint = await services.endpoints.open(snapshot)
-    const body =
-      snapshot.api_protocol === incoming.api_protocol
-        ? bodyToPassOn(services, incoming, snapshot, endpoint)
-        : encodeRequest(
-            endpoint,
-            (await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))).request,
-            {
-              stream: false,
-            },
-          )
     const limits = { connect_ms: CONNECT_MS, silence_ms: COUNT_MS, total_ms: COUNT_MS }
+    const target = { snapshot, endpoint, control: { limits, signal: incoming.signal } }
+    let body: JsonObject
+    if (snapshot.api_protocol === incoming.api_protocol) {
+      body = bodyToPassOn(services, incoming, new RequestFitter('passed_on'), target)
+    } else {
+      const { request } = await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))
+      body = writeBody(endpoint, new RequestFitter('translated').fit(request, target).request, { stream: false })
+    }
     // Many compatible servers lack this path, and an agent is better off with an estimate than with an error.
-    counted = await countTokens(endpoint, body, { limits, signal: incoming.signal }).catch(() => undefined)
+    counted = await countTokens(endpoint, body, target.control).catch(() => undefined)
   }
   const tokens = counted ?? estimateTokens(incoming.adapter.read(incoming.body).request)
   incoming.writer.json(200, JSON.stringify(counting.answer(tokens)), {

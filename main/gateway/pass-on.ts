@@ -1,9 +1,9 @@
 // A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
-import type { ModelSnapshot } from '#main/models/resolver.ts'
+import type { FitTarget, RequestFitter } from '#main/client/request-fitter.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
-import { underOptions } from '#main/protocols/sending/body.ts'
+import { withOptions, withoutOmitted } from '#main/protocols/sending/body.ts'
 import { replay } from '#main/protocols/serving/streams.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
@@ -14,27 +14,27 @@ import type { ControlFrames } from './response-writer.ts'
 export function bodyToPassOn(
   { signatures }: Services,
   { adapter, body, stream }: GatewayRequest,
-  snapshot: ModelSnapshot,
-  endpoint: Endpoint,
+  fitter: RequestFitter,
+  target: FitTarget,
 ): JsonObject {
-  const { model, options, protocol, issuer } = endpoint
-  const { temperature, max_output_tokens } = snapshot
-  const own = adapter.forward(body, {
+  const { model, options, protocol, issuer } = target.endpoint
+  const forwarded = adapter.forward(body, {
     model,
     options,
-    temperature,
-    max_output_tokens,
     stream: stream || options.stream_only === true,
+    fit: (tuning) => fitter.fitPassedOn(tuning, target),
     isForeign: (signature) => signatures.isForeign(signature, issuer),
   })
-  return underOptions(own, protocol, options)
+  return withoutOmitted(withOptions(forwarded, protocol, options), options)
 }
 
 export async function passOn(
   services: Services,
   incoming: GatewayRequest,
-  { snapshot, endpoint, control }: Attempt,
+  fitter: RequestFitter,
+  attempt: Attempt,
 ): Promise<AttemptResult> {
+  const { snapshot, endpoint, control } = attempt
   const { signatures, continuity } = services
   const { adapter, writer, stream } = incoming
   const { issuer } = endpoint
@@ -51,7 +51,7 @@ export async function passOn(
   }
   const { error, document, reply } = await forward(endpoint, {
     ...control,
-    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, incoming, snapshot, endpoint))),
+    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, incoming, fitter, attempt))),
     headers: headersToPassOn(incoming, endpoint),
     stream: stream || endpoint.options.stream_only === true,
     frames_to_parse: adapter.frames_to_parse,
@@ -59,7 +59,8 @@ export async function passOn(
     onAccepted: stream ? () => writer.accepted(controlFrames) : undefined,
     backpressure: stream ? () => writer.release() : undefined,
   })
-  if (error) return { error, delivered }
+  if (error) return { error, delivered, mended: fitter.mend(error) }
+  fitter.succeeded()
   if (reply) return sendConverted(incoming, { ...reply, model_name: snapshot.name })
   if (document === undefined) writer.end()
   else {

@@ -7,7 +7,7 @@ import type { Continuity } from './continuity/continuity.ts'
 import type { ResponseWriter } from './response-writer.ts'
 import type { SignatureIssuers } from './signatures.ts'
 import type { Grant } from './tokens.ts'
-import type { Lessons } from '#main/client/request-fitter.ts'
+import type { MendCache } from '#main/client/request-fitter.ts'
 
 /** What lasts as long as the server. */
 export interface Services {
@@ -15,7 +15,7 @@ export interface Services {
   endpoints: Endpoints
   continuity: Continuity
   signatures: SignatureIssuers
-  lessons: Lessons
+  mendCache: MendCache
 }
 
 /** One request from a client that has been let in. */

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import QuickLRU from 'quick-lru'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Logger } from '#main/log/logger.ts'
@@ -12,7 +13,6 @@ import type { Vault } from '#main/secrets/vault.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
-import { Lessons } from '#main/client/request-fitter.ts'
 
 /** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
 const KEEP_ALIVE_MS = 120_000
@@ -42,7 +42,13 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
   const continuity = new Continuity(parts)
   const handler = new RequestHandler({
     protocols: protocols as [ServedProtocol, ...ServedProtocol[]],
-    services: { dispatcher, endpoints, continuity, signatures: new SignatureIssuers(), lessons: new Lessons() },
+    services: {
+      dispatcher,
+      endpoints,
+      continuity,
+      signatures: new SignatureIssuers(),
+      mendCache: new QuickLRU({ maxSize: 1000 }),
+    },
     log,
     authenticate: (secret) => parts.authenticate(secret),
     async namesInService(workspace) {

@@ -1,9 +1,9 @@
 // A request for a model of another protocol: through the neutral format, streaming as it arrives.
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
-import type { Tuning } from '#main/client/request-fitter.ts'
+import type { RequestFitter } from '#main/client/request-fitter.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
-import type { ClientRequest, StreamWriter } from '#main/protocols/serving/adapter.ts'
+import { AGENT_ANSWER_TOKENS, type ClientRequest, type StreamWriter } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
@@ -13,6 +13,8 @@ import type { ControlFrames, ResponseWriter } from './response-writer.ts'
 export function readForTranslation({ adapter, body }: GatewayRequest): ClientRequest {
   const parsed = adapter.read(body)
   checkRequest(parsed.request)
+  // A request with tools is usually one step of an agent's loop, whose next request starts the same way.
+  parsed.request.cache = Boolean(parsed.request.tools?.length)
   const hostedTools = parsed.hosted_tools.slice(0, 5)
   // Asked to search and given no tool, a model answers from memory, and the client presents that as the results.
   if (hostedTools.length > 0 && !parsed.request.tools?.length) {
@@ -37,13 +39,15 @@ export async function translate(
   services: Services,
   incoming: GatewayRequest,
   parsed: ClientRequest,
-  tuning: Tuning,
-  { snapshot, endpoint, control, isLast }: Attempt,
+  fitter: RequestFitter,
+  attempt: Attempt,
 ): Promise<AttemptResult> {
   const { continuity } = services
   const { writer, stream, grant } = incoming
-  const tuned = tuning.apply(parsed.request, snapshot, endpoint.protocol)
-  if (control.trace) control.trace.adjusted = [...parsed.dropped, ...tuned.adjusted]
+  const { snapshot, endpoint, control, isLast } = attempt
+  if (control.trace) control.trace.adjustments = parsed.dropped.map((field) => ({ type: 'dropped', field }))
+  const defaultTokens = endpoint.protocol.request.needs_token_limit && AGENT_ANSWER_TOKENS
+  const { request, answer_tokens, json_by_prompt } = fitter.fit(parsed.request, attempt, defaultTokens)
   const ids = new Map<string, string>()
   const forClient = (block: AssistantBlock): AssistantBlock => {
     if (block.type !== 'tool_call') return block
@@ -52,18 +56,18 @@ export async function translate(
     return { ...block, id }
   }
   const relay = stream ? new EventRelay(parsed.stream(snapshot.name), writer, forClient) : undefined
-  const { reply, error } = await generate(endpoint, tuned.request, {
+  const { reply, error } = await generate(endpoint, request, {
     ...control,
     stream,
-    answer_tokens: tuned.answer_tokens,
-    json_by_prompt: tuned.json_by_prompt,
+    answer_tokens,
+    json_by_prompt,
     onAccepted: relay && (() => writer.accepted(relay.controlFrames(isLast))),
     onEvent: relay && ((event) => relay.take(event)),
     backpressure: relay && (() => relay.release()),
   })
   relay?.writeDelta()
-  if (error) return { error, delivered: relay?.delivered, mended: tuning.adaptTo(error, tuned) }
-  tuning.succeeded()
+  if (error) return { error, delivered: relay?.delivered, mended: fitter.mend(error) }
+  fitter.succeeded()
 
   const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
   const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)

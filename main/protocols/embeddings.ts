@@ -1,3 +1,4 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import { unknownUsage, type Usage } from '#shared/neutral.ts'
 import { count, object, objects } from './reading/loose.ts'
@@ -11,7 +12,7 @@ export interface Embedded {
 export interface EmbeddingFormat {
   /** The most texts that one request takes. */
   batch_size: number
-  encode(texts: readonly string[], model: string, dimensions?: number): JsonObject
+  write(texts: readonly string[], model: string, dimensions?: number): JsonObject
   /** The vectors in the order of the texts, not yet checked, and the tokens that they took. */
   read(document: JsonObject): { vectors: unknown[]; tokens: number | null }
 }
@@ -29,7 +30,13 @@ function isVector(value: unknown): value is number[] {
 
 export const OPENAI_EMBEDDINGS: EmbeddingFormat = {
   batch_size: 2048,
-  encode: (input, model, dimensions) => ({ model, input, encoding_format: 'float', ...(dimensions && { dimensions }) }),
+  write: (texts, model, dimensions) =>
+    ({
+      model,
+      input: [...texts],
+      encoding_format: 'float',
+      ...(dimensions && { dimensions }),
+    }) satisfies OpenAI.EmbeddingCreateParams,
   read: ({ data, usage }) => ({
     vectors: objects(data)
       .sort((a, b) => (count(a.index) ?? 0) - (count(b.index) ?? 0))

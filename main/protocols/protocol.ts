@@ -4,16 +4,16 @@ import type { CommonOptions } from './options/common-options.ts'
 import type { OptionTable } from './options/option.ts'
 import type { Remedy } from './options/remedies.ts'
 import type { ModelPage } from './reading/document.ts'
-import type { ReplyBuilder } from './reading/reply-builder.ts'
-import type { PayloadReader } from './reading/reply-reader.ts'
-import type { Address, WriteContext, Operation, SocketTransport } from './sending/request-format.ts'
+import type { ReplyFormat } from './reading/reply-reader.ts'
+import type { RequestFormat } from './sending/request-format.ts'
 import type { InboundAdapter } from './serving/adapter.ts'
 
-/** A wire format, described. Nothing outside its folder branches on it. */
-export interface Protocol<Options = CommonOptions> {
+/** Plain facts about a protocol, for the form, the command line and the call log. */
+interface ProtocolDescription {
+  /** Stored as a model's `api_protocol`. */
   id: string
   label: string
-  /** One word, for use in a model's name. */
+  /** One word, for the command line and for generated model names. */
   nickname: string
   /** What the call log calls its requests. */
   request_kind: string
@@ -21,31 +21,30 @@ export interface Protocol<Options = CommonOptions> {
   /** The version segment that a Base URL usually ends in. Unset where the protocol's own paths have one. */
   base_version?: string
   max_temperature: number
-  /** The header in which the vendor takes its key; `authorization` means Bearer. */
-  key_header: string
-  /** Headers whose values from a gateway client and from the model's options add up. */
-  list_headers?: readonly string[]
+}
+
+/** One LLM API, such as Anthropic Messages. Code outside its folder knows it only through this interface. */
+export interface Protocol<Options = CommonOptions> extends ProtocolDescription {
+  /** What a model's `protocol_options` may hold. */
   options: OptionTable
-  /** The body's fields, as dotted paths, that the product controls and `extra_body` may not set. */
-  controlled_fields: readonly string[]
-  /** The `data:` payload that ends a stream, where that is not a JSON event. */
-  end_marker?: string
-  /** The tool-call ids that an endpoint accepts. */
-  toolIdPattern(options: Options): RegExp
-  /** What follows the Base URL. It may have a query. */
-  path(operation: Operation, address: Address<Options>): string
-  encode(call: WriteContext<Options>): JsonObject
-  recognises(payload: JsonObject): boolean
-  createReader(reply: ReplyBuilder): PayloadReader
-  /** Undefined for a document that is not a list of models. */
-  readModels(document: unknown): ModelPage | undefined
+  /** The options that a failed test may suggest. */
   remedies: readonly Remedy<Options>[]
+  /** How to write and address a request to an endpoint. */
+  request: RequestFormat<Options>
+  /** How to read the endpoint's reply, whole or streamed. */
+  reply: ReplyFormat
+  /** Reads one page of the endpoint's model list. Returns undefined for any other document. */
+  readModels(document: unknown): ModelPage | undefined
+  /** Unset where the protocol has no embeddings. */
   embeddings?: EmbeddingFormat
-  /** Where the endpoint counts tokens: the request, made from one to generate, and the count in its reply. */
-  counting?: { encode(body: JsonObject, model: string): JsonObject; read(document: JsonObject): number | null }
-  /** Every request must name a token limit. */
-  needs_token_limit?: true
+  /** Unset where the protocol cannot count tokens. */
+  counting?: TokenCountFormat
+  /** How to serve gateway clients that speak this protocol. Loaded lazily, since most commands serve none. */
   loadAdapter(): Promise<InboundAdapter<Options>>
-  /** Where these options ask for a WebSocket. */
-  loadSocket?(options: Options): Promise<SocketTransport> | undefined
+}
+
+interface TokenCountFormat {
+  /** Turns the body of a request to generate into the body of a request to count its tokens. */
+  write(body: JsonObject, model: string): JsonObject
+  read(document: JsonObject): number | null
 }

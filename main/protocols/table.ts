@@ -1,5 +1,6 @@
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { chat } from './chat/protocol.ts'
 import { gemini } from './gemini/protocol.ts'
 import { messages } from './messages/protocol.ts'
@@ -16,6 +17,11 @@ export function protocolOf(id: string): Protocol {
   const protocol = findProtocol(id)
   if (!protocol) throw new ModelbayError('MODEL_PROTOCOL_UNSUPPORTED', { field: 'api_protocol' })
   return protocol
+}
+
+/** The label of the protocol whose replies have this shape. */
+export function identifyProtocol(payload: JsonObject): string | undefined {
+  return PROTOCOLS.find(({ reply }) => reply.recognises(payload))?.label
 }
 
 export function describeProtocols(): ProtocolInfo[] {

@@ -1,5 +1,6 @@
 import { CallRecorder, type CallSink } from '#main/client/call-recorder.ts'
-import { emptyReplyError, refusesJsonMode } from '#main/client/chat-call.ts'
+import { emptyReplyError } from '#main/client/chat-call.ts'
+import { type FitTarget, RequestFitter } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { isLoopback } from '#main/net/address.ts'
 import { embed } from '#main/protocols/driver/documents.ts'
@@ -12,7 +13,7 @@ import { textOf } from '#shared/neutral.ts'
 import type { Capability } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
 import type { ProbeStep } from './probe-plan.ts'
-import type { Probe, ModelUnderTest } from './probes.ts'
+import type { ModelUnderTest, Probe } from './probes.ts'
 
 const LARGE_ANSWER_TOKENS = 4096
 
@@ -39,15 +40,18 @@ function failureOf(thrown: unknown): ModelbayError {
 /** One test of one model. It remembers what earlier probes learned about the room and time that the model needs. */
 export class Examination {
   readonly #snapshot: ModelSnapshot
+  readonly #tuning: FitTarget['snapshot']
   readonly #callLog: CallSink
   readonly #clock: ProbeClock
   readonly #signal: AbortSignal
+  readonly #fitter = new RequestFitter('test')
   #hasLargeLimit = false
-  #jsonByPrompt = false
 
   constructor(snapshot: ModelSnapshot, callLog: CallSink, signal: AbortSignal, timeout_ms?: number) {
     this.#callLog = callLog
     this.#snapshot = snapshot
+    // A probe sets its own small limit. The model's could make a test costly, or make a healthy endpoint fail.
+    this.#tuning = { ...snapshot, max_output_tokens: null }
     this.#signal = signal
     this.#clock = new ProbeClock({ loopback: isLoopback(new URL(snapshot.base_url).hostname), timeout_ms })
   }
@@ -69,7 +73,7 @@ export class Examination {
         .run(this.#modelUnderTest(probe, endpoint, traces, texts))
         .then(() => undefined, failureOf)
       for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
-      if (error && this.#adaptTo(error, probe)) continue
+      if (error && (this.#raiseLimitAfter(error) || this.#fitter.mend(error))) continue
       recorder.end(error)
       const request_id = traces.at(-1)?.request_id ?? error?.details.request_id ?? null
       const capability: Capability = {
@@ -86,20 +90,17 @@ export class Examination {
     }
   }
 
-  /** The only two reasons to repeat a probe. Each holds once, and for the later probes too. */
-  #adaptTo(error: ModelbayError, probe: Probe): boolean {
+  /** A reasoning model can use up a small limit before it answers. The limit is raised once, for later probes too. */
+  #raiseLimitAfter(error: ModelbayError): boolean {
     const needsMoreTokens =
       error.code === 'MODEL_OUTPUT_TRUNCATED' || (error instanceof EndpointError && error.refuses(LIMIT_TOO_LOW))
-    if (needsMoreTokens && !this.#hasLargeLimit) {
-      this.#clock.restart()
-      return (this.#hasLargeLimit = true)
-    }
-    if (probe.id === 'json' && refusesJsonMode(error) && !this.#jsonByPrompt) return (this.#jsonByPrompt = true)
-    return false
+    if (!needsMoreTokens || this.#hasLargeLimit) return false
+    this.#clock.restart()
+    return (this.#hasLargeLimit = true)
   }
 
   #modelUnderTest(probe: Probe, endpoint: Endpoint, traces: Trace[], texts: string[]): ModelUnderTest {
-    const control = (): RequestControl => {
+    const nextControl = (): RequestControl => {
       const limits = this.#clock.limitsFor(probe)
       if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
       traces.push({})
@@ -107,19 +108,13 @@ export class Examination {
     }
     return {
       embed: async (text) => {
-        await embed(endpoint, [text], control())
+        await embed(endpoint, [text], nextControl())
       },
-      ask: async (request, stream = false) => {
-        const outcome = await generate(
-          endpoint,
-          { ...request, temperature: this.#snapshot.temperature ?? undefined },
-          {
-            ...control(),
-            stream,
-            answer_tokens: this.#hasLargeLimit ? LARGE_ANSWER_TOKENS : probe.tokens,
-            json_by_prompt: this.#jsonByPrompt,
-          },
-        )
+      ask: async (wanted, stream = false) => {
+        const control = nextControl()
+        const tokens = this.#hasLargeLimit ? LARGE_ANSWER_TOKENS : probe.tokens
+        const { request, ...fitted } = this.#fitter.fit(wanted, { snapshot: this.#tuning, endpoint, control }, tokens)
+        const outcome = await generate(endpoint, request, { ...control, ...fitted, stream })
         texts.push(textOf(outcome.reply.content))
         const error = outcome.error ?? emptyReplyError(outcome.reply)
         if (error) throw error

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
+import { forwardTarget } from '../serving/testing/forward-target.ts'
 import { adapter } from './adapter.ts'
 import { chat } from './protocol.ts'
 
@@ -97,7 +98,8 @@ describe('reading', () => {
     const tools = [{ type: 'function', function: { name: 'look' } }]
     const { request } = adapter.read({ messages: HI, tools, parallel_tool_calls: false })
     const options = { parallel_tool_calls: true }
-    expect(chat.encode({ request, model: 'm', options, stream: false }).parallel_tool_calls).toBe(false)
+    const body = chat.request.write({ request, model: 'm', options, stream: false })
+    expect(chat.request.applyQuirks(body, options).parallel_tool_calls).toBe(false)
   })
 })
 
@@ -163,18 +165,16 @@ test("forwarding changes only the model's settings and foreign reasoning", () =>
   const theirs = { role: 'assistant', content: 'A', reasoning_content: 'Theirs' }
   const ours = { ...theirs, reasoning_signature: ownSignature() }
   const body = Object.freeze({ model: 'mine', messages: [theirs, ours], max_tokens: 900, temperature: 0, novel: 1 })
-  const own = {
-    model: 'm',
-    options: { token_field: 'max_completion_tokens' as const, top_p: 0.5 },
+  const target = forwardTarget({
+    options: { top_p: 0.5 },
     temperature: 1,
     max_output_tokens: 100,
-    stream: false,
     isForeign: (signature) => signature === ownSignature(),
-  }
-  expect(adapter.forward(body, own)).toEqual({
+  })
+  expect(adapter.forward(body, target)).toEqual({
     model: 'm',
     messages: [theirs, { role: 'assistant', content: 'A' }],
-    max_completion_tokens: 100,
+    max_tokens: 100,
     temperature: 0,
     top_p: 0.5,
     novel: 1,

@@ -1,11 +1,10 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
-import type { Usage } from '#shared/neutral.ts'
+import type { Reply, Usage } from '#shared/neutral.ts'
 import { count, object, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 import { unlessEmpty } from '../sending/body.ts'
-
-/** The only form of a call's id that Mistral takes. */
-export const SHORT_ID = /^[A-Za-z0-9]{9}$/
+import { openaiStopReason } from '../serving/openai-replies.ts'
 
 export const ENDINGS = new Map<unknown, Ending>([
   ['stop', 'stop'],
@@ -29,6 +28,17 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['malformed_function_call', 'malformed'],
 ])
 
+const FINISH_REASONS = {
+  stop: 'stop',
+  max_tokens: 'length',
+  tool_use: 'tool_calls',
+  content_filter: 'content_filter',
+} as const
+
+export function writeFinishReason(reply: Reply): OpenAI.ChatCompletion.Choice['finish_reason'] {
+  return FINISH_REASONS[openaiStopReason(reply)]
+}
+
 export function readUsage(usage: JsonObject): Usage {
   const details = object(usage.prompt_tokens_details)
   const input = count(usage.prompt_tokens ?? usage.input_tokens)
@@ -48,13 +58,13 @@ export function readUsage(usage: JsonObject): Usage {
   }
 }
 
-export function writeUsage(usage: Usage): JsonObject | undefined {
+export function writeUsage(usage: Usage): OpenAI.CompletionUsage | undefined {
   const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
   if (input_tokens === null && output_tokens === null) return undefined
   return {
     prompt_tokens: input_tokens ?? 0,
     completion_tokens: output_tokens ?? 0,
-    total_tokens: sum(input_tokens, output_tokens),
+    total_tokens: (input_tokens ?? 0) + (output_tokens ?? 0),
     prompt_tokens_details: unlessEmpty({
       cached_tokens: cache_read_tokens ?? undefined,
       cache_write_tokens: cache_write_tokens ?? undefined,

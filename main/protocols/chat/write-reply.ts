@@ -1,17 +1,21 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import { type Reply, textOf, type ToolCallBlock } from '#shared/neutral.ts'
-import { ownId, unixTime, wireStopReason } from '../serving/openai-replies.ts'
+import { ownId, unixTime } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { ENDINGS, writeUsage } from './mappings.ts'
+import { writeFinishReason, writeUsage } from './mappings.ts'
 
 /** Goes with `reasoning_content`, so that a message which comes back whole is known to hold another model's thoughts. */
 export const REASONING_MARK = { reasoning_signature: ownSignature() }
 
-export function envelope(object: string, model: string): JsonObject {
-  return { id: ownId('chatcmpl-'), object, created: unixTime(), model }
+/** The fields that compatible servers add to a message or a delta for reasoning, and our signature of it. */
+export type WithReasoning<Fields> = Fields & { reasoning_content?: string; reasoning_signature?: string }
+
+export function envelope(model: string): Pick<OpenAI.ChatCompletion, 'id' | 'created' | 'model'> {
+  return { id: ownId('chatcmpl-'), created: unixTime(), model }
 }
 
-export function writeCall({ id, name }: ToolCallBlock, text: string): JsonObject {
+export function writeCall({ id, name }: ToolCallBlock, text: string): OpenAI.ChatCompletionMessageFunctionToolCall {
   return { id, type: 'function', function: { name, arguments: text } }
 }
 
@@ -19,7 +23,7 @@ export function writeReply(reply: Reply, model: string): JsonObject {
   const calls = reply.content.filter((block) => block.type === 'tool_call')
   const refusal = textOf(reply.content, 'refusal')
   const reasoning = textOf(reply.content, 'reasoning')
-  const message = {
+  const message: WithReasoning<OpenAI.ChatCompletionMessage> = {
     role: 'assistant',
     content: textOf(reply.content) || (calls.length > 0 || refusal ? null : ''),
     refusal: refusal || null,
@@ -27,8 +31,9 @@ export function writeReply(reply: Reply, model: string): JsonObject {
     tool_calls: calls.length > 0 ? calls.map((call) => writeCall(call, JSON.stringify(call.input))) : undefined,
   }
   return {
-    ...envelope('chat.completion', model),
-    choices: [{ index: 0, message, logprobs: null, finish_reason: wireStopReason(ENDINGS, reply) }],
+    ...envelope(model),
+    object: 'chat.completion',
+    choices: [{ index: 0, message, logprobs: null, finish_reason: writeFinishReason(reply) }],
     usage: writeUsage(reply.usage),
-  }
+  } satisfies OpenAI.ChatCompletion
 }

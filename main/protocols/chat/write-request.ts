@@ -1,22 +1,35 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type ImageBlock, type ModelRequest, textOf, type UserBlock } from '#shared/neutral.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { type WriteContext, noteUnsent } from '../sending/request-format.ts'
+import { type WriteContext, noteUnsupported } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
-import type { ChatOptions } from './options.ts'
 
-/** For an endpoint that refuses a user's turn straight after a tool's result. */
-export const BRIDGE = 'Noted.'
+/** Compatible servers take reasoning back in one of two fields or, at Mistral, as a part of the content. */
+interface AssistantMessage extends Omit<OpenAI.ChatCompletionAssistantMessageParam, 'content'> {
+  content: string | null | (TextPart | { type: 'thinking'; thinking: TextPart[] })[]
+  reasoning?: string
+  reasoning_content?: string
+}
 
-export function writeRequest(context: WriteContext<ChatOptions>): JsonObject {
-  const { request, model, options, stream } = context
+type TextPart = OpenAI.ChatCompletionContentPartText
+type ChatMessage = Exclude<OpenAI.ChatCompletionMessageParam, { role: 'assistant' }> | AssistantMessage
+
+interface ChatRequest extends Omit<OpenAI.ChatCompletionCreateParams, 'messages' | 'max_tokens'> {
+  messages: ChatMessage[]
+  /** OpenAI has deprecated this field, but it is the one that most compatible servers know. */
+  max_tokens?: number
+}
+
+export function writeRequest(context: WriteContext): JsonObject {
+  const { request, model, stream } = context
   const { tools, tool_choice, json } = request
-  noteUnsent(context, ['top_k'])
+  noteUnsupported(context, ['top_k'])
   return {
     model,
-    messages: writeMessages(request, options),
-    [options.token_field ?? 'max_tokens']: tokenLimit(context),
+    messages: writeMessages(request),
+    max_tokens: tokenLimit(context),
     temperature: request.temperature,
     top_p: request.top_p,
     stop: request.stop,
@@ -28,21 +41,19 @@ export function writeRequest(context: WriteContext<ChatOptions>): JsonObject {
         : { type: 'json_object' }),
     tools: tools?.map((tool) => ({ type: 'function', function: withObjectSchema(tool) })),
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', function: tool_choice } : tool_choice,
-    parallel_tool_calls: tools && (request.parallel_tool_calls ?? options.parallel_tool_calls),
+    parallel_tool_calls: tools && request.parallel_tool_calls,
     stream: stream || undefined,
-    stream_options: stream && options.stream_usage !== false ? { include_usage: true } : undefined,
-  }
+    stream_options: stream ? { include_usage: true } : undefined,
+  } satisfies ChatRequest
 }
 
-function writeMessages({ system, messages }: ModelRequest, options: ChatOptions): JsonObject[] {
-  const written: JsonObject[] = system ? [{ role: 'system', content: system }] : []
+function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
+  const written: ChatMessage[] = system ? [{ role: 'system', content: system }] : []
   // A tool message takes no image, and nothing may come between the results of one turn.
   let waiting: UserBlock[] = []
 
   function flushUserTurn(): void {
     if (waiting.length === 0) return
-    if (options.assistant_after_tools && written.at(-1)?.role === 'tool')
-      written.push(...assistantMessage([{ type: 'text', text: BRIDGE }], options))
     written.push({ role: 'user', content: userContent(waiting) })
     waiting = []
   }
@@ -50,7 +61,7 @@ function writeMessages({ system, messages }: ModelRequest, options: ChatOptions)
   for (const message of messages) {
     if (message.role === 'assistant') {
       flushUserTurn()
-      written.push(...assistantMessage(message.content, options))
+      written.push(...assistantMessage(message.content))
       continue
     }
     for (const block of message.content) {
@@ -67,23 +78,22 @@ function writeMessages({ system, messages }: ModelRequest, options: ChatOptions)
 }
 
 /** Plain text wherever that will do, since many compatible servers take no parts. */
-function userContent(blocks: UserBlock[]): string | JsonObject[] {
+function userContent(blocks: UserBlock[]): string | OpenAI.ChatCompletionContentPart[] {
   if (!blocks.some((block) => block.type === 'image')) return joinedText(blocks)
   return blocks.map((block) =>
     block.type === 'image' ? imagePart(block) : { type: 'text', text: joinedText([block]) },
   )
 }
 
-function imagePart(image: ImageBlock): JsonObject {
+function imagePart(image: ImageBlock): OpenAI.ChatCompletionContentPartImage {
   return { type: 'image_url', image_url: { url: imageUrl(image), detail: image.detail } }
 }
 
-function assistantMessage(blocks: AssistantBlock[], options: ChatOptions): JsonObject[] {
+function assistantMessage(blocks: AssistantBlock[]): AssistantMessage[] {
   const calls = blocks.filter((block) => block.type === 'tool_call')
   const text = textOf(blocks) + textOf(blocks, 'refusal')
   if (text === '' && calls.length === 0) return []
-  const message: JsonObject = { role: 'assistant', content: text || null, ...reasoningFields(blocks, text) }
-  if (options.reasoning_on_every_turn) message.reasoning_content ??= ''
+  const message: AssistantMessage = { role: 'assistant', content: text || null, ...reasoningFields(blocks, text) }
   for (const block of blocks) if (block.type === 'opaque') Object.assign(message, block.native.data)
   if (calls.length > 0) {
     message.tool_calls = calls.map(({ id, name, input, native }) => ({
@@ -97,7 +107,7 @@ function assistantMessage(blocks: AssistantBlock[], options: ChatOptions): JsonO
 }
 
 /** Reasoning returns under the name that it came by. */
-function reasoningFields(blocks: AssistantBlock[], text: string): JsonObject {
+function reasoningFields(blocks: AssistantBlock[], text: string): Partial<AssistantMessage> {
   const field = blocks.find((block) => block.type === 'reasoning')?.native?.data.field
   if (typeof field !== 'string') return {}
   const reasoning = textOf(blocks, 'reasoning')
@@ -105,7 +115,7 @@ function reasoningFields(blocks: AssistantBlock[], text: string): JsonObject {
   return {
     content: [
       { type: 'thinking', thinking: [{ type: 'text', text: reasoning }] },
-      ...(text ? [{ type: 'text', text }] : []),
+      ...(text ? [{ type: 'text' as const, text }] : []),
     ],
   }
 }

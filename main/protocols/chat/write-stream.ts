@@ -1,10 +1,10 @@
-import type { JsonObject } from '#shared/json.ts'
+import type { OpenAI } from 'openai'
 import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
-import { StreamedArguments, wireStopReason, writeError } from '../serving/openai-replies.ts'
+import { StreamedArguments, writeError } from '../serving/openai-replies.ts'
 import { dataFrame } from '../serving/streams.ts'
-import { ENDINGS, writeUsage } from './mappings.ts'
-import { envelope, REASONING_MARK, writeCall } from './write-reply.ts'
+import { writeFinishReason, writeUsage } from './mappings.ts'
+import { envelope, REASONING_MARK, type WithReasoning, writeCall } from './write-reply.ts'
 
 export const KEEP_ALIVE = ': keep-alive\n\n'
 
@@ -30,7 +30,7 @@ export function errorFrame(failure: Failure): string {
 }
 
 export class ChunkWriter implements StreamWriter {
-  readonly #envelope: JsonObject
+  readonly #envelope: Omit<OpenAI.ChatCompletionChunk, 'choices'>
   readonly #withUsage: boolean
   readonly #beforeDelta: string
   readonly #blocks: (Prose | Call | undefined)[] = []
@@ -39,7 +39,7 @@ export class ChunkWriter implements StreamWriter {
   #opened = false
 
   constructor(model: string, withUsage: boolean) {
-    this.#envelope = envelope('chat.completion.chunk', model)
+    this.#envelope = { ...envelope(model), object: 'chat.completion.chunk' }
     this.#withUsage = withUsage
     this.#beforeDelta = `data: ${JSON.stringify(this.#envelope).slice(0, -1)},"choices":[{"index":0,"delta":`
   }
@@ -60,7 +60,9 @@ export class ChunkWriter implements StreamWriter {
   }
 
   end(reply: Reply): string {
-    const choices = [{ index: 0, delta: {}, finish_reason: wireStopReason(ENDINGS, reply) }]
+    const choices: OpenAI.ChatCompletionChunk.Choice[] = [
+      { index: 0, delta: {}, finish_reason: writeFinishReason(reply) },
+    ]
     const usage = this.#withUsage && writeUsage(reply.usage)
     const counted = usage ? dataFrame({ ...this.#envelope, choices: [], usage }) : ''
     return `${this.#open()}${dataFrame({ ...this.#envelope, choices })}${counted}data: [DONE]\n\n`
@@ -80,7 +82,7 @@ export class ChunkWriter implements StreamWriter {
     return this.#chunk({ role: 'assistant', content: '' })
   }
 
-  #chunk(delta: JsonObject): string {
+  #chunk(delta: WithReasoning<OpenAI.ChatCompletionChunk.Choice.Delta>): string {
     return this.#beforeDelta + JSON.stringify(delta) + AFTER_DELTA
   }
 

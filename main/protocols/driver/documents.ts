@@ -40,7 +40,7 @@ export async function embed(
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
   const request = {
     url: endpoint.url('embeddings'),
-    body: JSON.stringify({ ...options.extra_body, ...format.encode(texts, model, dimensions) }),
+    body: JSON.stringify({ ...options.extra_body, ...format.write(texts, model, dimensions) }),
   }
   const value = await fetchDocument(
     endpoint,
@@ -61,7 +61,7 @@ export async function countTokens(
   const { protocol, model } = endpoint
   const { counting } = protocol
   if (!counting) return undefined
-  const request = { url: endpoint.url('count'), body: JSON.stringify(counting.encode(body, model)) }
+  const request = { url: endpoint.url('count'), body: JSON.stringify(counting.write(body, model)) }
   return fetchDocument(endpoint, request, (document) => counting.read(object(document)) ?? undefined, control)
 }
 

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import type { Network } from '#main/net/network.ts'
+import type { JsonObject } from '#shared/json.ts'
 import type { CommonOptions } from '../options/common-options.ts'
 import type { Protocol } from '../protocol.ts'
 import type { Address, Operation } from '../sending/request-format.ts'
@@ -72,14 +73,12 @@ export function requestHeaders(
   { key, headers: custom }: Credentials,
   passed: Record<string, string> = {},
 ): Record<string, string> {
-  const headers: Record<string, string> = { 'content-type': 'application/json' }
-  for (const [name, { header, default: usual }] of Object.entries(protocol.options)) {
-    const value = header && ((options as Record<string, unknown>)[name] ?? usual)
-    if (header && typeof value === 'string') headers[header] = value
-  }
-  for (const [name, value] of Object.entries(passed)) {
-    // A list, such as of betas, keeps the model's own entries too.
-    headers[name] = protocol.list_headers?.includes(name) && headers[name] ? `${value},${headers[name]}` : value
+  const headers: Record<string, string> = { 'content-type': 'application/json', ...passed }
+  for (const [name, { header, is_list, default: fallback }] of Object.entries(protocol.options)) {
+    const value = header && ((options as JsonObject)[name] ?? fallback)
+    if (!header || typeof value !== 'string') continue
+    const clients = passed[header]
+    headers[header] = clients && is_list ? `${clients},${value}` : (clients ?? value)
   }
   if (key !== undefined) {
     for (const name of keyHeaders(protocol, options)) headers[name] = name === 'authorization' ? `Bearer ${key}` : key
@@ -88,7 +87,7 @@ export function requestHeaders(
   return headers
 }
 
-function keyHeaders({ key_header }: Protocol, { auth_header = 'native' }: CommonOptions): string[] {
+function keyHeaders({ request: { key_header } }: Protocol, { auth_header = 'native' }: CommonOptions): string[] {
   return {
     native: [key_header],
     bearer: ['authorization'],

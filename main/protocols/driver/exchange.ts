@@ -3,10 +3,11 @@ import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
-import { classify, isWebPage, errorText } from '../reading/classify.ts'
+import { classify, errorText, isWebPage } from '../reading/classify.ts'
 import { UpstreamFailure } from '../reading/document.ts'
 import { ErrorReader } from '../reading/error-reader.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
+import type { Adjustment } from '../sending/request-format.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Endpoint } from './endpoint.ts'
 import { type Backpressure, readBody } from './read-body.ts'
@@ -19,8 +20,7 @@ export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 're
   first_output_at?: number
   ended_at?: number
   stream?: boolean
-  /** Names of what the gateway or the protocol dropped or changed. */
-  adjusted?: readonly string[]
+  adjustments?: Adjustment[]
 }
 
 export interface RequestControl {

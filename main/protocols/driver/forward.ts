@@ -1,11 +1,12 @@
 // The driver's other job: sending on a request that is already in the endpoint's protocol.
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
-import type { Endpoint } from './endpoint.ts'
-import { exchange, type RequestControl } from './exchange.ts'
 import { RelayReader } from '../reading/relay-reader.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
+import { identifyProtocol } from '../table.ts'
+import type { Endpoint } from './endpoint.ts'
+import { exchange, type RequestControl } from './exchange.ts'
 
 export interface ForwardOptions extends RequestControl {
   /** Serialised. */
@@ -30,7 +31,7 @@ export async function forward(endpoint: Endpoint, settings: ForwardOptions): Pro
   const { protocol } = endpoint
   const { body, headers, stream, frames_to_parse, deliver, trace = {} } = settings
   const builder = new ReplyBuilder({ issuer: '' })
-  const reader = new ReplyReader(protocol, builder)
+  const reader = new ReplyReader(protocol.reply, builder, identifyProtocol)
   const relay = new RelayReader(reader, frames_to_parse, deliver)
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')

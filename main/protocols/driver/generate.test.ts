@@ -153,13 +153,13 @@ test.each([
   ['budget', 'none', { temperature: 0.2, top_k: 3 }, { temperature: 0.2, top_k: 3 }, []],
 ])(
   'Anthropic with %s thinking at %s takes of %j only %j',
-  async (thinking_style, reasoning_effort, asked, sent, noted) => {
-    const { ask, bodies } = await setUp(MESSAGES, { thinking_style, reasoning_effort })
-    const trace = { adjusted: [] }
-    await ask({ ...HI, ...asked }, { trace })
+  async (thinking_style, reasoning_effort, wanted, sent, noted) => {
+    const { ask, bodies } = await setUp(MESSAGES, { thinking_style })
+    const trace = { adjustments: [] }
+    await ask({ ...HI, reasoning_effort, ...wanted }, { trace })
     const { temperature, top_p, top_k } = bodies[0]
     expect({ temperature, top_p, top_k }).toEqual(sent)
-    expect(trace.adjusted).toEqual(noted)
+    expect(trace.adjustments).toEqual(noted.map((field) => ({ type: 'dropped', field })))
   },
 )
 
@@ -170,7 +170,7 @@ test("a client's betas and the model's add up", () => {
 })
 
 test('Gemini is asked for the dimensions of each vector', () => {
-  const { requests } = protocolOf(GEMINI).embeddings.encode(['a', 'b'], 'm', 64)
+  const { requests } = protocolOf(GEMINI).embeddings.write(['a', 'b'], 'm', 64)
   expect(requests).toMatchObject([{ outputDimensionality: 64 }, { outputDimensionality: 64 }])
 })
 

@@ -9,6 +9,7 @@ import { withOptions } from '../sending/body.ts'
 import { prepare } from '../sending/prepare.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { portableName } from '../sending/tool-aliases.ts'
+import { identifyProtocol } from '../table.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
 
@@ -40,25 +41,25 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, settin
     recogniser: options.text_tool_calls ? await recogniserFor(request) : undefined,
     onEvent: settings.onEvent,
   })
-  const reader = new ReplyReader(protocol, builder)
+  const reader = new ReplyReader(protocol.reply, builder, identifyProtocol)
   const stream = settings.stream || options.stream_only === true
   const ending: Pick<Reply, 'stop_reason' | 'request_id'> = { stop_reason: 'other', request_id: null }
   const { trace = {} } = settings
   let error: ModelbayError | undefined
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
-    const body = encodeRequest(endpoint, request, {
+    const body = writeBody(endpoint, request, {
       stream,
       answer_tokens: settings.answer_tokens,
       json_by_prompt: settings.json_by_prompt,
-      note: (name) => (trace.adjusted = [...new Set(trace.adjusted).add(name)]),
+      note: (type, field) => (trace.adjustments ??= []).push({ type, field }),
     })
     const text = JSON.stringify(body)
     const { max_body_bytes } = settings
     if (max_body_bytes !== undefined && Buffer.byteLength(text) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
     }
-    const loading = protocol.loadSocket?.(options)
+    const loading = protocol.request.loadSocket?.(options)
     const transport = loading && (await loading)
     const socket: OutgoingRequest['socket'] = transport && ((http) => transport(endpoint.network, http, body))
     ending.request_id = await exchange(endpoint, { url, body: text, socket }, reader, settings)
@@ -73,23 +74,15 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, settin
   return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
 }
 
-type Encoding = Pick<GenerateOptions, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<WriteContext, 'note'>
+type WriteOptions = Pick<GenerateOptions, 'stream' | 'answer_tokens' | 'json_by_prompt'> & Pick<WriteContext, 'note'>
 
-export function encodeRequest(endpoint: Endpoint, request: ModelRequest, encoding: Encoding): JsonObject {
+/** The body that `generate` sends. */
+export function writeBody(endpoint: Endpoint, request: ModelRequest, settings: WriteOptions): JsonObject {
   const { protocol, options, model } = endpoint
-  const { stream, answer_tokens, note } = encoding
-  return withOptions(
-    protocol.encode({
-      request: prepare(request, endpoint, protocol.toolIdPattern(options), encoding.json_by_prompt),
-      model,
-      options,
-      stream,
-      answer_tokens,
-      note,
-    }),
-    protocol,
-    options,
-  )
+  const { stream, answer_tokens, json_by_prompt, note } = settings
+  const prepared = prepare(request, endpoint, protocol.request.tool_id_pattern, json_by_prompt)
+  const body = protocol.request.write({ request: prepared, model, options, stream, answer_tokens, note })
+  return withOptions(body, protocol, options)
 }
 
 async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<TextCallRecogniser | undefined> {

@@ -6,7 +6,7 @@ const OWN_PATH = { generate: 'chat', stream: 'chat', models: 'models', embedding
 /** The exact URL of a request. The form's preview and the driver both ask here. */
 export function requestUrl(protocol: Protocol, address: Address, operation: Operation): URL {
   const url = new URL(address.base_url)
-  const [usual = '', query] = protocol.path(operation, address).split('?')
+  const [usual = '', query] = protocol.request.path(operation, address).split('?')
   const ownPath = operation === 'count' ? undefined : address.options.paths?.[OWN_PATH[operation]]
   const own = ownPath?.replaceAll('{model}', encodeURIComponent(address.model))
   // Gemini names its method after a colon, and an own path has to serve both methods.

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type Reply, unknownUsage } from '#shared/neutral.ts'
 import { noteInSignature, ownSignature } from '../serving/own-signature.ts'
+import { forwardTarget } from '../serving/testing/forward-target.ts'
 import { adapter } from './adapter.ts'
 
 const HI = { role: 'user', parts: [{ text: 'Hi' }] }
@@ -137,14 +138,7 @@ it('forwards a request in its own spelling, with Google’s placeholder on forei
   const before = structuredClone(body)
   const isForeign = (signature: string) => noteInSignature(signature) !== undefined
   expect(
-    adapter.forward(body, {
-      model: 'm',
-      options: {},
-      temperature: 0.5,
-      max_output_tokens: 100,
-      stream: true,
-      isForeign,
-    }),
+    adapter.forward(body, forwardTarget({ temperature: 0.5, max_output_tokens: 100, stream: true, isForeign })),
   ).toEqual({
     novel: 1,
     contents: [HI, theirs, HI, model({ ...calling('f'), thought_signature: 'skip_thought_signature_validator' })],

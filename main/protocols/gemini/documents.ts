@@ -1,17 +1,20 @@
 // Gemini's embeddings and its list of models.
+import type { Content, EmbedContentConfig } from '@google/genai'
 import { isObject } from '#shared/json.ts'
 import type { EmbeddingFormat } from '../embeddings.ts'
 import type { ModelPage } from '../reading/document.ts'
 import { count, object, objects, string } from '../reading/loose.ts'
 import { resourceName } from './mappings.ts'
 
+type EmbedRequest = { model: string; content: Content } & Pick<EmbedContentConfig, 'outputDimensionality'>
+
 export const EMBEDDINGS: EmbeddingFormat = {
   batch_size: 100,
-  encode: (texts, model, dimensions) => ({
-    requests: texts.map((text) => ({
+  write: (texts, model, dimensions) => ({
+    requests: texts.map((text): EmbedRequest => ({
       model: resourceName(model),
       content: { parts: [{ text }] },
-      ...(dimensions && { outputDimensionality: dimensions }),
+      outputDimensionality: dimensions,
     })),
   }),
   read: ({ embeddings, usageMetadata }) => ({

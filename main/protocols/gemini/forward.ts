@@ -4,21 +4,19 @@ import { unlessEmpty } from '../sending/body.ts'
 import { reasoningBudget } from '../sending/reasoning-budget.ts'
 import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObject, optional } from '../serving/fields.ts'
-import { tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { FOREIGN_SIGNATURE, resourceName } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 import { camelCased, listOf, spelling } from './spelling.ts'
-import { writeSafety, writeThinking } from './write-request.ts'
+import { writeThinking } from './write-request.ts'
 
 type Target = ForwardTarget<GeminiOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
-  const { generationConfig, safetySettings } = camelCased(body)
+  const { generationConfig } = camelCased(body)
   return withFields(body, {
     model: body.model === undefined ? undefined : resourceName(target.model),
     contents: turnsOf(listOf(body.contents, 'contents')).flatMap((turn) => withoutForeignThoughts(turn, target)),
     generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, target)),
-    safetySettings: safetySettings ?? writeSafety(target.options),
   })
 }
 
@@ -32,18 +30,22 @@ function withFields(fields: JsonObject, changes: JsonObject): JsonObject {
 function tuned(config: JsonObject, target: Target): JsonObject {
   const { model, options, stream } = target
   const sent = camelCased(config)
-  const maxOutputTokens = tunedLimit(sent.maxOutputTokens, target)
+  const tuning = target.fit({
+    temperature: sent.temperature,
+    top_p: sent.topP,
+    max_output_tokens: sent.maxOutputTokens,
+  })
   const request = {
     messages: [],
     reasoning_effort: options.reasoning_effort,
-    max_output_tokens: count(maxOutputTokens) ?? undefined,
+    max_output_tokens: count(tuning.max_output_tokens) ?? undefined,
   }
   const context = { request, model, options, stream }
   const thinking = writeThinking(context, reasoningBudget(context))
   return withFields(config, {
-    maxOutputTokens,
-    temperature: tunedTemperature(sent.temperature, target),
-    topP: sent.topP ?? options.top_p,
+    maxOutputTokens: tuning.max_output_tokens,
+    temperature: tuning.temperature,
+    topP: tuning.top_p,
     // Whether to see the thoughts is the client's choice alone.
     thinkingConfig: sent.thinkingConfig ?? (thinking && { ...thinking, includeThoughts: undefined }),
   })

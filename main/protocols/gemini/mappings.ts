@@ -1,7 +1,15 @@
+import type { FinishReason, GenerateContentResponseUsageMetadata, ThinkingLevel } from '@google/genai'
 import type { JsonObject } from '#shared/json.ts'
 import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
 import { count, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
+
+/** One of the SDK's types as it is in JSON, where each enum is a plain string. */
+export type Rest<Type> = Type extends string
+  ? `${Type}`
+  : Type extends object
+    ? { [Key in keyof Type]: Rest<Type[Key]> }
+    : Type
 
 const FILTERED = ['SAFETY', 'RECITATION', 'BLOCKLIST', 'PROHIBITED_CONTENT', 'SPII', 'MODEL_ARMOR']
 const FILTERED_IMAGES = ['IMAGE_SAFETY', 'IMAGE_PROHIBITED_CONTENT', 'IMAGE_RECITATION']
@@ -15,7 +23,7 @@ export const ENDINGS = new Map<unknown, Ending>([
   ...MALFORMED.map((reason) => [reason, 'malformed'] as const),
 ])
 
-export const FINISH_REASONS: Record<StopReason, string> = {
+export const FINISH_REASONS: Record<StopReason, Rest<FinishReason>> = {
   stop: 'STOP',
   max_tokens: 'MAX_TOKENS',
   tool_use: 'STOP',
@@ -30,7 +38,7 @@ export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator'
 
 export const TOOL_CHOICES = { auto: 'AUTO', none: 'NONE', required: 'ANY' } as const
 
-export const THINKING_LEVELS: Record<ReasoningEffort, string> = {
+export const THINKING_LEVELS: Record<ReasoningEffort, Rest<ThinkingLevel>> = {
   none: 'MINIMAL',
   minimal: 'MINIMAL',
   low: 'LOW',
@@ -51,7 +59,7 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
   }
 }
 
-export function writeUsage(usage: Usage): JsonObject {
+export function writeUsage(usage: Usage): GenerateContentResponseUsageMetadata {
   const { input_tokens, output_tokens, total_tokens, cache_read_tokens, reasoning_tokens } = usage
   return {
     promptTokenCount: input_tokens ?? undefined,

@@ -5,7 +5,7 @@ import { EMBEDDINGS, readModels } from './documents.ts'
 import { resourceName } from './mappings.ts'
 import { GEMINI_OPTIONS, type GeminiOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
-import { writeRequest } from './write-request.ts'
+import { applyQuirks, writeRequest } from './write-request.ts'
 
 const METHODS = {
   generate: 'generateContent',
@@ -21,51 +21,53 @@ export const gemini: Protocol<GeminiOptions> = {
   request_kind: 'gemini.generate_content',
   example_base_url: 'https://generativelanguage.googleapis.com',
   max_temperature: 2,
-  key_header: 'x-goog-api-key',
   options: GEMINI_OPTIONS,
-  controlled_fields: [
-    'model',
-    'contents',
-    'systemInstruction',
-    'tools',
-    'toolConfig',
-    'safetySettings',
-    'stream',
-    'store',
-    ...[
-      'maxOutputTokens',
-      'temperature',
-      'topP',
-      'thinkingConfig',
-      'candidateCount',
-      'responseMimeType',
-      'responseSchema',
-      'responseJsonSchema',
-    ].map((field) => `generationConfig.${field}`),
-  ],
-  toolIdPattern: () => /./,
-  path(operation, { model, options: { api_version = 'v1beta' } }) {
-    if (operation === 'models') return `/${api_version}/models?pageSize=1000`
-    // Relays' ids have slashes, but no id may climb out of the path or start a query.
-    const name = model
-      .replace(/^models\//, '')
-      .split('/')
-      .map(encodeURIComponent)
-      .join('/')
-      .replaceAll('./', '.%2F')
-    return `/${api_version}/models/${name}:${METHODS[operation]}`
-  },
-  encode: writeRequest,
-  recognises,
-  createReader,
-  readModels,
   remedies: [
     otherThinkingStyle('level', /thinking[_ ]?(level|budget|config)|budget \d+ is invalid/i),
     ...COMMON_REMEDIES,
   ],
+  request: {
+    key_header: 'x-goog-api-key',
+    controlled_fields: [
+      'model',
+      'contents',
+      'systemInstruction',
+      'tools',
+      'toolConfig',
+      'safetySettings',
+      'stream',
+      'store',
+      ...[
+        'maxOutputTokens',
+        'temperature',
+        'topP',
+        'thinkingConfig',
+        'candidateCount',
+        'responseMimeType',
+        'responseSchema',
+        'responseJsonSchema',
+      ].map((field) => `generationConfig.${field}`),
+    ],
+    tool_id_pattern: /./,
+    path(operation, { model, options: { api_version = 'v1beta' } }) {
+      if (operation === 'models') return `/${api_version}/models?pageSize=1000`
+      // Relays' ids have slashes, but no id may climb out of the path or start a query.
+      const name = model
+        .replace(/^models\//, '')
+        .split('/')
+        .map(encodeURIComponent)
+        .join('/')
+        .replaceAll('./', '.%2F')
+      return `/${api_version}/models/${name}:${METHODS[operation]}`
+    },
+    write: writeRequest,
+    applyQuirks,
+  },
+  reply: { recognises, createReader },
+  readModels,
   embeddings: EMBEDDINGS,
   counting: {
-    encode: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
+    write: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
     read: ({ totalTokens }) => count(totalTokens),
   },
   loadAdapter: async () => (await import('./adapter.ts')).adapter,

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
+import type { GenerateContentResponse, Part } from '@google/genai'
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply } from '#shared/neutral.ts'
 import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { FINISH_REASONS, writeUsage } from './mappings.ts'
+import { FINISH_REASONS, type Rest, writeUsage } from './mappings.ts'
 
 /** Signed, so that a thought is known for ours if it comes back on its way to Google. */
 export const THOUGHT = { thought: true, thoughtSignature: ownSignature() }
@@ -26,12 +27,15 @@ export function writeReply(reply: Reply, model: string, showsThoughts: boolean):
   return { ...writeChunk(shown.flatMap(writePart), reply), ...newIdentity(model) }
 }
 
-export function newIdentity(model: string): JsonObject {
+export function newIdentity(model: string): Pick<GenerateContentResponse, 'modelVersion' | 'responseId'> {
   return { modelVersion: model, responseId: randomUUID() }
 }
 
 /** With `ended`, it is the last. */
-export function writeChunk(parts: JsonObject[], ended?: Reply): JsonObject {
+export function writeChunk(
+  parts: Part[],
+  ended?: Reply,
+): Rest<Pick<GenerateContentResponse, 'candidates' | 'usageMetadata'>> {
   return {
     candidates: [
       { content: { role: 'model', parts }, finishReason: ended && FINISH_REASONS[ended.stop_reason], index: 0 },
@@ -40,7 +44,7 @@ export function writeChunk(parts: JsonObject[], ended?: Reply): JsonObject {
   }
 }
 
-export function writePart(block: AssistantBlock): JsonObject[] {
+export function writePart(block: AssistantBlock): Part[] {
   if (block.type === 'tool_call') {
     // Some clients forget a call's id, but they keep its signature.
     const { id, name, input } = block
@@ -50,7 +54,7 @@ export function writePart(block: AssistantBlock): JsonObject[] {
   return [block.type === 'reasoning' ? { text: block.text, ...THOUGHT } : { text: block.text }]
 }
 
-export function writeError({ status, code, message }: Failure): JsonObject {
+export function writeError({ status, code, message }: Failure): { error: JsonObject } {
   return {
     error: {
       code: status,

@@ -1,19 +1,38 @@
+import type {
+  Content,
+  FunctionCallingConfig,
+  GenerationConfig,
+  Part,
+  SafetySetting,
+  ThinkingConfig,
+  Tool,
+  ToolConfig,
+} from '@google/genai'
 import type { JsonObject } from '#shared/json.ts'
-import type { ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
+import type { AssistantBlock, ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
-import { FOREIGN_SIGNATURE, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
+import { FOREIGN_SIGNATURE, type Rest, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
-const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT']
+const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT'] as const
+
+/** The SDK declares the parts of the REST body, but not the body itself. */
+type GeminiRequest = Rest<{
+  systemInstruction?: Content
+  contents: Content[]
+  generationConfig?: GenerationConfig
+  tools?: Tool[]
+  toolConfig?: ToolConfig
+}>
 
 export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
-  const { request, options } = context
+  const { request } = context
   const { system, tools, tool_choice, json } = request
   const budget = reasoningBudget(context)
-  if (tools && request.parallel_tool_calls === false) context.note?.('parallel_tool_calls')
+  if (tools && request.parallel_tool_calls === false) context.note?.('dropped', 'parallel_tool_calls')
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
     contents: writeContents(alternatingTurns(context)),
@@ -26,7 +45,7 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
       thinkingConfig: writeThinking(context, budget),
       responseMimeType: json && 'application/json',
       responseJsonSchema: json?.schema,
-    }),
+    } satisfies Rest<GenerationConfig>),
     tools: tools && [
       {
         functionDeclarations: tools.map(({ name, description, parameters }) => ({
@@ -37,30 +56,36 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
       },
     ],
     toolConfig: tool_choice && { functionCallingConfig: writeToolChoice(tool_choice) },
-    safetySettings: writeSafety(options),
-  }
+  } satisfies GeminiRequest
 }
 
-export function writeSafety({ safety_threshold: threshold }: GeminiOptions): JsonObject[] | undefined {
-  return threshold && HARM_CATEGORIES.map((name) => ({ category: `HARM_CATEGORY_${name}`, threshold }))
+/** The model's safety threshold applies unless the body has safety settings of its own. */
+export function applyQuirks(body: JsonObject, { safety_threshold: threshold }: GeminiOptions): JsonObject {
+  if (!threshold) return body
+  const field = 'safety_settings' in body ? 'safety_settings' : 'safetySettings'
+  const settings = HARM_CATEGORIES.map((name): Rest<SafetySetting> => ({
+    category: `HARM_CATEGORY_${name}`,
+    threshold,
+  }))
+  return { ...body, [field]: body[field] ?? settings }
 }
 
 export function writeThinking(
   { request, options }: WriteContext<GeminiOptions>,
   budget: number | undefined,
-): JsonObject | undefined {
+): Rest<ThinkingConfig> | undefined {
   const includeThoughts = budget ? true : undefined
   if (options.thinking_style !== 'level') return unlessEmpty({ thinkingBudget: budget, includeThoughts })
   return request.reasoning_effort && { thinkingLevel: THINKING_LEVELS[request.reasoning_effort], includeThoughts }
 }
 
-function writeToolChoice(choice: ToolChoice): JsonObject {
+function writeToolChoice(choice: ToolChoice): Rest<FunctionCallingConfig> {
   return typeof choice === 'object'
     ? { mode: 'ANY', allowedFunctionNames: [choice.name] }
     : { mode: TOOL_CHOICES[choice] }
 }
 
-function writeContents(turns: Turn[]): JsonObject[] {
+function writeContents(turns: Turn[]): Content[] {
   const calls = new Map<string, { call: ToolCallBlock; place: number }>()
   return turns.map(({ role, content }) => {
     if (role === 'assistant') {
@@ -81,28 +106,39 @@ function writeContents(turns: Turn[]): JsonObject[] {
   })
 }
 
-function responsePart({ name, native }: ToolCallBlock, { content, is_error }: ToolResultBlock): JsonObject {
+/** What `read-reply.ts` kept of the part that a block came from. */
+function nativeOf({ native }: AssistantBlock): { id?: string; signature?: string } {
+  return native?.data ?? {}
+}
+
+function responsePart(call: ToolCallBlock, { content, is_error }: ToolResultBlock): Part {
   return {
-    functionResponse: { id: native?.data.id, name, response: { [is_error ? 'error' : 'output']: joinedText(content) } },
+    functionResponse: {
+      id: nativeOf(call).id,
+      name: call.name,
+      response: { [is_error ? 'error' : 'output']: joinedText(content) },
+    },
   }
 }
 
-function imagePart(image: ImageBlock): JsonObject {
+function imagePart(image: ImageBlock): Part {
   const { media_type, data } = inlineImage(image)
   return { inlineData: { mimeType: media_type, data } }
 }
 
-function writePart(block: Turn['content'][number], isFirstCall: boolean): JsonObject[] {
+function writePart(block: Turn['content'][number], isFirstCall: boolean): Part[] {
   switch (block.type) {
     case 'text':
     case 'refusal':
-      return [{ text: block.text, thoughtSignature: block.native?.data.signature }]
+      return [{ text: block.text, thoughtSignature: nativeOf(block).signature }]
     case 'reasoning':
-      return [{ text: block.text, thought: true, thoughtSignature: block.native?.data.signature }]
+      return [{ text: block.text, thought: true, thoughtSignature: nativeOf(block).signature }]
     case 'image':
       return [imagePart(block)]
     case 'tool_call': {
-      const { id, signature } = block.native?.data ?? { signature: isFirstCall ? FOREIGN_SIGNATURE : undefined }
+      const { id, signature } = block.native
+        ? nativeOf(block)
+        : { signature: isFirstCall ? FOREIGN_SIGNATURE : undefined }
       return [{ functionCall: { id, name: block.name, args: block.input }, thoughtSignature: signature }]
     }
     case 'tool_result':

@@ -2,10 +2,9 @@ import { Anthropic } from '@anthropic-ai/sdk/client'
 import { describe, expect, it } from 'vitest'
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type BlockEvent, type Reply, unknownUsage, userMessage } from '#shared/neutral.ts'
-import type { ForwardTarget } from '../serving/adapter.ts'
 import { noteInSignature, ownSignature } from '../serving/own-signature.ts'
+import { forwardTarget } from '../serving/testing/forward-target.ts'
 import { adapter } from './adapter.ts'
-import type { MessagesOptions } from './options.ts'
 import { messages as protocol } from './protocol.ts'
 
 const HI = { role: 'user', content: 'Hi' }
@@ -95,16 +94,12 @@ describe('reading a request', () => {
 })
 
 describe('forwarding a request', () => {
-  const forward = (fields: JsonObject, own: Partial<ForwardTarget<MessagesOptions>> = {}) =>
-    adapter.forward(Object.freeze({ model: 'asked', messages: [HI], ...fields }), {
-      model: 'm',
-      options: {},
-      temperature: null,
-      max_output_tokens: null,
-      stream: false,
-      isForeign: (signature) => noteInSignature(signature) !== undefined,
-      ...own,
-    })
+  const isForeign = (signature) => noteInSignature(signature) !== undefined
+  const forward = (fields: JsonObject, model = {}) =>
+    adapter.forward(
+      Object.freeze({ model: 'asked', messages: [HI], ...fields }),
+      forwardTarget({ isForeign, ...model }),
+    )
   const budgeted = { max_tokens: 9000, thinking: { type: 'enabled', budget_tokens: 8000 } }
   const loop = (signature: string) => [HI, { role: 'assistant', content: [thinking(signature), USE] }, RESULT]
 
@@ -243,7 +238,7 @@ it('asks an endpoint for caching and for one call at a time, and to count withou
     parallel_tool_calls: false,
     top_k: 3,
   }
-  const body = protocol.encode({ request, model: 'm', options: {}, stream: true })
+  const body = protocol.request.write({ request, model: 'm', options: {}, stream: true })
   const cache_control = { type: 'ephemeral' }
   const counted = {
     model: 'm',
@@ -253,5 +248,5 @@ it('asks an endpoint for caching and for one call at a time, and to count withou
     tool_choice: { type: 'auto', disable_parallel_tool_use: true },
   }
   expect(body).toEqual({ ...counted, top_k: 3, max_tokens: 4096, stream: true })
-  expect(protocol.counting?.encode(body, 'm')).toEqual(counted)
+  expect(protocol.counting?.write(body, 'm')).toEqual(counted)
 })

@@ -1,26 +1,23 @@
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import type { ForwardTarget } from '../serving/adapter.ts'
+import { AGENT_ANSWER_TOKENS, type ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
-import { AGENT_ANSWER_TOKENS, tunedLimit, tunedTemperature } from '../serving/tuning.ts'
 import { isThinking } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
-import { MIN_BUDGET, planThinking } from './thinking.ts'
+import { continuesWithoutThinking, MIN_BUDGET, planThinking } from './thinking.ts'
 
 type Target = ForwardTarget<MessagesOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
   const sent = asObjects(body.messages, 'messages')
   const messages = withoutForeignThinking(sent, target)
-  const max_tokens = tunedLimit(body.max_tokens, target) ?? AGENT_ANSWER_TOKENS
+  const tuning = target.fit({ temperature: body.temperature, top_p: body.top_p, max_output_tokens: body.max_tokens })
+  const max_tokens = tuning.max_output_tokens ?? AGENT_ANSWER_TOKENS
   const stream = target.stream || (body.stream === false ? false : undefined)
   const reasoning = body.thinking ? undefined : modelsThinking(body, Number(max_tokens), messages, target)
   const { type = 'disabled' } = object((reasoning ?? body).thinking)
   // Anthropic refuses other sampling beside thinking, so thinking wins over the model's sampling.
-  const sampling = type === 'disabled' && {
-    temperature: tunedTemperature(body.temperature, target),
-    top_p: body.top_p ?? target.options.top_p,
-  }
+  const sampling = type === 'disabled' && { temperature: tuning.temperature, top_p: tuning.top_p }
   const tuned = { ...body, ...sampling, ...reasoning, model: target.model, messages, max_tokens, stream }
   if (reasoning || type !== 'enabled') return tuned
   if (messages !== sent && continuesWithoutThinking(messages)) return withoutThinking(tuned)
@@ -42,15 +39,6 @@ function withoutForeignThinking(messages: JsonObject[], target: Target): JsonObj
   })
 }
 
-/** Anthropic refuses budgeted thinking in a tool loop that did not open with it. */
-function continuesWithoutThinking(messages: JsonObject[]): boolean {
-  const lastQuestion = messages.findLastIndex(
-    ({ role, content }) => role === 'user' && !objects(content).some(({ type }) => type === 'tool_result'),
-  )
-  const opening = messages.slice(lastQuestion + 1).find(({ role }) => role === 'assistant')
-  return opening !== undefined && !isThinking(object(objects(opening.content)[0]))
-}
-
 /** The model's reasoning, unless the client has chosen something that rules it out. */
 function modelsThinking(
   body: JsonObject,
@@ -64,7 +52,7 @@ function modelsThinking(
   const samples = (body.temperature ?? body.top_p ?? body.top_k ?? null) !== null
   if ((samples || type === 'any' || type === 'tool') && options.reasoning_effort !== 'none') return {}
   const request = { messages: [], reasoning_effort: options.reasoning_effort, max_output_tokens }
-  const { thinking, effort } = planThinking({ request, model, options, stream }, continuesWithoutThinking(messages))
+  const { thinking, effort } = planThinking({ request, model, options, stream }, messages)
   return effort ? { thinking, output_config: { effort, ...output } } : { thinking }
 }
 

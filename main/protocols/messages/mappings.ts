@@ -1,3 +1,4 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
 import type { JsonObject } from '#shared/json.ts'
 import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
 import { count, object, sum } from '../reading/loose.ts'
@@ -13,7 +14,7 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['schema_enforcement_failed', 'malformed'],
 ])
 
-export const STOP_REASONS: Record<StopReason, string> = {
+export const STOP_REASONS: Record<StopReason, Anthropic.StopReason> = {
   stop: 'end_turn',
   max_tokens: 'max_tokens',
   tool_use: 'tool_use',
@@ -25,7 +26,7 @@ export const STOP_REASONS: Record<StopReason, string> = {
 
 export const TOOL_CHOICES = { auto: 'auto', none: 'none', required: 'any' } as const
 
-export const EFFORTS: Record<Exclude<ReasoningEffort, 'none'>, string> = {
+export const EFFORTS: Record<Exclude<ReasoningEffort, 'none'>, Anthropic.OutputConfig['effort']> = {
   minimal: 'low',
   low: 'low',
   medium: 'medium',
@@ -47,7 +48,7 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
 }
 
 /** The protocol has no way to say that input or output is unknown. */
-export function writeUsage(usage: Usage): JsonObject {
+export function writeUsage(usage: Usage): Partial<Anthropic.Usage> {
   const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
   return {
     input_tokens: Math.max(0, (input_tokens ?? 0) - (cache_read_tokens ?? 0) - (cache_write_tokens ?? 0)),
@@ -58,6 +59,6 @@ export function writeUsage(usage: Usage): JsonObject {
   }
 }
 
-export function isThinking({ type }: JsonObject): boolean {
+export function isThinking({ type }: { type?: unknown }): boolean {
   return type === 'thinking' || type === 'redacted_thinking'
 }

@@ -6,7 +6,7 @@ export const MESSAGES_OPTIONS = {
   reasoning_budget: numeric({ min: 0, max: 1_000_000, integer: true }),
   // Compatible servers speak this version, whatever the SDK's own default is.
   api_version: token('2023-06-01', { header: 'anthropic-version', default: '2023-06-01' }),
-  beta: token('interleaved-thinking-2025-05-14', { header: 'anthropic-beta' }),
+  beta: token('interleaved-thinking-2025-05-14', { header: 'anthropic-beta', is_list: true }),
   ...COMMON_OPTIONS,
 }
 

@@ -1,3 +1,4 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
 import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
 import { readDataPage } from '../reading/document.ts'
@@ -5,7 +6,7 @@ import { count } from '../reading/loose.ts'
 import type { Operation } from '../sending/request-format.ts'
 import { MESSAGES_OPTIONS, type MessagesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
-import { writeRequest } from './write-request.ts'
+import { type MessagesRequest, writeRequest } from './write-request.ts'
 
 const PATHS: Partial<Record<Operation, string>> = {
   models: '/v1/models?limit=1000',
@@ -13,7 +14,7 @@ const PATHS: Partial<Record<Operation, string>> = {
 }
 
 /** A request to count is refused if it has any of these. */
-const GENERATING_ONLY = new Set([
+const GENERATING_ONLY = new Set<string>([
   'max_tokens',
   'temperature',
   'top_p',
@@ -22,7 +23,7 @@ const GENERATING_ONLY = new Set([
   'stream',
   'metadata',
   'service_tier',
-])
+] satisfies Exclude<keyof MessagesRequest, keyof Anthropic.MessageCountTokensParams>[])
 
 export const messages: Protocol<MessagesOptions> = {
   id: 'anthropic_messages',
@@ -31,37 +32,37 @@ export const messages: Protocol<MessagesOptions> = {
   request_kind: 'anthropic.messages',
   example_base_url: 'https://api.anthropic.com',
   max_temperature: 1,
-  key_header: 'x-api-key',
-  list_headers: ['anthropic-beta'],
   options: MESSAGES_OPTIONS,
-  controlled_fields: [
-    'model',
-    'messages',
-    'system',
-    'max_tokens',
-    'temperature',
-    'top_p',
-    'stream',
-    'tools',
-    'tool_choice',
-    'thinking',
-    'output_config.effort',
-    'output_config.format',
-    'store',
-    'previous_response_id',
-    'conversation',
-  ],
-  toolIdPattern: () => /^[\w-]{1,64}$/,
-  path: (operation) => PATHS[operation] ?? '/v1/messages',
-  encode: writeRequest,
-  recognises,
-  createReader,
-  readModels: (document) => readDataPage(document, 'after_id'),
   remedies: [otherThinkingStyle('adaptive', /thinking|budget_tokens|output_config\.effort/i), ...COMMON_REMEDIES],
+  request: {
+    key_header: 'x-api-key',
+    controlled_fields: [
+      'model',
+      'messages',
+      'system',
+      'max_tokens',
+      'temperature',
+      'top_p',
+      'stream',
+      'tools',
+      'tool_choice',
+      'thinking',
+      'output_config.effort',
+      'output_config.format',
+      'store',
+      'previous_response_id',
+      'conversation',
+    ],
+    tool_id_pattern: /^[\w-]{1,64}$/,
+    needs_token_limit: true,
+    path: (operation) => PATHS[operation] ?? '/v1/messages',
+    write: writeRequest,
+  },
+  reply: { recognises, createReader },
+  readModels: (document) => readDataPage(document, 'after_id'),
   counting: {
-    encode: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => !GENERATING_ONLY.has(name))),
+    write: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => !GENERATING_ONLY.has(name))),
     read: ({ input_tokens }) => count(input_tokens),
   },
-  needs_token_limit: true,
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

@@ -1,12 +1,15 @@
-import type { JsonObject } from '#shared/json.ts'
-import { typeOfBase64 } from '../sending/image-type.ts'
+import type { Anthropic } from '@anthropic-ai/sdk'
+import type { ImageBlock, RefusalBlock, TextBlock } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
+import { verbatim } from '../sending/history.ts'
+import { typeOfBase64 } from '../sending/image-type.ts'
 import { inlineImage, type Turn } from '../sending/turns.ts'
-import { isThinking } from './mappings.ts'
 
-export const CACHE_MARK = { type: 'ephemeral' }
+type Block = Anthropic.ContentBlockParam
 
-export function writeMessages(turns: Turn[], cache: boolean | undefined): JsonObject[] {
+export const CACHE_MARK: Anthropic.CacheControlEphemeral = { type: 'ephemeral' }
+
+export function writeMessages(turns: Turn[], cache: boolean | undefined): Anthropic.MessageParam[] {
   const messages = turns
     .map(({ role, content }) => ({
       role,
@@ -29,42 +32,49 @@ function withCallsLast(blocks: Turn['content']): Turn['content'] {
 }
 
 /** A reply that the model is to continue may not end in whitespace. */
-function trimPrefill(blocks: JsonObject[]): void {
+function trimPrefill(blocks: Block[]): void {
   const last = blocks.at(-1)
-  if (last?.type === 'text') last.text = string(last.text).trimEnd()
+  if (last?.type === 'text') last.text = last.text.trimEnd()
 }
 
 /** Thinking cannot bear a mark. */
-function markForCache(blocks: JsonObject[]): void {
-  const last = blocks.findLastIndex((block) => !isThinking(block))
-  if (last >= 0) blocks[last] = { ...blocks[last], cache_control: CACHE_MARK }
+function markForCache(blocks: Block[]): void {
+  const last = blocks.findLast((block) => block.type !== 'thinking' && block.type !== 'redacted_thinking')
+  if (last) blocks[blocks.lastIndexOf(last)] = { ...last, cache_control: CACHE_MARK }
 }
 
-function writeBlock(block: Turn['content'][number]): JsonObject[] {
+function writeContent(
+  block: TextBlock | RefusalBlock | ImageBlock,
+): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
+  if (block.type !== 'image') return block.text.trim() === '' ? [] : [{ type: 'text', text: block.text }]
+  // OpenAI's clients often label every image a JPEG, and Anthropic checks the label against the bytes.
+  const { media_type: label, data } = inlineImage(block)
+  // A type that the SDK does not list is left for the endpoint to accept or refuse.
+  const media_type = (typeOfBase64(data) ?? label) as Anthropic.Base64ImageSource['media_type']
+  return [{ type: 'image', source: { type: 'base64', media_type, data } }]
+}
+
+function writeBlock(block: Turn['content'][number]): Block[] {
   switch (block.type) {
     case 'text':
     case 'refusal':
-      return block.text.trim() === '' ? [] : [{ type: 'text', text: block.text }]
-    case 'image': {
-      // OpenAI's clients often label every picture a JPEG, and Anthropic holds the label to the bytes.
-      const { media_type, data } = inlineImage(block)
-      return [{ type: 'image', source: { type: 'base64', media_type: typeOfBase64(data) ?? media_type, data } }]
-    }
+    case 'image':
+      return writeContent(block)
     case 'reasoning': {
-      const { redacted, signature = '' } = block.native?.data ?? {}
+      const { redacted, signature } = block.native?.data ?? {}
       return [
         redacted
-          ? { type: 'redacted_thinking', data: redacted }
-          : { type: 'thinking', thinking: block.text, signature },
+          ? { type: 'redacted_thinking', data: string(redacted) }
+          : { type: 'thinking', thinking: block.text, signature: string(signature) },
       ]
     }
     case 'tool_call':
       return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }]
     case 'tool_result': {
-      const content = block.content.flatMap(writeBlock)
+      const content = block.content.flatMap(writeContent)
       return [{ type: 'tool_result', tool_use_id: block.tool_call_id, content, is_error: block.is_error || undefined }]
     }
     case 'opaque':
-      return [block.native.data]
+      return [verbatim(block.native.data)]
   }
 }

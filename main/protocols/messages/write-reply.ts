@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import type { Anthropic } from '@anthropic-ai/sdk'
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply } from '#shared/neutral.ts'
 import type { Failure } from '../serving/adapter.ts'
@@ -7,7 +8,10 @@ import { STOP_REASONS, writeUsage } from './mappings.ts'
 
 export const SIGNATURE = ownSignature()
 
-const ERROR_TYPES = new Map([
+/** Anthropic documents `request_too_large`, though its SDK does not declare it. */
+type ErrorType = Anthropic.ErrorType | 'request_too_large'
+
+const ERROR_TYPES = new Map<number, ErrorType>([
   [401, 'authentication_error'],
   [403, 'permission_error'],
   [404, 'not_found_error'],
@@ -26,23 +30,26 @@ export function writeReply(reply: Reply, model: string): JsonObject {
   }
 }
 
-export function newMessage(model: string): JsonObject {
+export function newMessage(model: string): Pick<Anthropic.Message, 'id' | 'type' | 'role' | 'model'> {
   return { id: `msg_${randomUUID().replaceAll('-', '')}`, type: 'message', role: 'assistant', model }
 }
 
-export function writeStop({ stop_reason }: Reply): JsonObject {
+export function writeStop({ stop_reason }: Reply): Pick<Anthropic.Message, 'stop_reason' | 'stop_sequence'> {
   return { stop_reason: STOP_REASONS[stop_reason], stop_sequence: null }
 }
 
 /** Empty blocks are left out, since Anthropic would refuse them in a later request. */
-function writeBlock(block: AssistantBlock): JsonObject[] {
+function writeBlock(block: AssistantBlock): Anthropic.ContentBlockParam[] {
   if (block.type === 'tool_call') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }]
   if (block.type === 'opaque' || block.text === '') return []
   if (block.type === 'reasoning') return [{ type: 'thinking', thinking: block.text, signature: SIGNATURE }]
   return [{ type: 'text', text: block.text }]
 }
 
-export function writeError({ status, code, message }: Failure): { type: 'error'; error: JsonObject } {
+export function writeError({ status, code, message }: Failure): {
+  type: 'error'
+  error: { type: ErrorType; message: string; code: string }
+} {
   return {
     type: 'error',
     error: {

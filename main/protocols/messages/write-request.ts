@@ -1,10 +1,11 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
 import type { JsonObject } from '#shared/json.ts'
 import type { ModelRequest, ToolDefinition } from '#shared/neutral.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { hasBranches, withoutBranches } from '../sending/tool-schema.ts'
-import { alternatingTurns, type Turn } from '../sending/turns.ts'
+import { alternatingTurns } from '../sending/turns.ts'
 import { TOOL_CHOICES } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 import { planThinking } from './thinking.ts'
@@ -14,33 +15,37 @@ import { CACHE_MARK, writeMessages } from './write-messages.ts'
 const USUAL_ANSWER_TOKENS = 4096
 const MIN_TOP_P_WHILE_THINKING = 0.95
 
+/** Older models and compatible servers take these, which the SDK no longer declares. */
+type Sampling = Pick<ModelRequest, 'temperature' | 'top_p' | 'top_k'>
+export type MessagesRequest = Anthropic.MessageCreateParams & Sampling
+
 export function writeRequest(context: WriteContext<MessagesOptions>): JsonObject {
   const { request, model, stream } = context
-  const turns = alternatingTurns(context)
-  const { thinking, effort, budget } = planThinking(context, continuesWithoutThinking(turns))
+  const messages = writeMessages(alternatingTurns(context), request.cache)
+  const { thinking, effort, budget } = planThinking(context, messages)
   const schema = request.json?.schema
-  if (request.reasoning_effort && !thinking) context.note?.('reasoning_effort')
+  if (request.reasoning_effort && !thinking) context.note?.('dropped', 'reasoning_effort')
   return {
     model,
     system: writeSystem(request),
-    messages: writeMessages(turns, request.cache),
-    max_tokens: tokenLimit({ ...context, answer_tokens: context.answer_tokens ?? USUAL_ANSWER_TOKENS }, budget),
+    messages,
+    max_tokens: tokenLimit(context, budget) ?? USUAL_ANSWER_TOKENS + (budget ?? 0),
     ...writeSampling(context, budget !== undefined),
     stop_sequences: writeStops(context),
     thinking,
-    output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema', schema } }),
+    output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema' as const, schema } }),
     tools: request.tools?.map((tool) => writeTool(tool, context)),
     tool_choice: writeToolChoice(request),
     stream: stream || undefined,
-  }
+  } satisfies MessagesRequest
 }
 
 /** Beside thinking, Anthropic takes no `top_k`, no temperature but 1, and only a `top_p` near 1. */
-function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks: boolean): JsonObject {
+function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks: boolean): Sampling {
   const { temperature, top_p, top_k } = request
   if (!thinks) return { temperature, top_p, top_k }
   const keptIf = (name: string, value: number | undefined, isTaken: boolean): number | undefined => {
-    if (value !== undefined && !isTaken) note?.(name)
+    if (value !== undefined && !isTaken) note?.('dropped', name)
     return isTaken ? value : undefined
   }
   return {
@@ -53,36 +58,31 @@ function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks:
 /** Anthropic refuses one of whitespace alone, such as a line break. */
 function writeStops({ request: { stop }, note }: WriteContext<MessagesOptions>): string[] | undefined {
   const taken = stop?.filter((sequence) => sequence.trim() !== '')
-  if (taken?.length !== stop?.length) note?.('stop')
+  if (taken?.length !== stop?.length) note?.('dropped', 'stop')
   return taken?.length ? taken : undefined
 }
 
 function writeTool(
   { name, description, parameters, strict }: ToolDefinition,
   context: WriteContext<MessagesOptions>,
-): JsonObject {
+): Anthropic.Tool {
   const isBranched = hasBranches(parameters)
-  if (isBranched) context.note?.('tools.parameters')
-  const input_schema = { type: 'object', ...(isBranched ? withoutBranches(parameters) : parameters) }
+  if (isBranched) context.note?.('rewritten', 'tools.parameters')
+  const input_schema = { type: 'object' as const, ...(isBranched ? withoutBranches(parameters) : parameters) }
   return { name, description, input_schema, strict: strict || undefined }
 }
 
-function writeSystem({ system, cache }: ModelRequest): string | JsonObject[] | undefined {
+function writeSystem({ system, cache }: ModelRequest): MessagesRequest['system'] {
   if (!system) return undefined
   return cache && system.trim() !== '' ? [{ type: 'text', text: system, cache_control: CACHE_MARK }] : system
 }
 
-/** A tool loop that another model began has no signed thinking, and Anthropic refuses to turn it on halfway. */
-function continuesWithoutThinking(turns: Turn[]): boolean {
-  const lastQuestion = turns.findLastIndex(({ role, content }) => role === 'user' && content[0]?.type !== 'tool_result')
-  const opening = turns[lastQuestion + 1]
-  return opening !== undefined && opening.content[0]?.type !== 'reasoning'
-}
-
-function writeToolChoice({ tools, tool_choice, parallel_tool_calls }: ModelRequest): JsonObject | undefined {
+function writeToolChoice({ tools, tool_choice, parallel_tool_calls }: ModelRequest): Anthropic.ToolChoice | undefined {
   const isSerial = parallel_tool_calls === false && tool_choice !== 'none' && Boolean(tools?.length)
   const choice = tool_choice ?? (isSerial ? 'auto' : undefined)
   if (!choice) return undefined
-  const written = typeof choice === 'object' ? { type: 'tool', name: choice.name } : { type: TOOL_CHOICES[choice] }
-  return isSerial ? { ...written, disable_parallel_tool_use: true } : written
+  const serial = isSerial && { disable_parallel_tool_use: true }
+  return typeof choice === 'object'
+    ? { type: 'tool', name: choice.name, ...serial }
+    : { type: TOOL_CHOICES[choice], ...serial }
 }

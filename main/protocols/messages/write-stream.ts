@@ -1,3 +1,4 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
 import { isObject, parseJson } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent, OpaqueBlock, Reply } from '#shared/neutral.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
@@ -6,7 +7,7 @@ import { writeUsage } from './mappings.ts'
 import { newMessage, SIGNATURE, writeError, writeStop } from './write-reply.ts'
 
 export const PING = eventFrame({ type: 'ping' })
-const MESSAGE_STOP = eventFrame({ type: 'message_stop' })
+const MESSAGE_STOP = eventFrame({ type: 'message_stop' } satisfies Anthropic.MessageStopEvent)
 
 const TEXT = { opening: { type: 'text', text: '' }, delta: '"type":"text_delta","text"' }
 const THINKING = {
@@ -122,11 +123,9 @@ export class MessagesStream implements StreamWriter {
 
   #close({ block }: Pending): string {
     const index = this.#index++
-    const stop = eventFrame({ type: 'content_block_stop', index })
+    const stop = eventFrame({ type: 'content_block_stop', index } satisfies Anthropic.ContentBlockStopEvent)
     if (block.type !== 'reasoning') return stop
-    return (
-      eventFrame({ type: 'content_block_delta', index, delta: { type: 'signature_delta', signature: SIGNATURE } }) +
-      stop
-    )
+    const delta: Anthropic.SignatureDelta = { type: 'signature_delta', signature: SIGNATURE }
+    return eventFrame({ type: 'content_block_delta', index, delta } satisfies Anthropic.ContentBlockDeltaEvent) + stop
   }
 }

@@ -6,6 +6,8 @@ interface Landing {
   /** A field of the body, as a dotted path. */
   field?: string
   header?: string
+  /** The header is a comma-separated list, so a gateway client's entries are added to the option's. */
+  is_list?: true
 }
 
 /** One entry: what it accepts, how the form shows it, and where it lands. Its label is in `options.json`. */

@@ -1,15 +1,20 @@
 import type { ZodType } from 'zod'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { Option } from './option.ts'
-import type { Protocol } from '../protocol.ts'
+import type { Option, OptionTable } from './option.ts'
 
 const CODE = 'MODEL_PROTOCOL_OPTIONS_INVALID'
+
+/** The parts of a protocol that decide which options are valid. */
+interface OptionRules {
+  options: OptionTable
+  request: { controlled_fields: readonly string[] }
+}
 
 const schemas = new Map<Option, ZodType>()
 
 /** Refuses an option that the protocol lacks, a value outside its schema, and an `extra_body` that oversteps. */
-export function checkOptions(protocol: Protocol, options: JsonObject): void {
+export function checkOptions(protocol: OptionRules, options: JsonObject): void {
   for (const [key, value] of Object.entries(options)) {
     const field = `protocol_options.${key}`
     const option = Object.hasOwn(protocol.options, key) ? protocol.options[key] : undefined
@@ -35,8 +40,8 @@ function schemaOf(option: Option): ZodType {
   return schema
 }
 
-function reservedFields(protocol: Protocol): string[] {
-  return [...protocol.controlled_fields, ...Object.values(protocol.options).flatMap(({ field }) => field ?? [])]
+function reservedFields(protocol: OptionRules): string[] {
+  return [...protocol.request.controlled_fields, ...Object.values(protocol.options).flatMap(({ field }) => field ?? [])]
 }
 
 // Gemini takes each field in snake case as well as camel case.

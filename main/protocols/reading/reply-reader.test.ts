@@ -4,7 +4,7 @@ import { encodeBody, encodeFrames, PROTOCOL_IDS } from '#e2e/support/contract-se
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { textOf } from '#shared/neutral.ts'
-import { protocolOf } from '../table.ts'
+import { identifyProtocol, protocolOf } from '../table.ts'
 import { UpstreamFailure } from './document.ts'
 import { ReplyBuilder } from './reply-builder.ts'
 import { ReplyReader } from './reply-reader.ts'
@@ -28,7 +28,7 @@ const answers = fc.record({
 function read(id, pieces) {
   const folded = []
   const builder = new ReplyBuilder({ issuer: 'issuer', onEvent: (event) => foldEvent(folded, event) })
-  const reader = new ReplyReader(protocolOf(id), builder)
+  const reader = new ReplyReader(protocolOf(id).reply, builder, identifyProtocol)
   for (const text of pieces) reader.feed(text)
   reader.end(false)
   const stop_reason = builder.finish()

@@ -1,16 +1,26 @@
 // The one reader of replies, for every protocol. It is liberal about form and strict about completeness.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { Protocol } from '../protocol.ts'
-import { PROTOCOLS } from '../table.ts'
 import { BodyParser } from './body-parser.ts'
 import { parseBounded } from './bounded-json.ts'
 import { errorIn, isRelayError, classifyText } from './classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from './document.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 
-/** Takes a whole reply or one event of a stream, of a shape that the protocol recognises. */
+/** How a protocol reads its replies. A payload is a whole reply, or one event of a stream. */
+export interface ReplyFormat {
+  /** The `data:` payload that ends a stream, where that is not a JSON event. */
+  end_marker?: string
+  /** Whether a payload has this protocol's shape. */
+  recognises(payload: JsonObject): boolean
+  /** Returns a function that adds each recognised payload of one reply to `reply`. */
+  createReader(reply: ReplyBuilder): PayloadReader
+}
+
 export type PayloadReader = (payload: JsonObject) => void
+
+/** Returns the label of the protocol that a payload belongs to, so that an error can name the right one. */
+type IdentifyProtocol = (payload: JsonObject) => string | undefined
 
 /** Takes a reply's text piece by piece. `feed` and `end` throw a ModelbayError or an UpstreamFailure. */
 export interface BodyConsumer {
@@ -29,7 +39,8 @@ export interface BodyConsumer {
 const MAX_STRAY_TEXTS = 20_000
 
 export class ReplyReader implements BodyConsumer {
-  readonly #protocol: Protocol
+  readonly #format: ReplyFormat
+  readonly #identify: IdentifyProtocol | undefined
   readonly #reply: ReplyBuilder
   readonly #read: PayloadReader
   readonly #parser = new BodyParser((data, event) => {
@@ -43,10 +54,11 @@ export class ReplyReader implements BodyConsumer {
   #ending = false
   #strayTexts = 0
 
-  constructor(protocol: Protocol, reply: ReplyBuilder) {
-    this.#protocol = protocol
+  constructor(format: ReplyFormat, reply: ReplyBuilder, identify?: IdentifyProtocol) {
+    this.#format = format
+    this.#identify = identify
     this.#reply = reply
-    this.#read = protocol.createReader(reply)
+    this.#read = format.createReader(reply)
   }
 
   /** Whether the reply came as an event stream rather than whole. */
@@ -89,7 +101,7 @@ export class ReplyReader implements BodyConsumer {
     if (Array.isArray(payload)) return payload.filter(isObject).forEach((inner) => this.#payload(inner))
     // Frames that lack the blank line between them arrive as one.
     if (data.includes('\n')) return data.split('\n').forEach((line) => this.#frame(line, undefined))
-    if (data.trim() === this.#protocol.end_marker) this.#reply.closed = true
+    if (data.trim() === this.#format.end_marker) this.#reply.closed = true
     // Anything else is a keep-alive, but broken JSON in mid-stream is a piece of the reply that is lost.
     else if (!data.trimStart().startsWith('{')) this.#checkStrayText(data)
     else if (!this.#ending) throw new UpstreamFailure(data, malformed())
@@ -109,40 +121,36 @@ export class ReplyReader implements BodyConsumer {
   #payload(payload: JsonObject): void {
     const error = errorIn(payload)
     if (error) throw new UpstreamFailure(error)
-    if (this.#protocol.recognises(payload)) {
+    if (this.#format.recognises(payload)) {
       this.recognised = true
       this.#read(payload)
     } else if (isRelayError(payload)) throw new UpstreamFailure(payload)
-    else if (!this.#unrecognised || ownerOf(payload)) this.#unrecognised = payload
+    else if (!this.#unrecognised || this.#identify?.(payload)) this.#unrecognised = payload
   }
 
   #endStream(unframed: string): void {
     if (this.#reply.closed && this.recognised) return
     this.#checkStrayText(unframed)
-    if (!this.recognised && this.#unrecognised) throw unrecognisedError(this.#unrecognised)
+    if (!this.recognised && this.#unrecognised) throw this.#unrecognisedError(this.#unrecognised)
     if (this.state === 'open') throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
   }
 
   #endDocument(text: string, broken: boolean): void {
     const document = readDocument(text, broken)
     for (const payload of [document].flat()) if (isObject(payload)) this.#payload(payload)
-    if (!this.recognised) throw unrecognisedError(this.#unrecognised ?? document)
+    if (!this.recognised) throw this.#unrecognisedError(this.#unrecognised ?? document)
     if (this.#reply.ending) return
     // A whole reply may leave out its stop reason, but not its choices; a list of chunks is a stream and needs one.
     if (Array.isArray(document)) throw new ModelbayError('MODEL_STREAM_INTERRUPTED')
     if (!this.#reply.answered) throw unexpected(document)
   }
+
+  #unrecognisedError(payload: unknown): UpstreamFailure {
+    const protocol = isObject(payload) && this.#identify?.(payload)
+    if (!protocol) return unexpected(payload)
+    const details = { reason: 'other_protocol', params: { protocol } } as const
+    return new UpstreamFailure(payload, new ModelbayError('MODEL_INVALID_RESPONSE', details))
+  }
 }
 
 const malformed = (): ModelbayError => new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
-
-function ownerOf(payload: unknown): Protocol | undefined {
-  return isObject(payload) ? PROTOCOLS.find((protocol) => protocol.recognises(payload)) : undefined
-}
-
-function unrecognisedError(payload: unknown): UpstreamFailure {
-  const owner = ownerOf(payload)
-  if (!owner) return unexpected(payload)
-  const details = { reason: 'other_protocol', params: { protocol: owner.label } } as const
-  return new UpstreamFailure(payload, new ModelbayError('MODEL_INVALID_RESPONSE', details))
-}

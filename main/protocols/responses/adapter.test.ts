@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { unknownUsage } from '#shared/neutral.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { replay } from '../serving/streams.ts'
+import { forwardTarget } from '../serving/testing/forward-target.ts'
 import { adapter } from './adapter.ts'
 
 const text = (words) => ({ type: 'text', text: words })
@@ -151,8 +152,8 @@ test('forwarding removes foreign reasoning, and the ids that depend on it or tha
     { type: 'function_call', id: 'fc_1', call_id: 'a' },
   ]
   const isForeign = (signature) => signature === 'foreign'
-  const own = { model: 'm', options: {}, temperature: null, max_output_tokens: 8, stream: false, isForeign }
-  expect(adapter.forward({ input: [ours, ...turn('foreign'), ...turn('native')], novel: 1 }, own)).toEqual({
+  const target = forwardTarget({ max_output_tokens: 8, isForeign })
+  expect(adapter.forward({ input: [ours, ...turn('foreign'), ...turn('native')], novel: 1 }, target)).toEqual({
     model: 'm',
     input: [{ ...ours, id: undefined }, { type: 'function_call', call_id: 'a' }, ...turn('native')],
     max_output_tokens: 16,

@@ -1,26 +1,28 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object, objects } from '../reading/loose.ts'
+import { object } from '../reading/loose.ts'
 import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
 import { isOwnItemId } from '../serving/openai-replies.ts'
-import { withTargetSettings } from '../serving/openai-requests.ts'
-import { tunedLimit } from '../serving/tuning.ts'
 import type { ResponsesOptions } from './options.ts'
 import { MIN_OUTPUT_TOKENS } from './write-request.ts'
 
 type Target = ForwardTarget<ResponsesOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
-  const { reasoning_effort: effort, hosted_tools } = target.options
-  const limit = tunedLimit(body.max_output_tokens, target)
-  const isModelsLimit = typeof limit === 'number' && limit !== body.max_output_tokens
+  const effort = target.options.reasoning_effort
+  const { temperature, top_p, max_output_tokens } = body
+  const tuning = target.fit({ temperature, top_p, max_output_tokens })
+  const limit = tuning.max_output_tokens
+  const isModelsLimit = typeof limit === 'number' && limit !== max_output_tokens
   const reasoning = object(body.reasoning)
   return {
-    ...withTargetSettings(body, target),
+    ...body,
+    ...tuning,
+    model: target.model,
     input: input(body, target),
     max_output_tokens: isModelsLimit ? Math.max(limit, MIN_OUTPUT_TOKENS) : limit,
     reasoning: effort && !reasoning.effort ? { ...reasoning, effort } : body.reasoning,
-    tools: hosted_tools?.length ? withHostedTools(objects(body.tools), hosted_tools) : body.tools,
+    stream: target.stream || body.stream,
   }
 }
 
@@ -46,8 +48,4 @@ function withoutForeignReasoning(items: JsonObject[], target: Target): JsonObjec
     kept.push(standsAlone && (orphaned || isOwnItemId(id)) ? { ...item, id: undefined } : item)
   }
   return kept
-}
-
-function withHostedTools(tools: JsonObject[], hosted: { type: string }[]): unknown[] {
-  return [...tools, ...hosted.filter(({ type }) => !tools.some((tool) => tool.type === type))]
 }

@@ -1,6 +1,7 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
-import type { Usage } from '#shared/neutral.ts'
-import { count, object, sum } from '../reading/loose.ts'
+import type { StopReason, Usage } from '#shared/neutral.ts'
+import { count, object } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 /** By `incomplete_details.reason`. */
@@ -10,6 +11,11 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['max_tokens', 'max_tokens'],
   ['length', 'max_tokens'],
 ])
+
+export const INCOMPLETE_DETAILS: Partial<Record<StopReason, OpenAI.Responses.Response.IncompleteDetails>> = {
+  max_tokens: { reason: 'max_output_tokens' },
+  content_filter: { reason: 'content_filter' },
+}
 
 export function readUsage(usage: JsonObject): Usage {
   const details = object(usage.input_tokens_details)
@@ -24,7 +30,7 @@ export function readUsage(usage: JsonObject): Usage {
 }
 
 /** Codex fails a reply in which any count is missing, so one that is unknown beside known ones is 0. */
-export function writeUsage(usage: Usage): JsonObject | null {
+export function writeUsage(usage: Usage): OpenAI.Responses.ResponseUsage | null {
   const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
   if (input_tokens === null && output_tokens === null) return null
   return {
@@ -32,6 +38,6 @@ export function writeUsage(usage: Usage): JsonObject | null {
     input_tokens_details: { cached_tokens: cache_read_tokens ?? 0, cache_write_tokens: cache_write_tokens ?? 0 },
     output_tokens: output_tokens ?? 0,
     output_tokens_details: { reasoning_tokens: reasoning_tokens ?? 0 },
-    total_tokens: sum(input_tokens, output_tokens),
+    total_tokens: (input_tokens ?? 0) + (output_tokens ?? 0),
   }
 }

@@ -5,7 +5,7 @@ import { readDataPage } from '../reading/document.ts'
 import type { Operation } from '../sending/request-format.ts'
 import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
-import { writeRequest } from './write-request.ts'
+import { applyQuirks, writeRequest } from './write-request.ts'
 
 const PATHS: Partial<Record<Operation, string>> = { models: '/models', embeddings: '/embeddings' }
 
@@ -17,36 +17,38 @@ export const responses: Protocol<ResponsesOptions> = {
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,
-  key_header: 'authorization',
   options: RESPONSES_OPTIONS,
-  controlled_fields: [
-    'model',
-    'input',
-    'messages',
-    'instructions',
-    'max_output_tokens',
-    'temperature',
-    'top_p',
-    'reasoning.effort',
-    'stream',
-    'tools',
-    'tool_choice',
-    'parallel_tool_calls',
-    'text.format',
-    'store',
-    'previous_response_id',
-    'conversation',
-    'background',
-  ],
-  toolIdPattern: () => /^[\w-]{1,64}$/,
-  path: (operation) => PATHS[operation] ?? '/responses',
-  encode: writeRequest,
-  recognises,
-  createReader,
-  readModels: (document) => readDataPage(document, 'after'),
   remedies: COMMON_REMEDIES,
+  request: {
+    key_header: 'authorization',
+    controlled_fields: [
+      'model',
+      'input',
+      'messages',
+      'instructions',
+      'max_output_tokens',
+      'temperature',
+      'top_p',
+      'reasoning.effort',
+      'stream',
+      'tools',
+      'tool_choice',
+      'parallel_tool_calls',
+      'text.format',
+      'store',
+      'previous_response_id',
+      'conversation',
+      'background',
+    ],
+    tool_id_pattern: /^[\w-]{1,64}$/,
+    path: (operation) => PATHS[operation] ?? '/responses',
+    write: writeRequest,
+    applyQuirks,
+    loadSocket: ({ transport }) =>
+      transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
+  },
+  reply: { recognises, createReader },
+  readModels: (document) => readDataPage(document, 'after'),
   embeddings: OPENAI_EMBEDDINGS,
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
-  loadSocket: ({ transport }) =>
-    transport === 'websocket' ? import('./socket.ts').then((module) => module.transport) : undefined,
 }

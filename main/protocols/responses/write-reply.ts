@@ -1,13 +1,21 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import type { Failure } from '../serving/adapter.ts'
-import { errorCode, ownId, unixTime, wireStopReason } from '../serving/openai-replies.ts'
+import { errorCode, openaiStopReason, ownId, unixTime } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { ENDINGS, writeUsage } from './mappings.ts'
 import { customInput, type FlatTools } from './flat-tools.ts'
+import { INCOMPLETE_DETAILS, writeUsage } from './mappings.ts'
 
 export type Item = JsonObject & { id: string; type: string }
+
+/** OpenAI's servers send `store`, a null `usage` and a custom call's `status`, which its SDK does not declare. */
+type StartedResponse = Partial<Omit<OpenAI.Responses.Response, 'usage'>> & { store: boolean; usage: null }
+type OutputItem = OpenAI.Responses.ResponseOutputItem & { status?: string }
+type OutputPart =
+  | OpenAI.Responses.ResponseOutputMessage['content'][number]
+  | OpenAI.Responses.ResponseReasoningItem.Summary
 
 const SIGNATURE = ownSignature()
 
@@ -23,15 +31,15 @@ export function startedResponse(model: string): JsonObject {
     store: false,
     output: [],
     usage: null,
-  }
+  } satisfies StartedResponse
 }
 
 export function finishedResponse(started: JsonObject, output: Item[], reply: Reply): JsonObject & { status: string } {
-  const reason = wireStopReason(ENDINGS, reply)
+  const incomplete_details = INCOMPLETE_DETAILS[openaiStopReason(reply)] ?? null
   return {
     ...started,
-    status: reason ? 'incomplete' : 'completed',
-    incomplete_details: reason ? { reason } : null,
+    status: incomplete_details ? 'incomplete' : 'completed',
+    incomplete_details,
     output,
     usage: writeUsage(reply.usage),
   }
@@ -41,18 +49,24 @@ export function failedResponse(started: JsonObject, output: Item[], failure: Fai
   return { ...started, status: 'failed', error: { code: errorCode(failure), message: failure.message }, output }
 }
 
-export function prosePart(type: ProseType, text: string): JsonObject {
+export function prosePart(type: ProseType, text: string): OutputPart {
   if (type === 'text') return { type: 'output_text', text, annotations: [] }
   return type === 'refusal' ? { type, refusal: text } : { type: 'summary_text', text }
 }
 
 export function startedProse(type: ProseType): Item {
   return type === 'reasoning'
-    ? { id: ownId('rs_'), type, summary: [] }
-    : { id: ownId('msg_'), type: 'message', status: 'in_progress', role: 'assistant', content: [] }
+    ? ({ id: ownId('rs_'), type, summary: [] } satisfies OutputItem)
+    : ({
+        id: ownId('msg_'),
+        type: 'message',
+        status: 'in_progress',
+        role: 'assistant',
+        content: [],
+      } satisfies OutputItem)
 }
 
-export function finishedProse(started: Item, part: JsonObject): Item {
+export function finishedProse(started: Item, part: OutputPart): Item {
   return started.type === 'reasoning'
     ? { ...started, summary: [part], encrypted_content: SIGNATURE }
     : { ...started, status: 'completed', content: [part] }
@@ -68,11 +82,11 @@ export function startedCall(call: ToolCallBlock, flatTools: FlatTools): Item {
       call_id: call.id,
       execution: 'client',
       arguments: {},
-    }
-  const fields = { status: 'in_progress', call_id: call.id, name, namespace }
+    } satisfies OutputItem
+  const fields = { status: 'in_progress', call_id: call.id, name, namespace } as const
   return kind === 'custom'
-    ? { id: ownId('ctc_'), type: 'custom_tool_call', ...fields, input: '' }
-    : { id: ownId('fc_'), type: 'function_call', ...fields, arguments: '' }
+    ? ({ id: ownId('ctc_'), type: 'custom_tool_call', ...fields, input: '' } satisfies OutputItem)
+    : ({ id: ownId('fc_'), type: 'function_call', ...fields, arguments: '' } satisfies OutputItem)
 }
 
 /** `streamed` is a function's arguments as the client has had them in pieces. */

@@ -1,8 +1,11 @@
+import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
-import { object } from '../reading/loose.ts'
+import { object, objects } from '../reading/loose.ts'
+import { parallelToolCalls } from '../sending/body.ts'
+import { verbatim } from '../sending/history.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
-import { type WriteContext, noteUnsent } from '../sending/request-format.ts'
+import { noteUnsupported, type WriteContext } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
 import { imageUrl, joinedText } from '../sending/turns.ts'
 import type { ResponsesOptions } from './options.ts'
@@ -10,16 +13,16 @@ import type { ResponsesOptions } from './options.ts'
 /** OpenAI refuses a lower limit. */
 export const MIN_OUTPUT_TOKENS = 16
 
-export function writeRequest(context: WriteContext<ResponsesOptions>): JsonObject {
-  const { request, model, options, stream } = context
+/** Nothing is stored at the endpoint, so an assistant message goes back without an id or a status. */
+type InputItem = OpenAI.Responses.ResponseInputItem | Omit<OpenAI.Responses.ResponseOutputMessage, 'id' | 'status'>
+type ResponsesRequest = Omit<OpenAI.Responses.ResponseCreateParams, 'input'> & { input: InputItem[] }
+
+export function writeRequest(context: WriteContext): JsonObject {
+  const { request, model, stream } = context
   const { tools, tool_choice, json, reasoning_effort: effort } = request
-  noteUnsent(context, ['top_k', 'stop'])
+  noteUnsupported(context, ['top_k', 'stop'])
   const limit = tokenLimit(context)
   const reasons = effort !== undefined && effort !== 'none'
-  const offered = [
-    ...(tools ?? []).map((tool) => ({ type: 'function', ...withObjectSchema(tool), strict: tool.strict ?? false })),
-    ...(options.hosted_tools ?? []),
-  ]
   return {
     model,
     instructions: request.system || undefined,
@@ -35,45 +38,65 @@ export function writeRequest(context: WriteContext<ResponsesOptions>): JsonObjec
         ? { type: 'json_schema', name: 'reply', schema: json.schema, strict: false }
         : { type: 'json_object' },
     },
-    tools: offered.length > 0 ? offered : undefined,
+    tools: tools?.map((tool) => ({ type: 'function', ...withObjectSchema(tool), strict: tool.strict ?? false })),
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', name: tool_choice.name } : tool_choice,
-    parallel_tool_calls: tools && (request.parallel_tool_calls ?? options.parallel_tool_calls),
+    parallel_tool_calls: tools && request.parallel_tool_calls,
     store: false,
     stream: stream || undefined,
+  } satisfies ResponsesRequest
+}
+
+/** The model's hosted tools are added to the body's tools, unless it already has one of their type. */
+export function applyQuirks(body: JsonObject, options: ResponsesOptions): JsonObject {
+  const tools = objects(body.tools)
+  const hosted = options.hosted_tools?.filter(({ type }) => !tools.some((tool) => tool.type === type))
+  return {
+    ...body,
+    tools: hosted?.length ? [...tools, ...hosted] : body.tools,
+    parallel_tool_calls: parallelToolCalls(body, options),
   }
 }
 
-function writeItems(message: Message): JsonObject[] {
+function writeItems(message: Message): InputItem[] {
   if (message.role === 'assistant') return message.content.flatMap(assistantItem)
   const results = message.content.filter((block) => block.type === 'tool_result').map(resultItem)
   const content = message.content.filter((block) => block.type !== 'tool_result').map(inputPart)
   return content.length > 0 ? [...results, { type: 'message', role: 'user', content }] : results
 }
 
-function inputPart(block: TextBlock | ImageBlock): JsonObject {
+function inputPart(
+  block: TextBlock | ImageBlock,
+): OpenAI.Responses.ResponseInputText | OpenAI.Responses.ResponseInputImage {
   return block.type === 'text'
     ? { type: 'input_text', text: block.text }
     : { type: 'input_image', image_url: imageUrl(block), detail: block.detail ?? 'auto' }
 }
 
-function resultItem({ tool_call_id, content, is_error }: ToolResultBlock): JsonObject {
+function resultItem({ tool_call_id, content, is_error }: ToolResultBlock): InputItem {
   const output = content.some((block) => block.type === 'image')
-    ? [...(is_error ? [{ type: 'input_text', text: 'Error:' }] : []), ...content.map(inputPart)]
+    ? [...(is_error ? [inputPart({ type: 'text', text: 'Error:' })] : []), ...content.map(inputPart)]
     : `${is_error ? 'Error: ' : ''}${joinedText(content)}`
   return { type: 'function_call_output', call_id: tool_call_id, output }
 }
 
-function assistantItem(block: AssistantBlock): JsonObject[] {
-  if (block.type === 'opaque') return [block.native.data]
+function assistantItem(block: AssistantBlock): InputItem[] {
+  if (block.type === 'opaque') return [verbatim(block.native.data)]
   if (block.type === 'tool_call') {
     return [{ type: 'function_call', call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }]
   }
   if (block.type === 'reasoning') {
     // An item with only an id would send the endpoint looking for what it was told not to store.
     const item = object(block.native?.data.item)
-    return item.encrypted_content || (Array.isArray(item.content) && item.content.length > 0) ? [item] : []
+    return item.encrypted_content || (Array.isArray(item.content) && item.content.length > 0) ? [verbatim(item)] : []
   }
   if (block.text === '') return []
-  const content = [{ type: 'output_text', text: block.text, annotations: [] }]
-  return [{ type: 'message', role: 'assistant', content, phase: block.native?.data.phase }]
+  const { phase } = verbatim<Pick<OpenAI.Responses.ResponseOutputMessage, 'phase'>>(block.native?.data ?? {})
+  return [
+    {
+      type: 'message',
+      role: 'assistant',
+      content: [{ type: 'output_text', text: block.text, annotations: [] }],
+      phase,
+    },
+  ]
 }

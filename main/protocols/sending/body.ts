@@ -1,30 +1,37 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { CommonOptions } from '../options/common-options.ts'
-import type { Protocol } from '../protocol.ts'
+import type { OptionTable } from '../options/option.ts'
+import type { RequestFormat } from './request-format.ts'
 
-/** The body with the options that land in it, then the vendor's own fields. */
-export function withOptions(body: JsonObject, protocol: Protocol, options: CommonOptions): JsonObject {
-  return withExtraBody(merge(body, optionFields(protocol, options)), options)
+/** The last step for every body: the protocol's quirks, the options that are fields, and then `extra_body`. */
+export function withOptions(
+  body: JsonObject,
+  protocol: { options: OptionTable; request: RequestFormat },
+  options: CommonOptions,
+): JsonObject {
+  const reshaped = protocol.request.applyQuirks?.(body, options) ?? body
+  return merge(merge(optionFields(protocol.options, options), reshaped), options.extra_body ?? {})
 }
 
-/** As `withOptions`, for a gateway client's own body: its fields win over the options, and lose those to omit. */
-export function underOptions(body: JsonObject, protocol: Protocol, options: CommonOptions): JsonObject {
-  const merged = withExtraBody(merge(optionFields(protocol, options), body), options)
-  return (options.omit ?? []).reduce((rest, path) => without(rest, path.split('.')) as JsonObject, merged)
+/** Removes the fields that the model's `omit` option lists. */
+export function withoutOmitted(body: JsonObject, { omit = [] }: CommonOptions): JsonObject {
+  return omit.reduce((rest, path) => without(rest, path.split('.')) as JsonObject, body)
 }
 
-function optionFields(protocol: Protocol, options: CommonOptions): JsonObject {
+/** The body's `parallel_tool_calls`, or else the model's, which OpenAI refuses in a request without tools. */
+export function parallelToolCalls(body: JsonObject, options: { parallel_tool_calls?: boolean }): unknown {
+  const hasTools = Array.isArray(body.tools) && body.tools.length > 0
+  return body.parallel_tool_calls ?? (hasTools ? options.parallel_tool_calls : undefined)
+}
+
+function optionFields(table: OptionTable, options: CommonOptions): JsonObject {
   let fields: JsonObject = {}
   for (const [key, value] of Object.entries(options)) {
-    const path = protocol.options[key]?.field?.split('.')
+    const path = table[key]?.field?.split('.')
     if (path)
       fields = merge(fields, path.reduceRight<unknown>((inner, name) => ({ [name]: inner }), value) as JsonObject)
   }
   return fields
-}
-
-function withExtraBody(body: JsonObject, { extra_body }: CommonOptions): JsonObject {
-  return extra_body ? merge(body, extra_body) : body
 }
 
 /** A path goes through a list to each of its entries. */

@@ -1,3 +1,4 @@
+import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type Message, textOf } from '#shared/neutral.ts'
 
 /** The history as `issuer` may see it: without anyone else's reasoning, signatures or own items. */
@@ -38,4 +39,9 @@ export function withThinkElement(message: Message): Message {
   if (answer?.type === 'text') content[at] = { ...answer, text: element + answer.text }
   else if (answer) content.splice(at, 0, { type: 'text', text: element })
   return { ...message, content }
+}
+
+/** Native data going back to the endpoint that sent it. It has the vendor's type because the vendor wrote it. */
+export function verbatim<VendorType>(data: JsonObject): VendorType {
+  return data as VendorType
 }

@@ -17,8 +17,6 @@ export function prepare(
     tool_choice: hasTools ? request.tool_choice : undefined,
     stop: request.stop?.length ? request.stop : undefined,
     json: json_by_prompt || options.json_mode === 'prompt' ? undefined : request.json,
-    top_p: request.top_p ?? options.top_p,
-    reasoning_effort: request.reasoning_effort ?? options.reasoning_effort,
   }
   const aliased = withToolAliases(cleaned, toolIdPattern)
   return options.text_tool_calls ? withToolsAsText(aliased) : aliased

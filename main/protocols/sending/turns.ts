@@ -26,7 +26,7 @@ export function alternatingTurns({ request, note }: WriteContext<object>): Turn[
     throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
   if (turns[0]?.role === 'assistant') {
     turns.unshift({ role: 'user', content: [{ type: 'text', text: OPENING }] })
-    note?.('leading_assistant_turn')
+    note?.('rewritten', 'leading_assistant_turn')
   }
   for (const turn of turns)
     turn.content.sort((a, b) => Number(b.type === 'tool_result') - Number(a.type === 'tool_result'))

@@ -40,14 +40,20 @@ export interface ClientRequest {
   stream(model: string): StreamWriter
 }
 
-/** What a request that stays in its protocol takes from the model. */
+/** The output limit where the protocol needs one and nobody has set it. A small one would cut off an agent's work. */
+export const AGENT_ANSWER_TOKENS = 32_000
+
+/** Values from a client's body, unchecked: what is not a number is left for the endpoint to refuse. */
+export type RawTuning = Partial<Record<'temperature' | 'top_p' | 'max_output_tokens', unknown>>
+
+/** The model that a request is passed on to. */
 export interface ForwardTarget<Options = CommonOptions> {
   model: string
   options: Options
-  temperature: number | null
-  max_output_tokens: number | null
   stream: boolean
-  /** Whether a signature is known to be ours, or another endpoint's. */
+  /** Returns the tuning to send, given the client's. */
+  fit(tuning: RawTuning): RawTuning
+  /** Whether a signature is known to come from Modelbay or from another endpoint. */
   isForeign(signature: string): boolean
 }
 
@@ -70,7 +76,7 @@ export interface InboundAdapter<Options = CommonOptions> {
   keep_alive: string
   /** The event that ends a stream that is passed on, where it has failed. */
   streamError(failure: Failure): string
-  error(failure: Failure): JsonObject
+  error(failure: Failure): { error: object }
   models(names: readonly string[]): JsonObject
   /** Where the protocol counts tokens: the request to generate that a request to count holds, and the answer. */
   counting?: { unwrap(body: JsonObject): JsonObject; answer(tokens: number): JsonObject }

@@ -89,13 +89,13 @@ function meaningOf({ system, messages: turns, tools, tool_choice, temperature, m
 }
 
 async function through(protocol: Protocol, request: ModelRequest) {
-  const body = overWire(protocol.encode({ request, model: 'm', options: {}, stream: false }))
+  const body = overWire(protocol.request.write({ request, model: 'm', options: {}, stream: false }))
   return (await protocol.loadAdapter()).read(body)
 }
 
 function readBack(protocol: Protocol, body: string) {
   const builder = new ReplyBuilder({ issuer: 'test' })
-  const reader = new ReplyReader(protocol, builder)
+  const reader = new ReplyReader(protocol.reply, builder)
   reader.feed(body)
   reader.end(false)
   return gistOf({ stop_reason: builder.finish(), content: builder.content, usage: builder.usage })

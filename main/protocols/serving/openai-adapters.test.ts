@@ -52,7 +52,7 @@ const requests = fc
 
 const answers = fc.record({ reasoning: words, text: words, inputs: fc.array(input, { maxLength: 3 }) })
 const encode = (protocol, request) =>
-  JSON.parse(JSON.stringify(protocol.encode({ request, model: 'm', options: {}, stream: false })))
+  JSON.parse(JSON.stringify(protocol.request.write({ request, model: 'm', options: {}, stream: false })))
 
 /** The answer as a face streams it, in single characters, with its calls interleaved and keep-alives between. */
 function written(adapter, { reasoning, text, inputs }) {
@@ -118,7 +118,7 @@ describe.each([
     await fc.assert(
       fc.property(answers, fc.constantFrom('streamed', 'whole'), (answer, form) => {
         const builder = new ReplyBuilder({ issuer: 'i' })
-        const reader = new ReplyReader(protocol, builder)
+        const reader = new ReplyReader(protocol.reply, builder)
         reader.feed(written(adapter, answer)[form])
         reader.end(false)
         expect(builder.finish()).toBe(answer.inputs.length > 0 ? 'tool_use' : 'stop')

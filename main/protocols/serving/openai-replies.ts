@@ -1,9 +1,9 @@
 // What Chat Completions and Responses answer alike.
 import { randomUUID } from 'node:crypto'
+import type { OpenAI } from 'openai'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { Reply, StopReason } from '#shared/neutral.ts'
-import type { Ending } from '../reading/reply-builder.ts'
+import type { Reply } from '#shared/neutral.ts'
 import type { Failure } from './adapter.ts'
 
 const OWN_ID = /^[a-z]+_modelbay[\da-f]{32}$/
@@ -21,15 +21,11 @@ export function unixTime(): number {
   return Math.floor(Date.now() / 1000)
 }
 
-/** The first word in a driver's table for how this reply ended, which is the vendor's own. */
-export function wireStopReason(endings: ReadonlyMap<unknown, Ending>, reply: Reply): unknown {
-  const ending = plainEnding(reply)
-  for (const [word, meaning] of endings) if (meaning === ending) return word
-  return undefined
-}
-
-/** OpenAI has no stop reason for a refusal: one with words is a part of the answer, and one without is a filter. */
-function plainEnding({ stop_reason, content }: Reply): StopReason {
+/** OpenAI has no stop reason for a refusal. One with text is a normal answer, and one without is a content filter. */
+export function openaiStopReason({
+  stop_reason,
+  content,
+}: Reply): 'stop' | 'max_tokens' | 'tool_use' | 'content_filter' {
   if (stop_reason === 'refusal') return content.some(({ type }) => type === 'refusal') ? 'stop' : 'content_filter'
   return stop_reason === 'stop_sequence' || stop_reason === 'other' ? 'stop' : stop_reason
 }
@@ -55,12 +51,13 @@ function errorType({ status, code }: Failure): string {
   return status >= 500 ? 'server_error' : 'invalid_request_error'
 }
 
-export function writeError(failure: Failure): JsonObject {
+export function writeError(failure: Failure): { error: OpenAI.ErrorObject } {
   return { error: { message: failure.message, type: errorType(failure), param: null, code: errorCode(failure) } }
 }
 
 export function writeModels(names: readonly string[]): JsonObject {
-  return { object: 'list', data: names.map((id) => ({ id, object: 'model', created: 0, owned_by: 'modelbay' })) }
+  const data = names.map((id): OpenAI.Model => ({ id, object: 'model', created: 0, owned_by: 'modelbay' }))
+  return { object: 'list', data }
 }
 
 /**

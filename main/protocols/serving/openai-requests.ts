@@ -12,10 +12,8 @@ import {
   type ToolDefinition,
   type UserBlock,
 } from '#shared/neutral.ts'
-import type { CommonOptions } from '../options/common-options.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { addTurn, paragraphs } from '../sending/turns.ts'
-import type { ForwardTarget } from './adapter.ts'
 import {
   asBoolean,
   asCount,
@@ -28,7 +26,6 @@ import {
   type DroppedFields,
   optional,
 } from './fields.ts'
-import { tunedTemperature } from './tuning.ts'
 
 export function untranslatable(what: string): ModelbayError {
   return badRequest(`${what} cannot be carried to this model, which speaks another protocol`)
@@ -98,22 +95,6 @@ export function allowedTools(tools: ToolDefinition[], allowed: string[], mode: u
 export function forcedTool(tools: ToolDefinition[], name: string): ToolUse {
   if (!tools.some((tool) => tool.name === name)) throw badRequest('tool_choice names a tool that is not in tools')
   return { tools, tool_choice: { name } }
-}
-
-/** A body that stays in its protocol, with the model's id, and its sampling where the client sent none. */
-export function withTargetSettings(
-  body: JsonObject,
-  target: ForwardTarget<CommonOptions & { parallel_tool_calls?: boolean }>,
-): JsonObject {
-  const hasTools = Array.isArray(body.tools) && body.tools.length > 0
-  return {
-    ...body,
-    model: target.model,
-    stream: target.stream || body.stream,
-    temperature: tunedTemperature(body.temperature, target),
-    top_p: body.top_p ?? target.options.top_p,
-    parallel_tool_calls: body.parallel_tool_calls ?? (hasTools ? target.options.parallel_tool_calls : undefined),
-  }
 }
 
 export type Content = (TextBlock | ImageBlock)[]

@@ -2,7 +2,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { StreamWriter } from './adapter.ts'
 
-export function dataFrame(payload: JsonObject): string {
+export function dataFrame(payload: object): string {
   return `data: ${JSON.stringify(payload)}\n\n`
 }
 
