@@ -2,7 +2,10 @@
 import type { ErrorInfo } from './errors.ts'
 import type { JsonObject } from './json.ts'
 
-/** What a vendor wants back on later turns, such as a signature. It returns to its issuer and to no one else. */
+/**
+ * Data that a vendor needs back on later turns, such as a signature. It is sent only to the model and key that issued
+ * it.
+ */
 export interface Native {
   issuer: string
   data: JsonObject
@@ -84,7 +87,7 @@ export interface ModelRequest {
   stop?: string[]
   /** False asks for at most one call in a turn. */
   parallel_tool_calls?: boolean
-  /** The next request will begin as this one does, so a protocol that caches only when asked should be asked. */
+  /** The next request will start with the same prefix, so turn on prompt caching where that is not automatic. */
   cache?: boolean
   /** Asks for a JSON object, of this schema if one is given. */
   json?: { schema?: JsonObject }
@@ -118,7 +121,7 @@ export type BlockEvent =
   | { type: 'block_delta'; index: number; delta: string }
   | { type: 'block_end'; index: number; block: AssistantBlock }
 
-/** Exactly one ends every stream, and carries what has arrived. */
+/** Every stream ends with exactly one of these, which carries all of the reply that arrived. */
 export type TerminalEvent =
   | { type: 'completed'; reply: Reply }
   | { type: 'failed'; error: ErrorInfo; reply: Reply }

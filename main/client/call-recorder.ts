@@ -13,7 +13,7 @@ export interface CallSink {
 
 export type Caller = Pick<CallRecord, 'tenant_id' | 'purpose' | 'token' | 'json'>
 
-/** Gathers one call's requests, and hands them to the call log when the call ends. */
+/** Collects the requests of one call, and writes them to the call log when the call ends. */
 export class CallRecorder {
   readonly #sink: CallSink
   readonly #caller: Caller

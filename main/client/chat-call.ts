@@ -11,7 +11,7 @@ export interface ChatCallSettings {
   onBlock?: (event: BlockEvent) => void
 }
 
-/** Asks a chat model for replies, out of one call's budget. */
+/** Sends chat requests that share one call's retry budget. */
 export class ChatCall {
   readonly #call: ModelCall
   readonly #settings: ChatCallSettings
@@ -27,7 +27,7 @@ export class ChatCall {
     return this.#call.canAskAgain
   }
 
-  /** A reply with an answer in it, or a CallError. */
+  /** Resolves to a reply that is not empty, or throws a CallError. */
   async ask(request: ModelRequest): Promise<Reply> {
     const { reply, error } = await this.#call.send((attempt) => this.#attempt(request, attempt))
     if (error) throw this.failure(error, reply)
@@ -64,7 +64,7 @@ export class ChatCall {
   }
 }
 
-/** Why a reply holds no answer, or undefined where it has text, a tool call or a refusal. */
+/** The error for a reply that has no text, tool call or refusal. Returns undefined for any other reply. */
 export function emptyReplyError({
   content,
   stop_reason,

@@ -122,7 +122,7 @@ export class Client {
   }
 }
 
-/** Frames a call's block events as a whole stream: a start before them, then usage and exactly one terminal event. */
+/** Wraps a call's block events in a full stream: `start` first, then `usage` and exactly one terminal event. */
 async function withStreamEvents(
   listener: ((event: StreamEvent) => void) | undefined,
   call: (onBlock: (event: BlockEvent) => void) => Promise<Reply>,

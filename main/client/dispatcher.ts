@@ -6,7 +6,7 @@ import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { CallRecorder, type CallSink } from './call-recorder.ts'
 import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
 
-/** Who is asked, and by whom. A name may be a route's. Without a model, the workspace's default. */
+/** The model or route to call, and who is calling. Without `model`, the workspace's default is used. */
 export interface Target {
   workspace: string
   model?: ModelRef
@@ -28,7 +28,7 @@ export type CallPlan = Omit<CallSettings, 'silence_ms' | 'recorder'> & {
   json?: boolean
 }
 
-/** What every call has in common: it is resolved afresh, goes through the retry layer, and is recorded. */
+/** Runs each call, for the client and the gateway: resolves the model, applies the retry rules, and logs the result. */
 export class Dispatcher {
   readonly #parts: DispatcherParts
 

@@ -7,11 +7,11 @@ import type { Vault } from '#main/secrets/vault.ts'
 export interface EndpointParts {
   vault: Vault
   network: () => Promise<Network>
-  /** Where a Base URL really is, which differs only for the demo. */
+  /** Maps a Base URL to its real address. Only the demo's differs. */
   locate: (base_url: string) => string | Promise<string>
 }
 
-/** The one place where a snapshot's keys are opened. They stay open for as long as the snapshot is in use. */
+/** The only place where a snapshot's keys are decrypted. They are cached for as long as the snapshot is in use. */
 export class Endpoints {
   readonly #parts: EndpointParts
   readonly #opened = new WeakMap<ModelSnapshot, Endpoint[]>()
@@ -27,7 +27,7 @@ export class Endpoints {
     return endpoint
   }
 
-  /** The position of the key under which this model is `issuer`, or -1. */
+  /** The position of the key that belongs to `issuer`, or -1. */
   async keyOf(snapshot: ModelSnapshot, issuer: string): Promise<number> {
     const endpoints = this.#opened.get(snapshot) ?? (await this.#openAll(snapshot))
     return endpoints.findIndex((endpoint) => endpoint.issuer === issuer)

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, parseExactJson } from '#shared/json.ts'
 
-/** More candidates than prose around one object could hold, so that a hostile reply costs little. */
+/** Bounds the work on a reply that is full of braces. */
 const MAX_CANDIDATES = 100
 
 /** The JSON object in a reply: all of it, or the longest one inside a fence or prose. */

@@ -29,7 +29,9 @@ export interface Refusal {
 }
 
 interface Mend {
-  /** A test must fail, and suggest an option, where a later call would fail. So it gets no mend that the client lacks. */
+  /**
+   * A test must fail, and suggest an option, where a later call would fail. So it gets no mend that the client lacks.
+   */
   senders: readonly Sender[]
   /** Returns the changes to add, or false if this mend does not answer the refusal. */
   changesFor(refusal: Refusal, before: Changes): Changes | false

@@ -15,7 +15,9 @@ import type { CircuitBreaker } from './circuit-breaker.ts'
 
 const FIRST_BACKOFF_MS = 250
 
-/** Enough for a gateway request to shed each piece of tuning that an endpoint can refuse. */
+/**
+ * The extra attempts that a gateway request gets for mends: enough to change each field that an endpoint can refuse.
+ */
 const MAX_MENDS = 7
 
 export interface CallParts {
@@ -30,13 +32,13 @@ export interface CallSettings {
   recorder: CallRecorder
   /** When the whole call must end, on the clock of `activeTime()`. */
   deadline?: number
-  /** Who issued the history's latest signatures. A pool prefers that key. */
+  /** The issuer of the history's latest signatures. A key pool prefers that key. */
   issuer?: string
   /** The caller retries by itself, so each key and each member is tried once. */
   once?: boolean
 }
 
-/** One request's way to a model. */
+/** One request to one model, with one key. */
 export interface Attempt {
   snapshot: ModelSnapshot
   endpoint: Endpoint
@@ -45,20 +47,20 @@ export interface Attempt {
   isLast: boolean
 }
 
-/** How one request went. */
+/** The outcome of an attempt. */
 export interface AttemptResult {
   error?: ModelbayError
   /** Output has reached the caller, so nothing may be tried again. */
   delivered?: boolean
-  /** The sender has changed the request in answer to the error, and wants to send it at once. */
+  /** The request has been changed in answer to the error, and should be sent again at once. */
   mended?: boolean
 }
 
-/** The model that a call is with, and what it has left to try there. */
+/** The model that a call is currently trying. */
 interface Candidate {
   snapshot: ModelSnapshot
   requestsLeft: number
-  /** The first is in use. */
+  /** Positions of the keys that are left to try. The first is in use. */
   keys?: number[]
 }
 
@@ -80,7 +82,7 @@ export class ModelCall {
     return this.#current.requestsLeft > 0
   }
 
-  /** Sends until a request succeeds or another would not help, and gives how the last one went. */
+  /** Makes attempts until one succeeds or another would not help, and returns the last one's result. */
   async send<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { signal } = this.#settings
     for (;;) {
@@ -118,14 +120,16 @@ export class ModelCall {
     return result
   }
 
-  /** A member whose keys cannot be opened does not end a route. */
+  /** If a member's keys cannot be decrypted, the route moves on to its next member. */
   #skipUnusable(thrown: unknown): undefined {
     const isUnusable = thrown instanceof ModelbayError && thrown.code === 'MODEL_KEY_UNAVAILABLE'
     if (!isUnusable || this.#remaining.length === 0) throw thrown
     this.#current = this.#nextMember()
   }
 
-  /** Moves to the key or member that is next, and gives how long to wait first; or undefined where the call is over. */
+  /**
+   * Chooses the next key or member. Returns how long to wait before the next attempt, or undefined if the call is over.
+   */
   #planAfter({ error, delivered, mended }: AttemptResult): number | undefined {
     const { snapshot, keys = [] } = this.#current
     if (!error) {
@@ -152,14 +156,14 @@ export class ModelCall {
     return 0
   }
 
-  /** Undefined where the endpoint asks for a longer wait than a caller should be kept. */
+  /** Returns undefined if the wait is too long to keep the caller waiting. */
   #backoff({ details }: ModelbayError): number | undefined {
     const failures = REQUESTS_PER_CALL - this.#current.requestsLeft
     const wait = details.retry_after_ms ?? FIRST_BACKOFF_MS * 2 ** (failures - 1) * (1 + Math.random() / 2)
     return wait <= MAX_BACKOFF_MS && this.#hasTimeFor(wait) ? wait : undefined
   }
 
-  /** A long `Retry-After`. One that concerns a key holds for the member only while its other keys wait too. */
+  /** The cooldown that a long `Retry-After` gives a member. If it is about one key, it ends when any key is ready. */
   #requestedWait(error: ModelbayError): number {
     const requested = error.details.retry_after_ms ?? 0
     if (requested <= MAX_BACKOFF_MS) return 0

@@ -7,11 +7,11 @@ const LOWEST_NAMED_LIMIT = 512
 
 export interface NamedLimit {
   limit: number
-  /** It is the room that this prompt leaves in the context window, and no fact about the model. */
+  /** The limit is what this prompt leaves of the context window, so it does not apply to other requests. */
   dependsOnPrompt: boolean
 }
 
-/** The output limit that a refusal asks for in place of the one that was `sent`. */
+/** Finds the output limit that an error message asks for, in place of the one that was `sent`. */
 export function limitNamedIn(message: string, sent: number): NamedLimit | undefined {
   // An error's code and id have lines of their own.
   const sentence = message
@@ -22,14 +22,14 @@ export function limitNamedIn(message: string, sent: number): NamedLimit | undefi
   const numbers = Array.from(sentence.matchAll(NUMBER), ([digits]) => Number(digits.replaceAll(',', '')))
   const dependsOnPrompt = NAMES_THE_PROMPT.test(sentence)
   const others = numbers.filter((number) => number !== sent)
-  // The highest goes first: one that is still too high is refused again, but one that is too low would pass unnoticed.
+  // Take the highest: a limit that is still too high is refused again, but one that is too low would go unnoticed.
   const limit = dependsOnPrompt
     ? roomLeft(others)
     : Math.max(...others.filter((number) => number < sent)) - Number(/exclusive/i.test(message))
   return limit >= LOWEST_NAMED_LIMIT && limit < sent ? { limit, dependsOnPrompt } : undefined
 }
 
-/** Where the numbers are the window and the prompt's size, and nothing else. */
+/** Context window minus prompt size, if those are the only two numbers. Otherwise 0. */
 function roomLeft(numbers: number[]): number {
   const [one = 0, other = 0, ...rest] = new Set(numbers)
   return other > 0 && rest.length === 0 ? Math.abs(one - other) : 0

@@ -1,4 +1,4 @@
-// Tools and schemas as people write them, in a file or a text box.
+// Parses the tool definitions and JSON schemas that users supply, in a file or a text box.
 import type { ValidateFunction } from 'ajv'
 import { z } from 'zod'
 import { object } from '#main/protocols/reading/loose.ts'

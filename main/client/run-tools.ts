@@ -24,9 +24,9 @@ export interface RunnableTool extends ToolDefinition {
 
 export interface ToolLoop {
   tools: RunnableTool[]
-  /** Asked once a round, before any call runs, for one verdict on each call. Without it, all run. */
+  /** Called once a round, before any tool runs, to approve or decline each call. Without it, all calls run. */
   approve?: (calls: ToolCallBlock[], signal: AbortSignal) => Promise<boolean[]>
-  /** Told of each finished turn: the model's, or the results of its calls. */
+  /** Called with each finished turn: the model's reply, or the results of its calls. */
   onStep?: (message: Message) => void
 }
 
@@ -87,12 +87,12 @@ async function resultsOf(
 ): Promise<ToolResultBlock[]> {
   const toolFor = (call: ToolCallBlock): RunnableTool | undefined => tools.find(({ name }) => name === call.name)
   const known = calls.filter(toolFor)
-  const verdicts = known.length > 0 && approve ? await approve(known, signal) : known.map(() => true)
+  const approvals = known.length > 0 && approve ? await approve(known, signal) : known.map(() => true)
   const results: Promise<ToolResultBlock>[] = []
   for (const call of calls) {
     const tool = toolFor(call)
     if (!tool) results.push(Promise.resolve(failure(call, `There is no tool named ${call.name}.`)))
-    else if (verdicts[known.indexOf(call)] !== true)
+    else if (approvals[known.indexOf(call)] !== true)
       results.push(Promise.resolve(failure(call, 'The user declined this call.')))
     else if (tool.safe) results.push(runOne(tool, call, signal))
     // It may change what the others read, so it runs alone, in its place in the order.

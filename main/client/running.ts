@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 
-/** The work that is under way, so that quitting can cancel it and wait for it to end. */
+/** Tracks work in progress, so that quitting can cancel it and wait for it to end. */
 export class Running {
   readonly #work = new Map<AbortController, Promise<unknown>>()
 
@@ -9,7 +9,7 @@ export class Running {
     caller: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
-    // One signal may well stand behind hundreds of tests.
+    // Hundreds of tests may share one signal.
     if (caller) setMaxListeners(0, caller)
     const controller = new AbortController()
     const abort = (): void => controller.abort()

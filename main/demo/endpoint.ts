@@ -78,7 +78,7 @@ async function serve(
   sendJson(response, 200, parsed.reply(reply, model))
 }
 
-/** No face serves Gemini's embeddings. */
+/** No adapter serves Gemini's embeddings. */
 function batchEmbeddings({ requests }: JsonObject): JsonObject {
   const texts = objects(requests).map(({ content }) => string(objects(object(content).parts)[0]?.text))
   return { embeddings: texts.map((words) => ({ values: embeddingOf(words) })) }

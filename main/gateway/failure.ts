@@ -17,13 +17,16 @@ const NOT_SERVED = new Set<ErrorCode>([
 
 function statusOf(code: ErrorCode): number {
   if (NOT_SERVED.has(code)) return 404
-  // A client that is still there to hear of a cancellation has been cut off by our stopping.
+  // If the client is still connected, the call was cancelled because the gateway is shutting down.
   if (code === 'MODEL_CANCELLED') return 503
   const { category, status } = traitsOf(code)
   return category === 'invalid_request' && status === 422 ? 400 : status
 }
 
-/** The error, where it is an endpoint's 400 to a request that was passed on: agents recover by reading its words. */
+/**
+ * Returns the error if it is an endpoint's 400 in the client's own protocol. Agents parse those, so they are relayed as
+ * is.
+ */
 export function upstreamRejection(error: ModelbayError, api_protocol: string): EndpointError | undefined {
   const passedOn = error instanceof EndpointError && error.details.api_protocol === api_protocol
   return passedOn && statusOf(error.code) === 400 ? error : undefined
@@ -32,16 +35,16 @@ export function upstreamRejection(error: ModelbayError, api_protocol: string): E
 export function failureOf(error: ModelbayError, rejection?: EndpointError): Failure {
   const { code, message, hint, reason } = error.toJSON()
   const status = statusOf(code)
-  const theirs = upstreamMessage(error)
-  if (rejection && theirs) return { status, code, message: theirs }
+  const upstream = upstreamMessage(error)
+  if (rejection && upstream) return { status, code, message: upstream }
   if (reason === 'bad_request') return { status, code, message: hint }
-  if (!theirs) return { status, code, message: `${message} ${hint}` }
+  if (!upstream) return { status, code, message: `${message} ${hint}` }
   // Our hint for an invalid request is only a guess, which the endpoint's own reason replaces.
   const ours = code === 'MODEL_INVALID_REQUEST' ? message : `${message} ${hint}`
-  return { status, code, message: `${ours} The endpoint said: ${theirs}` }
+  return { status, code, message: `${ours} The endpoint said: ${upstream}` }
 }
 
-/** Already scrubbed. Empty where the endpoint never answered. */
+/** The endpoint's error message, with secrets hidden. Empty if the endpoint never answered. */
 function upstreamMessage(error: ModelbayError): string {
   if (!(error instanceof EndpointError) || error.body === undefined) return ''
   const message = string(object(error.body).message) || (error.debug?.said ?? '')
@@ -51,14 +54,14 @@ function upstreamMessage(error: ModelbayError): string {
   )
 }
 
-/** The client's envelope, with the endpoint's own fields in it where its words are kept. */
+/** The error body in the client's protocol. A relayed rejection keeps the endpoint's own fields. */
 export function errorBodyOf(adapter: InboundAdapter, failure: Failure, rejection?: EndpointError): JsonObject {
   const envelope = adapter.error(failure)
   const ours = object(envelope.error)
-  const theirs = object(rejection?.body)
-  if (typeof theirs.message !== 'string') return envelope
+  const upstream = object(rejection?.body)
+  if (typeof upstream.message !== 'string') return envelope
   return {
     ...envelope,
-    error: failure.code === 'MODEL_CONTEXT_TOO_LONG' ? { ...theirs, ...ours } : { ...ours, ...theirs },
+    error: failure.code === 'MODEL_CONTEXT_TOO_LONG' ? { ...upstream, ...ours } : { ...ours, ...upstream },
   }
 }

@@ -52,7 +52,7 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
   })
 }
 
-/** From the endpoint where it can count, and otherwise an estimate, which a header declares. */
+/** Asks the endpoint to count if it can, and otherwise estimates. A response header says which. */
 export async function count(services: Services, outer: GatewayRequest): Promise<void> {
   const { counting } = outer.adapter
   if (!counting) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
@@ -95,7 +95,9 @@ export async function embed({ dispatcher }: Services, incoming: GatewayRequest):
   incoming.writer.json(200, JSON.stringify(parsed.reply(embedded, incoming.model)))
 }
 
-/** The models that may answer a request. A token's fallback covers names that are unknown, never a model that is out of service. */
+/**
+ * Resolves the models that may answer. A token's fallback applies to unknown names, but not to a model out of service.
+ */
 async function candidatesFor(
   dispatcher: Dispatcher,
   { grant, model }: GatewayRequest,

@@ -1,4 +1,4 @@
-// A request for a model of the client's own protocol: only the model, the credentials and its own settings change.
+// Serves a request whose model speaks the client's protocol. Only the model id, credentials and model settings change.
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import type { FitTarget, RequestFitter } from '#main/client/request-fitter.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
@@ -70,7 +70,7 @@ export async function passOn(
   return {}
 }
 
-/** The endpoint streamed where the client wanted a whole reply, or the reverse, so the face writes it anew. */
+/** The endpoint streamed when the client wanted a whole reply, or the reverse, so the reply is written again. */
 function sendConverted({ adapter, body, stream, writer }: GatewayRequest, reply: Reply): AttemptResult {
   try {
     const parsed = adapter.read(body)
@@ -82,7 +82,9 @@ function sendConverted({ adapter, body, stream, writer }: GatewayRequest, reply:
   }
 }
 
-/** The face's headers are lists, such as betas, from which the model's `omit` removes entries. */
+/**
+ * Forwarded headers are comma-separated lists, such as of betas. The model's `omit` option removes entries from them.
+ */
 function headersToPassOn(
   { adapter, headers }: GatewayRequest,
   { options: { omit = [] } }: Endpoint,

@@ -20,7 +20,7 @@ export async function readJsonBody(request: IncomingMessage, share: BodyShare): 
   return body
 }
 
-/** After a refusal the rest is discarded rather than cut off, so that the client gets to read why. */
+/** After an error the rest of the body is read and discarded, so that the client still receives the response. */
 function readBytes(request: IncomingMessage, share: BodyShare): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const { 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers
@@ -60,12 +60,14 @@ function readBytes(request: IncomingMessage, share: BodyShare): Promise<Buffer> 
   })
 }
 
-/** A body is held several times over: as text, parsed, translated and encoded again. This keeps the process under 1 GB. */
+/**
+ * A body is held several times over: as text, parsed, translated and encoded again. This keeps the process under 1 GB.
+ */
 const BUDGET_BYTES = 64 * 2 ** 20
 /** Parsed and copied, a value takes about as much memory as this much text. */
 const BYTES_PER_VALUE = 32
 
-/** Bounds the bodies of all the requests under way together. */
+/** Limits the total memory that the bodies of concurrent requests take. */
 export class BodyBudget {
   #free = BUDGET_BYTES
 

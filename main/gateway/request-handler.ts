@@ -20,7 +20,7 @@ export interface ServedProtocol {
 }
 
 export interface RequestHandlerParts {
-  /** The first answers for paths that none has. */
+  /** The first protocol's error format is the default for unknown paths. */
   protocols: [ServedProtocol, ...ServedProtocol[]]
   services: Services
   log: Logger
@@ -28,10 +28,10 @@ export interface RequestHandlerParts {
   namesInService(workspace: string): Promise<string[]>
 }
 
-/** Lets a request in or turns it away, and words every failure in its client's protocol. */
+/** Authenticates and routes each request, and reports every failure in the client's protocol. */
 export class RequestHandler {
   readonly #parts: RequestHandlerParts
-  /** The requests under way. Not a Map, whose discarded tables would keep finished requests from the garbage collector. */
+  /** The requests in flight. It is not a Map, whose discarded hash tables would keep finished requests in memory. */
   readonly #slots = Array<{ response: ServerResponse; secret: string } | undefined>(MAX_CALLS_AT_ONCE).fill(undefined)
   readonly #budget = new BodyBudget()
 
@@ -62,7 +62,7 @@ export class RequestHandler {
     }
   }
 
-  /** Hangs up on the requests whose tokens are no longer good, whichever process revoked them. */
+  /** Disconnects the requests whose tokens have been revoked, by any process. */
   async disconnectRevoked(): Promise<void> {
     for (const slot of this.#slots) if (slot && !(await this.#parts.authenticate(slot.secret))) slot.response.destroy()
   }
@@ -74,7 +74,7 @@ export class RequestHandler {
       const route = served.adapter.route(method, path, headers)
       if (route) return { served, route }
     }
-    // The headers that choose a list of models also tell whose envelope an unknown path wants.
+    // For an unknown path, the headers that tell protocols apart at `/v1/models` choose the error format.
     return {
       served:
         this.#parts.protocols.find(({ adapter }) => adapter.route('GET', '/v1/models', headers)) ??
@@ -147,12 +147,12 @@ function disconnectSignalOf(socket: Socket): AbortSignal {
 
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
 
-/** A page in a browser always sends an Origin, and one that rebinds its name to loopback still sends that name. */
+/** Keeps web pages out. A page's request has an Origin header, or after DNS rebinding, a foreign Host. */
 function isFromThisMachine({ host = '', origin }: IncomingHttpHeaders): boolean {
   return origin === undefined && OWN_HOST.test(host)
 }
 
-/** All that could be a token, since some clients send a leftover vendor key beside it. */
+/** Every header value that could be a token, since some clients also send a leftover vendor key. */
 function offeredTokens(headers: IncomingHttpHeaders): string[] {
   const offered = [headers.authorization?.replace(/^Bearer +/i, ''), headers['x-api-key'], headers['x-goog-api-key']]
   return offered.filter((value) => typeof value === 'string')

@@ -9,7 +9,7 @@ import type { SignatureIssuers } from './signatures.ts'
 import type { Grant } from './tokens.ts'
 import type { MendCache } from '#main/client/request-fitter.ts'
 
-/** What lasts as long as the server. */
+/** Shared by all requests for as long as the server runs. */
 export interface Services {
   dispatcher: Dispatcher
   endpoints: Endpoints
@@ -18,7 +18,7 @@ export interface Services {
   mendCache: MendCache
 }
 
-/** One request from a client that has been let in. */
+/** An authenticated request, with its body parsed. */
 export interface GatewayRequest {
   grant: Grant
   api_protocol: string

@@ -2,10 +2,12 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import { Timeout } from '#main/events/clock.ts'
 import type { Failure } from '#main/protocols/serving/adapter.ts'
 
-/** After the first token, writes are joined to about one for each frame of a screen. */
+/** After the first token, writes are batched to about 60 a second. */
 const WRITE_GAP_MS = 16
 
-/** How long headers wait after the endpoint's own, since a refusal often hides in a stream's first event. */
+/**
+ * How long to hold back our headers after the endpoint's. An error in the first event can then still become a status.
+ */
 const TICK_MS = 500
 const KEEP_ALIVE_MS = 5000
 /** A client that reads nothing for so long is cut off, or it would hold its slot and its upstream request for ever. */
@@ -13,13 +15,13 @@ const STALL_MS = 120_000
 
 const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
 
-/** What to say, in the client's protocol, when there is nothing to say and when all has gone wrong. */
+/** The keep-alive and error frames of the client's protocol. */
 export interface ControlFrames {
   keepAlive(): string
   fail(failure: Failure): string
 }
 
-/** The way back to one client. */
+/** Writes one response, with batching, keep-alives and backpressure. */
 export class ResponseWriter {
   readonly #response: ServerResponse
   #controlFrames: ControlFrames | undefined
@@ -49,12 +51,14 @@ export class ResponseWriter {
     this.#pending += text
   }
 
-  /** Sends what is queued, now or within the gap. While the client is behind, gives a promise of its catching up. */
+  /**
+   * Sends the queued text, now or with the next batch. If the client is slow, returns a promise that resolves on drain.
+   */
   release(): Promise<unknown> | undefined {
     if (this.#pending !== '') {
       const wait = this.#lastWriteAt + WRITE_GAP_MS - performance.now()
-      const isPlenty = this.#pending.length >= this.#response.writableHighWaterMark
-      if (wait <= 0 || isPlenty) this.#flush()
+      const isBufferFull = this.#pending.length >= this.#response.writableHighWaterMark
+      if (wait <= 0 || isBufferFull) this.#flush()
       else this.#gap ??= setTimeout(() => this.#flush(), wait)
     }
     return this.#response.writableNeedDrain ? this.#awaitClient('drain') : undefined
@@ -66,7 +70,10 @@ export class ResponseWriter {
     this.#awaitLastBytes()
   }
 
-  /** Ends a stream that has begun with its protocol's error event. False where a status can still be sent instead. */
+  /**
+   * Ends a started stream with an error event. Returns false if nothing has been sent, so an error status is still
+   * possible.
+   */
   failStream(failure: Failure): boolean {
     if (!this.#response.headersSent && this.#pending === '') return false
     this.end(this.#controlFrames?.fail(failure))

@@ -14,7 +14,7 @@ import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
 
-/** Longer than any client keeps an idle connection, so that it is never we who close one under a request. */
+/** Longer than any client keeps an idle connection, so that we never close one just as a client reuses it. */
 const KEEP_ALIVE_MS = 120_000
 const REVOCATION_CHECK_MS = 250
 
@@ -30,7 +30,7 @@ export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate'> 
 
 export interface RunningGateway {
   url: string
-  /** Cuts the calls that are under way, and waits until they are recorded. */
+  /** Aborts the calls in flight, and waits until they are logged. */
   close(): Promise<void>
 }
 

@@ -1,4 +1,4 @@
-// A request for a model of another protocol: through the neutral format, streaming as it arrives.
+// Serves a request whose model speaks another protocol, by translating through the neutral format.
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import type { RequestFitter } from '#main/client/request-fitter.ts'
@@ -9,7 +9,7 @@ import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import type { ControlFrames, ResponseWriter } from './response-writer.ts'
 
-/** The request in the neutral format. Throws where another protocol could not answer it truthfully. */
+/** Reads the request into the neutral format. Throws if a model of another protocol could not really fulfil it. */
 export function readForTranslation({ adapter, body }: GatewayRequest): ClientRequest {
   const parsed = adapter.read(body)
   checkRequest(parsed.request)
@@ -77,7 +77,7 @@ export async function translate(
   return {}
 }
 
-/** Hands events to a face's writer. Deltas that arrived together leave as one. */
+/** Encodes reply events for the client. Deltas that arrive in the same chunk are merged into one. */
 class EventRelay {
   readonly encoder: StreamWriter
   delivered = false

@@ -13,11 +13,11 @@ export interface EmbeddingFormat {
   /** The most texts that one request takes. */
   batch_size: number
   write(texts: readonly string[], model: string, dimensions?: number): JsonObject
-  /** The vectors in the order of the texts, not yet checked, and the tokens that they took. */
+  /** Returns the unvalidated vectors, in the order of the texts, and the number of input tokens. */
   read(document: JsonObject): { vectors: unknown[]; tokens: number | null }
 }
 
-/** Undefined unless there is one proper vector for each text. */
+/** Returns undefined unless there is one valid vector for each text. */
 export function readEmbedded(format: EmbeddingFormat, document: unknown, expected: number): Embedded | undefined {
   const { vectors, tokens } = format.read(object(document))
   if (vectors.length !== expected || !vectors.every(isVector)) return undefined

@@ -17,10 +17,10 @@ import type { ModelUnderTest, Probe } from './probes.ts'
 
 const LARGE_ANSWER_TOKENS = 4096
 
-/** How a 400 says that the limit ran out before an answer. */
+/** Matches a 400 which says that the output limit was reached before an answer. */
 const LIMIT_REACHED = /(limit|max\w*tokens).{0,60}was reached|higher max\w*tokens|max completion tokens reached/is
 
-/** Refusals that more room may cure. If it does not, they stand as the endpoint gave them. */
+/** Matches errors that a higher output limit may cure. If it does not, they are reported unchanged. */
 const LIMIT_TOO_LOW =
   /(limit|max\w*tokens).{0,60}(too (low|small)|at least|greater than|minimum)|below minimum|json_validate_failed/is
 
@@ -37,7 +37,7 @@ function failureOf(thrown: unknown): ModelbayError {
   return new EndpointError('MODEL_OUTPUT_TRUNCATED', { ...thrown.details, reason: null }, thrown.debug)
 }
 
-/** One test of one model. It remembers what earlier probes learned about the room and time that the model needs. */
+/** One test of one model. If a probe needs more tokens and time, later probes get them too. */
 export class Examination {
   readonly #snapshot: ModelSnapshot
   readonly #tuning: FitTarget['snapshot']

@@ -13,7 +13,7 @@ export class ProbeClock {
   readonly #perProbe: number | undefined
   readonly #now: () => number
   #deadline: number
-  #generous = false
+  #extended = false
 
   constructor(settings: { loopback: boolean; timeout_ms?: number }, now = activeTime) {
     this.#perProbe = settings.timeout_ms ?? (settings.loopback ? LOOPBACK_PROBE_MS : undefined)
@@ -29,7 +29,7 @@ export class ProbeClock {
   /** For a model that reasons first: the overall time starts afresh, and one probe may use all of it. */
   restart(): void {
     this.renew()
-    this.#generous = true
+    this.#extended = true
   }
 
   /** The limits of a request that starts now, or undefined where the test's time is used up. */
@@ -38,7 +38,7 @@ export class ProbeClock {
       return { connect_ms: CONNECT_MS, silence_ms: this.#perProbe, total_ms: this.#perProbe }
     const left = this.#deadline - this.#now()
     if (left < CONNECT_MS) return undefined
-    if (this.#generous) return { connect_ms: CONNECT_MS, silence_ms: left, total_ms: left }
+    if (this.#extended) return { connect_ms: CONNECT_MS, silence_ms: left, total_ms: left }
     return { connect_ms: CONNECT_MS, silence_ms, total_ms: Math.min(CONNECT_MS + silence_ms, left) }
   }
 }

@@ -14,9 +14,9 @@ export interface ModelUnderTest {
 
 export interface Probe {
   id: ProbeId
-  /** It has a deadline of its own, and no bearing on trust. */
+  /** An optional probe has its own deadline, and does not affect whether the model is trusted. */
   optional?: true
-  /** Room for the answer. */
+  /** Output tokens to allow for the answer. */
   tokens: number
   silence_ms: number
   /** Throws a ModelbayError where the model fails. */

@@ -36,7 +36,7 @@ describe('a hosted tool', () => {
   })
 })
 
-describe('a lesson', () => {
+describe('a cached mend', () => {
   const sentFor = async (model, fields) => {
     const { max_tokens, temperature } = await upstream(MESSAGES, model, fields)
     return { max_tokens, temperature }
@@ -47,7 +47,7 @@ describe('a lesson', () => {
     ["Invalid schema for function 'get_temperature'.", { ...OTHER, tools: [tool('get_temperature')] }],
     ["Invalid schema: 'temperature' lacks a type.", { ...OTHER, tools: [tool('weather')] }],
     ['messages.900 has no text, and max_tokens cannot help.', { ...OTHER, system: 'weather' }],
-  ])('is not drawn from %s, where the retry fails too', async (message, fields) => {
+  ])('is not learned from %s, where the retry fails too', async (message, fields) => {
     const model = await gateway.add(CHAT)
     server.respond(({ body }) => (/weather|get_temp/.test(JSON.stringify(body)) ? refusal(message) : undefined))
     await expectError(await ask(MESSAGES, model, { fields }), MESSAGES, 400)
@@ -55,7 +55,7 @@ describe('a lesson', () => {
     expect(await sentFor(model, { ...OTHER, tools: [tool('read')] })).toEqual(OTHER)
   })
 
-  test('is not drawn from the room that one prompt leaves', async () => {
+  test('is not learned from the room that one prompt leaves', async () => {
     const model = await gateway.add(CHAT)
     const message =
       '`inputs` tokens + `max_new_tokens` must be <= 32768. Given: 25000 `inputs` tokens and 8000 `max_new_tokens`'

@@ -1,11 +1,12 @@
-// The ids that clients get for tool calls: `mb_`, 16 random hex digits, `_`, and the endpoint's own id where it fits.
+// The gateway mints the tool-call ids that clients see: `mb_`, 16 random hex digits, `_`, and the endpoint's id if it
+// fits.
 import { randomUUID } from 'node:crypto'
 
 const HEAD_LENGTH = 20
 const MINTED = /^mb_[\da-f]{16}_[\w-]{0,40}$/
-/** Every driver sends such an id on as it is, without needing to know who issued it. */
+/** An id of this form is valid in every protocol. */
 const PLAIN = /^[\w-]{1,40}$/
-/** The whole value of a field whose name ends in `id`, past the 40 characters that Chat Completions allows. */
+/** Matches a minted id in JSON that is longer than the 40 characters which Chat Completions allows. */
 const TOO_LONG = /(id":\s*"mb_[\da-f]{16}_)[\w-]{21,40}"/g
 
 export function mintId(original: string): string {
@@ -22,7 +23,7 @@ export function isMinted(id: string): boolean {
   return MINTED.test(id)
 }
 
-/** The endpoint's id where this one carries it, and otherwise this one. */
+/** Extracts the endpoint's id from a minted one. Returns any other id unchanged. */
 export function carriedId(id: string): string {
   return (isMinted(id) && id.slice(HEAD_LENGTH)) || id
 }

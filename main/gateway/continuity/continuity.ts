@@ -21,7 +21,10 @@ interface ContinuityParts {
   log: Logger
 }
 
-/** Carries reasoning and signatures through clients that have no field for them, by the one thing all return: call ids. */
+/**
+ * Preserves reasoning and signatures across a tool loop, for clients that have no field for them. They are stored under
+ * the turn's tool-call ids, which every client sends back.
+ */
 export class Continuity {
   readonly mintId = mintId
   readonly shortenIds = shortenIds
@@ -46,7 +49,7 @@ export class Continuity {
     return turn && this.#keep(workspace, turn).catch((error) => this.#log.warn({ error }, 'A turn could not be kept'))
   }
 
-  /** Puts back what the client could not carry. It waits only where a turn has to be unsealed. */
+  /** Restores the stored turns in a history. Returns a promise only if a turn has to be decrypted. */
   restore(workspace: string, messages: Message[]): Message[] | Promise<Message[]> {
     const ids = mintedIdsIn(messages)
     if (ids.length === 0) return messages

@@ -1,7 +1,7 @@
 import type { AssistantBlock, Message, ToolCallBlock } from '#shared/neutral.ts'
 import { carriedId, fitsInId } from './call-ids.ts'
 
-/** A reply as its endpoint sent it, but for the calls' arguments, which the client brings back. */
+/** A reply as the endpoint sent it, without the calls' arguments, which the client sends back itself. */
 export interface KeptTurn {
   content: AssistantBlock[]
   /** The ids that the client got, in the order of the calls. */
@@ -10,7 +10,7 @@ export interface KeptTurn {
 
 const isCall = (block: AssistantBlock): block is ToolCallBlock => block.type === 'tool_call'
 
-/** Undefined where a client's copy of the reply says it all. */
+/** Returns undefined if the client's copy of the reply loses nothing. */
 export function turnToKeep(content: readonly AssistantBlock[], minted: string[]): KeptTurn | undefined {
   if (minted.length === 0 || !content.some(isLostOnClient)) return undefined
   return { content: content.map((block) => (isCall(block) ? { ...block, input: {} } : block)), minted }
@@ -51,11 +51,11 @@ export function restoreHistory(messages: readonly Message[], kept: ReadonlyMap<s
   })
 }
 
-/** The client's calls and words, among the kept blocks and in the endpoint's order. */
+/** Merges the client's calls and text with the stored blocks, in the endpoint's original order. */
 function arrange({ content, minted }: KeptTurn, sent: readonly AssistantBlock[]): AssistantBlock[] {
   const calls = sent.filter(isCall)
   const isEdited = visibleText(sent) !== visibleText(content)
-  // A signature holds only for the words that it came with, so edited ones go without.
+  // A signature is valid only for its original text, so text that the client has edited goes without one.
   const edited = isEdited ? sent.filter((block) => !isCall(block)) : []
   const arranged: AssistantBlock[] = []
   let callCount = 0

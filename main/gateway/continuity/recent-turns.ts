@@ -12,7 +12,7 @@ export interface Recent {
   expires_at: number
 }
 
-/** A bounded memory. When the young generation is full it replaces the old, so what is still in use stays. */
+/** A cache bounded by size. When the young generation is full it replaces the old one, so entries in use survive. */
 export class RecentTurns {
   #young = new Map<string, Recent>()
   #old = new Map<string, Recent>()

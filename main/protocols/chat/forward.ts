@@ -26,7 +26,7 @@ export function forward(body: JsonObject, target: ForwardTarget<ChatOptions>): J
   }
 }
 
-/** Ours, OpenRouter's and Gemini's. */
+/** The signatures that a message may carry: ours, OpenRouter's and Gemini's. */
 function signaturesIn(message: JsonObject): unknown[] {
   return [
     message.reasoning_signature,

@@ -11,7 +11,7 @@ export const ENDINGS = new Map<unknown, Ending>([
   ['length', 'max_tokens'],
   ['tool_calls', 'tool_use'],
   ['content_filter', 'content_filter'],
-  // Compatible servers' own words.
+  // Values that only compatible servers send.
   ['function_call', 'tool_use'],
   ['eos', 'stop'],
   ['end_turn', 'stop'],
@@ -44,7 +44,7 @@ export function readUsage(usage: JsonObject): Usage {
   const input = count(usage.prompt_tokens ?? usage.input_tokens)
   const output = count(usage.completion_tokens ?? usage.output_tokens)
   const reasoning = count(object(usage.completion_tokens_details).reasoning_tokens ?? usage.reasoning_tokens)
-  // xAI and relays of Gemini count reasoning beside the completion rather than in it, which the numbers give away.
+  // xAI and Gemini proxies leave reasoning out of `completion_tokens`. The totals show when that is so.
   const total = count(usage.total_tokens)
   const apart =
     reasoning && (total === null ? reasoning > (output ?? Infinity) : total === sum(input, output, reasoning))

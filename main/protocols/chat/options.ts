@@ -23,7 +23,7 @@ export const CHAT_OPTIONS = {
 
 export type ChatOptions = OptionValues<typeof CHAT_OPTIONS>
 
-/** A complaint about the limit's value, which the other field would not mend. */
+/** Matches an error about the limit's value, which renaming the field would not fix. */
 const ABOUT_THE_VALUE =
   /too (large|high|low|small)|(less|greater) than|at (most|least)|between|range|exceed|was reached/i
 

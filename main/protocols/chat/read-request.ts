@@ -88,8 +88,8 @@ function readMessages(messages: JsonObject[], dropped: DroppedFields): Turns {
   for (const message of messages) {
     dropped.unknown(message, MESSAGE_FIELDS, 'messages.')
     const role = asOneOf(message.role, 'messages[].role', ROLES)
-    const mayBeSilent = role === 'assistant' || role === 'tool'
-    const content = readContent(mayBeSilent ? (message.content ?? '') : message.content, dropped)
+    const mayBeEmpty = role === 'assistant' || role === 'tool'
+    const content = readContent(mayBeEmpty ? (message.content ?? '') : message.content, dropped)
     if (role === 'assistant') readAssistant(message, content, turns)
     else if (role === 'tool') turns.result(asName(message.tool_call_id, 'messages[].tool_call_id'), content)
     else if (role === 'user') for (const block of content) turns.user(block)

@@ -5,7 +5,7 @@ import { ownId, unixTime } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { writeFinishReason, writeUsage } from './mappings.ts'
 
-/** Goes with `reasoning_content`, so that a message which comes back whole is known to hold another model's thoughts. */
+/** Sent with `reasoning_content`. If a client sends the message back, this marks its reasoning as another model's. */
 export const REASONING_MARK = { reasoning_signature: ownSignature() }
 
 /** The fields that compatible servers add to a message or a delta for reasoning, and our signature of it. */

@@ -49,7 +49,8 @@ export function writeRequest(context: WriteContext): JsonObject {
 
 function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
   const written: ChatMessage[] = system ? [{ role: 'system', content: system }] : []
-  // A tool message takes no image, and nothing may come between the results of one turn.
+  // A tool message cannot hold an image, and one turn's results must be consecutive, so user content waits until after
+  // them.
   let waiting: UserBlock[] = []
 
   function flushUserTurn(): void {
@@ -77,7 +78,7 @@ function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
   return written
 }
 
-/** Plain text wherever that will do, since many compatible servers take no parts. */
+/** A plain string unless there is an image, since many compatible servers do not accept content parts. */
 function userContent(blocks: UserBlock[]): string | OpenAI.ChatCompletionContentPart[] {
   if (!blocks.some((block) => block.type === 'image')) return joinedText(blocks)
   return blocks.map((block) =>
@@ -106,7 +107,7 @@ function assistantMessage(blocks: AssistantBlock[]): AssistantMessage[] {
   return [message]
 }
 
-/** Reasoning returns under the name that it came by. */
+/** Reasoning goes back in the field that it arrived in. */
 function reasoningFields(blocks: AssistantBlock[], text: string): Partial<AssistantMessage> {
   const field = blocks.find((block) => block.type === 'reasoning')?.native?.data.field
   if (typeof field !== 'string') return {}

@@ -14,13 +14,13 @@ const AFTER_PROSE = `}${AFTER_DELTA}`
 const AFTER_ARGUMENTS = `}}]}${AFTER_DELTA}`
 
 interface Prose {
-  /** A chunk's text up to the delta's. */
+  /** The serialised chunk up to the delta's text, computed once for speed. */
   prefix: string
 }
 
 interface Call extends Prose {
   arguments: StreamedArguments
-  /** Its chunks that have not been sent. */
+  /** Chunks that wait for an earlier call to end. */
   held: string
   ended: boolean
 }

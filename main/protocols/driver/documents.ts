@@ -8,7 +8,7 @@ import { object } from '../reading/loose.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
 
-/** One request whose reply is a JSON document. `read` gives undefined for a document of the wrong shape. */
+/** `read` returns undefined for a document of the wrong shape, which fails the request. */
 export async function fetchDocument<Value>(
   endpoint: Endpoint,
   request: OutgoingRequest,
@@ -28,7 +28,7 @@ export async function fetchDocument<Value>(
   return value as Value
 }
 
-/** One request for the vectors of some texts. */
+/** Embeds the texts in one request. */
 export async function embed(
   endpoint: Endpoint,
   texts: readonly string[],
@@ -52,7 +52,7 @@ export async function embed(
   return value
 }
 
-/** The endpoint's own count for a request to generate, or undefined where its protocol has none. */
+/** Asks the endpoint how many tokens a request holds. Returns undefined if its protocol cannot count. */
 export async function countTokens(
   endpoint: Endpoint,
   body: JsonObject,
@@ -67,7 +67,7 @@ export async function countTokens(
 
 const MAX_PAGES = 500
 
-/** Every id that an endpoint lists, in its order. A list that cannot be read to its end is a failure, not a shorter list. */
+/** Fetches every page of the model list. If any page fails, the whole call does: a partial list is never returned. */
 export async function listModels(endpoint: Endpoint, control: RequestControl): Promise<string[]> {
   const { protocol } = endpoint
   const ids = new Set<string>()

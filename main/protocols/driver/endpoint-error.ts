@@ -1,10 +1,10 @@
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { type DebugRecord, type ErrorDetails, ModelbayError } from '#shared/errors.ts'
 
-/** A failed request. The endpoint's own words are kept apart, scrubbed, and never serialised with it. */
+/** A failed request. What the endpoint answered is kept with its secrets hidden, and is left out of `toJSON`. */
 export class EndpointError extends ModelbayError {
   readonly debug: DebugRecord | null
-  /** The endpoint's error as it shaped it, scrubbed. */
+  /** The endpoint's error body, parsed. */
   readonly body: unknown
 
   constructor(code: ErrorCode, details: ErrorDetails, debug: DebugRecord | null, body?: unknown) {
@@ -13,7 +13,7 @@ export class EndpointError extends ModelbayError {
     this.body = body
   }
 
-  /** Whether the endpoint turned the request down in words that match. */
+  /** Whether the endpoint rejected the request as invalid, with a message that matches. */
   refuses(pattern: RegExp): boolean {
     return this.code === 'MODEL_INVALID_REQUEST' && pattern.test(this.debug?.said ?? '')
   }

@@ -6,13 +6,13 @@ import type { Protocol } from '../protocol.ts'
 import type { Address, Operation } from '../sending/request-format.ts'
 import { requestUrl } from './request-url.ts'
 
-/** A model with one of its keys in the clear. It works out once what all of its requests have in common. */
+/** A model with one of its keys, decrypted. Its URLs and headers are computed once, for all of its requests. */
 export class Endpoint {
   readonly protocol: Protocol
   readonly network: Network
   readonly model: string
   readonly options: CommonOptions
-  /** The model together with this key. Signatures hold for that pair alone. */
+  /** Identifies this model with this key. Reasoning signatures are valid only for the pair that issued them. */
   readonly issuer: string
   readonly #address: Address
   readonly #credentials: Credentials
@@ -36,23 +36,23 @@ export class Endpoint {
     return this.#credentials.key !== undefined || Object.keys(this.#credentials.headers).length > 0
   }
 
-  /** What must never be shown or stored. */
+  /** The values to hide in errors and logs. */
   get secrets(): readonly string[] {
     return this.#secrets
   }
 
-  /** Shared by every request, so not to be changed. */
+  /** The URL is cached, so callers must not mutate it. */
   url(operation: Operation): URL {
     return (this.#urls[operation] ??= requestUrl(this.protocol, this.#address, operation))
   }
 
-  /** `passed` are a gateway client's own. */
+  /** `passed` holds the headers that are forwarded from a gateway client. */
   headers(passed?: Record<string, string>): Readonly<Record<string, string>> {
     return passed ? requestHeaders(this.protocol, this.options, this.#credentials, passed) : this.#headers
   }
 }
 
-/** A local server's key may be a letter or two, and hiding those would garble every word. */
+/** Very short values are skipped: a local server's key may be one letter, and hiding it would garble every message. */
 function secretsOf({ base_url }: Address, { key, headers }: Credentials): string[] {
   const { search, searchParams } = new URL(base_url)
   // An endpoint may quote a header's token without its scheme, or one value of the query.
@@ -66,7 +66,7 @@ export interface Credentials {
   headers: Readonly<Record<string, string>>
 }
 
-/** Every header of a request, named in lower case. The model's custom headers have the last word. */
+/** All of a request's headers, in lower case. The model's custom headers override the others. */
 export function requestHeaders(
   protocol: Protocol,
   options: CommonOptions,
@@ -98,7 +98,7 @@ function keyHeaders({ request: { key_header } }: Protocol, { auth_header = 'nati
 
 const digest = (...parts: unknown[]): string => hash('sha256', JSON.stringify(parts), 'hex').slice(0, 12)
 
-/** Names a model together with the key that answered, as `model.key`. Signatures hold for that pair alone. */
+/** Two hashes, as `model.key`. */
 function issuerOf(protocol: Protocol, { base_url, model }: Address, key: string | undefined): string {
   const endpoint = digest(protocol.id, base_url, model)
   return `${endpoint}.${digest(endpoint, key)}`

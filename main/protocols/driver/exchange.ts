@@ -13,7 +13,7 @@ import type { Endpoint } from './endpoint.ts'
 import { type Backpressure, readBody } from './read-body.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
-/** What the driver saw of one request, filled in as it goes, for the call log. Times are `performance.now()`. */
+/** What the call log needs to know about one request. The driver fills it in. Times are from `performance.now()`. */
 export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 'response_id' | 'request_id'>> {
   /** Unset where the request was refused before sending. */
   sent_at?: number
@@ -28,7 +28,7 @@ export interface RequestControl {
   signal?: AbortSignal
   backpressure?: Backpressure
   trace?: Trace
-  /** Told when the endpoint's status is a success. */
+  /** Called when the endpoint answers with a 2xx status. */
   onAccepted?: () => void
 }
 
@@ -36,7 +36,7 @@ export interface OutgoingRequest {
   url: URL
   /** Serialised JSON. Without a body, the request is a GET. */
   body?: string
-  /** A gateway client's own. */
+  /** Headers that are forwarded from a gateway client. */
   headers?: Record<string, string>
   /** Tried before HTTP, which is used if this gives no reply. */
   socket?: (request: HttpRequest) => Promise<HttpReply | undefined>
@@ -45,8 +45,8 @@ export interface OutgoingRequest {
 const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id', 'apim-request-id', 'x-goog-request-id']
 
 /**
- * One request and its reply, fed to `consumer`. Resolves with the endpoint's id for the request. Whatever goes wrong
- * becomes one EndpointError, and the socket is closed.
+ * Sends one request and feeds the reply to `consumer`. Every request to an endpoint goes through here. Resolves to the
+ * endpoint's request id. On any failure it closes the connection and throws an EndpointError.
  */
 export async function exchange(
   endpoint: Endpoint,

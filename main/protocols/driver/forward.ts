@@ -1,4 +1,4 @@
-// The driver's other job: sending on a request that is already in the endpoint's protocol.
+// Sends a request that is already in the endpoint's protocol, and relays the reply.
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 import { RelayReader } from '../reading/relay-reader.ts'
@@ -14,16 +14,16 @@ export interface ForwardOptions extends RequestControl {
   headers: Record<string, string> | undefined
   stream: boolean
   frames_to_parse: RegExp
-  /** Takes an event stream's frames, where the client asked for a stream. */
+  /** Receives whole event-stream frames. Set only if the client asked for a stream. */
   deliver?: (frames: string) => void
 }
 
-/** With none of these, the reply has gone to `deliver`. */
+/** If no field is set, the reply was streamed to `deliver`. */
 export interface Forwarded {
   error?: ModelbayError
   /** A whole reply, as it came. */
   document?: string
-  /** Read in full, since it came in the other form than the client wanted. */
+  /** Set if the endpoint streamed when the client wanted a whole reply, or the reverse. */
   reply?: Omit<Reply, 'model_name'>
 }
 
@@ -36,7 +36,7 @@ export async function forward(endpoint: Endpoint, settings: ForwardOptions): Pro
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
     const request_id = await exchange(endpoint, { url, body, headers }, relay, settings)
-    // The frames that hold a stream's calls are not read.
+    // A relayed stream's tool calls are not parsed, so only the endpoint's stop reason shows that there were any.
     trace.stop_reason = builder.ending === 'tool_use' ? 'tool_use' : builder.stopReason
     if (relay.relayed) return {}
     if (!deliver && !reader.streamed && relay.text.trimStart().startsWith('{')) return { document: relay.text }

@@ -1,4 +1,4 @@
-// The driver: one neutral request out, one neutral reply in. It translates, and neither retries nor repairs.
+// The driver: sends one neutral request and returns one neutral reply. It never retries.
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
@@ -15,9 +15,9 @@ import { exchange, type OutgoingRequest, type RequestControl } from './exchange.
 
 export interface GenerateOptions extends RequestControl {
   stream: boolean
-  /** The room wanted for the answer where the request sets no limit. */
+  /** Output tokens to allow for the answer if the request sets no limit. */
   answer_tokens?: number
-  /** Asks for JSON in words alone, whatever the model's `json_mode`. */
+  /** Asks for JSON in the prompt alone, whatever the model's `json_mode`. */
   json_by_prompt?: boolean
   /** A larger body is refused before sending. */
   max_body_bytes?: number

@@ -5,10 +5,10 @@ import { MAX_REPLY_BYTES } from '../reading/body-parser.ts'
 import type { BodyConsumer } from '../reading/reply-reader.ts'
 import type { Watchdog } from './watchdog.ts'
 
-/** How long the bytes after an end marker may take, so that the connection can be used again. */
+/** How long to wait for the body to end after its end marker, so that the connection can be reused. */
 const DRAIN_MS = 500
 
-/** Asked after each chunk. While the promise that it returns is pending, nothing more is read. */
+/** Called after each chunk. Reading pauses until the returned promise, if any, settles. */
 export type Backpressure = () => Promise<unknown> | undefined
 
 /** Feeds a body to its consumer until one of them ends. On every path the body is finished or destroyed. */

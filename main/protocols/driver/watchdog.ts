@@ -7,13 +7,13 @@ export interface TimeLimits {
   total_ms?: number
 }
 
-/** Keep-alives hold a request open, but only for this many silences without output. */
+/** A stream of nothing but keep-alives times out after this many times the silence limit. */
 const SILENCES_WITHOUT_OUTPUT = 5
 
-/** How long a complete reply may keep us waiting for its usage or its end. */
+/** How long to wait for usage or an end marker once the reply has its stop reason. */
 const GRACE_MS = 3000
 
-/** Ends one request when its caller cancels or a time limit passes. The signal's reason is the typed error. */
+/** Aborts one request when its caller cancels or a time limit passes. The abort reason is a ModelbayError. */
 export class Watchdog {
   readonly #controller = new AbortController()
   readonly #limits: TimeLimits
@@ -22,7 +22,7 @@ export class Watchdog {
   #silence: Timeout
   #lastOutputAt = activeTime()
   #inGrace = false
-  /** While the caller holds the reading back, the endpoint's silence is not its fault. */
+  /** Set during backpressure, when silence is not the endpoint's fault. */
   paused = false
   firstOutputAt: number | undefined
 

@@ -5,13 +5,13 @@ interface Call {
   answered: boolean
 }
 
-/** Gives each call in a history an id of its own, and finds the call that each result answers. */
+/** Gemini's calls may have no ids. This gives each one a unique id, and matches each result to its call. */
 export class CallMatcher {
   readonly #ids = new Set<string>()
   readonly #byId = new Map<string, Call>()
   /** The calls of the latest turn, and how far the search for an unanswered one has come. */
   readonly #byName = new Map<string, { calls: Call[]; next: number }>()
-  #madeUp = 0
+  #generated = 0
 
   /** Results answer only the latest turn's calls. */
   newTurn(): void {
@@ -19,10 +19,12 @@ export class CallMatcher {
     this.#byName.clear()
   }
 
-  /** `noted` is from our signature and `sent` from the call. Made-up ids stay the same as the history grows. */
+  /**
+   * `noted` is the id in our signature, and `sent` is the call's own. Generated ids stay the same as the history grows.
+   */
   call(name: string, noted: string | undefined, sent: string | undefined): string {
     let id = noted || sent
-    while (!id || this.#ids.has(id)) id = `call_unnamed_${++this.#madeUp}`
+    while (!id || this.#ids.has(id)) id = `call_unnamed_${++this.#generated}`
     const call = { id, answered: false }
     this.#ids.add(id)
     this.#byId.set(sent || id, call)
@@ -32,7 +34,9 @@ export class CallMatcher {
     return id
   }
 
-  /** By id where that fits, since clients also invent ids for their results; else by name and order. */
+  /**
+   * Matches by id if that finds an unanswered call, and otherwise by name and order. Some clients invent result ids.
+   */
   result(name: string, sent = ''): string {
     const identified = this.#byId.get(sent)
     const call = identified && !identified.answered ? identified : this.#firstUnanswered(name)

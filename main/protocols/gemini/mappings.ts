@@ -48,7 +48,7 @@ export const THINKING_LEVELS: Record<ReasoningEffort, Rest<ThinkingLevel>> = {
   max: 'XHIGH',
 }
 
-/** Gemini counts thoughts beside the candidates rather than in them. */
+/** Gemini's `candidatesTokenCount` leaves out the thoughts. */
 export function readUsage(usage: JsonObject): Partial<Usage> {
   return {
     input_tokens: sum(usage.promptTokenCount, usage.toolUsePromptTokenCount),
@@ -70,7 +70,7 @@ export function writeUsage(usage: Usage): GenerateContentResponseUsageMetadata {
   }
 }
 
-/** A model's id as a body names it. */
+/** The model's id in the form that request bodies use. */
 export function resourceName(model: string): string {
   return `models/${model.replace(/^models\//, '')}`
 }

@@ -51,7 +51,7 @@ export const gemini: Protocol<GeminiOptions> = {
     tool_id_pattern: /./,
     path(operation, { model, options: { api_version = 'v1beta' } }) {
       if (operation === 'models') return `/${api_version}/models?pageSize=1000`
-      // Relays' ids have slashes, but no id may climb out of the path or start a query.
+      // Proxies' model ids may contain slashes, but must not be able to escape the path or start a query.
       const name = model
         .replace(/^models\//, '')
         .split('/')

@@ -49,7 +49,7 @@ export function readContents(contents: unknown, dropped: DroppedFields): Message
   return messages
 }
 
-/** Clients keep a streamed reply in the pieces in which it came. */
+/** Clients store a streamed reply as one part for each chunk. */
 function withTextJoined(blocks: AssistantBlock[]): AssistantBlock[] {
   const joined: AssistantBlock[] = []
   for (const block of blocks) {
@@ -104,7 +104,7 @@ function readResult(result: JsonObject, matcher: CallMatcher): ToolResultBlock {
   }
 }
 
-/** What the model is given to read. None of it may be left out in silence. */
+/** Reads user content. Anything unsupported is refused, since dropping it would change the question. */
 function inputBlocks(sent: JsonObject): (TextBlock | ImageBlock)[] {
   const part = camelCased(sent)
   if (part.inlineData) return readInline(fieldsOf(part.inlineData, 'inlineData'))

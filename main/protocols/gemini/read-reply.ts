@@ -9,7 +9,7 @@ export function recognises(payload: JsonObject): boolean {
 }
 
 export function createReader(reply: ReplyBuilder): PayloadReader {
-  // Each count may come in a different chunk, and ours are sums of theirs.
+  // Counts may arrive in different chunks. They are merged first, since our totals add several.
   const usage: JsonObject = {}
 
   function readPart(part: JsonObject): void {

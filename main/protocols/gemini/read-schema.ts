@@ -6,7 +6,10 @@ const NAMED_SUBSCHEMAS = new Set(['properties', 'patternProperties', '$defs', 'd
 /** Google writes these as strings. */
 const COUNTS = new Set(['minItems', 'maxItems', 'minLength', 'maxLength', 'minProperties', 'maxProperties'])
 
-/** Google's dialect as JSON Schema, which itself passes unchanged. Clients put either kind in either field. */
+/**
+ * Converts Google's schema dialect to JSON Schema, which itself passes unchanged. Clients put either kind in either
+ * field.
+ */
 export function readSchema(schema: JsonObject): JsonObject {
   const read: JsonObject = {}
   for (const key of Object.keys(schema)) {

@@ -6,13 +6,13 @@ export function camelCase(name: string): string {
   return name.replaceAll(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase())
 }
 
-/** The same object, unless one of its own fields needs another name. What they hold is untouched. */
+/** Converts the top-level keys to camelCase. Returns the same object if none needs it. */
 export function camelCased(fields: JsonObject): JsonObject {
   if (!Object.keys(fields).some((name) => name.includes('_'))) return fields
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [camelCase(name), value]))
 }
 
-/** The name under which `fields` has this one, or would. */
+/** The key that `fields` uses for this camelCase name, or the name itself if it has none. */
 export function spelling(fields: JsonObject, name: string): string {
   return name in fields ? name : (Object.keys(fields).find((key) => camelCase(key) === name) ?? name)
 }

@@ -6,7 +6,7 @@ import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { FINISH_REASONS, type Rest, writeUsage } from './mappings.ts'
 
-/** Signed, so that a thought is known for ours if it comes back on its way to Google. */
+/** Signed, so that the thought can be recognised and removed if a client later sends it to Google. */
 export const THOUGHT = { thought: true, thoughtSignature: ownSignature() }
 
 const STATUSES = new Map([
@@ -31,7 +31,7 @@ export function newIdentity(model: string): Pick<GenerateContentResponse, 'model
   return { modelVersion: model, responseId: randomUUID() }
 }
 
-/** With `ended`, it is the last. */
+/** Pass `ended` for the last chunk, which carries the finish reason and the usage. */
 export function writeChunk(
   parts: Part[],
   ended?: Reply,

@@ -18,7 +18,7 @@ export function createStream(model: string, showsThoughts: boolean): StreamWrite
   const identity = newIdentity(model)
   const afterText = `}]},"index":0}],${JSON.stringify(identity).slice(1)}\n\n`
   const afterThought = `,"thought":true${afterText}`
-  /** What follows a delta's text, for each block that is sent in pieces. A call is sent whole. */
+  /** For each streamed block, the JSON that follows a delta's text. Tool calls are sent whole. */
   const suffixes = new Map<number, string>()
   const frame = (chunk: JsonObject): string => dataFrame({ ...chunk, ...identity })
 

@@ -16,7 +16,7 @@ export function forward(body: JsonObject, target: Target): JsonObject {
   const stream = target.stream || (body.stream === false ? false : undefined)
   const reasoning = body.thinking ? undefined : modelsThinking(body, Number(max_tokens), messages, target)
   const { type = 'disabled' } = object((reasoning ?? body).thinking)
-  // Anthropic refuses other sampling beside thinking, so thinking wins over the model's sampling.
+  // Anthropic refuses most sampling settings while thinking, so the model's are added only if thinking is off.
   const sampling = type === 'disabled' && { temperature: tuning.temperature, top_p: tuning.top_p }
   const tuned = { ...body, ...sampling, ...reasoning, model: target.model, messages, max_tokens, stream }
   if (reasoning || type !== 'enabled') return tuned
@@ -24,7 +24,7 @@ export function forward(body: JsonObject, target: Target): JsonObject {
   return max_tokens === body.max_tokens ? tuned : withBudgetBelow(Number(max_tokens), tuned)
 }
 
-/** The same list where there is none. */
+/** Returns the same array if nothing had to be removed. */
 function withoutForeignThinking(messages: JsonObject[], target: Target): JsonObject[] {
   const isForeign = (block: unknown): boolean => {
     const fields = object(block)
@@ -39,7 +39,7 @@ function withoutForeignThinking(messages: JsonObject[], target: Target): JsonObj
   })
 }
 
-/** The model's reasoning, unless the client has chosen something that rules it out. */
+/** The thinking that the model's options ask for, unless the client's sampling or forced tool rules it out. */
 function modelsThinking(
   body: JsonObject,
   max_output_tokens: number,
@@ -64,7 +64,7 @@ function withBudgetBelow(limit: number, body: JsonObject): JsonObject {
   return { ...body, thinking: { ...thinking, budget_tokens: Math.max(MIN_BUDGET, Math.floor(limit / 2)) } }
 }
 
-/** An edit that clears thinking is refused where there is none. */
+/** Also removes `clear_thinking` edits, which Anthropic refuses when thinking is off. */
 function withoutThinking(body: JsonObject): JsonObject {
   const management = object(body.context_management)
   const edits = objects(management.edits).filter(({ type }) => !string(type).startsWith('clear_thinking'))

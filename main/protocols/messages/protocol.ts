@@ -13,7 +13,7 @@ const PATHS: Partial<Record<Operation, string>> = {
   count: '/v1/messages/count_tokens',
 }
 
-/** A request to count is refused if it has any of these. */
+/** Anthropic refuses a request to count tokens that has any of these fields. */
 const GENERATING_ONLY = new Set<string>([
   'max_tokens',
   'temperature',

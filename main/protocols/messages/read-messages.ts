@@ -95,7 +95,7 @@ function inputBlocksIn(content: unknown, at: string, dropped: DroppedFields): (T
   return blocksOf(content, at, dropped).flatMap((block) => inputBlocks(block, dropped))
 }
 
-/** What the model is given to read. None of it may be left out in silence. */
+/** Reads user content. Anything unsupported is refused, since dropping it would change the question. */
 function inputBlocks(block: JsonObject, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
   switch (block.type) {
     case 'text':

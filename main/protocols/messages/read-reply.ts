@@ -23,7 +23,7 @@ export function recognises(payload: JsonObject): boolean {
 
 export function createReader(reply: ReplyBuilder): PayloadReader {
   const open = new Map<unknown, OpenBlock>()
-  // Each count may come in `message_start`, in `message_delta` or in both, and ours are sums of theirs.
+  // Counts may arrive in `message_start`, `message_delta` or both. They are merged first, since our totals add several.
   const usage: JsonObject = {}
 
   function readTotals({ stop_reason }: JsonObject, counts: unknown): void {
@@ -59,7 +59,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     if (call) {
       const opening = argumentsText(fields.input)
       if (call.arguments === '' && opening !== '{}') reply.appendArguments(call, opening)
-      // Without arguments it waits for the stop reason, which may say that they were cut.
+      // A call without arguments stays open until the stop reason shows whether it was cut off.
       if (call.arguments !== '') reply.endCall(call)
     } else if (isThinking(fields)) {
       if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })

@@ -63,7 +63,7 @@ export function readRequest(body: JsonObject, dropped: DroppedFields): ModelRequ
   }
 }
 
-/** Asking to create a thread is only a hint. A request that continues one holds just its newest turns. */
+/** Creating a thread is just dropped. Continuing one is refused, since the request holds only the newest turns. */
 function rejectStoredState({ container, thread }: JsonObject): void {
   if (container) throw badRequest('container is stored state, which cannot go to another protocol')
   if (object(thread).type === 'continue')

@@ -7,7 +7,7 @@ import type { MessagesOptions } from './options.ts'
 
 export const MIN_BUDGET = 1024
 
-/** Ours or a gateway client's. */
+/** A message in Anthropic's format, from `writeMessages` or from a gateway client. */
 type WireMessage = { role?: unknown; content?: unknown }
 
 interface Thinking {
@@ -16,7 +16,7 @@ interface Thinking {
   budget?: number
 }
 
-/** Empty where the model is left to its default, and where Anthropic would refuse the thinking that was asked for. */
+/** Returns nothing if no thinking was asked for, or if Anthropic would refuse it in this request. */
 export function planThinking(context: WriteContext<MessagesOptions>, messages: readonly WireMessage[]): Thinking {
   const { reasoning_effort, max_output_tokens = Infinity, tool_choice } = context.request
   const wanted = reasoningBudget(context)

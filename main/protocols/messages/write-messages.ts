@@ -22,7 +22,9 @@ export function writeMessages(turns: Turn[], cache: boolean | undefined): Anthro
   return messages
 }
 
-/** Anthropic takes a call that has text after it for one without a result. Nothing may move past signed blocks. */
+/**
+ * Anthropic reports a missing result if text follows a call, so calls move to the end, but never past a signed block.
+ */
 function withCallsLast(blocks: Turn['content']): Turn['content'] {
   const firstCall = blocks.findIndex(({ type }) => type === 'tool_call')
   if (firstCall < 0 || blocks.findLastIndex(({ type }) => type === 'text') < firstCall) return blocks
@@ -37,7 +39,7 @@ function trimPrefill(blocks: Block[]): void {
   if (last?.type === 'text') last.text = last.text.trimEnd()
 }
 
-/** Thinking cannot bear a mark. */
+/** A thinking block cannot have `cache_control`. */
 function markForCache(blocks: Block[]): void {
   const last = blocks.findLast((block) => block.type !== 'thinking' && block.type !== 'redacted_thinking')
   if (last) blocks[blocks.lastIndexOf(last)] = { ...last, cache_control: CACHE_MARK }

@@ -11,8 +11,8 @@ import type { MessagesOptions } from './options.ts'
 import { planThinking } from './thinking.ts'
 import { CACHE_MARK, writeMessages } from './write-messages.ts'
 
-/** The protocol demands a limit. */
-const USUAL_ANSWER_TOKENS = 4096
+/** Used if nobody sets a limit, since the protocol requires one. */
+const DEFAULT_ANSWER_TOKENS = 4096
 const MIN_TOP_P_WHILE_THINKING = 0.95
 
 /** Older models and compatible servers take these, which the SDK no longer declares. */
@@ -29,7 +29,7 @@ export function writeRequest(context: WriteContext<MessagesOptions>): JsonObject
     model,
     system: writeSystem(request),
     messages,
-    max_tokens: tokenLimit(context, budget) ?? USUAL_ANSWER_TOKENS + (budget ?? 0),
+    max_tokens: tokenLimit(context, budget) ?? DEFAULT_ANSWER_TOKENS + (budget ?? 0),
     ...writeSampling(context, budget !== undefined),
     stop_sequences: writeStops(context),
     thinking,
@@ -44,9 +44,9 @@ export function writeRequest(context: WriteContext<MessagesOptions>): JsonObject
 function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks: boolean): Sampling {
   const { temperature, top_p, top_k } = request
   if (!thinks) return { temperature, top_p, top_k }
-  const keptIf = (name: string, value: number | undefined, isTaken: boolean): number | undefined => {
-    if (value !== undefined && !isTaken) note?.('dropped', name)
-    return isTaken ? value : undefined
+  const keptIf = (name: string, value: number | undefined, isAccepted: boolean): number | undefined => {
+    if (value !== undefined && !isAccepted) note?.('dropped', name)
+    return isAccepted ? value : undefined
   }
   return {
     temperature: keptIf('temperature', temperature, temperature === 1),
@@ -55,11 +55,11 @@ function writeSampling({ request, note }: WriteContext<MessagesOptions>, thinks:
   }
 }
 
-/** Anthropic refuses one of whitespace alone, such as a line break. */
+/** Anthropic refuses a stop sequence that is only whitespace, such as a line break. */
 function writeStops({ request: { stop }, note }: WriteContext<MessagesOptions>): string[] | undefined {
-  const taken = stop?.filter((sequence) => sequence.trim() !== '')
-  if (taken?.length !== stop?.length) note?.('dropped', 'stop')
-  return taken?.length ? taken : undefined
+  const accepted = stop?.filter((sequence) => sequence.trim() !== '')
+  if (accepted?.length !== stop?.length) note?.('dropped', 'stop')
+  return accepted?.length ? accepted : undefined
 }
 
 function writeTool(

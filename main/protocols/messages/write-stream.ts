@@ -31,7 +31,7 @@ export function errorEvent(failure: Failure): string {
   return eventFrame(writeError(failure))
 }
 
-/** Clients take one block at a time, so the oldest streams while any others wait their turn. */
+/** The protocol has one open block at a time, so the oldest block streams while later ones are buffered. */
 export class MessagesStream implements StreamWriter {
   /** By the reply's index, oldest first. */
   readonly #pending = new Map<number, Pending>()
@@ -77,7 +77,7 @@ export class MessagesStream implements StreamWriter {
   }
 
   #start(index: number, block: Pending['block']): void {
-    // Some protocols end their calls only with the reply, but one whose arguments are whole need hold nothing up.
+    // Some protocols close their calls only when the reply ends. A call with complete arguments can be closed now.
     const [oldest] = this.#pending.values()
     if (oldest?.block.type === 'tool_call' && isObject(parseJson(oldest.sent))) oldest.ended = true
     this.#pending.set(index, { block, held: '', sent: '', ended: false })

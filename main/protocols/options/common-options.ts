@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { REASONING_EFFORTS } from '#shared/neutral.ts'
 import { choice, flag, numeric, type OptionValues, structured, token } from './option.ts'
 
-const ownPath = (): z.ZodOptional<z.ZodString> =>
+const customPath = (): z.ZodOptional<z.ZodString> =>
   z
     .string()
     .regex(/^\/(?!\/)[\w./:{}~%@-]*$/)
@@ -16,7 +16,7 @@ export const COMMON_OPTIONS = {
   stream_only: flag({ default: false }),
   text_tool_calls: flag({ default: false }),
   starts_in_reasoning: flag({ default: false }),
-  paths: structured(() => z.strictObject({ chat: ownPath(), models: ownPath(), embeddings: ownPath() }), {
+  paths: structured(() => z.strictObject({ chat: customPath(), models: customPath(), embeddings: customPath() }), {
     chat: '/generate',
   }),
   omit: structured(() => z.array(z.string().regex(/^[\w.-]{1,100}$/)).max(100), ['context_management']),

@@ -13,7 +13,7 @@ interface OptionRules {
 
 const schemas = new Map<Option, ZodType>()
 
-/** Refuses an option that the protocol lacks, a value outside its schema, and an `extra_body` that oversteps. */
+/** Throws for an unknown option, an invalid value, or an `extra_body` that sets a field which Modelbay controls. */
 export function checkOptions(protocol: OptionRules, options: JsonObject): void {
   for (const [key, value] of Object.entries(options)) {
     const field = `protocol_options.${key}`
@@ -26,9 +26,9 @@ export function checkOptions(protocol: OptionRules, options: JsonObject): void {
       throw new ModelbayError(CODE, { field, reason: 'option_value', params: { expected: expectationOf(option) } })
     }
   }
-  const overstepped = options.extra_body && reservedFields(protocol).find((path) => sets(options.extra_body, path))
-  if (typeof overstepped === 'string') {
-    const params = { name: overstepped }
+  const reserved = options.extra_body && reservedFields(protocol).find((path) => sets(options.extra_body, path))
+  if (typeof reserved === 'string') {
+    const params = { name: reserved }
     throw new ModelbayError(CODE, { field: 'protocol_options.extra_body', reason: 'controlled_field', params })
   }
 }

@@ -2,14 +2,14 @@ import type { JsonObject } from '#shared/json.ts'
 import type { SuggestionReason } from '#shared/verification.ts'
 import type { CommonOptions } from './common-options.ts'
 
-/** An option that mends a refusal. */
+/** A change of options that a failed test suggests to the user. */
 export interface Remedy<Options = CommonOptions> {
   reason: SuggestionReason
-  /** The options to set, given the endpoint's words, or nothing where this is not the cure. Null unsets one. */
+  /** Returns the options to set if they would cure this error message. A null value unsets an option. */
   options(message: string, current: Options): JsonObject | false | undefined
 }
 
-/** Turns on the flag that `reason` names where the endpoint's words match. */
+/** Suggests turning on the flag named `reason` if the error message matches. */
 export function turnOn(reason: SuggestionReason, pattern: RegExp): Remedy {
   return {
     reason,
@@ -17,7 +17,7 @@ export function turnOn(reason: SuggestionReason, pattern: RegExp): Remedy {
   }
 }
 
-/** Switches between a budget and a protocol's other style, where the endpoint refuses the one that was sent. */
+/** Suggests the other `thinking_style` if the endpoint refuses the one that was sent. */
 export function otherThinkingStyle(
   other: string,
   pattern: RegExp,

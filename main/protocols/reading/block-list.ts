@@ -4,11 +4,11 @@ import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
 export type ProseType = 'text' | 'reasoning' | 'refusal'
 type ProseBlock = Extract<AssistantBlock, { type: ProseType }>
 
-/** A reply's blocks, numbered as they start. It announces each one's start, deltas and end. */
+/** A reply's content blocks, in the order in which they start. Emits each one's start, delta and end events. */
 export class BlockList {
   onEvent: ((event: BlockEvent) => void) | undefined
   readonly #issuer: string
-  /** An unfinished call's place is empty, so that it can never be taken for a call without arguments. */
+  /** An unfinished tool call's slot is empty, so that it cannot be mistaken for a call without arguments. */
   readonly #blocks: (AssistantBlock | undefined)[] = []
   #prose: { index: number; block: ProseBlock } | undefined
 

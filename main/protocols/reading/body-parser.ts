@@ -2,7 +2,9 @@ import { createParser, type EventSourceParser } from 'eventsource-parser'
 
 export const MAX_REPLY_BYTES = 64 * 2 ** 20
 
-/** Each costs the parser an Error. A body with more than these is no event stream. */
+/**
+ * The parser builds an Error for each stray line, which is slow. With more than this, the body is not an event stream.
+ */
 const MAX_STRAY_LINES = 20_000
 
 /**
@@ -30,7 +32,7 @@ export class BodyParser {
     })
   }
 
-  /** What has come outside frames since this was last asked. */
+  /** Returns and clears the text that has arrived outside frames. */
   takeUnframed(): string {
     return this.#unframed.length === 0 ? '' : this.#unframed.splice(0).join('').trim()
   }

@@ -1,7 +1,7 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { ExactNumber, parseExactJson, parseJson, readNumber } from '#shared/json.ts'
 
-/** Whatever later copies or serialises a value does so by recursion. */
+/** Copying and serialising are recursive, so a deeper value could overflow the stack. */
 const MAX_DEPTH = 500
 /** Parsed, an empty object takes twenty times the room of its text. */
 const MAX_CONTAINERS = 2_000_000
@@ -14,9 +14,9 @@ const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT
 const [MINUS = 0, ZERO = 0, NINE = 0] = Buffer.from('-09')
 
 export interface JsonLimits {
-  /** Told roughly how many values the text holds, before any is built. It may throw. */
+  /** Called with roughly how many values the text holds, before it is parsed. It may throw to refuse the text. */
   admit?: (values: number) => void
-  /** For a document that is only numbers to use, such as embeddings. */
+  /** Skips keeping the digits of long numbers. For documents such as embeddings, where doubles are enough. */
   approximate?: boolean
 }
 
@@ -33,7 +33,7 @@ export function parseBounded(text: string, limits?: JsonLimits): unknown {
   return hasLongNumber ? parseExactJson(text) : parseJson(text)
 }
 
-/** One pass over what lies outside the strings. */
+/** Counts values and checks nesting in one pass, skipping over strings. */
 function scan(text: string, findsNumbers: boolean): { values: number; hasLongNumber: boolean } {
   let depth = 0
   let containers = 0

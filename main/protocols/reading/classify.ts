@@ -9,7 +9,7 @@ import { retryAfter } from './retry-after.ts'
 const OVERLOAD_WAIT_MS = 30_000
 export const MAX_ERROR_LENGTH = 4000
 
-/** Fields in which servers echo the request or a partial reply, whose words must not be taken for theirs. */
+/** Fields in which servers echo the request or a partial reply. Their text must not be used to classify the error. */
 const ECHOES = new Set(['input', 'body', 'request', 'messages', 'failed_generation', 'content', 'choices', 'model'])
 
 /** What some servers write where there is no error. */
@@ -45,13 +45,13 @@ function indicatesError(value: unknown): boolean {
   return typeof value === 'object' ? Object.keys(value).length > 0 : !NO_ERROR.test(`${value as string}`)
 }
 
-/** Whether something that is not a reply is a relay's own envelope for an error, rather than a ping or a notice. */
+/** Whether an unrecognised payload is an error in a proxy's own format, rather than a ping or a notice. */
 export function isRelayError(payload: JsonObject): boolean {
   const message = string(payload.message) || string(payload.msg) || string(payload.detail)
   return message !== '' && Boolean(statusIn(payload) ?? classifyText(payload))
 }
 
-/** Every string and number of an error, one to a line. */
+/** Flattens an error body into text, with each string or number on its own line. */
 export function errorText(value: unknown): string {
   let text = ''
   function collect(inner: unknown, depth: number): void {
@@ -75,14 +75,14 @@ export function isWebPage(body: unknown): boolean {
   return string(body).startsWith('<')
 }
 
-/** What the words alone say, if anything. */
+/** Classifies an error by its text alone. Returns undefined if no rule matches. */
 export function classifyText(body: unknown): Classification | undefined {
   const text = errorText(body)
   const rule = MESSAGE_RULES.find(({ pattern }) => pattern.test(text))
   return rule && { code: rule.code, reason: rule.reason }
 }
 
-/** One typed error for what an endpoint said to the request that was `sent`: by the body first, then by the status. */
+/** Turns an error response into a typed error, by its body first and then its status. `sent` is the request's JSON. */
 export function classify(body: unknown, status: number, headers: HttpHeaders, sent = ''): ModelbayError {
   const text = maskEchoes(errorText(body), sent)
   const { code, reason } = isWebPage(body)
@@ -103,7 +103,7 @@ function classifyPage(page: unknown, status: number): Classification {
   return status === 403 ? { code: 'MODEL_PERMISSION_DENIED', reason: 'firewall' } : classifyStatus(status)
 }
 
-/** A wait that has a field of its own, in the words of `retryAfter`. */
+/** Formats a `retry_after` field as text that `retryAfter` can parse. */
 function waitIn(body: unknown): string {
   const { retry_after, retryAfter: camelCase, retry_after_seconds } = object(body)
   const seconds = retry_after ?? camelCase ?? retry_after_seconds

@@ -4,7 +4,7 @@ import { isWebPage, statusIn, classifyText } from './classify.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { object, objects, string } from './loose.ts'
 
-/** Something that an endpoint said instead of a reply. Without a `verdict`, it is classified by its words. */
+/** What an endpoint sent instead of a reply. Unless `classified` is set, `classify` decides which error it is. */
 export class UpstreamFailure extends Error {
   readonly body: unknown
   readonly classified: ModelbayError | undefined
@@ -27,7 +27,7 @@ export function readDocument(text: string, broken: boolean, limits?: JsonLimits)
   throw cut ? new ModelbayError('MODEL_STREAM_INTERRUPTED') : unexpected(text)
 }
 
-/** For a success that is not the reply expected: it may still be an error in some relay's own shape. */
+/** For a 2xx body of the wrong shape, which may still be an error in a proxy's own format. */
 export function unexpected(body: unknown): UpstreamFailure {
   const isError = classifyText(body) ?? statusIn(body)
   return new UpstreamFailure(body, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))

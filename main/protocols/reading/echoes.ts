@@ -2,9 +2,9 @@
 import { IMPLIED_STATUSES, MESSAGE_RULES } from './error-rules.ts'
 
 const MASK = '…'
-/** Each search reads the whole request, which may be many megabytes. Past this many, a suspect counts as an echo. */
+/** Each search reads the whole request, which may be many megabytes. Past this many, text is assumed to be an echo. */
 const MAX_SEARCHES = 40
-/** So much of a passage is enough to tell where it came from. */
+/** This many characters are enough to find a passage in the request. */
 const SAMPLE_LENGTH = 40
 
 const WORD = /[\w-]+/g
@@ -15,7 +15,7 @@ const RULES = [...MESSAGE_RULES.map(({ pattern }) => pattern), ...IMPLIED_STATUS
 
 const matchesRule = (text: string): boolean => RULES.some((rule) => rule.test(text))
 
-/** The endpoint's own words: those that could decide what an error is are masked where they came from the `sent` JSON. */
+/** Masks the parts of an error message that would match a rule but were only quoted from the request, `sent`. */
 export function maskEchoes(text: string, sent: string): string {
   let searches = 0
   const occurs = (json: string): boolean => ++searches > MAX_SEARCHES || sent.includes(json)
@@ -27,7 +27,8 @@ export function maskEchoes(text: string, sent: string): string {
 
   function mask(line: string): string {
     if (!matchesRule(line)) return line
-    // An echo is introduced. A message that is in the request from its start is an earlier error, pasted into the prompt.
+    // A real echo follows some words of the endpoint's own. If the whole message is in the request, the user pasted an
+    // earlier error into the prompt, and it still counts.
     if (/\s/.test(line) && isPassage(line)) return line === message ? line : MASK
     const rest = line
       .replace(WORD, (word) => (matchesRule(word) && isName(word) ? MASK : word))

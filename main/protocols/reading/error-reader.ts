@@ -6,7 +6,7 @@ import type { BodyConsumer } from './reply-reader.ts'
 
 const ENOUGH_CHARACTERS = 256 * 1024
 
-/** Reads the body of a reply whose status has already said no: JSON, plain text, a web page or an event stream. */
+/** Reads the body of an error response, which may be JSON, plain text, a web page or an event stream. */
 export class ErrorReader implements BodyConsumer {
   readonly progress = 0
   readonly #parser = new BodyParser((data) => this.#frames.push(data))

@@ -1,4 +1,4 @@
-// What an endpoint's words and statuses mean. The first rule that matches wins, so narrow rules come first.
+// Rules that map error messages and statuses to error codes. The first match wins, so narrow rules come first.
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ErrorReason } from '#shared/errors.ts'
 
@@ -118,7 +118,7 @@ export function classifyStatus(status: number): Classification {
   )
 }
 
-/** The status that an error inside a 200 would have had. These names are too broad to overrule a real status. */
+/** Guesses the status of an error that arrived with a 200. These patterns are too broad to override a real status. */
 export const IMPLIED_STATUSES: [pattern: RegExp, status: number][] = [
   [/unauthori[sz]ed|not authorized|未授权|未登录/i, 401],
   [/permission[_ ]?(error|denied)|forbidden|access[_ ]?denied|无权|没有权限|权限不足/i, 403],

@@ -1,4 +1,4 @@
-// An endpoint can send anything, so what it sends is read through these and never trusted to have a type.
+// Lenient accessors for untrusted JSON. A value of the wrong type reads as empty instead of throwing.
 import { isObject, type JsonObject } from '#shared/json.ts'
 
 const NOTHING: JsonObject = Object.freeze({})

@@ -1,5 +1,5 @@
-// Passes a reply on as it came, while still knowing whether it is whole. In a stream only the frames that can end it,
-// fail it or count its tokens are parsed, by the ordinary reader.
+// Relays a reply unchanged, while still detecting whether it is complete. For speed, the only frames of a stream that
+// are parsed are those that can end it, fail it or report usage.
 import { parseJson } from '#shared/json.ts'
 import type { BodyConsumer, ReplyReader } from './reply-reader.ts'
 
@@ -16,7 +16,7 @@ function withErrorPattern(framesToParse: RegExp): RegExp {
 }
 
 export class RelayReader implements BodyConsumer {
-  /** All of the reply, where it is not passed on as a stream. */
+  /** The whole body, unless it is being relayed as a stream. */
   text = ''
   progress = 0
   readonly #reader: ReplyReader

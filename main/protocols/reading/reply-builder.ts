@@ -14,7 +14,7 @@ import { parseBounded } from './bounded-json.ts'
 import type { TextCallRecogniser } from './text-calls/recogniser.ts'
 import { ThinkSplitter } from './think-splitter.ts'
 
-/** A stop reason, or the endpoint's admission that what it generated is broken. */
+/** A stop reason, or `malformed` if the endpoint reports that the model's output is invalid. */
 export type Ending = StopReason | 'malformed'
 
 /** A tool call whose pieces are still arriving. A reader may fill in its id, name and native data as they come. */
@@ -23,7 +23,7 @@ export interface CallDraft {
   name: string
   data: JsonObject
   arguments: string
-  /** Its place among the blocks, once it has been announced. */
+  /** Its block index, once `block_start` has been emitted. */
   index?: number
 }
 
@@ -43,9 +43,9 @@ export class ReplyBuilder {
   ending: Ending | undefined
   /** The protocol's end marker has arrived, so nothing more will. */
   closed = false
-  /** The reply had a place for an answer, even if that was empty. */
+  /** The reply had a message or a candidate, even an empty one. */
   answered = false
-  /** Rises with each piece of output, which a keep-alive is not. */
+  /** Counts pieces of output. Keep-alives do not count. */
   pieces = 0
   /** Native data of the turn as a whole, which becomes its last block. */
   trailer: JsonObject | undefined
@@ -116,7 +116,9 @@ export class ReplyBuilder {
     this.#blocks.delta(draft.index, delta)
   }
 
-  /** Ends a call whose arguments are whole. A broken one waits, since only the stop reason can say why it is. */
+  /**
+   * Ends a call if its arguments are valid. Otherwise it stays open until the stop reason shows whether it was cut off.
+   */
   endCall(draft: CallDraft): void {
     const input = parseArguments(draft.arguments)
     if (draft.index === undefined || !input || !this.#drafts.delete(draft)) return
@@ -136,7 +138,7 @@ export class ReplyBuilder {
     const { ending = 'stop' } = this
     const cut = ending === 'max_tokens'
     const writtenCallCut = this.#endText(ending)
-    // Where the limit ended the reply, arguments that never began were cut, not empty.
+    // If the reply hit its limit, a call with no arguments was cut off before they began.
     for (const draft of this.#drafts) if (!cut || draft.arguments !== '') this.endCall(draft)
     this.#addTextCalls()
     if ((this.#drafts.size > 0 && cut) || writtenCallCut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
@@ -148,8 +150,8 @@ export class ReplyBuilder {
   }
 
   /**
-   * Adds what was held back to a reply that broke off. None of it is announced: half a call is not for showing, and a
-   * reply of which nothing has been delivered may still be asked for again.
+   * Adds the buffered text to a reply that broke off. No events are emitted: half a call should not be shown, and a
+   * request can be retried only while nothing has been delivered.
    */
   salvage(): void {
     if (this.#finished) return
@@ -167,7 +169,7 @@ export class ReplyBuilder {
     return ending === 'tool_use' ? 'stop' : ending
   }
 
-  /** Lets go of the text that was held back, and says whether the limit cut a call written in it. */
+  /** Flushes buffered text. Returns true if the output limit cut off a call that was written as text. */
   #endText(ending: Ending): boolean {
     this.#splitter.flush()
     const written = this.#settings.recogniser?.end(ending)
@@ -176,7 +178,7 @@ export class ReplyBuilder {
     return written?.cut ?? false
   }
 
-  /** They come last, since an endpoint may yet send the same call natively. */
+  /** Calls written as text are added last, since the endpoint may also send the same call natively. */
   #addTextCalls(): void {
     const { recogniser, tool_names } = this.#settings
     if (!recogniser) return
@@ -204,7 +206,7 @@ export class ReplyBuilder {
   }
 }
 
-/** Undefined where the arguments are broken. */
+/** Returns undefined if the arguments are not a valid JSON object. */
 function parseArguments(text: string): JsonObject | undefined {
   const parsed = text.trim() === '' ? {} : parseBounded(text)
   // Some relays encode the arguments twice, and some write null for none.

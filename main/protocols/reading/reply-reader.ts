@@ -1,4 +1,4 @@
-// The one reader of replies, for every protocol. It is liberal about form and strict about completeness.
+// Reads replies for every protocol. It accepts sloppy framing, but never takes an incomplete reply for a whole one.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { BodyParser } from './body-parser.ts'
@@ -27,15 +27,17 @@ export interface BodyConsumer {
   feed(text: string): void
   /** `broken` means that the connection failed rather than ended. */
   end(broken: boolean): void
-  /** Rises with real output, which keep-alives are not. */
+  /** Increases with each piece of output, but not with keep-alives. */
   readonly progress: number
-  /** `complete` has all that it must have, though usage may follow; after `closed` nothing can. */
+  /**
+   * `complete` means that the stop reason has arrived, though usage may follow. After `closed`, nothing more is read.
+   */
   readonly state: 'open' | 'complete' | 'closed'
-  /** Forgets the id that the endpoint gave its reply, unless it is fit to be shown. */
+  /** Clears the reply's id unless it is safe to show and store. */
   checkResponseId?(isSafe: (id: string) => boolean): void
 }
 
-/** Hours of keep-alives. Each is searched for an error, which costs far more than an event does. */
+/** Enough for hours of keep-alives. There is a limit because searching each one for an error is slow. */
 const MAX_STRAY_TEXTS = 20_000
 
 export class ReplyReader implements BodyConsumer {
@@ -48,7 +50,7 @@ export class ReplyReader implements BodyConsumer {
     this.#frame(data, event)
     this.#checkStrayText(this.#parser.takeUnframed())
   })
-  /** Something of this protocol has arrived. */
+  /** At least one payload had this protocol's shape. */
   recognised = false
   #unrecognised: JsonObject | undefined
   #ending = false
@@ -107,7 +109,7 @@ export class ReplyReader implements BodyConsumer {
     else if (!this.#ending) throw new UpstreamFailure(data, malformed())
   }
 
-  /** Text in a stream that is no event. It may be an error, which an end marker after it must not turn into success. */
+  /** Text in a stream that is not an event may be an error, which fails the reply even if an end marker follows. */
   #checkStrayText(text: string): void {
     if (text === '') return
     if (++this.#strayTexts > MAX_STRAY_TEXTS) throw new UpstreamFailure(text, malformed())

@@ -22,7 +22,7 @@ const WAIT_IN_MESSAGE = [
 
 const firstOf = (header: HttpHeaders[string]): string | undefined => [header].flat()[0] || undefined
 
-/** How long the endpoint asks us to wait, in a header or in its words. */
+/** How long the endpoint asks us to wait, from its headers or its error message. */
 export function retryAfter(headers: HttpHeaders, message: string, now = Date.now()): number | null {
   const header = firstOf(headers['retry-after'])
   const sentence = WAIT_IN_MESSAGE.map((pattern) => pattern.exec(message)?.[1]).find(Boolean) ?? ''

@@ -4,8 +4,8 @@ const CLOSE = '</think>'
 type Deliver = (type: 'text' | 'reasoning', piece: string) => void
 
 /**
- * Tells reasoning in a `<think>` element that opens a reply from the text after it, however the pieces are split.
- * A tag later in the text is text. Whitespace that opens a reply is held back, since alone it is no output.
+ * Splits a leading `<think>` element from the text after it, wherever the chunks break. A later tag is ordinary text.
+ * Leading whitespace is buffered, since it does not count as output by itself.
  */
 export class ThinkSplitter {
   readonly #deliver: Deliver

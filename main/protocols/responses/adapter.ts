@@ -7,7 +7,7 @@ import { readRequest } from './read-request.ts'
 import { startedResponse, failedResponse, writeReply } from './write-reply.ts'
 import { EventWriter } from './write-stream.ts'
 
-/** The events that were passed on are not counted, so the last one takes a number past any of theirs. */
+/** Relayed events are not counted, so the final event takes a number that is higher than any of theirs. */
 const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 
 export const adapter: InboundAdapter<ResponsesOptions> = {

@@ -1,5 +1,6 @@
-// Other protocols have only functions, in one flat list. A custom tool becomes a function of one string, and a tool
-// in a namespace takes that into its name. The toolbox remembers what each was, to answer in the client's terms.
+// Other protocols have only functions, in one flat list. A custom tool becomes a function with one string parameter,
+// and a namespace becomes a prefix of the name. FlatTools remembers the originals, so that calls can be translated
+// back.
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
@@ -25,7 +26,7 @@ const isCallable = ({ type }: JsonObject): boolean => type === 'function' || typ
 
 export class FlatTools {
   readonly #dropped: DroppedFields
-  /** Both by flat name. */
+  /** Both maps are keyed by the flattened name. */
   readonly #definitions = new Map<string, ToolDefinition>()
   readonly #origins = new Map<string, ClientTool>()
 

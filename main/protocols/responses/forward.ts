@@ -32,7 +32,7 @@ function input(body: JsonObject, target: Target): unknown {
   return withoutForeignReasoning(asObjects(body.input, 'input'), target)
 }
 
-/** The items that followed it lose their ids, since OpenAI refuses an id without the reasoning that it belongs to. */
+/** The items after removed reasoning lose their ids, since OpenAI refuses an item id without its reasoning. */
 function withoutForeignReasoning(items: JsonObject[], target: Target): JsonObject[] {
   const kept: JsonObject[] = []
   let orphaned = false

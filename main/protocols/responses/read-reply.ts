@@ -1,5 +1,5 @@
-// A stream may tell each piece up to four times (deltas, the part's end, the item's end, the final output) or leave
-// any of those out. So each item remembers how much of it has been delivered, and only the rest is new.
+// A stream may send the same text up to four times (as deltas, and at the end of the part, the item and the response),
+// or skip any of those. So each item tracks how much has been delivered, and only the rest counts as new.
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import { object, objects, string } from '../reading/loose.ts'
@@ -34,7 +34,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   const itemsByKey = new Map<unknown, Item>()
   let latest: Item | undefined
 
-  /** The item with this id or at this place. Relays leave out either, or give a new id with every event. */
+  /** Finds or creates the item with this id or index. Proxies may omit either, or send a new id with every event. */
   function itemAt(type: string, id: unknown, index: unknown, opens = false): Item {
     const unlabelled = !opens && id === undefined && index === undefined
     const candidates = [itemsByKey.get(id), opens ? undefined : itemsByKey.get(index), unlabelled ? latest : undefined]
@@ -85,7 +85,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   function finishResponse(response: JsonObject, incomplete: boolean): void {
     const output = objects(response.output)
     const named = new Set(output.map(({ id }) => itemsByKey.get(id)))
-    // Where the final output's ids are not the stream's, items of one type pair off in order.
+    // If the final output's ids differ from the stream's, items of the same type are matched in order.
     const unnamed = Map.groupBy(
       items.filter((item) => !named.has(item)),
       (item) => item.type,

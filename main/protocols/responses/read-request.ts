@@ -82,7 +82,7 @@ export function readRequest(
   return { request, ...dropped.report, flatTools }
 }
 
-/** Asking to store a reply is only a hint. It is the request that builds on one that is refused. */
+/** `store` is just dropped. Only a request that depends on stored state is refused. */
 function checkSupport(body: JsonObject, dropped: DroppedFields): void {
   for (const name of STORED_STATE) if (body[name]) throw untranslatable(`${name}, which needs stored state,`)
   const include = optional(asStrings, body.include, 'include') ?? []
@@ -170,7 +170,7 @@ function readPart(part: JsonObject): TextBlock | ImageBlock {
     case 'refusal':
       return { type: 'text', text: asString(part.refusal, "A part's refusal") }
     case 'encrypted_content': {
-      // Codex labels what one agent tells another so, but it is ciphertext only where OpenAI's model wrote it.
+      // Codex uses this type for messages between agents. It is really encrypted only if an OpenAI model wrote it.
       const text = asString(part.encrypted_content, "A part's encrypted_content")
       if (text.startsWith(CIPHERTEXT_START)) throw untranslatable('A message that OpenAI encrypted')
       return { type: 'text', text }

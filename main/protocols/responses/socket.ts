@@ -70,7 +70,9 @@ function messagesOf(socket: WebSocket): AsyncIterator<string, void> {
   })()
 }
 
-/** The events up to the first that is output or a refusal. Nothing if the socket ends first, or is itself refused. */
+/**
+ * Reads up to the first output or error event. Returns undefined if the socket closes first, or WebSocket is refused.
+ */
 async function readStart(messages: AsyncIterator<string, void>): Promise<Start | undefined> {
   const held: string[] = []
   for (let size = 0, next = await messages.next(); !next.done; next = await messages.next()) {

@@ -89,7 +89,7 @@ export function startedCall(call: ToolCallBlock, flatTools: FlatTools): Item {
     : ({ id: ownId('fc_'), type: 'function_call', ...fields, arguments: '' } satisfies OutputItem)
 }
 
-/** `streamed` is a function's arguments as the client has had them in pieces. */
+/** `streamed` is the argument text that has already been streamed to the client. */
 export function finishedCall(started: Item, input: JsonObject, streamed?: string): Item {
   const ended = { ...started, status: 'completed' }
   if (started.type === 'custom_tool_call') return { ...ended, input: customInput(input) }

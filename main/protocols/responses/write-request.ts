@@ -31,7 +31,7 @@ export function writeRequest(context: WriteContext): JsonObject {
     temperature: request.temperature,
     top_p: request.top_p,
     reasoning: effort && { effort, summary: reasons ? 'auto' : undefined },
-    // Nothing is stored there, so reasoning can come back on the next turn only in this form.
+    // With `store: false`, reasoning can be sent back on the next turn only in encrypted form.
     include: reasons ? ['reasoning.encrypted_content'] : undefined,
     text: json && {
       format: json.schema
@@ -85,7 +85,7 @@ function assistantItem(block: AssistantBlock): InputItem[] {
     return [{ type: 'function_call', call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }]
   }
   if (block.type === 'reasoning') {
-    // An item with only an id would send the endpoint looking for what it was told not to store.
+    // With only an id, the endpoint would look for a stored item and fail.
     const item = object(block.native?.data.item)
     return item.encrypted_content || (Array.isArray(item.content) && item.content.length > 0) ? [verbatim(item)] : []
   }

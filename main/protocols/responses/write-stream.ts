@@ -33,13 +33,15 @@ const PROSE_EVENTS = {
 interface OpenItem {
   item: Item
   output_index: number
-  /** The name that its `delta` and `done` events share, and the fields by which they point to it. */
+  /**
+   * `events` is the prefix of its `delta` and `done` event names. `address` holds the fields that identify it in them.
+   */
   events: string
   address: JsonObject
-  /** A delta's frame up to the text. */
+  /** The serialised delta frame up to its text, computed once for speed. */
   prefix: string
   arguments?: StreamedArguments
-  /** Only a function's arguments pass in pieces. Other calls are written once they are whole. */
+  /** Only function arguments are streamed. Other calls are written when they are complete. */
   waits?: boolean
 }
 
@@ -47,7 +49,7 @@ export class EventWriter implements StreamWriter {
   readonly #response: JsonObject
   readonly #flatTools: FlatTools
   readonly #output: Item[] = []
-  /** By block. Prose is only a type until it has text, since a block may hold nothing but a signature. */
+  /** By block index. A text block opens no item until it has text, since it may hold only a signature. */
   readonly #blocks: (OpenItem | ProseType | undefined)[] = []
   #sequence = 0
   #ended = false

@@ -34,7 +34,7 @@ function optionFields(table: OptionTable, options: CommonOptions): JsonObject {
   return fields
 }
 
-/** A path goes through a list to each of its entries. */
+/** A path that reaches an array applies to each of its entries. */
 function without(value: unknown, [name = '', ...rest]: string[]): unknown {
   if (Array.isArray(value)) return value.map((entry) => without(entry, [name, ...rest]))
   if (!isObject(value) || !Object.hasOwn(value, name)) return value
@@ -51,7 +51,7 @@ function merge(base: JsonObject, over: JsonObject): JsonObject {
   return { ...base, ...Object.fromEntries(entries) }
 }
 
-/** The object, or undefined where none of its fields is set, so that an empty one is not sent. */
+/** Returns undefined if no field is set, so that an empty object is not sent. */
 export function unlessEmpty<Fields extends object>(fields: Fields): Fields | undefined {
   return Object.values(fields).some((value) => value !== undefined) ? fields : undefined
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import { type AssistantBlock, type Message, textOf } from '#shared/neutral.ts'
 
-/** The history as `issuer` may see it: without anyone else's reasoning, signatures or own items. */
+/** Removes the reasoning, signatures and vendor items that another model or key produced. */
 export function historyFor(issuer: string, messages: Message[]): Message[] {
   return messages.map((message) =>
     message.role === 'user'
@@ -15,12 +15,12 @@ function blockFor(issuer: string, block: AssistantBlock): AssistantBlock[] {
   if (native?.issuer === issuer) return [block]
   if (block.type === 'opaque') return []
   if (block.type !== 'reasoning') return [{ ...block, native: undefined }]
-  // The same model under another key still gets the reasoning that it sent in the clear.
+  // Unsigned reasoning still goes back to the same model, even under another key.
   const field = native?.issuer.split('.')[0] === issuer.split('.')[0] ? native?.data.field : undefined
   return field ? [{ ...block, native: { issuer, data: { field } } }] : []
 }
 
-/** Who issued the latest native data in a history. */
+/** The issuer of the most recent native data in a history. */
 export function latestIssuer(messages: readonly Message[]): string | undefined {
   const turn = messages.findLast(({ role, content }) => role === 'assistant' && content.some((block) => block.native))
   return turn?.role === 'assistant' ? turn.content.find((block) => block.native)?.native?.issuer : undefined
@@ -29,7 +29,7 @@ export function latestIssuer(messages: readonly Message[]): string | undefined {
 const cameAsElement = ({ type, native }: AssistantBlock): boolean =>
   type === 'reasoning' && native?.data.field === 'think'
 
-/** Reasoning that came as a `<think>` element returns as one, at the head of its turn's text, on any protocol. */
+/** Reasoning that arrived as a `<think>` element goes back as one, at the start of its turn's text. */
 export function withThinkElement(message: Message): Message {
   if (message.role === 'user' || !message.content.some(cameAsElement)) return message
   const element = `<think>${textOf(message.content.filter(cameAsElement), 'reasoning')}</think>`

@@ -1,4 +1,4 @@
-/** How each type's first bytes read, in hex. */
+/** Each image type's magic bytes, in hex. */
 const SIGNATURES = Object.entries({
   'image/jpeg': /^ffd8ff/,
   'image/png': /^89504e470d0a1a0a/,

@@ -22,7 +22,9 @@ export function prepare(
   return options.text_tool_calls ? withToolsAsText(aliased) : aliased
 }
 
-/** Asks for JSON in words, at the end of the last user turn, where the servers that insist on the word look for it. */
+/**
+ * Adds an instruction to answer in JSON to the last user turn. Some servers refuse JSON mode without the word there.
+ */
 function withJsonInstruction(request: ModelRequest): ModelRequest {
   const last = request.messages.findLast((message) => message.role === 'user')
   if (!request.json || !last) return request

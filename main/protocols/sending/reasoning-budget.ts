@@ -14,7 +14,7 @@ const REASONING_BUDGETS: Record<ReasoningEffort, number> = {
 
 type BudgetContext = Pick<WriteContext<CommonOptions & { reasoning_budget?: number }>, 'request' | 'options'>
 
-/** The tokens to spend on reasoning, or undefined to leave that to the model. An explicit limit caps it at half. */
+/** The reasoning budget in tokens, or undefined to leave it to the model. It is at most half of an explicit limit. */
 export function reasoningBudget({ request, options }: BudgetContext): number | undefined {
   const effort = request.reasoning_effort
   const wanted = effort === 'none' ? 0 : (options.reasoning_budget ?? (effort && REASONING_BUDGETS[effort]))
@@ -22,7 +22,7 @@ export function reasoningBudget({ request, options }: BudgetContext): number | u
   return Math.min(wanted, Math.floor((request.max_output_tokens ?? Infinity) / 2))
 }
 
-/** The token limit to send: the request's own, or room for the answer on top of the reasoning. */
+/** The output limit to send: the request's own, or else `answer_tokens` plus the reasoning budget. */
 export function tokenLimit(
   { request, answer_tokens }: Pick<WriteContext, 'request' | 'answer_tokens'>,
   budget = 0,
@@ -30,7 +30,7 @@ export function tokenLimit(
   return request.max_output_tokens ?? (answer_tokens === undefined ? undefined : answer_tokens + budget)
 }
 
-/** A client's budget as one of the efforts that every reasoning model takes. */
+/** Converts a client's reasoning budget to one of the efforts that every reasoning model accepts. */
 export function effortOfBudget(tokens: number): ReasoningEffort {
   return (['none', 'low', 'medium'] as const).find((effort) => tokens <= REASONING_BUDGETS[effort]) ?? 'high'
 }

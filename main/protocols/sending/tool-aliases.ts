@@ -1,5 +1,5 @@
-// Ids and names from one vendor can be too long or too exotic for the next. Stand-ins are hashes, so that they are
-// the same on every turn and prefix caches keep working.
+// One vendor's tool-call ids and tool names can be invalid at another. They are replaced by hashes, which are the same
+// on every turn, so that prompt caching keeps working.
 import { hash } from 'node:crypto'
 import type { Message, ModelRequest, ToolCallBlock } from '#shared/neutral.ts'
 
@@ -19,7 +19,7 @@ export function withToolAliases(request: ModelRequest, idPattern: RegExp): Model
   const latestAlias = new Map<string, string>()
 
   function aliasCall(call: ToolCallBlock): ToolCallBlock {
-    // An endpoint's own ids return as they are, since some hide a signature in them.
+    // Ids that this endpoint issued go back unchanged, since some servers encode a signature in them.
     let id = call.native || idPattern.test(call.id) ? call.id : shortHash(call.id)
     if (taken.has(id)) id = shortHash(`${call.id} ${taken.size}`)
     taken.add(id)

@@ -1,4 +1,4 @@
-// Vendors differ in what they take at the top of a tool's schema, and one schema that is refused fails the request.
+// Vendors differ in what they accept at the top level of a tool's schema, and one bad schema fails the whole request.
 import type { JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
@@ -6,7 +6,7 @@ import { object, objects, string } from '../reading/loose.ts'
 /** OpenAI wants a type and properties, even of a tool that takes nothing. */
 export function withObjectSchema(tool: ToolDefinition): ToolDefinition {
   const { parameters } = tool
-  // Beside a reference or branches, a local server's grammar could take empty properties for the whole schema.
+  // Next to `$ref` or `anyOf`, empty `properties` could make a local server generate only `{}`.
   if ((parameters.type && parameters.properties) || parameters.$ref || hasBranches(parameters)) return tool
   return { ...tool, parameters: { ...parameters, type: 'object', properties: parameters.properties ?? {} } }
 }
@@ -15,7 +15,7 @@ export function hasBranches({ oneOf, anyOf, allOf }: JsonObject): boolean {
   return Boolean(oneOf ?? anyOf ?? allOf)
 }
 
-/** One object with the properties of all its branches. How they combine is told in its description instead. */
+/** Flattens `oneOf`, `anyOf` and `allOf` into one object schema. The original rule moves into its description. */
 export function withoutBranches({ oneOf, anyOf, allOf, ...schema }: JsonObject): JsonObject {
   const branches = [allOf, oneOf, anyOf].flatMap(objects)
   const offered = branches.flatMap(({ properties }) => Object.entries(object(properties)))

@@ -1,4 +1,4 @@
-// A model without native calls is told its tools in words, since its endpoint may refuse or drop them as fields.
+// For a model without native tool calling: its tools are described in the prompt instead.
 import type { Message, ModelRequest, TextBlock, ToolChoice, ToolDefinition, UserBlock } from '#shared/neutral.ts'
 import { joinedText } from './turns.ts'
 
@@ -33,12 +33,12 @@ export function withToolsAsText({ tools, tool_choice, ...request }: ModelRequest
 }
 
 function instructions(tools: ToolDefinition[], choice: ToolChoice | undefined): string {
-  const duty = choice === 'required' ? 'You must call at least one tool now.' : 'If no tool is needed, answer directly.'
+  const rule = choice === 'required' ? 'You must call at least one tool now.' : 'If no tool is needed, answer directly.'
   return [
     'You can call these tools:',
     ...tools.map(({ name, description, parameters }) => JSON.stringify({ name, description, parameters })),
     'Write each call as <tool_call>{"name": "the tool", "arguments": {…}}</tool_call>, then end your turn.',
     'The results come back in <tool_response> elements. Never write those yourself.',
-    typeof choice === 'object' ? `You must call ${choice.name} now.` : duty,
+    typeof choice === 'object' ? `You must call ${choice.name} now.` : rule,
   ].join('\n')
 }

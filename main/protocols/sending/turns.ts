@@ -2,7 +2,9 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
 import type { WriteContext } from './request-format.ts'
 
-/** Goes before a conversation that the assistant opened, since the user's first words may answer that greeting. */
+/**
+ * A user turn to put before a history that starts with the assistant. Dropping that turn instead could lose context.
+ */
 const OPENING = '(The conversation begins.)'
 
 export interface Turn {
@@ -11,8 +13,8 @@ export interface Turn {
 }
 
 /**
- * The history for a protocol whose roles must alternate, starting with the user. Neighbours of one role merge, empty
- * text goes, and tool results come first in their turn.
+ * The history for a protocol whose roles must alternate, starting with the user. Consecutive turns of one role are
+ * merged, empty text is removed, and tool results move to the front of their turn.
  */
 export function alternatingTurns({ request, note }: WriteContext<object>): Turn[] {
   const turns: Turn[] = []
@@ -41,7 +43,7 @@ export function imageUrl({ source }: ImageBlock): string {
   return 'url' in source ? source.url : `data:${source.media_type};base64,${source.data}`
 }
 
-/** The image's bytes, for a protocol that takes no URL. Drivers never download. */
+/** For a protocol that takes no image URLs. The driver never downloads an image. */
 export function inlineImage({ source }: ImageBlock): { media_type: string; data: string } {
   if ('url' in source) throw new ModelbayError('MODEL_IMAGE_REMOTE_UNSUPPORTED')
   return source
@@ -52,7 +54,7 @@ export function joinedText(blocks: readonly (UserBlock | AssistantBlock)[]): str
   return blocks.flatMap((block) => (block.type === 'text' || block.type === 'refusal' ? [block.text] : [])).join('\n\n')
 }
 
-/** Adds a turn to a history in which neighbours of one role are one turn, and none is empty. */
+/** Appends a turn, merging it into the last one if that has the same role. An empty turn is skipped. */
 export function addTurn(messages: Message[], turn: Message): void {
   if (turn.content.length === 0) return
   const last = messages.at(-1)
@@ -61,7 +63,7 @@ export function addTurn(messages: Message[], turn: Message): void {
   for (const block of turn.content) content.push(block)
 }
 
-/** The texts that are not empty, with a blank line between. Unlike `join`, adding strings copies none of them. */
+/** Joins the non-empty texts with blank lines. It uses `+`, which unlike `join` does not copy long strings. */
 export function paragraphs(texts: readonly string[]): string | undefined {
   return texts.reduce((all, text) => (all && text ? `${all}\n\n${text}` : all || text), '') || undefined
 }

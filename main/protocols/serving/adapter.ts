@@ -1,4 +1,4 @@
-// A protocol's other direction: what the gateway reads from a client and sends back, through the neutral format.
+// The server side of a protocol: how the gateway reads a client's request and writes the answer.
 import type { IncomingHttpHeaders } from 'node:http'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
@@ -7,19 +7,22 @@ import type { CommonOptions } from '../options/common-options.ts'
 
 export interface InboundRoute {
   operation: 'generate' | 'count' | 'embeddings' | 'models'
-  /** Where the path says these. Otherwise they are the body's `model` and `stream`. */
+  /** Set if the path holds them, as Gemini's does. Otherwise they come from the body. */
   model?: string
   stream?: boolean
 }
 
-/** A failure as a client is told of it. */
+/** An error as it is reported to a client. */
 export interface Failure {
   status: number
   code: ErrorCode
   message: string
 }
 
-/** Each method gives the text to send, which may be empty. Whichever is called first also opens the stream. */
+/**
+ * Encodes a reply as an event stream. Each method returns the text to send, which may be empty. The first call also
+ * returns the events that open the stream.
+ */
 export interface StreamWriter {
   /** A tool call's events may interleave with any other block's, and it may end only when the reply does. */
   block(event: BlockEvent): string
@@ -28,13 +31,13 @@ export interface StreamWriter {
   keepAlive(): string
 }
 
-/** A client's request, read, and how to answer it. `model` is the name that the client asked for. */
+/** A client's request in the neutral format, with the writers for its answer. */
 export interface ClientRequest {
-  /** It has no reasoning and no native data: the gateway puts back what it has kept of those, by call id. */
+  /** Holds no reasoning or native data. The gateway restores those from its own records, by tool-call id. */
   request: ModelRequest
   /** Names of the fields that were left out. Never their values. */
   dropped: string[]
-  /** Those of them that stand for a tool which only the client's own vendor can run, such as a web search. */
+  /** The dropped fields that are tools which only the client's vendor can run, such as web search. */
   hosted_tools: string[]
   reply(reply: Reply, model: string): JsonObject
   stream(model: string): StreamWriter
@@ -58,26 +61,29 @@ export interface ForwardTarget<Options = CommonOptions> {
 }
 
 export interface InboundAdapter<Options = CommonOptions> {
-  /** The path has no query. Where several faces share a path, the headers decide. */
+  /**
+   * Returns the operation if this protocol serves the path, which has no query. Headers decide between protocols that
+   * share a path.
+   */
   route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined
-  /** Throws `badRequest` for a wrong shape, and for what would change the meaning and cannot be carried. */
+  /** Translates a request. Throws `badRequest` if it is malformed, or if translating would change its meaning. */
   read(body: JsonObject): ClientRequest
   /**
-   * The body for an endpoint of this same protocol: the model's id, its tuning where the client sent none, the limit
-   * held to the model's, and no foreign reasoning. All else is intact, and `body` itself is not changed. Options that
-   * land in a field, `extra_body` and `omit` are applied afterwards. Throws `badRequest` for a body without its turns.
+   * Rewrites a client's body for an endpoint of the same protocol: sets the model and the fitted tuning, and removes
+   * foreign reasoning. Everything else is kept, and `body` is not mutated. Quirks and options are applied afterwards.
+   * Throws `badRequest` if the body has no messages.
    */
   forward(body: JsonObject, target: ForwardTarget<Options>): JsonObject
-  /** The client's headers that go on with it, in lower case. */
+  /** The client's headers to forward with a passed-on request, in lower case. */
   forwarded_headers: readonly string[]
-  /** Global. In a stream that is passed on, it finds the frames with a stop reason, usage or the end marker. */
+  /** Matches the frames of a passed-on stream that hold a stop reason, usage or the end marker. Needs the `g` flag. */
   frames_to_parse: RegExp
-  /** For a stream that is passed on. */
+  /** The keep-alive frame for a passed-on stream. */
   keep_alive: string
-  /** The event that ends a stream that is passed on, where it has failed. */
+  /** The event that ends a passed-on stream which has failed. */
   streamError(failure: Failure): string
   error(failure: Failure): { error: object }
   models(names: readonly string[]): JsonObject
-  /** Where the protocol counts tokens: the request to generate that a request to count holds, and the answer. */
+  /** If the protocol counts tokens: `unwrap` extracts the request to be counted, and `answer` writes the count. */
   counting?: { unwrap(body: JsonObject): JsonObject; answer(tokens: number): JsonObject }
 }

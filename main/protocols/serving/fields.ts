@@ -1,5 +1,5 @@
-// A client's request is read through these. `at` names the field for the error, and should be a constant, so that
-// a large request is read without building a string. An optional field that is null counts as absent.
+// Validators for the fields of a gateway client's request. Each throws a 400 that names the field `at`. Pass a constant
+// there, so that reading a large request builds no strings. An optional field that is null counts as absent.
 import { ModelbayError } from '#shared/errors.ts'
 import { approximate, isObject, type JsonObject } from '#shared/json.ts'
 
@@ -60,12 +60,12 @@ export function optional<Value>(
   return value === undefined || value === null ? undefined : read(value, at)
 }
 
-/** A field's or a type's name, fit for an error or the log: whatever does not look like a name may be content. */
+/** Makes a client's field or type name safe to log. Anything that does not look like a name might be user content. */
 export function nameOf(value: unknown): string {
   return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value) ? value : '(unnamed)'
 }
 
-/** `problem` is in English, for the client's programmer. It may name fields and types, but quotes no content. */
+/** `problem` is in English, for the client's developer. It may name fields and types, but must not quote content. */
 export function badRequest(problem: string): ModelbayError {
   return new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'bad_request', params: { problem } })
 }
@@ -79,7 +79,7 @@ export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''
     .map((name) => prefix + nameOf(name))
 }
 
-/** The names of what a request loses, each once. */
+/** The names of the fields that translating a request leaves out. */
 export class DroppedFields extends Set<string> {
   readonly #hostedTools = new Set<string>()
 

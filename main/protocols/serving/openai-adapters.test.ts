@@ -54,7 +54,7 @@ const answers = fc.record({ reasoning: words, text: words, inputs: fc.array(inpu
 const encode = (protocol, request) =>
   JSON.parse(JSON.stringify(protocol.request.write({ request, model: 'm', options: {}, stream: false })))
 
-/** The answer as a face streams it, in single characters, with its calls interleaved and keep-alives between. */
+/** The answer as an adapter streams it, in single characters, with its calls interleaved and keep-alives between. */
 function written(adapter, { reasoning, text, inputs }) {
   const parsed = adapter.read(ASKING)
   const writer = parsed.stream('mine')

@@ -1,4 +1,4 @@
-// What Chat Completions and Responses answer alike.
+// Writes the parts of a reply that Chat Completions and Responses have in common.
 import { randomUUID } from 'node:crypto'
 import type { OpenAI } from 'openai'
 import type { ErrorCode } from '#shared/error-codes.ts'
@@ -8,7 +8,7 @@ import type { Failure } from './adapter.ts'
 
 const OWN_ID = /^[a-z]+_modelbay[\da-f]{32}$/
 
-/** An id that can be told from a vendor's when it comes back. */
+/** A new id, which can be recognised as ours if a client sends it back. */
 export function ownId(prefix: string): string {
   return `${prefix}modelbay${randomUUID().replaceAll('-', '')}`
 }
@@ -30,7 +30,7 @@ export function openaiStopReason({
   return stop_reason === 'stop_sequence' || stop_reason === 'other' ? 'stop' : stop_reason
 }
 
-/** The codes on which clients act: they compact, stop retrying or wait. */
+/** Clients act on these codes: they compact their history, stop retrying, or wait. */
 const CODES: Partial<Record<ErrorCode, string>> = {
   MODEL_CONTEXT_TOO_LONG: 'context_length_exceeded',
   MODEL_QUOTA_EXHAUSTED: 'insufficient_quota',
@@ -61,11 +61,11 @@ export function writeModels(names: readonly string[]): JsonObject {
 }
 
 /**
- * A streamed call's arguments, whose pieces a client joins and parses. They pass as they come if they open an object.
- * Others (none, null, JSON encoded twice) wait for the parsed input.
+ * Streams a tool call's arguments to a client. Text that starts as a JSON object is passed on as it arrives. Anything
+ * else (nothing, null, doubly encoded JSON) is held back and sent once it has been parsed.
  */
 export class StreamedArguments {
-  /** All that has been given out. */
+  /** Everything that has been returned so far. */
   text = ''
   #passing: boolean | undefined
 

@@ -45,7 +45,7 @@ export function readLimit(value: unknown, at: string): number | undefined {
   return limit
 }
 
-/** A level that is new to us is only a hint. */
+/** An unknown effort is dropped rather than refused, since it is only a hint. */
 export function readEffort(value: unknown, at: string, dropped: DroppedFields): ReasoningEffort | undefined {
   const requested = optional(asString, value, at)
   const effort = REASONING_EFFORTS.find((level) => level === requested)
@@ -99,12 +99,12 @@ export function forcedTool(tools: ToolDefinition[], name: string): ToolUse {
 
 export type Content = (TextBlock | ImageBlock)[]
 
-/** Gathers messages or items into turns. Neighbours of one role are one turn. */
+/** Collects messages or items into neutral turns, merging consecutive ones of the same role. */
 export class Turns {
   system: string | undefined
   readonly messages: Message[] = []
 
-  /** Instructions are the system prompt until the conversation begins, and the user's words after that. */
+  /** System messages at the start become the system prompt. Later ones become user text, to keep their position. */
   instruct(content: Content): void {
     for (const block of content) {
       if (block.type === 'image' || this.messages.length > 0) this.user(block)
@@ -145,7 +145,9 @@ function imageSource(url: string): ImageBlock['source'] {
   throw badRequest('image_url must be an http(s) URL, or a data URL of an image in Base64')
 }
 
-/** Arguments that an earlier model got wrong are kept as text, since a refusal would end the conversation for good. */
+/**
+ * Invalid arguments in the history are kept as text. Refusing them would fail every later request of the conversation.
+ */
 export function readArguments(value: unknown, at: string): JsonObject {
   const text = optional(asString, value, at) ?? ''
   if (text.trim() === '') return {}

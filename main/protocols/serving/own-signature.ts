@@ -1,8 +1,9 @@
-// Where a client's protocol demands a signature, it gets one of ours. It is valid Base64, and never goes to a vendor.
+// Some clients require reasoning to be signed, so they get a signature of ours. It is valid Base64, and is never sent
+// to a vendor.
 const MARK = 'modelbay:'
 const ENCODED_MARK = Buffer.from(MARK).toString('base64')
 
-/** `note` comes back with it, such as a call's id for a client that has no field for one. */
+/** `note` is encoded in the signature, such as a call's id for a client that has no field for one. */
 export function ownSignature(note = ''): string {
   return Buffer.from(MARK + note).toString('base64')
 }

@@ -11,7 +11,7 @@ export function eventFrame(payload: JsonObject & { type: string }): string {
   return `event: ${payload.type}\n${dataFrame(payload)}`
 }
 
-/** A reply that is already whole, as the stream that would have carried it. */
+/** Encodes a complete reply as an event stream. */
 export function replay(writer: StreamWriter, reply: Reply): string {
   const blocks = reply.content.map((block, index) => {
     const opening =

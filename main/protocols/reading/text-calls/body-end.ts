@@ -1,4 +1,4 @@
-/** Is given a body piece by piece, and says where in a piece the body ends, if it does. */
+/** Takes a call's body piece by piece, and returns the offset in the piece where the body ends, if it does. */
 export type EndFinder = (piece: string) => number | undefined
 
 export function endOfElement(tag: string): EndFinder {

@@ -16,7 +16,7 @@ const REPAIR_ALLOWANCE = 65_536
 const CALL_KEYS = new Set([...NAME_KEYS, ...INPUT_KEYS, 'id', 'type', 'index'])
 const PARAMETER = /^\s*<parameter(?: name)?=["']?([^"'<>]{1,200})["']?>/
 
-/** Reads the bodies of one reply's calls. Whatever is not wholly calls of declared tools gives none. */
+/** Parses the calls written as text in one reply. A body yields calls only if all of them name declared tools. */
 export class CallParser {
   readonly #tools: Map<unknown, ToolDefinition>
   #allowance = REPAIR_ALLOWANCE

@@ -1,4 +1,5 @@
-// How a call written as text begins: any wrappers, then a head that leaves little doubt.
+// Detects the start of a call written as text: optional wrappers, such as a tag or a code fence, then a distinctive
+// head.
 import { type Match, Phrases } from './phrases.ts'
 
 interface Head {
@@ -12,7 +13,7 @@ interface Head {
 export interface Opening extends Omit<Head, 'closer'> {
   /** Where the body starts. */
   body: number
-  /** What will close the wrappers, and is no part of the text either. */
+  /** The strings that will close the wrappers. They are removed from the text too. */
   closers: string[]
 }
 

@@ -11,7 +11,9 @@ interface Node<Meaning> {
 /** `undecided` means that the text ends where more of it could change the answer. */
 export type Match<Found> = Found | 'undecided' | undefined
 
-/** Finds phrases in a text that is still arriving. A space in a phrase stands for any whitespace and quotes, or none. */
+/**
+ * Finds phrases in a text that is still arriving. A space in a phrase stands for any whitespace and quotes, or none.
+ */
 export class Phrases<Meaning> {
   readonly #root: Node<Meaning> = { next: new Map() }
 

@@ -7,10 +7,10 @@ import { type Opening, Openings } from './openings.ts'
 
 const MAX_CALLS = 15
 
-/** Each costs a parse. After these, the rest of a reply is text. */
+/** Each candidate has to be parsed. After this many, the rest of the reply is treated as text. */
 const MAX_CANDIDATES = 1000
 
-/** Nothing that begins with one of these begins right after another. */
+/** A call cannot start in the middle of a word. */
 const WORD = /[\w-]/
 const SPACE = /\s/
 
@@ -35,7 +35,10 @@ export class TextCallRecogniser {
   /** What may yet turn out to be an opening or a closer. */
   #held = ''
   #inWord = false
-  /** What has come since the start or the last call, while that is only spacing. Beside a call it is no text. */
+  /**
+   * Whitespace since the start or the last call, which is dropped if a call follows. Undefined once there is other
+   * text.
+   */
   #gap: string | undefined = ''
   #closers: string[] = []
   #visible = ''
@@ -45,7 +48,7 @@ export class TextCallRecogniser {
     this.#parser = new CallParser(tools)
   }
 
-  /** Gives the text that is now known to be no call. With `final`, no opening continues past this piece. */
+  /** Returns the text that is now known not to be part of a call. With `final`, a partial opening counts as text. */
   feed(piece: string, final = false): string {
     let text = this.#held + piece
     this.#held = ''
