@@ -15,7 +15,7 @@ test.each([
 ])('reads the tools of %j', async (text) => expect(await readTools(text)).toEqual([WEATHER]))
 
 test.each([
-  ['[\n{"name": "a"}\n{"name": "b"}]', { reason: 'json_syntax', params: { attempt: 3 } }],
+  ['[\n{"name": "a"}\n{"name": "b"}]', { reason: 'json_syntax', params: { line: 3 } }],
   ['', { reason: 'json_syntax' }],
   ['['.repeat(100_000), { reason: 'nested_too_deeply' }],
   ['[{"name": "a"}, {"description": "b"}]', { reason: 'tool_shape', params: { position: 2 } }],

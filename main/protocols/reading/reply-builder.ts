@@ -172,7 +172,7 @@ export class ReplyBuilder {
   /** Flushes buffered text. Returns true if the output limit cut off a call that was written as text. */
   #endText(ending: Ending): boolean {
     this.#splitter.flush()
-    const written = this.#settings.recogniser?.end(ending)
+    const written = this.#settings.recogniser?.end(ending === 'malformed' ? 'other' : ending)
     this.#blocks.appendProse('text', written?.text ?? '')
     this.#blocks.endProse()
     return written?.cut ?? false

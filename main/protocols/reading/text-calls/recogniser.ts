@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { ToolDefinition } from '#shared/neutral.ts'
-import type { Ending } from '../reply-builder.ts'
+import type { StopReason, ToolDefinition } from '#shared/neutral.ts'
 import { type EndFinder, endOfElement, endOfObject } from './body-end.ts'
 import { CallParser, type TextCall } from './call-parser.ts'
 import { type Opening, Openings } from './openings.ts'
@@ -59,7 +58,7 @@ export class TextCallRecogniser {
   }
 
   /** Ends the reply. A call left open is repaired only if the model itself stopped there. */
-  end(ending: Ending): { text: string; cut: boolean } {
+  end(ending: StopReason): { text: string; cut: boolean } {
     const text = this.feed('', true)
     const open = this.#candidate
     if (!open) return { text, cut: false }
