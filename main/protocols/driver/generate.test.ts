@@ -90,11 +90,11 @@ describe('a history', () => {
 
   test.each([MESSAGES, GEMINI])('keeps a leading assistant turn on %s', async (id) => {
     const { ask, bodies } = await setUp(id, {})
-    const trace = { adjusted: ['seed'] }
+    const trace = { adjustments: [{ type: 'dropped', field: 'seed' }] }
     const greeting = { role: 'assistant', content: [{ type: 'text', text: 'Tea or coffee?' }] }
     await ask({ messages: [greeting, userMessage('The first.')] }, { trace })
     expect(JSON.stringify(bodies[0])).toMatch(/The conversation begins.*Tea or coffee.*The first/)
-    expect(trace.adjusted).toEqual(['seed', 'leading_assistant_turn'])
+    expect(trace.adjustments.map(({ field }) => field)).toEqual(['seed', 'leading_assistant_turn'])
   })
 
   test.each(PROTOCOL_IDS)('keeps a result that comes some turns after its call, on %s', async (id) => {
