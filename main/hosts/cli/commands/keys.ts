@@ -27,7 +27,8 @@ async function listKey({ app, workspace }: Session, model: ModelView, position: 
     last_test: model.capabilities.find(({ id, key_position = 1 }) => id === probe && key_position === position) ?? null,
     shared_with: holders
       .flatMap((holder) => holder.provider.models.map(({ id, name }) => ({ id, name, position: holder.position })))
-      .filter(({ id }) => id !== model.id),
+      .filter(({ id }) => id !== model.id)
+      .toSorted((a, b) => (a.name < b.name ? -1 : 1)),
   }
 }
 
