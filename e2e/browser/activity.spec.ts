@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises'
 import { exportTo } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, expectAccessible, field, finishWizard, heading, row } from '#e2e/support/window/steps.ts'
-import { callOf, judgeTwice, MINUTE_MS, withApp } from '#e2e/support/window/traffic.ts'
+import { withApp } from '#e2e/support/window/seed.ts'
+import { callOf, judgeTwice, MINUTE_MS } from '#e2e/support/window/traffic.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 const REFUSED = { outcome: 'failed', error_code: 'MODEL_AUTHENTICATION_FAILED', status: 401 } as const

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { CA_FILE, PROXY_LOGIN } from '#e2e/support/network/servers.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, field } from '#e2e/support/window/steps.ts'
-import { withApp } from '#e2e/support/window/traffic.ts'
+import { withApp } from '#e2e/support/window/seed.ts'
 
 test('network settings are checked, saved, and never show their credentials again', async ({ ui }) => {
   await button(ui, 'Skip setup').click()

@@ -1,7 +1,8 @@
 import type { Page } from '@playwright/test'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, expectAccessible, field, heading } from '#e2e/support/window/steps.ts'
-import { callOf, withApp } from '#e2e/support/window/traffic.ts'
+import { withApp } from '#e2e/support/window/seed.ts'
+import { callOf } from '#e2e/support/window/traffic.ts'
 import { DAY } from '#main/store/call-log/spans.ts'
 
 test.beforeEach(async ({ ui }) => {

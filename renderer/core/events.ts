@@ -27,10 +27,12 @@ export function useConnectionFailure(): unknown {
   return useSyncExternalStore(onConnectionChange, () => lostTo)
 }
 
+const LISTS: Topic[] = ['models', 'keys', 'verification', 'jobs']
+
 /** These topics are read as whole lists, so the more models there are, the longer the pause between two reads. */
 function pauseAfter(topic: Topic): number {
-  if (topic !== 'models' && topic !== 'verification') return 0
-  const lists = queryClient.getQueriesData({ queryKey: ['models'], type: 'active' })
+  if (!LISTS.includes(topic)) return 0
+  const lists = queryClient.getQueriesData({ queryKey: ['models'] })
   const models = Math.max(0, ...lists.map(([, list]) => (Array.isArray(list) ? list.length : 0)))
   return Math.min(models * PAUSE_PER_MODEL_MS, LONGEST_PAUSE_MS)
 }
@@ -66,6 +68,8 @@ export async function followEvents(): Promise<never> {
       for await (const event of await api.events()) {
         setLost(null)
         void refresh(event.topic).then(opening.resolve)
+        // Providers are read with the health of their keys, so either topic makes them stale.
+        if (event.topic === 'models') void refresh('keys')
       }
     } catch (failure) {
       setLost(failure)

@@ -12,7 +12,9 @@ import {
 import { api } from '#renderer/transport.ts'
 import type { Preset, ProtocolInfo } from '#shared/catalog.ts'
 import type { About, QuickReply } from '#shared/contract.ts'
+import type { JobView } from '#shared/jobs.ts'
 import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
+import type { ProviderView } from '#shared/providers.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { isStoreRefusal } from './error-info.ts'
@@ -50,6 +52,10 @@ export const QUERIES = {
   models: (workspace: string): Read<ModelView[]> => ({
     queryKey: ['models', workspace],
     queryFn: () => api.models.list({ workspace }),
+  }),
+  jobs: (workspace: string): Read<JobView[]> => ({
+    queryKey: ['jobs', workspace],
+    queryFn: () => api.jobs.list({ workspace }),
   }),
   runs: (workspace: string): Read<VerificationRun[]> => ({
     queryKey: ['verification', workspace],
@@ -111,12 +117,33 @@ export function useModels(): ModelView[] {
   return useSuspenseQuery(QUERIES.models(workspace)).data
 }
 
+function withSaved<Item extends { id: string }>(items: Item[], saved: Item): Item[] {
+  const index = items.findIndex(({ id }) => id === saved.id)
+  return index < 0 ? [...items, saved] : items.with(index, saved)
+}
+
 /** Shows a model that was just saved without waiting for its event. */
 export function rememberModel(workspace: string, saved: ModelView): void {
-  queryClient.setQueryData<ModelView[]>(['models', workspace], (models = []) => {
-    const index = models.findIndex(({ id }) => id === saved.id)
-    return index < 0 ? [...models, saved] : models.with(index, saved)
-  })
+  queryClient.setQueryData<ModelView[]>(['models', workspace], (models = []) => withSaved(models, saved))
+}
+
+const COOLDOWN_POLL_MS = 1000
+
+/** The `models` topic makes it stale too. */
+export function useProviders(): ProviderView[] {
+  const workspace = useWorkspace()
+  return useSuspenseQuery({
+    queryKey: ['keys', workspace],
+    queryFn: () => api.providers.list({ workspace }),
+    // A cooldown ends without an event.
+    refetchInterval: ({ state }) =>
+      state.data?.some(({ key_states }) => key_states.some(({ until }) => until)) ? COOLDOWN_POLL_MS : false,
+  }).data
+}
+
+/** Shows a provider that was just saved without waiting for its event. */
+export function rememberProvider(workspace: string, saved: ProviderView): void {
+  queryClient.setQueryData<ProviderView[]>(['keys', workspace], (providers) => providers && withSaved(providers, saved))
 }
 
 const byModel = (runs: VerificationRun[]): Map<string, VerificationRun> =>

@@ -6,10 +6,12 @@ import files from '#locales/en/files.json'
 import form from '#locales/en/form.json'
 import gateway from '#locales/en/gateway.json'
 import health from '#locales/en/health.json'
+import jobs from '#locales/en/jobs.json'
 import keys from '#locales/en/keys.json'
 import models from '#locales/en/models.json'
 import options from '#locales/en/options.json'
 import playground from '#locales/en/playground.json'
+import providers from '#locales/en/providers.json'
 import { reasons } from '#locales/en/reasons/index.ts'
 import reply from '#locales/en/reply.json'
 import routes from '#locales/en/routes.json'
@@ -29,10 +31,12 @@ export const en = {
   form,
   gateway,
   health,
+  jobs,
   keys,
   models,
   options,
   playground,
+  providers,
   reasons,
   reply,
   routes,

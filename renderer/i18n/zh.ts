@@ -6,10 +6,12 @@ import files from '#locales/zh-CN/files.json'
 import form from '#locales/zh-CN/form.json'
 import gateway from '#locales/zh-CN/gateway.json'
 import health from '#locales/zh-CN/health.json'
+import jobs from '#locales/zh-CN/jobs.json'
 import keys from '#locales/zh-CN/keys.json'
 import models from '#locales/zh-CN/models.json'
 import options from '#locales/zh-CN/options.json'
 import playground from '#locales/zh-CN/playground.json'
+import providers from '#locales/zh-CN/providers.json'
 import { reasons } from '#locales/zh-CN/reasons/index.ts'
 import reply from '#locales/zh-CN/reply.json'
 import routes from '#locales/zh-CN/routes.json'
@@ -29,10 +31,12 @@ export const zh = {
   form,
   gateway,
   health,
+  jobs,
   keys,
   models,
   options,
   playground,
+  providers,
   reasons,
   reply,
   routes,

@@ -2,6 +2,7 @@ import { test as base, expect, type Page } from '@playwright/test'
 import { type ContractServer, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, type Scratch } from '#e2e/support/scratch.ts'
 import { type Host, launchElectron, runCommand, serveTo } from './hosts.ts'
+import { Seed } from './seed.ts'
 
 interface Fixtures {
   scratch: Scratch
@@ -9,6 +10,7 @@ interface Fixtures {
   host: Host
   /** The window on an empty store. A console error, an exception or a CSP violation in it fails the test. */
   ui: Page
+  seed: Seed
   /** The command line on the window's store, with the contract server's key in `TEST_KEY`. */
   modelbay: (...args: string[]) => Promise<unknown>
 }
@@ -52,6 +54,7 @@ const withWindow = base.extend<Fixtures>({
     await provide(page)
     expect(faults).toEqual([])
   },
+  seed: ({ scratch, server, ui }, provide) => provide(new Seed(scratch, server, ui)),
   modelbay: ({ scratch }, provide) => provide((...args) => runCommand(args, { ...scratch.env, TEST_KEY })),
 })
 

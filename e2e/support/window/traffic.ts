@@ -1,20 +1,10 @@
 // Calls written straight into a window's log, as another process would write them.
 import { mock } from 'node:test'
-import type { Scratch } from '#e2e/support/scratch.ts'
 import { aCall } from '#main/activity/testing/calls.ts'
-import { type App, createApp } from '#main/app.ts'
+import type { App } from '#main/app.ts'
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
 
 export const MINUTE_MS = 60_000
-
-export async function withApp({ home, env }: Scratch, work: (app: App) => unknown): Promise<void> {
-  const app = await createApp({ version: '0.0.0-test', home, env })
-  try {
-    await work(app)
-  } finally {
-    await app.close()
-  }
-}
 
 /** A call of one request, which succeeded a minute ago and reported no usage, unless told otherwise. */
 export function callOf(fields: Partial<RequestRecord>): CallRecord {
