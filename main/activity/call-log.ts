@@ -2,6 +2,7 @@ import type { Changes } from '#main/events/changes.ts'
 import type { Logger } from '#main/log/logger.ts'
 import type { Platform } from '#main/platform.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
+import { batchOf } from '#main/store/call-log/batch.ts'
 import { DAY, floorTo } from '#main/store/call-log/spans.ts'
 import { codeOf, isBusy } from '#main/store/store-errors.ts'
 import type { Store } from '#main/store/store.ts'
@@ -10,7 +11,7 @@ import type { CallRecord } from '#shared/activity.ts'
 
 export const MAX_QUEUED_CALLS = 50_000
 /** Packing this many for the worker thread takes a few milliseconds. */
-const CALLS_PER_WRITE = 2500
+const CALLS_PER_WRITE = 5000
 const WRITE_INTERVAL_MS = 1000
 const PRUNE_CHECK_INTERVAL_MS = 60_000
 const LOCK_WAIT_MS = { usual: 250, atExit: 3000 }
@@ -105,10 +106,10 @@ export class CallLog {
     const { store } = this.#parts
     // Calls that arrive meanwhile wait for the next write, or this one might never end.
     for (let left = this.#queue.length; left > 0; left -= CALLS_PER_WRITE) {
-      const batch = this.#queue.slice(0, Math.min(left, CALLS_PER_WRITE))
+      const calls = this.#queue.slice(0, Math.min(left, CALLS_PER_WRITE))
       // Reading refuses a store that a newer version has migrated.
-      await store.read(() => store.calls.run('append', { calls_json: JSON.stringify(batch), waitMs }))
-      this.#queue.splice(0, batch.length)
+      await store.read(() => store.calls.run('append', { batch: batchOf(calls), waitMs }))
+      this.#queue.splice(0, calls.length)
       this.#isFailing = false
     }
     this.#reportDropped()

@@ -13,6 +13,7 @@ import { BACKUPS_FOLDER, fileIdOf, STORE_FILE } from '../store-file.ts'
 import { type CallLogState, CREATE_CALL_TABLES, INSERT_FIRST_STATE } from './schema.ts'
 
 const ID = /^[\da-f]{16}$/
+const READ_ID = 'SELECT id FROM call_log_file'
 const FILE_NAME = /^calls-([\da-f]{16})\.db(-wal|-shm)?$/
 
 export const newCallLogId = (): string => randomBytes(8).toString('hex')
@@ -20,7 +21,10 @@ export const callLogPath = (folder: string, id: string): string => join(folder, 
 
 /** Undefined where the calls are inside the store, as in a backup or an earlier format. */
 export function callLogIdOf(store: Database): string | undefined {
-  const id = hasTable(store, 'call_log_file') && store.prepare('SELECT id FROM call_log_file').pluck().get()
+  return hasTable(store, 'call_log_file') ? validId(store.prepare(READ_ID).pluck().get()) : undefined
+}
+
+function validId(id: unknown): string | undefined {
   // It may come from a backup, and goes into a path.
   return typeof id === 'string' && ID.test(id) ? id : undefined
 }
@@ -99,7 +103,7 @@ interface Connection {
 export class CallLogFile {
   readonly home: string
   readonly #log: Logger
-  #store: Database | undefined
+  #store: { sqlite: Database; prepare: Prepare } | undefined
   #connection: Connection | undefined
 
   constructor(home: string, log: Logger) {
@@ -127,7 +131,7 @@ export class CallLogFile {
 
   close(): void {
     this.#disconnect()
-    this.#store?.close()
+    this.#store?.sqlite.close()
     this.#store = undefined
   }
 
@@ -181,20 +185,24 @@ export class CallLogFile {
   }
 
   #currentId(): string {
-    const id = this.#onStore(callLogIdOf)
+    const id = validId(this.#onStore((_, prepare) => prepare(READ_ID).pluck().get()))
     if (id === undefined) throw new ModelbayError('STORE_UNREADABLE', { reason: 'store_replaced' })
     return id
   }
 
   #workspaceKeys(): Map<string, string> {
     const query = 'SELECT id, log_key FROM workspaces'
-    return new Map(this.#onStore((store) => store.prepare<[], [string, string]>(query).raw().all()))
+    return new Map(this.#onStore((_, prepare) => prepare<[string, string]>(query).raw().all()))
   }
 
   /** Converts errors at once, so that damage to the store is never taken for damage to the call log. */
-  #onStore<Result>(work: (store: Database) => Result): Result {
+  #onStore<Result>(work: (store: Database, prepare: Prepare) => Result): Result {
     try {
-      return work((this.#store ??= new Sqlite(join(this.home, STORE_FILE), { fileMustExist: true, timeout: 0 })))
+      if (!this.#store) {
+        const sqlite = new Sqlite(join(this.home, STORE_FILE), { fileMustExist: true, timeout: 0 })
+        this.#store = { sqlite, prepare: statementCache(sqlite) }
+      }
+      return work(this.#store.sqlite, this.#store.prepare)
     } catch (error) {
       throw asStoreError(error, 'STORE_UNREADABLE')
     }

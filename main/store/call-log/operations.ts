@@ -5,7 +5,8 @@ import { writeExport } from '#main/files/write-export.ts'
 import type { ActivityFilter, CallRecord, LogRow, Overview } from '#shared/activity.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
-import { appendCalls } from './append.ts'
+import { appendBatch } from './append.ts'
+import type { Batch } from './batch.ts'
 import { CSV_EXPORT, CSV_HEADER, csvLine } from './csv.ts'
 import type { CallLogFile } from './file.ts'
 import { guardSamples, type GuardSamples, hourlyHealth, type HourlyHealth, isGuardWindowEmpty } from './health.ts'
@@ -21,9 +22,8 @@ const CSV_PAGE_SIZE = 2000
 type Now = { now: number }
 
 const OPERATIONS = {
-  /** The calls come as JSON, which crosses to a thread several times faster than objects do. */
-  append: (file: CallLogFile, { calls_json, waitMs }: { calls_json: string; waitMs: number }): Promise<void> =>
-    file.write((transaction) => appendCalls(transaction, JSON.parse(calls_json) as CallRecord[]), waitMs),
+  append: (file: CallLogFile, { batch, waitMs }: { batch: Batch; waitMs: number }): Promise<void> =>
+    file.write((transaction) => appendBatch(transaction, batch), waitMs),
 
   prune,
 

@@ -4,10 +4,10 @@ export const HOUR = 60 * MINUTE
 export const DAY = 24 * HOUR
 
 /** Each divides the next. */
-export const SPANS = [5000, MINUTE, 5 * MINUTE, 15 * MINUTE, 2 * HOUR, 12 * HOUR, DAY]
+export const SPANS = [5000, MINUTE, 5 * MINUTE, 15 * MINUTE, 2 * HOUR, 12 * HOUR, DAY] as const
 
 /** These take about as much room as the requests themselves, so only recent ones are kept. */
-export const FINE_SPANS = SPANS.filter((span) => span < 15 * MINUTE)
+export const FINE_SPANS: number[] = SPANS.filter((span) => span < 15 * MINUTE)
 
 /** In milliseconds since 1970. `to` is excluded. */
 export interface Period {

@@ -41,9 +41,9 @@ export type PackedTally = [figures: Uint8Array, errors_json: string | null]
 /** The figures of any set of requests. */
 export class Tally {
   readonly #slots = new Float64Array(SLOTS)
-  readonly errors: Totals['errors'] = {}
+  errors: Totals['errors'] = {}
 
-  addRequest(request: RequestRow): void {
+  addRequest(request: Omit<RequestRow, 'source_id'>): void {
     const { outcome, ending } = request
     this.#add(COUNT.requests, 1)
     if (outcome === 'cancelled') this.#add(COUNT.cancelled_requests, 1)
@@ -101,7 +101,13 @@ export class Tally {
       put(value)
       last = slot
     }
-    return [Buffer.from(bytes), this.count('failed') > 0 ? JSON.stringify(this.errors) : null]
+    return [Uint8Array.from(bytes), this.count('failed') > 0 ? JSON.stringify(this.errors) : null]
+  }
+
+  clear(): this {
+    this.#slots.fill(0)
+    this.errors = {}
+    return this
   }
 
   count(name: keyof typeof COUNT): number {
