@@ -22,8 +22,10 @@ export interface Changes {
 export interface Refusal {
   /** The endpoint's error message. */
   message: string
-  /** What was sent, without the values that came from the model's options, which no mend may override. */
-  sent: Tuning
+  /** The caller's tuning, or the model's temperature. It holds none of the model's options, which no mend overrides. */
+  wanted: Tuning
+  /** The changes that the refused request already had. */
+  changes: Changes
   /** The output limit that was sent, or 0 if there was none. */
   limit: number
 }
@@ -34,7 +36,7 @@ interface Mend {
    */
   senders: readonly Sender[]
   /** Returns the changes to add, or false if this mend does not answer the refusal. */
-  changesFor(refusal: Refusal, before: Changes): Changes | false
+  changesFor(refusal: Refusal): Changes | false
 }
 
 const JSON_MODE =
@@ -44,8 +46,10 @@ const JSON_MODE =
 function drop(field: keyof Tuning, pattern: RegExp): Mend {
   return {
     senders: ['translated'],
-    changesFor: ({ message, sent }, { dropped = [] }) =>
-      sent[field] !== undefined && pattern.test(message) && { dropped: [...dropped, field] },
+    changesFor: ({ message, wanted, changes: { dropped = [] } }) =>
+      wanted[field] !== undefined &&
+      !dropped.includes(field) &&
+      pattern.test(message) && { dropped: [...dropped, field] },
   }
 }
 
@@ -53,8 +57,8 @@ function drop(field: keyof Tuning, pattern: RegExp): Mend {
 export const MENDS: readonly Mend[] = [
   {
     senders: ['test', 'client', 'translated'],
-    changesFor: ({ message, sent }, { json_by_prompt }) =>
-      Boolean(sent.json) && !json_by_prompt && JSON_MODE.test(message) && { json_by_prompt: true },
+    changesFor: ({ message, wanted, changes }) =>
+      Boolean(wanted.json) && !changes.json_by_prompt && JSON_MODE.test(message) && { json_by_prompt: true },
   },
   {
     senders: ['translated'],

@@ -26,12 +26,8 @@ export interface FitTarget {
 export type MendCache = Map<string, Changes>
 
 /** What one call has found out about the model that it is trying. */
-interface Progress {
+interface Progress extends Omit<Refusal, 'message'> {
   model: Model
-  /** The caller's tuning, before any change. */
-  wanted: Tuning
-  changes: Changes
-  lastSent?: Omit<Refusal, 'message'>
   /** The message of the last refusal that was mended. */
   lastMended?: string
   /** The same refusal came twice, so one of the changes was needless and must not be cached. */
@@ -57,34 +53,28 @@ export class RequestFitter {
   ): { request: ModelRequest; answer_tokens?: number; json_by_prompt?: boolean } {
     const { protocol, options } = target.endpoint
     const progress = this.#progressWith(target.snapshot, wanted)
-    const sent = fitTuning(wanted, progress, target, protocol.max_temperature, answer_tokens !== undefined)
-    const request = {
-      ...sent,
-      top_p: sent.top_p ?? options.top_p,
-      reasoning_effort: sent.reasoning_effort ?? options.reasoning_effort,
-    }
-    const limit = tokenLimit({ request, answer_tokens }, reasoningBudget({ request, options })) ?? 0
-    progress.lastSent = { sent, limit }
+    const request = fitTuning(wanted, progress, target, protocol.max_temperature, answer_tokens !== undefined)
+    request.reasoning_effort ??= options.reasoning_effort
+    progress.limit = tokenLimit({ request, answer_tokens }, reasoningBudget({ request, options })) ?? 0
     return { request, answer_tokens, json_by_prompt: progress.changes.json_by_prompt }
   }
 
   /** The client and the endpoint share a protocol here, so the range of a temperature is left to the two of them. */
   fitPassedOn(wanted: RawTuning, target: FitTarget): RawTuning {
     const progress = this.#progressWith(target.snapshot, wanted)
-    const sent = fitTuning(wanted, progress, target, Infinity, false)
-    progress.lastSent = { sent, limit: Number(sent.max_output_tokens) || 0 }
-    return { ...sent, top_p: sent.top_p ?? target.endpoint.options.top_p }
+    const tuning = fitTuning(wanted, progress, target, Infinity, false)
+    progress.limit = Number(tuning.max_output_tokens) || 0
+    return tuning
   }
 
   /** Returns true if the next attempt will be changed in answer to this error, and is worth sending. */
   mend(error: ModelbayError): boolean {
     const progress = this.#progress
-    if (!progress?.lastSent || error.code !== 'MODEL_INVALID_REQUEST') return false
+    if (!progress || error.code !== 'MODEL_INVALID_REQUEST') return false
     const message = debugRecordOf(error)?.said ?? ''
     if (message === progress.lastMended) progress.hasNeedlessChange = true
     for (const mend of MENDS) {
-      const added =
-        mend.senders.includes(this.#sender) && mend.changesFor({ ...progress.lastSent, message }, progress.changes)
+      const added = mend.senders.includes(this.#sender) && mend.changesFor({ ...progress, message })
       if (!added) continue
       progress.changes = { ...progress.changes, ...added }
       progress.lastMended = message
@@ -97,28 +87,22 @@ export class RequestFitter {
   succeeded(): void {
     const progress = this.#progress
     if (progress?.lastMended === undefined || progress.hasNeedlessChange) return
-    this.#cache?.set(this.#cacheKey(progress.model, progress.wanted), { ...progress.changes, prompt_limit: undefined })
+    this.#cache?.set(this.#cacheKey(progress), { ...progress.changes, prompt_limit: undefined })
   }
 
-  /** Starts afresh when a route moves on to another model. */
-  #progressWith(model: Model, wanted: Tuning): Progress {
-    if (this.#progress?.model === model) return this.#progress
-    const cached = this.#cache?.size ? this.#cache.get(this.#cacheKey(model, wanted)) : undefined
-    return (this.#progress = { model, wanted, changes: cached ?? {} })
+  /** Notes the latest request. Starts afresh when a route moves on to another model. */
+  #progressWith(model: Model, request: Tuning): Progress {
+    const wanted = { ...request, temperature: request.temperature ?? model.temperature ?? undefined }
+    if (this.#progress?.model === model) return Object.assign(this.#progress, { wanted })
+    const progress = { model, wanted, changes: {}, limit: 0 }
+    if (this.#cache?.size) progress.changes = this.#cache.get(this.#cacheKey(progress)) ?? {}
+    return (this.#progress = progress)
   }
 
   /** An endpoint may refuse just one value or one combination, so the key holds all of the tuning but the limit. */
-  #cacheKey(model: Model, wanted: Tuning): string {
-    const { top_p, top_k, reasoning_effort, tools, tool_choice, json } = wanted
-    const tuning = [
-      wanted.temperature ?? model.temperature,
-      top_p,
-      top_k,
-      reasoning_effort,
-      Boolean(tools),
-      tool_choice,
-      json,
-    ]
+  #cacheKey({ model, wanted }: Progress): string {
+    const { temperature, top_p, top_k, reasoning_effort, tools, tool_choice, json } = wanted
+    const tuning = [temperature, top_p, top_k, reasoning_effort, Boolean(tools), tool_choice, json]
     return hash('sha256', JSON.stringify([this.#sender, model.id, model.security_revision, ...tuning]), 'base64')
   }
 }
@@ -126,7 +110,7 @@ export class RequestFitter {
 function fitTuning<Given extends Tuning>(
   wanted: Given,
   { model, changes }: Progress,
-  { control: { trace = {} } }: FitTarget,
+  { endpoint, control: { trace = {} } }: FitTarget,
   max_temperature: number,
   hasDefaultLimit: boolean,
 ): Given {
@@ -150,6 +134,7 @@ function fitTuning<Given extends Tuning>(
     Object.assign(fitted, { [field]: undefined })
     note('dropped', field)
   }
+  fitted.top_p ??= endpoint.options.top_p
   if (changes.json_by_prompt && wanted.json) note('rewritten', 'json_mode')
   return fitted
 }

@@ -4,14 +4,15 @@ import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { object, objects, string } from '#main/protocols/reading/loose.ts'
-import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import type { InboundAdapter, InboundRoute, StreamWriter } from '#main/protocols/serving/adapter.ts'
+import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
+import { eventsOf } from '#main/protocols/serving/streams.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { type Reply, unknownUsage } from '#shared/neutral.ts'
+import { piecesOf, replyOf } from './reply.ts'
 import { answer, embeddingOf, MODEL_IDS } from './script.ts'
-import { eventsOf, replyOf } from './events.ts'
 
 /** Slow enough to watch a sentence arrive, while a probe's single word is over at once. */
 const PIECE_PAUSE_MS = 15
@@ -90,7 +91,7 @@ function sendJson(response: ServerResponse, status: number, body: JsonObject): v
 
 async function sendStream(response: ServerResponse, writer: StreamWriter, reply: Reply): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  for (const event of eventsOf(reply)) {
+  for (const event of eventsOf(reply, piecesOf)) {
     if (response.destroyed) return
     response.write(writer.block(event))
     if (event.type === 'block_delta') await sleep(PIECE_PAUSE_MS)

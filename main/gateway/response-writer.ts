@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import { Timeout } from '#main/events/clock.ts'
-import type { Failure } from '#main/protocols/serving/adapter.ts'
+import type { Failure, StreamWriter } from '#main/protocols/serving/adapter.ts'
 
 /** After the first token, writes are batched to about 60 a second. */
 const WRITE_GAP_MS = 16
@@ -16,10 +16,7 @@ const STALL_MS = 120_000
 const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
 
 /** The keep-alive and error frames of the client's protocol. */
-export interface ControlFrames {
-  keepAlive(): string
-  fail(failure: Failure): string
-}
+export type ControlFrames = Pick<StreamWriter, 'keepAlive' | 'fail'>
 
 /** Writes one response, with batching, keep-alives and backpressure. */
 export class ResponseWriter {

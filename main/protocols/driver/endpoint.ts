@@ -14,10 +14,12 @@ export class Endpoint {
   readonly options: CommonOptions
   /** Identifies this model with this key. Reasoning signatures are valid only for the pair that issued them. */
   readonly issuer: string
+  /** The values to hide in errors and logs. */
+  readonly secrets: readonly string[]
+  readonly hasCredentials: boolean
   readonly #address: Address
   readonly #credentials: Credentials
   readonly #headers: Readonly<Record<string, string>>
-  readonly #secrets: readonly string[]
   readonly #urls: Partial<Record<Operation, URL>> = {}
 
   constructor(protocol: Protocol, address: Address, credentials: Credentials, network: Network) {
@@ -29,16 +31,8 @@ export class Endpoint {
     this.#address = address
     this.#credentials = credentials
     this.#headers = requestHeaders(protocol, address.options, credentials)
-    this.#secrets = secretsOf(address, credentials)
-  }
-
-  get hasCredentials(): boolean {
-    return this.#credentials.key !== undefined || Object.keys(this.#credentials.headers).length > 0
-  }
-
-  /** The values to hide in errors and logs. */
-  get secrets(): readonly string[] {
-    return this.#secrets
+    this.secrets = secretsOf(address, credentials)
+    this.hasCredentials = credentials.key !== undefined || Object.keys(credentials.headers).length > 0
   }
 
   /** The URL is cached, so callers must not mutate it. */

@@ -28,10 +28,12 @@ export function appendBatch({ prepare, state, workspaceKeys }: CallLogTransactio
   for (const { source, values, rollups } of batch.sources) {
     const keyed = { ...source, workspace_key: workspaceKeys.get(source.tenant_id) }
     if (keyed.workspace_key === undefined) continue
-    const source_id = prepare<number>(FIND_SOURCE).pluck().get(keyed) ?? Number(prepare(ADD_SOURCE).run(keyed).lastInsertRowid)
+    const source_id =
+      prepare<number>(FIND_SOURCE).pluck().get(keyed) ?? Number(prepare(ADD_SOURCE).run(keyed).lastInsertRowid)
     let done = 0
     for (const { sql, length } of INSERTS) {
-      while (done + length <= values.length) prepare(sql).run(...values.slice(done, (done += length)), { source_id, last_id })
+      while (done + length <= values.length)
+        prepare(sql).run(...values.slice(done, (done += length)), { source_id, last_id })
     }
     rollUp(prepare, source_id, rollups, fine_from)
   }

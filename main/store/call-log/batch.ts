@@ -39,7 +39,9 @@ export function batchOf(calls: readonly CallRecord[]): Batch {
   const byModel = new Map<string, Group[]>()
   let requests = 0
   for (const call of calls) {
-    call.requests.forEach((request, index) => groupOf(byModel, call, request).rows.push(rowOf(call, request, index, ++requests)))
+    call.requests.forEach((request, index) =>
+      groupOf(byModel, call, request).rows.push(rowOf(call, request, index, ++requests)),
+    )
   }
   const sources = [...byModel.values()].flat().map(({ source, rows }) => {
     const values: unknown[] = []

@@ -2,7 +2,7 @@
 // and the caller tells it the time.
 import { resolve } from 'node:path'
 import { writeExport } from '#main/files/write-export.ts'
-import type { ActivityFilter, CallRecord, LogRow, Overview } from '#shared/activity.ts'
+import type { ActivityFilter, LogRow, Overview } from '#shared/activity.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import { appendBatch } from './append.ts'
