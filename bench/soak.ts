@@ -44,14 +44,14 @@ const MIX = 'whole stream tool whole stream hang_up whole stream cut stream refu
 
 const inTurn = <Item>(items: readonly Item[], nth: number): Item => items[nth % items.length] as Item
 
-interface Door {
+interface GatewayAccess {
   url: string
   token: string
   agent: Agent
 }
 
 /** Whether the request ended as its kind should. */
-async function visit({ url, token, agent }: Door, nth: number, kind: Kind): Promise<boolean> {
+async function sendRequest({ url, token, agent }: GatewayAccess, nth: number, kind: Kind): Promise<boolean> {
   const [from, to] = inTurn(PAIRS, nth)
   const { path, body } = question(from, nth % 7 === 0 ? 'default' : to, {
     stream: kind !== 'whole',
@@ -124,7 +124,7 @@ export default async function soak(): Promise<Row[]> {
         if (nth % Math.ceil(REQUESTS / MEMORY_SAMPLES) === 0) memory.push(residentMb(child.pid))
         const kind = inTurn(MIX, nth)
         sent[KINDS[kind].outcome]++
-        if (!(await visit({ url, token, agent }, nth, kind).catch(() => false))) wrong++
+        if (!(await sendRequest({ url, token, agent }, nth, kind).catch(() => false))) wrong++
       }
     }
     const traffic = Promise.all(Array.from({ length: CONNECTIONS }, connection)).finally(() => done.abort())

@@ -5,7 +5,7 @@ import { saveLastUse } from '#main/store/tables/tokens.ts'
 const WRITE_INTERVAL_MS = 10_000
 const RETRY_MS = 250
 
-/** When each token was last used. Requests only note it; it is written behind them. */
+/** When each token was last used. A request only notes the time in memory, and a timer writes it. */
 export class TokenUses {
   readonly #store: Store
   readonly #changes: Changes

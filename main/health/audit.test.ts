@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { modelAt } from '#e2e/support/index.ts'
 import { audit } from '#main/store/tables/audit-log.ts'
-import { openBay, RESPONSES, workspace } from './testing/bay.ts'
+import { openHealthApp, RESPONSES, workspace } from './testing/health-app.ts'
 
 test('tells the life of a model and its route, without a key, header, query or option', async () => {
-  const { app, server, addInService } = await openBay()
+  const { app, server, addInService } = await openHealthApp()
   const { id } = await addInService(modelAt(server, 'openai_chat_completions', { name: 'one' }))
   await app.routes.set(workspace, { name: 'route', members: ['one'] })
   await app.routes.set(workspace, { name: 'route', members: ['one'] })
@@ -36,7 +36,7 @@ test('tells the life of a model and its route, without a key, header, query or o
 })
 
 test('limits and thresholds show in every workspace, and preferences and models do not', async () => {
-  const { app, server } = await openBay()
+  const { app, server } = await openHealthApp()
   await app.workspaces.create('other')
   await app.models.create(workspace, modelAt(server, RESPONSES))
   await app.settings.update({
@@ -52,7 +52,7 @@ test('limits and thresholds show in every workspace, and preferences and models 
 })
 
 test('comes 100 at a time, and keeps the latest 100,000', async () => {
-  const { app, store } = await openBay()
+  const { app, store } = await openHealthApp()
   const add = (count: number) =>
     store.write(async (db) => {
       for (let n = 0; n < count; n++) await audit(db, 'model', { tenant_id: workspace, name: 'm' }, 'created')

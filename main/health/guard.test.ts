@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { aCall } from '#main/activity/testing/calls.ts'
 import type { App } from '#main/app.ts'
-import { openBay, pass, workspace } from './testing/bay.ts'
+import { openHealthApp, pass, workspace } from './testing/health-app.ts'
 
 async function fail(
   { callLog }: App,
@@ -16,7 +16,7 @@ async function fail(
 }
 
 test('two processes share the rounds, so that a pause takes five minutes and is told once', async () => {
-  const { app, place, startRivals } = await openBay()
+  const { app, place, startRivals } = await openHealthApp()
   const compete = await startRivals()
   const kindsAfter = async (minutes: number) => {
     pass(minutes)
@@ -42,7 +42,7 @@ test('two processes share the rounds, so that a pause takes five minutes and is 
 })
 
 test('resuming first judges the calls that no process was up to see', async () => {
-  const { app, place, pause } = await openBay()
+  const { app, place, pause } = await openHealthApp()
   await pause()
   pass(120)
   await fail(app, place)
@@ -50,7 +50,7 @@ test('resuming first judges the calls that no process was up to see', async () =
 })
 
 test('failures that one round has judged do not pause in the next', async () => {
-  const { app, place } = await openBay()
+  const { app, place } = await openHealthApp()
   await fail(app, place)
   for (const round of [1, 2, 3]) {
     await app.health.guard.judgeIfDue()
@@ -64,7 +64,7 @@ test('failures that one round has judged do not pause in the next', async () => 
 test.each(['MODEL_CONTEXT_TOO_LONG', 'MODEL_INVALID_REQUEST', 'MODEL_CONTENT_BLOCKED', 'MODEL_OUTPUT_TRUNCATED'])(
   "%s is the caller's error, and does not count against a host",
   async (code) => {
-    const { app, place } = await openBay()
+    const { app, place } = await openHealthApp()
     for (let round = 0; round < 2; round++) {
       await fail(app, place, code)
       await app.health.guard.judgeIfDue()

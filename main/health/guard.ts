@@ -43,7 +43,7 @@ export class Guard {
     const samples = await this.#samples(now, last)
     const settings = await this.#settings.get()
     await this.#store.write(async (db) => {
-      // A process that slept meanwhile has been overtaken.
+      // If this process was suspended meanwhile, another has judged a later round.
       if ((await lastRound(db)) !== now) return
       // A workspace may have been deleted since the samples were read.
       const workspaces = new Set((await listWorkspaces(db)).map(({ name }) => name))
@@ -77,7 +77,7 @@ export class Guard {
 
   /** Gives the times of this round and the last, if one is due and this process has it. */
   async #claim(): Promise<{ now: number; last: number | undefined } | undefined> {
-    // Looking first spares the write lock.
+    // A read comes first, so that the write lock is taken only when a round is due.
     if (!(await this.#store.read(isDue))) return undefined
     return this.#store.write(async (db) => {
       if (!(await isDue(db))) return undefined
@@ -88,7 +88,7 @@ export class Guard {
   }
 }
 
-/** The last round lies ahead where the clock has been set back. */
+/** The last round is in the future if the clock has been set back. */
 async function isDue(db: Db): Promise<boolean> {
   const last = await lastRound(db)
   return last === undefined || Math.abs(Date.now() - last) >= ROUND_MS

@@ -76,7 +76,7 @@ export class Health {
     return this.#parts.store.read((db) => requireWorkspace(db, workspace).then(() => query(db)))
   }
 
-  /** Reads them from the store, since another process may have raised them. Those from before the start are not news. */
+  /** Reads them from the store, since another process may have raised them. Alerts from before this process started are skipped. */
   async #notifyOfNewAlerts(notify: NonNullable<Platform['notify']>): Promise<void> {
     const { store, settings } = this.#parts
     const alerts = await store.read((db) => listAlerts(db, { latest: MAX_NOTIFICATIONS_AT_ONCE }))

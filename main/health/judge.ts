@@ -1,4 +1,4 @@
-// The rollout guard's memory: what one round's breaches mean, given the rounds before. No clock, no store.
+// Decides whether the rollout guard warns or pauses, from this round's breaches and the rounds before. It is pure.
 import type { News } from '#main/store/tables/alerts.ts'
 import type { GuardSamples } from '#main/store/call-log/health.ts'
 import { isAt, type Place, type RolloutState } from '#main/store/tables/rollouts.ts'
@@ -10,7 +10,7 @@ const MINUTE_MS = 60_000
 export const ROUND_MS = 5 * MINUTE_MS
 /** Rounds further apart, as around a night's sleep, are not in a row. */
 const IN_A_ROW_MS = 15 * MINUTE_MS
-/** So long without a breach, a pause can be lifted, and the same warning is news again. */
+/** After this long without a breach, a pause can be lifted, and the same warning is raised again. */
 const QUIET_MS = 60 * MINUTE_MS
 
 export interface Judgement {
@@ -46,7 +46,7 @@ function advance(
   let pause = before?.pause ?? null
   const pauses = !pause && repeated.length > 0
   if (pauses) pause = { since: now, last_breach_at: now }
-  // A breach that lies ahead was dated before the clock was set back, and must not lengthen the pause.
+  // A breach in the future was dated before the clock was set back, and must not lengthen the pause.
   else if (pause && (serious.length > 0 || pause.last_breach_at > now)) pause = { ...pause, last_breach_at: now }
 
   const known = Object.fromEntries(

@@ -3,13 +3,13 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { modelAt } from '#e2e/support/index.ts'
 import { insertModel, requireModel } from '#main/store/tables/model-configs.ts'
-import { openBay, pass, RESPONSES, workspace } from './testing/bay.ts'
+import { openHealthApp, pass, RESPONSES, workspace } from './testing/health-app.ts'
 
 const PAUSED = { code: 'MODEL_ROLLOUT_PAUSED' }
 
 /** `chat` is the default, and `risky` is in service at the place that `pause` pauses. */
 async function withModels() {
-  const bay = await openBay()
+  const bay = await openHealthApp()
   await bay.addInService(modelAt(bay.server, 'openai_chat_completions', { name: 'chat' }))
   await bay.addInService(modelAt(bay.server, RESPONSES, { name: 'risky' }))
   return { ...bay, move: { api_protocol: RESPONSES, base_url: bay.server.baseUrl(RESPONSES) } }
@@ -43,7 +43,7 @@ test('a paused model joins no route, new or old', async () => {
 })
 
 test.each([true, false])('an import leaves a paused model out of its routes (dry run: %s)', async (dry_run) => {
-  const { app, home, server, pause } = await openBay()
+  const { app, home, server, pause } = await openHealthApp()
   await pause()
   const models = (['openai_chat_completions', RESPONSES] as const).map((id) => ({
     ...modelAt(server, id),
@@ -85,7 +85,7 @@ test('an edit moves no member of a route there, and a default only by ceasing to
 })
 
 test('first activation is allowed, and what is in service carries on', async () => {
-  const { app, server, pause, addInService } = await openBay()
+  const { app, server, pause, addInService } = await openHealthApp()
   await pause()
   expect(await addInService(modelAt(server, RESPONSES, { name: 'first' }))).toMatchObject({ is_default: true })
   const draft = await app.models.draft(workspace, { name: 'first' }, { name: 'renamed' })

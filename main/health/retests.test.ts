@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest'
 import { modelAt } from '#e2e/support/index.ts'
-import { openBay, pass, RESPONSES, workspace } from './testing/bay.ts'
+import { openHealthApp, pass, RESPONSES, workspace } from './testing/health-app.ts'
 
 const REFUSAL = { error: { status: 401, message: 'No.' } }
 const { signal } = new AbortController()
 
 async function withSchedule() {
-  const bay = await openBay()
+  const bay = await openHealthApp()
   const { id } = await bay.addInService(modelAt(bay.server, RESPONSES))
   await bay.app.health.retests.schedule(workspace, { id }, 2)
   const testsAfter = async (minutes: number) => {

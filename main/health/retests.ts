@@ -57,9 +57,9 @@ export class Retests {
     this.#changes.announce('health')
   }
 
-  /** Runs those that are due, one after another, unless another process is at it. */
+  /** Runs those that are due, one after another, unless another process is already running them. */
   async runDue(signal: AbortSignal): Promise<void> {
-    // Looking first spares the write lock.
+    // A read comes first, so that the write lock is taken only when something is due.
     while (!signal.aborted && (await this.#store.read(nextDue))) {
       const due = await this.#store.write(claimNext)
       if (!due) return
@@ -82,7 +82,7 @@ export class Retests {
 
 async function nextDue(db: Db): Promise<Due | undefined> {
   const now = Date.now()
-  // A time that lies ahead was written before the clock was set back, and must not hold retests up for ever.
+  // A time in the future was written before the clock was set back, and must not hold retests up for ever.
   const schedules = (await listSchedules(db)).map((row) => ({ ...row, age: Math.abs(now - row.counted_from) }))
   if (schedules.some(({ running, age }) => running && age < ABANDONED_AFTER_MS)) return undefined
   for (const { tenant_id, model_id, hours, age, alerted_code } of schedules) {

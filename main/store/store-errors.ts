@@ -1,4 +1,4 @@
-// What a failure of SQLite or of the file system means to the user. Only damage may ever be called damage.
+// What a failure of SQLite or of the file system means to the user. A lock or a full disk is never reported as damage.
 import Sqlite from 'better-sqlite3'
 import { type ErrorDetails, ModelbayError } from '#shared/errors.ts'
 

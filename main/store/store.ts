@@ -79,7 +79,7 @@ export class Store {
     return writing
   }
 
-  /** For what nobody waits on: it fails at once where the store is locked, and a power cut may undo it. */
+  /** A write for background bookkeeping: it fails at once where the store is locked, and a power cut may undo it. */
   writeIfFree<Result>(change: Query<Result>): Promise<Result> {
     return this.#db.connection().execute(async (connection) => {
       this.#sqlite.pragma('synchronous = NORMAL')

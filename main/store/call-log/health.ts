@@ -48,7 +48,7 @@ export type HourlyHealth = Record<string, { ok: number; failed: number }[]>
 const WINDOW_MS = 15 * MINUTE
 const HEALTH_HOURS = 24
 
-/** One look-up, which spares an idle process the samples. It may say no of a window that is just empty. */
+/** One look-up, so that an idle process need not read the samples. For up to 15 minutes it may wrongly say false. */
 export function isGuardWindowEmpty({ prepare }: CallLogTransaction, now: number): boolean {
   const from = floorTo(now - WINDOW_MS, WINDOW_MS)
   return !prepare(`SELECT 1 FROM call_rollups WHERE span = ${WINDOW_MS} AND at BETWEEN ? AND ?`).get(from, now)
@@ -63,7 +63,7 @@ export function guardSamples(reader: CallReader, now: number, lastRound = -Infin
       api_protocol,
       endpoint_host,
     }))
-  // The last round lies ahead where the clock has been set back.
+  // The last round is in the future if the clock has been set back.
   const unseen = lastRound < now ? now - lastRound - 1 : Infinity
   return {
     windows: windowsOf(WINDOW_MS),

@@ -3,7 +3,7 @@ import type { ErrorCode } from '#shared/error-codes.ts'
 
 type Target = Pick<RequestRecord, 'model_id' | 'model_name' | 'api_protocol' | 'request_kind' | 'endpoint_host'>
 
-/** Who called what: everything that the log is filtered or grouped by, stored once. */
+/** A caller and the model that it called: everything that the log is filtered or grouped by, stored once. */
 export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'> {
   id: number
   /** Stored as `workspace_key`, which is the workspace's `log_key`. */

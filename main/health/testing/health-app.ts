@@ -17,7 +17,7 @@ export function pass(minutes: number): void {
 }
 
 /** The real core and an endpoint, under a clock that moves only by `pass`. All go when the test ends. */
-export async function openBay() {
+export async function openHealthApp() {
   vi.useFakeTimers({ toFake: ['Date'], now: new Date('2030-01-01T00:00:00Z') })
   const [core, server] = await Promise.all([openTestApp(), startContractServer()])
   const store = await openStore(core.home, core.app.log)
