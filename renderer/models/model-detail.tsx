@@ -1,10 +1,8 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
-import { KeyPool } from '#renderer/keys/key-pool.tsx'
-import { NewKeyDialog } from '#renderer/keys/new-key-dialog.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -20,6 +18,7 @@ import { TestHistory } from '#renderer/verification/test-history.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
+import { ProviderSummary } from './provider-summary.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
 export function ModelDetail({
@@ -29,7 +28,6 @@ export function ModelDetail({
 }: ModelProps & { error: unknown; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
-  const [enteringKey, setEnteringKey] = useState(false)
   const fix = useCorrectModel(model)
   const { test, edit, toggle, testOptional, ...others } = useCommands(props)
   const ownRun = run?.replacing ? undefined : run
@@ -60,9 +58,8 @@ export function ModelDetail({
           model={model}
           disabledReason={fix.isPending && t('form.saving')}
           onApply={fix.mutate}
-          onEnterKey={() => setEnteringKey(true)}
+          onEnterKey={edit.run}
         />
-        {enteringKey && <NewKeyDialog model={model} onClose={() => setEnteringKey(false)} />}
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
         {model.trust_status === 'legacy_trusted' && <Notice tone="warn">{t('models.importedNote')}</Notice>}
         {isDemo(model.base_url) && <Notice tone="info">{t('common.demoNote')}</Notice>}
@@ -83,7 +80,9 @@ export function ModelDetail({
         )}
 
         <RetestSchedule id={model.id} />
-        <KeyPool model={model} />
+        <Suspense>
+          <ProviderSummary model={model} />
+        </Suspense>
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>
           <Configuration model={model} />

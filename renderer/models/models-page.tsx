@@ -14,7 +14,6 @@ import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState, Page } from '#renderer/ui/page.tsx'
 import { TAB_PANEL, TabList } from '#renderer/ui/tab-list.tsx'
-import { AddManyDialog } from './add-many-dialog.tsx'
 import { BulkProgress } from './bulk-progress.tsx'
 import { DefaultNotice } from './default-notice.tsx'
 import { DeleteDialog } from './delete-dialog.tsx'
@@ -100,9 +99,6 @@ export function ModelsPage(): ReactNode {
         )}
         {view === 'delete' && model && (
           <DeleteDialog models={[model]} onDelete={() => act({ action: 'remove', id: model.id })} onClose={close} />
-        )}
-        {view === 'more' && model && (
-          <AddManyDialog model={model} onTest={(added) => bulk.start('test', added)} onClose={close} />
         )}
         {view === 'show' && model && (
           <ModelDetail model={model} run={run} act={act} error={lastAction?.id === id ? error : null} onClose={close} />
