@@ -1,8 +1,14 @@
 import { chromium } from '@playwright/test'
-import { PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
-import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import {
+  type ContractServer,
+  MODEL_ID,
+  PROTOCOL_IDS,
+  startContractServer,
+  TEST_KEY,
+} from '#e2e/support/contract-server/index.ts'
+import { openTestApp, type TestApp } from '#e2e/support/test-app.ts'
 import { serveTo } from '#e2e/support/window/hosts.ts'
-import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+import { DEFAULT_WORKSPACE, type NewModel } from '#shared/models.ts'
 import config from '../playwright.config.ts'
 import { median, type Row, SCALE } from './harness/measure.ts'
 
@@ -27,19 +33,29 @@ async function respond(query: string | null): Promise<number> {
   return performance.now() - start
 }
 
+/** Passed, failed and untested models of every protocol, so that no row can be drawn from the one before it. */
+async function seed({ app }: TestApp, server: ContractServer, providers: number): Promise<void> {
+  const base_urls = Object.fromEntries(PROTOCOL_IDS.map((id) => [id, server.baseUrl(id)]))
+  for (let nth = 0; nth < MODELS; nth++) {
+    const account = nth % providers
+    const provider = `account-${account}`
+    const keys = [account % 3 === 1 ? `a-wrong-key-${account}` : TEST_KEY]
+    if (nth < providers) await app.providers.create(DEFAULT_WORKSPACE, { name: provider, base_urls, keys })
+    const api_protocol = PROTOCOL_IDS[(nth + Math.floor(nth / providers)) % PROTOCOL_IDS.length]
+    const model = { name: `relay${nth % 11}x-model-${nth}`, provider, api_protocol, model: MODEL_ID } as NewModel
+    const { id } = await app.models.create(DEFAULT_WORKSPACE, model)
+    if (nth % 3 < 2) await app.verifier.verify(DEFAULT_WORKSPACE, { id }, { activate: true, enable: true })
+  }
+}
+
 export default async function modelsPage(): Promise<Row[]> {
+  return [...(await measure(40)), ...(await measure(MODELS))]
+}
+
+async function measure(providers: number): Promise<Row[]> {
   await using server = await startContractServer()
   await using store = await openTestApp()
-  // Passed, failed and untested models of every protocol, so that no row can be drawn from the one before it.
-  for (let nth = 0; nth < MODELS; nth++) {
-    const protocol = PROTOCOL_IDS[nth % PROTOCOL_IDS.length] ?? 'openai_chat_completions'
-    const model = modelAt(server, protocol, { name: `relay${nth % 11}x-model-${nth}` })
-    if (nth % 3 === 0) await store.addInService(model)
-    else {
-      const { id } = await store.app.models.create(DEFAULT_WORKSPACE, { ...model, keys: ['a-wrong-key'] })
-      if (nth % 3 === 1) await store.app.verifier.verify(DEFAULT_WORKSPACE, { id }, {})
-    }
-  }
+  await seed(store, server, providers)
   await using browser = await chromium.launch(config.use?.launchOptions)
   const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 800 } })
   const host = await serveTo(page, store.env)
@@ -64,7 +80,7 @@ export default async function modelsPage(): Promise<Row[]> {
   } finally {
     await host.close()
   }
-  const work = `Models page, ${MODELS} models`
+  const work = `Models page, ${MODELS} models of ${providers} providers`
   return [
     { work: `${work}, usable`, measured: median(samples.load), target: 500 * SCALE, unit: 'ms', note: 'from a reload' },
     { work: `${work}, search`, measured: median(samples.search), target: 50 * SCALE, unit: 'ms' },

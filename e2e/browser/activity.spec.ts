@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { exportTo } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field, finishWizard, heading, row } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
 import { callOf, judgeTwice, MINUTE_MS } from '#e2e/support/window/traffic.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
@@ -56,8 +56,9 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   expect((await readFile(path, 'utf8')).trim().split('\n').slice(1)).toEqual([expect.stringContaining('req-first')])
 })
 
-test('a pause raises an alert, says when it can be lifted, and is audited', async ({ ui, scratch, server }) => {
-  await finishWizard(ui, server, 'main')
+test('a pause raises an alert, says when it can be lifted, and is audited', async ({ ui, scratch, seed }) => {
+  await seed.model('main')
+  await seed.open()
   await withApp(scratch, async ({ callLog, models }) => {
     const [model] = await models.list(DEFAULT_WORKSPACE)
     // Each of the two rounds needs calls of its own.

@@ -7,7 +7,7 @@ import { makeScratch, type Scratch } from '#e2e/support/scratch.ts'
 import { backUpTo, giveFile } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { runCommand } from '#e2e/support/window/hosts.ts'
-import { button, chooseAction, expectAccessible, field, finishWizard, heading, row } from '#e2e/support/window/steps.ts'
+import { button, chooseAction, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
 
 const PASSPHRASE = 'a harbour at dawn'
 
@@ -38,7 +38,10 @@ function alterStore({ home }: Scratch, sql: string) {
   new Sqlite(join(home, 'modelbay.db')).exec(sql).close()
 }
 
-test.beforeEach(({ ui, server }) => finishWizard(ui, server, 'first'))
+test.beforeEach(async ({ seed }) => {
+  await seed.model('first')
+  await seed.open()
+})
 
 test('a restore brings back a deleted model, and says where the replaced store went', async ({ ui }) => {
   await visit(ui, 'Settings')

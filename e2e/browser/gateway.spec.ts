@@ -2,23 +2,16 @@ import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { type AddressInfo, createServer } from 'node:net'
 import { promisify } from 'node:util'
-import { GREETING, MODEL_ID } from '#e2e/support/contract-server/index.ts'
+import { GREETING } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, expectAccessible, field, heading } from '#e2e/support/window/steps.ts'
 
 const NAME = `it's "$(echo 模型)"`
-const PROTOCOL = 'openai_chat_completions'
 
-test('a tool is connected with a snippet, and its token is shown once and revoked', async ({
-  ui,
-  server,
-  modelbay,
-}) => {
-  await ui.evaluate(() => (location.hash = '#/gateway'))
+test('a tool is connected with a snippet, and its token is shown once and revoked', async ({ ui, server, seed }) => {
+  await seed.open('gateway')
   await expect(heading(ui, 'No chat model is in service')).toBeVisible()
-  const endpoint = ['--protocol', PROTOCOL, '--base-url', server.baseUrl(PROTOCOL), '--model', MODEL_ID]
-  await modelbay('add', NAME, ...endpoint, '--key-env', 'TEST_KEY')
-  await modelbay('verify', NAME, '--activate')
+  await seed.model(NAME)
 
   const squatter = createServer().listen(0, '127.0.0.1').unref()
   await once(squatter, 'listening')

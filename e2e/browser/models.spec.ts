@@ -1,23 +1,17 @@
 import { MODEL_ID, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import {
-  button,
-  choose,
-  chooseAction,
-  field,
-  finishWizard,
-  probes,
-  row,
-  saveAndTest,
-} from '#e2e/support/window/steps.ts'
+import { button, chooseAction, field, probes, row } from '#e2e/support/window/steps.ts'
 
-test.beforeEach(({ ui, server }) => finishWizard(ui, server, 'first'))
+test.beforeEach(async ({ seed }) => {
+  await seed.model('first')
+  await seed.open()
+})
 
-test('a failed test leaves the model out of every picker', async ({ ui, server }) => {
+test('a failed test leaves the model out of every picker', async ({ ui, server, seed }) => {
+  await seed.model('broken', { protocol: 'anthropic_messages', state: 'untested' })
   server.script({}, {}, { answer: { text: 'I would rather not.' } })
-  await button(ui, 'Add model').click()
-  await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'broken', protocol: 'anthropic_messages' })
+  await row(ui, 'broken').getByRole('link').click()
+  await button(ui, 'Test').click()
   await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Failed.*MODEL_INVALID_JSON/])
   await expect(button(ui, 'Enable')).toBeDisabled()
   await button(ui, 'Close').click()

@@ -5,9 +5,8 @@ import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, field } from '#e2e/support/window/steps.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
 
-test('network settings are checked, saved, and never show their credentials again', async ({ ui }) => {
-  await button(ui, 'Skip setup').click()
-  await ui.getByRole('link', { name: 'Settings' }).click()
+test('network settings are checked, saved, and never show their credentials again', async ({ ui, seed }) => {
+  await seed.open('settings')
   await field(ui, 'Proxy').selectOption('manual')
   await field(ui, 'Proxy address').fill('ftp://127.0.0.1:1080')
   await field(ui, 'User name').fill(PROXY_LOGIN.username)
@@ -30,14 +29,13 @@ test('network settings are checked, saved, and never show their credentials agai
   await expect(field(ui, 'Password')).toHaveAttribute('placeholder', 'Optional')
 })
 
-test('a new user name keeps the password, though the CA file has moved', async ({ ui, scratch }) => {
+test('a new user name keeps the password, though the CA file has moved', async ({ ui, scratch, seed }) => {
   const ca_file = join(scratch.home, 'ca.pem')
   await copyFile(CA_FILE, ca_file)
   const proxy = { proxy_mode: 'manual', proxy_url: '127.0.0.1:1080', proxy_credentials: PROXY_LOGIN }
   await withApp(scratch, ({ networkSettings }) => networkSettings.update({ ...proxy, ca_file }))
   await rm(ca_file)
-  await button(ui, 'Skip setup').click()
-  await ui.getByRole('link', { name: 'Settings' }).click()
+  await seed.open('settings')
   await field(ui, 'User name').fill('renamed')
   await button(ui, 'Save').click()
   await expect(ui.getByText('It applies from the next request.')).toBeVisible()

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Locator, Page } from '@playwright/test'
-import { GREETING, MODEL_ID, type Scripted } from '#e2e/support/contract-server/index.ts'
+import { GREETING, type Scripted } from '#e2e/support/contract-server/index.ts'
 import { expect, test as base } from '#e2e/support/window/fixture.ts'
 import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
 import { TITLE_TASK } from '#main/playground/title.ts'
@@ -20,23 +20,15 @@ interface Chat {
 }
 
 const test = base.extend<{ chat: Chat }>({
-  async chat({ ui, server, modelbay }, provide) {
-    const models = [
-      ['first', 'openai_chat_completions'],
-      ['second one', 'anthropic_messages'],
-    ] as const
-    for (const [name, protocol] of models) {
-      const endpoint = ['--protocol', protocol, '--base-url', server.baseUrl(protocol)]
-      await modelbay('add', name, ...endpoint, '--model', MODEL_ID, '--key-env', 'TEST_KEY')
-      await modelbay('verify', name, '--activate')
-    }
-    await modelbay('enable', 'second one')
+  async chat({ ui, server, seed }, provide) {
+    await seed.model('first')
+    await seed.model('second one', { protocol: 'anthropic_messages' })
     server.clear()
     const queue: Scripted[] = []
     server.respond(({ body }) =>
       JSON.stringify(body).includes(TITLE_TASK) ? { answer: { text: TITLE } } : queue.shift(),
     )
-    await ui.evaluate(() => (location.hash = '#/playground'))
+    await seed.open('playground')
     await expect(field(ui, 'Model').locator('option')).toHaveText([/^first · .*Chat/, /^second one · .*Messages/])
     await provide({
       script: (...replies) => void queue.push(...replies),

@@ -1,31 +1,15 @@
-import { MODEL_ID } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, chooseAction, expectAccessible, field, finishWizard, heading } from '#e2e/support/window/steps.ts'
-
-const PROTOCOLS = { main: 'openai_chat_completions', spare: 'anthropic_messages' } as const
+import { button, chooseAction, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
 
 test('a route is built by keyboard, names who answered, and is asked again on a retry', async ({
   ui,
-  server,
+  seed,
   modelbay,
 }) => {
-  for (const [name, protocol] of Object.entries(PROTOCOLS)) {
-    await modelbay(
-      'add',
-      name,
-      '--protocol',
-      protocol,
-      '--base-url',
-      server.baseUrl(protocol),
-      '--model',
-      MODEL_ID,
-      '--key-env',
-      'TEST_KEY',
-    )
-    await modelbay('verify', name)
-  }
-  await modelbay('enable', 'spare')
-  await ui.evaluate(() => (location.hash = '#/models/routes'))
+  await seed.provider('acme', [])
+  await seed.model('main', { state: 'tested' })
+  await seed.model('spare', { protocol: 'anthropic_messages' })
+  await seed.open('models/routes')
   await button(ui, 'Add route').click()
   await field(ui, 'Name').fill('main')
   for (const query of ['spa', 'main']) {
@@ -34,7 +18,7 @@ test('a route is built by keyboard, names who answered, and is asked again on a 
   }
   const members = ui.getByRole('dialog').getByRole('listitem')
   await button(ui, 'Move spare down').press('Enter')
-  await expect(members).toHaveText([/^1mainSkipped/, /^2spareAnthropic/])
+  await expect(members).toHaveText([/^1mainSkipped/, /^2spare.+ · Anthropic/])
   await expect(button(ui, 'Move spare down')).toBeFocused()
   await button(ui, 'Save route').click()
   await expect(field(ui, 'Name')).toHaveAttribute('aria-invalid', 'true')
@@ -61,36 +45,72 @@ test('a route is built by keyboard, names who answered, and is asked again on a 
   await expect(heading(ui, 'No routes yet')).toBeVisible()
 })
 
-test('the route editor says which models it would skip, and offers them last', async ({ ui, server, modelbay }) => {
-  await finishWizard(ui, server, 'main')
-  await modelbay('duplicate', 'main', 'draft')
-  await ui.getByRole('tab', { name: 'Routes' }).click()
+test('the route editor says which models it would skip, and offers them last', async ({ ui, seed }) => {
+  await seed.provider('acme', [])
+  await seed.model('main')
+  await seed.model('draft', { state: 'untested' })
+  await seed.open('models/routes')
   await button(ui, 'Add route').click()
   await field(ui, 'Add a member').click()
-  await expect(ui.getByRole('option')).toHaveText(['main', 'draft · Unverified'])
+  await expect(ui.getByRole('option')).toHaveText(['main · acme', 'draft · acme · Unverified'])
   await ui.getByRole('option', { name: 'draft' }).click()
   await expect(ui.getByRole('dialog').getByRole('listitem')).toHaveText([/^1draftSkipped/])
 })
 
-test('deleting or ending the service of a model or route first names what depends on it', async ({
-  ui,
-  server,
-  modelbay,
-}) => {
-  await finishWizard(ui, server, 'main')
-  await modelbay('route', 'set', 'steady', 'main')
+test('deleting or ending the service of a model or route first names what depends on it', async ({ ui, seed }) => {
+  await seed.model('main')
+  await seed.route('steady', ['main'])
+  await seed.open()
   await chooseAction(ui, 'main', 'Delete')
   await expect(ui.getByRole('alertdialog')).toContainText(/no default model.*calls to them fail: steady\./)
   await expectAccessible(ui)
   await button(ui, 'Cancel').click()
 
-  await modelbay('token', 'create', 'editor', '--fallback', 'steady')
+  await seed.token('editor', 'steady')
   await chooseAction(ui, 'main', 'Edit')
-  await field(ui, 'API key').fill('another-key')
+  await field(ui, 'Model ID').fill('another-model')
+  await ui.keyboard.press('Tab')
   await expect(ui.getByRole('dialog')).toContainText(/fail: steady\..*fail: editor\./)
   await button(ui, 'Cancel').click()
 
   await ui.getByRole('tab', { name: 'Routes' }).click()
   await button(ui, 'Delete steady').click()
   await expect(ui.getByRole('alertdialog')).toContainText(/no working fallback.*: editor\./)
+})
+
+test('every screen agrees on a route that is the default, until it is emptied and deleted', async ({ ui, seed }) => {
+  const visit = (name: string) => ui.getByRole('navigation').getByRole('link', { name, exact: true }).click()
+  const routes = ui.getByRole('list', { name: 'Routes' })
+  await seed.model('main')
+  await seed.model('spare')
+  await seed.route('steady', ['spare'])
+  await seed.open('models/routes')
+  await button(ui, 'Make steady the default').click()
+  await expect(routes).toContainText('steadyDefault')
+  await expectAccessible(ui)
+
+  await visit('Playground')
+  await expect(field(ui, 'Model')).toHaveValue('steady')
+  await visit('Gateway')
+  await expect(field(ui, 'Model or route').locator('option:checked')).toHaveText(/^default · .*steady$/)
+  await visit('Models')
+  await expect(ui.getByText('Calls that name no model go to the route steady.')).toBeVisible()
+  await expect(row(ui, 'main')).not.toContainText('Default')
+  await expect(ui.getByText('There is no default model.')).toBeHidden()
+
+  await chooseAction(ui, 'spare', 'Delete')
+  await expect(ui.getByRole('alertdialog')).toContainText('Without steady there is no default')
+  await ui.getByRole('alertdialog').getByRole('button', { name: 'Delete' }).click()
+  await expect(ui.getByText('The default route, steady, has no member in service.')).toBeVisible()
+  await visit('Gateway')
+  await expect(field(ui, 'Model or route').locator('option')).toHaveText([/^main/])
+
+  await seed.route('other', ['main'])
+  await seed.open('models/routes')
+  await button(ui, 'Delete steady').click()
+  await button(ui, 'Delete route').click()
+  await expect(ui.getByText('There is no default model.')).toBeVisible()
+  await field(ui, 'New default').selectOption({ label: 'other · Route' })
+  await button(ui, 'Make default').click()
+  await expect(routes).toContainText('otherDefault')
 })

@@ -5,10 +5,7 @@ import { withApp } from '#e2e/support/window/seed.ts'
 import { callOf } from '#e2e/support/window/traffic.ts'
 import { DAY } from '#main/store/call-log/spans.ts'
 
-test.beforeEach(async ({ ui }) => {
-  await button(ui, 'Skip setup').click()
-  await ui.getByRole('link', { name: 'Settings' }).click()
-})
+test.beforeEach(({ seed }) => seed.open('settings'))
 
 test('the language switches live and outlasts a reload', async ({ ui }) => {
   await field(ui, 'Language').selectOption('zh-CN')

@@ -1,10 +1,11 @@
 import { MODEL_ID } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field, finishWizard } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
 
 test('workspaces share nothing, the choice is remembered, and a removed one gives way to the default', async ({
   ui,
   server,
+  seed,
   modelbay,
 }) => {
   const open = (name: string) => ui.getByRole('link', { name, exact: true }).click()
@@ -18,7 +19,8 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
     await modelbay('verify', 'theirs', '--activate', '--workspace', 'team')
   }
 
-  await finishWizard(ui, server, 'mine')
+  await seed.model('mine')
+  await seed.open()
   await pick('Manage workspaces')
   await field(ui, 'New workspace').fill('default')
   await ui.keyboard.press('Enter')
@@ -62,10 +64,11 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
 
 test('each tab keeps its workspace through a reload, and a new tab begins with the latest choice', async ({
   ui,
+  seed,
   modelbay,
 }) => {
   test.skip(process.env.MODELBAY_E2E === 'electron', 'The desktop app has one window.')
-  await button(ui, 'Skip setup').click()
+  await seed.open()
   await modelbay('workspace', 'create', 'team')
   async function newTab() {
     const tab = await ui.context().newPage()

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useProtocols } from '#renderer/core/queries.ts'
+import { modelLabel } from '#renderer/core/model-label.ts'
+import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { Select } from '#renderer/ui/controls.tsx'
 import { type ActivityFilter, PURPOSES } from '#shared/activity.ts'
 
@@ -22,12 +23,15 @@ interface FilterBarProps {
   children: ReactNode
 }
 
-const named = (names: string[] = []): { id: string; label: string }[] => names.map((id) => ({ id, label: id }))
+const named = (names: string[] = [], labels?: Map<string, string>): { id: string; label: string }[] =>
+  names.map((id) => ({ id, label: labels?.get(id) ?? id }))
 
 export function FilterBar({ filter, choices, onChange, children }: FilterBarProps): ReactNode {
   const { t } = useTranslation()
+  // The log also names models that have since been renamed or deleted.
+  const labels = new Map(useModels().map((model) => [model.name, modelLabel(model)]))
   const selects = [
-    { field: 'model', options: named(choices?.models) },
+    { field: 'model', options: named(choices?.models, labels) },
     { field: 'api_protocol', options: useProtocols() },
     { field: 'purpose', options: PURPOSES.map((id) => ({ id, label: t(`activity.purposes.${id}`) })) },
     { field: 'token', options: named(choices?.tokens) },

@@ -16,6 +16,7 @@ const MODEL_ACTIONS = {
   enable: (target: Target) => api.models.enable(target),
   disable: (target: Target) => api.models.disable(target),
   makeDefault: (target: Target) => api.models.makeDefault(target),
+  makeRouteDefault: (target: Target) => api.routes.makeDefault(target),
   remove: (target: Target) => api.models.remove(target),
 }
 

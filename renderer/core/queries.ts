@@ -12,6 +12,7 @@ import {
 import { api } from '#renderer/transport.ts'
 import type { Preset, ProtocolInfo } from '#shared/catalog.ts'
 import type { About, QuickReply } from '#shared/contract.ts'
+import type { RouteView } from '#shared/fleet.ts'
 import type { JobView } from '#shared/jobs.ts'
 import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
 import type { ProviderView } from '#shared/providers.ts'
@@ -52,6 +53,10 @@ export const QUERIES = {
   models: (workspace: string): Read<ModelView[]> => ({
     queryKey: ['models', workspace],
     queryFn: () => api.models.list({ workspace }),
+  }),
+  routes: (workspace: string): Read<RouteView[]> => ({
+    queryKey: ['models', workspace, 'routes'],
+    queryFn: () => api.routes.list({ workspace }),
   }),
   jobs: (workspace: string): Read<JobView[]> => ({
     queryKey: ['jobs', workspace],

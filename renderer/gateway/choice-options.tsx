@@ -4,7 +4,7 @@ import { useChoices } from '#renderer/routes/use-choices.ts'
 export function ChoiceOptions(): ReactNode {
   return useChoices().map(({ name, label }) => (
     <option key={name} value={name}>
-      {name} · {label}
+      {label}
     </option>
   ))
 }

@@ -35,7 +35,8 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const workspace = useWorkspace()
   const { url, port } = useGateway()
   const models = useModels()
-  const names = useChoices().map(({ name }) => name)
+  const choices = useChoices()
+  const names = choices.map(({ name }) => name)
   const [tool, setTool] = useState('claude')
   const [chosen, setChosen] = useState('')
   const [shellName, setShellName] = useState<keyof typeof SHELLS>(
@@ -43,8 +44,8 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   )
   const [language, setLanguage] = useState<Language>('Python')
 
-  const hasDefault = models.some(({ is_default, name }) => is_default && names.includes(name))
-  const model = names.includes(chosen) ? chosen : hasDefault ? 'default' : names[0]
+  const byDefault = choices.find(({ is_default }) => is_default)
+  const model = names.includes(chosen) ? chosen : byDefault ? 'default' : names[0]
   if (!model) return <NoModels hasAny={models.length > 0} />
 
   const connection = { url: url ?? `http://127.0.0.1:${port}`, token: fresh?.token ?? PLACEHOLDER, model }
@@ -75,7 +76,9 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
             <Field label={t('gateway.connect.model')} className="flex-1">
               {(control) => (
                 <Select {...control} value={model} onChange={(event) => setChosen(event.target.value)}>
-                  {hasDefault && <option value="default">{t('gateway.connect.default')}</option>}
+                  {byDefault && (
+                    <option value="default">{t('gateway.connect.default', { name: byDefault.name })}</option>
+                  )}
                   <ChoiceOptions />
                 </Select>
               )}

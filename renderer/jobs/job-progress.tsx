@@ -13,6 +13,8 @@ import { useJobAction } from './use-jobs.ts'
 
 interface JobProgressProps {
   job: JobView
+  /** Tells it from others on the same page. */
+  label?: string
   /** Lists every task with its state. Leave it out where the page shows that already. */
   listsTasks?: boolean
   /** Buttons that stand before Stop or Dismiss. */
@@ -54,7 +56,7 @@ export function JobProgress({ job, listsTasks, dismissible = true, children, ...
   )
 }
 
-interface ProgressPanelProps extends Pick<JobProgressProps, 'actions' | 'className' | 'children'> {
+interface ProgressPanelProps extends Pick<JobProgressProps, 'label' | 'actions' | 'className' | 'children'> {
   counts: (string | false)[]
   /** Unset once the work has ended. */
   progress?: { done: number; total: number }
@@ -67,14 +69,15 @@ interface ProgressPanelProps extends Pick<JobProgressProps, 'actions' | 'classNa
 export function ProgressPanel(props: ProgressPanelProps): ReactNode {
   const { counts, progress, succeeded, actions, className, children, onStop, onDismiss } = props
   const { t } = useTranslation()
+  const label = props.label ?? t('jobs.progress')
   const ended: StatusLook = succeeded ? { tone: 'good', icon: CircleCheck } : { tone: 'warn', icon: CircleAlert }
   return (
-    <section aria-label={t('jobs.progress')} className={cx('space-y-1.5', className)}>
+    <section aria-label={label} className={cx('space-y-1.5', className)}>
       <div className="flex min-h-8 items-center gap-3">
         <div role="status" className="min-w-0 flex-1 tabular-nums">
           <Status {...(progress ? BUSY : ended)}>{counts.filter(Boolean).join(' · ')}</Status>
         </div>
-        {progress && <ProgressBar label={t('jobs.progress')} {...progress} />}
+        {progress && <ProgressBar label={label} {...progress} />}
         {actions}
         {(progress || onDismiss) && (
           <Button icon={progress && CircleStop} onClick={progress ? onStop : onDismiss}>

@@ -1,92 +1,87 @@
-import { CircleAlert, CircleCheck, CircleStop, Power } from 'lucide-react'
+import { Power } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useRuns } from '#renderer/core/queries.ts'
-import { hrefOf } from '#renderer/core/route.ts'
+import { useModels } from '#renderer/core/queries.ts'
+import { Failures } from '#renderer/jobs/failures.tsx'
+import { JobProgress, ProgressPanel } from '#renderer/jobs/job-progress.tsx'
+import { useJobs } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
-import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
-import { ProgressBar } from '#renderer/ui/progress.tsx'
-import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
-import type { Bulk, BulkReport } from './use-bulk.ts'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import type { JobView, TestSummary } from '#shared/jobs.ts'
+import type { Bulk, ChangeReport } from './use-bulk.ts'
 
-const MOST_NAMED = 4
-
-/** Work under way, and afterwards the account of it. Tests that outlived a reload can be stopped here too. */
-export function BulkProgress({ bulk: { report, passed, error, start, stop, dismiss } }: { bulk: Bulk }): ReactNode {
+/** The work on many models that is under way, and afterwards its summary. The newest comes first. */
+export function BulkProgress({ bulk }: { bulk: Bulk }): ReactNode {
   const { t } = useTranslation()
-  const testing = [...useRuns().values()].filter(({ running }) => running).length
-  if (!report && testing < 2) return null
-  const busy = !report || report.pending > 0
+  const tests = useJobs('test').map((job, index) => (
+    <TestProgress
+      key={job.id}
+      job={job}
+      label={index > 0 ? t('models.bulk.nthProgress', { n: index + 1 }) : undefined}
+      bulk={bulk}
+    />
+  ))
   return (
-    <section aria-label={t('models.bulk.progress')} className="order-2 space-y-1.5 border-t py-2 pr-3 pl-5">
-      <div className="flex items-center gap-4">
-        <div role="status" className="min-w-0 flex-1 tabular-nums">
-          {report ? <Summary {...report} /> : <Status {...BUSY}>{t('models.bulk.underWay', { testing })}</Status>}
+    <div className="order-2 max-h-[40vh] shrink-0 overflow-y-auto *:border-t *:py-2 *:pr-3 *:pl-5">
+      {Boolean(bulk.error) && (
+        <div>
+          <ErrorNotice error={bulk.error} />
         </div>
-        {report && busy && (
-          <ProgressBar label={t('models.bulk.progress')} done={report.total - report.pending} total={report.total} />
-        )}
-        {!busy && passed.length > 0 && (
-          <Button icon={Power} onClick={() => start('enable', passed)}>
-            {t('models.bulk.enablePassed')}
-          </Button>
-        )}
-        <Button icon={busy ? CircleStop : undefined} onClick={busy ? stop : dismiss}>
-          {t(busy ? 'models.bulk.stop' : 'common.dismiss')}
-        </Button>
-      </div>
-      <ErrorNotice error={error} />
-      {report && !busy && <Refusals {...report} />}
-    </section>
+      )}
+      {bulk.report && <ChangeProgress report={bulk.report} bulk={bulk} />}
+      {tests.toReversed()}
+    </div>
   )
 }
 
-function Summary({ action, total, pending, done, refused }: BulkReport): ReactNode {
+function TestProgress({ job, label, bulk }: { job: JobView<TestSummary>; label?: string; bulk: Bulk }): ReactNode {
   const { t } = useTranslation()
-  const skipped = total - pending - done - refused.length
-  const parts = [
-    pending > 0 && t(`models.bulk.doing.${action}`, { finished: total - pending, total }),
-    (pending === 0 || action === 'test') && t(`models.bulk.done.${action}`, { done }),
-    refused.length > 0 && t(action === 'test' ? 'models.bulk.failed' : 'models.bulk.refused', { n: refused.length }),
-    skipped > 0 && t('models.bulk.skipped', { n: skipped }),
-  ]
-  const ended: StatusLook = done === total ? { tone: 'good', icon: CircleCheck } : { tone: 'warn', icon: CircleAlert }
-  return <Status {...(pending > 0 ? BUSY : ended)}>{parts.filter(Boolean).join(' · ')}</Status>
+  const models = useModels()
+  const { enables, made_default } = job.summary
+  const passed = new Set(job.tasks.filter(({ status }) => status === 'passed').map(({ model_id }) => model_id))
+  const ids = models
+    .filter(({ id, enabled, trust_status }) => passed.has(id) && trust_status === 'verified' && !enabled)
+    .map(({ id }) => id)
+  const enable = job.status !== 'running' && !enables && ids.length > 0 && (
+    <Button
+      icon={Power}
+      disabledReason={bulk.report?.running && t('models.bulk.busy')}
+      onClick={() => bulk.change({ action: 'enable', ids })}
+    >
+      {t('models.bulk.enablePassed')}
+    </Button>
+  )
+  return (
+    <JobProgress job={job} label={label} actions={enable}>
+      {models.some(({ name, is_default }) => is_default && name === made_default) && (
+        <p className="pl-5 text-xs wrap-anywhere">
+          {t('models.madeDefault.title', { name: made_default })}{' '}
+          <span className="text-muted">{t('models.madeDefault.text')}</span>
+        </p>
+      )}
+    </JobProgress>
+  )
 }
 
-function Refusals({ refused }: BulkReport): ReactNode {
+function ChangeProgress({ report, bulk }: { report: ChangeReport; bulk: Bulk }): ReactNode {
   const { t } = useTranslation()
-  const word = useErrorWording()
-  if (refused.length === 0) return null
-  // A broken relay fails all its models for one cause, which is said once.
-  const causes = Map.groupBy(refused, ({ error }) => JSON.stringify(word(error)))
+  const { action, ids, running, done, refused } = report
+  const total = ids.length
+  const finished = done + refused.length
   return (
-    <ul className="max-h-28 space-y-1 overflow-y-auto pl-5 text-xs">
-      {Array.from(causes, ([cause, models]) => {
-        const { message, hint } = word(models[0]?.error)
-        return (
-          <li key={cause}>
-            <p>
-              {message} <span className="text-muted">{hint}</span>
-            </p>
-            <p className="flex items-center gap-x-3">
-              {models.slice(0, MOST_NAMED).map(({ id, name }) => (
-                <a
-                  key={id}
-                  href={hrefOf('models', 'show', id)}
-                  title={name}
-                  className="truncate leading-6 font-medium text-accent -outline-offset-2 hover:underline"
-                >
-                  {name}
-                </a>
-              ))}
-              {models.length > MOST_NAMED && (
-                <span className="shrink-0 text-muted">{t('models.bulk.more', { n: models.length - MOST_NAMED })}</span>
-              )}
-            </p>
-          </li>
-        )
-      })}
-    </ul>
+    <ProgressPanel
+      label={t('models.bulk.changes')}
+      counts={[
+        running ? t(`models.bulk.doing.${action}`, { finished, total }) : t(`models.bulk.done.${action}`, { done }),
+        refused.length > 0 && t('models.bulk.refused', { n: refused.length }),
+        !running && finished < total && t('jobs.unfinished', { n: total - finished }),
+      ]}
+      progress={running ? { done: finished, total } : undefined}
+      succeeded={done === total}
+      onStop={bulk.stop}
+      onDismiss={bulk.dismiss}
+    >
+      <Failures failures={refused.map(({ id, name, error }) => ({ model_id: id, name, error, key: null }))} />
+    </ProgressPanel>
   )
 }

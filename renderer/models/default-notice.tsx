@@ -1,56 +1,42 @@
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useRuns } from '#renderer/core/queries.ts'
+import { modelLabel } from '#renderer/core/model-label.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { Badge } from '#renderer/ui/status.tsx'
+import type { RouteView } from '#shared/fleet.ts'
 import { lacksDefault, type ModelView } from '#shared/models.ts'
 import type { ModelProps } from './use-commands.ts'
 
-const DISMISSED = 'dismissed-default-notice'
-
 interface DefaultNoticeProps extends Pick<ModelProps, 'act'> {
   models: ModelView[]
+  routes: RouteView[]
 }
 
-/** Says that the workspace has no default model, or that a bulk test has just chosen one. */
-export function DefaultNotice({ models, act }: DefaultNoticeProps): ReactNode {
-  const model = models.find(({ is_default }) => is_default)
-  if (model) return <ChosenByTest model={model} />
-  return lacksDefault(models) && <NoDefault models={models} act={act} />
-}
-
-function ChosenByTest({ model }: { model: ModelView }): ReactNode {
-  const { t } = useTranslation()
-  const run = useRuns().get(model.id)
-  const [dismissed, setDismissed] = useState(() => sessionStorage.getItem(DISMISSED))
-  if (!run?.in_bulk || !run.result?.made_default || run.result.attempt_id === dismissed) return null
-  const { attempt_id } = run.result
-
-  function dismiss(): void {
-    sessionStorage.setItem(DISMISSED, attempt_id)
-    setDismissed(attempt_id)
-  }
-
-  return (
-    <div className="border-b p-3">
-      <Notice
-        tone="info"
-        title={t('models.madeDefault.title', { name: model.name })}
-        action={<Button onClick={dismiss}>{t('models.madeDefault.dismiss')}</Button>}
-      >
-        {t('models.madeDefault.text')}
-      </Notice>
-    </div>
-  )
-}
-
-function NoDefault({ models, act }: DefaultNoticeProps): ReactNode {
+/** Says what no row can: that the default is a route, or that there is no working default. */
+export function DefaultNotice({ models, routes, act }: DefaultNoticeProps): ReactNode {
   const { t } = useTranslation()
   const [chosenId, setChosenId] = useState<string>()
-  const eligible = models.filter(
-    (model) => model.kind === 'chat' && model.in_service && model.trust_status === 'verified',
-  )
+  const route = routes.find(({ is_default }) => is_default)
+  if (route?.in_service) {
+    return (
+      <p className="flex shrink-0 items-center gap-2 border-b px-5 py-1.5 text-xs text-muted">
+        <Badge accent>{t('models.default')}</Badge>
+        <span className="truncate">{t('models.defaultRoute', { name: route.name })}</span>
+      </p>
+    )
+  }
+  if (!route && !lacksDefault(models, routes)) return null
+
+  const eligible = [
+    ...models
+      .filter(({ kind, in_service, trust_status }) => kind === 'chat' && in_service && trust_status === 'verified')
+      .map((model) => ({ id: model.id, label: modelLabel(model), action: 'makeDefault' as const })),
+    ...routes
+      .filter(({ in_service }) => in_service)
+      .map(({ id, name }) => ({ id, label: `${name} · ${t('routes.kind')}`, action: 'makeRouteDefault' as const })),
+  ]
   const chosen = eligible.find(({ id }) => id === chosenId) ?? eligible[0]
   const action = chosen && (
     <div className="flex gap-2">
@@ -58,21 +44,25 @@ function NoDefault({ models, act }: DefaultNoticeProps): ReactNode {
         aria-label={t('models.noDefault.label')}
         value={chosen.id}
         onChange={({ target }) => setChosenId(target.value)}
-        className="w-44"
+        className="w-52"
       >
-        {eligible.map(({ id, name }) => (
+        {eligible.map(({ id, label }) => (
           <option key={id} value={id}>
-            {name}
+            {label}
           </option>
         ))}
       </Select>
-      <Button onClick={() => act({ action: 'makeDefault', id: chosen.id })}>{t('models.action.makeDefault')}</Button>
+      <Button onClick={() => act({ action: chosen.action, id: chosen.id })}>{t('models.action.makeDefault')}</Button>
     </div>
   )
+  // Unlike a model, a route stays the default while it is out of service.
+  const [title, text] = route
+    ? [t('models.idleDefault.title', { name: route.name }), t('models.idleDefault.text')]
+    : [t('models.noDefault.title'), t(chosen ? 'models.noDefault.choose' : 'models.noDefault.enable')]
   return (
     <div className="border-b p-3">
-      <Notice tone="warn" title={t('models.noDefault.title')} action={action}>
-        {t(chosen ? 'models.noDefault.choose' : 'models.noDefault.enable')}
+      <Notice tone="warn" title={title} action={action}>
+        {text}
       </Notice>
     </div>
   )

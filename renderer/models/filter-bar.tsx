@@ -1,6 +1,8 @@
+import { ListTree } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocols } from '#renderer/core/queries.ts'
+import { Button } from '#renderer/ui/button.tsx'
 import { SearchInput, Select } from '#renderer/ui/controls.tsx'
 import { type Filter, STATES } from './view.ts'
 
@@ -9,9 +11,11 @@ interface FilterBarProps {
   /** How many match, while some do not. */
   matching?: number
   onChange: (filter: Filter) => void
+  isGrouped: boolean
+  onGroup: (isGrouped: boolean) => void
 }
 
-export function FilterBar({ filter, matching, onChange }: FilterBarProps): ReactNode {
+export function FilterBar({ filter, matching, onChange, isGrouped, onGroup }: FilterBarProps): ReactNode {
   const { t } = useTranslation()
   const choices = [
     { field: 'protocol', options: useProtocols() },
@@ -46,6 +50,14 @@ export function FilterBar({ filter, matching, onChange }: FilterBarProps): React
       <p aria-live="polite" className="ml-auto text-xs whitespace-nowrap text-muted tabular-nums">
         {matching !== undefined && t('models.filter.matching', { matching })}
       </p>
+      <Button
+        variant="ghost"
+        icon={ListTree}
+        aria-label={t('models.group.toggle')}
+        aria-pressed={isGrouped}
+        onClick={() => onGroup(!isGrouped)}
+        className="aria-pressed:bg-accent/8 aria-pressed:text-accent"
+      />
     </div>
   )
 }

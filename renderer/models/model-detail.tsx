@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
+import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
@@ -17,7 +18,7 @@ import { Remedies } from '#renderer/verification/remedies.tsx'
 import { TestHistory } from '#renderer/verification/test-history.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
-import { ModelBadges, ServiceState, TrustState } from './model-status.tsx'
+import { ModelBadges, PendingState, ServiceState, TrustState } from './model-status.tsx'
 import { ProviderSummary } from './provider-summary.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
@@ -30,6 +31,7 @@ export function ModelDetail({
   const { model, run } = props
   const fix = useCorrectModel(model)
   const { test, edit, toggle, testOptional, ...others } = useCommands(props)
+  const task = usePendingTasks()?.get(model.id)
   const ownRun = run?.replacing ? undefined : run
   const keyless = model.key_status === 'missing'
   const readyToEnable = model.trust_status === 'verified' && !model.enabled
@@ -50,6 +52,7 @@ export function ModelDetail({
         <div className="flex items-center gap-3">
           <TrustState model={model} />
           <ServiceState model={model} />
+          {task && !run?.running && <PendingState pending={task} />}
           <ModelBadges model={model} />
         </div>
         <ErrorNotice error={fix.error ?? error ?? ownRun?.error} />

@@ -9,8 +9,9 @@ import { ModelsTable } from './models-table.tsx'
 import { SelectionBar } from './selection-bar.tsx'
 import { useSelection } from './selection.tsx'
 import type { Bulk } from './use-bulk.ts'
+import { useCollapsing } from './use-collapsing.ts'
 import type { ModelProps } from './use-commands.ts'
-import { filtered, NO_FILTER, type Sort, sorted } from './view.ts'
+import { byProvider, filtered, grouped, NO_FILTER, type Sort, sorted } from './view.ts'
 
 interface ModelListProps extends Pick<ModelProps, 'act'> {
   models: ModelView[]
@@ -21,8 +22,17 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
   const { t } = useTranslation()
   const [filter, setFilter] = useState(NO_FILTER)
   const [sort, setSort] = useState<Sort>()
-  const ordered = useMemo(() => sorted(models, sort), [models, sort])
-  const shown = useMemo(() => filtered(ordered, filter), [ordered, filter])
+  const [isGrouped, setGrouped] = useState(true)
+  const ordered = useMemo(
+    () => (isGrouped && !sort ? byProvider(models) : sorted(models, sort)),
+    [models, sort, isGrouped],
+  )
+  const { shown, groups } = useMemo(() => {
+    const matching = filtered(ordered, filter)
+    const found = isGrouped ? grouped(matching, ordered) : undefined
+    return { shown: found?.flatMap((group) => group.models) ?? matching, groups: found }
+  }, [ordered, filter, isGrouped])
+  const collapsing = useCollapsing(filter)
   const selection = useSelection(shown.map(({ id }) => id))
   // No action reaches a model that the filter hides.
   const chosen = shown.filter(({ id }) => selection.ids.has(id))
@@ -32,11 +42,22 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
         filter={filter}
         matching={shown.length < models.length ? shown.length : undefined}
         onChange={setFilter}
+        isGrouped={isGrouped}
+        onGroup={setGrouped}
       />
       {/* Drawn under the table, but reached by Tab before its rows. */}
       {chosen.length > 0 && <SelectionBar chosen={chosen} bulk={bulk} onClear={selection.clear} />}
       {shown.length > 0 ? (
-        <ModelsTable models={shown} filter={filter} act={act} selection={selection} sort={sort} onSort={setSort} />
+        <ModelsTable
+          models={shown}
+          groups={groups}
+          collapsing={collapsing}
+          filter={filter}
+          act={act}
+          selection={selection}
+          sort={sort}
+          onSort={setSort}
+        />
       ) : (
         <EmptyState icon={SearchX} title={t('models.noMatch.title')} text={t('models.noMatch.text')}>
           <Button onClick={() => setFilter(NO_FILTER)}>{t('models.noMatch.clear')}</Button>

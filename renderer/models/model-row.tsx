@@ -2,10 +2,11 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { hrefOf } from '#renderer/core/route.ts'
 import { type Hours, Sparkline } from '#renderer/health/sparkline.tsx'
+import type { PendingTask } from '#renderer/jobs/use-jobs.ts'
 import { cx } from '#renderer/ui/cx.ts'
 import { optionalProbesOf, probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
-import { ModelBadges, RunState, ServiceState, TrustState } from './model-status.tsx'
+import { ModelBadges, PendingState, pendingOf, ServiceState, TrustState } from './model-status.tsx'
 import { ProbeCells } from './probe-cells.tsx'
 import { RowActions } from './row-actions.tsx'
 import { SelectCell, type Selection } from './selection.tsx'
@@ -20,16 +21,23 @@ interface ModelRowProps extends ModelProps {
   rowIndex: number
   /** The name of its protocol. */
   protocol: string
+  task?: PendingTask
   /** Its recent calls, if it had any. */
   hours?: Hours
   selection: Selection
 }
 
-export function ModelRow({ rowIndex, protocol, hours, selection, ...props }: ModelRowProps): ReactNode {
+export function useHost(base_url: string): string | undefined {
+  const { t } = useTranslation()
+  return isDemo(base_url) ? t('models.builtIn') : URL.parse(base_url)?.host
+}
+
+export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props }: ModelRowProps): ReactNode {
   const { t } = useTranslation()
   const { model, run } = props
   const endingAt = model.name.search(ENDING)
-  const host = isDemo(model.base_url) ? t('models.builtIn') : URL.parse(model.base_url)?.host
+  const host = useHost(model.base_url)
+  const pending = pendingOf(run, task)
   return (
     <tr
       aria-rowindex={rowIndex}
@@ -70,11 +78,7 @@ export function ModelRow({ rowIndex, protocol, hours, selection, ...props }: Mod
           <TrustState model={model} />
         </div>
         <div className="mt-0.5 text-xs">
-          {run?.running && (run.replacing || run.probes.length === 0) ? (
-            <RunState run={run} />
-          ) : (
-            <ServiceState model={model} />
-          )}
+          {pending ? <PendingState pending={pending} /> : <ServiceState model={model} />}
         </div>
       </td>
       <ProbeCells probes={[...probesOf(model, run), ...optionalProbesOf(model, run)]} />

@@ -1,6 +1,7 @@
 import { Ban, CircleDot, CirclePause, Clock, KeyRound, Shield, ShieldAlert, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { PendingTask } from '#renderer/jobs/use-jobs.ts'
 import { Badge, BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView, TrustStatus } from '#shared/models.ts'
@@ -38,10 +39,15 @@ export function ServiceState({ model }: { model: ModelView }): ReactNode {
   return <Status {...SERVICE[service]}>{t(`models.service.${service}`)}</Status>
 }
 
-/** For a test that the matrix cannot show: one in the queue, or of an edit. */
-export function RunState({ run }: { run: VerificationRun }): ReactNode {
+/** A test that the matrix cannot show: one in a job's queue, or of an edit. */
+export function pendingOf(run?: VerificationRun, task?: PendingTask): PendingTask | undefined {
+  if (!run?.running) return task
+  return run.replacing ? 'replacing' : undefined
+}
+
+export function PendingState({ pending }: { pending: PendingTask }): ReactNode {
   const { t } = useTranslation()
-  if (run.replacing) return <Status {...BUSY}>{t('models.run.replacing')}</Status>
+  if (pending === 'replacing') return <Status {...BUSY}>{t('models.run.replacing')}</Status>
   return (
     <Status tone="idle" icon={Clock}>
       {t('models.run.queued')}

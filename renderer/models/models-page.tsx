@@ -1,12 +1,14 @@
 // The route is `#/models/view/model id`, where the view names the panel or dialog over the table.
 // For `new`, the last part is what the model starts from. `routes` is the second tab.
+import { useQuery } from '@tanstack/react-query'
 import { Boxes, MessageSquare, Plus } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
-import { useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
+import { QUERIES, useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
 import { navigate, openPlayground, useRoute } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
 import { SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { RoutesPanel } from '#renderer/routes/routes-panel.tsx'
 import { Button } from '#renderer/ui/button.tsx'
@@ -29,6 +31,8 @@ export function ModelsPage(): ReactNode {
   const { t } = useTranslation()
   const [, view, id] = useRoute()
   const models = useModels()
+  // The table does not wait for the routes.
+  const routes = useQuery(QUERIES.routes(useWorkspace())).data
   const run = useRuns().get(id ?? '')
   // Read here, so that opening a dialog never suspends the page under it.
   useProtocols()
@@ -73,16 +77,18 @@ export function ModelsPage(): ReactNode {
             <ErrorNotice error={error} action={<Button onClick={reset}>{t('common.dismiss')}</Button>} />
           </div>
         )}
+        {routes && <DefaultNotice models={models} routes={routes} act={act} />}
         <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL}>
           <WaitingNotice models={models} />
-          <DefaultNotice models={models} act={act} />
           {/* Drawn under the table, but reached by Tab before its rows. */}
-          <BulkProgress bulk={bulk} />
+          <Suspense>
+            <BulkProgress bulk={bulk} />
+          </Suspense>
           {empty ? <NoModels /> : <ModelList models={models} act={act} bulk={bulk} />}
         </Tabs.Content>
         <Tabs.Content value="routes" tabIndex={-1} className={TAB_PANEL}>
           <Suspense>
-            <RoutesPanel />
+            <RoutesPanel act={act} />
           </Suspense>
         </Tabs.Content>
         {view === 'new' && !id && (

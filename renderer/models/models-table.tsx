@@ -1,16 +1,19 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { type ReactNode, useLayoutEffect, useMemo, useRef } from 'react'
+import { type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocolLabel, useRuns } from '#renderer/core/queries.ts'
 import { useRecentHealth } from '#renderer/health/sparkline.tsx'
+import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
+import { GROUP_HEIGHT, GroupRow } from './group-row.tsx'
 import { ModelRow, ROW_HEIGHT } from './model-row.tsx'
 import { MATRIX_COLUMNS } from './probe-cells.tsx'
 import { SelectCell, type Selection } from './selection.tsx'
+import type { Collapsing } from './use-collapsing.ts'
 import type { ModelProps } from './use-commands.ts'
-import { type Filter, nextSort, type Sort } from './view.ts'
+import { type Filter, type Group, nextSort, type Sort } from './view.ts'
 
 interface Sorting {
   sort?: Sort
@@ -19,39 +22,54 @@ interface Sorting {
 
 interface ModelsTableProps extends Sorting, Pick<ModelProps, 'act'> {
   models: ModelView[]
+  /** The same models under their providers, unless the table is flat. */
+  groups?: Group[]
+  collapsing: Collapsing
   /** A new filter, like a new order, is shown from its top. */
   filter: Filter
   selection: Selection
 }
 
+const isGroup = (row?: Group | ModelView): row is Group => row !== undefined && 'models' in row
+
 /** Draws only the rows in view, between two spacers. */
-export function ModelsTable({ models, filter, act, selection, ...sorting }: ModelsTableProps): ReactNode {
+export function ModelsTable(props: ModelsTableProps): ReactNode {
+  const { models, groups, collapsing, filter, act, selection, ...sorting } = props
   const { t } = useTranslation()
   const runs = useRuns()
+  const tasks = usePendingTasks()
   const labelOf = useProtocolLabel()
   const health = useRecentHealth()
   const scroller = useRef<HTMLDivElement>(null)
+  const rows = useMemo(
+    () =>
+      groups?.flatMap((group) => (collapsing.ids.has(group.provider_id) ? group : [group, ...group.models])) ?? models,
+    [groups, models, collapsing.ids],
+  )
+  const isFlat = !groups
   // oxlint-disable-next-line react/incompatible-library -- its results are read here and never memoised
   const virtualizer = useVirtualizer({
-    count: models.length,
+    count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: (index) => (isGroup(rows[index]) ? GROUP_HEIGHT : ROW_HEIGHT),
+    // The virtualizer reads the heights again only when the count or this function changes.
+    getItemKey: useCallback((index: number) => (isGroup(rows[index]) ? -1 - index : index), [rows]),
     overscan: 2,
   })
   useLayoutEffect(() => {
     // Scrolling forces a layout, even when there is nowhere to go.
     if (virtualizer.scrollOffset) virtualizer.scrollToOffset(0)
-  }, [virtualizer, filter, sorting.sort])
-  // A row's key is its model's place when the view was chosen. So a new view refills the rows that are there, which is
+  }, [virtualizer, filter, sorting.sort, isFlat])
+  // A row's key is its model's or group's place when the view was chosen. So a new view refills the rows that are there, which is
   // faster than building them, and within a view a row's focus and open menu stay with their model.
   // oxlint-disable-next-line react/exhaustive-deps -- a change of the models must not renumber them
-  const places = useMemo(() => new Map(models.map(({ id }, place) => [id, place])), [filter, sorting.sort])
-  const rows = virtualizer.getVirtualItems()
+  const places = useMemo(() => placesOf(models, groups), [filter, sorting.sort, isFlat])
+  const inView = virtualizer.getVirtualItems()
   return (
     <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
       <table
         aria-label={t('models.title')}
-        aria-rowcount={models.length + 1}
+        aria-rowcount={rows.length + 1}
         className="w-full min-w-200 table-fixed border-separate border-spacing-0"
       >
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
@@ -78,29 +96,51 @@ export function ModelsTable({ models, filter, act, selection, ...sorting }: Mode
           </tr>
         </thead>
         <tbody>
-          <tr aria-hidden style={{ height: rows[0]?.start }} />
-          {rows.map(({ index }) => {
-            const model = models[index]
-            return (
-              model && (
-                <ModelRow
-                  key={places.get(model.id) ?? model.id}
+          <tr aria-hidden style={{ height: inView[0]?.start }} />
+          {inView.map(({ index }) => {
+            const row = rows[index]
+            if (isGroup(row)) {
+              const id = `group ${row.provider_id}`
+              return (
+                <GroupRow
+                  key={places.get(id) ?? id}
                   rowIndex={index + 2}
-                  model={model}
-                  protocol={labelOf(model.api_protocol)}
-                  run={runs.get(model.id)}
-                  hours={health?.[model.id]}
+                  group={row}
+                  collapsed={collapsing.ids.has(row.provider_id)}
+                  onToggle={() => collapsing.toggle(row.provider_id)}
+                  selection={selection}
+                />
+              )
+            }
+            return (
+              row && (
+                <ModelRow
+                  key={places.get(row.id) ?? row.id}
+                  rowIndex={index + 2}
+                  model={row}
+                  protocol={labelOf(row.api_protocol)}
+                  run={runs.get(row.id)}
+                  task={tasks?.get(row.id)}
+                  hours={health?.[row.id]}
                   act={act}
                   selection={selection}
                 />
               )
             )
           })}
-          <tr aria-hidden style={{ height: virtualizer.getTotalSize() - (rows.at(-1)?.end ?? 0) }} />
+          <tr aria-hidden style={{ height: virtualizer.getTotalSize() - (inView.at(-1)?.end ?? 0) }} />
         </tbody>
       </table>
     </div>
   )
+}
+
+/** Groups count downwards, so that no group shares a place with a model. */
+function placesOf(models: ModelView[], groups: Group[] = []): Map<string, number> {
+  const places = new Map<string, number>()
+  for (const [place, { id }] of models.entries()) places.set(id, place)
+  for (const [place, { provider_id }] of groups.entries()) places.set(`group ${provider_id}`, -1 - place)
+  return places
 }
 
 interface SortHeaderProps extends Sorting {

@@ -2,12 +2,12 @@ import { Pause, Play, Power, Trash2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
+import { Checkbox } from '#renderer/ui/controls.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { DeleteDialog } from './delete-dialog.tsx'
 import type { Bulk } from './use-bulk.ts'
 
 const ACTIONS = [
-  ['test', Play],
   ['enable', Power],
   ['disable', Pause],
 ] as const
@@ -21,7 +21,9 @@ interface SelectionBarProps {
 export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): ReactNode {
   const { t } = useTranslation()
   const [deleting, setDeleting] = useState(false)
-  const busy = Boolean(bulk.report?.pending) && t('models.bulk.busy')
+  const [enable, setEnable] = useState(false)
+  const ids = chosen.map(({ id }) => id)
+  const busy = bulk.report?.running && t('models.bulk.busy')
   return (
     <section
       aria-label={t('models.bulk.selection')}
@@ -30,8 +32,16 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
       <p className="font-medium tabular-nums">{t('models.bulk.selected', { n: chosen.length })}</p>
       <Button variant="ghost" icon={X} aria-label={t('models.bulk.clear')} onClick={onClear} />
       <p className="min-w-0 flex-1 truncate text-xs text-muted">{t('models.bulk.rangeHint')}</p>
+      <div className="mr-1 shrink-0">
+        <Checkbox checked={enable} onChange={({ target }) => setEnable(target.checked)}>
+          {t('models.bulk.enableOnPass')}
+        </Checkbox>
+      </div>
+      <Button icon={Play} disabledReason={busy} onClick={() => bulk.test(ids, enable)}>
+        {t('models.action.test')}
+      </Button>
       {ACTIONS.map(([action, icon]) => (
-        <Button key={action} icon={icon} disabledReason={busy} onClick={() => bulk.start(action, chosen)}>
+        <Button key={action} icon={icon} disabledReason={busy} onClick={() => bulk.change({ action, ids })}>
           {t(`models.action.${action}`)}
         </Button>
       ))}
@@ -41,7 +51,7 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
       {deleting && (
         <DeleteDialog
           models={chosen}
-          onDelete={() => bulk.start('remove', chosen)}
+          onDelete={() => bulk.change({ action: 'remove', ids })}
           onClose={() => setDeleting(false)}
         />
       )}

@@ -36,7 +36,7 @@ export function filtered(models: ModelView[], { query, protocol, state, kind }: 
       (!kind || model.kind === kind) &&
       (!state || IS_IN[state](model)),
   )
-  return search(narrowed, query, ({ name, model, base_url }) => `${name} ${model} ${base_url}`)
+  return search(narrowed, query, ({ name, model, provider, base_url }) => `${name} ${model} ${provider} ${base_url}`)
 }
 
 const TRUST_ORDER = ['verified', 'legacy_trusted', 'unverified']
@@ -62,6 +62,34 @@ export function sorted(models: ModelView[], sort?: Sort): ModelView[] {
       return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(`${a}`, `${b}`))
     })
     .map(({ model }) => model)
+}
+
+/** A provider's models that the filter lets through. */
+export interface Group {
+  provider_id: string
+  name: string
+  models: ModelView[]
+  /** With those that the filter hides. */
+  total: number
+}
+
+/** The order of a grouped table while no column is sorted. */
+export function byProvider(models: ModelView[]): ModelView[] {
+  return models.toSorted((a, b) => (a.provider === b.provider ? 0 : collator.compare(a.provider, b.provider)))
+}
+
+/** A group stands where its first model would, so a sorted column orders the providers too. */
+export function grouped(shown: ModelView[], all: ModelView[]): Group[] {
+  const totals = new Map<string, number>()
+  for (const { provider_id } of all) totals.set(provider_id, (totals.get(provider_id) ?? 0) + 1)
+  const groups = new Map<string, Group>()
+  for (const model of shown) {
+    const { provider_id, provider: name } = model
+    const group = groups.get(provider_id)
+    if (group) group.models.push(model)
+    else groups.set(provider_id, { provider_id, name, models: [model], total: totals.get(provider_id) ?? 0 })
+  }
+  return [...groups.values()]
 }
 
 /** Ascending, descending, and then as stored again. */

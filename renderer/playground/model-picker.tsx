@@ -47,7 +47,7 @@ export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): Re
                   .filter(({ name }) => name === current || !chosen.includes(name))
                   .map(({ name, label }) => (
                     <option key={name} value={name}>
-                      {name} · {label}
+                      {label}
                     </option>
                   ))}
               </Select>

@@ -1,13 +1,14 @@
 import { ArrowDown, ArrowUp, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { providerBeside } from '#renderer/core/model-label.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { RouteView } from '#shared/fleet.ts'
+import type { ModelView } from '#shared/models.ts'
 
 interface MemberListProps {
-  members: RouteView['members']
+  members: ModelView[]
   onChange: (ids: string[]) => void
 }
 
@@ -28,14 +29,16 @@ export function MemberList({ members, onChange }: MemberListProps): ReactNode {
       <div className="min-h-32 rounded-lg border">
         {members.length === 0 && <p className="p-3 text-muted">{t('routes.needsMember')}</p>}
         <ol aria-label={t('routes.members')} className="divide-y">
-          {members.map(({ id, name, api_protocol, in_service }, index) => (
+          {members.map(({ id, name, provider, api_protocol, in_service }, index) => (
             <li key={id} className="flex items-center gap-2 py-1 pr-1 pl-3">
               <span className="w-4 text-muted tabular-nums">{index + 1}</span>
               <span title={name} className="truncate font-medium">
                 {name}
               </span>
               {!in_service && <Badge>{t('routes.skipped')}</Badge>}
-              <span className="flex-1 truncate text-xs text-muted">{labelOf(api_protocol)}</span>
+              <span className="flex-1 truncate text-xs text-muted">
+                {[providerBeside({ name, provider }), labelOf(api_protocol)].filter(Boolean).join(' · ')}
+              </span>
               <div className="flex">
                 <Button
                   variant="ghost"

@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { modelLabel } from '#renderer/core/model-label.ts'
 import { useModels } from '#renderer/core/queries.ts'
 import { search } from '#renderer/core/search.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
@@ -14,6 +15,7 @@ import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Notice } from '#renderer/ui/notice.tsx'
 import type { RouteView } from '#shared/fleet.ts'
 import type { ModelView } from '#shared/models.ts'
 import { MemberList } from './member-list.tsx'
@@ -33,7 +35,7 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
   const unused = models
     .filter(({ id, kind }) => kind === 'chat' && !ids.includes(id))
     .toSorted((a, b) => Number(b.in_service) - Number(a.in_service))
-  const found = search(unused, query, (model) => `${model.name} ${model.model}`)
+  const found = search(unused, query, (model) => `${model.name} ${model.model} ${model.provider}`)
   const offered = new Map(found.slice(0, MAX_OFFERED).map((model) => [optionFor(model), model.name]))
   const save = useMutation({
     mutationFn: () =>
@@ -45,10 +47,10 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
 
   /** A model that the route would skip says why. */
   function optionFor(model: ModelView): string {
-    if (model.in_service) return model.name
+    if (model.in_service) return modelLabel(model)
     const service = serviceOf(model)
     const untested = service === 'disabled' && model.trust_status === 'unverified'
-    return `${model.name} · ${t(untested ? 'models.trust.unverified' : `models.service.${service}`)}`
+    return `${modelLabel(model)} · ${t(untested ? 'models.trust.unverified' : `models.service.${service}`)}`
   }
 
   function changeMembers(next: string[]): void {
@@ -127,6 +129,9 @@ export function RouteEditor({ route, onClose }: { route?: RouteView; onClose: ()
           </Field>
         </div>
         <MemberList members={members} onChange={changeMembers} />
+        {route?.is_default && members.length > 0 && !members.some(({ in_service }) => in_service) && (
+          <Notice tone="warn">{t('routes.idlesDefault')}</Notice>
+        )}
         {!nameAtFault && <ErrorNotice error={save.error} />}
       </DialogForm>
     </Dialog>

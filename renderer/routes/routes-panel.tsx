@@ -1,6 +1,7 @@
-import { ArrowRight, CircleDot, CirclePause, Pencil, Plus, Route, Trash2 } from 'lucide-react'
+import { ArrowRight, CircleDot, CirclePause, Pencil, Plus, Route, Star, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { ModelAction } from '#renderer/core/mutations.ts'
 import { useModels } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -12,7 +13,7 @@ import { DeleteRouteDialog } from './delete-route-dialog.tsx'
 import { RouteEditor } from './route-editor.tsx'
 import { useRoutes } from './use-routes.ts'
 
-export function RoutesPanel(): ReactNode {
+export function RoutesPanel({ act }: { act: (action: ModelAction) => void }): ReactNode {
   const { t } = useTranslation()
   const routes = useRoutes()
   const hasChatModel = useModels().some(({ kind }) => kind === 'chat')
@@ -40,6 +41,7 @@ export function RoutesPanel(): ReactNode {
               <RouteRow
                 key={route.id}
                 route={route}
+                onMakeDefault={() => act({ action: 'makeRouteDefault', id: route.id })}
                 onEdit={() => setEditing({ route })}
                 onDelete={() => setDeleting(route)}
               />
@@ -55,16 +57,21 @@ export function RoutesPanel(): ReactNode {
 
 interface RouteRowProps {
   route: RouteView
+  onMakeDefault: () => void
   onEdit: () => void
   onDelete: () => void
 }
 
-function RouteRow({ route: { name, members, in_service }, onEdit, onDelete }: RouteRowProps): ReactNode {
+function RouteRow({ route, onMakeDefault, onEdit, onDelete }: RouteRowProps): ReactNode {
+  const { name, members, in_service, is_default } = route
   const { t } = useTranslation()
   return (
     <li className="flex items-center gap-4 border-b py-2.5 pr-3 pl-5">
       <div className="min-w-0 flex-1">
-        <p className="font-medium wrap-anywhere">{name}</p>
+        <p className="flex items-center gap-2 font-medium wrap-anywhere">
+          {name}
+          {is_default && <Badge accent>{t('models.default')}</Badge>}
+        </p>
         <ol aria-label={t('routes.members')} className="flex flex-wrap gap-x-1.5">
           {members.map((member, index) => (
             <li key={member.id} className="flex min-w-0 items-center gap-1.5 text-muted">
@@ -79,6 +86,13 @@ function RouteRow({ route: { name, members, in_service }, onEdit, onDelete }: Ro
         {t(in_service ? 'models.service.in_service' : 'routes.noneServing')}
       </Status>
       <div className="flex">
+        <Button
+          variant="ghost"
+          icon={Star}
+          aria-label={t('routes.makeDefault', { name })}
+          disabledReason={is_default ? t('routes.isDefault') : !in_service && t('routes.needsServingMember')}
+          onClick={onMakeDefault}
+        />
         <Button variant="ghost" icon={Pencil} aria-label={t('routes.edit', { name })} onClick={onEdit} />
         <Button variant="ghost" icon={Trash2} aria-label={t('routes.delete.open', { name })} onClick={onDelete} />
       </div>

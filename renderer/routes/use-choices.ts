@@ -1,22 +1,27 @@
 import { useTranslation } from 'react-i18next'
+import { modelLabel } from '#renderer/core/model-label.ts'
 import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
 import { useRoutes } from './use-routes.ts'
 
 export interface Choice {
   name: string
   label: string
+  is_default: boolean
 }
 
-/** What can answer a chat. The default model comes first, and routes last. */
+/** What can answer a chat: the default, then the other models, then the other routes. */
 export function useChoices(): Choice[] {
   const { t } = useTranslation()
   const labelOf = useProtocolLabel()
+  const models = useModels()
+    .filter(({ in_service, kind }) => in_service && kind === 'chat')
+    .map((model) => ({
+      name: model.name,
+      label: `${modelLabel(model)} · ${labelOf(model.api_protocol)}`,
+      is_default: model.is_default,
+    }))
   const routes = useRoutes()
     .filter(({ in_service }) => in_service)
-    .map(({ name }) => ({ name, label: t('routes.kind') }))
-  return useModels()
-    .filter(({ in_service, kind }) => in_service && kind === 'chat')
-    .toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
-    .map(({ name, api_protocol }) => ({ name, label: labelOf(api_protocol) }))
-    .concat(routes)
+    .map(({ name, is_default }) => ({ name, label: `${name} · ${t('routes.kind')}`, is_default }))
+  return [...models, ...routes].toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
 }

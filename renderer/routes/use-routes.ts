@@ -1,10 +1,8 @@
 import { useSuspenseQuery } from '@tanstack/react-query'
+import { QUERIES } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import { api } from '#renderer/transport.ts'
 import type { RouteView } from '#shared/fleet.ts'
 
 export function useRoutes(): RouteView[] {
-  const workspace = useWorkspace()
-  return useSuspenseQuery({ queryKey: ['models', workspace, 'routes'], queryFn: () => api.routes.list({ workspace }) })
-    .data
+  return useSuspenseQuery(QUERIES.routes(useWorkspace())).data
 }
