@@ -30,3 +30,10 @@ export function redirect(...segments: string[]): void {
 export function openPlayground(modelName?: string): void {
   navigate('playground', 'new', ...(modelName ? [encodeURIComponent(modelName)] : []))
 }
+
+/** The place of a provider's page, or of the dialog over it that edits it, adds a key or adds more models. */
+export function providerRoute(id: string, view: 'show' | 'edit' | 'key' | 'more' = 'show'): string[] {
+  return ['providers', view, id]
+}
+
+export const NEW_PROVIDER_ROUTE = ['providers', 'new'] as const
