@@ -127,7 +127,6 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
   const activity = new Activity(store, callLog)
   const backups = new Backups(platform, changes)
-  const transferParts = { store, vault, changes, platform, worker }
   const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
@@ -154,7 +153,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     fleet: new Fleet(store, vault, changes),
     routes,
     workspaces: new Workspaces(store, changes),
-    transfer: new Transfer(transferParts),
+    transfer: new Transfer(worker, changes),
     client,
     verifier,
     runs,

@@ -1,10 +1,12 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { Progress } from './backups.ts'
+import type { Compressed } from './compressed.ts'
 import type { ErrorInfo } from './errors.ts'
 import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { ModelView } from './models.ts'
+import type { ProviderView } from './providers.ts'
 
 export const EXPORT_FORMATS = ['modelbay', 'litellm'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
@@ -16,21 +18,46 @@ export interface LeftOut {
   error: ErrorInfo
 }
 
-export interface ImportReport {
-  format: ExportFormat | 'staffdeck'
-  dry_run: boolean
-  /** Stands for exactly these changes, keys included, in the process that gave it. */
-  digest: string
+/** An environment variable that stands for a key or a header's value. */
+export interface Variable {
+  name: string
+  provider: string
+  /** Where its value is sent. */
+  host: string
+}
+
+export interface ImportedProvider extends Pick<
+  ProviderView,
+  'name' | 'host' | 'base_urls' | 'key_status' | 'key_count'
+> {
+  /** `joined`: the workspace has it, and it gains models. `filled`: it was waiting for keys, and gets them. */
+  change: 'added' | 'joined' | 'filled'
+}
+
+/** What an import does, or would do. */
+export interface ImportChanges {
+  providers: ImportedProvider[]
   models: Pick<
     ModelView,
-    'name' | 'api_protocol' | 'base_url' | 'model' | 'key_status' | 'trust_status' | 'is_default'
+    'name' | 'provider' | 'api_protocol' | 'base_url' | 'model' | 'key_status' | 'trust_status' | 'is_default'
   >[]
   routes: { name: string; members: string[] }[]
   /** Routes of the workspace that get other members, or another order. */
   changed_routes: { name: string; members: string[]; before: string[] }[]
-  skipped: LeftOut[]
-  /** On entries that are added: parts left out, and each variable that is copied (`variable_copied`), with its host. */
+  /** The added route that becomes the default. */
+  default_route: string | null
+  /** Those that are set are copied. The others are missing. */
+  variables: (Variable & { is_set: boolean })[]
+  /** On entries that are added, such as parts that are left out. */
   notes: LeftOut[]
+}
+
+export interface ImportReport extends ImportChanges {
+  format: ExportFormat | 'staffdeck'
+  dry_run: boolean
+  /** Stands for exactly these changes, keys included, in the process that gave it. */
+  digest: string
+  skipped: LeftOut[]
   /** A StaffDeck database's tenants. With several, nothing is added until one is chosen. */
   tenants: string[]
   /** It has keys that its APP_SECRET would open. */
@@ -39,8 +66,11 @@ export interface ImportReport {
 
 export interface ExportReport {
   path: string
+  providers: number
   models: number
   routes: number
+  /** To be set where the file is used. */
+  variables: Variable[]
   skipped: LeftOut[]
   notes: LeftOut[]
 }
@@ -60,10 +90,10 @@ export type ExportRequest = z.infer<typeof exportRequest>
 
 export const transferContract = {
   /** All or nothing, and it overwrites no model. A dry run reports what a real one would do. */
-  importFile: oc.input(importRequest).output(type<ImportReport>()),
+  importFile: oc.input(importRequest).output(type<Compressed<ImportReport>>()),
   /** Of the import or dry run that is under way, if any. The `transfer` topic says when it moves. */
   importProgress: oc.input(inWorkspace).output(type<Progress | null>()),
   /** Makes `importFile` fail with `MODEL_CANCELLED`, unless it is too late. */
   stopImport: oc.input(inWorkspace).output(type<void>()),
-  exportFile: oc.input(exportRequest).output(type<ExportReport>()),
+  exportFile: oc.input(exportRequest).output(type<Compressed<ExportReport>>()),
 }

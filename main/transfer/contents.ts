@@ -1,28 +1,47 @@
 // What every reader gives, and every writer takes.
 import { scrub } from '#main/log/scrub.ts'
 import type { ModelInput } from '#main/models/fields.ts'
+import type { Provider } from '#main/store/schema.ts'
 import type { DefaultClaim } from '#main/store/upgrade/repair-defaults.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
-import type { ImportReport, LeftOut } from '#shared/transfer.ts'
+import type { ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
 
 export const MAX_ENTRIES = 20_000
 const MAX_LABEL_LENGTH = 120
+const NUMERIC_FIELD = /^(?:version|order|temperature|top_p|seed|\w+_penalty|max_\w*tokens)$/
+const DECIMAL = /^-?\d+(?:\.\d+)?$/
+
+export type VariableUse = Omit<ImportReport['variables'][number], 'provider'>
+
+/** A provider as its file describes it, not yet checked. */
+export interface ProviderEntry {
+  fields: JsonObject
+  notes: ModelbayError[]
+}
 
 /** A model as its file describes it, not yet checked. */
-export interface Candidate {
+export interface ModelEntry {
   input: ModelInput
   notes: ModelbayError[]
+  /** The name of one of the file's `providers`, whose credentials it uses. */
+  provider?: unknown
+  /** Where it brings its own credentials: what the file calls their provider. */
+  provider_name?: unknown
+  /** The variable that should hold its key. Models that wait for the same one share a provider. */
+  key_variable?: string
+  variables?: VariableUse[]
   /** A LiteLLM entry's `model_name`. Where it has several entries, each one's own name holds only within the file. */
   group?: string
   /** Only for a model that was in service in StaffDeck, and was carried whole. */
   legacy?: DefaultClaim & { is_default: boolean }
 }
 
-export interface Entry {
+export interface Entry<Read> {
   label: string
   /** Throws where the entry cannot be carried. */
-  read(): Candidate
+  read(): Read
 }
 
 export interface RouteEntry {
@@ -32,24 +51,26 @@ export interface RouteEntry {
   members: unknown
   /** It stands for a repeated `model_name`. */
   is_group?: boolean
+  is_default?: boolean
 }
 
 export interface Contents
   extends Pick<ImportReport, 'format'>, Partial<Pick<ImportReport, 'tenants' | 'wants_secret'>> {
-  models: Entry[]
+  providers?: Entry<ProviderEntry>[]
+  models: Entry<ModelEntry>[]
   routes: RouteEntry[]
   /** Parts of the file that are neither a model nor a route. */
   skipped?: LeftOut[]
 }
 
 export interface Outgoing {
+  providers: Provider[]
   models: ModelView[]
-  routes: { name: string; members: string[] }[]
+  routes: { name: string; members: string[]; is_default: boolean }[]
 }
 
-export interface Written {
+export interface Written extends Pick<ExportReport, 'variables' | 'notes'> {
   text: string
-  notes: LeftOut[]
 }
 
 export function fault(field: string, reason: ErrorReason, params: ErrorInfo['params'] = {}): ModelbayError {
@@ -72,4 +93,18 @@ export function listAt(field: string, value: unknown): unknown[] {
   if (!Array.isArray(list)) throw fault(field, 'list_expected')
   if (list.length > MAX_ENTRIES) throw fault(field, 'too_many_entries', { max: MAX_ENTRIES })
   return list
+}
+
+/** People and templates put numbers in quotes. Where a field can only be a number, that is not ambiguous. */
+export function unquoteNumbers(fields: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [
+      name,
+      typeof value === 'string' && NUMERIC_FIELD.test(name) && DECIMAL.test(value) ? Number(value) : value,
+    ]),
+  )
+}
+
+export function hostOf(url = ''): string {
+  return URL.parse(url)?.host ?? ''
 }

@@ -50,12 +50,17 @@ test.each(EXPORT_FORMATS)('a %s export imports as the same models and routes', a
     { name: 'many', members: ['m9', 'm1', 'm5'] },
     { name: 'one', members: ['m1'] },
   ]
-  expect((await from.importText(JSON.stringify({ models, routes }))).skipped).toEqual([])
+  const document = {
+    version: 2,
+    models,
+    routes: routes.map((route) => ({ ...route, is_default: route.name === 'one' })),
+  }
+  expect((await from.importText(JSON.stringify(document))).skipped).toEqual([])
 
   const report = await to.importText((await from.exportText(format)).text)
   // Whatever it holds, the next export knows it for an earlier one.
   await from.app.transfer.exportFile({ workspace, path: from.path, format })
-  expect(report).toMatchObject({ format, routes, skipped: [] })
+  expect(report).toMatchObject({ format, routes, default_route: 'one', skipped: [] })
   expect(await to.models()).toMatchObject(Object.fromEntries(models.map(({ name }) => [name, {}])))
   const [copy, original] = [await to.exportText('modelbay'), await from.exportText('modelbay')]
   expect(JSON.parse(copy.text)).toEqual(JSON.parse(original.text))

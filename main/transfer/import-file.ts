@@ -1,73 +1,117 @@
-import { createHmac, randomBytes } from 'node:crypto'
+// The import, as tasks for the worker thread: read the file, check it, plan the changes, and make them in one transaction.
+import { createHmac } from 'node:crypto'
 import { sealCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
+import { commitProviderEdit } from '#main/providers/provider-edit.ts'
+import type { Credentials, Vault } from '#main/secrets/vault.ts'
+import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
+import { audit } from '#main/store/tables/audit-log.ts'
 import { insertModel, listModels, updateModel } from '#main/store/tables/model-configs.ts'
+import { listProviders, originOf, saveProvider } from '#main/store/tables/providers.ts'
 import { isAt, listPaused, placeOf } from '#main/store/tables/rollouts.ts'
-import { insertRoute, listRoutes, updateRoute } from '#main/store/tables/routes.ts'
-import type { Db, ModelConfig } from '#main/store/schema.ts'
+import { insertRoute, listRoutes, makeRouteDefault, updateRoute } from '#main/store/tables/routes.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { ImportReport, ImportRequest } from '#shared/transfer.ts'
-import { type Checked, checkEntries } from './check-entries.ts'
-import { fault } from './contents.ts'
-import { type Destination, endpointOf } from './match.ts'
-import type { Pace } from './pace.ts'
+import type { TaskContext } from '#main/worker/serve-tasks.ts'
+import { compress, type Compressed } from '#shared/compressed.ts'
+import type { ImportChanges, ImportReport, ImportRequest } from '#shared/transfer.ts'
+import { type Account, checkEntries } from './check-entries.ts'
+import { fault, hostOf } from './contents.ts'
+import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
+import { usualUrl } from './provider-variables.ts'
 import { readSource } from './read-source.ts'
-import type { TransferParts } from './transfer.ts'
 
-/** A digest covers API keys, so it is keyed: nobody who sees one can test guesses against it. */
-const DIGEST_KEY = randomBytes(32)
+type Input = ImportRequest & { digestKey: string }
 
-type KeysBySealed = Map<ModelConfig['sealed_credentials'], string[] | undefined>
+/** By their sealed text. */
+type OpenedCredentials = Map<string | null, Credentials | undefined>
 
-export async function importFile(parts: TransferParts, request: ImportRequest, pace: Pace): Promise<ImportReport> {
-  const { store, vault, changes, platform } = parts
-  const { workspace, dry_run, previewed } = request
-  const contents = await readSource(request, platform)
-  // A model is checked, sealed and inserted. A route is only inserted.
-  pace.progress.total = dry_run ? contents.models.length : 3 * contents.models.length + contents.routes.length
-  const { checked, invalid } = await checkEntries(vault, contents.models, pace)
+export async function importForWindow(input: Input, context: TaskContext): Promise<Compressed<ImportReport>> {
+  return compress(await importFile(input, context))
+}
+
+export async function importFile(input: Input, context: TaskContext): Promise<ImportReport> {
+  const { workspace, dry_run, previewed, digestKey } = input
+  const { platform, onProgress, throwIfCancelled } = context
+  const { store, vault } = await context.openStore()
+  const contents = await readSource(input, platform)
+
+  // Each provider and model is checked, and then written. A route is only written.
+  const [providers, models] = [contents.providers?.length ?? 0, contents.models.length]
+  let total = dry_run ? providers + models : 2 * (providers + models) + contents.routes.length
+  let done = 0
+  function step(): void {
+    onProgress({ done: ++done, total })
+    throwIfCancelled()
+  }
+
+  const checked = await checkEntries(contents, vault, platform.env, step)
+  const accounts = new Set([...checked.providers, ...checked.models.map(({ account }) => account)])
   // A keychain can be slow, so opening and sealing come before the transaction.
-  const keys = await openSavedKeys(parts, workspace, checked)
+  const opened = await openCredentials(vault, await store.read((db) => listProviders(db, workspace)), accounts)
+  for (const account of dry_run ? [] : accounts) {
+    throwIfCancelled()
+    account.stored = await sealCredentials(vault, WAITING_FOR_KEY, account.patch)
+  }
 
-  async function planOn(db: Db): Promise<Plan & { digest: string }> {
-    const plan = planImport(await survey(db, workspace, keys), checked, contents.routes)
-    const digest = digestOf(workspace, plan)
+  async function run(db: Db): Promise<ImportReport> {
+    const plan = planImport(await readDestination(db, workspace, opened), checked, contents.routes)
+    const changes = describe(plan)
+    const digest = digestOf(digestKey, workspace, changes, plan)
     if (previewed !== undefined && previewed !== digest) throw fault('path', 'import_changed')
-    return { ...plan, digest }
-  }
-
-  async function carryOut(): ReturnType<typeof planOn> {
-    for (const entry of checked) {
-      await pace.step()
-      entry.credentials = await sealCredentials(vault, WAITING_FOR_KEY, entry.patch)
+    // Only now is it known how much there is to write.
+    total = done + plan.providers.length + plan.models.length + plan.routes.length
+    if (!dry_run) await apply(db, workspace, plan, step)
+    throwIfCancelled()
+    return {
+      format: contents.format,
+      dry_run,
+      digest,
+      ...changes,
+      skipped: [...checked.invalid, ...plan.skipped, ...(contents.skipped ?? [])],
+      tenants: contents.tenants ?? [],
+      wants_secret: contents.wants_secret ?? false,
     }
-    const applied = await store.write(async (db) => {
-      const plan = await planOn(db)
-      await apply(db, workspace, plan, pace)
-      return plan
-    })
-    changes.announce('models')
-    return applied
   }
+  return dry_run ? store.read(run) : store.write(run)
+}
 
-  const plan = await (dry_run ? store.read(planOn) : carryOut())
+/** Only at origins for which the file brings credentials, so that no other import asks the keychain. */
+async function openCredentials(vault: Vault, saved: Provider[], accounts: Set<Account>): Promise<OpenedCredentials> {
+  const withSecrets = [...accounts].filter(({ patch }) => patch.keys?.length || patch.headers.size)
+  const origins = new Set(withSecrets.map(({ origin }) => origin))
+  const opened: OpenedCredentials = new Map([[null, await vault.open(null)]])
+  for (const { sealed_credentials: sealed } of saved.filter((provider) => origins.has(originOf(usualUrl(provider)))))
+    opened.set(sealed, await vault.open(sealed).catch(() => undefined))
+  return opened
+}
+
+async function readDestination(db: Db, workspace: string, opened: OpenedCredentials): Promise<Destination> {
+  await requireWorkspace(db, workspace)
+  const paused = await listPaused(db, workspace)
   return {
-    format: contents.format,
-    dry_run,
-    digest: plan.digest,
-    ...outlineOf(plan),
-    skipped: [...invalid, ...plan.skipped, ...(contents.skipped ?? [])],
-    notes: plan.notes,
-    tenants: contents.tenants ?? [],
-    wants_secret: contents.wants_secret ?? false,
+    workspace,
+    providers: await listProviders(db, workspace),
+    models: await listModels(db, workspace),
+    routes: await listRoutes(db, workspace),
+    credentialsOf: ({ sealed_credentials }) => opened.get(sealed_credentials),
+    isPaused: (model) => paused.some((place) => isAt(place, placeOf(model))),
   }
 }
 
-function outlineOf({ models, routes }: Plan): Pick<ImportReport, 'models' | 'routes' | 'changed_routes'> {
+function describe({ providers, models, routes, variables, notes }: Plan): ImportChanges {
   const namesOf = (members: ModelConfig[]): string[] => members.map(({ name }) => name)
   return {
-    models: models.map(({ model: { name, api_protocol, base_url, model, key_status, trust_status, is_default } }) => ({
+    providers: providers.map(({ provider, change, source }) => ({
+      name: provider.name,
+      change,
+      host: hostOf(usualUrl(provider)),
+      base_urls: provider.base_urls,
+      key_status: provider.key_status,
+      key_count: (source?.credentials.keys ?? provider.key_hints).length,
+    })),
+    models: models.map(({ name, provider, api_protocol, base_url, model, key_status, trust_status, is_default }) => ({
       name,
+      provider,
       api_protocol,
       base_url,
       model,
@@ -79,54 +123,38 @@ function outlineOf({ models, routes }: Plan): Pick<ImportReport, 'models' | 'rou
     changed_routes: routes.flatMap(({ name, members, before }) =>
       before ? { name, members: namesOf(members), before: namesOf(before.members) } : [],
     ),
+    default_route: routes.find(({ is_default }) => is_default)?.name ?? null,
+    variables,
+    notes,
   }
 }
 
-/** Of all that the plan would write, and of where its keys come from. */
-function digestOf(workspace: string, plan: Plan): string {
-  const hmac = createHmac('sha256', DIGEST_KEY).update(JSON.stringify([workspace, outlineOf(plan), plan.notes]))
-  for (const { entry } of plan.models)
-    hmac.update(JSON.stringify([{ ...entry.fields, name: null }, entry.patch.keys, [...entry.patch.headers]]))
+/** Covers all that the plan would write, also what the report does not show. */
+function digestOf(key: string, workspace: string, changes: ImportChanges, { providers, models }: Plan): string {
+  const hmac = createHmac('sha256', key).update(JSON.stringify([workspace, changes]))
+  for (const { provider, before, source } of providers)
+    hmac.update(JSON.stringify([provider.preset, before?.sealed_credentials, source?.credentials]))
+  for (const { kind, options_by_protocol, temperature, max_output_tokens, key_order } of models)
+    hmac.update(JSON.stringify([kind, options_by_protocol, temperature, max_output_tokens, key_order]))
   return hmac.digest('base64url')
 }
 
-/** Only of the models that an entry could match, so that a first import never asks the keychain. */
-async function openSavedKeys(
-  { store, vault }: TransferParts,
-  workspace: string,
-  entries: Checked[],
-): Promise<KeysBySealed> {
-  const endpoints = new Set(entries.filter(({ patch }) => patch.keys?.length).map(({ fields }) => endpointOf(fields)))
-  const keys: KeysBySealed = new Map()
-  for (const model of await store.read((db) => listModels(db, workspace))) {
-    if (!endpoints.has(endpointOf(model))) continue
-    const opened = await vault.open(model.sealed_credentials).catch(() => undefined)
-    keys.set(model.sealed_credentials, opened?.keys)
+async function apply(db: Db, tenant_id: string, plan: Plan, step: () => void): Promise<void> {
+  for (const { provider, before } of plan.providers) {
+    step()
+    await (before ? commitProviderEdit(db, { before, after: provider }) : saveProvider(db, provider))
+    if (!before && !provider.automatic) await audit(db, 'provider', provider, 'created')
   }
-  return keys
-}
-
-async function survey(db: Db, workspace: string, keys: KeysBySealed): Promise<Destination> {
-  await requireWorkspace(db, workspace)
-  const paused = await listPaused(db, workspace)
-  return {
-    workspace,
-    models: await listModels(db, workspace),
-    routes: await listRoutes(db, workspace),
-    keysOf: (model) => keys.get(model.sealed_credentials),
-    isPaused: (model) => paused.some((place) => isAt(place, placeOf(model))),
-  }
-}
-
-async function apply(db: Db, tenant_id: string, plan: Plan, pace: Pace): Promise<void> {
   for (const { before, after } of plan.renamed) await updateModel(db, before, after)
-  for (const { model } of plan.models) {
-    await pace.step()
+  for (const model of plan.models) {
+    step()
     await insertModel(db, model)
   }
-  for (const { name, members, before } of plan.routes) {
-    await pace.step()
+  for (const { name, members, before, is_default } of plan.routes) {
+    step()
     const route = { tenant_id, name, member_ids: members.map(({ id }) => id) }
-    await (before ? updateRoute(db, { ...route, id: before.id }) : insertRoute(db, route))
+    if (before) await updateRoute(db, { ...route, id: before.id })
+    else if (is_default) await makeRouteDefault(db, await insertRoute(db, route))
+    else await insertRoute(db, route)
   }
 }

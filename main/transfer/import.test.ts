@@ -155,7 +155,7 @@ test.each([
   ],
   ['a file past 10 MiB', ' '.repeat(10 * 2 ** 20 + 1), { reason: 'file_too_large' }],
   ['an empty file', '', { reason: 'format_unknown' }],
-  ['a newer format', '{"version": 2, "models": []}', { reason: 'version_unknown' }],
+  ['a newer format', '{"format": "modelbay", "version": 3}', { reason: 'version_unknown' }],
   ['a list that is none', 'model_list: 3', { reason: 'list_expected', field: 'model_list' }],
 ])('%s is refused', async (_, text, details) => {
   await expect((await openDesk()).importText(text)).rejects.toMatchObject({ code: 'INPUT_INVALID', details })

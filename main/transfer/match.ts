@@ -2,21 +2,24 @@
 import canonicalize from 'canonicalize'
 import type { ModelFields } from '#main/models/fields.ts'
 import { currentOptions } from '#main/models/fingerprint.ts'
+import type { Credentials } from '#main/secrets/vault.ts'
 import type { Route } from '#main/store/tables/routes.ts'
-import type { ModelConfig } from '#main/store/schema.ts'
-import type { Checked } from './check-entries.ts'
+import type { ModelConfig, Provider, StoredCredentials } from '#main/store/schema.ts'
+import type { CheckedModel } from './check-entries.ts'
 
+/** The workspace that is imported into, as it stands. */
 export interface Destination {
   workspace: string
+  providers: Provider[]
   models: ModelConfig[]
   routes: Route[]
-  /** A model's keys, where they can be read. */
-  keysOf(model: ModelConfig): string[] | undefined
+  /** Undefined where they were not opened, or cannot be. */
+  credentialsOf(stored: StoredCredentials): Credentials | undefined
   isPaused(model: ModelConfig): boolean
 }
 
 /** The URL counts without its closing slash and version, which a test's suggested fix may have changed. */
-export function endpointOf({ kind, api_protocol, base_url, model }: ModelFields): string {
+function endpointOf({ kind, api_protocol, base_url, model }: ModelFields): string {
   const { origin, pathname, search } = new URL(base_url)
   return JSON.stringify([kind, api_protocol, origin, pathname.replace(/(?:\/v1(?:beta)?)*\/?$/, ''), search, model])
 }
@@ -31,24 +34,26 @@ function settingsOf(fields: ModelFields): string | undefined {
 }
 
 /** Whether the file gives a model other settings, or a key that it does not have. */
-export function differs({ fields, patch }: Checked, model: ModelConfig, destination: Destination): boolean {
-  const keys = destination.keysOf(model)
-  return settingsOf(fields) !== settingsOf(model) || (patch.keys ?? []).some((key) => keys?.includes(key) === false)
+export function differs({ fields, account }: CheckedModel, model: ModelConfig, destination: Destination): boolean {
+  const keys = destination.credentialsOf(model)?.keys
+  return (
+    settingsOf(fields) !== settingsOf(model) || account.credentials.keys.some((key) => keys?.includes(key) === false)
+  )
 }
 
 /**
  * An entry with a name of its own matches the model of that name, endpoint and id. A group's entries have no names, so
  * they match by endpoint and id among the models of their group. No model matches twice.
  */
-export function matchEntries(entries: Checked[], destination: Destination): Map<Checked, ModelConfig> {
-  const matches = new Map<Checked, ModelConfig>()
+export function matchEntries(entries: CheckedModel[], destination: Destination): Map<CheckedModel, ModelConfig> {
+  const matches = new Map<CheckedModel, ModelConfig>()
   const unclaimed = new Set(destination.models)
   const byName = new Map(destination.models.map((model) => [model.name, model]))
   const byId = new Map(destination.models.map((model) => [model.id, model]))
   const byGroup = Map.groupBy(destination.models, groupOf)
   const routes = new Map(destination.routes.map((route) => [route.name, route]))
 
-  function claim(entry: Checked, model: ModelConfig | undefined): void {
+  function claim(entry: CheckedModel, model: ModelConfig | undefined): void {
     if (model && unclaimed.delete(model)) matches.set(entry, model)
   }
 
@@ -62,20 +67,21 @@ export function matchEntries(entries: Checked[], destination: Destination): Map<
     if (group === undefined) continue
     const inRoute = routes.get(group)?.member_ids.map((id) => byId.get(id)) ?? []
     const candidates = [...new Set([...inRoute, byName.get(group), ...(byGroup.get(group) ?? [])])]
-    for (const likeness of LIKENESSES) {
+    for (const keyOf of MATCH_KEYS) {
       const alike = Map.groupBy(
         candidates.filter((model) => model !== undefined).filter((model) => unclaimed.has(model)),
-        (model) => likeness(model, destination.keysOf(model)?.[0]),
+        (model) => keyOf(model, destination.credentialsOf(model)?.keys[0]),
       )
       for (const entry of members)
-        if (!matches.has(entry)) claim(entry, alike.get(likeness(entry.fields, entry.patch.keys?.[0]))?.shift())
+        if (!matches.has(entry))
+          claim(entry, alike.get(keyOf(entry.fields, entry.account.credentials.keys[0]))?.shift())
     }
   }
   return matches
 }
 
 /** Closest first, since a group often repeats one endpoint and id with several keys. */
-const LIKENESSES: ((fields: ModelFields, key: string | undefined) => string)[] = [
+const MATCH_KEYS: ((fields: ModelFields, key: string | undefined) => string)[] = [
   (fields, key) => JSON.stringify([endpointOf(fields), key, settingsOf(fields)]),
   (fields, key) => JSON.stringify([endpointOf(fields), key]),
   (fields) => JSON.stringify([endpointOf(fields), settingsOf(fields)]),

@@ -1,22 +1,29 @@
+// Modelbay's own format. Version 1 had no providers.
 import type { ExportKind } from '#main/files/write-export.ts'
+import { presetOf } from '#main/providers/model-defaults.ts'
+import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import {
-  type Candidate,
   type Contents,
+  type Entry,
   fault,
+  hostOf,
   labelOf,
-  leftOut,
   listAt,
+  type ModelEntry,
   type Outgoing,
+  unquoteNumbers,
   type Written,
 } from './contents.ts'
-import { unquoteNumbers } from './quoted-numbers.ts'
+import { nameVariables, usualUrl } from './provider-variables.ts'
 
-const VERSION = 1
+const VERSION = 2
 
-/** Nothing else is written or read, so a file can neither name a variable nor claim trust. */
-const FIELDS = [
+// Nothing else is written or read, so a file can neither bring a key nor claim trust.
+const PROVIDER_FIELDS = ['name', 'preset', 'base_urls', 'no_key', 'key_variables', 'header_variables']
+const MODEL_FIELDS = [
   'name',
+  'provider',
   'kind',
   'api_protocol',
   'base_url',
@@ -25,60 +32,104 @@ const FIELDS = [
   'temperature',
   'max_output_tokens',
   'key_order',
-] as const
-
+  'no_key',
+]
 const CREDENTIAL_FIELDS = ['keys', 'api_key', 'key_variable', 'headers']
 
-function carried(model: Partial<Record<(typeof FIELDS)[number], unknown>>): JsonObject {
-  return Object.fromEntries(FIELDS.map((field) => [field, model[field] ?? undefined]))
+interface Document {
+  version: number
+  providers?: JsonObject[]
+  models: JsonObject[]
+  routes: unknown
 }
 
-const print = (document: unknown): string => `${JSON.stringify(document, null, 2)}\n`
+function pick(fields: string[], entry: JsonObject): JsonObject {
+  return Object.fromEntries(fields.map((field) => [field, entry[field] ?? undefined]))
+}
+
+function print({ version, providers, models, routes }: Document): string {
+  const document = {
+    format: 'modelbay',
+    version,
+    providers: providers?.map((provider) => pick(PROVIDER_FIELDS, provider)),
+    models: models.map((model) => pick(MODEL_FIELDS, model)),
+    routes,
+  }
+  return `${JSON.stringify(document, null, 2)}\n`
+}
 
 /** A file that someone has written or added to has another layout, or fields that no export has. */
 export const MODELBAY_EXPORT: ExportKind = {
   start: '{',
   isUnedited(text) {
-    const { models, routes } = JSON.parse(text) as { models: JsonObject[]; routes: unknown }
-    const entries = models.map((model) => ({ ...carried(model), no_key: model.no_key }))
-    return text === print({ format: 'modelbay', version: VERSION, models: entries, routes })
+    const document = JSON.parse(text) as Document
+    return document.version <= VERSION && text === print(document)
   },
 }
 
-export function writeModelbayJson({ models, routes }: Outgoing): Written {
-  const entries = models.map((model) => ({ ...carried(model), no_key: model.key_status === 'none' || undefined }))
-  return {
-    text: print({ format: 'modelbay', version: VERSION, models: entries, routes }),
-    notes: models
-      .filter(({ header_names }) => header_names.length > 0)
-      .map(({ name, header_names }) =>
-        leftOut(name, fault('headers', 'headers_stay', { names: header_names.join(', ') })),
-      ),
-  }
+export function writeModelbayJson(outgoing: Outgoing): Written {
+  const names = new Map(outgoing.providers.map(({ id, name }) => [id, name]))
+  const providers = outgoing.providers.map((provider) => ({
+    ...provider,
+    preset: presetOf(provider)?.id,
+    no_key: provider.key_status === 'none' || undefined,
+    ...nameVariables(provider),
+  }))
+  const models = outgoing.models.map((model) => ({
+    ...model,
+    provider: names.get(model.provider_id),
+    no_key: model.key_status === 'none' || undefined,
+  }))
+  const routes = outgoing.routes.map((route) => ({ ...route, is_default: route.is_default || undefined }))
+  const variables = providers.flatMap((provider) =>
+    [...(provider.key_variables ?? []), ...Object.values(provider.header_variables ?? {})].map((name) => ({
+      name,
+      provider: provider.name,
+      host: hostOf(usualUrl(provider)),
+    })),
+  )
+  return { text: print({ version: VERSION, providers, models, routes }), variables, notes: [] }
 }
 
 export function readModelbayJson(document: JsonObject): Contents {
-  const { version = VERSION, models, routes } = unquoteNumbers(document)
-  if (version !== VERSION) throw fault('version', 'version_unknown', { version: VERSION })
+  const { providers, models, routes, version = Array.isArray(providers) ? VERSION : 1 } = unquoteNumbers(document)
+  if (version !== 1 && version !== VERSION) throw fault('version', 'version_unknown', { version: VERSION })
+  const hasProviders = version !== 1
   return {
     format: 'modelbay',
-    models: listAt('models', models).map((entry, index) => ({
-      label: labelOf(isObject(entry) && entry.name, `models[${index}]`),
-      read: () => readModel(entry),
+    providers: entriesAt('providers', hasProviders ? providers : [], (entry) => ({
+      fields: pick(PROVIDER_FIELDS, entry),
+      notes: unreadCredentials(entry),
     })),
+    models: entriesAt('models', models, (entry) => readModel(entry, hasProviders)),
     routes: listAt('routes', routes).map((entry, index) => {
-      const { name, members } = isObject(entry) ? entry : {}
-      return { label: labelOf(name, `routes[${index}]`), name, members }
+      const { name, members, is_default } = isObject(entry) ? entry : {}
+      return {
+        label: labelOf(name, `routes[${index}]`),
+        name,
+        members,
+        is_default: hasProviders && is_default === true,
+      }
     }),
   }
 }
 
-function readModel(entry: unknown): Candidate {
-  if (!isObject(entry)) throw fault('models', 'mapping_expected')
-  const fields = carried(unquoteNumbers(entry))
-  if (isObject(fields.protocol_options)) fields.protocol_options = unquoteNumbers(fields.protocol_options)
-  return {
-    input: { ...fields, no_key: entry.no_key ?? undefined },
-    notes: CREDENTIAL_FIELDS.filter((field) => entry[field]).map((field) => fault(field, 'credentials_not_read')),
-  }
+function entriesAt<Read>(field: string, list: unknown, read: (entry: JsonObject) => Read): Entry<Read>[] {
+  return listAt(field, list).map((entry, index) => ({
+    label: labelOf(isObject(entry) && entry.name, `${field}[${index}]`),
+    read() {
+      if (!isObject(entry)) throw fault(field, 'mapping_expected')
+      return read(entry)
+    },
+  }))
+}
+
+function readModel(entry: JsonObject, hasProviders: boolean): ModelEntry {
+  const { provider, ...input } = pick(MODEL_FIELDS, unquoteNumbers(entry))
+  if (isObject(input.protocol_options)) input.protocol_options = unquoteNumbers(input.protocol_options)
+  return { input, provider: hasProviders ? provider : undefined, notes: unreadCredentials(entry) }
+}
+
+function unreadCredentials(entry: JsonObject): ModelbayError[] {
+  return CREDENTIAL_FIELDS.filter((field) => entry[field]).map((field) => fault(field, 'credentials_not_read'))
 }

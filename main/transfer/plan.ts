@@ -7,39 +7,57 @@ import { survivingDefault } from '#main/store/upgrade/repair-defaults.ts'
 import type { Route } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { ModelbayError } from '#shared/errors.ts'
-import type { LeftOut } from '#shared/transfer.ts'
-import type { Checked } from './check-entries.ts'
-import { fault, labelOf, leftOut, listAt, type RouteEntry } from './contents.ts'
+import type { ImportReport, LeftOut } from '#shared/transfer.ts'
+import type { Checked, CheckedModel, ListedProvider } from './check-entries.ts'
+import { fault, labelOf, leftOut, listAt, type RouteEntry, type VariableUse } from './contents.ts'
 import { type Destination, differs, groupOf, matchEntries } from './match.ts'
+import { type PlannedProvider, ProviderPlanner } from './plan-providers.ts'
 
 export interface Plan {
-  models: { model: ModelConfig; entry: Checked }[]
+  providers: PlannedProvider[]
+  models: ModelConfig[]
   /** Models whose name passes to their group's new route. */
   renamed: { before: ModelConfig; after: ModelConfig }[]
   /** `before` is given for a route that the workspace has already. */
-  routes: { name: string; members: ModelConfig[]; before?: { id: string; members: ModelConfig[] } }[]
+  routes: {
+    name: string
+    members: ModelConfig[]
+    before?: { id: string; members: ModelConfig[] }
+    is_default: boolean
+  }[]
+  variables: ImportReport['variables']
   skipped: LeftOut[]
   notes: LeftOut[]
 }
 
-export function planImport(destination: Destination, entries: Checked[], routes: RouteEntry[]): Plan {
-  const planner = new Planner(destination, entries, routes)
-  const claims = entries.flatMap((entry) => {
+export function planImport(destination: Destination, checked: Checked, routes: RouteEntry[]): Plan {
+  const planner = new Planner(destination, checked, routes)
+  const modelsOf = Map.groupBy(checked.models, ({ account }) => account)
+  for (const provider of checked.providers) planner.addProvider(provider, modelsOf.get(provider) ?? [])
+  const claims = checked.models.flatMap((entry) => {
     const model = planner.orSkip(entry.fields.name, () => planner.addModel(entry))
     return model?.enabled && entry.legacy?.is_default ? [{ ...entry.legacy, model }] : []
   })
   const chosen = survivingDefault(claims)
-  if (chosen && !destination.models.some(({ is_default }) => is_default)) chosen.model.is_default = true
+  if (chosen) chosen.model.is_default = planner.claimDefault()
   for (const route of planner.routes) planner.orSkip(route.label, () => planner.addRoute(route))
-  return planner.plan
+  return planner.finish()
 }
 
 class Planner {
-  readonly plan: Plan = { models: [], renamed: [], routes: [], skipped: [], notes: [] }
   /** The file's routes, and one for each group that has shrunk to a single entry. */
   readonly routes: RouteEntry[]
   readonly #destination: Destination
-  readonly #matches: Map<Checked, ModelConfig>
+  readonly #matches: Map<CheckedModel, ModelConfig>
+  readonly #providers: ProviderPlanner
+  readonly #plan: Omit<Plan, 'providers' | 'variables'> = {
+    models: [],
+    renamed: [],
+    routes: [],
+    skipped: [],
+    notes: [],
+  }
+  readonly #variables = new Map<string, Plan['variables'][number]>()
   readonly #savedModels: Map<string, ModelConfig>
   readonly #savedNames: Set<string>
   /** By name, until the file has had its say on them. */
@@ -50,16 +68,19 @@ class Planner {
   readonly #namesInFile: Set<unknown>
   readonly #lastNumbers = new Map<string, number>()
   readonly #now = new Date().toISOString()
+  #hasDefault: boolean
 
-  constructor(destination: Destination, entries: Checked[], routes: RouteEntry[]) {
+  constructor(destination: Destination, checked: Checked, routes: RouteEntry[]) {
     this.routes = [...routes]
     this.#destination = destination
-    this.#matches = matchEntries(entries, destination)
+    this.#matches = matchEntries(checked.models, destination)
+    this.#providers = new ProviderPlanner(destination, checked, this.#matches)
+    this.#hasDefault = [...destination.models, ...destination.routes].some(({ is_default }) => is_default)
     this.#savedModels = new Map(destination.models.map((model) => [model.id, model]))
     this.#savedNames = new Set(destination.models.map(({ name }) => name))
     this.#savedRoutes = new Map(destination.routes.map((route) => [route.name, route]))
     this.#taken = new Set([...this.#savedNames, ...this.#savedRoutes.keys()])
-    const named = entries.filter(({ group, fields }) => group === undefined || group === fields.name)
+    const named = checked.models.filter(({ group, fields }) => group === undefined || group === fields.name)
     this.#namesInFile = new Set([...named.map(({ fields }) => fields.name), ...routes.map(({ name }) => name)])
   }
 
@@ -67,34 +88,71 @@ class Planner {
     try {
       return add()
     } catch (error) {
-      this.plan.skipped.push(leftOut(label, error))
+      this.#plan.skipped.push(leftOut(label, error))
       return undefined
     }
   }
 
+  finish(): Plan {
+    const { planned, notes } = this.#providers
+    const variables = [...this.#variables.values()]
+    return { ...this.#plan, providers: planned, variables, notes: [...notes, ...this.#plan.notes] }
+  }
+
+  /** An import never takes the default from what has it. */
+  claimDefault(): boolean {
+    const isFree = !this.#hasDefault
+    this.#hasDefault = true
+    return isFree
+  }
+
+  addProvider(listed: ListedProvider, models: CheckedModel[]): void {
+    const found = this.#providers.find(listed, listed.base_urls)
+    const isHere = found !== undefined || this.#providers.recognise(listed).length > 0
+    const isNeeded = models.length > 0 ? models.some(({ fields }) => !this.#taken.has(fields.name)) : !isHere
+    const changes = isNeeded || (found !== undefined && this.#providers.fills(listed, found))
+    const planned = changes ? this.#providers.place(listed, listed.base_urls) : found
+    if (!changes && models.length === 0)
+      this.#plan.skipped.push(leftOut(listed.name, fault('name', found ? 'already_here' : 'provider_differs')))
+    if (!planned) return
+
+    const { provider, source } = planned
+    // An automatic provider goes with its last model, so one without models must be the user's own.
+    if (models.length === 0 && !planned.before) provider.automatic = false
+    // One that keeps its stored keys lacks nothing, whatever is not set.
+    const needsValues = source === listed || provider.key_status === 'missing'
+    this.#reportVariables(
+      provider.name,
+      listed.variables.filter(({ is_set }) => (is_set ? changes : needsValues)),
+    )
+    if (changes || needsValues) this.#plan.notes.push(...listed.notes.map((note) => leftOut(provider.name, note)))
+  }
+
   /** Gives the model, if it is a new one. */
-  addModel(entry: Checked): ModelConfig | undefined {
-    const { fields, group, credentials, legacy, notes } = entry
+  addModel(entry: CheckedModel): ModelConfig | undefined {
+    const { fields, group, account, legacy, notes, variables = [] } = entry
     const match = this.#matches.get(entry)
     const isLastOfGroup = group === fields.name && this.#isContinued(group, match ? [match] : [], true)
     if (isLastOfGroup) this.routes.push({ label: group, name: group, members: [group], is_group: true })
     if (match) {
       this.#arrived.set(fields.name, match)
       const reason = differs(entry, match, this.#destination) ? 'model_differs' : 'already_here'
-      this.plan.skipped.push(leftOut(match.name, fault('name', reason)))
+      this.#plan.skipped.push(leftOut(match.name, fault('name', reason)))
       return undefined
     }
 
     const isNumbered = group !== undefined && (group !== fields.name || isLastOfGroup)
     const name = isNumbered ? this.#nextName(group) : fields.name
     if (this.#taken.has(name)) throw fault('name', 'name_kept')
-    const identity = { id: randomUUID(), tenant_id: this.#destination.workspace }
-    const model = created(identity, { ...fields, name }, credentials, this.#now)
+    const { provider } = this.#providers.place(account, { [fields.api_protocol]: fields.base_url })
+    const identity = { id: randomUUID(), tenant_id: this.#destination.workspace, provider_id: provider.id }
+    const model = { ...created(identity, { ...fields, name }, provider, this.#now), provider: provider.name }
     if (legacy && model.key_status === 'set') Object.assign(model, { trust_status: 'legacy_trusted', enabled: true })
     this.#taken.add(name)
     this.#arrived.set(fields.name, model)
-    this.plan.models.push({ model, entry })
-    this.plan.notes.push(...notes.map((note) => leftOut(name, note)))
+    this.#plan.models.push(model)
+    this.#reportVariables(provider.name, variables)
+    this.#plan.notes.push(...notes.map((note) => leftOut(name, note)))
     return model
   }
 
@@ -130,13 +188,19 @@ class Planner {
     if (namesake) {
       const after = edited(namesake, { ...namesake, name: this.#nextName(name) }, undefined, this.#now)
       this.#taken.add(after.name)
-      this.plan.renamed.push({ before: namesake, after })
+      this.#plan.renamed.push({ before: namesake, after })
       members[members.indexOf(namesake)] = after
       notes.push(fault('name', 'model_renamed', { name: after.name }))
     }
     this.#taken.add(name)
-    this.plan.routes.push({ name, members, before: saved && { id: saved.id, members: before } })
-    this.plan.notes.push(...notes.map((note) => leftOut(name, note)))
+    const is_default = !saved && route.is_default === true && this.claimDefault()
+    if (!saved && route.is_default && !is_default) notes.push(fault('is_default', 'default_kept'))
+    this.#plan.routes.push({ name, members, before: saved && { id: saved.id, members: before }, is_default })
+    this.#plan.notes.push(...notes.map((note) => leftOut(name, note)))
+  }
+
+  #reportVariables(provider: string, uses: VariableUse[]): void {
+    for (const use of uses) this.#variables.set(`${provider}\n${use.name}`, { ...use, provider })
   }
 
   #findMembers(route: RouteEntry, present: ModelConfig[]): { members: ModelConfig[]; notes: ModelbayError[] } {

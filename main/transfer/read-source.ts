@@ -16,7 +16,7 @@ const JSON_START = /^\s*[{[/]/
 /** The contents decide the format, so a file may have any name. */
 export async function readSource(
   { path, tenant, app_secret }: ImportRequest,
-  { env, home }: Platform,
+  { env, home }: Pick<Platform, 'env' | 'home'>,
 ): Promise<Contents> {
   const bytes = await readStart(path, MAX_TEXT_BYTES, 'path')
   if (bytes.toString('latin1', 0, SQLITE_HEADER.length) === SQLITE_HEADER)
@@ -25,6 +25,6 @@ export async function readSource(
   const text = textOf(bytes, 'path')
   const document = JSON_START.test(text) ? readJsonText(text, 'path') : readYamlText(text, 'path')
   if (isObject(document) && ('model_list' in document || 'include' in document)) return readLiteLlm(document, env)
-  if (isObject(document) && 'models' in document) return readModelbayJson(document)
+  if (isObject(document) && ('models' in document || document.format === 'modelbay')) return readModelbayJson(document)
   throw fault('path', 'format_unknown')
 }

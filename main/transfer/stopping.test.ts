@@ -2,82 +2,78 @@ import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { STORE_FILE } from '#main/store/store.ts'
+import { decompress } from '#shared/compressed.ts'
 import { fixture, openDesk, workspace } from './testing/desk.ts'
 
 type Desk = Awaited<ReturnType<typeof openDesk>>
 
 const TEXT = await fixture('modelbay.json')
-/** Two models are checked, sealed and inserted, and then one route. */
-const STEPS = [1, 2, 3, 4, 5, 6, 7]
+const CANCELLED = { code: 'MODEL_CANCELLED' }
+/** Two models are checked. Then two providers, the models and a route are written. */
+const STEPS = 7
 
-// On a clock that races, every step ends its slice.
-beforeEach(() => {
-  let now = 0
-  vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000))
-})
-afterEach(() => void vi.restoreAllMocks())
-
-function atStep({ app }: Desk, step: number, act: () => void) {
-  return app.changes.subscribe(({ topic }) => {
-    if (topic === 'transfer' && app.transfer.importProgress(workspace)?.done === step) act()
-  })
+function atEachStep({ app }: Desk, act: (done: number | undefined) => unknown) {
+  return app.changes.subscribe(({ topic }) => topic === 'transfer' && act(app.transfer.importProgress(workspace)?.done))
 }
 
 test('an import that is stopped at any step adds nothing, and can be run again', async () => {
   const desk = await openDesk()
-  const { transfer, routes, health } = desk.app
-  for (const step of STEPS) {
-    const unsubscribe = atStep(desk, step, () => transfer.stopImport(workspace))
-    await expect(desk.importText(TEXT)).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
-    expect([await desk.models(), await routes.list(workspace), await health.audit(workspace)]).toEqual([{}, [], []])
+  const { transfer, providers, routes, health } = desk.app
+  for (let last = 1; last <= STEPS; last++) {
+    const unsubscribe = atEachStep(desk, (done) => done === last && transfer.stopImport(workspace))
+    await expect(desk.importText(TEXT)).rejects.toMatchObject(CANCELLED)
     unsubscribe()
+    const left = [providers.list(workspace), desk.models(), routes.list(workspace), health.audit(workspace)]
+    expect(await Promise.all(left)).toEqual([[], {}, [], []])
   }
-  expect((await desk.importText(TEXT)).models).toHaveLength(2)
+  expect((await desk.importFile()).models).toHaveLength(2)
 })
 
-test("an import ends with its caller's signal", async () => {
-  const desk = await openDesk()
-  await writeFile(desk.path, TEXT)
-  const caller = new AbortController()
-  atStep(desk, 5, () => caller.abort())
-  const importing = desk.app.transfer.importFile({ workspace, path: desk.path, dry_run: false }, caller.signal)
-  await expect(importing).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
-  expect(await desk.models()).toEqual({})
-})
-
-test('progress counts every step, and belongs to its workspace, as a stop does', async () => {
-  const desk = await openDesk()
-  const { transfer, changes } = desk.app
-  const seen: unknown[] = []
-  changes.subscribe(({ topic }) => {
-    if (topic !== 'transfer') return
-    seen.push([{ ...transfer.importProgress(workspace) }, transfer.importProgress('other')])
-    transfer.stopImport('other')
-  })
-  await desk.importText(TEXT)
-  expect(seen).toEqual(STEPS.map((done) => [{ done, total: STEPS.length }, null]))
-  expect(transfer.importProgress(workspace)).toBeNull()
-})
-
-test('between two steps nobody sees half of an import, in this process or another', async () => {
+test('progress rises to its total, and meanwhile nobody sees half of the import', async () => {
   const desk = await openDesk()
   using other = new DatabaseSync(join(desk.home, STORE_FILE))
-  const { promise: here, resolve } = Promise.withResolvers()
-  let elsewhere
-  atStep(desk, STEPS.length, () => {
-    elsewhere = other.prepare('SELECT name FROM model_configs').all()
-    resolve(desk.models())
-    desk.app.transfer.stopImport(workspace)
-  })
-  await expect(desk.importText(TEXT)).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
-  expect([await here, elsewhere]).toEqual([{}, []])
+  const seen: unknown[] = []
+  const providers = other.prepare('SELECT name FROM providers')
+  atEachStep(desk, () => seen.push([desk.app.transfer.importProgress(workspace), providers.all()]))
+  await desk.importText(TEXT)
+  expect(seen).toMatchObject(Array.from({ length: STEPS }, (_, nth) => [{ done: nth + 1 }, []]))
+  expect(seen.at(-1)).toEqual([{ done: STEPS, total: STEPS }, []])
+})
+
+test.each(['Stop', 'its signal'])('an import on the worker reports progress, and ends with %s', async (how) => {
+  const desk = await openDesk({}, { onWorker: true })
+  const { transfer, changes } = desk.app
+  await writeFile(desk.path, TEXT)
+  // The lock keeps the import from finishing before it is stopped.
+  using rival = new DatabaseSync(join(desk.home, STORE_FILE))
+  rival.exec('BEGIN IMMEDIATE')
+  const caller = new AbortController()
+  const importing = transfer.importFile({ workspace, path: desk.path, dry_run: false }, caller.signal)
+  await new Promise((resolve) => changes.subscribe(({ topic }) => topic === 'transfer' && resolve(topic)))
+  expect([transfer.importProgress(workspace), transfer.importProgress('other')]).toMatchObject([{ done: 1 }, null])
+
+  if (how === 'Stop') transfer.stopImport(workspace)
+  else caller.abort()
+  rival.exec('ROLLBACK')
+  await expect(importing).rejects.toMatchObject(CANCELLED)
+  expect([await desk.models(), transfer.importProgress(workspace)]).toEqual([{}, null])
+})
+
+test("another workspace's Stop ends nothing, and the window gets the whole report", async () => {
+  const desk = await openDesk({}, { onWorker: true })
+  const preview = await desk.importText(TEXT, { dry_run: true })
+  const importing = desk.app.transfer.importForWindow({ workspace, path: desk.path, dry_run: false })
+  desk.app.transfer.stopImport('other')
+  expect(await decompress(await importing)).toEqual({ ...preview, dry_run: false })
 })
 
 test('an export that is stopped writes no file', async () => {
-  const { app, path } = await openDesk()
-  const exporting = app.transfer.exportFile({ workspace, path, format: 'modelbay' }, AbortSignal.abort())
-  await expect(exporting).rejects.toMatchObject({ code: 'MODEL_CANCELLED' })
+  const { app, path } = await openDesk({}, { onWorker: true })
+  const caller = new AbortController()
+  const exporting = app.transfer.exportFile({ workspace, path, format: 'modelbay' }, { signal: caller.signal })
+  caller.abort()
+  await expect(exporting).rejects.toMatchObject(CANCELLED)
   expect(existsSync(path)).toBe(false)
 })

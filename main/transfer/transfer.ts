@@ -1,54 +1,76 @@
+import { randomBytes } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
-import type { Platform } from '#main/platform.ts'
-import type { Vault } from '#main/secrets/vault.ts'
-import type { Store } from '#main/store/store.ts'
+import type { RunOptions, WorkerThread } from '#main/worker/worker-thread.ts'
 import type { Progress } from '#shared/backups.ts'
+import type { Compressed } from '#shared/compressed.ts'
 import type { ExportReport, ExportRequest, ImportReport, ImportRequest } from '#shared/transfer.ts'
-import { Pace } from './pace.ts'
 
-export interface TransferParts {
-  store: Store
-  vault: Vault
-  changes: Changes
-  platform: Platform
+interface RunningImport {
+  workspace: string
+  controller: AbortController
+  progress: Progress | null
 }
 
-/** Moves models and routes in and out. The formats load on first use, since most commands never need them. */
+/** Moves providers, models and routes in and out. All of the work is done on the worker thread. */
 export class Transfer {
-  readonly #parts: TransferParts
-  readonly #imports = new Set<{ workspace: string; stopping: AbortController; pace: Pace }>()
+  readonly #worker: Pick<WorkerThread, 'run'>
+  readonly #changes: Changes
+  readonly #imports = new Set<RunningImport>()
+  /** A preview's digest covers API keys, so it is keyed: nobody who sees one can test guesses against it. */
+  readonly #digestKey = randomBytes(32).toString('hex')
 
-  constructor(parts: TransferParts) {
-    this.#parts = parts
+  constructor(worker: Pick<WorkerThread, 'run'>, changes: Changes) {
+    this.#worker = worker
+    this.#changes = changes
   }
 
-  async importFile(request: ImportRequest, signal?: AbortSignal): Promise<ImportReport> {
-    const stopping = new AbortController()
-    const stopped = signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal
-    const pace = new Pace(stopped, () => this.#parts.changes.announce('transfer'))
-    const underWay = { workspace: request.workspace, stopping, pace }
-    this.#imports.add(underWay)
-    try {
-      const { importFile } = await import('./import-file.ts')
-      return await importFile(this.#parts, request, pace)
-    } finally {
-      this.#imports.delete(underWay)
-    }
+  importFile(request: ImportRequest, signal?: AbortSignal): Promise<ImportReport> {
+    const input = { ...request, digestKey: this.#digestKey }
+    return this.#track(request, signal, (options) => this.#worker.run('import', 'importFile', input, options))
+  }
+
+  importForWindow(request: ImportRequest): Promise<Compressed<ImportReport>> {
+    const input = { ...request, digestKey: this.#digestKey }
+    return this.#track(request, undefined, (options) => this.#worker.run('import', 'importForWindow', input, options))
   }
 
   /** Null until a file has been read, since its size is not known before. */
   importProgress(workspace: string): Progress | null {
-    const progress = [...this.#imports].find((one) => one.workspace === workspace)?.pace.progress
-    return progress?.total ? progress : null
+    return [...this.#imports].find((running) => running.workspace === workspace)?.progress ?? null
   }
 
   /** The import itself says whether this came in time: it fails as cancelled and adds nothing, or it reports as usual. */
   stopImport(workspace: string): void {
-    for (const one of this.#imports) if (one.workspace === workspace) one.stopping.abort()
+    for (const running of this.#imports) if (running.workspace === workspace) running.controller.abort()
   }
 
-  async exportFile(request: ExportRequest, signal?: AbortSignal): Promise<ExportReport> {
-    const { exportFile } = await import('./export-file.ts')
-    return exportFile(this.#parts, request, new Pace(signal))
+  exportFile(request: ExportRequest, options?: RunOptions): Promise<ExportReport> {
+    return this.#worker.run('export', 'exportFile', request, options)
+  }
+
+  exportForWindow(request: ExportRequest, signal?: AbortSignal): Promise<Compressed<ExportReport>> {
+    return this.#worker.run('export', 'exportForWindow', request, { signal })
+  }
+
+  async #track<Report>(
+    { workspace, dry_run }: ImportRequest,
+    signal: AbortSignal | undefined,
+    run: (options: RunOptions) => Promise<Report>,
+  ): Promise<Report> {
+    const running: RunningImport = { workspace, controller: new AbortController(), progress: null }
+    this.#imports.add(running)
+    try {
+      const report = await run({
+        signal: AbortSignal.any([running.controller.signal, ...(signal ? [signal] : [])]),
+        onProgress: (progress) => {
+          running.progress = progress
+          this.#changes.announce('transfer')
+        },
+      })
+      if (!dry_run) this.#changes.announce('models')
+      return report
+    } finally {
+      this.#imports.delete(running)
+    }
   }
 }

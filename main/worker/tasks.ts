@@ -11,6 +11,8 @@ import { serveTasks } from './serve-tasks.ts'
 const TASKS = {
   backups: () => import('#main/backups/tasks.ts'),
   callLog: () => import('#main/store/call-log/tasks.ts'),
+  export: () => import('#main/transfer/export-file.ts'),
+  import: () => import('#main/transfer/import-file.ts'),
 }
 
 export type Tasks = typeof TASKS

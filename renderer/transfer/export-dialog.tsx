@@ -3,8 +3,9 @@ import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { SaveDialog } from '#renderer/ui/save-dialog.tsx'
+import { decompress } from '#shared/compressed.ts'
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/transfer.ts'
-import { LeftOutLists } from './report-lists.tsx'
+import { LeftOutLists, VariableList } from './report-lists.tsx'
 
 const FILE_NAMES: Record<ExportFormat, string> = { modelbay: 'modelbay.json', litellm: 'config.yaml' }
 
@@ -16,14 +17,22 @@ export function ExportDialog({ onClose }: { onClose: () => void }): ReactNode {
     <SaveDialog
       title={t('transfer.export.title', { workspace })}
       suggestedName={FILE_NAMES[format]}
-      write={(target, signal) => api.transfer.exportFile({ workspace, format, ...target }, { signal })}
-      headline={({ models, routes }) =>
+      write={async (target, signal) =>
+        decompress(await api.transfer.exportFile({ workspace, format, ...target }, { signal }))
+      }
+      headline={({ providers, models, routes }) =>
         t('transfer.export.done', {
+          providers: t('transfer.providers', { count: providers }),
           models: t('workspaces.models', { count: models }),
           routes: t('routes.count', { count: routes }),
         })
       }
-      details={(report) => <LeftOutLists report={report} />}
+      details={(report) => (
+        <>
+          <VariableList title={t('transfer.export.variables')} variables={report.variables} />
+          <LeftOutLists report={report} />
+        </>
+      )}
       onClose={onClose}
     >
       <fieldset>

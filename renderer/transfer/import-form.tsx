@@ -13,9 +13,10 @@ import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { FileField, useChosenFile } from '#renderer/ui/file-field.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { decompress } from '#shared/compressed.ts'
 import type { ImportReport } from '#shared/transfer.ts'
 import { ImportProgress } from './import-progress.tsx'
-import { AddedLists, LeftOutLists } from './report-lists.tsx'
+import { AddedLists, ImportVariables, LeftOutLists } from './report-lists.tsx'
 
 interface Source {
   path: string
@@ -36,6 +37,11 @@ interface ImportFormProps {
   onClose: () => void
 }
 
+function countChanges({ providers, models, routes, changed_routes }: ImportReport): { add: number; change: number } {
+  const count = (wanted: string): number => providers.filter(({ change }) => change === wanted).length
+  return { add: count('added') + models.length + routes.length, change: count('filled') + changed_routes.length }
+}
+
 export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
@@ -44,8 +50,8 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   const [source, setSource] = useState<Source>({ path: '' })
   const [preview, setPreview] = useState<{ source: Source; report: ImportReport }>()
   const run = useMutation({
-    mutationFn: ({ from, previewed }: Run) =>
-      api.transfer.importFile({ ...from, workspace, previewed, dry_run: !previewed }),
+    mutationFn: async ({ from, previewed }: Run) =>
+      decompress(await api.transfer.importFile({ ...from, workspace, previewed, dry_run: !previewed })),
     async onSuccess(report, { from }) {
       if (report.dry_run) return setPreview({ source: from, report })
       await Promise.all(['models', 'workspaces'].map((topic) => queryClient.invalidateQueries({ queryKey: [topic] })))
@@ -59,6 +65,7 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   const report = preview?.source.path === source.path ? preview.report : undefined
   // Only what has been previewed, exactly, can be imported.
   const ready = preview?.source === source ? report : undefined
+  const counts = ready && countChanges(ready)
   const busy = run.isPending && t(run.variables.previewed ? 'transfer.import.busy' : 'transfer.import.reading')
   const tenants = report && report.tenants.length > 1 ? report.tenants : undefined
   const asksSecret = report?.wants_secret || source.app_secret !== undefined
@@ -67,11 +74,7 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
   function lacking(): string | false {
     if (!source.path.trim()) return t('transfer.needsFile')
     if (tenants && source.tenant === undefined) return t('transfer.import.needsTenant')
-    return (
-      ready !== undefined &&
-      ready.models.length + ready.routes.length + ready.changed_routes.length === 0 &&
-      t('transfer.import.nothing')
-    )
+    return counts?.add === 0 && counts.change === 0 && t('transfer.import.nothing')
   }
 
   function edit(next: Source, thenPreview = false): void {
@@ -105,9 +108,8 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
           ready && (
             <p className="text-muted">
               {lacking() ||
-                t(ready.changed_routes.length > 0 ? 'transfer.import.summaryWithChanges' : 'transfer.import.summary', {
-                  change: ready.changed_routes.length,
-                  add: ready.models.length + ready.routes.length,
+                t(counts?.change ? 'transfer.import.summaryWithChanges' : 'transfer.import.summary', {
+                  ...counts,
                   skip: ready.skipped.length,
                 })}
             </p>
@@ -161,9 +163,9 @@ export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode 
       {!secretAtFault && !isStopped && <ErrorNotice error={run.error} />}
       {report && (
         <Suspense>
-          <LeftOutLists report={report}>
-            <AddedLists report={report} />
-          </LeftOutLists>
+          <ImportVariables report={report} />
+          <AddedLists report={report} />
+          <LeftOutLists report={report} />
         </Suspense>
       )}
     </DialogForm>

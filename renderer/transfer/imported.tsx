@@ -10,17 +10,19 @@ import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { ImportReport } from '#shared/transfer.ts'
-import { LeftOutLists } from './report-lists.tsx'
+import { ImportVariables, LeftOutLists } from './report-lists.tsx'
 
 /** What an import added, and the steps that put it in service. */
 export function Imported({ report, onClose }: { report: ImportReport; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const names = new Set(report.models.map(({ name }) => name))
-  const added = useModels().filter(({ name }) => names.has(name))
-  const waiting = added.filter(({ key_status }) => key_status === 'missing')
-  const ids = added.filter(({ key_status }) => key_status !== 'missing').map(({ id }) => id)
-  const [next] = waiting
+  const { added = [], filled = [] } = Object.groupBy(report.providers, ({ change }) => change)
+  const filledNames = new Set(filled.map(({ name }) => name))
+  const models = useModels().filter(({ name, provider }) => names.has(name) || filledNames.has(provider))
+  const ids = models.filter(({ key_status }) => key_status !== 'missing').map(({ id }) => id)
+  const waiting = report.providers.filter(({ key_status }) => key_status === 'missing')
+  const next = models.find(({ key_status }) => key_status === 'missing')
   const test = useMutation({
     mutationFn: () => api.verification.startMany({ workspace, ids }),
     onSuccess: () => navigate('models'),
@@ -39,11 +41,13 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
     >
       <p role="status" className="font-medium">
         {t('transfer.import.done', {
+          providers: t('transfer.providers', { count: added.length }),
           models: t('workspaces.models', { count: report.models.length }),
           routes: t('routes.count', { count: report.routes.length }),
         })}
         {report.changed_routes.length > 0 &&
           ` ${t('transfer.import.changed', { count: report.changed_routes.length })}`}
+        {filled.length > 0 && ` ${t('transfer.import.filled', { count: filled.length })}`}
       </p>
       {ids.length > 0 && (
         <Notice
@@ -72,6 +76,7 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
         </Notice>
       )}
       <ErrorNotice error={test.error} />
+      <ImportVariables report={report} />
       <LeftOutLists report={report} />
     </DialogForm>
   )

@@ -4,7 +4,7 @@ import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { ImportReport, LeftOut } from '#shared/transfer.ts'
+import type { ImportReport, LeftOut, Variable } from '#shared/transfer.ts'
 
 const PAGE = 50
 
@@ -42,17 +42,36 @@ function Group<Item>({ title, items, children }: GroupProps<Item>): ReactNode {
   )
 }
 
-interface LeftOutListsProps {
-  report: Pick<ImportReport, 'skipped' | 'notes'>
-  /** Comes after the keys that would be copied, which must be seen without scrolling. */
-  children?: ReactNode
+export function VariableList({ title, variables }: { title: string; variables: Variable[] }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <Group title={title} items={variables}>
+      {({ name, provider, host }) => (
+        <>
+          <code className="text-xs font-medium select-all">{name}</code>
+          <p className="text-xs text-muted">{t('transfer.variableFor', { provider, host })}</p>
+        </>
+      )}
+    </Group>
+  )
 }
 
-export function LeftOutLists({ report, children }: LeftOutListsProps): ReactNode {
+/** Comes first, since the keys that would be copied must be seen without scrolling. */
+export function ImportVariables({ report: { variables } }: { report: ImportReport }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <>
+      <VariableList title={t('transfer.variables')} variables={variables.filter(({ is_set }) => is_set)} />
+      <VariableList title={t('transfer.missingVariables')} variables={variables.filter(({ is_set }) => !is_set)} />
+    </>
+  )
+}
+
+export function LeftOutLists({ report }: { report: Pick<ImportReport, 'skipped' | 'notes'> }): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
-  const copiesKey = ({ error }: LeftOut): boolean => error.reason === 'variable_copied'
-  const notes = report.notes.filter((note) => !copiesKey(note))
+  // A LiteLLM model's notes repeat what the lists of variables say.
+  const notes = report.notes.filter(({ error }) => !/^variable_(not_)?copied$/.test(error.reason ?? ''))
   const list = (title: string, items: LeftOut[]): ReactNode => (
     <Group title={title} items={items}>
       {({ name, error }) => (
@@ -67,8 +86,6 @@ export function LeftOutLists({ report, children }: LeftOutListsProps): ReactNode
   )
   return (
     <>
-      {list(t('transfer.variables'), report.notes.filter(copiesKey))}
-      {children}
       {list(t('transfer.skipped'), report.skipped)}
       {list(t('transfer.notes'), notes)}
     </>
@@ -80,6 +97,22 @@ export function AddedLists({ report }: { report: ImportReport }): ReactNode {
   const labelOf = useProtocolLabel()
   return (
     <>
+      <Group title={t('transfer.import.providers')} items={report.providers}>
+        {({ name, change, base_urls, key_status, key_count }) => (
+          <>
+            <p className="flex items-center gap-2">
+              <span className="flex-1 font-medium">{name}</span>
+              <Badge>
+                {key_status === 'set'
+                  ? t('transfer.import.keys', { count: key_count })
+                  : t(key_status === 'none' ? 'transfer.import.noKey' : 'models.service.needs_key')}
+              </Badge>
+              <Badge accent={change !== 'joined'}>{t(`transfer.import.change.${change}`)}</Badge>
+            </p>
+            <p className="text-xs text-muted">{[...new Set(Object.values(base_urls))].join(' · ')}</p>
+          </>
+        )}
+      </Group>
       <Group title={t('transfer.import.models')} items={report.models}>
         {(model) => (
           <>
@@ -90,7 +123,7 @@ export function AddedLists({ report }: { report: ImportReport }): ReactNode {
               {model.key_status === 'missing' && <Badge>{t('models.service.needs_key')}</Badge>}
             </p>
             <p className="text-xs text-muted">
-              {[model.model, labelOf(model.api_protocol), model.base_url].join(' · ')}
+              {[model.provider, model.model, labelOf(model.api_protocol), model.base_url].join(' · ')}
             </p>
           </>
         )}
@@ -98,7 +131,10 @@ export function AddedLists({ report }: { report: ImportReport }): ReactNode {
       <Group title={t('transfer.import.routes')} items={report.routes}>
         {({ name, members }) => (
           <>
-            <p className="font-medium">{name}</p>
+            <p className="flex items-center gap-2">
+              <span className="flex-1 font-medium">{name}</span>
+              {name === report.default_route && <Badge accent>{t('models.default')}</Badge>}
+            </p>
             <p className="text-xs text-muted">{members.join(' → ')}</p>
           </>
         )}

@@ -8,12 +8,14 @@ const MAX_HOST_IN_NAME = 80
 const MAX_NUMBERED_NAMES = 20
 
 // An import runs this for every model, and building a query costs more than running it.
-const BEST_FIT = `
+const FITTING = `
   select id, name, base_url is not null as has_url from providers
   left join provider_urls on provider_id = id and api_protocol = ?
-  where tenant_id = ? and origin = ? and sealed_credentials is ? and key_status = ? and coalesce(base_url = ?, true)
-  order by id = ? desc, has_url desc, name limit 1`
+  where tenant_id = ? and origin = ? and sealed_credentials is ? and key_status = ? and coalesce(base_url = ?, true)`
+const OWN_IF_FITTING = `${FITTING} and id = ?`
+const BEST_FIT = `${FITTING} order by has_url desc, name limit 1`
 
+type Fit = { id: string; name: string; has_url: number }
 type Placement = Pick<ModelConfig, 'provider_id' | 'provider'>
 
 /**
@@ -22,11 +24,11 @@ type Placement = Pick<ModelConfig, 'provider_id' | 'provider'>
  */
 export async function placeModel(db: Db, model: ModelConfig, before?: ModelConfig): Promise<Placement> {
   const { api_protocol, tenant_id, base_url, sealed_credentials, key_status, provider_id } = model
-  const values = [api_protocol, tenant_id, originOf(base_url), sealed_credentials, key_status, base_url, provider_id]
-  const { rows } = await db.executeQuery<{ id: string; name: string; has_url: number }>(
-    CompiledQuery.raw(BEST_FIT, values),
-  )
-  const [fit] = rows
+  const values = [api_protocol, tenant_id, originOf(base_url), sealed_credentials, key_status, base_url]
+  async function first(query: string, ...more: string[]): Promise<Fit | undefined> {
+    return (await db.executeQuery<Fit>(CompiledQuery.raw(query, [...values, ...more]))).rows[0]
+  }
+  const fit = (await first(OWN_IF_FITTING, provider_id)) ?? (await first(BEST_FIT))
   if (fit?.has_url) return { provider_id: fit.id, provider: fit.name }
 
   const changeable = before && (await changedFor(db, model, before))
@@ -63,9 +65,14 @@ async function changedFor(db: Db, model: ModelConfig, before: ModelConfig): Prom
   return affectsOthers ? undefined : { ...provider, ...credentialsOf(model) }
 }
 
+/** What a provider that is made for a model is called, unless that name is taken. */
+export function automaticName(base_url: string): string {
+  return URL.parse(base_url)?.host.slice(0, MAX_HOST_IN_NAME) || 'provider'
+}
+
 async function newProviderFor(db: Db, model: ModelConfig): Promise<Provider> {
   const { tenant_id, base_url } = model
-  const host = URL.parse(base_url)?.host.slice(0, MAX_HOST_IN_NAME) || 'provider'
+  const host = automaticName(base_url)
   let name = host
   for (let count = 2; await findProvider(db, tenant_id, { name }); count++)
     name = `${host}-${count <= MAX_NUMBERED_NAMES ? count : randomUUID().slice(0, 8)}`

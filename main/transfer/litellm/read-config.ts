@@ -1,8 +1,7 @@
 import type { Environment } from '#main/models/key-variable.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { LeftOut } from '#shared/transfer.ts'
-import { type Contents, fault, labelOf, leftOut, listAt } from '../contents.ts'
-import { unquoteNumbers } from '../quoted-numbers.ts'
+import { type Contents, fault, labelOf, leftOut, listAt, unquoteNumbers } from '../contents.ts'
 import { type Deployment, readDeployment } from './read-deployment.ts'
 
 const mapping = (value: unknown): JsonObject => (isObject(value) ? value : {})
@@ -40,7 +39,8 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
     const members = group
       .toSorted((a, b) => priorityOf(a) - priorityOf(b))
       .map((deployment) => originalOf(deployment) ?? addModel(nextName(), deployment))
-    contents.routes.push({ label: labelOf(name), name, members, is_group: true })
+    const is_default = group.some(({ own }) => own.is_default === true)
+    contents.routes.push({ label: labelOf(name), name, members, is_group: true, is_default })
   }
   return contents
 }

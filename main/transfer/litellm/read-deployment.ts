@@ -4,8 +4,8 @@ import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelKind } from '#shared/models.ts'
 import { accepts, BODY_OPTIONS, optionsFromBody } from '../body-options.ts'
-import { type Candidate, fault, labelOf } from '../contents.ts'
-import { type Address, hostOf, readAddress, writeApiBase } from './providers.ts'
+import { fault, hostOf, labelOf, type ModelEntry, type VariableUse } from '../contents.ts'
+import { type Address, readAddress, writeApiBase } from './addresses.ts'
 import { lookUp, NO_KEY, variableIn, type Variables } from './variables.ts'
 
 /** One entry of `model_list`. */
@@ -36,7 +36,7 @@ const READ_ELSEWHERE = new Set([
   'order',
 ])
 
-export function readDeployment(deployment: Deployment, variables: Variables): Candidate {
+export function readDeployment(deployment: Deployment, variables: Variables): ModelEntry {
   const { name, params, mode, own } = deployment
   if (Object.keys(params).length === 0) throw fault('litellm_params', 'field_required')
   if (deployment.lacks_credential) throw fault('litellm_credential_name', 'credential_unknown')
@@ -47,6 +47,7 @@ export function readDeployment(deployment: Deployment, variables: Variables): Ca
   const typed = typeof own.base_url === 'string' ? own.base_url : undefined
   if (typed && writeApiBase(address.api_protocol, typed, own.protocol_options) === api_base) address.base_url = typed
 
+  const { credentials, ...sources } = readCredentials(params, address, variables, notes)
   const input = {
     name,
     kind: readKind(mode ?? own.kind, address.model),
@@ -56,10 +57,10 @@ export function readDeployment(deployment: Deployment, variables: Variables): Ca
     temperature: params.temperature,
     max_output_tokens: params.max_completion_tokens ?? params.max_tokens,
     key_order: own.key_order,
-    ...readCredentials(params, address, variables, notes),
+    ...credentials,
     protocol_options: readOptions(deployment, address, notes),
   }
-  return { input, notes }
+  return { input, notes, provider_name: own.provider ?? undefined, ...sources }
 }
 
 function readApiBase(params: JsonObject, variables: Variables): string | undefined {
@@ -86,14 +87,18 @@ function readCredentials(
   address: Address,
   variables: Variables,
   notes: ModelbayError[],
-): ModelInput {
+): { credentials: ModelInput } & Pick<ModelEntry, 'variables' | 'key_variable'> {
+  const used: VariableUse[] = []
   function resolve(field: string, given: unknown): unknown {
     const name = variableIn(given)
     if (name === undefined) return given
     const { value, variable } = lookUp(variables, name)
     if (variable === undefined) return value
-    const reason = value === undefined ? 'variable_not_copied' : 'variable_copied'
-    notes.push(fault(field, reason, { variable: labelOf(variable), host: hostOf(address.base_url) }))
+    const use = { name: labelOf(variable), host: hostOf(address.base_url), is_set: value !== undefined }
+    used.push(use)
+    notes.push(
+      fault(field, use.is_set ? 'variable_copied' : 'variable_not_copied', { variable: use.name, host: use.host }),
+    )
     return value
   }
 
@@ -104,9 +109,10 @@ function readCredentials(
   const key = no_key ? undefined : resolve('api_key', api_key)
   const headers = Object.entries(extra_headers).map(([name, value]) => {
     const text = typeof value === 'number' || typeof value === 'boolean' ? String(value) : value
-    return [name, resolve('extra_headers', text) ?? null]
+    return [name, resolve('extra_headers', text) ?? null] as const
   })
-  return { no_key, keys: key === undefined ? [] : [key], headers: Object.fromEntries(headers) }
+  const credentials = { no_key, keys: key === undefined ? [] : [key], headers: Object.fromEntries(headers) }
+  return { credentials, variables: used, key_variable: variableIn(api_key) }
 }
 
 function readOptions({ params, own }: Deployment, address: Address, notes: ModelbayError[]): JsonObject {

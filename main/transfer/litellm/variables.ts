@@ -1,7 +1,8 @@
 import { type Environment, readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import type { ModelView } from '#shared/models.ts'
-import { hostOf } from './providers.ts'
+import type { ExportReport } from '#shared/transfer.ts'
+import { hostOf } from '../contents.ts'
 
 const REFERENCE = 'os.environ/'
 
@@ -32,31 +33,38 @@ const USUAL_NAMES = new Map(
   ),
 )
 
-const shouted = (text: string): string => text.toUpperCase().replaceAll(/[^A-Z\d]+/g, '_')
+const upperSnakeCase = (text: string): string => text.toUpperCase().replaceAll(/[^A-Z\d]+/g, '_')
 
 /** Names the variables of one export. Two hosts never share a name, so no key can reach the wrong one. */
 export class VariableNames {
-  readonly #byOwner = new Map<string, string>()
+  readonly #byOwner = new Map<string, ExportReport['variables'][number]>()
   readonly #uses = new Map<string, number>()
 
-  forKey({ id, base_url, key_status, key_hints }: ModelView): string {
-    if (key_status === 'none') return NO_KEY
-    const host = hostOf(base_url)
-    const usual = USUAL_NAMES.get(host) ?? `MODELBAY_${shouted(host)}_API_KEY`
-    return this.#reference(usual, `${host} ${key_hints[0] === '' ? id : key_hints[0]}`)
+  get all(): ExportReport['variables'] {
+    return [...this.#byOwner.values()]
   }
 
-  forHeader({ id, name }: ModelView, header: string): string {
-    return this.#reference(shouted(`MODELBAY_${name}_${header}_HEADER`), `${id} ${header}`)
+  forKey(model: ModelView): string {
+    if (model.key_status === 'none') return NO_KEY
+    const host = hostOf(model.base_url)
+    const usual = USUAL_NAMES.get(host) ?? `MODELBAY_${upperSnakeCase(host)}_API_KEY`
+    return this.#reference(model, usual, `${host} ${model.key_hints[0] || model.provider_id}`)
   }
 
-  #reference(usual: string, owner: string): string {
-    const known = this.#byOwner.get(owner)
-    if (known) return known
-    const nth = (this.#uses.get(usual) ?? 0) + 1
-    const reference = `${REFERENCE}${usual}${nth > 1 ? `_${nth}` : ''}`
-    this.#uses.set(usual, nth)
-    this.#byOwner.set(owner, reference)
-    return reference
+  /** One for each provider, named after its first model. */
+  forHeader(model: ModelView, header: string): string {
+    const usual = upperSnakeCase(`MODELBAY_${model.name}_${header}_HEADER`)
+    return this.#reference(model, usual, `${model.provider_id} ${header}`)
+  }
+
+  #reference({ provider, base_url }: ModelView, usual: string, owner: string): string {
+    let variable = this.#byOwner.get(owner)
+    if (!variable) {
+      const nth = (this.#uses.get(usual) ?? 0) + 1
+      variable = { name: nth > 1 ? `${usual}_${nth}` : usual, provider, host: hostOf(base_url) }
+      this.#uses.set(usual, nth)
+      this.#byOwner.set(owner, variable)
+    }
+    return REFERENCE + variable.name
   }
 }

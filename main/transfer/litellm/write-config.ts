@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
-import { spellingOf, writeApiBase, writeModelId } from './providers.ts'
+import { spellingOf, writeApiBase, writeModelId } from './addresses.ts'
 import { PARAMETER_OPTIONS } from './read-deployment.ts'
 import { NO_KEY, variableIn, VariableNames } from './variables.ts'
 
@@ -43,20 +43,21 @@ function print(model_list: Entry[]): string {
   return dump({ model_list, ...routing }, { noRefs: true, lineWidth: -1 })
 }
 
-export function writeLiteLlm({ models, routes }: Outgoing): Written {
+export function writeLiteLlm({ providers, models, routes }: Outgoing): Written {
   const variables = new VariableNames()
-  const entries = new Map(models.map((model) => [model.name, entryOf(model, variables)]))
-  const repeats = routes.flatMap(({ name, members }) =>
+  const names = new Map(providers.map(({ id, name }) => [id, name]))
+  const entries = new Map(models.map((model) => [model.name, entryOf(model, names.get(model.provider_id), variables)]))
+  const repeats = routes.flatMap(({ name, members, is_default }) =>
     members.map((member, index) => ({
       model_name: name,
       litellm_params: { ...entries.get(member)?.litellm_params, order: index + 1 },
-      model_info: { modelbay: { member } },
+      model_info: { modelbay: { member, ...(is_default && { is_default }) } },
     })),
   )
-  return { text: print([...entries.values(), ...repeats]), notes: models.flatMap(notesOn) }
+  return { text: print([...entries.values(), ...repeats]), variables: variables.all, notes: models.flatMap(notesOn) }
 }
 
-function entryOf(model: ModelView, variables: VariableNames): Entry {
+function entryOf(model: ModelView, provider: string | undefined, variables: VariableNames): Entry {
   const { kind, api_protocol, base_url, protocol_options, header_names, key_order } = model
   const { params, rest } = sortOptions(model)
   const api_base = writeApiBase(api_protocol, base_url, protocol_options)
@@ -76,7 +77,7 @@ function entryOf(model: ModelView, variables: VariableNames): Entry {
     model_info: {
       // Given `mode: chat`, LiteLLM would ignore `responses/` and send the call to Chat Completions.
       ...(kind === 'embedding' && { mode: kind }),
-      modelbay: { kind, api_protocol, base_url, key_order, protocol_options: rest },
+      modelbay: { ...(provider && { provider }), kind, api_protocol, base_url, key_order, protocol_options: rest },
     },
   }
 }

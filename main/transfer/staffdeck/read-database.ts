@@ -6,7 +6,7 @@ import { readStaffDeckRows, type StaffDeckRow } from '#main/store/staffdeck.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
 import { accepts, optionsFromBody } from '../body-options.ts'
-import { type Candidate, type Contents, fault, labelOf, MAX_ENTRIES } from '../contents.ts'
+import { type Contents, fault, labelOf, MAX_ENTRIES, type ModelEntry } from '../contents.ts'
 import { openFernet } from './fernet.ts'
 
 export async function readStaffDeck(path: string, home: string, tenant?: string, secret?: string): Promise<Contents> {
@@ -34,7 +34,7 @@ export async function readStaffDeck(path: string, home: string, tenant?: string,
   }
 }
 
-function readRow(row: StaffDeckRow, key: string | undefined, hasSecret: boolean): Candidate {
+function readRow(row: StaffDeckRow, key: string | undefined, hasSecret: boolean): ModelEntry {
   const protocol = protocolOf(
     typeof row.api_protocol === 'string' && row.api_protocol ? row.api_protocol : LEGACY_PROTOCOL,
   )

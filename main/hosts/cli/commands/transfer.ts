@@ -1,59 +1,99 @@
 import { type Command, Option } from 'commander'
 import { ModelbayError } from '#shared/errors.ts'
-import type { ExportFormat, ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
+import type { ExportFormat, ExportReport, ImportReport, LeftOut, Variable } from '#shared/transfer.ts'
 import { readLines } from '../read-input.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
-import { counted } from '../words.ts'
+import { asArgument, counted } from '../words.ts'
 
 const FORMATS: ExportFormat[] = ['modelbay', 'litellm']
 const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'waits for a key' }
+const CHANGE_WORDS = { added: 'new', joined: 'already here', filled: 'gets its keys' }
 
-const both = (models: number, routes: number): string => `${counted(models, 'model')} and ${counted(routes, 'route')}`
-const paragraphs = (...texts: (string | false)[]): string => texts.filter(Boolean).join('\n\n')
+const paragraphs = (...texts: (string | false | undefined)[]): string => texts.filter(Boolean).join('\n\n')
 
-function section(title: string, entries: LeftOut[]): string | false {
-  const rows = entries.map(({ name, error }) => ['', name, error.field ?? '', error.hint])
-  return rows.length > 0 && `${title}\n${table(rows)}`
+function total(providers: number, models: number, routes: number): string {
+  return `${counted(providers, 'provider')}, ${counted(models, 'model')} and ${counted(routes, 'route')}`
 }
 
+function section(title: string, rows: string[][]): string | false {
+  return rows.length > 0 && `${title}\n${table(rows.map((row) => ['', ...row]))}`
+}
+
+const leftOutRow = ({ name, error }: LeftOut): string[] => [name, error.field ?? '', error.hint]
+const variableRow = ({ name, provider, host }: Variable): string[] => [name, `for ${provider}, at ${host}`]
+
 function describeImport(report: ImportReport): string {
-  const { dry_run, models, routes, changed_routes, skipped, notes, wants_secret } = report
-  const rows = models.map((model) => [
+  const { dry_run, providers, models, routes, changed_routes, variables, skipped, notes } = report
+  const providerRows = providers.map(({ name, host, change, key_status, key_count }) => [
+    name,
+    host,
+    CHANGE_WORDS[change],
+    key_count > 1 ? `has ${key_count} keys` : KEY_WORDS[key_status],
+  ])
+  const modelRows = models.map((model) => [
     model.name,
+    model.provider,
     model.api_protocol,
     model.model,
     model.base_url,
-    KEY_WORDS[model.key_status],
     model.trust_status === 'legacy_trusted' ? 'in service, not yet tested' : 'untested',
     model.is_default ? 'default' : '',
   ])
-  const total = both(models.length, routes.length)
-  const changed =
-    changed_routes.length > 0
-      ? `, and ${dry_run ? 'change' : 'changed'} ${counted(changed_routes.length, 'route')}`
-      : ''
+  const routeRows = [
+    ...routes.map(({ name, members }) => [name, members.join(' → '), name === report.default_route ? 'default' : '']),
+    ...changed_routes.map(({ name, members, before }) => [name, members.join(' → '), `(was ${before.join(' → ')})`]),
+  ]
+  const waiting = providers.find(({ key_status }) => key_status === 'missing')
   return paragraphs(
-    table(rows),
-    table(routes.map(({ name, members }) => [name, members.join(' → ')])),
-    table(
-      changed_routes.map(({ name, members, before }) => [name, members.join(' → '), `(was ${before.join(' → ')})`]),
+    section('Providers:', providerRows),
+    section('Models:', modelRows),
+    section('Routes:', routeRows),
+    section('Skipped:', skipped.map(leftOutRow)),
+    // A LiteLLM model's notes repeat what the next two sections say.
+    section(
+      'Notes:',
+      notes.filter(({ error }) => !/^variable_(not_)?copied$/.test(error.reason ?? '')).map(leftOutRow),
     ),
-    section('Skipped:', skipped),
-    section('Notes:', notes),
-    wants_secret && 'The database’s keys open only with its APP_SECRET, which was not given.',
-    dry_run ? `Would add ${total}${changed}. Nothing was changed.` : `Added ${total}${changed}.`,
+    section(
+      dry_run ? 'Would copy from your environment:' : 'Copied from your environment:',
+      variables.filter(({ is_set }) => is_set).map(variableRow),
+    ),
+    section('Not set in your environment:', variables.filter(({ is_set }) => !is_set).map(variableRow)),
+    report.wants_secret && 'The database’s keys open only with its APP_SECRET, which was not given.',
+    summarise(report),
+    !dry_run &&
+      waiting &&
+      `Next, enter each missing key: \`modelbay provider edit ${asArgument(waiting.name)} --key-stdin\`.`,
   )
 }
 
-function describeExport({ path, models, routes, skipped, notes }: ExportReport): string {
-  return paragraphs(section('Skipped:', skipped), section('Notes:', notes), `Wrote ${both(models, routes)} to ${path}`)
+function summarise({ dry_run, providers, models, routes, changed_routes }: ImportReport): string {
+  const count = (wanted: string): number => providers.filter(({ change }) => change === wanted).length
+  const [add, change, give] = dry_run ? ['Would add', 'change', 'give'] : ['Added', 'changed', 'gave']
+  const parts = [
+    `${add} ${total(count('added'), models.length, routes.length)}`,
+    changed_routes.length > 0 && `${change} ${counted(changed_routes.length, 'route')}`,
+    count('filled') > 0 && `${give} keys to ${counted(count('filled'), 'provider')}`,
+  ]
+  return `${parts.filter(Boolean).join(', and ')}.${dry_run ? ' Nothing was changed.' : ''}`
+}
+
+function describeExport({ path, providers, models, routes, variables, skipped, notes }: ExportReport): string {
+  return paragraphs(
+    section('Skipped:', skipped.map(leftOutRow)),
+    section('Notes:', notes.map(leftOutRow)),
+    section('The file holds no key. Set these variables where it is used:', variables.map(variableRow)),
+    `Wrote ${total(providers, models, routes)} to ${path}`,
+  )
 }
 
 export function transferCommands(program: Command, run: Run): void {
   program
     .command('import <file>')
-    .description('add the models and routes of a Modelbay export, a LiteLLM config.yaml or a StaffDeck database')
+    .description(
+      'add the providers, models and routes of a Modelbay export, a LiteLLM config.yaml or a StaffDeck database',
+    )
     .option('--dry-run', 'show what would be added, and change nothing', false)
     .option('--tenant <id>', 'which tenant of a StaffDeck database; APP_SECRET opens its keys')
     .action((path: string, { dryRun, tenant }: { dryRun: boolean; tenant?: string }) =>
@@ -79,12 +119,15 @@ export function transferCommands(program: Command, run: Run): void {
 
   program
     .command('export <file>')
-    .description("write the workspace's models and routes to a file, without keys or trust")
+    .description("write the workspace's providers, models and routes to a file, without keys or trust")
     .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
     .option('--force', 'replace a file that is not an earlier export in this format')
     .action((path: string, { format, force }: { format: ExportFormat; force?: boolean }) =>
       run(async ({ app, workspace, output, signal }) => {
-        const report = await app.transfer.exportFile({ workspace, path, format, force }, signal)
+        const report = await app.transfer.exportFile(
+          { workspace, path, format, force },
+          { signal, onProgress: (progress) => output.share('Exporting', progress) },
+        )
         output.result(report, () => describeExport(report))
       }),
     )

@@ -3,7 +3,7 @@ import { findPreset } from '#main/models/presets.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
-import { fault, labelOf } from '../contents.ts'
+import { fault, hostOf, labelOf } from '../contents.ts'
 
 const CHAT = 'openai_chat_completions'
 const RESPONSES = 'openai_responses'
@@ -129,8 +129,4 @@ function withPath(url: string, change: (path: string) => string): string {
   const [, origin = '', typed = '', query = ''] = /^([^/?]*(?:\/\/[^/?]*)?)([^?]*)(.*)$/s.exec(url) ?? []
   const path = typed.replace(/\/$/, '')
   return change(path) === path ? url : origin + change(path) + query
-}
-
-export function hostOf(url = ''): string {
-  return URL.parse(url)?.host ?? ''
 }
