@@ -6,7 +6,7 @@ import { Dispatcher } from '#main/client/dispatcher.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
 import { KeyPools } from '#main/client/key-pools.ts'
 import { CircuitBreaker } from '#main/client/circuit-breaker.ts'
-import { Running } from '#main/client/running.ts'
+import { TaskTracker } from '#main/client/task-tracker.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
@@ -85,7 +85,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const worker = new WorkerThread(platform, keychainForVault)
   const resolver = new Resolver(store)
   const demo = new Demo()
-  const running = new Running()
+  const running = new TaskTracker()
 
   const networkSettings = new NetworkSettings(store, vault, changes)
   let network: Promise<Network> | undefined

@@ -14,21 +14,21 @@ export class CircuitBreaker {
   readonly #failing = new Map<string, { failures: number; cooldown: Cooldown }>()
 
   /** The members that are not being skipped, or all of them where all are. */
-  awake<Given extends Member>(members: readonly Given[]): readonly Given[] {
+  available<Given extends Member>(members: readonly Given[]): readonly Given[] {
     if (members.length === 1) return members
-    const awake = members.filter((member) => !this.#failing.get(keyOf(member))?.cooldown.remainingMs)
-    return awake.length > 0 ? awake : members
+    const available = members.filter((member) => !this.#failing.get(keyOf(member))?.cooldown.remainingMs)
+    return available.length > 0 ? available : members
   }
 
-  /** `told_ms` is a wait that the endpoint asked for. */
-  failed(member: Member, told_ms: number): void {
+  /** `retry_after_ms` is a wait that the endpoint asked for. */
+  failed(member: Member, retry_after_ms: number): void {
     const before = this.#failing.get(keyOf(member))
     const failures = (before?.failures ?? 0) + 1
-    const wait = Math.max(told_ms, before?.cooldown.remainingMs ?? 0, failures < FAILURES_TO_OPEN ? 0 : OPEN_MS)
+    const wait = Math.max(retry_after_ms, before?.cooldown.remainingMs ?? 0, failures < FAILURES_TO_OPEN ? 0 : OPEN_MS)
     this.#failing.set(keyOf(member), { failures, cooldown: new Cooldown(Math.min(wait, MAX_COOLDOWN_MS)) })
   }
 
-  answered(member: Member): void {
+  succeeded(member: Member): void {
     if (this.#failing.size > 0) this.#failing.delete(keyOf(member))
   }
 }

@@ -19,7 +19,7 @@ import { embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
 import { checkImages, MIB } from './images.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
-import type { Running } from './running.ts'
+import type { TaskTracker } from './task-tracker.ts'
 
 export type { Target }
 
@@ -38,7 +38,7 @@ export interface ClientParts {
   endpoints: Endpoints
 
   resolver: Resolver
-  running: Running
+  running: TaskTracker
   settings: SettingsService
 }
 

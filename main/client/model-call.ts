@@ -74,7 +74,7 @@ export class ModelCall {
   constructor(parts: CallParts, candidates: readonly ModelSnapshot[], settings: CallSettings) {
     this.#parts = parts
     this.#settings = settings
-    this.#remaining = [...parts.breaker.awake(candidates)]
+    this.#remaining = [...parts.breaker.available(candidates)]
     this.#current = this.#nextMember()
   }
 
@@ -133,7 +133,7 @@ export class ModelCall {
   #planAfter({ error, delivered, mended }: AttemptResult): number | undefined {
     const { snapshot, keys = [] } = this.#current
     if (!error) {
-      this.#parts.breaker.answered(snapshot)
+      this.#parts.breaker.succeeded(snapshot)
       return undefined
     }
     const mayRepeat = !delivered && this.canAskAgain

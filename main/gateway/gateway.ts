@@ -14,7 +14,7 @@ type Choice = Pick<GatewayState, 'enabled' | 'port'>
 
 const ANY_PORT = 0
 
-interface Guest extends Omit<Grant, 'fallback'> {
+interface TemporaryGrant extends Omit<Grant, 'fallback'> {
   /** A model's or a route's name. Without one, the workspace's default. */
   model: string | undefined
 }
@@ -77,8 +77,8 @@ export class Gateway {
     if (this.#failure) throw this.#failure
   }
 
-  /** A server apart, on a free port, for one new token that is never stored and falls back to the guest's model. */
-  async openFor({ name, workspace, model: named }: Guest): Promise<Server & { token: string; model: string }> {
+  /** Starts a separate server on a free port, with one token that is never stored and falls back to `model`. */
+  async openFor({ name, workspace, model: named }: TemporaryGrant): Promise<Server & { token: string; model: string }> {
     const ref = named === undefined || named === 'default' ? undefined : { name: named }
     const [first] = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
     if (!first) throw new ModelbayError('MODEL_CONFIG_DISABLED')

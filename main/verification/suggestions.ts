@@ -4,7 +4,7 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ModelPatch } from '#shared/models.ts'
 import type { Suggestion } from '#shared/verification.ts'
-import type { Finding } from './examination.ts'
+import type { Finding } from './probe-runner.ts'
 import { mendBaseUrl } from './mend-base-url.ts'
 
 type Tested = Pick<ModelSnapshot, 'api_protocol' | 'base_url' | 'options' | 'temperature'>

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { CallSink } from '#main/client/call-recorder.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { KeyPools } from '#main/client/key-pools.ts'
-import type { Running } from '#main/client/running.ts'
+import type { TaskTracker } from '#main/client/task-tracker.ts'
 import type { Edit } from '#main/models/draft.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
@@ -19,7 +19,7 @@ import {
   type VerificationResult,
 } from '#shared/verification.ts'
 import type { Attempts, Outcome } from './attempts.ts'
-import { Examination } from './examination.ts'
+import { ProbeRunner } from './probe-runner.ts'
 import { planProbes } from './probe-plan.ts'
 import { suggestionsFor } from './suggestions.ts'
 
@@ -44,7 +44,7 @@ export interface VerifierParts {
   endpoints: Endpoints
   pools: KeyPools
   callLog: CallSink
-  running: Running
+  running: TaskTracker
   settings: SettingsService
 }
 
@@ -100,7 +100,7 @@ export class Verifier {
     // Unlocking the keys is no part of the first probe's time.
     await endpoints.open(snapshot)
     const { probe_seconds } = await settings.get()
-    const examination = new Examination(
+    const runner = new ProbeRunner(
       snapshot,
       this.#parts.callLog,
       signal,
@@ -115,7 +115,7 @@ export class Verifier {
       )
     report()
     for (const step of plan) {
-      const finding = await examination.run(step, await endpoints.open(snapshot, step.key))
+      const finding = await runner.run(step, await endpoints.open(snapshot, step.key))
       const suggestions = suggestionsFor(snapshot, finding)
       capabilities.push({ ...finding.capability, ...(suggestions.length > 0 && { suggestions }) })
       if (!finding.error) this.#parts.pools.report(snapshot, step.key, undefined)

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 
 /** Tracks work in progress, so that quitting can cancel it and wait for it to end. */
-export class Running {
+export class TaskTracker {
   readonly #work = new Map<AbortController, Promise<unknown>>()
 
   /** Runs `work` with a signal that aborts when the caller's does, or on quitting. */

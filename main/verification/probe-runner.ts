@@ -38,7 +38,7 @@ function failureOf(thrown: unknown): ModelbayError {
 }
 
 /** One test of one model. If a probe needs more tokens and time, later probes get them too. */
-export class Examination {
+export class ProbeRunner {
   readonly #snapshot: ModelSnapshot
   readonly #tuning: FitTarget['snapshot']
   readonly #callLog: CallSink
