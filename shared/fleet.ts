@@ -14,13 +14,6 @@ export interface KeyState {
   until: string | null
 }
 
-export interface SharedKey {
-  /** From 1. */
-  position: number
-  /** The workspace's other models that hold this key, and where in their pools. */
-  models: { id: string; name: string; position: number }[]
-}
-
 export interface PastTest {
   attempt_id: string
   tested_at: string
@@ -64,23 +57,14 @@ export interface ExpiringCalls {
   before: string
 }
 
-const aKey = byId.extend({ position: z.int() })
-
 /** Changes announce the `models` topic. */
 export const fleetContract = {
-  /** Untested copies for other ids of the same endpoint, each named after its id. All or nothing. */
-  addMany: oc.input(byId.extend({ model_ids: z.array(z.string()) })).output(type<ModelView[]>()),
   /** One that is refused does not stop the others. */
   applyToMany: oc
     .input(inWorkspace.extend({ ids: z.array(z.string()), action: z.enum(['enable', 'disable', 'remove']) }))
     .output(type<BulkOutcome>()),
   /** Newest first, and at most 50. */
   history: oc.input(byId).output(type<PastTest[]>()),
-  /** Keeps trust and service. The last key cannot be removed. */
-  removeKey: oc.input(aKey).output(type<ModelView>()),
-  sharedKeys: oc.input(byId).output(type<SharedKey[]>()),
-  /** One for each key. The `keys` topic says when they change. */
-  keyStates: oc.input(byId).output(type<KeyState[]>()),
 }
 
 /** Changes announce the `models` topic. */

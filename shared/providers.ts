@@ -68,12 +68,17 @@ export function presetUrls({ endpoints }: Preset, usual: PresetEndpoint): Record
 }
 
 const anEdit = byId.extend({ patch: fields<ProviderPatch>() })
+/** One entry for each kind of model. */
+const modelsToAdd = z.array(fields<ModelsToAdd>())
 const givesProvider = type<ProviderView>()
 
 /** Changes announce the `models` topic, and a change of `key_states` the `keys` topic. */
 export const providersContract = {
   list: oc.input(inWorkspace).output(type<ProviderView[]>()),
-  create: oc.input(inWorkspace.extend({ provider: fields<NewProvider>() })).output(givesProvider),
+  /** With its first `models`, as `addModels` adds them. If one is refused, the provider is not saved either. */
+  create: oc
+    .input(inWorkspace.extend({ provider: fields<NewProvider>(), models: modelsToAdd.optional() }))
+    .output(givesProvider),
   /** Saves without a test. Every model whose URL or credentials change loses its trust and its service. */
   edit: oc.input(anEdit).output(givesProvider),
   /** Test and replace, as a job: the models in service are tested while the saved settings serve. */
@@ -95,5 +100,5 @@ export const providersContract = {
     )
     .output(type<{ id: string }[]>()),
   /** Untested models named `PROVIDER/ID`, all or none. An id that the provider has already is passed over. */
-  addModels: oc.input(byId.extend({ models: fields<ModelsToAdd>() })).output(type<ModelView[]>()),
+  addModels: oc.input(byId.extend({ models: modelsToAdd })).output(type<ModelView[]>()),
 }

@@ -3,35 +3,38 @@ import {
   button,
   choose,
   chooseAction,
+  connect,
   expectAccessible,
   field,
-  finishWizard,
   heading,
-  probes,
   row,
-  saveAndTest,
 } from '#e2e/support/window/steps.ts'
 
 test('axe finds nothing in the wizard', async ({ ui, server }) => {
-  await expect(heading(ui, 'Add your first model')).toBeVisible()
+  await expect(heading(ui, 'Add your first provider')).toBeVisible()
   await expectAccessible(ui)
 
   await choose(ui, 'Custom endpoint')
   await ui.getByText('Advanced').click()
   await expectAccessible(ui)
 
-  server.script({}, { error: { status: 401 } })
-  await saveAndTest(ui, server, { name: 'first' })
-  await expect(probes(ui)).toHaveText([/Passed/, /Failed/, /Passed/])
+  await connect(ui, server, { name: 'first' })
+  await field(ui, 'contract-model').check()
   await expectAccessible(ui)
 
-  await button(ui, 'Save and test').click()
+  server.script({}, { error: { status: 401 } })
+  await button(ui, 'Add and test 1 model').click()
+  await expect(button(ui, 'Test again')).toBeVisible()
+  await expectAccessible(ui)
+
+  await button(ui, 'Test again').click()
   await expect(ui.getByText('Complete', { exact: true })).toBeVisible()
   await expectAccessible(ui)
 })
 
-test('axe finds nothing on the Models page or over it', async ({ ui, server }) => {
-  await finishWizard(ui, server, 'first')
+test('axe finds nothing on the Models page or over it', async ({ ui, seed }) => {
+  await seed.model('first')
+  await seed.open()
   await expectAccessible(ui)
 
   await button(ui, 'Actions for first').click()

@@ -1,12 +1,13 @@
 import { capable } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import {
+  addAndTest,
   button,
   choose,
   chooseAction,
+  connect,
   expectAccessible,
   field,
-  finishWizard,
   heading,
   probes,
   reply,
@@ -16,8 +17,8 @@ import {
 
 test.beforeEach(({ ui }) => ui.setViewportSize({ width: 900, height: 600 }))
 
-test('an embedding model has one probe, no tuning, and no place in a chat', async ({ ui, server }) => {
-  await choose(ui, 'Custom endpoint')
+test('an embedding model has one probe, no tuning, and no place in a chat', async ({ ui, server, seed }) => {
+  await seed.open('models/new/custom')
   await field(ui, 'API protocol').selectOption('anthropic_messages')
   await expect(field(ui, 'Kind')).toBeHidden()
   await field(ui, 'API protocol').selectOption('openai_chat_completions')
@@ -25,32 +26,29 @@ test('an embedding model has one probe, no tuning, and no place in a chat', asyn
   await expect(field(ui, 'Temperature')).toBeVisible()
   await field(ui, 'Kind').selectOption('embedding')
   await expect(field(ui, 'Temperature')).toBeHidden()
-  await expect(probes(ui)).toHaveText([/Embedding.*Untested/])
   await expectAccessible(ui)
 
   await saveAndTest(ui, server, { name: 'vectors', kind: 'embedding' })
-  await expect(heading(ui, 'vectors is ready')).toBeVisible()
-  await expect(reply(ui)).toBeHidden()
-  await button(ui, 'Go to Models').click()
+  await expect(probes(ui)).toHaveText([/Embedding.*Passed/])
+  await button(ui, 'Close').click()
   await expect(row(ui, 'vectors')).toContainText(/Embedding.*Verified.*Passed/)
   await expect(button(ui, 'Open Playground')).toBeDisabled()
   await expectAccessible(ui)
 
   await button(ui, 'Actions for vectors').click()
-  await expect(ui.getByRole('menuitem')).toHaveText([
-    'Edit',
-    /^(Enable|Disable)$/,
-    'Duplicate',
-    'Add more from this endpoint',
-    'Delete',
-  ])
+  await expect(ui.getByRole('menuitem')).toHaveText(['Edit', /^(Enable|Disable)$/, 'Duplicate', /^Add more/, 'Delete'])
   await ui.getByRole('menuitem', { name: 'Edit' }).click()
   await expect(field(ui, 'Name')).toHaveValue('vectors')
   await expect(field(ui, 'Kind')).toBeHidden()
 })
 
-test('the optional probes run on request, and missing them never reads as a failed test', async ({ ui, server }) => {
-  await finishWizard(ui, server, 'first')
+test('the optional probes run on request, and missing them never reads as a failed test', async ({
+  ui,
+  server,
+  seed,
+}) => {
+  await seed.model('first')
+  await seed.open()
   server.script({}, {}, {}, { answer: { text: 'I see nothing.' } }, { answer: { text: 'I have no tools.' } })
   await chooseAction(ui, 'first', 'Test with image and tools')
   await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not proven){2}/)
@@ -70,7 +68,17 @@ test('the optional probes run on request, and missing them never reads as a fail
 
 test('the wizard ends in the Playground, with its model chosen', async ({ ui, server }) => {
   await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'first' })
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui)
   await button(ui, 'Open Playground').click()
   await expect(field(ui, 'Model').locator('option:checked')).toHaveText(/^first/)
+})
+
+test('the wizard asks no reply of an embedding model', async ({ ui, server }) => {
+  await choose(ui, 'Custom endpoint')
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui, 'text-embedding')
+  await expect(heading(ui, 'first/text-embedding is ready')).toBeVisible()
+  await expect(probes(ui)).toHaveText([/Embedding.*Passed/])
+  await expect(reply(ui)).toBeHidden()
 })

@@ -1,20 +1,9 @@
 // An answer from the core can come at any moment. It must neither move the focus nor undo what was typed meanwhile.
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import {
-  button,
-  choose,
-  chooseAction,
-  field,
-  finishWizard,
-  heading,
-  hold,
-  probes,
-  row,
-  saveAndTest,
-} from '#e2e/support/window/steps.ts'
+import { button, choose, chooseAction, connect, field, heading, hold, row } from '#e2e/support/window/steps.ts'
 
 test('Settings leaves the focus in a field while its sections arrive', async ({ ui }) => {
-  await expect(heading(ui, 'Add your first model')).toBeVisible()
+  await expect(heading(ui, 'Add your first provider')).toBeVisible()
   const release = await hold(ui, 'about')
   await ui.evaluate(() => (location.hash = '#/settings/guard'))
   await field(ui, 'Lowest success rate (%)').fill('97.5')
@@ -44,23 +33,21 @@ test('what is typed during a save is kept', async ({ ui }) => {
   await expect(field(ui, 'User name')).toHaveValue('someone')
 })
 
-test('a test that fails leaves the focus where the user is typing', async ({ ui, server }) => {
+test('a list that fails leaves the focus where the user is typing', async ({ ui, server }) => {
   const { promise: wait, resolve } = Promise.withResolvers<void>()
-  server.script({ error: { status: 401 } }, { wait })
+  server.script({ error: { status: 401 }, wait })
   await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'first' })
-  await expect(probes(ui)).toHaveText([/Failed/, /Testing/, /Waiting/])
+  await connect(ui, server, { name: 'first' })
+  await server.received(0)
   await field(ui, 'Name').fill('renamed')
   resolve()
   await expect(field(ui, 'API key')).toHaveAttribute('aria-invalid', 'true')
   await expect(field(ui, 'Name')).toBeFocused()
 })
 
-test('the focus comes back through a chain of dialogs, and a draft follows its conversation', async ({
-  ui,
-  server,
-}) => {
-  await finishWizard(ui, server, 'first')
+test('the focus comes back through a chain of dialogs, and a draft follows its conversation', async ({ ui, seed }) => {
+  await seed.model('first')
+  await seed.open()
   await button(ui, 'Add model').press('Enter')
   await ui.getByRole('button', { name: 'Custom endpoint' }).press('Enter')
   await field(ui, 'Base URL').press('Escape')
@@ -81,8 +68,9 @@ test('the focus comes back through a chain of dialogs, and a draft follows its c
   await expect(field(ui, 'Message')).toHaveValue('And then some more')
 })
 
-test('a key that is typed just as the first message is accepted stays in the draft', async ({ ui, server }) => {
-  await finishWizard(ui, server, 'first')
+test('a key that is typed just as the first message is accepted stays in the draft', async ({ ui, seed }) => {
+  await seed.model('first')
+  await seed.open()
   await button(ui, 'Open Playground').click()
   await field(ui, 'Message').fill('Hello')
   // The page learns of its new address a task late, and a key can come in between.
@@ -101,8 +89,9 @@ test('a key that is typed just as the first message is accepted stays in the dra
   await expect(field(ui, 'Message')).toHaveValue('')
 })
 
-test("a row's focus stays with its model when another is added above it", async ({ ui, server, modelbay }) => {
-  await finishWizard(ui, server, 'first')
+test("a row's focus stays with its model when another is added above it", async ({ ui, server, seed, modelbay }) => {
+  await seed.model('first')
+  await seed.open()
   await button(ui, 'Name').click()
   await field(ui, 'Select first').focus()
   const endpoint = ['--protocol', 'openai_chat_completions', '--base-url', server.baseUrl('openai_chat_completions')]
@@ -125,10 +114,11 @@ test('a backup that is under way can be cancelled', async ({ ui }) => {
 
 test('after a deletion the focus goes to the next row, else the one before, else a control nearby', async ({
   ui,
-  server,
+  seed,
   modelbay,
 }) => {
-  await finishWizard(ui, server, 'first')
+  await seed.model('first')
+  await seed.open()
   for (const name of ['second', 'third']) await modelbay('duplicate', 'first', name)
   await button(ui, 'Name').click()
   for (const [doomed, heir] of [

@@ -1,11 +1,9 @@
-import type { Page } from '@playwright/test'
-import { PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, choose, chooseAction, field, finishWizard, probes, saveAndTest } from '#e2e/support/window/steps.ts'
+import { button, chooseAction, field, heading, probes, saveAndTest } from '#e2e/support/window/steps.ts'
 
-test('switching protocol keeps the typed URL, and previews where requests will go', async ({ ui, server }) => {
+test('switching protocol keeps the typed URL, and previews where requests will go', async ({ ui, server, seed }) => {
   const typed = `${server.origin}/relay`
-  await choose(ui, 'Custom endpoint')
+  await seed.open('models/new/custom')
   await field(ui, 'Base URL').fill(typed)
   await field(ui, 'Model ID').fill('m')
   for (const [protocol, path] of [
@@ -20,34 +18,10 @@ test('switching protocol keeps the typed URL, and previews where requests will g
   }
 })
 
-/** Every label and every choice in the form, for each protocol. */
-async function choicesOn(ui: Page) {
-  await expect(field(ui, 'API protocol').locator('option')).toHaveCount(PROTOCOL_IDS.length)
-  const choices = []
-  for (const protocol of PROTOCOL_IDS) {
-    await field(ui, 'API protocol').selectOption(protocol)
-    await expect(ui.locator(`[name="options.${protocol}.auth_header"]`)).toBeAttached()
-    const texts = await ui.locator('form').locator('label, option').allTextContents()
-    // The kind is chosen once, when a model is added.
-    choices.push(texts.filter((text) => !['Kind', 'Chat', 'Embedding'].includes(text)))
-  }
-  return choices
-}
-
-test('the wizard and the editor offer the same choices', async ({ ui, server }) => {
-  await choose(ui, 'Custom endpoint')
-  const inWizard = await choicesOn(ui)
-  expect(new Set(inWizard.map(String)).size).toBe(PROTOCOL_IDS.length)
-  await saveAndTest(ui, server, { name: 'first' })
-  await button(ui, 'Go to Models').click()
-
-  await chooseAction(ui, 'first', 'Edit')
-  expect(await choicesOn(ui)).toEqual(inWizard)
-})
-
-test('Test and replace changes nothing until the draft passes', async ({ ui, server, modelbay }) => {
+test('Test and replace changes nothing until the draft passes', async ({ ui, server, seed, modelbay }) => {
   const draftProbes = ui.getByRole('list', { name: 'Test of the change' }).getByRole('listitem')
-  await finishWizard(ui, server, 'first')
+  await seed.model('first')
+  await seed.open()
   await chooseAction(ui, 'first', 'Edit')
   await field(ui, 'Model ID').fill('contract-model-mini')
   await field(ui, 'Name').fill('renamed')
@@ -73,4 +47,30 @@ test('Test and replace changes nothing until the draft passes', async ({ ui, ser
     in_service: true,
     is_default: true,
   })
+})
+
+test('a new model joins a provider with no URL or key, and one with its own takes a pool', async ({
+  ui,
+  server,
+  seed,
+  modelbay,
+}) => {
+  await seed.provider('relay', [])
+  await seed.open('models/new/custom')
+  await field(ui, 'Provider').selectOption('relay')
+  await field(ui, 'Model ID').click()
+  await ui.getByRole('option', { name: 'contract-model-mini' }).click()
+  await button(ui, 'Save and test').click()
+  await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Passed/])
+
+  await seed.open('models/new/custom')
+  await button(ui, 'Add another key').click()
+  await field(ui, 'Key 2').fill('second-key-0123456789')
+  await field(ui, 'At random').check()
+  await saveAndTest(ui, server, { name: 'pool' })
+  await expect(heading(ui, 'pool')).toBeVisible()
+  expect(await modelbay('list')).toMatchObject([
+    { provider: 'relay', in_service: true },
+    { key_count: 2, key_order: 'random' },
+  ])
 })

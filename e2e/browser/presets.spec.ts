@@ -1,14 +1,15 @@
 import { MODEL_ID, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import {
+  addAndTest,
   button,
   choose,
   chooseAction,
+  connect,
   expectAccessible,
   field,
   heading,
   row,
-  saveAndTest,
 } from '#e2e/support/window/steps.ts'
 
 test('a preset is found by alias, and its URL follows the protocol until one is typed', async ({ ui, server }) => {
@@ -41,10 +42,9 @@ test('a preset takes its key from its variable and its model from the list', asy
   await choose(ui, 'Qwen')
   await field(ui, 'Base URL').fill(server.baseUrl('openai_chat_completions'))
   await button(ui, 'Use DASHSCOPE_API_KEY').click()
-  await field(ui, 'Model ID').click()
-  await ui.getByRole('option', { name: MODEL_ID, exact: true }).click()
-  await button(ui, 'Save and test').click()
-  await expect(heading(ui, `${MODEL_ID} is ready`)).toBeVisible()
+  await button(ui, 'Show models').click()
+  await addAndTest(ui)
+  await expect(heading(ui, `qwen/${MODEL_ID} is ready`)).toBeVisible()
   expect(server.requests[1]?.headers).toMatchObject({
     authorization: `Bearer ${TEST_KEY}`,
     'x-dashscope-sse': 'enable',
@@ -55,11 +55,12 @@ test('a preset takes its key from its variable and its model from the list', asy
 test('the model field asks once when opened, shows a failure, and searches thousands by keyboard', async ({
   ui,
   server,
+  seed,
 }) => {
   const data = Array.from({ length: 5000 }, (_, index) => ({ id: `vendor/model-${index}` }))
   server.script({ chunks: [JSON.stringify({ data })] })
   const model = field(ui, 'Model ID')
-  await choose(ui, 'Custom endpoint')
+  await seed.open('models/new/custom')
   await field(ui, 'Base URL').fill(server.baseUrl('openai_chat_completions'))
   await field(ui, 'API key').fill('wrong-key-9876543210')
   await model.click()
@@ -84,18 +85,19 @@ test('a custom header is sent, shown by name alone, and removed', async ({ ui, s
   await button(ui, 'Add header').click()
   await field(ui, 'Header name').fill('x-team')
   await field(ui, 'Header value').fill('private-team')
-  await saveAndTest(ui, server, { name: 'first' })
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui)
   await button(ui, 'Go to Models').click()
   expect(server.requests[0]?.headers['x-team']).toBe('private-team')
 
-  await chooseAction(ui, 'first', 'Edit')
+  await chooseAction(ui, `first/${MODEL_ID}`, 'Edit')
   await ui.getByText('Advanced').click()
   await expect(field(ui, 'Header name')).toHaveValue('x-team')
   await expect(field(ui, 'Header value')).toHaveValue('')
   await expectAccessible(ui)
   await button(ui, 'Remove header x-team').click()
-  await expect(ui.getByText('Saving takes first out of service.')).toBeVisible()
+  await expect(ui.getByText('out of service.')).toBeVisible()
   await button(ui, 'Save').click()
-  await expect(row(ui, 'first')).toContainText('Unverified')
-  expect(await modelbay('show', 'first')).toMatchObject({ header_names: [] })
+  await expect(row(ui, `first/${MODEL_ID}`)).toContainText('Unverified')
+  expect(await modelbay('list')).toMatchObject([{ header_names: [] }])
 })

@@ -1,10 +1,13 @@
 // However an action is pressed twice, it is sent once, and the second press does nothing else either.
 import type { Locator, Page } from '@playwright/test'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, chooseAction, field, finishWizard, hold, row } from '#e2e/support/window/steps.ts'
+import { button, field, hold, row } from '#e2e/support/window/steps.ts'
 
 test.skip(process.env.MODELBAY_E2E === 'electron', 'Only calls over HTTP can be counted.')
-test.beforeEach(({ ui, server }) => finishWizard(ui, server, 'first'))
+test.beforeEach(async ({ seed }) => {
+  await seed.model('first')
+  await seed.open()
+})
 
 function callsOf(ui: Page, procedure: string) {
   const calls: string[] = []
@@ -32,12 +35,13 @@ async function pressEnter(ui: Page, at: number, autoRepeat = false) {
 }
 
 test('a button that is clicked again before it is drawn as busy sends once', async ({ ui }) => {
-  const calls = callsOf(ui, 'fleet/addMany')
-  await chooseAction(ui, 'first', 'Add more from this endpoint')
+  const calls = callsOf(ui, 'providers/addModels')
+  await ui.getByRole('link', { name: 'Providers' }).click()
+  await button(ui, 'Add models').click()
   const dialog = ui.getByRole('dialog')
   await dialog.getByRole('checkbox', { name: 'contract-model-mini' }).check()
-  await button(ui, 'Add 1 model').evaluate((add: HTMLElement) => [add.click(), add.click()])
-  await expect(row(ui, 'contract-model-mini')).toBeVisible()
+  await button(ui, 'Add and test 1 model').evaluate((add: HTMLElement) => [add.click(), add.click()])
+  await expect(ui.getByRole('link', { name: '/contract-model-mini' })).toBeVisible()
   expect(calls).toHaveLength(1)
 })
 

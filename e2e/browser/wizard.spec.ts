@@ -1,28 +1,45 @@
 import { join } from 'node:path'
+import type { Page } from '@playwright/test'
 import { GREETING, MODEL_ID, PROTOCOL_IDS, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { giveFile } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, choose, field, heading, probes, reply, row, saveAndTest } from '#e2e/support/window/steps.ts'
+import {
+  addAndTest,
+  button,
+  choose,
+  connect,
+  field,
+  heading,
+  listOf,
+  probes,
+  reply,
+  row,
+} from '#e2e/support/window/steps.ts'
 
+const FIRST = `first/${MODEL_ID}`
+const REFUSED = { error: { status: 401 } }
+const tasks = (ui: Page) => ui.getByRole('group', { name: 'Models in this test' }).getByRole('listitem')
 const ALL_PASSED = [/Text.*Passed/, /Stream.*Passed/, /JSON.*Passed/]
 
 for (const protocol of PROTOCOL_IDS) {
   test(`leads from an empty store to a streamed reply on ${protocol}`, async ({ ui, server }) => {
     const rest = Promise.withResolvers<void>()
-    server.script({}, {}, {}, { answer: { text: 'Ahoy <b>there</b>' }, after: 'Ahoy', wait: rest.promise })
     await choose(ui, 'Custom endpoint')
-    await saveAndTest(ui, server, { name: 'first', protocol })
+    await connect(ui, server, { name: 'first', protocol })
+    await field(ui, MODEL_ID).check()
+    server.script({}, {}, {}, { answer: { text: 'Ahoy <b>there</b>' }, after: 'Ahoy', wait: rest.promise })
+    await button(ui, 'Add and test 1 model').click()
 
-    await expect(heading(ui, 'first is ready')).toBeVisible()
+    await expect(heading(ui, `${FIRST} is ready`)).toBeVisible()
     await expect(probes(ui)).toHaveText(ALL_PASSED)
     await expect(reply(ui)).toContainText(/Ahoy$/)
     rest.resolve()
     await expect(reply(ui)).toContainText('Ahoy <b>there</b>')
     await expect(ui.getByText('Tokens: 11 in · 7 out')).toBeVisible()
-    expect(server.requests).toMatchObject(Array(4).fill({ protocol, refusal: undefined }))
+    expect(server.requests).toMatchObject(Array(5).fill({ protocol, refusal: undefined }))
 
     await button(ui, 'Go to Models').click()
-    await expect(row(ui, 'first')).toContainText(/Default.*Verified.*In service/)
+    await expect(row(ui, FIRST)).toContainText(/Default.*Verified.*In service/)
   })
 
   test(`runs the demo on ${protocol} with no key`, async ({ ui, modelbay }) => {
@@ -36,47 +53,71 @@ for (const protocol of PROTOCOL_IDS) {
   })
 }
 
-test('keeps the form after a failed test, points at the key, and passes once it is mended', async ({
-  ui,
-  server,
-  modelbay,
-}) => {
+test('points at a wrong key, and saves nothing until models are chosen', async ({ ui, server, modelbay }) => {
   await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
-  await expect(probes(ui)).toHaveText([/Failed/, /Failed/, /Failed/])
+  await connect(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
   await expect(field(ui, 'API key')).toHaveAccessibleDescription(/The endpoint wants a valid key/)
-  await expect(field(ui, 'Base URL')).toHaveValue(server.baseUrl('openai_chat_completions'))
   await expect(ui.locator('body')).not.toContainText('wrong-key')
 
+  await field(ui, 'API key').fill(`-H "Authorization: Bearer ${TEST_KEY}"`)
+  await button(ui, 'Show models').click()
+  await field(ui, MODEL_ID).check()
+  await button(ui, 'Back').click()
+  await expect(field(ui, 'Base URL')).toHaveValue(server.baseUrl('openai_chat_completions'))
+  expect(await modelbay('provider', 'list')).toEqual([])
+
+  await button(ui, 'Show models').click()
+  await addAndTest(ui)
+  await expect(reply(ui)).toContainText(GREETING)
+  expect(await modelbay('provider', 'list')).toMatchObject([{ name: 'first', models: [{ in_service: true }] }])
+})
+
+test('mends a wrong key that only the test reveals, in the same provider', async ({ ui, server, modelbay }) => {
+  await choose(ui, 'Custom endpoint')
+  await connect(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
+  await button(ui, 'Type model IDs instead').click()
+  await addAndTest(ui)
+  await expect(tasks(ui)).toHaveText([/refused the key.*Failed/])
+  await expect(button(ui, 'Continue')).toBeDisabled()
+
+  await button(ui, 'Change URL or key').click()
   await field(ui, 'API key').fill(TEST_KEY)
   await button(ui, 'Save and test').click()
   await expect(reply(ui)).toContainText(GREETING)
-  expect(await modelbay('list')).toMatchObject([{ name: 'first', in_service: true }])
+  expect(await modelbay('provider', 'list')).toMatchObject([{ name: 'first', models: [{ in_service: true }] }])
 })
 
-test('refuses an invalid Base URL at its field, and saves nothing', async ({ ui, modelbay }) => {
+test('goes on with the models that passed', async ({ ui, server }) => {
+  server.respond(({ body }) => (body.model === MODEL_ID ? REFUSED : undefined))
   await choose(ui, 'Custom endpoint')
-  await field(ui, 'Base URL').fill('ftp://127.0.0.1/v1')
-  await field(ui, 'API key').fill(TEST_KEY)
-  await field(ui, 'Model ID').fill(MODEL_ID)
-  await button(ui, 'Save and test').click()
+  await connect(ui, server, { name: 'first' })
+  await field(ui, MODEL_ID).check()
+  await field(ui, 'contract-model-mini').check()
+  await button(ui, 'Add and test 2 models').click()
+  await expect(tasks(ui)).toHaveText([/Failed/, /Passed/])
+  await button(ui, 'Continue').click()
+  await expect(heading(ui, 'first/contract-model-mini is ready')).toBeVisible()
+})
+
+test('refuses an invalid Base URL at its field', async ({ ui, server }) => {
+  await choose(ui, 'Custom endpoint')
+  await connect(ui, server, { name: 'first', baseUrl: 'ftp://127.0.0.1/v1' })
   await expect(field(ui, 'Base URL')).toHaveAttribute('aria-invalid', 'true')
   await expect(field(ui, 'Base URL')).toBeFocused()
   await expect(field(ui, 'API key')).toHaveValue(TEST_KEY)
-  expect(await modelbay('list')).toEqual([])
+  await expect(button(ui, 'Type model IDs instead')).toBeHidden()
 })
 
 test('loses nothing to a reload during a test or a reply', async ({ ui, server }) => {
   const [probe, rest] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
-  server.script({}, { wait: probe.promise }, {}, { after: 'Hello', wait: rest.promise })
+  server.script(listOf([MODEL_ID]), {}, { wait: probe.promise }, {}, { after: 'Hello', wait: rest.promise })
   await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'first' })
-  const midway = [/Passed/, /Testing/, /Waiting/]
-  await expect(probes(ui)).toHaveText(midway)
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui)
+  await expect(tasks(ui)).toHaveText([/Testing/])
 
   await ui.reload()
-  await expect(probes(ui)).toHaveText(midway)
-  await expect(field(ui, 'Name')).toHaveValue('first')
+  await expect(tasks(ui)).toHaveText([/Testing/])
   probe.resolve()
   await expect(reply(ui)).toContainText(/Hello$/)
 
@@ -84,29 +125,45 @@ test('loses nothing to a reload during a test or a reply', async ({ ui, server }
   await expect(reply(ui)).toContainText(/Hello$/)
   rest.resolve()
   await expect(reply(ui)).toContainText(GREETING)
-  expect(server.requests).toHaveLength(4)
+  expect(server.requests).toHaveLength(5)
 })
 
-test('closes the connection when a test is stopped', async ({ ui, server, modelbay }) => {
-  server.script({ end: 'hang' })
+test('closes the connection when a test is stopped, and can test again', async ({ ui, server }) => {
+  server.script(listOf([MODEL_ID]), { end: 'hang' })
   await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name: 'first' })
-  const request = await server.received(0)
-  await button(ui, 'Stop test').click()
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui)
+  const request = await server.received(1)
+  await button(ui, 'Stop').click()
   await request.closed
-  await expect(button(ui, 'Save and test')).toBeEnabled()
-  expect(await modelbay('show', 'first')).toMatchObject({
-    trust_status: 'unverified',
-    verification_attempt_status: 'failed',
-    verification_attempt_error_code: 'MODEL_CANCELLED',
-  })
-  expect(server.requests).toHaveLength(1)
+  await expect(tasks(ui)).toHaveText([/Stopped/])
+  expect(server.requests).toHaveLength(2)
+  await button(ui, 'Test again').click()
+  await expect(reply(ui)).toContainText(GREETING)
+})
+
+test('going back after a failed test leaves no second provider', async ({ ui, server, modelbay }) => {
+  server.respond(({ method }) => (method === 'POST' ? REFUSED : undefined))
+  await choose(ui, 'Custom endpoint')
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui)
+  await expect(tasks(ui)).toHaveText([/Failed/])
+  await button(ui, 'Back').click()
+  await choose(ui, 'Custom endpoint')
+  await expect(heading(ui, 'Test the models of first')).toBeVisible()
+
+  await button(ui, 'Back').click()
+  await ui.reload()
+  await expect(ui.getByText('Choosing something else deletes it.')).toBeVisible()
+  await choose(ui, 'Try without an account')
+  await expect(button(ui, 'Go to Models')).toBeVisible()
+  expect(await modelbay('provider', 'list')).toMatchObject([{ key_status: 'none', models: [{ in_service: true }] }])
 })
 
 test('the first screen restores a backup, and then shows its models', async ({ ui, server, scratch, modelbay }) => {
   const file = join(scratch.home, 'earlier.db')
   const endpoint = ['--protocol', 'chat', '--base-url', server.baseUrl('openai_chat_completions')]
-  await expect(heading(ui, 'Add your first model')).toBeVisible()
+  await expect(heading(ui, 'Add your first provider')).toBeVisible()
   await modelbay('add', 'earlier', ...endpoint, '--model', MODEL_ID, '--no-key')
   await modelbay('backup', file)
   await modelbay('remove', 'earlier')

@@ -4,25 +4,14 @@ import { fleetContract, routesContract, workspacesContract } from '#shared/fleet
 
 type NoContext = Record<never, never>
 
-export function fleetRouter({ fleet, models, providers }: App): Router<typeof fleetContract, NoContext> {
+export function fleetRouter({ fleet }: App): Router<typeof fleetContract, NoContext> {
   const on = implement(fleetContract)
   return {
-    addMany: on.addMany.handler(({ input: { workspace, id, model_ids } }) =>
-      fleet.addMany(workspace, { id }, model_ids),
-    ),
     applyToMany: on.applyToMany.handler(({ input: { workspace, ids, action } }) => {
       const refs = ids.map((id) => ({ id }))
       return fleet.applyToMany(workspace, refs, action)
     }),
     history: on.history.handler(({ input: { workspace, id } }) => fleet.history(workspace, { id })),
-    removeKey: on.removeKey.handler(({ input: { workspace, id, position } }) =>
-      fleet.removeKey(workspace, { id }, position),
-    ),
-    sharedKeys: on.sharedKeys.handler(() => []),
-    keyStates: on.keyStates.handler(
-      async ({ input: { workspace, id } }) =>
-        (await providers.get(workspace, { id: (await models.get(workspace, { id })).provider_id })).key_states,
-    ),
   }
 }
 

@@ -9,7 +9,7 @@ export function providersRouter({ providers, bulkTests, client }: App): Router<t
   const on = implement(providersContract)
   return {
     list: on.list.handler(({ input }) => providers.list(input.workspace)),
-    create: on.create.handler(({ input }) => providers.create(input.workspace, input.provider)),
+    create: on.create.handler(({ input }) => providers.create(input.workspace, input.provider, input.models)),
     edit: on.edit.handler(({ input: { workspace, id, patch } }) => providers.edit(workspace, { id }, patch)),
     replace: on.replace.handler(
       async ({ input: { workspace, id, patch } }) =>
@@ -24,7 +24,7 @@ export function providersRouter({ providers, bulkTests, client }: App): Router<t
       client.listModels(await providers.draftForListing(workspace, provider ?? { id }, api_protocol), { signal }),
     ),
     addModels: on.addModels.handler(({ input: { workspace, id, models } }) =>
-      providers.addModels(workspace, { id }, models),
+      providers.addModels(workspace, { id }, ...models),
     ),
   }
 }

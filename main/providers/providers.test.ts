@@ -54,6 +54,16 @@ async function replace(patch, options = {}) {
   return view
 }
 
+test('a provider is saved with its first models, or not at all', async () => {
+  const provider = { ...RELAY, base_urls: { [CHAT]: server.baseUrl(CHAT) }, keys: [ONE] }
+  const create = (vectors) =>
+    app.providers.create(W, provider, [{ model_ids: ['a'] }, { model_ids: [vectors], kind: 'embedding' }])
+  expect(await refusalOf(() => create(' '))).toMatchObject({ reason: 'field_required' })
+  expect(await groups()).toEqual([])
+  expect((await create('b')).models).toHaveLength(2)
+  expect(await app.models.get(W, { name: 'relay/b' })).toMatchObject({ kind: 'embedding' })
+})
+
 describe('a model', () => {
   test('joins the provider that has its credentials and room for its URL', async () => {
     await add('a')

@@ -63,7 +63,7 @@ export class Providers {
     return this.#parts.store.read((db) => this.#loadView(db, workspace, ref))
   }
 
-  async create(workspace: string, input: NewProvider): Promise<ProviderView> {
+  async create(workspace: string, input: NewProvider, models: ModelsToAdd[] = []): Promise<ProviderView> {
     const { store, vault } = this.#parts
     const read = await this.#readNew(workspace, input)
     const nearby = await store.read((db) =>
@@ -75,7 +75,7 @@ export class Providers {
       await requireFreeProviderName(db, provider)
       await saveProvider(db, provider)
       await audit(db, 'provider', provider, 'created')
-      return this.#viewOf(provider, [])
+      return this.#viewOf(provider, await insertModels(db, provider, models))
     })
   }
 
@@ -122,22 +122,10 @@ export class Providers {
   }
 
   /** Adds untested models, all or none. An id that the provider already has on this protocol is passed over. */
-  addModels(workspace: string, ref: ModelRef, { model_ids, kind, api_protocol }: ModelsToAdd): Promise<ModelView[]> {
-    return this.#write(async (db) => {
-      if (!Array.isArray(model_ids)) throw invalid('model_ids', 'field_wrong_type')
-      if (model_ids.length > MAX_COPIES) throw invalid('model_ids', 'too_many_copies', { max: MAX_COPIES })
-      const provider = await requireProvider(db, workspace, ref)
-      const { siblings, ...shared } = await defaultsFor(db, provider, api_protocol)
-      const present = new Set(siblings.map(({ model }) => model))
-      const added: ModelView[] = []
-      for (const model of new Set(model_ids.map(readModelId))) {
-        if (present.has(model)) continue
-        const name = await findFreeName(db, { tenant_id: workspace, name: `${provider.name}/${model}` })
-        const draft = draftOnProvider(provider, { ...shared, name, model, kind })
-        added.push(viewOf(await insertModel(db, modelFrom(draft, randomUUID(), workspace, new Date().toISOString()))))
-      }
-      return added
-    })
+  addModels(workspace: string, ref: ModelRef, ...models: ModelsToAdd[]): Promise<ModelView[]> {
+    return this.#write(async (db) =>
+      (await insertModels(db, await requireProvider(db, workspace, ref), models)).map((model) => viewOf(model)),
+    )
   }
 
   /** The protocol and the options that a new model of this provider starts with. */
@@ -231,4 +219,23 @@ export class Providers {
     this.#parts.changes.announce('models')
     return result
   }
+}
+
+async function insertModels(db: Db, provider: Provider, groups: ModelsToAdd[]): Promise<ModelConfig[]> {
+  const { tenant_id } = provider
+  if (!groups.every(({ model_ids }) => Array.isArray(model_ids))) throw invalid('model_ids', 'field_wrong_type')
+  if (groups.flatMap(({ model_ids }) => model_ids).length > MAX_COPIES)
+    throw invalid('model_ids', 'too_many_copies', { max: MAX_COPIES })
+  const added: ModelConfig[] = []
+  for (const { model_ids, kind, api_protocol } of groups) {
+    const { siblings, ...shared } = await defaultsFor(db, provider, api_protocol)
+    const present = new Set(siblings.map(({ model }) => model))
+    for (const model of new Set(model_ids.map(readModelId))) {
+      if (present.has(model)) continue
+      const name = await findFreeName(db, { tenant_id, name: `${provider.name}/${model}` })
+      const draft = draftOnProvider(provider, { ...shared, name, model, kind })
+      added.push(await insertModel(db, modelFrom(draft, randomUUID(), tenant_id, new Date().toISOString())))
+    }
+  }
+  return added
 }

@@ -20,6 +20,7 @@ export async function firstReads(): Promise<void> {
       queryClient.query(QUERIES.protocols),
       queryClient.query(QUERIES.presets),
       queryClient.query(QUERIES.runs(workspace)),
+      queryClient.query(QUERIES.jobs(workspace)),
       queryClient.query(QUERIES.models(workspace)),
     ]),
   )

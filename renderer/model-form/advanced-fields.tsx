@@ -6,10 +6,10 @@ import { Input, Select, Textarea } from '#renderer/ui/controls.tsx'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelKind } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
-import { HeaderFields } from './header-fields.tsx'
 import type { FormValues } from './values.ts'
 
-export function AdvancedFields({ kind, protocol }: { kind: ModelKind; protocol: ProtocolInfo }): ReactNode {
+/** Opens by itself when one of its fields is refused. */
+export function AdvancedFold({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation()
   const fold = useRef<HTMLDetailsElement>(null)
   const { errors, submitCount } = useFormState<FormValues>()
@@ -27,27 +27,33 @@ export function AdvancedFields({ kind, protocol }: { kind: ModelKind; protocol: 
         <ChevronRight size={14} className="text-muted group-open:rotate-90" />
         {t('form.advanced')}
       </summary>
-      <div className="mt-3 grid grid-cols-2 gap-x-3 gap-y-4">
-        {kind === 'chat' && (
-          <>
-            <FormField
-              name="temperature"
-              label={t('form.temperature')}
-              help={t('form.temperatureHelp', { max: protocol.max_temperature })}
-            >
-              {(control) => <Input {...control} inputMode="decimal" placeholder={t('form.unset')} />}
-            </FormField>
-            <FormField name="max_output_tokens" label={t('form.maxTokens')} help={t('form.maxTokensHelp')}>
-              {(control) => <Input {...control} inputMode="numeric" placeholder={t('form.unset')} />}
-            </FormField>
-          </>
-        )}
-        {protocol.options.map((option) => (
-          <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
-        ))}
-      </div>
-      <HeaderFields />
+      {children}
     </details>
+  )
+}
+
+export function OptionFields({ kind, protocol }: { kind: ModelKind; protocol: ProtocolInfo }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <div className="mt-3 grid grid-cols-2 gap-x-3 gap-y-4">
+      {kind === 'chat' && (
+        <>
+          <FormField
+            name="temperature"
+            label={t('form.temperature')}
+            help={t('form.temperatureHelp', { max: protocol.max_temperature })}
+          >
+            {(control) => <Input {...control} inputMode="decimal" placeholder={t('form.unset')} />}
+          </FormField>
+          <FormField name="max_output_tokens" label={t('form.maxTokens')} help={t('form.maxTokensHelp')}>
+            {(control) => <Input {...control} inputMode="numeric" placeholder={t('form.unset')} />}
+          </FormField>
+        </>
+      )}
+      {protocol.options.map((option) => (
+        <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
+      ))}
+    </div>
   )
 }
 

@@ -6,12 +6,13 @@ import { useModels } from '#renderer/core/queries.ts'
 import { useTestHistory } from '#renderer/verification/test-history.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { decidesTrust } from '#shared/verification.ts'
-import { type FormValues, isSuggestedName, suggestName } from './values.ts'
+import { type FormValues, freeName, isSuggestedName, suggestName } from './values.ts'
 
 /** Gives the name that goes with a new model id, or undefined where the saved name is to stay. */
 export function useAutomaticName(saved?: ModelView): (modelId: string) => string | undefined {
   const models = useModels()
-  const suggested = saved?.trust_status === 'unverified' && isSuggestedName(saved.name, saved.model)
+  const prefix = saved && saved.name === `${saved.provider}/${saved.model}` ? `${saved.provider}/` : undefined
+  const suggested = saved?.trust_status === 'unverified' && (prefix || isSuggestedName(saved.name, saved.model))
   const { data: tests } = useTestHistory(suggested ? saved.id : undefined)
   const neverPassed = tests?.every(({ capabilities }) =>
     capabilities.some(({ id, success }) => decidesTrust(id) && !success),
@@ -19,7 +20,7 @@ export function useAutomaticName(saved?: ModelView): (modelId: string) => string
   return (modelId) => {
     if (saved && !neverPassed) return undefined
     const taken = models.filter(({ id }) => id !== saved?.id).map(({ name }) => name)
-    return suggestName(modelId, taken)
+    return prefix ? freeName(prefix + modelId.trim(), taken) : suggestName(modelId, taken)
   }
 }
 

@@ -4,9 +4,12 @@ import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { FormValues } from './values.ts'
 
-export type FieldName = FieldPath<FormValues>
+/** The fields of a model's form and of a provider's. */
+export type AnyValues = FormValues & { other_urls: Record<string, string> }
+export type FieldName = FieldPath<AnyValues>
 
 const NAMESAKES = ['name', 'api_protocol', 'base_url', 'model', 'temperature', 'max_output_tokens'] as const
+const KEY_FIELDS = new Set(['keys', 'add_keys', 'no_key', 'key_variable'])
 
 /** Where to look first when a failure names no field. */
 const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
@@ -20,9 +23,9 @@ const USUAL_CAUSE: Partial<Record<ErrorCode, FieldName>> = {
 }
 
 export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldName | undefined {
-  const [field, key] = error.field?.split('.') ?? []
+  const [field = '', key] = error.field?.split('.') ?? []
   if (error.reason === 'unknown_model') return 'model'
-  if (field === 'keys' || field === 'no_key' || field === 'key_variable') return 'key'
+  if (KEY_FIELDS.has(field)) return 'key'
   // The core does not say which header, so the form as a whole shows the error.
   if (field === 'headers') return undefined
   if (field === 'protocol_options' && protocol.options.some((option) => option.key === key)) {

@@ -1,16 +1,35 @@
-import { createContext, type ReactNode, use } from 'react'
+import { createContext, type ReactNode, use, useEffect } from 'react'
 import { useFormContext, type UseFormRegisterReturn, useFormState } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { MAX_KEYS } from '#shared/limits.ts'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
+import { isTyping } from '#renderer/ui/focus.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
-import type { FieldName } from './fault.ts'
+import type { AnyValues, FieldName } from './fault.ts'
 import type { Problem } from './schema.ts'
-import type { FormValues } from './values.ts'
 
 /** The error behind whichever field is marked with the type `core`. */
-export const CoreError = createContext<ErrorInfo | null>(null)
+const CoreError = createContext<ErrorInfo | null>(null)
+
+interface FieldAtFaultProps {
+  error: ErrorInfo | null
+  field?: FieldName
+  /** The error came whenever a test ended, and not in answer to a key press, so it must not interrupt typing. */
+  unprompted?: boolean
+  children: ReactNode
+}
+
+/** Shows an error from the core beside one of the fields within. */
+export function FieldAtFault({ error, field, unprompted = false, children }: FieldAtFaultProps): ReactNode {
+  const { setError, clearErrors } = useFormContext<AnyValues>()
+  useEffect(() => {
+    if (!field) return undefined
+    setError(field, { type: 'core' }, { shouldFocus: !unprompted || !isTyping() })
+    return () => clearErrors(field)
+  }, [error, field, unprompted, setError, clearErrors])
+  return <CoreError value={error}>{children}</CoreError>
+}
 
 interface FormFieldProps extends Pick<FieldProps, 'label' | 'help' | 'className'> {
   name: FieldName
@@ -20,8 +39,8 @@ interface FormFieldProps extends Pick<FieldProps, 'label' | 'help' | 'className'
 
 export function FormField({ name, onChange, children, ...field }: FormFieldProps): ReactNode {
   const { t } = useTranslation()
-  const { register, getFieldState, clearErrors } = useFormContext<FormValues>()
-  const { error } = getFieldState(name, useFormState<FormValues>({ name }))
+  const { register, getFieldState, clearErrors } = useFormContext<AnyValues>()
+  const { error } = getFieldState(name, useFormState<AnyValues>({ name }))
   const coreError = use(CoreError)
   const { message, hint } = useErrorWording()(coreError)
   // Beside the field, saying that a field is invalid adds nothing.

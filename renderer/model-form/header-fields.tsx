@@ -5,13 +5,14 @@ import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
 import { FormField } from './form-field.tsx'
-import type { FormValues } from './values.ts'
+import type { ConnectionValues } from './values.ts'
 
 const UNLABELLED = 'flex-1 [&>label]:sr-only'
 
-export function HeaderFields(): ReactNode {
+/** `forgotten` says that the stored values will not be kept, as after a move to another host. */
+export function HeaderFields({ forgotten = false }: { forgotten?: boolean }): ReactNode {
   const { t } = useTranslation()
-  const { fields, append, remove } = useFieldArray<FormValues, 'headers'>({ name: 'headers' })
+  const { fields, append, remove } = useFieldArray<ConnectionValues, 'headers'>({ name: 'headers' })
   return (
     <fieldset className="relative mt-4 space-y-2">
       <legend className="mb-0.5 font-medium">{t('form.headers.title')}</legend>
@@ -33,7 +34,7 @@ export function HeaderFields(): ReactNode {
               <Input
                 {...control}
                 type="password"
-                placeholder={t(stored ? 'form.headers.kept' : 'form.headers.value')}
+                placeholder={t(stored && !forgotten ? 'form.headers.kept' : 'form.headers.value')}
               />
             )}
           </FormField>

@@ -3,32 +3,34 @@ import type { ClipboardEvent, ReactNode } from 'react'
 import { useFieldArray, useFormContext, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import type { OfferedPreset } from '#renderer/core/queries.ts'
-import { masked } from '#renderer/keys/pool.ts'
+import { masked } from '#renderer/providers/masked.ts'
 import { MAX_KEYS } from '#shared/limits.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Chip } from '#renderer/ui/chip.tsx'
 import { Checkbox, Input } from '#renderer/ui/controls.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
-import type { ModelPreview, ModelView } from '#shared/models.ts'
+import type { ModelPreview } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
 import type { Problem } from './schema.ts'
-import { type FormValues, keyCount } from './values.ts'
+import { type ConnectionValues, type FormValues, keyCount, type SavedCredentials } from './values.ts'
 
 const KEY_ORDERS = ['in_turn', 'random'] as const
 
 interface KeyFieldsProps {
-  saved?: ModelView
+  saved?: SavedCredentials
   preset?: OfferedPreset
-  preview?: ModelPreview
+  preview?: Pick<ModelPreview, 'needs_key_again' | 'key_travels_in_clear'>
+  /** Shown where there are several keys. */
+  children?: ReactNode
 }
 
-export function KeyFields({ saved, preset, preview }: KeyFieldsProps): ReactNode {
+export function KeyFields({ saved, preset, preview, children }: KeyFieldsProps): ReactNode {
   const { t } = useTranslation()
-  const { register, setValue, getValues, setFocus, setError, clearErrors } = useFormContext<FormValues>()
-  const [noKey, isVariable, key] = useWatch<FormValues, ['no_key', 'key_is_variable', 'key']>({
+  const { register, setValue, getValues, setFocus, setError, clearErrors } = useFormContext<ConnectionValues>()
+  const [noKey, isVariable, key] = useWatch<ConnectionValues, ['no_key', 'key_is_variable', 'key']>({
     name: ['no_key', 'key_is_variable', 'key'],
   })
-  const more = useFieldArray<FormValues, 'more_keys'>({ name: 'more_keys' })
+  const more = useFieldArray<ConnectionValues, 'more_keys'>({ name: 'more_keys' })
   const count = keyCount({ key, more_keys: more.fields }, saved)
   const firstAdded = count - more.fields.length + 1
   const kept = saved?.key_status === 'set' && !preview?.needs_key_again
@@ -142,20 +144,30 @@ export function KeyFields({ saved, preset, preview }: KeyFieldsProps): ReactNode
               {t('form.pool.add')}
             </Chip>
           )}
-          {count > 1 && (
-            <div role="radiogroup" aria-label={t('form.pool.order')} className="ml-auto flex gap-3 text-xs">
-              {KEY_ORDERS.map((order) => (
-                <label key={order} className="flex min-h-6 items-center gap-1.5">
-                  <input type="radio" value={order} {...register('key_order')} className="size-3.5" />
-                  {t(`form.pool.${order}`)}
-                </label>
-              ))}
-            </div>
-          )}
+          {count > 1 && children}
         </div>
       )}
-      {preview?.needs_key_again && !noKey && <Notice tone="warn">{t('form.keyAgain')}</Notice>}
+      {preview?.needs_key_again && !noKey && (
+        <Notice tone="warn">
+          {t('form.keyAgain', { keys: saved?.key_count, headers: saved?.header_names.length })}
+        </Notice>
+      )}
       {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
+    </div>
+  )
+}
+
+export function KeyOrderField(): ReactNode {
+  const { t } = useTranslation()
+  const { register } = useFormContext<FormValues>()
+  return (
+    <div role="radiogroup" aria-label={t('form.pool.order')} className="ml-auto flex gap-3 text-xs">
+      {KEY_ORDERS.map((order) => (
+        <label key={order} className="flex min-h-6 items-center gap-1.5">
+          <input type="radio" value={order} {...register('key_order')} className="size-3.5" />
+          {t(`form.pool.${order}`)}
+        </label>
+      ))}
     </div>
   )
 }

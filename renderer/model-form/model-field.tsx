@@ -28,7 +28,8 @@ export function ModelField({ saved, onChange }: { saved?: ModelView; onChange: (
 
   function ask(): void {
     const values = getValues()
-    const ready = values.base_url.trim() && !placeholderIn(values.base_url) && !lacksKey(values, saved)
+    const ready =
+      values.provider || (values.base_url.trim() && !placeholderIn(values.base_url) && !lacksKey(values, saved))
     const connection = ready ? connectionOf(values, protocols, saved) : undefined
     if (error && JSON.stringify(connection) === JSON.stringify(asked)) void refetch()
     setAsked(connection)

@@ -4,30 +4,29 @@ import { FormProvider, useForm, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useSaveModel } from '#renderer/core/mutations.ts'
-import { useModels, usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
-import { useReplacements } from '#renderer/keys/use-replacements.ts'
+import { useModels, usePresets, usePreview, useProtocols, useProviders } from '#renderer/core/queries.ts'
 import { DependentLines, useDependents } from '#renderer/models/dependents.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { isTyping } from '#renderer/ui/focus.ts'
 import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
 import { useModelIdCheck } from '#renderer/verification/use-model-id-check.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
-import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
-import { AdvancedFields } from './advanced-fields.tsx'
+import type { ModelPatch, ModelView } from '#shared/models.ts'
+import { AdvancedFold, OptionFields } from './advanced-fields.tsx'
 import { useNameFollowsId } from './automatic-name.ts'
-import { EndpointFields, IdentityFields } from './connection-fields.tsx'
+import { BaseUrlField, IdentityFields, KindField, ProtocolField } from './connection-fields.tsx'
 import { fieldAtFault } from './fault.ts'
-import { CoreError } from './form-field.tsx'
-import { KeyFields } from './key-fields.tsx'
-import { presetAt } from './presets.ts'
+import { FieldAtFault } from './form-field.tsx'
+import { HeaderFields } from './header-fields.tsx'
+import { KeyFields, KeyOrderField } from './key-fields.tsx'
+import { exampleUrl, presetAt } from './presets.ts'
+import { ProviderField } from './provider-field.tsx'
 import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
+import { useReplacement } from './use-replacement.ts'
 import { chosenProtocol, draftOf, type FormValues, freeName, gapIn, valuesOf, withPatch } from './values.ts'
-
-const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
 
 interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */
@@ -38,22 +37,17 @@ interface ModelFormProps {
   source?: string
   /** Why the last test failed, so that the form can point at the field. */
   testFailure?: ErrorInfo | null
-  /** Why the form cannot be saved at present. */
-  busyReason?: string | false
   /** The way out, beside the buttons that save. */
   leave: ReactNode
   onSaveAndTest: (model: ModelView) => void
-  onKindChange?: (kind: ModelKind) => void
-  /** Offers saving without a test. */
-  onSave?: (model: ModelView) => void
-  /** Offers Test and replace for a model in service, and hears that the edit passed and is saved. */
-  onReplaced?: (model: ModelView) => void
+  /** Hears that the form was saved without a test. */
+  onSave: (model: ModelView) => void
+  /** Hears that the edit of a model in service passed Test and replace, and is saved. */
+  onReplaced: (model: ModelView) => void
 }
 
-/** The one form for a model, in the wizard and in the editor. */
 export function ModelForm(props: ModelFormProps): ReactNode {
-  const { saved, original, source, testFailure, busyReason, leave, onSaveAndTest, onKindChange, onSave, onReplaced } =
-    props
+  const { saved, original, source, testFailure, leave, onSaveAndTest, onSave, onReplaced } = props
   const { t } = useTranslation()
   const protocols = useProtocols()
   const presets = usePresets()
@@ -61,20 +55,18 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   // The model that fills the form, and whose credentials a blank field keeps.
   const base = saved ?? original
   const preset = presets.find(({ id }) => id === source) ?? presetAt(presets, base?.base_url)
-  const local = source === 'local'
   const form = useForm<FormValues>({
     defaultValues: {
       ...valuesOf(protocols, base, preset),
-      ...(local && !saved && { no_key: true }),
+      ...(source === 'local' && !saved && { no_key: true }),
       ...(original && { name: freeName(original.name, names) }),
     },
     resolver: zodResolver(formSchema(protocols, base)),
   })
   const values = useWatch({ control: form.control, compute: (all: FormValues) => all })
   const protocol = chosenProtocol(protocols, values)
+  const joined = useProviders().find(({ name }) => name === values.provider)
   const preview = usePreview(draftOf(values, protocols, base), base?.id)
-  const vendorOrigin = new URL(protocol.example_base_url).origin
-  const example = protocol.example_base_url.replace(vendorOrigin, local ? LOCAL_ORIGIN : vendorOrigin)
   const [firstGap] = useState(() => gapIn(form.getValues(), base))
   const element = useRef<HTMLFormElement>(null)
   useEffect(() => {
@@ -84,11 +76,11 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const save = useSaveModel(saved, original)
   const followModelId = useNameFollowsId(form, saved)
 
-  const replacements = useReplacements()
-  const replacement = saved && replacements.byModel.get(saved.id)
-  const replaceable = onReplaced && saved?.in_service ? saved : undefined
+  const { replacement, start, stop, forget } = useReplacement(saved?.id)
+  const replacing = replacement?.state === 'running'
+  const replaceable = saved?.in_service ? saved : undefined
   const mainButton = useRef<HTMLButtonElement>(null)
-  const reportReplaced = useEffectEvent(() => saved && onReplaced?.(saved))
+  const reportReplaced = useEffectEvent(() => saved && onReplaced(saved))
   const replaced = replacement?.state === 'passed'
   useEffect(() => {
     if (replaced) reportReplaced()
@@ -100,38 +92,30 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const coreError = errorInfoOf(refusal ?? (replacement ? draftFailure : testFailure))
   const idCheck = useModelIdCheck(saved, refusal || replacement ? null : testFailure)
   const suspect = coreError && !idCheck.pending ? fieldAtFault(coreError, protocol) : undefined
-  const shownOnField = idCheck.unknown ? 'model' : suspect
-  const { setError, clearErrors, getValues } = form
-  useEffect(() => {
-    if (!shownOnField) return undefined
-    // A refusal answers a key press at once, whereas a test ends whenever it ends.
-    setError(shownOnField, { type: 'core' }, { shouldFocus: Boolean(refusal) || !isTyping() })
-    return () => clearErrors(shownOnField)
-  }, [coreError, shownOnField, refusal, setError, clearErrors])
+  const isHidden = values.provider && (suspect === 'key' || suspect === 'base_url')
+  const shownOnField = idCheck.unknown ? 'model' : isHidden ? undefined : suspect
 
-  const disabledReason =
-    busyReason || (replacements.running && t('verification.underWay')) || (save.isPending && t('form.saving'))
+  const disabledReason = (replacing && t('verification.underWay')) || (save.isPending && t('form.saving'))
 
   function saveThen(onSuccess: (model: ModelView) => void): void {
     void form.handleSubmit((valid) => {
-      replacements.forget()
+      forget()
       return save.mutateAsync(draftOf(valid, protocols, base)).then(onSuccess, () => {})
     })()
   }
 
   function test(): void {
     if (!replaceable) return saveThen(onSaveAndTest)
-    const { id, config_revision } = replaceable
     void form.handleSubmit((valid) => {
       save.reset()
       // The fields are inert meanwhile, since a pass would discard whatever was typed after this.
       mainButton.current?.focus()
-      replacements.start([{ id, patch: { ...draftOf(valid, protocols, saved), expected_revision: config_revision } }])
+      start({ ...draftOf(valid, protocols, saved), expected_revision: replaceable.config_revision })
     })()
   }
 
   function applyAndTest(patch: ModelPatch): void {
-    form.reset(withPatch(getValues(), patch, protocols), { keepDefaultValues: true, keepFieldsRef: true })
+    form.reset(withPatch(form.getValues(), patch, protocols), { keepDefaultValues: true, keepFieldsRef: true })
     if (patch.model) followModelId()
     test()
   }
@@ -144,22 +128,27 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   return (
     <FormProvider {...form}>
       <Form ref={element} noValidate className="flex min-h-0 flex-1 flex-col" onSubmit={test}>
-        <div
-          inert={replacements.running}
-          className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60"
-        >
-          <CoreError value={coreError}>
-            <EndpointFields
-              saved={base}
-              onKindChange={onKindChange}
-              example={example}
-              preset={preset}
-              preview={preview}
-            />
-            <KeyFields saved={base} preset={preset} preview={preview} />
+        <div inert={replacing} className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60">
+          <FieldAtFault error={coreError} field={shownOnField} unprompted={!refusal}>
+            <ProviderField saved={saved} />
+            <div className="flex gap-3">
+              <ProtocolField preset={joined ? undefined : preset} kind={values.kind} provider={joined} />
+              {!saved && protocol.kinds.length > 1 && <KindField kinds={protocol.kinds} />}
+            </div>
+            {!values.provider && (
+              <>
+                <BaseUrlField example={exampleUrl(protocol, source)} preset={preset} preview={preview} />
+                <KeyFields saved={base} preset={preset} preview={preview}>
+                  <KeyOrderField />
+                </KeyFields>
+              </>
+            )}
             <IdentityFields saved={base} onIdChange={followModelId} />
-            <AdvancedFields kind={values.kind} protocol={protocol} />
-          </CoreError>
+            <AdvancedFold>
+              <OptionFields kind={values.kind} protocol={protocol} />
+              {!values.provider && <HeaderFields forgotten={preview?.needs_key_again} />}
+            </AdvancedFold>
+          </FieldAtFault>
         </div>
         <div className="space-y-2 border-t px-5 py-3">
           {!shownOnField && <ErrorNotice error={refusal} />}
@@ -176,16 +165,16 @@ export function ModelForm(props: ModelFormProps): ReactNode {
               model={saved}
               disabledReason={disabledReason}
               onApply={applyAndTest}
-              onEnterKey={values.no_key ? askForKey : undefined}
+              onEnterKey={values.no_key && !joined ? askForKey : undefined}
             />
           )}
-          {saved && preview?.ends_trust && !replacements.running && !replaced && (
+          {saved && (joined || preview?.ends_trust) && !replacing && !replaced && (
             <EndsTrustNotice model={saved} offersReplace={Boolean(replaceable) && !replacement} />
           )}
           <div className="flex gap-2">
-            <div className="flex-1">{!replacements.running && leave}</div>
-            {replacements.running && <Button onClick={replacements.stop}>{t('verification.stop')}</Button>}
-            {onSave && !replacements.running && (
+            <div className="flex-1">{!replacing && leave}</div>
+            {replacing && <Button onClick={stop}>{t('verification.stop')}</Button>}
+            {!replacing && (
               <Button disabledReason={disabledReason} onClick={() => saveThen(onSave)}>
                 {t('form.save')}
               </Button>

@@ -1,5 +1,5 @@
-import type { Preset, PresetEndpoint } from '#shared/catalog.ts'
-import type { FormValues, HeaderRow } from './values.ts'
+import type { Preset, PresetEndpoint, ProtocolInfo } from '#shared/catalog.ts'
+import type { ConnectionValues, HeaderRow } from './values.ts'
 
 export function endpointsOf(preset: Preset | undefined, protocolId: string): PresetEndpoint[] {
   return preset?.endpoints.filter(({ api_protocol }) => api_protocol === protocolId) ?? []
@@ -20,7 +20,10 @@ export function headerRowsOf(endpoint?: PresetEndpoint): HeaderRow[] {
 }
 
 /** After a change of protocol, what the preset filled in follows, and what the user typed stays. */
-export function followProtocol(preset: Preset, values: FormValues): Pick<FormValues, 'base_url' | 'headers'> {
+export function followProtocol(
+  preset: Preset,
+  values: ConnectionValues,
+): Pick<ConnectionValues, 'base_url' | 'headers'> {
   const offered = endpointsOf(preset, values.api_protocol)
   // A key often belongs to one region, so the same host is preferred.
   const hostOf = (url: string): string | undefined => url.split('/')[2]
@@ -36,4 +39,13 @@ export function followProtocol(preset: Preset, values: FormValues): Pick<FormVal
     base_url: isTyped ? values.base_url : endpoint.base_url,
     headers: [...own, ...headerRowsOf(endpoint).filter(isFree)],
   }
+}
+
+const LOCAL_ORIGIN = 'http://127.0.0.1:11434'
+
+/** What an empty Base URL field shows. */
+export function exampleUrl({ example_base_url }: ProtocolInfo, source?: string): string {
+  return source === 'local'
+    ? example_base_url.replace(new URL(example_base_url).origin, LOCAL_ORIGIN)
+    : example_base_url
 }

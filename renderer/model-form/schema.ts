@@ -5,28 +5,48 @@ import { MAX_KEYS } from '#shared/limits.ts'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ModelView } from '#shared/models.ts'
 import { placeholderIn } from './presets.ts'
-import { chosenProtocol, type FormValues, keyCount, lacksKey, optionValue } from './values.ts'
+import {
+  chosenProtocol,
+  type ConnectionValues,
+  type FormValues,
+  keyCount,
+  lacksKey,
+  optionValue,
+  type SavedCredentials,
+} from './values.ts'
 
 /** A message is a key, worded when it is shown, so that it follows the language. */
 export type Problem = keyof typeof wording.problem
 
-export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodType<FormValues, FormValues> {
-  return z.custom<FormValues>().superRefine((values, context) => {
-    const refuse = (message: Problem, ...path: (string | number)[]): void =>
-      context.addIssue({ code: 'custom', message, path })
+type Refuse = (message: Problem, ...path: (string | number)[]) => void
 
-    for (const field of ['base_url', 'model', 'name'] as const) {
+export function schemaOf<Values>(check: (values: Values, refuse: Refuse) => void): z.ZodType<Values, Values> {
+  return z
+    .custom<Values>()
+    .superRefine((values, context) =>
+      check(values, (message, ...path) => context.addIssue({ code: 'custom', message, path })),
+    )
+}
+
+export function checkConnection(values: ConnectionValues, refuse: Refuse, saved?: SavedCredentials): void {
+  if (!values.base_url.trim()) refuse('base_url', 'base_url')
+  if (placeholderIn(values.base_url)) refuse('placeholder', 'base_url')
+  if (lacksKey(values, saved)) refuse(values.key_is_variable ? 'variable' : 'key', 'key')
+  if (keyCount(values, saved) > MAX_KEYS) refuse('too_many_keys', 'key')
+  const names = values.headers.map(({ name }) => name.trim().toLowerCase())
+  for (const [index, { value, stored }] of values.headers.entries()) {
+    const name = names[index]
+    if (!name && value) refuse('header_name', 'headers', index, 'name')
+    if (name && names.indexOf(name) < index) refuse('header_repeated', 'headers', index, 'name')
+    if (name && !stored && !value.trim()) refuse('header_value', 'headers', index, 'value')
+  }
+}
+
+export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodType<FormValues, FormValues> {
+  return schemaOf<FormValues>((values, refuse) => {
+    if (!values.provider) checkConnection(values, refuse, saved)
+    for (const field of ['model', 'name'] as const) {
       if (!values[field].trim()) refuse(field, field)
-    }
-    if (placeholderIn(values.base_url)) refuse('placeholder', 'base_url')
-    if (lacksKey(values, saved)) refuse(values.key_is_variable ? 'variable' : 'key', 'key')
-    if (keyCount(values, saved) > MAX_KEYS) refuse('too_many_keys', 'key')
-    const names = values.headers.map(({ name }) => name.trim().toLowerCase())
-    for (const [index, { value, stored }] of values.headers.entries()) {
-      const name = names[index]
-      if (!name && value) refuse('header_name', 'headers', index, 'name')
-      if (name && names.indexOf(name) < index) refuse('header_repeated', 'headers', index, 'name')
-      if (name && !stored && !value.trim()) refuse('header_value', 'headers', index, 'value')
     }
     for (const field of ['temperature', 'max_output_tokens'] as const) {
       if (values.kind === 'chat' && !Number.isFinite(Number(values[field]))) refuse('number', field)

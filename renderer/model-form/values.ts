@@ -1,7 +1,7 @@
 // The form holds text. This file turns a model into that text, and the text into what the core takes.
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
-import type { KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
+import type { CredentialInput, KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
 import { endpointsOf, headerRowsOf, placeholderIn } from './presets.ts'
 
 export interface HeaderRow {
@@ -11,25 +11,34 @@ export interface HeaderRow {
   stored: boolean
 }
 
-export interface FormValues {
+/** What a model's form and a provider's have in common. */
+export interface ConnectionValues {
   name: string
-  kind: ModelKind
   api_protocol: string
   base_url: string
-  model: string
   /** The key itself, or the name of the variable that holds it. */
   key: string
   /** The rest of a pool. They join the stored keys while `key` is blank. */
   more_keys: { value: string }[]
-  key_order: KeyOrder
   key_is_variable: boolean
   no_key: boolean
   headers: HeaderRow[]
+}
+
+export interface FormValues extends ConnectionValues {
+  /** The name of a provider to join. While it is blank, the form's own URL, keys and headers count. */
+  provider: string
+  kind: ModelKind
+  model: string
+  key_order: KeyOrder
   temperature: string
   max_output_tokens: string
   /** By protocol and then by key, so that switching protocol and back loses nothing. Blank is unset. */
   options: Record<string, Record<string, string>>
 }
+
+/** What the window knows of a model's or a provider's stored credentials. */
+export type SavedCredentials = Pick<ModelView, 'key_status' | 'key_count' | 'key_hints' | 'header_names'>
 
 /** The first protocol, until one is chosen. */
 export function protocolOf(protocols: ProtocolInfo[], id = protocols[0]?.id): ProtocolInfo {
@@ -59,8 +68,26 @@ export function optionValue(control: OptionControl, text: string): unknown {
   return parseJson(text)
 }
 
-export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: Preset): FormValues {
+export function connectionValuesOf(
+  protocols: ProtocolInfo[],
+  saved?: SavedCredentials & Pick<ModelView, 'name' | 'api_protocol' | 'base_url'>,
+  preset?: Preset,
+): ConnectionValues {
   const start = saved ?? preset?.endpoints[0]
+  return {
+    name: saved?.name ?? '',
+    api_protocol: protocolOf(protocols, start?.api_protocol).id,
+    base_url: start?.base_url ?? '',
+    key: '',
+    more_keys: [],
+    key_is_variable: false,
+    no_key: saved ? saved.key_status === 'none' : Boolean(preset?.local),
+    headers:
+      saved?.header_names.map((name) => ({ name, value: '', stored: true })) ?? headerRowsOf(preset?.endpoints[0]),
+  }
+}
+
+export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: Preset): FormValues {
   const options = protocols.map(({ id, options }) => {
     const offered = id === saved?.api_protocol ? undefined : endpointsOf(preset, id)[0]?.protocol_options
     const stored = saved?.options_by_protocol[id] ?? offered
@@ -70,18 +97,11 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: 
     ] as const
   })
   return {
-    name: saved?.name ?? '',
+    ...connectionValuesOf(protocols, saved, preset),
+    provider: '',
     kind: saved?.kind ?? 'chat',
-    api_protocol: protocolOf(protocols, start?.api_protocol).id,
-    base_url: start?.base_url ?? '',
     model: saved?.model ?? '',
-    key: '',
-    more_keys: [],
     key_order: saved?.key_order ?? 'in_turn',
-    key_is_variable: false,
-    no_key: saved ? saved.key_status === 'none' : Boolean(preset?.local),
-    headers:
-      saved?.header_names.map((name) => ({ name, value: '', stored: true })) ?? headerRowsOf(preset?.endpoints[0]),
     temperature: String(saved?.temperature ?? ''),
     max_output_tokens: String(saved?.max_output_tokens ?? ''),
     options: Object.fromEntries(options),
@@ -100,15 +120,18 @@ function optionsPatch(values: FormValues, protocol: ProtocolInfo, stored: JsonOb
 
 const numberOrNull = (text: string): number | null => (text.trim() ? Number(text) : null)
 
-const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: ModelView): boolean =>
+const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: SavedCredentials): boolean =>
   saved?.key_status === 'set' && !key.trim()
 
-/** How many keys the model would have. */
-export function keyCount(values: Pick<FormValues, 'key' | 'more_keys'>, saved?: ModelView): number {
+/** How many keys the pool would have. */
+export function keyCount(values: Pick<FormValues, 'key' | 'more_keys'>, saved?: SavedCredentials): number {
   return (saved && keepsStoredKeys(values, saved) ? saved.key_count : 1) + values.more_keys.length
 }
 
-function keyPatch({ key, more_keys, key_is_variable, no_key }: FormValues, saved?: ModelView): ModelPatch {
+function keyPatch(
+  { key, more_keys, key_is_variable, no_key }: ConnectionValues,
+  saved?: SavedCredentials,
+): CredentialInput {
   if (no_key) return { no_key }
   if (key_is_variable && key.trim()) return { key_variable: key.trim() }
   const more = more_keys.map(({ value }) => value)
@@ -123,17 +146,19 @@ function headersPatch(rows: HeaderRow[], storedNames: string[] = []): ModelPatch
   return Object.fromEntries([...removals, ...given])
 }
 
+export function credentialsOf(values: ConnectionValues, saved?: SavedCredentials): CredentialInput {
+  return { ...keyPatch(values, saved), headers: headersPatch(values.headers, saved?.header_names) }
+}
+
 export type Connection = Omit<NewModel, 'name' | 'model'>
 
 /** The part of the form that it takes to reach the endpoint. */
 export function connectionOf(values: FormValues, protocols: ProtocolInfo[], saved?: ModelView): Connection {
-  const { api_protocol, base_url } = values
+  const { provider, api_protocol, base_url } = values
   const protocol = chosenProtocol(protocols, values)
   return {
     api_protocol,
-    base_url,
-    ...keyPatch(values, saved),
-    headers: headersPatch(values.headers, saved?.header_names),
+    ...(provider ? { provider, base_url: '' } : { base_url, ...credentialsOf(values, saved) }),
     protocol_options: optionsPatch(values, protocol, saved?.options_by_protocol[api_protocol]),
   }
 }
@@ -152,16 +177,19 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
   }
 }
 
-export function lacksKey(values: FormValues, saved?: ModelView): boolean {
+export function lacksKey(values: ConnectionValues, saved?: SavedCredentials): boolean {
   return !values.no_key && !values.key.trim() && (values.key_is_variable || saved?.key_status !== 'set')
 }
 
 /** The first thing that a preset or a saved model leaves to be typed. A blank form is filled in from its top. */
-export function gapIn(values: FormValues, saved?: ModelView): 'base_url' | 'key' | 'model' | undefined {
+export function gapIn(
+  values: ConnectionValues & { model?: string },
+  saved?: SavedCredentials,
+): 'base_url' | 'key' | 'model' | undefined {
   if (!values.base_url) return undefined
   if (placeholderIn(values.base_url)) return 'base_url'
   if (lacksKey(values, saved)) return 'key'
-  return values.model ? undefined : 'model'
+  return values.model === '' ? 'model' : undefined
 }
 
 /** The form as if the user had typed a suggestion in, so that their other changes stay. */

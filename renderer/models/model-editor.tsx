@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, Suspense, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { usePresets } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
@@ -26,29 +26,31 @@ export function ModelEditor({ model, original, source, act, onClose }: ModelEdit
   const addTitle = preset ? t('models.addFrom', { name: preset.name }) : t('models.add')
   const newTitle = original ? t('models.copyTitle', { name: original.name }) : addTitle
   return (
-    <Dialog
-      title={opened ? t('models.editTitle', { name: opened.name }) : newTitle}
-      shape="sheet"
-      holdsInput
-      onClose={onClose}
-    >
-      <ModelForm
-        saved={model && opened && { ...model, config_revision: opened.config_revision }}
-        original={original}
-        source={source}
-        testFailure={firstFailure(probesOf(opened))}
-        onSave={onClose}
-        onReplaced={({ id }) => navigate('models', 'show', id)}
-        onSaveAndTest={({ id }) => {
-          navigate('models', 'show', id)
-          act({ action: 'test', id })
-        }}
-        leave={
-          <Button variant="ghost" onClick={source ? () => navigate('models', 'new') : onClose} className="-ml-3">
-            {t(source ? 'wizard.back' : 'common.cancel')}
-          </Button>
-        }
-      />
-    </Dialog>
+    <Suspense>
+      <Dialog
+        title={opened ? t('models.editTitle', { name: opened.name }) : newTitle}
+        shape="sheet"
+        holdsInput
+        onClose={onClose}
+      >
+        <ModelForm
+          saved={model && opened && { ...model, config_revision: opened.config_revision }}
+          original={original}
+          source={source}
+          testFailure={firstFailure(probesOf(opened))}
+          onSave={onClose}
+          onReplaced={({ id }) => navigate('models', 'show', id)}
+          onSaveAndTest={({ id }) => {
+            navigate('models', 'show', id)
+            act({ action: 'test', id })
+          }}
+          leave={
+            <Button variant="ghost" onClick={source ? () => navigate('models', 'new') : onClose} className="-ml-3">
+              {t(source ? 'wizard.back' : 'common.cancel')}
+            </Button>
+          }
+        />
+      </Dialog>
+    </Suspense>
   )
 }

@@ -23,10 +23,14 @@ export function Textarea({ className, ...props }: ComponentProps<'textarea'>): R
   return <textarea spellCheck={false} {...props} className={cx(CONTROL, 'py-1.5', className)} />
 }
 
-export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
+const QUIET_SELECT =
+  'block rounded-md bg-transparent pl-2.5 text-xs text-muted -outline-offset-2 *:bg-surface hover:text-ink'
+
+/** A `quiet` one has no frame, for a list that has one in every row. */
+export function Select({ quiet, className, ...props }: ComponentProps<'select'> & { quiet?: boolean }): ReactNode {
   return (
     <div className={cx('relative', className)}>
-      <select {...props} className={cx(CONTROL, 'h-8 appearance-none truncate pr-8')} />
+      <select {...props} className={cx(quiet ? QUIET_SELECT : CONTROL, 'h-8 appearance-none truncate pr-8')} />
       <ChevronDown size={14} className="pointer-events-none absolute top-2.25 right-2.5 text-muted" />
     </div>
   )

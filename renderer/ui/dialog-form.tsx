@@ -12,8 +12,8 @@ interface DialogFormProps {
 /** A dialog's body, which scrolls, over buttons that stay in sight. */
 export function DialogForm({ onSubmit, status, buttons, children }: DialogFormProps): ReactNode {
   return (
-    <Form className="flex min-h-0 flex-col" onSubmit={onSubmit}>
-      <div className="space-y-4 overflow-y-auto p-5">{children}</div>
+    <Form className="flex min-h-0 grow flex-col" onSubmit={onSubmit}>
+      <div className="grow space-y-4 overflow-y-auto p-5">{children}</div>
       <div className="flex items-center gap-2 border-t px-5 py-3">
         <div role="status" className="min-w-0 flex-1">
           {status}

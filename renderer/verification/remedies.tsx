@@ -29,7 +29,7 @@ export function Remedies(props: RemediesProps): ReactNode {
   const failure = testing ? null : firstFailure(probesOf(model))
   const suggestions = testing ? [] : model.suggestions
   const { unknown, listed } = useModelIdCheck(model, failure)
-  const nameFor = useAutomaticName(model)
+  const nameFor = useAutomaticName(unknown ? model : undefined)
   const others = listed.filter((id) => id !== model.model)
   const nearest = unknown ? nearestIds(model.model, others, NEAREST_SHOWN) : []
   const asksForKey = onEnterKey && wantsKey(model, failure)
@@ -37,14 +37,7 @@ export function Remedies(props: RemediesProps): ReactNode {
 
   return (
     <RemedyBox>
-      {asksForKey && (
-        <div className="flex items-center gap-3">
-          <p className="flex-1">{t('verification.remedy.keyWanted')}</p>
-          <Button disabledReason={disabledReason} onClick={onEnterKey}>
-            {t('verification.remedy.enterKey')}
-          </Button>
-        </div>
-      )}
+      {asksForKey && <KeyWantedRow disabledReason={disabledReason} onEnterKey={onEnterKey} />}
       {suggestions.map((suggestion) => (
         <SuggestionRow key={JSON.stringify(suggestion)} suggestion={suggestion} {...props} />
       ))}
@@ -80,6 +73,21 @@ export function RemedyBox({ children }: { children: ReactNode }): ReactNode {
     >
       <Lightbulb size={14} className="mt-2.25 text-accent" />
       <div className="min-w-0 flex-1 space-y-2 wrap-anywhere">{children}</div>
+    </div>
+  )
+}
+
+export function KeyWantedRow({
+  disabledReason,
+  onEnterKey,
+}: Pick<RemediesProps, 'disabledReason' | 'onEnterKey'>): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <div className="flex items-center gap-3">
+      <p className="flex-1">{t('verification.remedy.keyWanted')}</p>
+      <Button disabledReason={disabledReason} onClick={onEnterKey}>
+        {t('verification.remedy.enterKey')}
+      </Button>
     </div>
   )
 }

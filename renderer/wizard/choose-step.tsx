@@ -3,27 +3,23 @@ import { ArchiveRestore, FlaskConical, Import } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useOpenRestore } from '#renderer/backups/restore-host.tsx'
-import { useModelAction, useSaveModel } from '#renderer/core/mutations.ts'
-import { useModels, useProtocols } from '#renderer/core/queries.ts'
+import { useSaveModel } from '#renderer/core/mutations.ts'
+import { queryClient, useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
+import { useWorkspace } from '#renderer/core/workspace.ts'
 import { CARD, Choice, SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { protocolOf, suggestName } from '#renderer/model-form/values.ts'
+import { dismiss, startTest, useTestJob } from '#renderer/providers/jobs.ts'
 import { ImportDialog } from '#renderer/transfer/import-dialog.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
-import type { ModelView } from '#shared/models.ts'
 import { StepHeading } from './step-heading.tsx'
-import type { Unfinished } from './use-unfinished.ts'
+import { rememberUnfinished, type Unfinished } from './use-unfinished.ts'
 
-interface ChooseStepProps {
-  unfinished?: Unfinished
-  onDemoSaved: (model: ModelView) => void
-}
-
-export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactNode {
+export function ChooseStep({ unfinished }: { unfinished?: Unfinished }): ReactNode {
   const { t } = useTranslation()
   const protocols = useProtocols()
   const taken = useModels().map(({ name }) => name)
@@ -32,9 +28,13 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
   const openRestore = useOpenRestore()
   const selectId = useId()
   const save = useSaveModel()
-  const act = useModelAction()
-  const discard = async (): Promise<unknown> =>
-    unfinished && act.mutateAsync({ action: 'remove', id: unfinished.model.id })
+  const workspace = useWorkspace()
+  const failedTest = useTestJob(unfinished?.provider.id)
+  async function discard(): Promise<void> {
+    if (!unfinished) return
+    await api.providers.remove({ workspace, id: unfinished.provider.id, force: true })
+    await dismiss(workspace, failedTest)
+  }
   const start = useMutation({
     mutationFn: (_source: string) => discard(),
     onSuccess: (_, source) => navigate('setup', source),
@@ -43,14 +43,21 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
     mutationFn: async () => {
       await discard()
       const fields = await api.demo.model({ api_protocol: protocol })
-      return save.mutateAsync({ ...fields, name: suggestName(fields.name, taken) })
+      const model = await save.mutateAsync({ ...fields, name: suggestName(fields.name, taken) })
+      await startTest(workspace, [model])
+      // The next step needs the provider that the model has brought.
+      await queryClient.invalidateQueries({ queryKey: ['keys', workspace] })
+      return model.provider_id
     },
-    onSuccess: onDemoSaved,
+    onSuccess(id) {
+      rememberUnfinished('demo', id)
+      navigate('setup', 'demo', id)
+    },
   })
   const busy = start.isPending || demo.isPending
 
   function choose(source: string): void {
-    if (source === unfinished?.source) navigate('setup', source, unfinished.model.id)
+    if (source === unfinished?.source) navigate('setup', source, unfinished.provider.id)
     else if (!busy) start.mutate(source)
   }
 
@@ -73,7 +80,7 @@ export function ChooseStep({ unfinished, onDemoSaved }: ChooseStepProps): ReactN
           tone="warn"
           action={<Button onClick={() => choose(unfinished.source)}>{t('wizard.unfinished.resume')}</Button>}
         >
-          {t('wizard.unfinished.text', { name: unfinished.model.name })}
+          {t('wizard.unfinished.text', { name: unfinished.provider.name })}
         </Notice>
       )}
       <SourcePicker onChoose={choose} />

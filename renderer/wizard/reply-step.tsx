@@ -1,12 +1,10 @@
 import { ArrowRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { ModelAction } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, openPlayground } from '#renderer/core/route.ts'
 import { QuickReply } from '#renderer/reply/quick-reply.tsx'
 import { Button } from '#renderer/ui/button.tsx'
-import { Notice } from '#renderer/ui/notice.tsx'
 import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
 import { probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
@@ -15,21 +13,22 @@ import { StepHeading } from './step-heading.tsx'
 
 interface ReplyStepProps {
   model: ModelView
-  act: (action: ModelAction) => void
+  /** How many more of its provider's models are in service. */
+  others: number
   /** Ends the wizard, and then goes on. */
   leave: (then: () => void) => void
 }
 
-export function ReplyStep({ model, act, leave }: ReplyStepProps): ReactNode {
+export function ReplyStep({ model, others, leave }: ReplyStepProps): ReactNode {
   const { t } = useTranslation()
   const protocol = useProtocolLabel()(model.api_protocol)
-  const canChat = model.kind === 'chat' && model.in_service
-  const enable = <Button onClick={() => act({ action: 'enable', id: model.id })}>{t('models.action.enable')}</Button>
+  const canChat = model.kind === 'chat'
+  const text = t(model.is_default ? 'wizard.reply.isDefault' : 'wizard.reply.text', { protocol })
   return (
     <div className="my-auto w-full max-w-xl space-y-4">
       <StepHeading
         title={t('wizard.reply.title', { name: model.name })}
-        text={t(model.is_default ? 'wizard.reply.isDefault' : 'wizard.reply.text', { protocol })}
+        text={others > 0 ? `${text} ${t('wizard.reply.others', { count: others })}` : text}
       />
       <div className="rounded-xl border bg-surface shadow-xs">
         <ul aria-label={t('verification.title')} className="grid auto-cols-fr grid-flow-col divide-x border-b">
@@ -41,13 +40,7 @@ export function ReplyStep({ model, act, leave }: ReplyStepProps): ReactNode {
           ))}
         </ul>
         <div className="p-4">
-          {canChat && <QuickReply model={model} greet />}
-          {model.kind === 'embedding' && <p className="text-muted not-last:mb-3">{t('wizard.reply.embedding')}</p>}
-          {!model.in_service && (
-            <Notice tone="info" action={enable}>
-              {t(`wizard.reply.needsEnabling.${model.kind}`)}
-            </Notice>
-          )}
+          {canChat ? <QuickReply model={model} greet /> : <p className="text-muted">{t('wizard.reply.embedding')}</p>}
         </div>
       </div>
       <div className="flex items-center gap-2">

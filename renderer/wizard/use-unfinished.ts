@@ -1,23 +1,25 @@
 import { useEffect } from 'react'
-import { useModels } from '#renderer/core/queries.ts'
-import type { ModelView } from '#shared/models.ts'
+import { useProviders } from '#renderer/core/queries.ts'
+import { useModelsOf } from '#renderer/providers/jobs.ts'
+import type { ProviderView } from '#shared/providers.ts'
 
-const ITEM = 'wizard-model'
+const ITEM = 'wizard-provider'
 
 export interface Unfinished {
   source: string
-  model: ModelView
+  provider: ProviderView
 }
 
-/** The model that this visit to the wizard saved and has not proved. It is remembered across Back and a reload. */
-export function useUnfinished(source?: string, showing?: ModelView): Unfinished | undefined {
-  const showingId = showing?.id
-  useEffect(() => {
-    if (source && showingId) sessionStorage.setItem(ITEM, `${source}/${showingId}`)
-  }, [source, showingId])
-  useEffect(() => () => sessionStorage.removeItem(ITEM), [])
+/** Notes the provider that the wizard has saved. Only that one is ever deleted as unfinished. */
+export function rememberUnfinished(source: string, providerId: string): void {
+  sessionStorage.setItem(ITEM, `${source}/${providerId}`)
+}
 
-  const [from, id] = sessionStorage.getItem(ITEM)?.split('/') ?? []
-  const model = useModels().find((candidate) => candidate.id === id)
-  return from && model?.trust_status === 'unverified' ? { source: from, model } : undefined
+/** The provider that this visit to the wizard saved, while none of its models has passed. It outlives Back and a reload. */
+export function useUnfinished(): Unfinished | undefined {
+  useEffect(() => () => sessionStorage.removeItem(ITEM), [])
+  const [source, id] = sessionStorage.getItem(ITEM)?.split('/') ?? []
+  const provider = useProviders().find((candidate) => candidate.id === id)
+  const nonePassed = useModelsOf(id).every(({ trust_status }) => trust_status === 'unverified')
+  return source && provider && nonePassed ? { source, provider } : undefined
 }

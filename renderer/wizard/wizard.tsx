@@ -1,39 +1,44 @@
-// The route is `#/setup/source/model id` and the step follows from the model's state, so a reload loses nothing.
+// The route is `#/setup/source/provider id`. Once the provider is saved, the step follows from the state of its models,
+// so a reload loses nothing. A last part, `reply`, goes on although some have not passed.
 import { Check } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useModelAction, useUpdateSettings } from '#renderer/core/mutations.ts'
-import { useModels, useRuns } from '#renderer/core/queries.ts'
-import { navigate, redirect, useRoute } from '#renderer/core/route.ts'
+import { useUpdateSettings } from '#renderer/core/mutations.ts'
+import { useProviders } from '#renderer/core/queries.ts'
+import { navigate, useRoute } from '#renderer/core/route.ts'
+import { useModelsOf, useTestJob } from '#renderer/providers/jobs.ts'
+import type { SetupStep } from '#renderer/providers/provider-setup.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Logo } from '#renderer/ui/logo.tsx'
-import type { ModelView } from '#shared/models.ts'
 import { ChooseStep } from './choose-step.tsx'
-import { ConnectStep } from './connect-step.tsx'
+import { SetupSteps, TestStep } from './provider-steps.tsx'
 import { ReplyStep } from './reply-step.tsx'
 import { useUnfinished } from './use-unfinished.ts'
 
-const STEPS = ['choose', 'connect', 'reply'] as const
+const STEPS = ['choose', 'connect', 'models', 'reply'] as const
 
 export function Wizard(): ReactNode {
   const { t } = useTranslation()
-  const [, source, id] = useRoute()
-  const model = useModels().find((candidate) => candidate.id === id)
-  const run = useRuns().get(id ?? '')
-  const unfinished = useUnfinished(source, model)
-  const act = useModelAction()
+  const [, source, id, goesOn] = useRoute()
+  const provider = useProviders().find((candidate) => candidate.id === id)
+  const models = useModelsOf(id)
+  const running = useTestJob(id)?.status === 'running'
+  const unfinished = useUnfinished()
   const settings = useUpdateSettings()
-  const proven = model?.trust_status === 'verified' ? model : undefined
-  const step = source ? (proven ? 'reply' : 'connect') : 'choose'
+  const [setup, setSetup] = useState<{ source?: string; step: SetupStep }>({ step: 'connect' })
+  if (setup.source !== source) setSetup({ source, step: 'connect' })
+
+  const serving = models.filter(({ in_service }) => in_service)
+  const first =
+    serving.find(({ is_default }) => is_default) ?? serving.find(({ kind }) => kind === 'chat') ?? serving[0]
+  const proven = goesOn || (!running && serving.length === models.length) ? first : undefined
+  // An id without a provider is one that has been deleted meanwhile.
+  const choosing = !source || (id !== undefined && !provider)
+  const step = choosing ? 'choose' : proven ? 'reply' : provider ? 'models' : setup.step
 
   const leave = (onSuccess: () => void): void => settings.mutate({ wizard_dismissed: true }, { onSuccess })
-
-  function test(from: string, saved: ModelView): void {
-    redirect('setup', from, saved.id)
-    act.mutate({ action: 'test', id: saved.id })
-  }
 
   return (
     <>
@@ -42,7 +47,7 @@ export function Wizard(): ReactNode {
           <Logo />
           Modelbay
         </p>
-        <Steps current={STEPS.indexOf(step)} chats={model?.kind !== 'embedding'} />
+        <Steps current={STEPS.indexOf(step)} chats={proven?.kind !== 'embedding'} />
         {!proven && (
           <Button variant="ghost" onClick={() => leave(() => navigate('models'))} className="justify-self-end">
             {t('wizard.skip')}
@@ -50,18 +55,24 @@ export function Wizard(): ReactNode {
         )}
       </header>
       <main className="flex min-h-0 flex-1 flex-col items-center gap-3 overflow-y-auto px-5 pb-5">
-        <ErrorNotice error={act.error ?? settings.error} />
-        {!source && <ChooseStep unfinished={unfinished} onDemoSaved={(saved) => test('demo', saved)} />}
-        {source && !proven && (
-          <ConnectStep
+        <ErrorNotice error={settings.error} />
+        {choosing && <ChooseStep unfinished={unfinished} />}
+        {source && !id && (
+          <SetupSteps
+            key={source}
             source={source}
-            model={model}
-            run={run}
-            onSaved={(saved) => test(source, saved)}
-            act={act.mutate}
+            step={setup.step}
+            onStep={(next) => setSetup({ source, step: next })}
           />
         )}
-        {proven && <ReplyStep model={proven} act={act.mutate} leave={leave} />}
+        {source && provider && !proven && (
+          <TestStep
+            provider={provider}
+            running={running}
+            onContinue={first && (() => navigate('setup', source, provider.id, 'reply'))}
+          />
+        )}
+        {proven && <ReplyStep model={proven} others={serving.length - 1} leave={leave} />}
       </main>
     </>
   )

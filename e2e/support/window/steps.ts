@@ -2,6 +2,7 @@
 import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Locator, type Page, test } from '@playwright/test'
 import { type ContractServer, MODEL_ID, type ProtocolId, TEST_KEY } from '#e2e/support/contract-server/index.ts'
+import type { Scripted } from '#e2e/support/contract-server/play.ts'
 import type { ModelKind } from '#shared/models.ts'
 
 export interface Draft {
@@ -32,7 +33,7 @@ export async function chooseAction(ui: Page, name: string, action: string): Prom
   await ui.getByRole('menuitem', { name: action }).click()
 }
 
-/** Fills in the model form, wherever it is showing, and starts the test. */
+/** Fills in the model form, and starts the test. */
 export async function saveAndTest(ui: Page, server: ContractServer, draft: Draft): Promise<void> {
   const { name, protocol = 'openai_chat_completions', key = TEST_KEY, model = MODEL_ID } = draft
   // The ID goes first, since with an endpoint to ask, its list would use up a scripted reply.
@@ -45,14 +46,25 @@ export async function saveAndTest(ui: Page, server: ContractServer, draft: Draft
   await button(ui, 'Save and test').click()
 }
 
-/** From an empty store to the Models page, with one model in service. */
-export async function finishWizard(ui: Page, server: ContractServer, name: string): Promise<void> {
-  await choose(ui, 'Custom endpoint')
-  await saveAndTest(ui, server, { name })
-  await expect(ui.getByText('Complete', { exact: true })).toBeVisible()
-  await button(ui, 'Go to Models').click()
-  await expect(row(ui, name)).toContainText('In service')
+/** Fills in a new provider's form, in the wizard or on the Providers page, and asks for its models. */
+export async function connect(ui: Page, server: ContractServer, draft: Omit<Draft, 'kind' | 'model'>): Promise<void> {
+  const { name, protocol = 'openai_chat_completions', key = TEST_KEY } = draft
+  await field(ui, 'Name').fill(name)
+  await field(ui, 'API protocol').selectOption(protocol)
+  await field(ui, 'Base URL').fill(draft.baseUrl ?? server.baseUrl(protocol))
+  await field(ui, 'API key').fill(key)
+  await button(ui, 'Show models').click()
 }
+
+/** Ticks one model, or types its id where it is not listed, and starts the test. */
+export async function addAndTest(ui: Page, id = MODEL_ID): Promise<void> {
+  await ui.getByRole('searchbox', { name: 'a model ID' }).fill(id)
+  await ui.keyboard.press('Enter')
+  await button(ui, 'Add and test 1 model').click()
+}
+
+/** An OpenAI endpoint's list of models. */
+export const listOf = (ids: string[]): Scripted => ({ chunks: [JSON.stringify({ data: ids.map((id) => ({ id })) })] })
 
 /** Keeps a procedure's calls from the core until the function that this gives is called. */
 export async function hold(ui: Page, procedure: string): Promise<() => void> {
