@@ -1,12 +1,40 @@
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
 
 const license = { fileName: 'THIRD-PARTY-NOTICES.md' }
+const WORKER_LICENSES = 'worker-licenses.md'
+
+/**
+ * Bundles the worker thread apart. As one more entry, it would split the code that it shares into many small files,
+ * and slow every command's start. Electron loads a worker from its archive like any other module.
+ */
+const workerBundle: Plugin = {
+  name: 'worker-bundle',
+  load: (id) =>
+    id.endsWith('/main/worker/entry-path.ts') ? "export { default as ENTRY_PATH } from './tasks.ts?modulePath'" : null,
+  // The worker's build lists its licences under the same name, so they are set aside, and added to the main list.
+  config({ build }) {
+    if (build?.write === false) build.license = { fileName: WORKER_LICENSES }
+  },
+  generateBundle: {
+    order: 'post',
+    handler(_, bundle) {
+      const [all, worker] = [bundle[license.fileName], bundle[WORKER_LICENSES]]
+      if (all?.type !== 'asset' || worker?.type !== 'asset') return
+      const sections = [all, worker].map(({ source }) => String(source).split(/^(?=## )/m))
+      const [[title, ...own] = [], [, ...added] = []] = sections
+      all.source = [title, ...new Set([...own, ...added].map((section) => `${section.trim()}\n\n`))].join('')
+      Reflect.deleteProperty(bundle, WORKER_LICENSES)
+    },
+  },
+}
 
 // electron-vite leaves `dependencies`, the native modules, outside the bundle and takes everything else in.
 export default defineConfig({
   main: {
+    plugins: [workerBundle],
     build: {
       license,
       target: 'node22.15',
@@ -15,7 +43,6 @@ export default defineConfig({
           cli: 'main/hosts/cli/run-cli.ts',
           desktop: 'main/hosts/desktop/main.ts',
           'keychain-helper': 'main/hosts/desktop/keychain-helper.ts',
-          worker: 'main/worker/tasks.ts',
         },
         // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
         output: { chunkFileNames: '[name]-[hash].js' },

@@ -69,12 +69,7 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
   it('holds built code alone, in under 15 MB with its native modules', async ({ annotate }) => {
     expect(app.files.filter((path) => !SHIPPED.some((pattern) => pattern.test(path)))).toEqual([])
     expect(app.files).toEqual(
-      expect.arrayContaining([
-        'out/main/desktop.js',
-        'out/main/worker.js',
-        'out/preload/index.cjs',
-        'out/renderer/index.html',
-      ]),
+      expect.arrayContaining(['out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']),
     )
     const archive = filesIn(app.resources).filter((path) => path.startsWith('app.asar'))
     const megabytes = archive.reduce((sum, path) => sum + statSync(join(app.resources, path)).size, 0) / 1e6

@@ -1,15 +1,13 @@
-import { join } from 'node:path'
 import { MessageChannel, Worker } from 'node:worker_threads'
 import type { Platform } from '#main/platform.ts'
 import { type Keychain, keychainOf } from '#main/secrets/keychain.ts'
 import type { Progress } from '#shared/backups.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { ENTRY_PATH } from './entry-path.ts'
 import { answerCalls, call, Disconnected } from './rpc.ts'
 import type { TaskRequest, TaskTable } from './serve-tasks.ts'
 import type { Tasks } from './tasks.ts'
 
-/** The build names it `worker.js`. Electron loads a worker thread from its archive like any other module. */
-const ENTRY = join(import.meta.dirname, import.meta.filename.endsWith('.ts') ? 'tasks.ts' : 'worker.js')
 const IDLE_MS = 10_000
 
 type TasksIn<Table extends TaskTable, Module extends keyof Table> = Awaited<ReturnType<Table[Module]>>
@@ -40,7 +38,7 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
   #thread: Thread | undefined
   #idleTimer: NodeJS.Timeout | undefined
 
-  constructor(platform: Platform, keychainForTask = (): Keychain => keychainOf(platform), entry = ENTRY) {
+  constructor(platform: Platform, keychainForTask = (): Keychain => keychainOf(platform), entry = ENTRY_PATH) {
     this.#platform = platform
     this.#keychainForTask = keychainForTask
     this.#entry = entry
