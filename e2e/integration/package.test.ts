@@ -92,7 +92,14 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
 
   it('carries the licences of what it bundles', () => {
     const notices = readFileSync(join(app.resources, 'THIRD-PARTY-NOTICES.md'), 'utf8')
-    const names = ['undici', 'react', 'better-sqlite3', '@fontsource-variable/inter']
+    const names = [
+      'undici',
+      // Only the worker thread's bundle has this one.
+      'js-yaml',
+      'react',
+      'better-sqlite3',
+      '@fontsource-variable/inter',
+    ]
     expect(notices.match(/(?<=^## )\S+/gm)).toEqual(expect.arrayContaining(names))
   })
 
