@@ -1,22 +1,12 @@
-import { createCipheriv, createHash, createHmac, randomBytes } from 'node:crypto'
 import { readFile, writeFile } from 'node:fs/promises'
 import { DatabaseSync } from 'node:sqlite'
 import { MODEL_ID, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { exportTo, giveFile, usePaths } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { button, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
+import { fernet } from '#main/transfer/testing/staffdeck-file.ts'
 
 const CHAT = 'openai_chat_completions'
-
-function fernet(secret: string, text: string) {
-  const key = createHash('sha256').update(secret).digest()
-  const iv = randomBytes(16)
-  const cipher = createCipheriv('aes-128-cbc', key.subarray(16), iv)
-  const signed = Buffer.concat([Buffer.of(0x80), Buffer.alloc(8), iv, cipher.update(text), cipher.final()])
-  return Buffer.concat([signed, createHmac('sha256', key.subarray(0, 16)).update(signed).digest()]).toString(
-    'base64url',
-  )
-}
 
 test('a LiteLLM file is previewed, imported and tested, and both exports hold no key', async ({ ui, server }, info) => {
   const path = info.outputPath('config.yaml')
@@ -47,12 +37,36 @@ test('a LiteLLM file is previewed, imported and tested, and both exports hold no
     await button(ui, 'Export…').click()
     await ui.getByRole('radio', { name: format }).check()
     await exportTo(ui, info.outputPath(format))
-    await expect(ui.getByText('Exported 1 model and 0 routes.')).toBeVisible()
+    await expect(ui.getByText('Exported 1 provider, 1 model and 0 routes.')).toBeVisible()
     await button(ui, 'Done').click()
     const written = await readFile(info.outputPath(format), 'utf8')
     expect(written).toContain(mark)
     expect(written).not.toContain(TEST_KEY)
   }
+})
+
+test('an export names its variables, and its import says which are missing', async ({ ui, seed, modelbay }, info) => {
+  const path = info.outputPath('modelbay.json')
+  await seed.provider('relay', ['a', 'b'], { state: 'untested' })
+  await seed.open('settings/transfer')
+  await button(ui, 'Export…').click()
+  await exportTo(ui, path)
+  const variable = /^MODELBAY_RELAY_\w{12}_KEY/
+  await expect(ui.getByRole('list', { name: 'Variables to set' })).toHaveText(variable)
+  await expectAccessible(ui)
+  await button(ui, 'Done').click()
+
+  await modelbay('provider', 'remove', 'relay', '--force')
+  await button(ui, 'Import…').click()
+  await giveFile(ui, 'File', path)
+  await button(ui, 'Preview').click()
+  await expect(ui.getByRole('list', { name: 'Not set in your environment' })).toHaveText(variable)
+  await expect(ui.getByRole('list', { name: 'Providers' })).toHaveText(/^relay.*key.*New/)
+  await button(ui, 'Import').click()
+  await expect(ui.getByText('Imported 1 provider, 2 models and 0 routes.')).toBeVisible()
+  await expect(ui.getByText('1 provider waits for a key')).toBeVisible()
+  await button(ui, 'Enter keys').click()
+  await expect(ui).toHaveURL(/#\/providers\/edit\/[\w-]+$/)
 })
 
 test('a StaffDeck database asks for its tenant and its secret', async ({ ui, server }, info) => {
@@ -66,7 +80,7 @@ test('a StaffDeck database asks for its tenant and its secret', async ({ ui, ser
     `insert into model_configs values (?, ?, ?, 'openai', ?, ?, ?, 0.2, 2048, 1, 1, '2026-01-01', '2026-01-01')`,
   )
   for (const tenant of ['north', 'south'])
-    insert.run(tenant, tenant, `${tenant} chat`, server.baseUrl(CHAT), fernet('sesame', TEST_KEY), MODEL_ID)
+    insert.run(tenant, tenant, `${tenant} chat`, server.baseUrl(CHAT), fernet(TEST_KEY, 'sesame'), MODEL_ID)
 
   await ui.evaluate(() => (location.hash = '#/settings/transfer'))
   await button(ui, 'Import…').click()

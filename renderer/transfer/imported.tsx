@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useModels } from '#renderer/core/queries.ts'
-import { navigate } from '#renderer/core/route.ts'
+import { useModels, useProviders } from '#renderer/core/queries.ts'
+import { navigate, providerRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -22,7 +22,7 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
   const models = useModels().filter(({ name, provider }) => names.has(name) || filledNames.has(provider))
   const ids = models.filter(({ key_status }) => key_status !== 'missing').map(({ id }) => id)
   const waiting = report.providers.filter(({ key_status }) => key_status === 'missing')
-  const next = models.find(({ key_status }) => key_status === 'missing')
+  const next = useProviders().find(({ name }) => name === waiting[0]?.name)
   const test = useMutation({
     mutationFn: () => api.verification.startMany({ workspace, ids }),
     onSuccess: () => navigate('models'),
@@ -70,7 +70,11 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
         <Notice
           tone="warn"
           title={t('transfer.import.waiting', { count: waiting.length })}
-          action={<Button onClick={() => navigate('models', 'edit', next.id)}>{t('transfer.import.enterKeys')}</Button>}
+          action={
+            <Button onClick={() => navigate(...providerRoute(next.id, 'edit'))}>
+              {t('transfer.import.enterKeys')}
+            </Button>
+          }
         >
           {t('transfer.import.waitingHelp')}
         </Notice>
