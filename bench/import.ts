@@ -15,6 +15,8 @@ async function timeImport(path: string, afterwards?: (app: App) => Promise<unkno
   await using scratch = await makeScratch()
   const app = await createApp({ version: '0.0.0', home: scratch.home, env: { ...scratch.env, ...VARIABLES } })
   try {
+    // From the sources, the worker thread spends a second on stripping types, which the build does not.
+    await app.transfer.importForWindow({ workspace, path: `${path}.absent`, dry_run: true }).catch(() => {})
     const ms = await elapsedMs(() => app.transfer.importFile({ workspace, path, dry_run: false }))
     if ((await app.models.list(workspace)).length !== NAMES.length) throw new Error(`${path} did not import whole.`)
     await afterwards?.(app)

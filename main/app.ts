@@ -153,7 +153,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     fleet: new Fleet(store, vault, changes),
     routes,
     workspaces: new Workspaces(store, changes),
-    transfer: new Transfer(worker, changes),
+    transfer: new Transfer({ store, vault, changes, platform, worker }),
     client,
     verifier,
     runs,

@@ -1,8 +1,9 @@
-// What every reader gives, and every writer takes.
+// What every reader gives and every writer takes, and the helpers that they share.
 import { scrub } from '#main/log/scrub.ts'
 import type { ModelInput } from '#main/models/fields.ts'
 import type { Provider } from '#main/store/schema.ts'
 import type { DefaultClaim } from '#main/store/upgrade/repair-defaults.ts'
+import type { TaskContext } from '#main/worker/serve-tasks.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
@@ -12,6 +13,8 @@ export const MAX_ENTRIES = 20_000
 const MAX_LABEL_LENGTH = 120
 const NUMERIC_FIELD = /^(?:version|order|temperature|top_p|seed|\w+_penalty|max_\w*tokens)$/
 const DECIMAL = /^-?\d+(?:\.\d+)?$/
+
+export type TransferContext = Pick<TaskContext, 'platform' | 'openStore' | 'onProgress' | 'throwIfCancelled'>
 
 export type VariableUse = Omit<ImportReport['variables'][number], 'provider'>
 

@@ -8,11 +8,10 @@ import { listModels } from '#main/store/tables/model-configs.ts'
 import { listProviders } from '#main/store/tables/providers.ts'
 import { listRoutes } from '#main/store/tables/routes.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { TaskContext } from '#main/worker/serve-tasks.ts'
 import { compress, type Compressed } from '#shared/compressed.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ExportReport, ExportRequest, LeftOut } from '#shared/transfer.ts'
-import { fault, labelOf, leftOut, type Outgoing } from './contents.ts'
+import { fault, labelOf, leftOut, type Outgoing, type TransferContext } from './contents.ts'
 import { LITELLM_EXPORT, writeLiteLlm } from './litellm/write-config.ts'
 import { MODELBAY_EXPORT, writeModelbayJson } from './modelbay-json.ts'
 import { modelWithoutSecrets, providerWithoutSecrets, secretsOf } from './without-secrets.ts'
@@ -22,11 +21,14 @@ const FORMATS = {
   litellm: { write: writeLiteLlm, kind: LITELLM_EXPORT },
 }
 
-export async function exportForWindow(request: ExportRequest, context: TaskContext): Promise<Compressed<ExportReport>> {
+export async function exportForWindow(
+  request: ExportRequest,
+  context: TransferContext,
+): Promise<Compressed<ExportReport>> {
   return compress(await exportFile(request, context))
 }
 
-export async function exportFile(request: ExportRequest, context: TaskContext): Promise<ExportReport> {
+export async function exportFile(request: ExportRequest, context: TransferContext): Promise<ExportReport> {
   const { workspace, path, force, format } = request
   const { platform, onProgress, throwIfCancelled } = context
   const { store, vault } = await context.openStore()

@@ -10,11 +10,10 @@ import { listProviders, originOf, saveProvider } from '#main/store/tables/provid
 import { isAt, listPaused, placeOf } from '#main/store/tables/rollouts.ts'
 import { insertRoute, listRoutes, makeRouteDefault, updateRoute } from '#main/store/tables/routes.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { TaskContext } from '#main/worker/serve-tasks.ts'
 import { compress, type Compressed } from '#shared/compressed.ts'
 import type { ImportChanges, ImportReport, ImportRequest } from '#shared/transfer.ts'
 import { type Account, checkEntries } from './check-entries.ts'
-import { fault, hostOf } from './contents.ts'
+import { fault, hostOf, type TransferContext } from './contents.ts'
 import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
 import { usualUrl } from './provider-variables.ts'
@@ -25,11 +24,11 @@ type Input = ImportRequest & { digestKey: string }
 /** By their sealed text. */
 type OpenedCredentials = Map<string | null, Credentials | undefined>
 
-export async function importForWindow(input: Input, context: TaskContext): Promise<Compressed<ImportReport>> {
+export async function importForWindow(input: Input, context: TransferContext): Promise<Compressed<ImportReport>> {
   return compress(await importFile(input, context))
 }
 
-export async function importFile(input: Input, context: TaskContext): Promise<ImportReport> {
+export async function importFile(input: Input, context: TransferContext): Promise<ImportReport> {
   const { workspace, dry_run, previewed, digestKey } = input
   const { platform, onProgress, throwIfCancelled } = context
   const { store, vault } = await context.openStore()

@@ -112,7 +112,7 @@ class Planner {
     const isNeeded = models.length > 0 ? models.some(({ fields }) => !this.#taken.has(fields.name)) : !isHere
     const changes = isNeeded || (found !== undefined && this.#providers.fills(listed, found))
     const planned = changes ? this.#providers.place(listed, listed.base_urls) : found
-    if (!changes && models.length === 0)
+    if (!changes && (found ? models.length === 0 : isHere))
       this.#plan.skipped.push(leftOut(listed.name, fault('name', found ? 'already_here' : 'provider_differs')))
     if (!planned) return
 

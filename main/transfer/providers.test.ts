@@ -71,7 +71,9 @@ test('a provider that waits for its keys gets them from a later import, and then
   const before = await to.models()
   for (const value of ['rotated-key-3333', undefined]) {
     setVariables(to, Object.fromEntries(Object.keys(variables).map((name) => [name, value])))
-    expect(await to.importFile()).toMatchObject({ ...NOTHING, variables: [] })
+    const report = await to.importFile()
+    expect(report).toMatchObject({ ...NOTHING, variables: [] })
+    expect(reasons(report.skipped).includes('relay: provider_differs')).toBe(value !== undefined)
   }
   expect([await to.models(), await providers(to)]).toEqual([before, { relay: ['relay/m', '1111', '2222'] }])
 })

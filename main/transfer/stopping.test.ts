@@ -42,10 +42,10 @@ test('progress rises to its total, and meanwhile nobody sees half of the import'
   expect(seen.at(-1)).toEqual([{ done: STEPS, total: STEPS }, []])
 })
 
-test.each(['Stop', 'its signal'])('an import on the worker reports progress, and ends with %s', async (how) => {
-  const desk = await openDesk({}, { onWorker: true })
+test.each(['Stop', 'its signal'])('a large import, on the worker, reports progress, and ends with %s', async (how) => {
+  const desk = await openDesk()
   const { transfer, changes } = desk.app
-  await writeFile(desk.path, TEXT)
+  await writeFile(desk.path, TEXT.padEnd(100_000))
   // The lock keeps the import from finishing before it is stopped.
   using rival = new DatabaseSync(join(desk.home, STORE_FILE))
   rival.exec('BEGIN IMMEDIATE')
@@ -62,18 +62,20 @@ test.each(['Stop', 'its signal'])('an import on the worker reports progress, and
 })
 
 test("another workspace's Stop ends nothing, and the window gets the whole report", async () => {
-  const desk = await openDesk({}, { onWorker: true })
+  const desk = await openDesk()
   const preview = await desk.importText(TEXT, { dry_run: true })
   const importing = desk.app.transfer.importForWindow({ workspace, path: desk.path, dry_run: false })
   desk.app.transfer.stopImport('other')
   expect(await decompress(await importing)).toEqual({ ...preview, dry_run: false })
 })
 
-test('an export that is stopped writes no file', async () => {
-  const { app, path } = await openDesk({}, { onWorker: true })
+test('an export that is stopped writes no file, on either thread', async () => {
+  const { app, path } = await openDesk()
+  const request = { workspace, path, format: 'modelbay' } as const
   const caller = new AbortController()
-  const exporting = app.transfer.exportFile({ workspace, path, format: 'modelbay' }, { signal: caller.signal })
+  const { signal } = caller
+  const exports = [app.transfer.exportFile(request, { signal }), app.transfer.exportForWindow(request, signal)]
   caller.abort()
-  await expect(exporting).rejects.toMatchObject(CANCELLED)
+  expect(await Promise.allSettled(exports)).toMatchObject([{ reason: CANCELLED }, { reason: CANCELLED }])
   expect(existsSync(path)).toBe(false)
 })

@@ -48,7 +48,7 @@ export function VariableList({ title, variables }: { title: string; variables: V
     <Group title={title} items={variables}>
       {({ name, provider, host }) => (
         <>
-          <code className="text-xs font-medium select-all">{name}</code>
+          <p className="font-mono text-xs/5 select-all">{name}</p>
           <p className="text-xs text-muted">{t('transfer.variableFor', { provider, host })}</p>
         </>
       )}

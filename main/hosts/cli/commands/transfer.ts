@@ -21,7 +21,10 @@ function section(title: string, rows: string[][]): string | false {
 }
 
 const leftOutRow = ({ name, error }: LeftOut): string[] => [name, error.field ?? '', error.hint]
-const variableRow = ({ name, provider, host }: Variable): string[] => [name, `for ${provider}, at ${host}`]
+const variableRow = ({ name, provider, host }: Variable): string[] => [
+  name,
+  `for ${provider === host ? host : `${provider}, at ${host}`}`,
+]
 
 function describeImport(report: ImportReport): string {
   const { dry_run, providers, models, routes, changed_routes, variables, skipped, notes } = report
