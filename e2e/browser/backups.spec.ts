@@ -158,10 +158,12 @@ test('a lost master key is reset, and the model is led back to a passed test', a
 
   await expect(row(ui, 'first')).toContainText('Needs a key')
   await expectAccessible(ui)
-  await button(ui, 'Enter key for first').click()
+  await ui.getByRole('button', { name: /^Enter key for / }).click()
   await field(ui, 'API key').fill(TEST_KEY)
-  await button(ui, 'Save and test').click()
-  await expect(ui.getByRole('dialog').getByText('Verified', { exact: true })).toBeVisible()
+  await button(ui, 'Save').click()
+  await button(ui, 'Test and enable').click()
+  await visit(ui, 'Models')
+  await expect(row(ui, 'first')).toContainText('In service')
   await expect(ui.getByText('waiting for its key')).toBeHidden()
 })
 

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test'
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
-import { button, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
+import { button, chooseAction, expectAccessible, field, heading, row } from '#e2e/support/window/steps.ts'
 import { callOf } from '#e2e/support/window/traffic.ts'
 
 /** The headings and the models, from top to bottom. */
@@ -66,4 +66,17 @@ test('pickers name the provider, but never twice', async ({ ui, seed, scratch })
   await withApp(scratch, ({ callLog }) => callLog.record(callOf({ model_name: 'deleted' })))
   await seed.open('activity')
   await expect(field(ui, 'Model').locator('option')).toHaveText([/^All/, 'best · zeta', 'deleted', 'zeta/large'])
+})
+
+test("a heading, a model's detail and its menu lead to the provider", async ({ ui, seed }) => {
+  await ui.getByRole('link', { name: 'Open the provider zeta' }).click()
+  await expect(ui.getByRole('region', { name: 'zeta' })).toBeVisible()
+  await ui.goBack()
+  await row(ui, 'best').getByRole('link').click()
+  await expect(ui.getByRole('list', { name: 'API keys' })).toHaveText('••••6789Ready')
+  await ui.getByRole('dialog').getByRole('link', { name: 'zeta' }).click()
+  await expect(ui.getByRole('region', { name: 'zeta' })).toBeVisible()
+  await seed.open()
+  await chooseAction(ui, 'best', 'Add more from this provider')
+  await expect(ui.getByRole('dialog')).toContainText('contract-model-mini')
 })

@@ -1,6 +1,7 @@
-import { ChevronRight } from 'lucide-react'
+import { ChevronRight, Server } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { hrefOf, providerRoute } from '#renderer/core/route.ts'
 import { cx } from '#renderer/ui/cx.ts'
 import { useHost } from './model-row.tsx'
 import { MATRIX_COLUMNS } from './probe-cells.tsx'
@@ -25,6 +26,7 @@ export function GroupRow({ rowIndex, group, collapsed, onToggle, selection }: Gr
   const { t } = useTranslation()
   const { name, models, total } = group
   const host = useHost(models[0]?.base_url ?? '')
+  const open = t('models.group.open', { name })
   const counts = [
     t(models.length < total ? 'models.group.someOf' : 'models.group.count', { shown: models.length, count: total }),
     t('models.group.serving', { n: models.filter(({ in_service }) => in_service).length }),
@@ -52,7 +54,16 @@ export function GroupRow({ rowIndex, group, collapsed, onToggle, selection }: Gr
           <span className="shrink-0 text-xs text-muted tabular-nums">{counts.join(' · ')}</span>
         </div>
       </td>
-      <td />
+      <td>
+        <a
+          href={hrefOf(...providerRoute(group.provider_id))}
+          title={open}
+          aria-label={open}
+          className="ml-auto grid h-7 w-8 place-items-center rounded-md text-muted hover:bg-hover hover:text-ink"
+        >
+          <Server size={14} />
+        </a>
+      </td>
     </tr>
   )
 }

@@ -1,7 +1,9 @@
+import { KeyRound } from 'lucide-react'
 import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
+import { navigate, providerRoute } from '#renderer/core/route.ts'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
 import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -39,7 +41,16 @@ export function ModelDetail({
     <Dialog title={model.name} shape="sheet" onClose={onClose}>
       <div className="flex items-center gap-2 border-b py-3 pr-2 pl-5">
         <CommandButton command={test} primary={model.trust_status !== 'verified' && !keyless} />
-        <CommandButton command={edit} primary={keyless} />
+        {keyless && (
+          <Button
+            variant="primary"
+            icon={KeyRound}
+            onClick={() => navigate(...providerRoute(model.provider_id, 'edit'))}
+          >
+            {t('verification.remedy.enterKey')}
+          </Button>
+        )}
+        <CommandButton command={edit} />
         <CommandButton command={toggle} primary={readyToEnable} />
         <span className="flex-1" />
         <Menu label={t('models.actionsFor', { name: model.name })} commands={Object.values(others)} />
@@ -61,7 +72,7 @@ export function ModelDetail({
           model={model}
           disabledReason={fix.isPending && t('form.saving')}
           onApply={fix.mutate}
-          onEnterKey={edit.run}
+          onEnterKey={() => navigate(...providerRoute(model.provider_id, 'key'))}
         />
         {!model.supported && <Notice tone="warn">{t('models.unsupportedNote')}</Notice>}
         {model.trust_status === 'legacy_trusted' && <Notice tone="warn">{t('models.importedNote')}</Notice>}
@@ -83,9 +94,6 @@ export function ModelDetail({
         )}
 
         <RetestSchedule id={model.id} />
-        <Suspense>
-          <ProviderSummary model={model} />
-        </Suspense>
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>
           <Configuration model={model} />
@@ -110,6 +118,9 @@ function Configuration({ model }: { model: ModelView }): ReactNode {
   const labelOf = useProtocolLabel()
   return (
     <dl>
+      <Suspense>
+        <ProviderSummary provider_id={model.provider_id} />
+      </Suspense>
       <Fact label={t('form.kind')}>{t(`form.kinds.${model.kind}`)}</Fact>
       <Fact label={t('form.protocol')}>{labelOf(model.api_protocol)}</Fact>
       <Fact label={t('form.baseUrl')}>{model.base_url}</Fact>

@@ -1,36 +1,48 @@
-import { CircleCheck, Hourglass, ShieldX } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProviders } from '#renderer/core/queries.ts'
-import { Status, type StatusLook } from '#renderer/ui/status.tsx'
-import type { KeyState } from '#shared/fleet.ts'
-import type { ModelView } from '#shared/models.ts'
+import { hrefOf, providerRoute } from '#renderer/core/route.ts'
+import { KEY_LOOKS } from '#renderer/providers/key-pool.tsx'
+import { masked } from '#renderer/providers/masked.ts'
+import { Fact } from '#renderer/ui/page.tsx'
+import { Status } from '#renderer/ui/status.tsx'
+import type { ProviderView } from '#shared/providers.ts'
 
-const LOOKS: Record<KeyState['state'], StatusLook> = {
-  ready: { tone: 'good', icon: CircleCheck },
-  cooling: { tone: 'warn', icon: Hourglass },
-  refused: { tone: 'bad', icon: ShieldX },
+/** A model's provider and the health of its keys, which are changed on the provider's page. */
+export function ProviderSummary({ provider_id }: { provider_id: string }): ReactNode {
+  const { t } = useTranslation()
+  const provider = useProviders().find(({ id }) => id === provider_id)
+  if (!provider) return null
+  const { name, key_status } = provider
+  return (
+    <>
+      <Fact label={t('models.provider')}>
+        <a href={hrefOf(...providerRoute(provider_id))} className="font-medium text-accent hover:underline">
+          {name}
+        </a>
+      </Fact>
+      <Fact label={t('keys.title')}>
+        {key_status === 'set' ? <Keys provider={provider} /> : t(`keys.without.${key_status}`)}
+      </Fact>
+    </>
+  )
 }
 
-/** A model's provider and the health of its keys. They are changed on the provider's page. */
-export function ProviderSummary({ model }: { model: ModelView }): ReactNode {
+function Keys({ provider: { key_hints, key_states, models } }: { provider: ProviderView }): ReactNode {
   const { t, i18n } = useTranslation()
-  const provider = useProviders().find(({ id }) => id === model.provider_id)
-  if (!provider) return null
+  const serves = models.some(({ in_service }) => in_service)
   return (
-    <section aria-label={t('models.provider.title')} className="space-y-2">
-      <h3 className="font-medium">{t('models.provider.title')}</h3>
-      <p>{provider.name}</p>
-      <ul>
-        {provider.key_states.map(({ state, until }, index) => (
+    <ul aria-label={t('keys.title')} className="space-y-1">
+      {key_states.map(({ state, until }, index) => {
+        const shown = state === 'ready' && !serves ? 'unused' : state
+        const time = until && new Date(until).toLocaleTimeString(i18n.language)
+        return (
           <li key={index} className="flex items-center gap-3">
-            <code>…{provider.key_hints[index]}</code>
-            <Status {...LOOKS[state]}>
-              {t(`models.provider.key.${state}`, { time: until && new Date(until).toLocaleTimeString(i18n.language) })}
-            </Status>
+            <code>{masked(key_hints[index])}</code>
+            <Status {...KEY_LOOKS[shown]}>{t(`keys.state.${shown}`, { time })}</Status>
           </li>
-        ))}
-      </ul>
-    </section>
+        )
+      })}
+    </ul>
   )
 }

@@ -31,7 +31,7 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
     >
       <p className="font-medium tabular-nums">{t('models.bulk.selected', { n: chosen.length })}</p>
       <Button variant="ghost" icon={X} aria-label={t('models.bulk.clear')} onClick={onClear} />
-      <p className="min-w-0 flex-1 truncate text-xs text-muted">{t('models.bulk.rangeHint')}</p>
+      <p className="min-w-0 flex-1 truncate text-xs text-muted max-wide:invisible">{t('models.bulk.rangeHint')}</p>
       <div className="mr-1 shrink-0">
         <Checkbox checked={enable} onChange={({ target }) => setEnable(target.checked)}>
           {t('models.bulk.enableOnPass')}

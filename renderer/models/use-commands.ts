@@ -13,7 +13,7 @@ import {
 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { ModelAction } from '#renderer/core/mutations.ts'
-import { navigate, openPlayground } from '#renderer/core/route.ts'
+import { navigate, openPlayground, providerRoute } from '#renderer/core/route.ts'
 import type { Command } from '#renderer/ui/menu.tsx'
 import type { ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
@@ -88,7 +88,7 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
     addMany: {
       label: t('models.action.addMany'),
       icon: ListPlus,
-      run: () => navigate('models', 'more', id),
+      run: () => navigate(...providerRoute(model.provider_id, 'more')),
       disabledReason: unsupported || keyless,
     },
     remove: {
