@@ -222,8 +222,9 @@ test('an edit that every model fails changes nothing, and saving it untested end
   await expect(ui.getByText('out of service')).toBeHidden()
   expect(await modelbay('list')).toEqual(before)
 
-  await expect(ui.getByText('Saving untested ends their trust')).toBeVisible()
   await button(ui, 'Save untested').click()
+  await expect(ui.getByRole('alertdialog')).toContainText(/ends their trust.*no default/)
+  await button(ui, 'Save and end trust').click()
   await expect(heading(ui, 'renamed')).toBeVisible()
   await expect(models(ui)).toHaveText([/Unverified/, /Unverified/])
   await expect(ui.getByText('Nothing changed')).toBeHidden()

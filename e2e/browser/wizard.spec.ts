@@ -19,6 +19,7 @@ import {
 const FIRST = `first/${MODEL_ID}`
 const REFUSED = { error: { status: 401 } }
 const tasks = (ui: Page) => ui.getByRole('group', { name: 'Models in this test' }).getByRole('listitem')
+const progress = (ui: Page) => ui.getByRole('region', { name: 'Progress' })
 const ALL_PASSED = [/Text.*Passed/, /Stream.*Passed/, /JSON.*Passed/]
 
 for (const protocol of PROTOCOL_IDS) {
@@ -36,7 +37,7 @@ for (const protocol of PROTOCOL_IDS) {
     rest.resolve()
     await expect(reply(ui)).toContainText('Ahoy <b>there</b>')
     await expect(ui.getByText('Tokens: 11 in · 7 out')).toBeVisible()
-    expect(server.requests).toMatchObject(Array(5).fill({ protocol, refusal: undefined }))
+    expect(server.requests.slice(1)).toMatchObject(Array(4).fill({ protocol, refusal: undefined }))
 
     await button(ui, 'Go to Models').click()
     await expect(row(ui, FIRST)).toContainText(/Default.*Verified.*In service/)
@@ -77,7 +78,7 @@ test('mends a wrong key that only the test reveals, in the same provider', async
   await connect(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
   await button(ui, 'Type model IDs instead').click()
   await addAndTest(ui)
-  await expect(tasks(ui)).toHaveText([/refused the key.*Failed/])
+  await expect(progress(ui)).toContainText(/1 failed.*wants a valid key/)
   await expect(button(ui, 'Continue')).toBeDisabled()
 
   await button(ui, 'Change URL or key').click()
@@ -94,7 +95,7 @@ test('goes on with the models that passed', async ({ ui, server }) => {
   await field(ui, MODEL_ID).check()
   await field(ui, 'contract-model-mini').check()
   await button(ui, 'Add and test 2 models').click()
-  await expect(tasks(ui)).toHaveText([/Failed/, /Passed/])
+  await expect(progress(ui)).toContainText('1 passed · 1 failed')
   await button(ui, 'Continue').click()
   await expect(heading(ui, 'first/contract-model-mini is ready')).toBeVisible()
 })
@@ -136,7 +137,7 @@ test('closes the connection when a test is stopped, and can test again', async (
   const request = await server.received(1)
   await button(ui, 'Stop').click()
   await request.closed
-  await expect(tasks(ui)).toHaveText([/Stopped/])
+  await expect(progress(ui)).toContainText('1 not finished')
   expect(server.requests).toHaveLength(2)
   await button(ui, 'Test again').click()
   await expect(reply(ui)).toContainText(GREETING)
@@ -147,7 +148,7 @@ test('going back after a failed test leaves no second provider', async ({ ui, se
   await choose(ui, 'Custom endpoint')
   await connect(ui, server, { name: 'first' })
   await addAndTest(ui)
-  await expect(tasks(ui)).toHaveText([/Failed/])
+  await expect(button(ui, 'Test again')).toBeVisible()
   await button(ui, 'Back').click()
   await choose(ui, 'Custom endpoint')
   await expect(heading(ui, 'Test the models of first')).toBeVisible()

@@ -38,6 +38,9 @@ export async function readProviderEdit(vault: Vault, before: Provider, input: Pr
   if (moves) requireCredentialsAgain(before, patch)
   await requireNewKeys(vault, before, patch)
   const sealed = await sealCredentials(vault, before, patch)
+  // A sole key is replaced without being read first, since that is the cure for a damaged one.
+  if (patch.replaced && sealed === before && !moves)
+    throw invalid('replace_key', 'key_already_in_pool', { position: patch.replaced.position })
   // A provider that the user has named or pointed somewhere is theirs, and no longer goes with its last model.
   const automatic = before.automatic && name === before.name && isDeepStrictEqual(base_urls, before.base_urls)
   const after = {

@@ -54,6 +54,12 @@ async function replace(patch, options = {}) {
   return view
 }
 
+test('a sole key that is replaced with itself is said to be in the pool', async () => {
+  await relay()
+  const refusal = await refusalOf(() => app.providers.draft(W, RELAY, { replace_key: { position: 1, key: ONE } }))
+  expect(refusal).toMatchObject({ reason: 'key_already_in_pool', params: { position: 1 } })
+})
+
 test('a provider is saved with its first models, or not at all', async () => {
   const provider = { ...RELAY, base_urls: { [CHAT]: server.baseUrl(CHAT) }, keys: [ONE] }
   const create = (vectors) =>

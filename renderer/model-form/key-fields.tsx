@@ -80,80 +80,82 @@ export function KeyFields({ saved, preset, preview, children }: KeyFieldsProps):
   }
 
   return (
-    <div className="relative space-y-1.5">
-      <FormField
-        name="key"
-        label={t(isVariable ? 'form.variable.label' : 'form.key')}
-        help={isVariable ? t('form.variable.help') : keyHelp}
-      >
-        {(control) => (
-          <Input
-            {...control}
-            type={isVariable ? 'text' : 'password'}
-            readOnly={noKey}
-            onPaste={(event) => spreadLines(event, 0)}
-            placeholder={isVariable ? (preset?.key_variable ?? 'MY_API_KEY') : keyPlaceholder}
-            className="read-only:bg-canvas"
-          />
-        )}
-      </FormField>
-      <div className="absolute -top-0.5 right-0 text-muted">
-        <Checkbox {...register('no_key', { onChange: () => restart(false) })}>{t('form.noKey')}</Checkbox>
-      </div>
-      {more.fields.map(({ id }, index) => {
-        const position = firstAdded + index
-        return (
-          <div key={id} className="flex gap-1.5">
-            <FormField
-              name={`more_keys.${index}.value`}
-              label={t('keys.numbered', { position })}
-              className="grid flex-1 grid-cols-[3.25rem_1fr] items-baseline [&>div]:col-start-2 [&>label]:font-normal"
-            >
-              {(control) => (
-                <Input
-                  {...control}
-                  type="password"
-                  placeholder={t('form.pool.paste')}
-                  onPaste={(event) => spreadLines(event, index + 1)}
-                />
-              )}
-            </FormField>
-            <Button
-              variant="ghost"
-              icon={X}
-              aria-label={t('keys.removeAt', { position })}
-              onClick={() => removeRow(index)}
-            />
-          </div>
-        )
-      })}
-      {!noKey && (
-        <div className="flex flex-wrap items-center gap-1.5">
-          {found && !isVariable && (
-            <Chip onClick={() => switchTo(true, found)}>
-              <KeyRound size={12} className="text-accent" />
-              {t('form.variable.use', { name: found })}
-            </Chip>
-          )}
-          <Chip onClick={() => switchTo(!isVariable)}>
-            {t(isVariable ? 'form.variable.type' : 'form.variable.any')}
-          </Chip>
-          {!isVariable && count < MAX_KEYS && (
-            <Chip onClick={() => more.append({ value: '' })}>
-              <Plus size={12} />
-              {t('form.pool.add')}
-            </Chip>
-          )}
-          {count > 1 && children}
-        </div>
-      )}
+    <>
       {preview?.needs_key_again && !noKey && (
         <Notice tone="warn">
           {t('form.keyAgain', { keys: saved?.key_count, headers: saved?.header_names.length })}
         </Notice>
       )}
-      {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
-    </div>
+      <div className="relative space-y-1.5">
+        <FormField
+          name="key"
+          label={t(isVariable ? 'form.variable.label' : 'form.key')}
+          help={isVariable ? t('form.variable.help') : keyHelp}
+        >
+          {(control) => (
+            <Input
+              {...control}
+              type={isVariable ? 'text' : 'password'}
+              readOnly={noKey}
+              onPaste={(event) => spreadLines(event, 0)}
+              placeholder={isVariable ? (preset?.key_variable ?? 'MY_API_KEY') : keyPlaceholder}
+              className="read-only:bg-canvas"
+            />
+          )}
+        </FormField>
+        <div className="absolute -top-0.5 right-0 text-muted">
+          <Checkbox {...register('no_key', { onChange: () => restart(false) })}>{t('form.noKey')}</Checkbox>
+        </div>
+        {more.fields.map(({ id }, index) => {
+          const position = firstAdded + index
+          return (
+            <div key={id} className="flex gap-1.5">
+              <FormField
+                name={`more_keys.${index}.value`}
+                label={t('keys.numbered', { position })}
+                className="grid flex-1 grid-cols-[3.25rem_1fr] items-baseline [&>div]:col-start-2 [&>label]:font-normal"
+              >
+                {(control) => (
+                  <Input
+                    {...control}
+                    type="password"
+                    placeholder={t('form.pool.paste')}
+                    onPaste={(event) => spreadLines(event, index + 1)}
+                  />
+                )}
+              </FormField>
+              <Button
+                variant="ghost"
+                icon={X}
+                aria-label={t('keys.removeAt', { position })}
+                onClick={() => removeRow(index)}
+              />
+            </div>
+          )
+        })}
+        {!noKey && (
+          <div className="flex flex-wrap items-center gap-1.5">
+            {found && !isVariable && (
+              <Chip onClick={() => switchTo(true, found)}>
+                <KeyRound size={12} className="text-accent" />
+                {t('form.variable.use', { name: found })}
+              </Chip>
+            )}
+            <Chip onClick={() => switchTo(!isVariable)}>
+              {t(isVariable ? 'form.variable.type' : 'form.variable.any')}
+            </Chip>
+            {!isVariable && count < MAX_KEYS && (
+              <Chip onClick={() => more.append({ value: '' })}>
+                <Plus size={12} />
+                {t('form.pool.add')}
+              </Chip>
+            )}
+            {count > 1 && children}
+          </div>
+        )}
+        {preview?.key_travels_in_clear && <Notice tone="warn">{t('form.plainHttp')}</Notice>}
+      </div>
+    </>
   )
 }
 

@@ -1,6 +1,7 @@
-import { type ReactNode, useEffect, useRef } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
+import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { ModelView } from '#shared/models.ts'
@@ -38,22 +39,35 @@ export function EditFrame({
   const tested = serving.length > 0
   const running = job?.status === 'running'
   const disabledReason = (running && t('verification.underWay')) || (isPending && t('form.saving')) || incomplete
+  const [confirming, setConfirming] = useState(false)
   const progress = useRef<HTMLDivElement>(null)
   const stage = job && `${job.id} ${job.status}`
   useEffect(() => {
     if (stage) progress.current?.scrollIntoView({ block: 'nearest' })
-  }, [stage])
+    // The field that had the focus has become inert.
+    if (running) progress.current?.focus()
+  }, [stage, running])
 
   return (
     <DialogForm
       onSubmit={() => disabledReason || onSubmit(tested)}
+      notes={
+        <>
+          {resting.length > 0 && (
+            <Notice tone="warn">{t('providers.edit.endsTrust', { count: resting.length })}</Notice>
+          )}
+          {tested && !job && (
+            <p className="text-xs text-muted">{t('providers.edit.tests', { count: serving.length })}</p>
+          )}
+        </>
+      }
       buttons={
         <>
           <Button variant="ghost" onClick={onClose}>
             {t(running ? 'providers.edit.hide' : 'common.cancel')}
           </Button>
           {tested && (
-            <Button disabledReason={disabledReason} onClick={() => onSubmit(false)}>
+            <Button disabledReason={disabledReason} onClick={() => setConfirming(true)}>
               {t('providers.edit.saveUntested')}
             </Button>
           )}
@@ -68,16 +82,24 @@ export function EditFrame({
         {children}
       </div>
       {job && (
-        <div ref={progress} className="scroll-my-5">
+        <div ref={progress} tabIndex={-1} className="scroll-my-5 outline-none">
           <ReplacementProgress job={job} dismissible={false} />
         </div>
       )}
-      {tested && !running && !job?.summary.can_accept_partial && (
-        <Notice tone="info" title={t('providers.edit.tests', { count: serving.length })}>
-          <Consequences ids={serving} text={t('providers.edit.endsService', { count: serving.length })} />
-        </Notice>
+      {confirming && (
+        <ConfirmDialog
+          title={t('providers.edit.untestedTitle', { count: serving.length })}
+          text={t('providers.edit.endsService', { count: serving.length })}
+          submit={t('providers.edit.saveAnyway')}
+          onConfirm={() => {
+            setConfirming(false)
+            onSubmit(false)
+          }}
+          onClose={() => setConfirming(false)}
+        >
+          <Consequences ids={serving} />
+        </ConfirmDialog>
       )}
-      {resting.length > 0 && <Notice tone="warn">{t('providers.edit.endsTrust', { count: resting.length })}</Notice>}
     </DialogForm>
   )
 }

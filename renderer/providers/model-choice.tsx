@@ -42,7 +42,7 @@ export function ModelChoice(props: ModelChoiceProps): ReactNode {
   const [typed, setTyped] = useState<string[]>([])
   const [kinds, setKinds] = useState<ReadonlyMap<string, ModelKind>>(new Map())
   const present = new Set(props.present)
-  const ids = [...new Set([...typed, ...listed])]
+  const ids = [...new Set([...typed, ...listed])].toSorted((a, b) => Number(present.has(a)) - Number(present.has(b)))
   const matches = search(ids, query, String)
   const offered = matches.filter((id) => !present.has(id))
   const selection = useSelection(offered)

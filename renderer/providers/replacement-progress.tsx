@@ -36,7 +36,8 @@ export function ReplacementProgress({ job, dismissible }: ReplacementProgressPro
       </JobProgress>
       {can_accept_partial && !running && (
         <Notice tone="warn" title={t('providers.replacement.partial.title')}>
-          <Consequences ids={failed} text={t('providers.replacement.partial.text', { count: failed.length })} />
+          <p className="text-xs">{t('providers.replacement.partial.text', { count: failed.length })}</p>
+          <Consequences ids={failed} />
           <Button
             disabledReason={accept.isPending && t('form.saving')}
             onClick={() => accept.mutate()}
@@ -52,12 +53,9 @@ export function ReplacementProgress({ job, dismissible }: ReplacementProgressPro
 }
 
 /** Says what follows if these models leave service. */
-export function Consequences({ ids, text }: { ids: string[]; text: string }): ReactNode {
+export function Consequences({ ids }: { ids: string[] }): ReactNode {
   const { data: dependents } = useDependents(ids)
   return (
-    <div className="text-xs">
-      <p>{text}</p>
-      {dependents && <DependentLines dependents={dependents} />}
-    </div>
+    <div className="text-xs wrap-anywhere empty:hidden">{dependents && <DependentLines dependents={dependents} />}</div>
   )
 }

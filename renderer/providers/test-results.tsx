@@ -11,15 +11,16 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { TestDebugFold } from '#renderer/verification/debug-fold.tsx'
 import { Remedies } from '#renderer/verification/remedies.tsx'
+import type { JobView } from '#shared/jobs.ts'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import type { ProviderView } from '#shared/providers.ts'
 import { EditDialog } from './edit-dialog.tsx'
-import { dismiss, startTest, useModelsOf, useTestJob } from './jobs.ts'
+import { dismiss, startTest, useModelsOf, useReplacementJob, useTestJob } from './jobs.ts'
 import { PANEL } from './replacement-progress.tsx'
 
 interface TestResultsProps {
   provider: ProviderView
-  /** It is all that the screen shows of the provider, so it lists every model and cannot be dismissed. */
+  /** It is all that the screen shows of the provider, so it lists the models under test and cannot be dismissed. */
   alone?: boolean
 }
 
@@ -28,10 +29,11 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const runs = useRuns()
-  const job = useTestJob(provider.id)
+  const latest = useTestJob(provider.id)
   const models = useModelsOf(provider.id)
   const [dialog, setDialog] = useState<'edit' | 'key' | 'delete'>()
   const close = (): void => setDialog(undefined)
+  const job = latest && isOutdated(latest, models) ? undefined : latest
   const unfinished = new Set(job?.tasks.filter(({ status }) => status !== 'passed').map(({ model_id }) => model_id))
   const unverified = models.filter(({ trust_status }) => trust_status === 'unverified')
   const waiting = job ? unverified.filter(({ id }) => unfinished.has(id)) : unverified
@@ -54,7 +56,7 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
   const retest = useMutation({
     async mutationFn(fix?: ModelPatch) {
       if (fix && example) await apply(example, fix)
-      await startTest(workspace, waiting, job)
+      await startTest(workspace, waiting, latest)
     },
   })
   const remove = useMutation({
@@ -64,7 +66,9 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
     },
     onSuccess: close,
   })
-  const busy = retest.isPending && t('common.working')
+  // A model that entered service during Test and replace would overtake it.
+  const replacing = useReplacementJob(provider.id)?.status === 'running'
+  const busy = (replacing && t('verification.underWay')) || (retest.isPending && t('common.working'))
   const testButton = (
     <Button disabledReason={busy} onClick={() => retest.mutate(undefined)}>
       {t(job ? 'providers.test.again' : 'providers.test.start')}
@@ -86,9 +90,11 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
   const { made_default } = job.summary
   return (
     <div className={alone ? 'space-y-3' : `${PANEL} space-y-3`}>
-      <JobProgress job={job} listsTasks={alone} dismissible={!alone}>
-        <p className="pl-5 wrap-anywhere text-muted">
-          {t('providers.test.enables')} {made_default && t('providers.test.madeDefault', { name: made_default })}
+      <JobProgress job={job} listsTasks={alone && running} dismissible={!alone}>
+        <p className="pl-5 wrap-anywhere text-muted empty:hidden">
+          {running
+            ? t('providers.test.enables')
+            : made_default && t('providers.test.madeDefault', { name: made_default })}
         </p>
       </JobProgress>
       {!running && example && (
@@ -129,4 +135,11 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
       )}
     </div>
   )
+}
+
+/** Whether a model that passed has lost its trust since. While one is under test, the models may lag behind the job. */
+function isOutdated({ status, tasks }: JobView, models: ModelView[]): boolean {
+  if (status === 'running' || models.some((model) => model.verification_attempt_status === 'verifying')) return false
+  const passed = new Set(tasks.filter((task) => task.status === 'passed').map(({ model_id }) => model_id))
+  return models.some(({ id, trust_status }) => passed.has(id) && trust_status === 'unverified')
 }

@@ -26,11 +26,13 @@ export function suggestedName(base_url: string, preset: Preset | undefined, take
   return name ? freeName(name, taken) : ''
 }
 
-/** One from a preset also gets the preset's URLs for its other protocols. */
+const pathOf = (url: string): string => url.trim().split('/').slice(3).filter(Boolean).join('/')
+
+/** One that keeps a preset's path also gets the preset's URLs for its other protocols. */
 export function newProviderOf(values: ConnectionValues, preset: Preset | undefined, taken: string[]): NewProvider {
   const { api_protocol, base_url } = values
-  const offered = endpointsOf(preset, api_protocol)
-  const usual = offered.find((endpoint) => endpoint.base_url === base_url) ?? offered[0]
+  const alike = endpointsOf(preset, api_protocol).filter((endpoint) => pathOf(endpoint.base_url) === pathOf(base_url))
+  const usual = alike.find((endpoint) => endpoint.base_url === base_url) ?? alike[0]
   return {
     name: values.name.trim() || suggestedName(base_url, preset, taken),
     preset: preset?.id,
