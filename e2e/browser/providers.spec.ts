@@ -120,6 +120,7 @@ test('a provider is added on its page, with a pool, kinds and a typed id, and wh
 
   await expect(ui.getByText('4 passed · 1 failed')).toBeVisible()
   await expect(keys(ui)).toHaveText([/aaaa.*Ready/, /bbbb.*Ready/])
+  await expect(models(ui).filter({ hasText: 'speech' })).toContainText('Failed')
   await expectAccessible(ui)
   await button(ui, 'Delete the one that did not pass').click()
   await button(ui, 'Delete').click()

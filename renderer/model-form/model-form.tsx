@@ -130,7 +130,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
       <Form ref={element} noValidate className="flex min-h-0 flex-1 flex-col" onSubmit={test}>
         <div inert={replacing} className="flex-1 scroll-py-16 space-y-3.5 overflow-y-auto px-5 py-4 inert:opacity-60">
           <FieldAtFault error={coreError} field={shownOnField} unprompted={!refusal}>
-            <ProviderField saved={saved} />
+            <ProviderField saved={saved} original={original} />
             <div className="flex gap-3">
               <ProtocolField preset={joined ? undefined : preset} kind={values.kind} provider={joined} />
               {!saved && protocol.kinds.length > 1 && <KindField kinds={protocol.kinds} />}

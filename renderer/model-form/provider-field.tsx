@@ -9,12 +9,12 @@ import { FormField } from './form-field.tsx'
 import type { FormValues } from './values.ts'
 
 /** Puts the model on a provider that exists, in place of a URL and keys of its own. */
-export function ProviderField({ saved }: { saved?: ModelView }): ReactNode {
+export function ProviderField({ saved, original }: { saved?: ModelView; original?: ModelView }): ReactNode {
   const { t } = useTranslation()
   const providers = useProviders()
   const { getValues, setValue } = useFormContext<FormValues>()
   const chosen = useWatch<FormValues, 'provider'>({ name: 'provider' })
-  const own = providers.find(({ id }) => id === saved?.provider_id)
+  const own = providers.find(({ id }) => id === (saved ?? original)?.provider_id)
   if (providers.length === 0) return null
 
   function followProvider(): void {
@@ -23,7 +23,7 @@ export function ProviderField({ saved }: { saved?: ModelView }): ReactNode {
     if (spoken[0] && !spoken.includes(api_protocol)) setValue('api_protocol', spoken[0])
   }
 
-  const movesAlone = own && own.models.length > 1 && (
+  const movesAlone = saved && own && own.models.length > 1 && (
     <>
       {t('form.provider.movesAlone', { name: own.name })}{' '}
       <a href={hrefOf(...providerRoute(own.id, 'edit'))} className="text-accent underline underline-offset-2">

@@ -1,7 +1,5 @@
 // The jobs that belong to one provider: the test of its new models, and Test and replace.
-import { useMutation, type UseMutationResult } from '@tanstack/react-query'
 import { useModels } from '#renderer/core/queries.ts'
-import { useWorkspace } from '#renderer/core/workspace.ts'
 import { rememberJob, useJobs } from '#renderer/jobs/use-jobs.ts'
 import { api } from '#renderer/transport.ts'
 import type { JobView, ReplacementSummary, TestSummary } from '#shared/jobs.ts'
@@ -34,9 +32,4 @@ export async function startTest(workspace: string, models: { id: string }[], ear
 
 export async function dismiss(workspace: string, job?: JobView): Promise<void> {
   if (job) await api.jobs.dismiss({ workspace, id: job.id })
-}
-
-export function useAcceptPartial(id: string): UseMutationResult<JobView, Error, void> {
-  const workspace = useWorkspace()
-  return useMutation({ mutationFn: () => api.providers.acceptPartial({ workspace, id }) })
 }

@@ -7,10 +7,14 @@ import { hrefOf, navigate, providerRoute, redirect } from '#renderer/core/route.
 import { search } from '#renderer/core/search.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { ConfirmDeletion } from '#renderer/models/dependents.tsx'
-import { ModelBadges, ServiceState, TrustState } from '#renderer/models/model-status.tsx'
+import { ServiceState, TrustState } from '#renderer/models/model-status.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { SearchInput } from '#renderer/ui/controls.tsx'
+import { Badge } from '#renderer/ui/status.tsx'
+import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
+import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
+import type { ModelView } from '#shared/models.ts'
 import type { ProviderView } from '#shared/providers.ts'
 import { AddModelsDialog } from './add-models-dialog.tsx'
 import { EditDialog } from './edit-dialog.tsx'
@@ -121,9 +125,10 @@ function Models({ provider, busy }: { provider: ProviderView; busy: string | fal
               >
                 {model.name}
               </a>
-              <ModelBadges model={model} />
+              {model.is_default && <Badge accent>{t('models.default')}</Badge>}
+              {model.kind === 'embedding' && <Badge>{t('form.kinds.embedding')}</Badge>}
               <div className="ml-auto w-28 shrink-0">
-                {model.trust_status === 'unverified' ? <TrustState model={model} /> : <ServiceState model={model} />}
+                <ModelState model={model} />
               </div>
             </li>
           ))}
@@ -134,6 +139,13 @@ function Models({ provider, busy }: { provider: ProviderView; busy: string | fal
       )}
     </Section>
   )
+}
+
+function ModelState({ model }: { model: ModelView }): ReactNode {
+  const { trust_status, key_status, verification_attempt_status } = model
+  if (trust_status !== 'unverified' || key_status === 'missing') return <ServiceState model={model} />
+  if (verification_attempt_status === 'verifying') return <ProbeStatus state="running" />
+  return firstFailure(probesOf(model)) ? <ProbeStatus state="failed" /> : <TrustState model={model} />
 }
 
 function DeleteDialog({ provider, onClose }: { provider: ProviderView; onClose: () => void }): ReactNode {

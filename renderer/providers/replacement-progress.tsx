@@ -1,12 +1,14 @@
+import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useWorkspace } from '#renderer/core/workspace.ts'
 import { JobProgress } from '#renderer/jobs/job-progress.tsx'
 import { DependentLines, useDependents } from '#renderer/models/dependents.tsx'
+import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { JobView, ReplacementSummary } from '#shared/jobs.ts'
-import { useAcceptPartial } from './jobs.ts'
 
 export const PANEL = 'rounded-lg border bg-canvas/60 px-3 pt-1.5 pb-3'
 
@@ -20,7 +22,8 @@ interface ReplacementProgressProps {
 /** Test and replace on a provider, while it runs and afterwards. */
 export function ReplacementProgress({ job, dismissible }: ReplacementProgressProps): ReactNode {
   const { t } = useTranslation()
-  const accept = useAcceptPartial(job.id)
+  const workspace = useWorkspace()
+  const accept = useMutation({ mutationFn: () => api.providers.acceptPartial({ workspace, id: job.id }) })
   const { saved, can_accept_partial, out_of_service } = job.summary
   const running = job.status === 'running'
   const outcome = saved ? 'saved' : running ? 'running' : 'unchanged'
