@@ -129,6 +129,17 @@ test('an entry whose credential is not in the file is skipped, not pointed at th
   expect(reasons(skipped)).toEqual(['a: credential_unknown'])
 })
 
+test.each([
+  ['anthropic/m', { type: 'enabled', budget_tokens: 3000 }, { reasoning_budget: 3000 }, []],
+  ['gemini/m', { type: 'enabled', budget_tokens: '3000' }, { reasoning_budget: 3000 }, []],
+  ['anthropic/m', { type: 'enabled' }, {}, ['a: settings_left_out']],
+  ['anthropic/m', { type: 'disabled', budget_tokens: 3000 }, {}, ['a: settings_left_out']],
+])('the thinking of %s, %j, becomes its budget or is reported', async (model, thinking, options, notes) => {
+  const desk = await openDesk()
+  const report = await desk.importText(config({ model, thinking, api_base: 'https://relay.example' }))
+  expect([(await desk.models()).a?.protocol_options, reasons(report.notes)]).toEqual([options, notes])
+})
+
 test('a bad entry is named by its place and field', async () => {
   const desk = await openDesk()
   const { skipped } = await desk.importText(JSON.stringify({ models: [7, { name: 'hot', ...CHAT, temperature: 9 }] }))

@@ -126,6 +126,8 @@ function readOptions({ params, own }: Deployment, address: Address, notes: Model
 
   for (const [name, value] of Object.entries(params)) {
     if (PARAMETER_OPTIONS.includes(name) && accepts(protocol, { [name]: value })) options[name] = value
+    else if (name === 'thinking' && accepts(protocol, { reasoning_budget: budgetIn(value) }))
+      options.reasoning_budget = budgetIn(value)
     else if (!READ_ELSEWHERE.has(name)) refused.push(name)
   }
   if (params.max_completion_tokens !== undefined && 'token_field' in protocol.options)
@@ -133,4 +135,9 @@ function readOptions({ params, own }: Deployment, address: Address, notes: Model
   const names = [...referring, ...refused].join(', ')
   if (names) notes.push(fault('litellm_params', 'settings_left_out', { names: labelOf(names) }))
   return { ...(isObject(own.protocol_options) ? own.protocol_options : address.options), ...options }
+}
+
+/** LiteLLM takes Anthropic's `thinking` for Gemini too. NaN, which no protocol accepts, where it gives no budget. */
+function budgetIn(thinking: unknown): number {
+  return isObject(thinking) && thinking.type === 'enabled' ? Number(thinking.budget_tokens ?? NaN) : NaN
 }
