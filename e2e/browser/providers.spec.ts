@@ -87,7 +87,8 @@ test('30 models go into service with no id typed, and their key is replaced unde
   rest.resolve()
   await expect(ui.getByRole('article')).toContainText('Ahoy from the old key')
   await modelbay('ask', 'Hello', '--model', 'relay/model-17')
-  expect(server.requests).toHaveLength(31)
+  // The question, and the title that the playground gives its conversation.
+  await expect.poll(() => server.requests.length).toBe(30 + 2)
   expect(keysSent(server)).toEqual(new Set(['bbbb']))
 })
 

@@ -1,5 +1,5 @@
 import { KeyRound, Plus, X } from 'lucide-react'
-import type { ClipboardEvent, ReactNode } from 'react'
+import { type ClipboardEvent, type ReactNode, useEffect } from 'react'
 import { useFieldArray, useFormContext, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import type { OfferedPreset } from '#renderer/core/queries.ts'
@@ -20,11 +20,12 @@ interface KeyFieldsProps {
   saved?: SavedCredentials
   preset?: OfferedPreset
   preview?: Pick<ModelPreview, 'needs_key_again' | 'key_travels_in_clear'>
+  takesFocus?: boolean
   /** Shown where there are several keys. */
   children?: ReactNode
 }
 
-export function KeyFields({ saved, preset, preview, children }: KeyFieldsProps): ReactNode {
+export function KeyFields({ saved, preset, preview, takesFocus, children }: KeyFieldsProps): ReactNode {
   const { t } = useTranslation()
   const { register, setValue, getValues, setFocus, setError, clearErrors } = useFormContext<ConnectionValues>()
   const [noKey, isVariable, key] = useWatch<ConnectionValues, ['no_key', 'key_is_variable', 'key']>({
@@ -39,6 +40,9 @@ export function KeyFields({ saved, preset, preview, children }: KeyFieldsProps):
   const keptHelp = saved && saved.key_count > 1 ? t('form.pool.kept', { total: saved.key_count }) : t('form.keyKept')
   const keyHelp = !noKey && (kept ? keptHelp : t('form.keyHelp'))
   const keyPlaceholder = noKey ? t('form.keyNotSent') : outline
+  useEffect(() => {
+    if (takesFocus) setFocus('key')
+  }, [takesFocus, setFocus])
 
   /** Always replaces the text, so that a typed key is never uncovered as a variable's name. */
   function restart(asVariable: boolean, text = ''): void {

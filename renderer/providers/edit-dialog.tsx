@@ -88,7 +88,12 @@ export function EditDialog({ provider, keysOnly = false, wantsKey, onRetest, onC
                 <UrlFields saved={saved} />
               </>
             )}
-            <KeyFields saved={saved} preset={preset} preview={preview} />
+            <KeyFields
+              saved={saved}
+              preset={preset}
+              preview={preview}
+              takesFocus={wantsKey || saved.key_status === 'missing'}
+            />
             {!keysOnly && <HeaderFields forgotten={preview.needs_key_again} />}
           </FieldAtFault>
           {!field && <ErrorNotice error={edit.refusal} />}
