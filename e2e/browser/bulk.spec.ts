@@ -60,6 +60,7 @@ test('a queue outlasts a reload, and Stop ends only its own job', async ({ ui, s
   await button(ui, 'Test').click()
   const later = ui.getByRole('region', { name: 'Progress of test 2' })
   await expect(later).toContainText('Testing: 0 of 2')
+  await expect(button(ui, 'Test')).toBeDisabled()
   await expectAccessible(ui)
 
   await ui.reload()

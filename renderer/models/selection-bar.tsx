@@ -1,6 +1,8 @@
 import { Pause, Play, Power, Trash2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useRuns } from '#renderer/core/queries.ts'
+import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Checkbox } from '#renderer/ui/controls.tsx'
 import type { ModelView } from '#shared/models.ts'
@@ -23,6 +25,9 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
   const [deleting, setDeleting] = useState(false)
   const [enable, setEnable] = useState(false)
   const ids = chosen.map(({ id }) => id)
+  const runs = useRuns()
+  const tasks = usePendingTasks()
+  const underTest = ids.every((id) => tasks?.has(id) || runs.get(id)?.running) && t('verification.underWay')
   const busy = bulk.report?.running && t('models.bulk.busy')
   return (
     <section
@@ -37,7 +42,7 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
           {t('models.bulk.enableOnPass')}
         </Checkbox>
       </div>
-      <Button icon={Play} disabledReason={busy} onClick={() => bulk.test(ids, enable)}>
+      <Button icon={Play} disabledReason={busy || underTest} onClick={() => bulk.test(ids, enable)}>
         {t('models.action.test')}
       </Button>
       {ACTIONS.map(([action, icon]) => (
