@@ -63,7 +63,9 @@ test('a limit out of range is refused on its field, and a blank one returns to i
 })
 
 test('a shorter retention asks first where it would delete calls, and counts them', async ({ ui, scratch }) => {
-  await withApp(scratch, ({ callLog }) => {
+  await withApp(scratch, async ({ callLog }) => {
+    // This notes today as a day of use. Without one, the gaps between the calls would pass for leaps of the clock.
+    await callLog.prune()
     for (const age of [1, 20, 40]) callLog.record(callOf({ started_at: Date.now() - age * DAY }))
   })
   const days = field(ui, 'Keep calls for (days)')
