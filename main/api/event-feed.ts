@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Changes } from '#main/events/changes.ts'
 import type { AppEvent, Topic } from '#shared/contract.ts'
 
-/** The port has no backpressure, so a page is told at most this often. */
-const BEAT_MS = 40
+/** A MessagePort has no backpressure, so events are sent in batches, at most this often. */
+const BATCH_MS = 40
 
-/** One page's events. Changes to one topic that come within a beat are told once. */
+/** One page's events. Each batch names a topic once, however often it changed. */
 export async function* eventFeed(changes: Changes, signal: AbortSignal | undefined): AsyncGenerator<AppEvent> {
   const pending = new Set<Topic>(['store'])
   let wake = (): void => {}
@@ -20,7 +20,7 @@ export async function* eventFeed(changes: Changes, signal: AbortSignal | undefin
       const topics = [...pending]
       pending.clear()
       for (const topic of topics) yield { type: 'changed', topic }
-      await sleep(BEAT_MS)
+      await sleep(BATCH_MS)
     }
   } finally {
     unsubscribe()

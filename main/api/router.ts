@@ -1,22 +1,13 @@
 // The contract's handlers. They hold no rules: each hands its input to the core.
-import { implement, type Router } from '@orpc/server'
+import { implement, ORPCError, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
+import { traitsOf } from '#shared/error-codes.ts'
+import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import { readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { describeProtocols } from '#main/protocols/table.ts'
 import { contract } from '#shared/contract.ts'
-import { activityRouter } from './activity.ts'
-import { backupsRouter } from './backups.ts'
 import { eventFeed } from './event-feed.ts'
-import { toFailure } from './failure.ts'
-import { filesRouter } from './files.ts'
-import { fleetRouter, routesRouter, workspacesRouter } from './fleet.ts'
-import { gatewayRouter } from './gateway.ts'
-import { healthRouter } from './health.ts'
-import { networkRouter } from './network.ts'
-import { playgroundRouter } from './playground.ts'
-import { jobsRouter, providersRouter } from './providers.ts'
-import { transferRouter } from './transfer.ts'
 
 export function createRouter(app: App): Router<typeof contract, Record<never, never>> {
   const { models, settings, runs, replies } = app
@@ -43,19 +34,128 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         key_variable_is_set: readVariable(app.platform.env, preset.key_variable ?? '') !== undefined,
       })),
     ),
-    network: networkRouter(app),
-    backups: backupsRouter(app),
-    files: filesRouter(app),
-    playground: playgroundRouter(app),
-    providers: providersRouter(app),
-    jobs: jobsRouter(app),
-    fleet: fleetRouter(app),
-    routes: routesRouter(app),
-    workspaces: workspacesRouter(app),
-    transfer: transferRouter(app),
-    activity: activityRouter(app),
-    health: healthRouter(app),
-    gateway: gatewayRouter(app),
+    network: {
+      get: on.network.get.handler(() => app.networkSettings.get()),
+      update: on.network.update.handler(({ input }) => app.networkSettings.update(input)),
+    },
+    backups: {
+      list: on.backups.list.handler(() => app.backups.list()),
+      create: on.backups.create.handler(({ input, signal }) => app.backups.create(input, signal)),
+      inspect: on.backups.inspect.handler(({ input, signal }) => app.backups.inspect(input, signal)),
+      restore: on.backups.restore.handler(({ input, signal }) => app.backups.restore(input, signal)),
+      progress: on.backups.progress.handler(() => app.backups.progress),
+      resetMasterKey: on.backups.resetMasterKey.handler(() => app.backups.resetMasterKey()),
+    },
+    files: {
+      choosePath: on.files.choosePath.handler(
+        ({ input }) => app.platform.choosePath?.(input.purpose, input.name) ?? null,
+      ),
+    },
+    playground: {
+      list: on.playground.list.handler(({ input }) => app.playground.list(input.workspace)),
+      watch: on.playground.watch.handler(({ input, signal }) => app.playground.watch(input, signal)),
+      send: on.playground.send.handler(({ input }) => app.playground.send(input)),
+      retry: on.playground.retry.handler(({ input }) => app.playground.retry(input, input.answer_id)),
+      stop: on.playground.stop.handler(({ input }) => app.playground.stop(input, input.answer_id)),
+      decide: on.playground.decide.handler(({ input }) =>
+        app.playground.decide(input, input.answer_id, input.decisions),
+      ),
+      remove: on.playground.remove.handler(({ input }) => app.playground.remove(input)),
+      fetchImage: on.playground.fetchImage.handler(({ input, signal }) => app.playground.fetchImage(input.url, signal)),
+    },
+    providers: {
+      list: on.providers.list.handler(({ input }) => app.providers.list(input.workspace)),
+      create: on.providers.create.handler(({ input }) =>
+        app.providers.create(input.workspace, input.provider, input.models),
+      ),
+      edit: on.providers.edit.handler(({ input: { workspace, id, patch } }) =>
+        app.providers.edit(workspace, { id }, patch),
+      ),
+      replace: on.providers.replace.handler(
+        async ({ input: { workspace, id, patch } }) =>
+          (await app.bulkTests.replace(await app.providers.draft(workspace, { id }, patch))).view,
+      ),
+      acceptPartial: on.providers.acceptPartial.handler(({ input }) =>
+        app.bulkTests.acceptPartial(input.workspace, input.id),
+      ),
+      removeKey: on.providers.removeKey.handler(({ input: { workspace, id, position } }) =>
+        app.providers.removeKey(workspace, { id }, position),
+      ),
+      remove: on.providers.remove.handler(({ input: { workspace, id, force } }) =>
+        app.providers.remove(workspace, { id }, { force }),
+      ),
+      discover: on.providers.discover.handler(
+        async ({ input: { workspace, id = '', provider, api_protocol }, signal }) =>
+          app.client.listModels(await app.providers.draftForListing(workspace, provider ?? { id }, api_protocol), {
+            signal,
+          }),
+      ),
+      addModels: on.providers.addModels.handler(({ input: { workspace, id, models } }) =>
+        app.providers.addModels(workspace, { id }, ...models),
+      ),
+    },
+    jobs: {
+      list: on.jobs.list.handler(({ input }) => app.jobs.list(input.workspace)),
+      stop: on.jobs.stop.handler(({ input }) => app.jobs.stop(input.workspace, input.id)),
+      dismiss: on.jobs.dismiss.handler(({ input }) => app.jobs.dismiss(input.workspace, input.id)),
+    },
+    fleet: {
+      applyToMany: on.fleet.applyToMany.handler(({ input: { workspace, ids, action } }) => {
+        const refs = ids.map((id) => ({ id }))
+        return app.fleet.applyToMany(workspace, refs, action)
+      }),
+      history: on.fleet.history.handler(({ input: { workspace, id } }) => app.fleet.history(workspace, { id })),
+    },
+    routes: {
+      list: on.routes.list.handler(({ input }) => app.routes.list(input.workspace)),
+      save: on.routes.save.handler(({ input }) => app.routes.save(input.workspace, input.route, input.id)),
+      makeDefault: on.routes.makeDefault.handler(({ input: { workspace, id } }) =>
+        app.routes.makeDefault(workspace, { id }),
+      ),
+      remove: on.routes.remove.handler(({ input: { workspace, id } }) => app.routes.remove(workspace, { id })),
+    },
+    workspaces: {
+      list: on.workspaces.list.handler(() => app.workspaces.list()),
+      create: on.workspaces.create.handler(({ input }) => app.workspaces.create(input.name)),
+      contents: on.workspaces.contents.handler(({ input }) => app.workspaces.contents(input.name)),
+      expiringCalls: on.workspaces.expiringCalls.handler(({ input }) =>
+        app.workspaces.expiringCalls(input.retention_days),
+      ),
+      remove: on.workspaces.remove.handler(({ input: { name, force } }) => app.workspaces.remove(name, { force })),
+    },
+    transfer: {
+      importFile: on.transfer.importFile.handler(({ input }) => app.transfer.importForWindow(input)),
+      importProgress: on.transfer.importProgress.handler(({ input }) => app.transfer.importProgress(input.workspace)),
+      stopImport: on.transfer.stopImport.handler(({ input }) => app.transfer.stopImport(input.workspace)),
+      exportFile: on.transfer.exportFile.handler(({ input, signal }) => app.transfer.exportForWindow(input, signal)),
+    },
+    activity: {
+      overview: on.activity.overview.handler(({ input }) => app.activity.overview(input)),
+      log: on.activity.log.handler(({ input }) => app.activity.log(input)),
+      choices: on.activity.choices.handler(({ input }) => app.activity.choices(input)),
+      health: on.activity.health.handler(({ input }) => app.activity.health(input)),
+      exportCsv: on.activity.exportCsv.handler(({ input, signal }) => app.activity.exportCsv(input, signal)),
+    },
+    health: {
+      rollouts: on.health.rollouts.handler(({ input }) => app.health.guard.rollouts(input.workspace)),
+      resume: on.health.resume.handler(({ input: { workspace, api_protocol, endpoint_host } }) =>
+        app.health.guard.resume({ tenant_id: workspace, api_protocol, endpoint_host }),
+      ),
+      alerts: on.health.alerts.handler(({ input }) => app.health.alerts(input.workspace)),
+      dismiss: on.health.dismiss.handler(({ input }) => app.health.dismiss(input.workspace, input.ids)),
+      audit: on.health.audit.handler(({ input }) => app.health.audit(input.workspace, input.before)),
+      schedules: on.health.schedules.handler(({ input }) => app.health.retests.schedules(input.workspace)),
+      schedule: on.health.schedule.handler(({ input: { workspace, id, hours } }) =>
+        app.health.retests.schedule(workspace, { id }, hours),
+      ),
+    },
+    gateway: {
+      state: on.gateway.state.handler(() => app.gateway.state()),
+      configure: on.gateway.configure.handler(({ input }) => app.gateway.configure(input)),
+      tokens: on.gateway.tokens.handler(({ input }) => app.tokens.list(input.workspace)),
+      createToken: on.gateway.createToken.handler(({ input }) => app.tokens.create(input.workspace, input)),
+      revokeToken: on.gateway.revokeToken.handler(({ input }) => app.tokens.revoke(input.workspace, input.name)),
+    },
     settings: {
       get: on.settings.get.handler(() => settings.get()),
       update: on.settings.update.handler(({ input }) => settings.update(input)),
@@ -101,5 +201,17 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     demo: {
       model: on.demo.model.handler(({ input }) => app.demo.model(input.api_protocol)),
     },
+  })
+}
+
+/** What the window is told of anything thrown. oRPC's own validation errors quote the input, so they are replaced. */
+function toFailure(thrown: unknown, log: App['log']): ORPCError<string, ErrorInfo> {
+  const badInput = thrown instanceof ORPCError && thrown.code === 'BAD_REQUEST'
+  const error = badInput ? new ModelbayError('INPUT_INVALID') : asModelbayError(thrown)
+  if (error.code === 'INTERNAL_ERROR') log.error({ err: error.cause }, 'A request from the window failed')
+  return new ORPCError(error.code, {
+    status: traitsOf(error.code).status,
+    message: error.message,
+    data: error.toJSON(),
   })
 }

@@ -1,5 +1,17 @@
 import type { Preset, PresetEndpoint, ProtocolInfo } from '#shared/catalog.ts'
-import type { ConnectionValues, HeaderRow } from './values.ts'
+
+export interface HeaderRow {
+  name: string
+  /** Blank keeps the value of a stored header. */
+  value: string
+  stored: boolean
+}
+
+/** The form's fields that a preset fills in. */
+interface PresetFields {
+  base_url: string
+  headers: HeaderRow[]
+}
 
 export function endpointsOf(preset: Preset | undefined, protocolId: string): PresetEndpoint[] {
   return preset?.endpoints.filter(({ api_protocol }) => api_protocol === protocolId) ?? []
@@ -20,10 +32,7 @@ export function headerRowsOf(endpoint?: PresetEndpoint): HeaderRow[] {
 }
 
 /** After a change of protocol, what the preset filled in follows, and what the user typed stays. */
-export function followProtocol(
-  preset: Preset,
-  values: ConnectionValues,
-): Pick<ConnectionValues, 'base_url' | 'headers'> {
+export function followProtocol(preset: Preset, values: PresetFields & { api_protocol: string }): PresetFields {
   const offered = endpointsOf(preset, values.api_protocol)
   // A key often belongs to one region, so the same host is preferred.
   const hostOf = (url: string): string | undefined => url.split('/')[2]

@@ -2,14 +2,7 @@
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { CredentialInput, KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
-import { endpointsOf, headerRowsOf, placeholderIn } from './presets.ts'
-
-export interface HeaderRow {
-  name: string
-  /** Blank keeps the value of a stored header. */
-  value: string
-  stored: boolean
-}
+import { endpointsOf, type HeaderRow, headerRowsOf, placeholderIn } from './presets.ts'
 
 /** What a model's form and a provider's have in common. */
 export interface ConnectionValues {
