@@ -11,7 +11,8 @@ import type { App } from '#main/app.ts'
 import { DAY } from '#main/store/call-log/spans.ts'
 import { STORE_FILE } from '#main/store/store-file.ts'
 import manifest from '#package' with { type: 'json' }
-import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
+import { DEFAULT_WORKSPACE as workspace, type ModelView } from '#shared/models.ts'
+import { allPages } from '#shared/pages.ts'
 import { elapsedMs, type Row, SCALE } from './harness/measure.ts'
 
 const MODELS = 20_000 * SCALE
@@ -38,17 +39,17 @@ async function writeModels(folder: string, prefix: string): Promise<string> {
 }
 
 /** Calls the API as the window does. */
-function windowOf(admin_url: string): (procedure: string, input: object) => Promise<void> {
+function windowOf(admin_url: string): <Result>(procedure: string, input: object) => Promise<Result> {
   const { origin, searchParams } = new URL(admin_url)
   const headers = { authorization: `Bearer ${searchParams.get('secret')}`, 'content-type': 'application/json' }
-  return async (procedure, json) => {
+  return async <Result>(procedure: string, json: object) => {
     const response = await fetch(`${origin}/rpc/${procedure}`, {
       method: 'POST',
       headers,
       body: JSON.stringify({ json }),
     })
-    const said = await response.text()
-    if (!response.ok) throw new Error(`${procedure} failed: ${said}`)
+    if (!response.ok) throw new Error(`${procedure} failed: ${await response.text()}`)
+    return ((await response.json()) as { json: Result }).json
   }
 }
 
@@ -102,7 +103,10 @@ export default async function streamGaps(): Promise<Row[]> {
     [`another process imports ${models}`]: () =>
       app.transfer.importFile({ workspace: 'other', path: foreign, dry_run: false }),
     [`it imports ${models}`]: () => ask('transfer/importFile', { workspace, path: own, dry_run: false }),
-    [`the window lists ${models}`]: () => ask('models/list', { workspace: 'other' }),
+    [`the window lists ${models}`]: () =>
+      Promise.all(
+        ['models/list', 'providers/list'].map((list) => allPages((page) => ask<ModelView[]>(list, page), 'other')),
+      ),
   }
 
   await longestGap()

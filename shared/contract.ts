@@ -10,7 +10,7 @@ import { filesContract } from './files.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
-import { byId, fields, inWorkspace } from './inputs.ts'
+import { aPage, byId, fields, inWorkspace } from './inputs.ts'
 import { jobsContract, type JobView } from './jobs.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
@@ -85,7 +85,7 @@ export const contract = {
     update: oc.input(fields<Partial<Settings>>()).output(type<Settings>()),
   },
   models: {
-    list: oc.input(inWorkspace).output(type<ModelView[]>()),
+    list: oc.input(aPage).output(type<ModelView[]>()),
     create: oc.input(inWorkspace.extend({ model: fields<NewModel>() })).output(type<ModelView>()),
     /** Adds a model that is the one with `id` after `patch`, credentials included. The original stays as it is. */
     createCopy: oc.input(byId.extend({ patch: fields<ModelPatch>() })).output(type<ModelView>()),

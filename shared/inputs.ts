@@ -9,3 +9,5 @@ export const inWorkspace = z.object({ workspace: z.string() })
 
 /** A model, route or conversation. */
 export const byId = inWorkspace.extend({ id: z.string() })
+
+export const aPage = inWorkspace.extend({ after: z.string().optional(), limit: z.int().positive().optional() })

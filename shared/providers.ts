@@ -3,11 +3,11 @@ import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { Preset, PresetEndpoint } from './catalog.ts'
 import type { KeyState } from './fleet.ts'
-import { byId, fields, inWorkspace } from './inputs.ts'
+import { aPage, byId, fields, inWorkspace } from './inputs.ts'
 import type { JobView } from './jobs.ts'
 import type { CredentialInput, ModelKind, ModelView } from './models.ts'
 
-export interface ProviderView extends Pick<ModelView, 'key_status' | 'key_count' | 'key_hints' | 'header_names'> {
+export interface ProviderAccount extends Pick<ModelView, 'key_status' | 'key_count' | 'key_hints' | 'header_names'> {
   id: string
   name: string
   /** The preset that it was made from, or whose host it is at. */
@@ -18,8 +18,11 @@ export interface ProviderView extends Pick<ModelView, 'key_status' | 'key_count'
   base_urls: Record<string, string>
   /** What this process has learned about each key. */
   key_states: KeyState[]
-  models: Pick<ModelView, 'id' | 'name' | 'api_protocol' | 'model' | 'in_service'>[]
   config_revision: number
+}
+
+export interface ProviderView extends ProviderAccount {
+  models: Pick<ModelView, 'id' | 'name' | 'api_protocol' | 'model' | 'in_service'>[]
 }
 
 /** An edit. What it leaves out stays as it is. */
@@ -74,7 +77,8 @@ const givesProvider = type<ProviderView>()
 
 /** Changes announce the `models` topic, and a change of `key_states` the `keys` topic. */
 export const providersContract = {
-  list: oc.input(inWorkspace).output(type<ProviderView[]>()),
+  /** Without their models, which the window has from `models.list`. */
+  list: oc.input(aPage).output(type<ProviderAccount[]>()),
   /** With its first `models`, as `addModels` adds them. If one is refused, the provider is not saved either. */
   create: oc
     .input(inWorkspace.extend({ provider: fields<NewProvider>(), models: modelsToAdd.optional() }))

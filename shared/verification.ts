@@ -81,8 +81,6 @@ export interface VerificationRun {
   running: boolean
   /** It tests a draft, so its results say nothing about the saved model unless it passes. */
   replacing: boolean
-  /** It is part of a job. */
-  in_bulk: boolean
   result: VerificationResult | null
   /** Set where the test ended without a result, as when an edit overtook it. */
   error: ErrorInfo | null

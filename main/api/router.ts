@@ -64,7 +64,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       fetchImage: on.playground.fetchImage.handler(({ input, signal }) => app.playground.fetchImage(input.url, signal)),
     },
     providers: {
-      list: on.providers.list.handler(({ input }) => app.providers.list(input.workspace)),
+      list: on.providers.list.handler(({ input }) => app.providers.listAccounts(input.workspace, input)),
       create: on.providers.create.handler(({ input }) =>
         app.providers.create(input.workspace, input.provider, input.models),
       ),
@@ -161,7 +161,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       update: on.settings.update.handler(({ input }) => settings.update(input)),
     },
     models: {
-      list: on.models.list.handler(({ input }) => models.list(input.workspace)),
+      list: on.models.list.handler(({ input }) => models.list(input.workspace, input)),
       create: on.models.create.handler(({ input }) => models.create(input.workspace, input.model)),
       createCopy: on.models.createCopy.handler(({ input: { workspace, id, patch } }) =>
         models.createCopy(workspace, { id }, patch),

@@ -131,7 +131,7 @@ test('nothing crosses workspaces', async () => {
   const { home, models, resolver, before } = await inService()
   expect(await refusalOf(() => models.list('team'))).toMatchObject({ code: 'WORKSPACE_NOT_FOUND' })
   expect(await refusalOf(() => resolver.candidates('team', undefined))).toMatchObject({ code: 'WORKSPACE_NOT_FOUND' })
-  rawStore(home).exec("INSERT INTO workspaces VALUES ('team', 'now')")
+  rawStore(home).exec("INSERT INTO workspaces VALUES ('team', 'now', 'team')")
   expect(await refusalOf(() => resolver.candidates('team', { id: before.id }))).toMatchObject({
     code: 'MODEL_CONFIG_NOT_FOUND',
   })

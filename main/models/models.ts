@@ -14,6 +14,7 @@ import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { originOf, providersAt, requireProvider } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
+import type { Page } from '#shared/pages.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { dependentsOf } from './dependents.ts'
 import { type Draft, draftOnProvider, type Edit, modelFrom, readDraft, withDraft } from './draft.ts'
@@ -41,11 +42,11 @@ export class Models {
     this.#env = env
   }
 
-  list(workspace: string): Promise<ModelView[]> {
+  list(workspace: string, page?: Page): Promise<ModelView[]> {
     return this.#store.read(async (db) => {
       await requireWorkspace(db, workspace)
-      const models = await listModels(db, workspace)
-      const results = await latestProbeResults(db, { tenant_id: workspace })
+      const models = await listModels(db, workspace, page)
+      const results = await latestProbeResults(db, models)
       return models.map((model) => viewOf(model, results.get(model.id)))
     })
   }

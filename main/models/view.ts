@@ -8,7 +8,7 @@ import { currentOptions } from './fingerprint.ts'
 import { obstacleToCalls } from './trust.ts'
 
 export async function loadView(db: Db, model: ModelConfig): Promise<ModelView> {
-  const results = await latestProbeResults(db, model)
+  const results = await latestProbeResults(db, [model])
   return viewOf(model, results.get(model.id))
 }
 

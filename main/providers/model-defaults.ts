@@ -2,7 +2,7 @@ import { sameOrigin } from '#main/models/base-url.ts'
 import { currentOptions } from '#main/models/fingerprint.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
-import { listModels } from '#main/store/tables/model-configs.ts'
+import { listProviderModels } from '#main/store/tables/model-configs.ts'
 import type { Preset } from '#shared/catalog.ts'
 import type { JsonObject } from '#shared/json.ts'
 
@@ -28,7 +28,7 @@ export function presetOf({ preset, base_urls }: Provider): Preset | undefined {
 /** The preset's options, and over them those with which a sibling reaches the account. */
 export async function defaultsFor(db: Db, provider: Provider, protocol: string | undefined): Promise<ModelDefaults> {
   const api_protocol = protocol || (Object.keys(provider.base_urls)[0] ?? '')
-  const models = await listModels(db, provider.tenant_id, provider.id)
+  const models = await listProviderModels(db, provider)
   const siblings = models.filter((model) => model.api_protocol === api_protocol)
   const example = siblings.find(({ enabled }) => enabled) ?? siblings[0]
   const inherited = Object.entries(example ? currentOptions(example) : {}).filter(([name]) => ACCOUNT_OPTIONS.has(name))

@@ -11,7 +11,7 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import { audit, changeOf } from '#main/store/tables/audit-log.ts'
-import { listModels, updateModel } from '#main/store/tables/model-configs.ts'
+import { listProviderModels, updateModel } from '#main/store/tables/model-configs.ts'
 import { credentialsOf, findProvider, requireProvider, saveProvider } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject } from '#shared/json.ts'
@@ -77,7 +77,7 @@ export async function modelsAffectedBy(db: Db, edit: ProviderEdit): Promise<Mode
   const stored = await requireProvider(db, before.tenant_id, { id: before.id })
   if (stored.config_revision !== before.config_revision) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
   if (after.name !== before.name) await requireFreeProviderName(db, after)
-  const models = await listModels(db, before.tenant_id, before.id)
+  const models = await listProviderModels(db, before)
   const stranded = models.filter(({ api_protocol }) => !after.base_urls[api_protocol])
   if (stranded.length > 0) throw invalid('base_url', 'provider_url_in_use', { count: stranded.length })
   return models.filter(

@@ -1,10 +1,13 @@
 import * as fc from 'fast-check'
-import { afterAll, afterEach, beforeEach, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { MODEL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
-import { refusalOf } from '#e2e/support/scratch-store.ts'
+import { rawStore, refusalOf } from '#e2e/support/scratch-store.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+import { Store } from '#main/store/store.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import { userMessage } from '#shared/neutral.ts'
+import { allPages } from '#shared/pages.ts'
 
 const W = 'default'
 const [CHAT, MESSAGES] = ['openai_chat_completions', 'anthropic_messages'] as const
@@ -244,6 +247,18 @@ describe('Test and replace', () => {
     expect([sent(), await serving()]).toEqual([[], ['a']])
   })
 
+  test('takes two clicks on going on as one, and can go on after the store could not be written', async () => {
+    await relay()
+    refuse((request) => keyOf(request) === TWO && request.body.model === 'b')
+    const job = await replace({ keys: [TWO] })
+    const accept = () => app.bulkTests.acceptPartial(W, job.id)
+    vi.spyOn(Store.prototype, 'write').mockRejectedValueOnce(new ModelbayError('STORE_WRITE_FAILED'))
+    await expect(accept()).rejects.toMatchObject({ code: 'STORE_WRITE_FAILED' })
+    expect(await serving()).toEqual(['a', 'b'])
+    await Promise.all([accept(), accept()])
+    expect([job.summary.out_of_service, await serving()]).toEqual([['relay/b'], ['a']])
+  })
+
   test('never saves what no model passed', async () => {
     await relay()
     refuse((request) => keyOf(request) === TWO)
@@ -266,6 +281,41 @@ describe('Test and replace', () => {
     })
     expect(await app.providers.list(W)).toMatchObject([{ key_hints: ['0001'] }])
   })
+})
+
+test('migrated copies of one account become one provider, and the others are numbered without gaps', async () => {
+  const keys = [ONE, ONE, ONE, TWO, ONE, THREE]
+  const models = []
+  for (const [at, key] of keys.entries()) models.push(await add(`m${at}`, { keys: [`${key}-${at}`] }))
+  // As the migration leaves them: each has its own encrypted copy.
+  for (const [at, { provider_id }] of models.entries()) {
+    const sealed = await app.vault.seal({ keys: [keys[at]], headers: {} })
+    rawStore(core.home)
+      .prepare('UPDATE providers SET sealed_credentials = ?, may_have_twin = 1 WHERE id = ?')
+      .run(sealed, provider_id)
+  }
+  await app.providers.mergeMigrated()
+  const { host } = new URL(server.url)
+  expect((await app.providers.list(W)).map((one) => [one.name, one.models.map(({ name }) => name).join()])).toEqual([
+    [host, 'm0,m1,m2,m4'],
+    [`${host}-2`, 'm3'],
+    [`${host}-3`, 'm5'],
+  ])
+})
+
+test('the window reads every model and provider once, a page at a time', async () => {
+  await relay()
+  await app.providers.addModels(W, RELAY, { model_ids: Array.from({ length: 498 }, (_, at) => `模型-${at}`) })
+  await add('apart', { keys: [THREE] })
+  const pages = []
+  const models = await allPages(
+    async ({ workspace, ...page }) => pages[pages.push(await app.models.list(workspace, page)) - 1],
+    W,
+  )
+  expect([pages.map(({ length }) => length), models]).toEqual([[250, 250, 1], await app.models.list(W)])
+  const [first, second] = await app.providers.listAccounts(W)
+  expect(await app.providers.listAccounts(W, { limit: 1 })).toEqual([first])
+  expect(await app.providers.listAccounts(W, { after: first.name })).toEqual([second])
 })
 
 describe('a job', () => {

@@ -16,7 +16,13 @@ import type { Vault } from '#main/secrets/vault.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { audit } from '#main/store/tables/audit-log.ts'
-import { deleteModel, insertModel, listModels, updateModel } from '#main/store/tables/model-configs.ts'
+import {
+  deleteModel,
+  insertModel,
+  listModels,
+  listProviderModels,
+  updateModel,
+} from '#main/store/tables/model-configs.ts'
 import { carryResults } from '#main/store/tables/probe-results.ts'
 import {
   deleteProvider,
@@ -27,8 +33,9 @@ import {
   saveProvider,
 } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
+import type { Page } from '#shared/pages.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'
-import type { ModelsToAdd, NewProvider, ProviderPatch, ProviderView } from '#shared/providers.ts'
+import type { ModelsToAdd, NewProvider, ProviderAccount, ProviderPatch, ProviderView } from '#shared/providers.ts'
 import { defaultsFor, type ModelDefaults, presetOf } from './model-defaults.ts'
 import { commitProviderEdit, type ProviderEdit, readProviderEdit, requireFreeProviderName } from './provider-edit.ts'
 import { mergeTwins } from './twins.ts'
@@ -56,6 +63,13 @@ export class Providers {
       return (await listProviders(db, workspace)).map((provider) =>
         this.#viewOf(provider, models.get(provider.id) ?? []),
       )
+    })
+  }
+
+  listAccounts(workspace: string, page?: Page): Promise<ProviderAccount[]> {
+    return this.#parts.store.read(async (db) => {
+      await requireWorkspace(db, workspace)
+      return (await listProviders(db, workspace, page)).map((provider) => this.#accountOf(provider))
     })
   }
 
@@ -112,7 +126,7 @@ export class Providers {
   remove(workspace: string, ref: ModelRef, { force = false }: { force?: boolean } = {}): Promise<ProviderView> {
     return this.#write(async (db) => {
       const provider = await requireProvider(db, workspace, ref)
-      const models = await listModels(db, workspace, provider.id)
+      const models = await listProviderModels(db, provider)
       if (models.length > 0 && !force) throw invalid('provider', 'provider_has_models', { count: models.length })
       for (const model of models) await deleteModel(db, model)
       await deleteProvider(db, provider)
@@ -187,10 +201,10 @@ export class Providers {
 
   async #loadView(db: Db, workspace: string, ref: ModelRef): Promise<ProviderView> {
     const provider = await requireProvider(db, workspace, ref)
-    return this.#viewOf(provider, await listModels(db, workspace, provider.id))
+    return this.#viewOf(provider, await listProviderModels(db, provider))
   }
 
-  #viewOf(provider: Provider, models: ModelConfig[]): ProviderView {
+  #accountOf(provider: Provider): ProviderAccount {
     const { id, name, base_urls, key_status, key_hints, header_names, config_revision } = provider
     return {
       id,
@@ -203,6 +217,13 @@ export class Providers {
       key_hints,
       key_states: this.#parts.pools.states(provider),
       header_names,
+      config_revision,
+    }
+  }
+
+  #viewOf(provider: Provider, models: ModelConfig[]): ProviderView {
+    return {
+      ...this.#accountOf(provider),
       models: models.map((model) => ({
         id: model.id,
         name: model.name,
@@ -210,7 +231,6 @@ export class Providers {
         model: model.model,
         in_service: obstacleToCalls(model) === undefined,
       })),
-      config_revision,
     }
   }
 

@@ -1,8 +1,14 @@
 // Before providers, each model had its own encrypted copy of its keys. Only the master key shows which copies are equal.
 import type { Vault } from '#main/secrets/vault.ts'
-import type { Provider } from '#main/store/schema.ts'
+import type { Db, Provider } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { markTwinsCompared, mergeProviders, originOf, possibleTwins } from '#main/store/tables/providers.ts'
+import {
+  markTwinsCompared,
+  mergeProviders,
+  originOf,
+  possibleTwins,
+  saveProvider,
+} from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
 /** Joins the migrated providers that are one account. Gives whether there was anything to look at. */
@@ -17,25 +23,34 @@ export async function mergeTwins(store: Store, vault: Vault): Promise<boolean> {
     const candidates = (await possibleTwins(db)).filter(
       ({ automatic, sealed_credentials }) => automatic && secrets.has(sealed_credentials),
     )
-    const accounts = Map.groupBy(candidates, ({ tenant_id, base_urls, key_status, sealed_credentials }) =>
-      JSON.stringify([
-        tenant_id,
-        originOf(Object.values(base_urls)[0] ?? ''),
-        key_status,
-        secrets.get(sealed_credentials),
-      ]),
+    const hosts = Map.groupBy(candidates, ({ tenant_id, base_urls }) =>
+      JSON.stringify([tenant_id, originOf(Object.values(base_urls)[0] ?? '')]),
     )
-    for (const twins of accounts.values()) {
-      const kept: Provider[] = []
-      for (const twin of twins) {
-        const at = kept.findIndex((other) => agreeOnUrls(other, twin))
-        if (kept[at]) kept[at] = await mergeProviders(db, kept[at], twin)
-        else kept.push(twin)
-      }
-    }
+    for (const atHost of hosts.values()) await mergeAtHost(db, atHost, secrets)
     await markTwinsCompared(db)
   })
   return true
+}
+
+/** The providers that remain take the first of the names, so that `host` and `host-13` become `host` and `host-2`. */
+async function mergeAtHost(db: Db, providers: Provider[], secrets: Map<string | null, string>): Promise<void> {
+  const inOrder = providers.toSorted((a, b) => a.name.length - b.name.length)
+  const accounts = Map.groupBy(inOrder, (one) => `${one.key_status} ${secrets.get(one.sealed_credentials)}`)
+  const remaining: Provider[] = []
+  for (const twins of accounts.values()) {
+    const kept: Provider[] = []
+    for (const twin of twins) {
+      const at = kept.findIndex((other) => agreeOnUrls(other, twin))
+      if (kept[at]) kept[at] = await mergeProviders(db, kept[at], twin)
+      else kept.push(twin)
+    }
+    remaining.push(...kept)
+  }
+  const byId = new Map(remaining.map((one) => [one.id, one]))
+  for (const [at, one] of inOrder.flatMap(({ id }) => byId.get(id) ?? []).entries()) {
+    const name = inOrder[at]?.name ?? one.name
+    if (name !== one.name) await saveProvider(db, { ...one, name })
+  }
 }
 
 /** Damaged credentials equal no others. A master key that cannot be had is thrown, so that the work waits for it. */

@@ -7,7 +7,7 @@ import { commitProviderEdit, modelsAffectedBy, type ProviderEdit } from '#main/p
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { refusePausedMove } from '#main/store/tables/model-configs.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { JobView, ReplacementSummary, TestSummary } from '#shared/jobs.ts'
 import type { ModelView } from '#shared/models.ts'
 import { decidesTrust, type VerificationResult } from '#shared/verification.ts'
@@ -105,14 +105,22 @@ export class BulkTests {
         return outcomeOf(result, after.key_hints)
       },
     }))
-    const save = async (): Promise<void> => {
-      summary.can_accept_partial = false
-      summary.out_of_service = await this.#save(edit, drafts, results)
-      summary.saved = true
+    let saving: Promise<void> | undefined
+    const saveOnce = async (): Promise<void> => {
+      try {
+        summary.out_of_service = await this.#save(edit, drafts, results)
+        Object.assign(summary, { saved: true, can_accept_partial: false })
+      } catch (error) {
+        // A locked or full store may recover, and the tests need not be paid for again. Any other refusal stands.
+        summary.can_accept_partial &&= asModelbayError(error).code === 'STORE_WRITE_FAILED'
+        saving = undefined
+        throw error
+      }
     }
+    const save = (): Promise<void> => (saving ??= saveOnce())
     const conclude = async (): Promise<void> => {
       const passes = [...results.values()].filter(({ attempt_status }) => attempt_status === 'succeeded').length
-      summary.can_accept_partial = passes > 0
+      summary.can_accept_partial = passes > 0 && passes < tasks.length
       if (passes === tasks.length || (options.partial && passes > 0)) await save()
     }
     const job = jobs.start({ ...options, workspace: after.tenant_id, tasks, summary, conclude })

@@ -70,7 +70,7 @@ export class VerificationRuns {
         { id },
         { ...asked, ...options, signal: AbortSignal.any([asked.signal, signal]) },
       )
-    return this.#follow(workspace, id, { in_bulk: true }, test).result
+    return this.#follow(workspace, id, { inJob: true }, test).result
   }
 
   stop(workspace: string, id: string): void {
@@ -86,7 +86,7 @@ export class VerificationRuns {
   #follow(
     workspace: string,
     model_id: string,
-    { replacing = false, in_bulk = false },
+    { replacing = false, inJob = false },
     test: Test,
   ): { begun: Promise<void>; result: Promise<VerificationResult> } {
     const run: VerificationRun = {
@@ -95,7 +95,6 @@ export class VerificationRuns {
       capabilities: [],
       running: true,
       replacing,
-      in_bulk,
       result: null,
       error: null,
     }
@@ -119,7 +118,7 @@ export class VerificationRuns {
       (verdict) => update({ running: false, result: verdict }),
       (thrown: unknown) => {
         update({ running: false, error: asModelbayError(thrown).toJSON() })
-        if (!in_bulk) begun.reject(thrown)
+        if (!inJob) begun.reject(thrown)
       },
     )
     return { begun: begun.promise, result }

@@ -22,6 +22,8 @@ export async function firstReads(): Promise<void> {
       queryClient.query(QUERIES.runs(workspace)),
       queryClient.query(QUERIES.jobs(workspace)),
       queryClient.query(QUERIES.models(workspace)),
+      queryClient.query(QUERIES.providers(workspace)),
+      queryClient.query(QUERIES.routes(workspace)),
     ]),
   )
   await Promise.race([reads, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))])

@@ -9,13 +9,15 @@ import {
   type UseQueryResult,
   useSuspenseQuery,
 } from '@tanstack/react-query'
+import { useMemo } from 'react'
 import { api } from '#renderer/transport.ts'
 import type { Preset, ProtocolInfo } from '#shared/catalog.ts'
 import type { About, QuickReply } from '#shared/contract.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import type { JobView } from '#shared/jobs.ts'
 import type { ModelPreview, ModelView, NewModel } from '#shared/models.ts'
-import type { ProviderView } from '#shared/providers.ts'
+import { allPages } from '#shared/pages.ts'
+import type { ProviderAccount, ProviderView } from '#shared/providers.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import { isStoreRefusal } from './error-info.ts'
@@ -52,7 +54,11 @@ export const QUERIES = {
   presets: { queryKey: ['presets'], queryFn: (): Promise<OfferedPreset[]> => api.presets() },
   models: (workspace: string): Read<ModelView[]> => ({
     queryKey: ['models', workspace],
-    queryFn: () => api.models.list({ workspace }),
+    queryFn: () => allPages(api.models.list, workspace),
+  }),
+  providers: (workspace: string): Read<ProviderAccount[]> => ({
+    queryKey: ['keys', workspace],
+    queryFn: () => allPages(api.providers.list, workspace),
   }),
   routes: (workspace: string): Read<RouteView[]> => ({
     queryKey: ['models', workspace, 'routes'],
@@ -137,18 +143,25 @@ const COOLDOWN_POLL_MS = 1000
 /** The `models` topic makes it stale too. */
 export function useProviders(): ProviderView[] {
   const workspace = useWorkspace()
-  return useSuspenseQuery({
-    queryKey: ['keys', workspace],
-    queryFn: () => api.providers.list({ workspace }),
+  const models = useModels()
+  const { data: accounts } = useSuspenseQuery({
+    ...QUERIES.providers(workspace),
     // A cooldown ends without an event.
     refetchInterval: ({ state }) =>
       state.data?.some(({ key_states }) => key_states.some(({ until }) => until)) ? COOLDOWN_POLL_MS : false,
-  }).data
+  })
+  return useMemo(() => {
+    const byProvider = Map.groupBy(models, ({ provider_id }) => provider_id)
+    return accounts.map((account) => ({ ...account, models: byProvider.get(account.id) ?? [] }))
+  }, [accounts, models])
 }
 
 /** Shows a provider that was just saved without waiting for its event. */
-export function rememberProvider(workspace: string, saved: ProviderView): void {
-  queryClient.setQueryData<ProviderView[]>(['keys', workspace], (providers) => providers && withSaved(providers, saved))
+export function rememberProvider(workspace: string, saved: ProviderAccount): void {
+  queryClient.setQueryData<ProviderAccount[]>(
+    ['keys', workspace],
+    (providers) => providers && withSaved(providers, saved),
+  )
 }
 
 const byModel = (runs: VerificationRun[]): Map<string, VerificationRun> =>

@@ -14,7 +14,7 @@ import type { CredentialInput } from '#shared/models.ts'
 import type { ProviderView } from '#shared/providers.ts'
 import { EditFrame } from './edit-frame.tsx'
 import { useModelsOf } from './jobs.ts'
-import { masked } from './masked.ts'
+import { masked } from './key-status.tsx'
 import { useProviderEdit } from './use-provider-edit.ts'
 
 interface KeyDialogProps {

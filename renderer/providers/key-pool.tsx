@@ -1,32 +1,22 @@
-import { Circle, CircleCheck, Hourglass, Plus, ShieldX, Trash2 } from 'lucide-react'
+import { Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate, providerRoute } from '#renderer/core/route.ts'
 import { Button } from '#renderer/ui/button.tsx'
-import { Status, type StatusLook } from '#renderer/ui/status.tsx'
-import type { KeyState } from '#shared/fleet.ts'
 import { MAX_KEYS } from '#shared/limits.ts'
 import type { ProviderView } from '#shared/providers.ts'
 import { EditDialog } from './edit-dialog.tsx'
 import { NewKeyDialog, RemoveKeyDialog } from './key-dialogs.tsx'
-import { masked } from './masked.ts'
+import { KeyStatus, masked } from './key-status.tsx'
 import { Section } from './section.tsx'
 
 type Task = { action: 'replaceAll' } | { action: 'replace' | 'remove'; position: number }
 
-export const KEY_LOOKS: Record<KeyState['state'] | 'unused', StatusLook> = {
-  ready: { tone: 'good', icon: CircleCheck },
-  cooling: { tone: 'warn', icon: Hourglass },
-  refused: { tone: 'bad', icon: ShieldX },
-  unused: { tone: 'idle', icon: Circle },
-}
-
 /** A provider's keys, how each is doing, and the ways to change them. `busy` says why they cannot change now. */
 export function KeyPool({ provider, busy }: { provider: ProviderView; busy: string | false }): ReactNode {
-  const { t, i18n } = useTranslation()
+  const { t } = useTranslation()
   const [task, setTask] = useState<Task>()
-  const { id, key_status, key_count, key_hints, key_states, models } = provider
-  const serves = models.some(({ in_service }) => in_service)
+  const { id, key_status, key_count, key_hints } = provider
   const close = (): void => setTask(undefined)
   const actions = (
     <>
@@ -50,16 +40,12 @@ export function KeyPool({ provider, busy }: { provider: ProviderView; busy: stri
         <ul aria-label={t('keys.title')} className="divide-y rounded-lg border">
           {key_hints.map((hint, index) => {
             const position = index + 1
-            const { state = 'ready', until } = key_states[index] ?? {}
-            // Nothing vouches for a key that no model in service uses.
-            const shown = state === 'ready' && !serves ? 'unused' : state
-            const time = until && new Date(until).toLocaleTimeString(i18n.language)
             return (
               <li key={position} className="flex h-10 items-center gap-3 pr-1 pl-3">
                 <span className="text-xs text-muted tabular-nums">{position}</span>
                 <code className="w-20 shrink-0">{masked(hint)}</code>
                 <div className="min-w-0 flex-1">
-                  <Status {...KEY_LOOKS[shown]}>{t(`keys.state.${shown}`, { time })}</Status>
+                  <KeyStatus provider={provider} index={index} />
                 </div>
                 <Button
                   variant="ghost"

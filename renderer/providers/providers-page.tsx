@@ -14,7 +14,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx'
 import { EmptyState, Page } from '#renderer/ui/page.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { ProviderView } from '#shared/providers.ts'
-import { KEY_LOOKS } from './key-pool.tsx'
+import { KEY_LOOKS } from './key-status.tsx'
 import { ProviderDetail } from './provider-detail.tsx'
 import { ProviderSetup } from './provider-setup.tsx'
 

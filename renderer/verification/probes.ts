@@ -46,7 +46,7 @@ function probeOf(id: ProbeId, model?: ModelView, anyRun?: VerificationRun): Prob
       id,
       all.filter((one) => one.id === id),
     )
-  if (run?.running && run.probes.length === 0 && !isOptional(id)) return { id, state: 'waiting' }
+
   if (run?.running && run.probes.includes(id)) {
     const soFar = among(run.capabilities)
     if (soFar?.state !== 'failed' && run.probes[run.capabilities.length] === id) return { id, state: 'running' }

@@ -1,12 +1,13 @@
 import { CompiledQuery } from 'kysely'
 import { ModelbayError } from '#shared/errors.ts'
+import type { Page } from '#shared/pages.ts'
 import type { ModelRef } from '#shared/models.ts'
 import { audit } from './audit-log.ts'
 import { auditModelUpdate, auditNewModel } from './model-audit.ts'
 import { placeModel, tidyProvider } from './model-placement.ts'
 import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
 import { clearDefault, leaveRoutes, routeIdsOf } from './routes.ts'
-import type { Db, ModelConfig, ModelRow, Tables } from '../schema.ts'
+import type { Db, ModelConfig, ModelRow, Provider, Tables } from '../schema.ts'
 import { requireWorkspace } from './workspaces.ts'
 
 // Every call starts with one of these, and building a query costs more than running it.
@@ -18,7 +19,7 @@ const MODELS = `
 const BY_ID = `${MODELS} where model.tenant_id = ? and model.id = ?`
 const BY_NAME = `${MODELS} where model.tenant_id = ? and model.name = ?`
 const THE_DEFAULT = `${MODELS} where model.tenant_id = ? and is_default = 1`
-const OF_WORKSPACE = `${MODELS} where model.tenant_id = ? order by model.name`
+const OF_WORKSPACE = `${MODELS} where model.tenant_id = ? and model.name > ? order by model.name limit ?`
 // The plus keeps SQLite from reading the whole workspace by its index.
 const OF_PROVIDER = `${MODELS} where +model.tenant_id = ? and provider_id = ? order by model.name`
 const MEMBERS = `${MODELS} join route_members on model_id = model.id where route_id = ? and model.tenant_id = ? order by position`
@@ -55,12 +56,20 @@ export async function missingModel(db: Db, workspace: string, ref: ModelRef | un
   return new ModelbayError(ref ? 'MODEL_CONFIG_NOT_FOUND' : 'MODEL_NO_DEFAULT')
 }
 
-/** All of a workspace's, or one provider's. */
-export async function listModels(db: Db, tenant_id: string, provider_id?: string): Promise<ModelConfig[]> {
-  const query = provider_id
-    ? CompiledQuery.raw(OF_PROVIDER, [tenant_id, provider_id])
-    : CompiledQuery.raw(OF_WORKSPACE, [tenant_id])
-  const { rows } = await db.executeQuery<ModelRow>(query)
+export async function listModels(
+  db: Db,
+  tenant_id: string,
+  { after = '', limit = -1 }: Page = {},
+): Promise<ModelConfig[]> {
+  const { rows } = await db.executeQuery<ModelRow>(CompiledQuery.raw(OF_WORKSPACE, [tenant_id, after, limit]))
+  return rows.map(decode)
+}
+
+export async function listProviderModels(
+  db: Db,
+  { tenant_id, id }: Pick<Provider, 'tenant_id' | 'id'>,
+): Promise<ModelConfig[]> {
+  const { rows } = await db.executeQuery<ModelRow>(CompiledQuery.raw(OF_PROVIDER, [tenant_id, id]))
   return rows.map(decode)
 }
 

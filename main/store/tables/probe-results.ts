@@ -38,14 +38,15 @@ export async function insertProbeResult(db: Db, attempt: TestedAttempt, capabili
  */
 export async function latestProbeResults(
   db: Db,
-  { tenant_id, id }: { tenant_id: string; id?: string },
+  models: readonly Pick<ModelConfig, 'id'>[],
 ): Promise<Map<string, ModelView['capabilities']>> {
+  const ids = JSON.stringify(models.map(({ id }) => id))
   const rows = await db
     .selectFrom('model_configs as model')
     .innerJoin('probe_results as result', (join) =>
       join.onRef('result.model_id', '=', 'model.id').onRef('result.security_revision', '=', 'model.security_revision'),
     )
-    .where((where) => where.and({ 'model.tenant_id': tenant_id, ...(id && { 'model.id': id }) }))
+    .where('model.id', 'in', sql<string>`(select value from json_each(${ids}))`)
     .where('error_code', 'is not', 'MODEL_CANCELLED')
     .where('present_position', 'is not', null)
     .groupBy(['model_id', 'present_position', 'probe'])

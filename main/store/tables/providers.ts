@@ -1,5 +1,6 @@
 import { sql } from 'kysely'
 import { ModelbayError } from '#shared/errors.ts'
+import type { Page } from '#shared/pages.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { Db, Provider, ProviderRow, StoredCredentials } from '../schema.ts'
 import { requireWorkspace } from './workspaces.ts'
@@ -9,8 +10,8 @@ export function originOf(base_url: string): string {
   return URL.parse(base_url)?.origin ?? base_url
 }
 
-export function listProviders(db: Db, tenant_id: string): Promise<Provider[]> {
-  return selectProviders(db, { tenant_id })
+export function listProviders(db: Db, tenant_id: string, page?: Page): Promise<Provider[]> {
+  return selectProviders(db, { tenant_id }, page)
 }
 
 export function providersAt(db: Db, tenant_id: string, origin: string): Promise<Provider[]> {
@@ -95,6 +96,7 @@ export function credentialsOf({
 async function selectProviders(
   db: Db,
   wanted: Partial<Pick<ProviderRow, 'id' | 'tenant_id' | 'name' | 'origin'>> & { may_have_twin?: 1 },
+  { after = '', limit = -1 }: Page = {},
 ): Promise<Provider[]> {
   const urls = sql<string>`(
     select json_group_object(api_protocol, base_url order by rowid) from provider_urls where provider_id = providers.id)`
@@ -103,7 +105,9 @@ async function selectProviders(
     .selectAll()
     .select(urls.as('urls_json'))
     .where((where) => where.and(wanted))
+    .where('name', '>', after)
     .orderBy('name')
+    .limit(limit)
     .execute()
   return rows.map(({ id, tenant_id, name, preset, automatic, config_revision, urls_json, ...row }) => ({
     id,
