@@ -10,6 +10,7 @@ import {
   expectAccessible,
   field,
   heading,
+  hold,
   listOf,
 } from '#e2e/support/window/steps.ts'
 
@@ -230,6 +231,19 @@ test('an edit that every model fails changes nothing, and saving it untested end
   await expect(heading(ui, 'renamed')).toBeVisible()
   await expect(models(ui)).toHaveText([/Unverified/, /Unverified/])
   await expect(ui.getByText('Nothing changed')).toBeHidden()
+})
+
+test('an editor that a link opens has what changed while another page was showing', async ({ ui, seed, modelbay }) => {
+  const { id } = await seed.provider('relay')
+  await seed.open('settings')
+  const readAgain = ui.waitForResponse(
+    async (response) => response.url().endsWith('/providers/list') && (await response.text()).includes('renamed'),
+  )
+  await modelbay('provider', 'edit', 'relay', '--name', 'renamed')
+  await readAgain
+  await hold(ui, 'providers/list')
+  await ui.evaluate((hash) => (location.hash = hash), `#/providers/edit/${id}`)
+  await expect(field(ui, 'Name')).toHaveValue('renamed')
 })
 
 test('a replacement outlives the page, and its Stop ends no other work', async ({ ui, server, seed }) => {

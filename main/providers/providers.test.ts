@@ -295,7 +295,7 @@ test('migrated copies of one account become one provider, and the others are num
       .run(sealed, provider_id)
   }
   await app.providers.mergeMigrated()
-  const { host } = new URL(server.url)
+  const { host } = new URL(models[0].base_url)
   expect((await app.providers.list(W)).map((one) => [one.name, one.models.map(({ name }) => name).join()])).toEqual([
     [host, 'm0,m1,m2,m4'],
     [`${host}-2`, 'm3'],

@@ -1,6 +1,6 @@
 import { type ReactNode, Suspense, useLayoutEffect } from 'react'
 import { RestoreHost } from '#renderer/backups/restore-host.tsx'
-import { useModels, useSettings } from '#renderer/core/queries.ts'
+import { useCurrentLists, useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { Alerts } from '#renderer/health/alerts.tsx'
@@ -34,6 +34,7 @@ function CurrentScreen(): ReactNode {
   const { language, theme } = useSettings()
   const workspace = useWorkspace()
   const [screen] = useRoute()
+  useCurrentLists()
   useLayoutEffect(() => followLanguage(language), [language])
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme

@@ -156,6 +156,16 @@ export function useProviders(): ProviderView[] {
   }, [accounts, models])
 }
 
+/**
+ * Keeps both lists current on pages that do not show them. An editor works on what it finds as it opens, and a link can
+ * open one before a stale list has been read again.
+ */
+export function useCurrentLists(): void {
+  const workspace = useWorkspace()
+  useQuery({ ...QUERIES.models(workspace), notifyOnChangeProps: [] })
+  useQuery({ ...QUERIES.providers(workspace), notifyOnChangeProps: [] })
+}
+
 /** Shows a provider that was just saved without waiting for its event. */
 export function rememberProvider(workspace: string, saved: ProviderAccount): void {
   queryClient.setQueryData<ProviderAccount[]>(

@@ -50,7 +50,7 @@ export function ProviderDetail({ provider, view }: { provider: ProviderView; vie
         <div className="flex items-center gap-1">
           <div className="min-w-0 flex-1">
             <h2 className="text-[16px] font-semibold tracking-tight wrap-anywhere">{name}</h2>
-            <p className="wrap-anywhere text-muted">{host}</p>
+            {host !== name && <p className="wrap-anywhere text-muted">{host}</p>}
           </div>
           <Button icon={Pencil} disabledReason={busy} onClick={() => navigate(...providerRoute(id, 'edit'))}>
             {t('providers.edit.open')}

@@ -109,7 +109,9 @@ function ProviderList({ providers, shown }: { providers: ProviderView[]; shown: 
               className="block rounded-lg px-3 py-2 -outline-offset-2 hover:bg-canvas aria-[current]:bg-hover"
             >
               <span className="block truncate font-medium">{provider.name}</span>
-              <span className="block truncate text-xs text-muted">{provider.host}</span>
+              {provider.host !== provider.name && (
+                <span className="block truncate text-xs text-muted">{provider.host}</span>
+              )}
               <span className="mt-0.5 block text-xs">
                 {replacing.some(({ summary }) => summary.provider_id === provider.id) ? (
                   <Status {...BUSY}>{t('providers.testingEdit')}</Status>

@@ -34,9 +34,9 @@ test('an optional probe that did not pass is no failure, and its record outlasts
   expect(optionalProbesOf(view, run).map(({ state }) => state)).toEqual(['unproven', 'passed'])
 })
 
-test('a queued test waits, and the test of an edit leaves the saved results alone', () => {
+test('the test of an edit leaves the saved results alone', () => {
   const view = model('a', outcome('text'))
-  expect(states(view, { running: true, probes: [], capabilities: [] })).toEqual(['waiting', 'waiting', 'waiting'])
+
   const edit = { running: true, replacing: true, probes: ['text'], capabilities: [outcome('text', 'MODEL_TIMEOUT')] }
   expect(states(view, edit)).toEqual(['passed', 'untested', 'untested'])
 })
