@@ -132,6 +132,20 @@ test('a provider is added on its page, with a pool, kinds and a typed id, and wh
   expect(await modelbay('provider', 'list')).toMatchObject([{ name: '127.0.0.1' }])
 })
 
+test('a model is said to be the default only while it is', async ({ ui, server, seed, modelbay }) => {
+  await seed.open('providers')
+  await button(ui, 'Add provider').click()
+  await choose(ui, 'Custom endpoint')
+  server.script(listOf(['one']))
+  await connect(ui, server, { name: 'relay' })
+  await addAndTest(ui, 'one')
+  await expect(ui.getByText('relay/one passed first, and is now the default.')).toBeVisible()
+
+  await modelbay('route', 'set', 'fast', 'relay/one')
+  await modelbay('default', 'fast')
+  await expect(ui.getByText('is now the default')).toBeHidden()
+})
+
 test('a second setup at the same host leads to the provider, whose list marks what it has', async ({
   ui,
   server,

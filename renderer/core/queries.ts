@@ -177,6 +177,11 @@ export function rememberProvider(workspace: string, saved: ProviderAccount): voi
 const byModel = (runs: VerificationRun[]): Map<string, VerificationRun> =>
   new Map(runs.map((run) => [run.model_id, run]))
 
+/** The name, for as long as it is the default model's. */
+export function useIfStillDefault(name: string | null | undefined): string | undefined {
+  return useModels().find((model) => model.is_default && model.name === name)?.name
+}
+
 export function useRuns(): Map<string, VerificationRun> {
   const workspace = useWorkspace()
   return useSuspenseQuery({ ...QUERIES.runs(workspace), select: byModel }).data

@@ -1,7 +1,7 @@
 import { Power } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useModels } from '#renderer/core/queries.ts'
+import { useIfStillDefault, useModels } from '#renderer/core/queries.ts'
 import { Failures } from '#renderer/jobs/failures.tsx'
 import { JobProgress, ProgressPanel } from '#renderer/jobs/job-progress.tsx'
 import { useJobs } from '#renderer/jobs/use-jobs.ts'
@@ -37,7 +37,8 @@ export function BulkProgress({ bulk }: { bulk: Bulk }): ReactNode {
 function TestProgress({ job, label, bulk }: { job: JobView<TestSummary>; label?: string; bulk: Bulk }): ReactNode {
   const { t } = useTranslation()
   const models = useModels()
-  const { enables, made_default } = job.summary
+  const { enables } = job.summary
+  const madeDefault = useIfStillDefault(job.summary.made_default)
   const passed = new Set(job.tasks.filter(({ status }) => status === 'passed').map(({ model_id }) => model_id))
   const ids = models
     .filter(({ id, enabled, trust_status }) => passed.has(id) && trust_status === 'verified' && !enabled)
@@ -53,9 +54,9 @@ function TestProgress({ job, label, bulk }: { job: JobView<TestSummary>; label?:
   )
   return (
     <JobProgress job={job} label={label} actions={enable}>
-      {models.some(({ name, is_default }) => is_default && name === made_default) && (
+      {madeDefault && (
         <p className="pl-5 text-xs wrap-anywhere">
-          {t('models.madeDefault.title', { name: made_default })}{' '}
+          {t('models.madeDefault.title', { name: madeDefault })}{' '}
           <span className="text-muted">{t('models.madeDefault.text')}</span>
         </p>
       )}

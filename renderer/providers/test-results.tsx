@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useRuns } from '#renderer/core/queries.ts'
+import { useIfStillDefault, useRuns } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { JobProgress } from '#renderer/jobs/job-progress.tsx'
 import { ConfirmDeletion } from '#renderer/models/dependents.tsx'
@@ -34,6 +34,7 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
   const [dialog, setDialog] = useState<'edit' | 'key' | 'delete'>()
   const close = (): void => setDialog(undefined)
   const job = latest && isOutdated(latest, models) ? undefined : latest
+  const madeDefault = useIfStillDefault(job?.summary.made_default)
   const unfinished = new Set(job?.tasks.filter(({ status }) => status !== 'passed').map(({ model_id }) => model_id))
   const unverified = models.filter(({ trust_status }) => trust_status === 'unverified')
   const waiting = job ? unverified.filter(({ id }) => unfinished.has(id)) : unverified
@@ -87,14 +88,13 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
     )
   }
   const running = job.status === 'running'
-  const { made_default } = job.summary
   return (
     <div className={alone ? 'space-y-3' : `${PANEL} space-y-3`}>
       <JobProgress job={job} listsTasks={alone && running} dismissible={!alone}>
         <p className="pl-5 wrap-anywhere text-muted empty:hidden">
           {running
             ? t('providers.test.enables')
-            : made_default && t('providers.test.madeDefault', { name: made_default })}
+            : madeDefault && t('providers.test.madeDefault', { name: madeDefault })}
         </p>
       </JobProgress>
       {!running && example && (
