@@ -7,6 +7,7 @@ import health from './005-health.ts'
 import tokens from './006-tokens.ts'
 import providers from './007-providers.ts'
 import callLogFile from './008-call-log-file.ts'
+import gateway from './009-gateway.ts'
 
 export interface Migration {
   version: number
@@ -27,6 +28,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 6, name: 'tokens', up: tokens },
   { version: 7, name: 'providers', up: providers },
   { version: 8, name: 'call log file', up: callLogFile, shrinks: ['write_counts', 'settings'] },
+  { version: 9, name: 'gateway', up: gateway },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

@@ -23,6 +23,14 @@ export interface ImageBlock {
   detail?: 'auto' | 'low' | 'high'
 }
 
+/** A document, or a recording of sound or film. A text document has its UTF-8 bytes in `data`, like any other. */
+export interface FileBlock {
+  type: 'file'
+  /** `data` is Base64. The type of a file at a URL may be unknown. */
+  source: { media_type: string; data: string } | { url: string; media_type?: string }
+  name?: string
+}
+
 export interface ReasoningBlock {
   type: 'reasoning'
   text: string

@@ -76,7 +76,14 @@ export class Tokens {
     const view = { name, fallback, created_at: new Date().toISOString(), last_used_at: null }
     await this.#store.write(async (db) => {
       if (await findToken(db, workspace, name)) throw refusal('token_name_taken')
-      const row = { hash: hashOf(token), tenant_id: workspace, name, created_at: view.created_at, last_used_at: null }
+      const row = {
+        hash: hashOf(token),
+        tenant_id: workspace,
+        name,
+        created_at: view.created_at,
+        last_used_at: null,
+        origins_json: '[]',
+      }
       await insertToken(db, { ...row, ...(await findFallback(db, workspace, fallback)) }, fallback)
     })
     this.#changes.announce('gateway')

@@ -114,6 +114,8 @@ export interface TokenRow {
   name: string
   fallback_model_id: string | null
   fallback_route_id: string | null
+  /** The web origins whose pages may use the token. */
+  origins_json: string
   created_at: string
   last_used_at: string | null
 }
@@ -130,6 +132,7 @@ export interface Tables extends HealthTables {
   probe_results: ProbeResultRow
   routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }
+  workspace_roles: { tenant_id: string; role: string; model_id: string | null; route_id: string | null }
   gateway_tokens: TokenRow
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }

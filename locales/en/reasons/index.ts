@@ -1,9 +1,23 @@
+import attachments from './attachments.json' with { type: 'json' }
 import calls from './calls.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
+import gateway from './gateway.json' with { type: 'json' }
+import mends from './mends.json' with { type: 'json' }
 import models from './models.json' with { type: 'json' }
 import playground from './playground.json' with { type: 'json' }
 import secrets from './secrets.json' with { type: 'json' }
 import settings from './settings.json' with { type: 'json' }
 import store from './store.json' with { type: 'json' }
 
-export const reasons = { ...calls, ...files, ...models, ...playground, ...secrets, ...settings, ...store }
+export const reasons = {
+  ...attachments,
+  ...calls,
+  ...files,
+  ...gateway,
+  ...mends,
+  ...models,
+  ...playground,
+  ...secrets,
+  ...settings,
+  ...store,
+}
