@@ -54,7 +54,7 @@ export interface ToolCallBlock {
 export interface ToolResultBlock {
   type: 'tool_result'
   tool_call_id: string
-  content: (TextBlock | ImageBlock)[]
+  content: InputBlock[]
   is_error?: boolean
 }
 
@@ -64,7 +64,9 @@ export interface OpaqueBlock {
   native: Native
 }
 
-export type UserBlock = TextBlock | ImageBlock | ToolResultBlock
+/** What a user or a tool can give a model. */
+export type InputBlock = TextBlock | ImageBlock | FileBlock
+export type UserBlock = InputBlock | ToolResultBlock
 export type AssistantBlock = TextBlock | ReasoningBlock | RefusalBlock | ToolCallBlock | OpaqueBlock
 export type Message = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: AssistantBlock[] }
 

@@ -10,7 +10,10 @@ import { objectsIn } from './vendor.ts'
 const COLOURS = ['black', 'blue', 'green', 'cyan', 'red', 'purple', 'yellow', 'white']
 const PALETTE = 3
 
-/** Repeats its tools' results, or else calls the first tool offered, or else names the colour of the last PNG. */
+/**
+ * Repeats its tools' results, or else calls the first tool offered, or else reads out the last PDF, or else names the
+ * colour of the last PNG.
+ */
 export function capable({ body }: RecordedRequest): Scripted | undefined {
   const answer = answerTo(body)
   return answer && { answer }
@@ -27,7 +30,9 @@ function answerTo(body: JsonObject): Answer | undefined {
     const call = { id: `call_${turns.length}`, name: String(tool.name), input: argumentsFor(tool) }
     return { reasoning: 'A tool knows this.', tool_calls: [call] }
   }
-  const png = turns.flatMap(pngIn).at(-1)
+  const pdf = turns.flatMap((part) => bytesIn(part, 'application/pdf')).at(-1)
+  if (pdf) return { text: wordsOf(pdf) }
+  const png = turns.flatMap((part) => bytesIn(part, 'image/png')).at(-1)
   return png && { text: colourOf(png) }
 }
 
@@ -52,11 +57,20 @@ function argumentsFor(tool: JsonObject): JsonObject {
   return Object.fromEntries(schema?.required?.map((name) => [name, 'example']) ?? [])
 }
 
-function pngIn({ url, image_url, data, media_type, mimeType }: JsonObject): Buffer[] {
+function bytesIn({ url, image_url, file_data, data, media_type, mimeType }: JsonObject, type: string): Buffer[] {
   const address =
-    typeof data === 'string' ? `data:${String(media_type ?? mimeType)};base64,${data}` : (url ?? image_url)
-  const base64 = typeof address === 'string' && /^data:image\/png;base64,(.+)$/.exec(address)?.[1]
-  return base64 ? [Buffer.from(base64, 'base64')] : []
+    typeof data === 'string' ? `data:${String(media_type ?? mimeType)};base64,${data}` : (url ?? image_url ?? file_data)
+  const head = `data:${type};base64,`
+  return typeof address === 'string' && address.startsWith(head)
+    ? [Buffer.from(address.slice(head.length), 'base64')]
+    : []
+}
+
+/** The strings that the first content stream shows. */
+function wordsOf(pdf: Buffer): string {
+  const stream = pdf.subarray(pdf.indexOf('stream\n') + 'stream\n'.length, pdf.indexOf('\nendstream'))
+  const commands = pdf.includes('/FlateDecode') ? inflateSync(stream) : stream
+  return Array.from(commands.toString('latin1').matchAll(/\((.*?)\) Tj/g), ([, words]) => words).join(' ')
 }
 
 /** Of the first pixel, which no filter changes, in an 8-bit RGB, RGBA or palette image. */

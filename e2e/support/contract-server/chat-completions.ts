@@ -10,6 +10,34 @@ const imagePart = z.strictObject({
   type: z.literal('image_url'),
   image_url: z.strictObject({ url: z.url(), detail: z.enum(['auto', 'low', 'high']).optional() }),
 })
+const filePart = z.strictObject({
+  type: z.literal('file'),
+  file: z.strictObject({
+    filename: z.string().min(1),
+    file_data: z
+      .string()
+      .startsWith(
+        'data:application/pdf;base64,',
+        'Expected a base64-encoded data URL with an application/pdf MIME type',
+      ),
+  }),
+})
+const audioPart = z.strictObject({
+  type: z.literal('input_audio'),
+  input_audio: z.strictObject({
+    data: z.base64(),
+    format: z.enum(['wav', 'mp3', 'aac', 'aiff', 'flac', 'm4a', 'ogg', 'pcm16']),
+  }),
+})
+/** OpenRouter's. */
+const videoPart = z.strictObject({ type: z.literal('video_url'), video_url: z.strictObject({ url: z.url() }) })
+/** Mistral's. */
+const documentPart = z.strictObject({
+  type: z.literal('document_url'),
+  document_url: z.url(),
+  ...known('document_name'),
+})
+const userPart = z.discriminatedUnion('type', [textPart, imagePart, filePart, audioPart, videoPart, documentPart])
 /** Mistral's. */
 const thinkingPart = z.strictObject({ type: z.literal('thinking'), thinking: z.array(textPart) })
 const words = z.union([z.string(), z.array(textPart).min(1)])
@@ -24,7 +52,7 @@ const message = z.discriminatedUnion('role', [
   z.strictObject({ role: z.enum(['system', 'developer']), content: words }),
   z.strictObject({
     role: z.literal('user'),
-    content: z.union([z.string(), z.array(z.union([textPart, imagePart])).min(1)]),
+    content: z.union([z.string(), z.array(userPart).min(1)]),
   }),
   z
     .strictObject({

@@ -8,9 +8,11 @@ import { dataFrame, known, object, sameItems, type Vendor } from './vendor.ts'
 const functionName = z.string().regex(/^[A-Za-z_][\w.:-]{0,63}$/, 'Invalid function name.')
 const THOUGHT = known('thought thoughtSignature')
 const textPart = z.strictObject({ text: z.string(), ...THOUGHT })
+const mimeType = z.string().regex(/^(image|audio|video|text)\/|^application\/(pdf|json)$/, 'Unsupported MIME type')
 const part = z.union([
   textPart,
-  z.strictObject({ inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }) }),
+  z.strictObject({ inlineData: z.strictObject({ mimeType, data: z.base64() }), ...known('videoMetadata') }),
+  z.strictObject({ fileData: z.strictObject({ mimeType, fileUri: z.url() }), ...known('videoMetadata') }),
   z.strictObject({
     functionCall: z.strictObject({ name: functionName, args: object.optional(), ...known('id') }),
     ...THOUGHT,

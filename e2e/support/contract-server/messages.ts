@@ -7,22 +7,37 @@ import { known, namedFrame, object, sameItems, toolName, type Vendor } from './v
 const CACHED = known('cache_control')
 const nonBlank = z.string().regex(/\S/, 'text content blocks must contain non-whitespace text')
 const textBlock = z.strictObject({ type: z.literal('text'), text: nonBlank, ...known('cache_control citations') })
+const urlSource = z.strictObject({ type: z.literal('url'), url: z.url({ protocol: /^https?$/ }) })
 const imageBlock = z.strictObject({
   type: z.literal('image'),
-  source: z.strictObject({
-    type: z.literal('base64'),
-    media_type: z.enum(['image/jpeg', 'image/png', 'image/gif', 'image/webp']),
-    data: z.base64(),
-  }),
+  source: z.discriminatedUnion('type', [
+    urlSource,
+    z.strictObject({
+      type: z.literal('base64'),
+      media_type: z.enum(['image/jpeg', 'image/png', 'image/gif', 'image/webp']),
+      data: z.base64(),
+    }),
+  ]),
   ...CACHED,
+})
+const documentBlock = z.strictObject({
+  type: z.literal('document'),
+  source: z.discriminatedUnion('type', [
+    urlSource,
+    z.strictObject({ type: z.literal('base64'), media_type: z.literal('application/pdf'), data: z.base64() }),
+    z.strictObject({ type: z.literal('text'), media_type: z.literal('text/plain'), data: z.string() }),
+  ]),
+  title: z.string().min(1).max(500).nullish(),
+  ...known('cache_control citations context'),
 })
 const userBlock = z.discriminatedUnion('type', [
   textBlock,
   imageBlock,
+  documentBlock,
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: z.string(),
-    content: z.union([z.string(), z.array(z.union([textBlock, imageBlock]))]).optional(),
+    content: z.union([z.string(), z.array(z.union([textBlock, imageBlock, documentBlock]))]).optional(),
     is_error: z.boolean().optional(),
     ...CACHED,
   }),

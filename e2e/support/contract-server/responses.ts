@@ -8,6 +8,21 @@ import { known, namedFrame, object, toolName, type Vendor } from './vendor.ts'
 const inputPart = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('input_text'), text: z.string() }),
   z.strictObject({ type: z.literal('input_image'), image_url: z.url(), ...known('detail') }),
+  z
+    .strictObject({
+      type: z.literal('input_file'),
+      filename: z.string().min(1).optional(),
+      file_data: z
+        .string()
+        .regex(/^data:(application|text)\/[\w.+-]+;base64,/, 'unsupported MIME type')
+        .optional(),
+      file_url: z.url({ protocol: /^https?$/ }).optional(),
+      ...known('detail'),
+    })
+    .refine(
+      ({ filename, file_data, file_url }) => (file_url ? !filename && !file_data : filename && file_data),
+      "Provide either 'file_url', or 'filename' and 'file_data'.",
+    ),
 ])
 const outputPart = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('output_text'), text: z.string(), ...known('annotations logprobs') }),

@@ -2,6 +2,7 @@ import attachments from './attachments.json' with { type: 'json' }
 import calls from './calls.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
 import gateway from './gateway.json' with { type: 'json' }
+import media from './media.json' with { type: 'json' }
 import mends from './mends.json' with { type: 'json' }
 import models from './models.json' with { type: 'json' }
 import playground from './playground.json' with { type: 'json' }
@@ -14,6 +15,7 @@ export const reasons = {
   ...calls,
   ...files,
   ...gateway,
+  ...media,
   ...mends,
   ...models,
   ...playground,

@@ -1,10 +1,12 @@
 import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
-import { type AssistantBlock, type ImageBlock, type ModelRequest, textOf, type UserBlock } from '#shared/neutral.ts'
+import { type AssistantBlock, type InputBlock, type ModelRequest, textOf } from '#shared/neutral.ts'
+import { isAttachment } from '../sending/files.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
 import { type WriteContext, noteUnsupported } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
-import { imageUrl, joinedText } from '../sending/turns.ts'
+import { joinedText } from '../sending/turns.ts'
+import { type UserPart, writeUserContent } from './write-content.ts'
 
 /** Compatible servers take reasoning back in one of two fields or, at Mistral, as a part of the content. */
 interface AssistantMessage extends Omit<OpenAI.ChatCompletionAssistantMessageParam, 'content'> {
@@ -14,7 +16,10 @@ interface AssistantMessage extends Omit<OpenAI.ChatCompletionAssistantMessagePar
 }
 
 type TextPart = OpenAI.ChatCompletionContentPartText
-type ChatMessage = Exclude<OpenAI.ChatCompletionMessageParam, { role: 'assistant' }> | AssistantMessage
+type ChatMessage =
+  | Exclude<OpenAI.ChatCompletionMessageParam, { role: 'assistant' | 'user' }>
+  | AssistantMessage
+  | { role: 'user'; content: string | UserPart[] }
 
 interface ChatRequest extends Omit<OpenAI.ChatCompletionCreateParams, 'messages' | 'max_tokens'> {
   messages: ChatMessage[]
@@ -49,13 +54,12 @@ export function writeRequest(context: WriteContext): JsonObject {
 
 function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
   const written: ChatMessage[] = system ? [{ role: 'system', content: system }] : []
-  // A tool message cannot hold an image, and one turn's results must be consecutive, so user content waits until after
-  // them.
-  let waiting: UserBlock[] = []
+  // A tool message holds only text, and one turn's results must be consecutive, so user content waits until after them.
+  let waiting: InputBlock[] = []
 
   function flushUserTurn(): void {
     if (waiting.length === 0) return
-    written.push({ role: 'user', content: userContent(waiting) })
+    written.push({ role: 'user', content: writeUserContent(waiting) })
     waiting = []
   }
 
@@ -70,24 +74,12 @@ function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
       else {
         const content = `${block.is_error ? 'Error: ' : ''}${joinedText(block.content)}`
         written.push({ role: 'tool', tool_call_id: block.tool_call_id, content })
-        waiting.push(...block.content.filter((inner) => inner.type === 'image'))
+        waiting.push(...block.content.filter(isAttachment))
       }
     }
   }
   flushUserTurn()
   return written
-}
-
-/** A plain string unless there is an image, since many compatible servers do not accept content parts. */
-function userContent(blocks: UserBlock[]): string | OpenAI.ChatCompletionContentPart[] {
-  if (!blocks.some((block) => block.type === 'image')) return joinedText(blocks)
-  return blocks.map((block) =>
-    block.type === 'image' ? imagePart(block) : { type: 'text', text: joinedText([block]) },
-  )
-}
-
-function imagePart(image: ImageBlock): OpenAI.ChatCompletionContentPartImage {
-  return { type: 'image_url', image_url: { url: imageUrl(image), detail: image.detail } }
 }
 
 function assistantMessage(blocks: AssistantBlock[]): AssistantMessage[] {

@@ -8,12 +8,21 @@ import type {
   Tool,
   ToolConfig,
 } from '@google/genai'
+import { mediaTypeOf, typeOfUrl } from '#shared/file-types.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { AssistantBlock, ImageBlock, ToolCallBlock, ToolChoice, ToolResultBlock } from '#shared/neutral.ts'
+import type {
+  AssistantBlock,
+  FileBlock,
+  ImageBlock,
+  ToolCallBlock,
+  ToolChoice,
+  ToolResultBlock,
+} from '#shared/neutral.ts'
 import { unlessEmpty } from '../sending/body.ts'
+import { isAttachment, nameLines } from '../sending/files.ts'
 import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
-import { alternatingTurns, inlineImage, joinedText, type Turn } from '../sending/turns.ts'
+import { alternatingTurns, joinedText, type Turn } from '../sending/turns.ts'
 import { FOREIGN_SIGNATURE, type Rest, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
@@ -121,9 +130,19 @@ function responsePart(call: ToolCallBlock, { content, is_error }: ToolResultBloc
   }
 }
 
-function imagePart(image: ImageBlock): Part {
-  const { media_type, data } = inlineImage(image)
-  return { inlineData: { mimeType: media_type, data } }
+function attachmentParts(block: ImageBlock | FileBlock): Part[] {
+  const { source } = block
+  // The Gemini API refuses `displayName`, which only Vertex AI has.
+  const name = block.type === 'file' ? nameLines(block).map((text) => ({ text })) : []
+  if ('data' in source) return [...name, { inlineData: { mimeType: source.media_type, data: source.data } }]
+  const mimeType = block.type === 'file' ? mediaTypeOf(block) : imageTypeAt(source.url)
+  return [...name, { fileData: { mimeType, fileUri: source.url } }]
+}
+
+/** Vertex AI demands a type, so where the URL shows none, the most common is given. */
+function imageTypeAt(url: string): string {
+  const type = typeOfUrl(url)
+  return type?.startsWith('image/') ? type : 'image/jpeg'
 }
 
 function writePart(block: Turn['content'][number], isFirstCall: boolean): Part[] {
@@ -134,7 +153,8 @@ function writePart(block: Turn['content'][number], isFirstCall: boolean): Part[]
     case 'reasoning':
       return [{ text: block.text, thought: true, thoughtSignature: nativeOf(block).signature }]
     case 'image':
-      return [imagePart(block)]
+    case 'file':
+      return isAttachment(block) ? attachmentParts(block) : [{ text: joinedText([block]) }]
     case 'tool_call': {
       const { id, signature } = block.native
         ? nativeOf(block)
@@ -142,7 +162,7 @@ function writePart(block: Turn['content'][number], isFirstCall: boolean): Part[]
       return [{ functionCall: { id, name: block.name, args: block.input }, thoughtSignature: signature }]
     }
     case 'tool_result':
-      return block.content.filter((inner) => inner.type === 'image').map(imagePart)
+      return block.content.filter(isAttachment).flatMap(attachmentParts)
     case 'opaque':
       return [block.native.data]
   }

@@ -1,11 +1,16 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
-import type { ImageBlock, RefusalBlock, TextBlock } from '#shared/neutral.ts'
+import { fileKind } from '#shared/file-types.ts'
+import type { FileBlock, ImageBlock, InputBlock, RefusalBlock } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
+import { documentText, unsupportedFile, unsupportedUrl } from '../sending/files.ts'
 import { verbatim } from '../sending/history.ts'
 import { typeOfBase64 } from '../sending/image-type.ts'
-import { inlineImage, type Turn } from '../sending/turns.ts'
+import type { Turn } from '../sending/turns.ts'
 
 type Block = Anthropic.ContentBlockParam
+type Content = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam
+
+const MAX_TITLE_LENGTH = 500
 
 export const CACHE_MARK: Anthropic.CacheControlEphemeral = { type: 'ephemeral' }
 
@@ -45,15 +50,33 @@ function markForCache(blocks: Block[]): void {
   if (last) blocks[blocks.lastIndexOf(last)] = { ...last, cache_control: CACHE_MARK }
 }
 
-function writeContent(
-  block: TextBlock | RefusalBlock | ImageBlock,
-): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
-  if (block.type !== 'image') return block.text.trim() === '' ? [] : [{ type: 'text', text: block.text }]
+function writeContent(block: InputBlock | RefusalBlock): Content[] {
+  if (block.type === 'image') return [{ type: 'image', source: imageSource(block) }]
+  return block.type === 'file' ? writeFile(block) : writeText(block.text)
+}
+
+function writeText(text: string): Content[] {
+  return text.trim() === '' ? [] : [{ type: 'text', text }]
+}
+
+function imageSource({ source }: ImageBlock): Anthropic.ImageBlockParam['source'] {
+  if ('url' in source) return { type: 'url', url: source.url }
   // OpenAI's clients often label every image a JPEG, and Anthropic checks the label against the bytes.
-  const { media_type: label, data } = inlineImage(block)
   // A type that the SDK does not list is left for the endpoint to accept or refuse.
-  const media_type = (typeOfBase64(data) ?? label) as Anthropic.Base64ImageSource['media_type']
-  return [{ type: 'image', source: { type: 'base64', media_type, data } }]
+  const media_type = (typeOfBase64(source.data) ?? source.media_type) as Anthropic.Base64ImageSource['media_type']
+  return { type: 'base64', media_type, data: source.data }
+}
+
+function writeFile(file: FileBlock): Content[] {
+  const text = documentText(file)
+  if (text !== undefined) return writeText(text)
+  const kind = fileKind(file)
+  if (kind !== 'pdf') throw kind === 'text' ? unsupportedUrl(file) : unsupportedFile(file)
+  const source: Anthropic.DocumentBlockParam['source'] =
+    'url' in file.source
+      ? { type: 'url', url: file.source.url }
+      : { type: 'base64', media_type: 'application/pdf', data: file.source.data }
+  return [{ type: 'document', source, title: file.name?.slice(0, MAX_TITLE_LENGTH).toWellFormed() || undefined }]
 }
 
 function writeBlock(block: Turn['content'][number]): Block[] {
@@ -61,6 +84,7 @@ function writeBlock(block: Turn['content'][number]): Block[] {
     case 'text':
     case 'refusal':
     case 'image':
+    case 'file':
       return writeContent(block)
     case 'reasoning': {
       const { redacted, signature } = block.native?.data ?? {}

@@ -1,13 +1,15 @@
 import type { OpenAI } from 'openai'
+import { fileKind } from '#shared/file-types.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { AssistantBlock, ImageBlock, Message, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
+import type { AssistantBlock, InputBlock, Message, ToolResultBlock } from '#shared/neutral.ts'
 import { object, objects } from '../reading/loose.ts'
 import { parallelToolCalls } from '../sending/body.ts'
+import { filenameOf, isAttachment, unsupportedFile, urlOf } from '../sending/files.ts'
 import { verbatim } from '../sending/history.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
 import { noteUnsupported, type WriteContext } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
-import { imageUrl, joinedText } from '../sending/turns.ts'
+import { joinedText } from '../sending/turns.ts'
 import type { ResponsesOptions } from './options.ts'
 
 /** OpenAI refuses a lower limit. */
@@ -64,16 +66,18 @@ function writeItems(message: Message): InputItem[] {
   return content.length > 0 ? [...results, { type: 'message', role: 'user', content }] : results
 }
 
-function inputPart(
-  block: TextBlock | ImageBlock,
-): OpenAI.Responses.ResponseInputText | OpenAI.Responses.ResponseInputImage {
-  return block.type === 'text'
-    ? { type: 'input_text', text: block.text }
-    : { type: 'input_image', image_url: imageUrl(block), detail: block.detail ?? 'auto' }
+function inputPart(block: InputBlock): OpenAI.Responses.ResponseInputContent {
+  if (!isAttachment(block)) return { type: 'input_text', text: joinedText([block]) }
+  if (block.type === 'image') return { type: 'input_image', image_url: urlOf(block), detail: block.detail ?? 'auto' }
+  const kind = fileKind(block)
+  if (kind === 'audio' || kind === 'video') throw unsupportedFile(block)
+  // OpenAI refuses a name beside a URL.
+  if ('url' in block.source) return { type: 'input_file', file_url: block.source.url }
+  return { type: 'input_file', filename: filenameOf(block), file_data: urlOf(block) }
 }
 
 function resultItem({ tool_call_id, content, is_error }: ToolResultBlock): InputItem {
-  const output = content.some((block) => block.type === 'image')
+  const output = content.some(isAttachment)
     ? [...(is_error ? [inputPart({ type: 'text', text: 'Error:' })] : []), ...content.map(inputPart)]
     : `${is_error ? 'Error: ' : ''}${joinedText(content)}`
   return { type: 'function_call_output', call_id: tool_call_id, output }

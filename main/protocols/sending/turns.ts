@@ -1,5 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
-import type { AssistantBlock, ImageBlock, Message, UserBlock } from '#shared/neutral.ts'
+import type { AssistantBlock, Message, UserBlock } from '#shared/neutral.ts'
+import { documentText } from './files.ts'
 import type { WriteContext } from './request-format.ts'
 
 /**
@@ -39,19 +40,14 @@ function isNotEmpty(block: Turn['content'][number]): boolean {
   return block.type !== 'text' || block.text.trim() !== '' || block.native !== undefined
 }
 
-export function imageUrl({ source }: ImageBlock): string {
-  return 'url' in source ? source.url : `data:${source.media_type};base64,${source.data}`
-}
-
-/** For a protocol that takes no image URLs. The driver never downloads an image. */
-export function inlineImage({ source }: ImageBlock): { media_type: string; data: string } {
-  if ('url' in source) throw new ModelbayError('MODEL_IMAGE_REMOTE_UNSUPPORTED')
-  return source
-}
-
-/** The text of some blocks, as paragraphs. */
+/** The text of some blocks and their text documents, as paragraphs. */
 export function joinedText(blocks: readonly (UserBlock | AssistantBlock)[]): string {
-  return blocks.flatMap((block) => (block.type === 'text' || block.type === 'refusal' ? [block.text] : [])).join('\n\n')
+  return blocks.flatMap((block) => plainText(block) ?? []).join('\n\n')
+}
+
+function plainText(block: UserBlock | AssistantBlock): string | undefined {
+  if (block.type === 'file') return documentText(block)
+  return block.type === 'text' || block.type === 'refusal' ? block.text : undefined
 }
 
 /** Appends a turn, merging it into the last one if that has the same role. An empty turn is skipped. */
