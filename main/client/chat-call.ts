@@ -1,4 +1,5 @@
 import { generate } from '#main/protocols/driver/generate.ts'
+import type { Adjustment } from '#main/protocols/sending/request-format.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { CallError } from './call-error.ts'
@@ -9,6 +10,7 @@ export interface ChatCallSettings {
   max_body_bytes: number
   /** Asks for a stream. Once this has been given any output, nothing is retried. */
   onBlock?: (event: BlockEvent) => void
+  onAdjusted?: (adjustments: Adjustment[]) => void
 }
 
 /** Sends chat requests that share one call's retry budget. */
@@ -55,6 +57,7 @@ export class ChatCall {
       onEvent: onBlock && deliver,
     })
     this.#protocol = snapshot.api_protocol
+    if (!error && control.trace?.adjustments) this.#settings.onAdjusted?.(control.trace.adjustments)
     return {
       reply: { model_name: snapshot.name, ...reply },
       error,

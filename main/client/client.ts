@@ -27,6 +27,8 @@ export interface CallOptions {
   signal?: AbortSignal
   /** How long the endpoint may be silent, in place of the setting. */
   timeout_ms?: number
+  /** Told how each request that succeeded differed from what was asked for, if it did. */
+  onAdjusted?: ChatCallSettings['onAdjusted']
 }
 
 export interface StreamOptions extends CallOptions {
@@ -116,7 +118,7 @@ export class Client {
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
       const plan = { ...options, signal, issuer: latestIssuer(request.messages) }
       return this.#parts.dispatcher.call(target, candidates, plan, (call) =>
-        work(new ChatCall(call, { max_body_bytes, onBlock: options.onBlock })),
+        work(new ChatCall(call, { max_body_bytes, onBlock: options.onBlock, onAdjusted: options.onAdjusted })),
       )
     })
   }

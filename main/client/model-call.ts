@@ -34,6 +34,8 @@ export interface CallSettings {
   deadline?: number
   /** The issuer of the history's latest signatures. A key pool prefers that key. */
   issuer?: string
+  /** Use no key but the issuer's, even during its cooldown, since only that key can reach a stored response. */
+  pinned?: boolean
   /** The caller retries by itself, so each key and each member is tried once. */
   once?: boolean
 }
@@ -97,13 +99,10 @@ export class ModelCall {
 
   async #sendOnce<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { endpoints, pools } = this.#parts
-    const { signal, silence_ms, deadline, issuer, recorder } = this.#settings
+    const { signal, silence_ms, deadline, recorder } = this.#settings
     const current = this.#current
     const { snapshot } = current
-    current.keys ??= pools.order(
-      snapshot,
-      issuer && snapshot.key_count > 1 ? await endpoints.keyOf(snapshot, issuer) : undefined,
-    )
+    current.keys ??= snapshot.key_count > 1 ? await this.#orderKeys(snapshot) : pools.order(snapshot, undefined)
     const [position = 0] = current.keys
     const endpoint = await endpoints.open(snapshot, position)
     const limits = {
@@ -118,6 +117,12 @@ export class ModelCall {
     recorder.request(snapshot, trace, result.error)
     pools.report(snapshot, position, result.error)
     return result
+  }
+
+  async #orderKeys(snapshot: ModelSnapshot): Promise<number[]> {
+    const { issuer, pinned } = this.#settings
+    const preferred = issuer ? await this.#parts.endpoints.keyOf(snapshot, issuer) : -1
+    return pinned && preferred >= 0 ? [preferred] : this.#parts.pools.order(snapshot, preferred)
   }
 
   /** If a member's keys cannot be decrypted, the route moves on to its next member. */
