@@ -1,5 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { ImageBlock, ModelRequest, TextBlock, ToolCallBlock } from '#shared/neutral.ts'
+import type { InputBlock, ModelRequest, ReasoningEffort, ToolCallBlock, ToolDefinition } from '#shared/neutral.ts'
+import { object, string } from '../reading/loose.ts'
+import { effortOfBudget } from '../sending/reasoning-budget.ts'
 import type { ClientRequest } from '../serving/adapter.ts'
 import {
   asCount,
@@ -14,9 +16,9 @@ import {
   nameOf,
   optional,
 } from '../serving/fields.ts'
+import { readContent } from '../serving/openai-parts.ts'
 import {
   untranslatable,
-  type Content,
   forcedTool,
   type ToolUse,
   toolUse,
@@ -24,12 +26,12 @@ import {
   readArguments,
   readEffort,
   readFunction,
-  readImage,
   readJsonMode,
   readLimit,
   readSampling,
-  Turns,
+  optionalCount,
 } from '../serving/openai-requests.ts'
+import { Turns } from '../serving/turns.ts'
 
 const FIELDS = new Set([
   'model',
@@ -45,12 +47,18 @@ const FIELDS = new Set([
   'max_tokens',
   'max_completion_tokens',
   'reasoning_effort',
+  'reasoning',
+  'thinking',
+  'enable_thinking',
   'stop',
   'response_format',
   'n',
 ])
-const MESSAGE_FIELDS = new Set(['role', 'content', 'refusal', 'tool_calls', 'tool_call_id'])
-const PART_FIELDS = new Set(['type', 'text', 'refusal', 'image_url'])
+const REASONING_FIELDS = new Set(['effort', 'enabled', 'max_tokens', 'type', 'budget_tokens'])
+const MESSAGE_FIELDS = new Set(['role', 'content', 'refusal', 'images', 'tool_calls', 'tool_call_id'])
+const CALL_FIELDS = new Set(['id', 'index', 'type', 'function', 'custom'])
+const TOOL_FIELDS = new Set(['type', 'function'])
+const CONTENT = { at: 'messages[].content', prefix: 'messages.content.' }
 const ROLES = ['user', 'assistant', 'tool', 'system', 'developer'] as const
 
 export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | 'dropped' | 'hosted_tools'> {
@@ -65,10 +73,10 @@ export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | '
     messages,
     ...readTools(body, dropped),
     ...readSampling(body),
-    top_k: optional(asCount, body.top_k, 'top_k'),
+    top_k: optionalCount(body.top_k, 'top_k'),
     max_output_tokens:
       readLimit(body.max_completion_tokens, 'max_completion_tokens') ?? readLimit(body.max_tokens, 'max_tokens'),
-    reasoning_effort: readEffort(body.reasoning_effort, 'reasoning_effort', dropped),
+    reasoning_effort: readReasoning(body, dropped),
     stop: typeof body.stop === 'string' ? [body.stop] : optional(asStrings, body.stop, 'stop'),
     json: format && readJsonMode(format.type, format.json_schema, 'response_format', dropped),
   }
@@ -79,69 +87,82 @@ function rejectUntranslatable(body: JsonObject): void {
   if ((optional(asCount, body.n, 'n') ?? 1) !== 1) throw untranslatable('n other than 1')
   if (body.logprobs || body.top_logprobs) throw untranslatable('logprobs')
   if (body.audio || optional(asStrings, body.modalities, 'modalities')?.includes('audio')) throw untranslatable('audio')
-  if (body.functions) throw untranslatable('functions, the older form of tools,')
+  if (optional(asObjects, body.functions, 'functions')?.length)
+    throw untranslatable('functions, the older form of tools,')
 }
 
-function readMessages(messages: JsonObject[], dropped: DroppedFields): Turns {
+/** Beside OpenAI's field, OpenRouter has `reasoning`, DeepSeek and Z.ai have `thinking`, and Qwen has a switch. */
+function readReasoning(body: JsonObject, dropped: DroppedFields): ReasoningEffort | undefined {
+  const [reasoning, thinking] = [object(body.reasoning), object(body.thinking)]
+  dropped.unknown(reasoning, REASONING_FIELDS, 'reasoning.')
+  dropped.unknown(thinking, REASONING_FIELDS, 'thinking.')
+  const isOn = reasoning.enabled ?? body.enable_thinking ?? (thinking.type && thinking.type !== 'disabled')
+  if (isOn === false) return 'none'
+  const effort =
+    readEffort(body.reasoning_effort, 'reasoning_effort', dropped) ??
+    readEffort(reasoning.effort, 'reasoning.effort', dropped)
+  const budget = optionalCount(reasoning.max_tokens ?? thinking.budget_tokens, 'The reasoning budget')
+  return effort ?? (budget === undefined ? (isOn ? 'medium' : undefined) : effortOfBudget(budget))
+}
+
+function readMessages(messages: JsonObject[], dropped: DroppedFields): Pick<ModelRequest, 'system' | 'messages'> {
   if (messages.length === 0) throw badRequest('messages must not be empty')
-  const turns = new Turns()
+  const turns = new Turns(dropped)
   for (const message of messages) {
     dropped.unknown(message, MESSAGE_FIELDS, 'messages.')
     const role = asOneOf(message.role, 'messages[].role', ROLES)
-    const mayBeEmpty = role === 'assistant' || role === 'tool'
-    const content = readContent(mayBeEmpty ? (message.content ?? '') : message.content, dropped)
-    if (role === 'assistant') readAssistant(message, content, turns)
+    const isPrompt = role !== 'assistant' && role !== 'tool'
+    const content = readContent(isPrompt ? message.content : (message.content ?? ''), CONTENT, dropped, isPrompt)
+    if (role === 'assistant') readAssistant(message, content, turns, dropped)
     else if (role === 'tool') turns.result(asName(message.tool_call_id, 'messages[].tool_call_id'), content)
     else if (role === 'user') for (const block of content) turns.user(block)
     else turns.instruct(content)
   }
-  return turns
+  return turns.finish()
 }
 
-function readAssistant(message: JsonObject, content: Content, turns: Turns): void {
-  if (message.audio) throw untranslatable('messages[].audio')
-  if (message.function_call) throw untranslatable('function_call, the older form of tool_calls,')
+function readAssistant(message: JsonObject, content: InputBlock[], turns: Turns, dropped: DroppedFields): void {
+  const { refusal, audio, images, function_call, tool_calls } = message
+  if (object(function_call).name) throw untranslatable('function_call, the older form of tool_calls,')
   for (const block of content) turns.assistant(block)
-  turns.assistant({ type: 'text', text: optional(asString, message.refusal, 'messages[].refusal') ?? '' })
-  const calls = optional(asObjects, message.tool_calls, 'messages[].tool_calls')
-  for (const call of calls ?? []) turns.assistant(readCall(call))
+  if (refusal) turns.assistant({ type: 'text', text: asString(refusal, 'messages[].refusal') })
+  if (audio && !message.content) turns.assistant({ type: 'text', text: string(object(audio).transcript) })
+  // OpenRouter returns generated images here, and clients send them back.
+  if (images) for (const image of readContent(images, CONTENT, dropped, false)) turns.assistant(image)
+  for (const call of optional(asObjects, tool_calls, 'messages[].tool_calls') ?? []) {
+    dropped.unknown(call, CALL_FIELDS, 'messages.tool_calls.')
+    turns.assistant(readCall(call))
+  }
 }
 
 function readCall(call: JsonObject): ToolCallBlock {
-  const called = functionIn(call, 'tool_calls[].function')
+  const isCustom = call.type === 'custom'
+  const called = isCustom ? asObject(call.custom, 'tool_calls[].custom') : functionIn(call, 'tool_calls[].function')
   return {
     type: 'tool_call',
     id: asName(call.id, 'tool_calls[].id'),
     name: asName(called.name, 'tool_calls[].function.name'),
-    input: readArguments(called.arguments, 'tool_calls[].function.arguments'),
+    input: isCustom ? { input: called.input } : readArguments(called.arguments, 'tool_calls[].function.arguments'),
   }
 }
 
-function readContent(content: unknown, dropped: DroppedFields): Content {
-  if (typeof content === 'string') return [{ type: 'text', text: content }]
-  if (!Array.isArray(content)) throw badRequest('messages[].content must be a string or a list of parts')
-  // Mistral returns its reasoning as a part, which clients send back.
-  return asObjects(content, 'messages[].content')
-    .filter(({ type }) => type !== 'thinking')
-    .map((part) => readPart(part, dropped))
-}
-
-function readPart(part: JsonObject, dropped: DroppedFields): TextBlock | ImageBlock {
-  dropped.unknown(part, PART_FIELDS, 'messages.content.')
-  const { type, image_url: image } = part
-  if (type === 'text' || type === 'refusal') return { type: 'text', text: asString(part[type], "A part's text") }
-  if (type !== 'image_url') throw untranslatable(`A part of type ${nameOf(type)}`)
-  return isObject(image) ? readImage(image.url, image.detail) : readImage(image, undefined)
-}
-
 function readTools({ tools: listed, tool_choice: choice }: JsonObject, dropped: DroppedFields): ToolUse {
-  const tools = (optional(asObjects, listed, 'tools') ?? []).map((tool) =>
-    readFunction(functionIn(tool, 'tools[].function'), dropped),
-  )
+  const tools = (optional(asObjects, listed, 'tools') ?? []).flatMap((tool) => readTool(tool, dropped))
   if (!isObject(choice)) return toolUse(tools, choice)
   if (choice.type !== 'allowed_tools') return forcedTool(tools, chosenName(choice))
   const allowed = asObject(choice.allowed_tools, 'tool_choice.allowed_tools')
   return allowedTools(tools, asObjects(allowed.tools, 'tool_choice.allowed_tools.tools').map(chosenName), allowed.mode)
+}
+
+function readTool(tool: JsonObject, dropped: DroppedFields): ToolDefinition[] {
+  const type = optional(asName, tool.type, 'tools[].type') ?? 'function'
+  // Compatible vendors run tools of their own, such as `openrouter:advisor` and Groq's `code_interpreter`.
+  if (type !== 'function' && type !== 'custom') {
+    dropped.hostedTool(`tools.${nameOf(type.replace(':', '.'))}`)
+    return []
+  }
+  dropped.unknown(tool, TOOL_FIELDS, 'tools.')
+  return [readFunction(functionIn(tool, 'tools[].function'), dropped)]
 }
 
 function chosenName(choice: JsonObject): string {

@@ -1,15 +1,13 @@
 import type { JsonObject } from '#shared/json.ts'
 import type {
   AssistantBlock,
-  ImageBlock,
-  Message,
+  InputBlock,
+  ModelRequest,
   TextBlock,
   ToolCallBlock,
   ToolResultBlock,
-  UserBlock,
 } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
-import { addTurn, paragraphs } from '../sending/turns.ts'
 import {
   asName,
   asObject,
@@ -20,33 +18,47 @@ import {
   optional,
   unknownFields,
 } from '../serving/fields.ts'
+import { type Attachment, inlineAttachment, linkedAttachment } from '../serving/files.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
+import { Turns } from '../serving/turns.ts'
 import { CallMatcher } from './call-matcher.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
 const ROLES = ['user', 'model', 'function', 'tool', 'system'] as const
-const PLAIN_FIELDS = eitherSpelling(['text', 'thought', 'thoughtSignature'])
-const TEXT_TYPE = /^(text\/|application\/json\b)/
-const PUBLIC_URL = /^https?:\/\/(?!generativelanguage\.googleapis\.com\/)/
+const PART_FIELDS = eitherSpelling([
+  'text',
+  'thought',
+  'thoughtSignature',
+  'inlineData',
+  'fileData',
+  'functionCall',
+  'functionResponse',
+])
 
-export function readSystem(instruction: unknown): string | undefined {
-  const parts = listOf(fieldsOf(instruction, 'systemInstruction').parts ?? [], 'systemInstruction.parts')
-  return paragraphs(parts.map(({ text }) => asString(text, 'systemInstruction.parts[].text')))
-}
-
-export function readContents(contents: unknown, dropped: DroppedFields): Message[] {
-  const messages: Message[] = []
+export function readContents(body: JsonObject, dropped: DroppedFields): Pick<ModelRequest, 'system' | 'messages'> {
+  const turns = new Turns(dropped)
   const matcher = new CallMatcher()
-  for (const content of listOf(contents, 'contents')) {
+  const instructions = listOf(
+    fieldsOf(body.systemInstruction, 'systemInstruction').parts ?? [],
+    'systemInstruction.parts',
+  )
+  const given = instructions.flatMap((part) => inputBlocks(part, dropped, true))
+  // An attachment starts the first user turn, which would take in any text after it.
+  turns.instruct(given.sort((a, b) => Number(a.type !== 'text') - Number(b.type !== 'text')))
+  let isModel = false
+  for (const content of listOf(body.contents, 'contents')) {
     const parts = listOf(content.parts ?? [], 'contents[].parts')
-    if (asOneOf(content.role || 'user', 'contents[].role', ROLES) === 'model') {
-      if (messages.at(-1)?.role !== 'assistant') matcher.newTurn()
-      addTurn(messages, { role: 'assistant', content: parts.flatMap((part) => modelBlocks(part, matcher, dropped)) })
-    } else addTurn(messages, { role: 'user', content: parts.flatMap((part) => userBlocks(part, matcher)) })
+    const role = asOneOf(string(content.role).toLowerCase() || 'user', 'contents[].role', ROLES)
+    if (parts.length === 0) continue
+    if (role === 'model' && !isModel) matcher.newTurn()
+    isModel = role === 'model'
+    for (const part of parts) (isModel ? readModelPart : readUserPart)(part, turns, matcher, dropped)
   }
-  if (messages.length === 0) throw badRequest('contents must hold at least one turn with parts')
-  for (const message of messages) if (message.role === 'assistant') message.content = withTextJoined(message.content)
-  return messages
+  const read = turns.finish()
+  if (read.messages.length === 0) throw badRequest('contents must hold at least one turn with parts')
+  for (const message of read.messages)
+    if (message.role === 'assistant') message.content = withTextJoined(message.content)
+  return read
 }
 
 /** Clients store a streamed reply as one part for each chunk. */
@@ -65,12 +77,10 @@ function textBlocks(text: unknown): TextBlock[] {
   return read ? [{ type: 'text', text: read }] : []
 }
 
-function modelBlocks(sent: JsonObject, matcher: CallMatcher, dropped: DroppedFields): AssistantBlock[] {
+function readModelPart(sent: JsonObject, turns: Turns, matcher: CallMatcher, dropped: DroppedFields): void {
   const part = camelCased(sent)
-  if (part.functionCall) return [readCall(part, matcher)]
-  if (part.inlineData || part.fileData) throw badRequest('media in a model turn cannot go to another protocol')
-  dropped.unknown(sent, PLAIN_FIELDS, 'parts.')
-  return part.thought ? [] : textBlocks(part.text)
+  if (part.functionCall) turns.assistant(readCall(part, matcher))
+  else if (!part.thought) for (const block of inputBlocks(sent, dropped, false)) turns.assistant(block)
 }
 
 function readCall(part: JsonObject, matcher: CallMatcher): ToolCallBlock {
@@ -84,18 +94,21 @@ function readCall(part: JsonObject, matcher: CallMatcher): ToolCallBlock {
   return { type: 'tool_call', id, name, input: optional(asObject, call.args, 'functionCall.args') ?? {} }
 }
 
-function userBlocks(part: JsonObject, matcher: CallMatcher): UserBlock[] {
-  const { functionResponse } = camelCased(part)
-  return functionResponse ? [readResult(asObject(functionResponse, 'functionResponse'), matcher)] : inputBlocks(part)
+function readUserPart(sent: JsonObject, turns: Turns, matcher: CallMatcher, dropped: DroppedFields): void {
+  const { functionResponse } = camelCased(sent)
+  if (functionResponse) turns.user(readResult(asObject(functionResponse, 'functionResponse'), matcher, dropped))
+  else for (const block of inputBlocks(sent, dropped, true)) turns.user(block)
 }
 
-function readResult(result: JsonObject, matcher: CallMatcher): ToolResultBlock {
+function readResult(result: JsonObject, matcher: CallMatcher, dropped: DroppedFields): ToolResultBlock {
   const name = asName(result.name, 'functionResponse.name')
   const response = optional(asObject, result.response, 'functionResponse.response') ?? {}
   // By Google's convention a lone `output` or `error` is the result, and otherwise the whole object is.
   const [key, another] = Object.keys(response)
   const output = another === undefined && (key === 'output' || key === 'error') ? response[key] : response
-  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap(inputBlocks)
+  const media = listOf(result.parts ?? [], 'functionResponse.parts').flatMap((part) =>
+    inputBlocks(part, dropped, false),
+  )
   return {
     type: 'tool_result',
     tool_call_id: matcher.result(name, optional(asString, result.id, 'functionResponse.id')),
@@ -104,30 +117,24 @@ function readResult(result: JsonObject, matcher: CallMatcher): ToolResultBlock {
   }
 }
 
-/** Reads user content. Anything unsupported is refused, since dropping it would change the question. */
-function inputBlocks(sent: JsonObject): (TextBlock | ImageBlock)[] {
+/** An unknown part is dropped, unless it is `essential`: without the user's own, the question would change. */
+function inputBlocks(sent: JsonObject, dropped: DroppedFields, essential: boolean): InputBlock[] {
   const part = camelCased(sent)
-  if (part.inlineData) return readInline(fieldsOf(part.inlineData, 'inlineData'))
-  if (part.fileData) return [readFile(fieldsOf(part.fileData, 'fileData'))]
-  const [other] = typeof part.text === 'string' ? [] : unknownFields(sent, PLAIN_FIELDS)
-  if (other) throw badRequest(`a part with ${other} in a user turn cannot go to another protocol`)
-  return textBlocks(part.text)
+  const attachment = readMedia(part)
+  if (essential && !attachment && typeof part.text !== 'string') {
+    const other = part.functionCall ? 'functionCall' : unknownFields(sent, PART_FIELDS)[0]
+    if (other) throw badRequest(`a part with ${other} in a user turn cannot go to another protocol`)
+  }
+  if (part.functionResponse) dropped.add('parts.functionResponse')
+  dropped.unknown(sent, PART_FIELDS, 'parts.')
+  return attachment ? [...textBlocks(part.text), attachment] : textBlocks(part.text)
 }
 
-function readInline(inline: JsonObject): (TextBlock | ImageBlock)[] {
-  const media_type = asName(inline.mimeType, 'inlineData.mimeType')
-  const data = asString(inline.data, 'inlineData.data')
-  if (TEXT_TYPE.test(media_type)) return textBlocks(Buffer.from(data, 'base64').toString())
-  if (!media_type.startsWith('image/')) throw badRequest('audio, video and PDFs cannot go to another protocol')
-  // Google's Python SDK writes URL-safe Base64, which other vendors refuse.
-  const isUrlSafe = data.includes('-') || data.includes('_')
-  return [
-    { type: 'image', source: { media_type, data: isUrlSafe ? Buffer.from(data, 'base64').toString('base64') : data } },
-  ]
-}
-
-function readFile({ mimeType, fileUri }: JsonObject): ImageBlock {
-  const url = asName(fileUri, 'fileData.fileUri')
-  if (string(mimeType).startsWith('image/') && PUBLIC_URL.test(url)) return { type: 'image', source: { url } }
-  throw badRequest('fileData cannot go to another protocol, unless it is an image at a public URL')
+function readMedia({ inlineData, fileData }: JsonObject): Attachment | undefined {
+  if (!inlineData && !fileData) return undefined
+  const { mimeType, displayName, data, fileUri } = fieldsOf(inlineData ?? fileData, 'inlineData or fileData')
+  const labels = { media_type: string(mimeType), name: string(displayName) || undefined }
+  return inlineData
+    ? inlineAttachment(asString(data, 'inlineData.data'), labels)
+    : linkedAttachment(asName(fileUri, 'fileData.fileUri'), 'fileData.fileUri', labels)
 }

@@ -17,7 +17,7 @@ import {
   unknownFields,
 } from '../serving/fields.ts'
 import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
-import { readContents, readSystem } from './read-contents.ts'
+import { readContents } from './read-contents.ts'
 import { readSchema } from './read-schema.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
@@ -53,8 +53,7 @@ export function readRequest(
   dropped.unknown(sent, FIELDS)
   dropped.unknown(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')
   const request = {
-    system: readSystem(body.systemInstruction),
-    messages: readContents(body.contents, dropped),
+    ...readContents(body, dropped),
     ...readToolUse(body, dropped),
     max_output_tokens: optional(asCount, config.maxOutputTokens, 'maxOutputTokens'),
     temperature: optional(asNumber, config.temperature, 'temperature'),

@@ -1,7 +1,8 @@
+import { PDF } from '#shared/file-types.ts'
 import type { JsonObject } from '#shared/json.ts'
-import type { AssistantBlock, ImageBlock, Message, TextBlock, UserBlock } from '#shared/neutral.ts'
+import type { InputBlock, ModelRequest, TextBlock, ToolResultBlock } from '#shared/neutral.ts'
 import { string } from '../reading/loose.ts'
-import { addTurn, paragraphs } from '../sending/turns.ts'
+import { paragraphs } from '../sending/turns.ts'
 import {
   asBoolean,
   asName,
@@ -14,13 +15,16 @@ import {
   nameOf,
   optional,
 } from '../serving/fields.ts'
+import { type Attachment, type FileLabels, inlineAttachment, linkedAttachment, storedFile } from '../serving/files.ts'
+import { Turns } from '../serving/turns.ts'
 import { isThinking } from './mappings.ts'
 
+const MESSAGE_FIELDS = new Set(['role', 'content'])
 const ROLES = ['user', 'assistant', 'system'] as const
 /** Claude Code changes this line with each request, which would defeat every prefix cache. */
 const BILLING_LINE = /^x-anthropic-billing-header:.*\n*/
 
-export function readSystem(system: unknown, dropped: DroppedFields): string | undefined {
+function readSystem(system: unknown, dropped: DroppedFields): string | undefined {
   const blocks = blocksOf(system ?? [], 'system', dropped)
   const [first = '', ...rest] = blocks.map(({ text }) => asString(text, 'system[].text'))
   const billing = BILLING_LINE.exec(first)?.[0] ?? ''
@@ -28,19 +32,21 @@ export function readSystem(system: unknown, dropped: DroppedFields): string | un
   return paragraphs([first.slice(billing.length), ...rest])
 }
 
-export function readMessages(value: unknown, dropped: DroppedFields): Message[] {
-  const messages: Message[] = []
-  for (const message of asObjects(value, 'messages')) {
+export function readMessages(body: JsonObject, dropped: DroppedFields): Pick<ModelRequest, 'system' | 'messages'> {
+  const turns = new Turns(dropped)
+  const system = readSystem(body.system, dropped)
+  for (const message of asObjects(body.messages, 'messages')) {
+    dropped.unknown(message, MESSAGE_FIELDS, 'messages.')
     const role = asOneOf(message.role, 'messages[].role', ROLES)
-    const blocks = blocksOf(message.content, 'messages[].content', dropped)
-    if (role === 'assistant')
-      addTurn(messages, { role, content: blocks.flatMap((block) => assistantBlocks(block, dropped)) })
-    else if (role === 'user')
-      addTurn(messages, { role, content: blocks.flatMap((block) => userBlocks(block, dropped)) })
-    else addTurn(messages, { role: 'user', content: blocks.flatMap((block) => textOrDropped(block, dropped)) })
+    for (const block of blocksOf(message.content, 'messages[].content', dropped)) {
+      if (role === 'assistant') readAssistantBlock(block, turns, dropped)
+      else if (block.type === 'tool_result') turns.user(readResult(block, dropped))
+      else for (const read of inputBlocks(block, dropped, role === 'user')) turns.user(read)
+    }
   }
+  const { messages } = turns.finish()
   if (messages.length === 0) throw badRequest('messages must hold at least one turn with content')
-  return messages
+  return { system, messages }
 }
 
 function blocksOf(content: unknown, at: string, dropped: DroppedFields): JsonObject[] {
@@ -57,62 +63,62 @@ function textBlocks(text: string): TextBlock[] {
   return text === '' ? [] : [{ type: 'text', text }]
 }
 
-function textOrDropped(block: JsonObject, dropped: DroppedFields): TextBlock[] {
-  if (block.type === 'text') return textBlocks(asString(block.text, 'content[].text'))
-  dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
-  return []
+function readAssistantBlock(block: JsonObject, turns: Turns, dropped: DroppedFields): void {
+  if (isThinking(block)) return
+  if (block.type === 'compaction') return readCompaction(block, turns, dropped)
+  if (block.type !== 'tool_use') {
+    for (const read of inputBlocks(block, dropped, false)) turns.assistant(read)
+    return
+  }
+  turns.assistant({
+    type: 'tool_call',
+    id: asName(block.id, 'tool_use.id'),
+    name: asName(block.name, 'tool_use.name'),
+    input: asObject(block.input, 'tool_use.input'),
+  })
 }
 
-function assistantBlocks(block: JsonObject, dropped: DroppedFields): AssistantBlock[] {
-  if (isThinking(block)) return []
-  if (block.type === 'compaction' && (block.content || block.encrypted_content))
-    throw badRequest('a compaction block stands for earlier turns, and cannot go to another protocol')
-  if (block.type !== 'tool_use') return textOrDropped(block, dropped)
-  const id = asName(block.id, 'tool_use.id')
-  return [
-    {
-      type: 'tool_call',
-      id,
-      name: asName(block.name, 'tool_use.name'),
-      input: asObject(block.input, 'tool_use.input'),
-    },
-  ]
+/** Anthropic reads the summary in place of everything before it. A compaction that failed has none. */
+function readCompaction({ content, encrypted_content }: JsonObject, turns: Turns, dropped: DroppedFields): void {
+  dropped.add('content.compaction')
+  if (content) turns.replaceWith(`A summary of the conversation so far:\n\n${asString(content, 'compaction.content')}`)
+  else if (encrypted_content)
+    throw badRequest('an encrypted compaction block stands for earlier turns, and cannot go to another protocol')
 }
 
-function userBlocks(block: JsonObject, dropped: DroppedFields): UserBlock[] {
-  if (block.type !== 'tool_result') return inputBlocks(block, dropped)
-  return [
-    {
-      type: 'tool_result',
-      tool_call_id: asName(block.tool_use_id, 'tool_result.tool_use_id'),
-      content: inputBlocksIn(block.content ?? [], 'tool_result.content', dropped),
-      is_error: optional(asBoolean, block.is_error, 'tool_result.is_error') || undefined,
-    },
-  ]
+function readResult(block: JsonObject, dropped: DroppedFields): ToolResultBlock {
+  return {
+    type: 'tool_result',
+    tool_call_id: asName(block.tool_use_id, 'tool_result.tool_use_id'),
+    content: inputBlocksIn(block.content ?? [], 'tool_result.content', dropped),
+    is_error: optional(asBoolean, block.is_error, 'tool_result.is_error') || undefined,
+  }
 }
 
-function inputBlocksIn(content: unknown, at: string, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
-  return blocksOf(content, at, dropped).flatMap((block) => inputBlocks(block, dropped))
+function inputBlocksIn(content: unknown, at: string, dropped: DroppedFields): InputBlock[] {
+  return blocksOf(content, at, dropped).flatMap((block) => inputBlocks(block, dropped, false))
 }
 
-/** Reads user content. Anything unsupported is refused, since dropping it would change the question. */
-function inputBlocks(block: JsonObject, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
+/** An unknown block is dropped, unless it is `essential`: without the user's own, the question would change. */
+function inputBlocks(block: JsonObject, dropped: DroppedFields, essential: boolean): InputBlock[] {
   switch (block.type) {
     case 'text':
-      return textOrDropped(block, dropped)
+      return textBlocks(asString(block.text, 'content[].text'))
     case 'image':
-      return [readImage(asObject(block.source, 'image.source'))]
+      return [readSource(asObject(block.source, 'image.source'), { usual_type: 'image/jpeg' })]
     case 'document':
-      return [
-        ...heading(block.title, block.context),
-        ...readDocument(asObject(block.source, 'document.source'), dropped),
-      ]
+      return readDocument(block, dropped)
     case 'search_result':
       return [...heading(block.title, block.source), ...inputBlocksIn(block.content, 'search_result.content', dropped)]
     case 'tool_reference':
       return textBlocks(asName(block.tool_name, 'tool_reference.tool_name'))
+    case 'container_upload':
+      throw storedFile('container_upload')
     default:
-      throw badRequest(`a block of type ${nameOf(block.type)} in a user turn cannot go to another protocol`)
+      if (essential)
+        throw badRequest(`a block of type ${nameOf(block.type)} in a user turn cannot go to another protocol`)
+      dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
+      return []
   }
 }
 
@@ -120,15 +126,18 @@ function heading(...lines: unknown[]): TextBlock[] {
   return textBlocks(paragraphs(lines.map(string)) ?? '')
 }
 
-function readImage(source: JsonObject): ImageBlock {
-  if (asOneOf(source.type, 'image.source.type', ['base64', 'url']) === 'url')
-    return { type: 'image', source: { url: asName(source.url, 'image.source.url') } }
-  const media_type = asName(source.media_type, 'image.source.media_type')
-  return { type: 'image', source: { media_type, data: asName(source.data, 'image.source.data') } }
+function readDocument({ source: value, title, context }: JsonObject, dropped: DroppedFields): InputBlock[] {
+  const source = asObject(value, 'document.source')
+  if (source.type === 'text') return [...heading(title, context), ...textBlocks(asString(source.data, 'source.data'))]
+  if (source.type === 'content')
+    return [...heading(title, context), ...inputBlocksIn(source.content, 'source.content', dropped)]
+  return [...heading(context), readSource(source, { name: string(title) || undefined, usual_type: PDF })]
 }
 
-function readDocument(source: JsonObject, dropped: DroppedFields): (TextBlock | ImageBlock)[] {
-  if (source.type === 'text') return textBlocks(asString(source.data, 'document.source.data'))
-  if (source.type === 'content') return inputBlocksIn(source.content, 'document.source.content', dropped)
-  throw badRequest('a PDF or a stored document cannot go to another protocol; send its text')
+function readSource(source: JsonObject, labels: FileLabels): Attachment {
+  const type = asOneOf(source.type, 'source.type', ['base64', 'url', 'file'])
+  if (type === 'file') throw storedFile('source.file_id')
+  if (type === 'url') return linkedAttachment(asName(source.url, 'source.url'), 'source.url', labels)
+  const media_type = asName(source.media_type, 'source.media_type')
+  return inlineAttachment(asName(source.data, 'source.data'), { ...labels, media_type })
 }

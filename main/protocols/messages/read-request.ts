@@ -18,7 +18,7 @@ import {
   optional,
 } from '../serving/fields.ts'
 import { TOOL_CHOICES } from './mappings.ts'
-import { readMessages, readSystem } from './read-messages.ts'
+import { readMessages } from './read-messages.ts'
 
 const FIELDS = new Set([
   'model',
@@ -36,6 +36,7 @@ const FIELDS = new Set([
   'tools',
   'tool_choice',
 ])
+const THINKING_FIELDS = new Set(['type', 'budget_tokens'])
 const OUTPUT_FIELDS = new Set(['effort', 'format'])
 const TOOL_FIELDS = new Set(['type', 'name', 'description', 'input_schema', 'strict'])
 const CHOICE_TYPES = [...Object.values(TOOL_CHOICES), 'tool'] as const
@@ -50,8 +51,7 @@ export function readRequest(body: JsonObject, dropped: DroppedFields): ModelRequ
   if (objects(body.mcp_servers).length > 0) dropped.hostedTool('mcp_servers')
   dropped.unknown(output, OUTPUT_FIELDS, 'output_config.')
   return {
-    system: readSystem(body.system, dropped),
-    messages: readMessages(body.messages, dropped),
+    ...readMessages(body, dropped),
     ...readToolUse(body, dropped),
     max_output_tokens: optional(asCount, body.max_tokens, 'max_tokens'),
     temperature: optional(asNumber, body.temperature, 'temperature'),
@@ -77,6 +77,7 @@ function readEffort(
 ): ReasoningEffort | undefined {
   const effort = REASONING_EFFORTS.find((known) => known === named)
   if (named && !effort) dropped.add('output_config.effort')
+  if (thinking) dropped.unknown(thinking, THINKING_FIELDS, 'thinking.')
   switch (thinking?.type) {
     case 'disabled':
       return 'none'

@@ -127,6 +127,8 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       const isEvent = type.startsWith('response.')
       const response = isEvent ? object(payload.response) : payload
       reply.response_id ??= string(response.id) || null
+      // A background request is answered at once, with a response that is still queued.
+      if (!isEvent && response.background === true) reply.answered = true
       const final = isEvent
         ? TERMINAL_EVENTS.has(type) && response.status !== 'cancelled'
         : !/^(queued|in_progress|cancelled)$/.test(string(response.status))

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { ImageBlock, ModelRequest, TextBlock } from '#shared/neutral.ts'
+import type { ModelRequest } from '#shared/neutral.ts'
 import { object, objects } from '../reading/loose.ts'
 import type { ClientRequest } from '../serving/adapter.ts'
 import {
@@ -14,18 +14,19 @@ import {
   nameOf,
   optional,
 } from '../serving/fields.ts'
+import { inlineAttachment } from '../serving/files.ts'
+import { readContent } from '../serving/openai-parts.ts'
 import {
   untranslatable,
-  type Content,
   readArguments,
   readEffort,
-  readImage,
   readJsonMode,
   readLimit,
   readSampling,
-  Turns,
 } from '../serving/openai-requests.ts'
+import { Turns } from '../serving/turns.ts'
 import { FlatTools } from './flat-tools.ts'
+import { OUTPUT, readBuiltInCall } from './read-built-in-calls.ts'
 
 const FIELDS = new Set([
   'model',
@@ -46,7 +47,7 @@ const FIELDS = new Set([
 const REASONING_FIELDS = new Set(['effort'])
 const TEXT_FIELDS = new Set(['format'])
 const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'background']
-const CIPHERTEXT_START = 'gAAAA'
+const CONTENT = { at: 'input[].content', prefix: 'input.content.' }
 const ROLES = ['user', 'assistant', 'developer', 'system'] as const
 
 export function readRequest(
@@ -61,7 +62,7 @@ export function readRequest(
   for (const { type, tools } of items)
     if (type === 'additional_tools' || type === 'tool_search_output') flatTools.add(asObjects(tools, 'input[].tools'))
 
-  const turns = new Turns()
+  const turns = new Turns(dropped)
   turns.instruct([{ type: 'text', text: optional(asString, body.instructions, 'instructions') ?? '' }])
   for (const item of items) readItem(item, turns, flatTools, dropped)
 
@@ -71,8 +72,7 @@ export function readRequest(
   dropped.unknown(reasoning, REASONING_FIELDS, 'reasoning.')
   dropped.unknown(text, TEXT_FIELDS, 'text.')
   const request: ModelRequest = {
-    system: turns.system,
-    messages: turns.messages,
+    ...turns.finish(),
     ...flatTools.toolUse(body.tool_choice),
     ...readSampling(body),
     max_output_tokens: readLimit(body.max_output_tokens, 'max_output_tokens'),
@@ -82,13 +82,11 @@ export function readRequest(
   return { request, ...dropped.report, flatTools }
 }
 
-/** `store` is just dropped. Only a request that depends on stored state is refused. */
 function checkSupport(body: JsonObject, dropped: DroppedFields): void {
   for (const name of STORED_STATE) if (body[name]) throw untranslatable(`${name}, which needs stored state,`)
   const include = optional(asStrings, body.include, 'include') ?? []
   if (body.top_logprobs || include.includes('message.output_text.logprobs')) throw untranslatable('logprobs')
   if (include.some((name) => name !== 'reasoning.encrypted_content')) dropped.add('include')
-  if (body.store) dropped.add('store')
 }
 
 function itemsIn(input: unknown): JsonObject[] {
@@ -101,7 +99,7 @@ function readItem(item: JsonObject, turns: Turns, flatTools: FlatTools, dropped:
   const type = optional(asName, item.type, 'input[].type') ?? (item.id && !item.role ? 'item_reference' : 'message')
   switch (type) {
     case 'message':
-      return readMessage(item, turns)
+      return readMessage(item, turns, dropped)
     case 'function_call':
     case 'custom_tool_call': {
       const id = asName(item.call_id, 'input[].call_id')
@@ -113,9 +111,9 @@ function readItem(item: JsonObject, turns: Turns, flatTools: FlatTools, dropped:
     }
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return readOutput(item, turns)
+      return readOutput(item, turns, dropped)
     case 'agent_message':
-      return readMessage({ role: 'user', content: item.content }, turns)
+      return readMessage({ role: 'user', content: item.content }, turns, dropped)
     case 'tool_search_call':
     case 'tool_search_output':
       return item.execution === 'client' ? readSearch(item, turns, flatTools) : void dropped.add(`input.${type}`)
@@ -126,22 +124,26 @@ function readItem(item: JsonObject, turns: Turns, flatTools: FlatTools, dropped:
     case 'reasoning':
     case 'additional_tools':
       return
+    case 'image_generation_call':
+      if (typeof item.result !== 'string' || item.result === '') return void dropped.add(`input.${type}`)
+      return turns.assistant(inlineAttachment(item.result, { usual_type: 'image/png' }))
     default:
-      dropped.add(`input.${nameOf(type)}`)
+      if (!readBuiltInCall(type, item, turns, dropped)) dropped.add(`input.${nameOf(type)}`)
   }
 }
 
-function readMessage(item: JsonObject, turns: Turns): void {
+function readMessage(item: JsonObject, turns: Turns, dropped: DroppedFields): void {
   const role = asOneOf(item.role, 'input[].role', ROLES)
-  const content = readContent(item.content, 'input[].content')
+  const content = readContent(item.content, CONTENT, dropped, role !== 'assistant')
+  if (item.phase) dropped.add('input.phase')
   if (role === 'user') for (const block of content) turns.user(block)
   else if (role === 'assistant') for (const block of content) turns.assistant(block)
   else turns.instruct(content)
 }
 
 /** Codex delivers a message from an automation or another thread as an output without a call. */
-function readOutput({ call_id, output }: JsonObject, turns: Turns): void {
-  const content = readContent(output, 'input[].output')
+function readOutput({ call_id, output }: JsonObject, turns: Turns, dropped: DroppedFields): void {
+  const content = readContent(output, OUTPUT, dropped, false)
   if (call_id) turns.result(asName(call_id, 'input[].call_id'), content)
   else for (const block of content) turns.user(block)
 }
@@ -153,32 +155,4 @@ function readSearch(item: JsonObject, turns: Turns, flatTools: FlatTools): void 
     return turns.assistant({ type: 'tool_call', id, name: flatTools.searchName, input: object(item.arguments) })
   const found = flatTools.namesOf(objects(item.tools))
   turns.result(id, [{ type: 'text', text: `Tools found, which you can now call: ${found.join(', ') || 'none'}` }])
-}
-
-function readContent(content: unknown, at: string): Content {
-  if (typeof content === 'string') return [{ type: 'text', text: content }]
-  if (Array.isArray(content)) return asObjects(content, at).map(readPart)
-  throw badRequest(`${at} must be a string or a list of parts`)
-}
-
-function readPart(part: JsonObject): TextBlock | ImageBlock {
-  switch (part.type) {
-    case 'input_text':
-    case 'output_text':
-    case 'text':
-      return { type: 'text', text: asString(part.text, "A part's text") }
-    case 'refusal':
-      return { type: 'text', text: asString(part.refusal, "A part's refusal") }
-    case 'encrypted_content': {
-      // Codex uses this type for messages between agents. It is really encrypted only if an OpenAI model wrote it.
-      const text = asString(part.encrypted_content, "A part's encrypted_content")
-      if (text.startsWith(CIPHERTEXT_START)) throw untranslatable('A message that OpenAI encrypted')
-      return { type: 'text', text }
-    }
-    case 'input_image':
-      if (part.file_id) throw untranslatable('An image given by file_id')
-      return readImage(part.image_url, part.detail)
-    default:
-      throw untranslatable(`A part of type ${nameOf(part.type)}`)
-  }
 }

@@ -19,7 +19,8 @@ type OutputPart =
 
 const SIGNATURE = ownSignature()
 
-export function startedResponse(model: string): JsonObject {
+/** `echoed` holds the fields that a response repeats from its request, such as `store`. */
+export function startedResponse(model: string, echoed: JsonObject = {}): JsonObject {
   return {
     id: ownId('resp_'),
     object: 'response',
@@ -31,6 +32,7 @@ export function startedResponse(model: string): JsonObject {
     store: false,
     output: [],
     usage: null,
+    ...echoed,
   } satisfies StartedResponse
 }
 
@@ -96,9 +98,9 @@ export function finishedCall(started: Item, input: JsonObject, streamed?: string
   return { ...ended, arguments: started.type === 'tool_search_call' ? input : (streamed ?? JSON.stringify(input)) }
 }
 
-export function writeReply(reply: Reply, model: string, flatTools: FlatTools): JsonObject {
+export function writeReply(reply: Reply, model: string, flatTools: FlatTools, echoed?: JsonObject): JsonObject {
   const output = reply.content.flatMap((block) => itemFor(block, flatTools) ?? [])
-  return finishedResponse(startedResponse(model), output, reply)
+  return finishedResponse(startedResponse(model, echoed), output, reply)
 }
 
 function itemFor(block: AssistantBlock, flatTools: FlatTools): Item | undefined {

@@ -54,8 +54,8 @@ export class EventWriter implements StreamWriter {
   #sequence = 0
   #ended = false
 
-  constructor(model: string, flatTools: FlatTools) {
-    this.#response = startedResponse(model)
+  constructor(model: string, flatTools: FlatTools, echoed?: JsonObject) {
+    this.#response = startedResponse(model, echoed)
     this.#flatTools = flatTools
   }
 

@@ -50,15 +50,6 @@ function plainText(block: UserBlock | AssistantBlock): string | undefined {
   return block.type === 'text' || block.type === 'refusal' ? block.text : undefined
 }
 
-/** Appends a turn, merging it into the last one if that has the same role. An empty turn is skipped. */
-export function addTurn(messages: Message[], turn: Message): void {
-  if (turn.content.length === 0) return
-  const last = messages.at(-1)
-  if (last?.role !== turn.role) return void messages.push(turn)
-  const content: Message['content'][number][] = last.content
-  for (const block of turn.content) content.push(block)
-}
-
 /** Joins the non-empty texts with blank lines. It uses `+`, which unlike `join` does not copy long strings. */
 export function paragraphs(texts: readonly string[]): string | undefined {
   return texts.reduce((all, text) => (all && text ? `${all}\n\n${text}` : all || text), '') || undefined

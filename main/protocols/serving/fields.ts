@@ -72,14 +72,18 @@ export function badRequest(problem: string): ModelbayError {
 
 export type KnownNames = Pick<ReadonlySet<string>, 'has'>
 
-/** The names of the fields that are set and not `known`, each after `prefix`. */
+/** The names of the fields that are set and not `known`, each after `prefix`. An empty list counts as not set. */
 export function unknownFields(fields: JsonObject, known: KnownNames, prefix = ''): string[] {
-  return Object.keys(fields)
-    .filter((name) => !known.has(name) && fields[name] !== null && fields[name] !== undefined)
-    .map((name) => prefix + nameOf(name))
+  const names: string[] = []
+  for (const name in fields) if (!known.has(name) && isSet(fields[name])) names.push(prefix + nameOf(name))
+  return names
 }
 
-/** The names of the fields that translating a request leaves out. */
+function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : value !== null && value !== undefined
+}
+
+/** The names of the fields that translating a request leaves out or moves. */
 export class DroppedFields extends Set<string> {
   readonly #hostedTools = new Set<string>()
 

@@ -1,19 +1,8 @@
 // Reads the parts of a request that Chat Completions and Responses have in common.
 import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import {
-  type AssistantBlock,
-  type ImageBlock,
-  type Message,
-  type ModelRequest,
-  REASONING_EFFORTS,
-  type ReasoningEffort,
-  type TextBlock,
-  type ToolDefinition,
-  type UserBlock,
-} from '#shared/neutral.ts'
+import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
-import { addTurn, paragraphs } from '../sending/turns.ts'
 import {
   asBoolean,
   asCount,
@@ -39,8 +28,13 @@ export function readSampling(body: JsonObject): Pick<ModelRequest, 'temperature'
   }
 }
 
+/** Local servers take -1 for no limit. */
+export function optionalCount(value: unknown, at: string): number | undefined {
+  return value === -1 ? undefined : optional(asCount, value, at)
+}
+
 export function readLimit(value: unknown, at: string): number | undefined {
-  const limit = optional(asCount, value, at)
+  const limit = optionalCount(value, at)
   if (limit === 0) throw badRequest(`${at} must be 1 or more`)
   return limit
 }
@@ -78,9 +72,11 @@ export function readFunction(fields: JsonObject, dropped: DroppedFields): ToolDe
 export type ToolUse = Pick<ModelRequest, 'tools' | 'tool_choice'>
 
 export function toolUse(tools: ToolDefinition[], mode: unknown): ToolUse {
+  // `any` is Mistral's word.
+  const choice = mode === 'any' ? 'required' : mode
   return {
     tools: tools.length > 0 ? tools : undefined,
-    tool_choice: optional((value, at) => asOneOf(value, at, ['auto', 'none', 'required']), mode, 'tool_choice'),
+    tool_choice: optional((value, at) => asOneOf(value, at, ['auto', 'none', 'required']), choice, 'tool_choice'),
   }
 }
 
@@ -97,58 +93,12 @@ export function forcedTool(tools: ToolDefinition[], name: string): ToolUse {
   return { tools, tool_choice: { name } }
 }
 
-export type Content = (TextBlock | ImageBlock)[]
-
-/** Collects messages or items into neutral turns, merging consecutive ones of the same role. */
-export class Turns {
-  system: string | undefined
-  readonly messages: Message[] = []
-
-  /** System messages at the start become the system prompt. Later ones become user text, to keep their position. */
-  instruct(content: Content): void {
-    for (const block of content) {
-      if (block.type === 'image' || this.messages.length > 0) this.user(block)
-      else this.system = paragraphs([this.system ?? '', block.text])
-    }
-  }
-
-  user(block: UserBlock): void {
-    addTurn(this.messages, { role: 'user', content: [block] })
-  }
-
-  assistant(block: AssistantBlock | ImageBlock): void {
-    if (block.type === 'image') throw badRequest("An image in an assistant's turn cannot be carried to this model")
-    if (block.type === 'text' && block.text === '') return
-    addTurn(this.messages, { role: 'assistant', content: [block] })
-  }
-
-  result(tool_call_id: string, content: Content): void {
-    const notEmpty = content.filter((block) => block.type === 'image' || block.text !== '')
-    this.user({ type: 'tool_result', tool_call_id, content: notEmpty })
-  }
-}
-
-const DATA_URL = /^data:(image\/[\w.+-]{1,64})(?:;[\w-]{1,32}=[\w.-]{1,128}){0,4};base64,/i
-const DETAILS = ['auto', 'low', 'high', 'original'] as const
-
-export function readImage(address: unknown, detail: unknown): ImageBlock {
-  const image: ImageBlock = { type: 'image', source: imageSource(asName(address, 'image_url')) }
-  const level = optional((value, at) => asOneOf(value, at, DETAILS), detail, "An image's detail")
-  if (level) image.detail = level === 'original' ? 'high' : level
-  return image
-}
-
-function imageSource(url: string): ImageBlock['source'] {
-  const [head, media_type] = DATA_URL.exec(url) ?? []
-  if (head && media_type) return { media_type: media_type.toLowerCase(), data: url.slice(head.length) }
-  if (/^https?:\/\//i.test(url)) return { url }
-  throw badRequest('image_url must be an http(s) URL, or a data URL of an image in Base64')
-}
-
 /**
  * Invalid arguments in the history are kept as text. Refusing them would fail every later request of the conversation.
  */
 export function readArguments(value: unknown, at: string): JsonObject {
+  // Mistral and Ollama take an object.
+  if (isObject(value)) return value
   const text = optional(asString, value, at) ?? ''
   if (text.trim() === '') return {}
   try {
