@@ -17,6 +17,7 @@ import { openLog } from '#main/log/logger.ts'
 import { Fleet } from '#main/models/fleet.ts'
 import { Models } from '#main/models/models.ts'
 import { Resolver } from '#main/models/resolver.ts'
+import { Roles } from '#main/models/roles.ts'
 import { Routes } from '#main/models/routes.ts'
 import { Workspaces } from '#main/models/workspaces.ts'
 import type { Network } from '#main/net/network.ts'
@@ -51,6 +52,7 @@ export interface App {
   providers: Providers
   fleet: Fleet
   routes: Routes
+  roles: Roles
   workspaces: Workspaces
   transfer: Transfer
   client: Client
@@ -152,6 +154,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     providers,
     fleet: new Fleet(store, vault, changes),
     routes,
+    roles: new Roles(store, changes),
     workspaces: new Workspaces(store, changes),
     transfer: new Transfer({ store, vault, changes, platform, worker }),
     client,

@@ -17,6 +17,7 @@ import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
 import { playgroundContract } from './playground.ts'
 import { providersContract } from './providers.ts'
+import { rolesContract } from './roles.ts'
 import type { KeyStorage, Settings } from './settings.ts'
 import { transferContract } from './transfer.ts'
 import { OPTIONAL_PROBES, type ProbeDebugRecord, type VerificationRun } from './verification.ts'
@@ -75,6 +76,7 @@ export const contract = {
   jobs: jobsContract,
   fleet: fleetContract,
   routes: routesContract,
+  roles: rolesContract,
   workspaces: workspacesContract,
   transfer: transferContract,
   activity: activityContract,

@@ -73,6 +73,8 @@ export function lacksDefault(models: readonly ModelView[], routes: readonly { is
 export interface Dependents {
   /** The default model or route, if it is among them or is a failing route. */
   default_model: string[]
+  /** Likewise for the search model. */
+  search_model: string[]
   /** Routes that are left with no member in service. */
   failing_routes: string[]
   /** Routes that lose a member, and have another in service. */
@@ -82,7 +84,7 @@ export interface Dependents {
 }
 
 /** In the order in which they are shown. Each has a sentence in `locales/<language>/models.json`. */
-export const DEPENDENT_KINDS = ['default_model', 'failing_routes', 'tokens', 'working_routes'] as const
+export const DEPENDENT_KINDS = ['default_model', 'search_model', 'failing_routes', 'tokens', 'working_routes'] as const
 
 /** An edit of keys and custom headers. What it leaves out stays as it is. */
 export interface CredentialInput {

@@ -11,9 +11,22 @@ export interface Native {
   data: JsonObject
 }
 
+export interface WebSource {
+  url: string
+  title: string
+}
+
+/** `start` and `end` mark the passage of its block that the source supports. `quote` is what the source says. */
+export interface Citation extends WebSource {
+  start: number
+  end: number
+  quote?: string
+}
+
 export interface TextBlock {
   type: 'text'
   text: string
+  citations?: Citation[]
   native?: Native
 }
 
@@ -58,7 +71,16 @@ export interface ToolResultBlock {
   is_error?: boolean
 }
 
-/** A vendor's own item, such as a hosted web search. */
+/** A web search that the vendor ran. It is for the reader: what the vendor needs back is in opaque blocks beside it. */
+export interface SearchBlock {
+  type: 'search'
+  queries: string[]
+  sources: WebSource[]
+  failed?: true
+  native?: undefined
+}
+
+/** A vendor's own item, such as the record of a hosted tool. */
 export interface OpaqueBlock {
   type: 'opaque'
   native: Native
@@ -67,7 +89,7 @@ export interface OpaqueBlock {
 /** What a user or a tool can give a model. */
 export type InputBlock = TextBlock | ImageBlock | FileBlock
 export type UserBlock = InputBlock | ToolResultBlock
-export type AssistantBlock = TextBlock | ReasoningBlock | RefusalBlock | ToolCallBlock | OpaqueBlock
+export type AssistantBlock = TextBlock | ReasoningBlock | RefusalBlock | ToolCallBlock | SearchBlock | OpaqueBlock
 export type Message = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: AssistantBlock[] }
 
 export interface ToolDefinition {
@@ -79,6 +101,16 @@ export interface ToolDefinition {
 
 export type ToolChoice = 'auto' | 'none' | 'required' | { name: string }
 
+/** The rules for a web search that the model's vendor runs. */
+export interface WebSearch {
+  /** The model must search, where otherwise it may. */
+  required?: true
+  allowed_domains?: string[]
+  blocked_domains?: string[]
+  max_uses?: number
+  location?: { city?: string; region?: string; country?: string; timezone?: string }
+}
+
 export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export type ReasoningEffort = (typeof REASONING_EFFORTS)[number]
 
@@ -88,6 +120,7 @@ export interface ModelRequest {
   messages: Message[]
   tools?: ToolDefinition[]
   tool_choice?: ToolChoice
+  web_search?: WebSearch
   temperature?: number
   top_p?: number
   /** Sent only where the protocol has it. */

@@ -114,6 +114,10 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       ),
       remove: on.routes.remove.handler(({ input: { workspace, id } }) => app.routes.remove(workspace, { id })),
     },
+    roles: {
+      list: on.roles.list.handler(({ input }) => app.roles.list(input.workspace)),
+      set: on.roles.set.handler(({ input }) => app.roles.set(input.workspace, input.role, input.name)),
+    },
     workspaces: {
       list: on.workspaces.list.handler(() => app.workspaces.list()),
       create: on.workspaces.create.handler(({ input }) => app.workspaces.create(input.name)),

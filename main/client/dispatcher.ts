@@ -1,4 +1,5 @@
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import { canSearch } from '#main/models/roles.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import type { Purpose } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
@@ -40,6 +41,11 @@ export class Dispatcher {
     const candidates = await this.#parts.resolver.candidates(workspace, model)
     if (candidates.every((snapshot) => snapshot.kind === kind)) return candidates
     throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
+  }
+
+  /** The candidates of the workspace's search model. There may be none. */
+  async resolveSearch(workspace: string): Promise<ModelSnapshot[]> {
+    return (await this.#parts.resolver.forRole(workspace, 'search')).filter(canSearch)
   }
 
   async call<Result>(

@@ -2,6 +2,7 @@ import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
 import { RequestFitter } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
+import { canSearch } from '#main/models/roles.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
 import { writeBody } from '#main/protocols/driver/generate.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
@@ -15,6 +16,7 @@ import type { ModelKind } from '#shared/models.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
 import { bodyToPassOn, passOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
+import type { Grant } from './tokens.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
 
 const COUNT_MS = 10_000
@@ -22,7 +24,10 @@ const COUNT_MS = 10_000
 /** Each member of a route is served in its own way, so one request may be passed on and then translated. */
 export async function generate(services: Services, incoming: GatewayRequest): Promise<void> {
   const { dispatcher, signatures, mendCache } = services
-  const { target, candidates: all } = await candidatesFor(dispatcher, incoming, 'chat')
+  const onlySearches = incoming.adapter.onlySearches(incoming.body)
+  const { target, candidates: all } = await (onlySearches
+    ? searchersFor(dispatcher, incoming)
+    : candidatesFor(dispatcher, incoming, 'chat'))
   const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
     api_protocol === incoming.api_protocol && !options.text_tool_calls
   let candidates = all
@@ -103,18 +108,30 @@ async function candidatesFor(
   { grant, model }: GatewayRequest,
   kind: ModelKind,
 ): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
-  const target: Target = {
-    workspace: grant.workspace,
-    model: model === 'default' ? undefined : { name: model },
-    purpose: 'gateway',
-    token: grant.name,
-  }
+  const target = { ...callerOf(grant), model: model === 'default' ? undefined : { name: model } }
   try {
     return { target, candidates: await dispatcher.resolve(target, kind) }
   } catch (error) {
     if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
     return { target, candidates: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
   }
+}
+
+/** The search model answers a request that exists only to search. Without one, its own model does, if it can. */
+async function searchersFor(
+  dispatcher: Dispatcher,
+  incoming: GatewayRequest,
+): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
+  const chosen = await dispatcher.resolveSearch(incoming.grant.workspace)
+  if (chosen.length > 0) return { target: callerOf(incoming.grant), candidates: chosen }
+  const { target, candidates: named } = await candidatesFor(dispatcher, incoming, 'chat')
+  const candidates = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)
+  if (candidates.length === 0) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_search_model' })
+  return { target, candidates }
+}
+
+function callerOf({ workspace, name }: Grant): Target {
+  return { workspace, purpose: 'gateway', token: name }
 }
 
 const BYTES_PER_TOKEN = 3.5

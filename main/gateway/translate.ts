@@ -17,7 +17,7 @@ export function readForTranslation({ adapter, body }: GatewayRequest): ClientReq
   parsed.request.cache = Boolean(parsed.request.tools?.length)
   const hostedTools = parsed.hosted_tools.slice(0, 5)
   // Asked to search and given no tool, a model answers from memory, and the client presents that as the results.
-  if (hostedTools.length > 0 && !parsed.request.tools?.length) {
+  if (hostedTools.length > 0 && !parsed.request.tools?.length && !parsed.request.web_search) {
     throw badRequest(
       `The request's only tools (${hostedTools.join(', ')}) are run by their own vendor, and this model speaks another protocol. Use a model of the client's protocol for them.`,
     )

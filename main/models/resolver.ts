@@ -1,12 +1,14 @@
 import { checkOptions } from '#main/protocols/options/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { findModel, listMembers, missingModel } from '#main/store/tables/model-configs.ts'
+import { findRoleHolder } from '#main/store/tables/roles.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
+import type { Role } from '#shared/roles.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
 import { type Draft, modelFrom, withDraft } from './draft.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
@@ -70,6 +72,16 @@ export class Resolver {
     this.#candidatesByName.set(key, candidates)
     candidates.catch(() => this.#candidatesByName.delete(key))
     return candidates
+  }
+
+  /** The candidates of the model or route that has this role. There are none if it is unset or out of service. */
+  async forRole(workspace: string, role: Role): Promise<ModelSnapshot[]> {
+    const holder = await this.#store.read((db) => findRoleHolder(db, workspace, role))
+    if (!holder) return []
+    return this.candidates(workspace, { id: holder.id }).catch((error: unknown) => {
+      if (error instanceof ModelbayError && error.code.startsWith('MODEL_')) return []
+      throw error
+    })
   }
 
   #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {

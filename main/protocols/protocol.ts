@@ -21,6 +21,8 @@ interface ProtocolDescription {
   /** The version segment that a Base URL usually ends in. Unset where the protocol's own paths have one. */
   base_version?: string
   max_temperature: number
+  /** A request can ask the vendor to search the web. */
+  has_web_search?: true
 }
 
 /** One LLM API, such as Anthropic Messages. Code outside its folder knows it only through this interface. */

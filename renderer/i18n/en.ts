@@ -15,6 +15,7 @@ import providers from '#locales/en/providers.json'
 import { reasons } from '#locales/en/reasons/index.ts'
 import reply from '#locales/en/reply.json'
 import routes from '#locales/en/routes.json'
+import search from '#locales/en/search.json'
 import settings from '#locales/en/settings.json'
 import suggestions from '#locales/en/suggestions.json'
 import transfer from '#locales/en/transfer.json'
@@ -40,6 +41,7 @@ export const en = {
   reasons,
   reply,
   routes,
+  search,
   settings,
   suggestions,
   transfer,

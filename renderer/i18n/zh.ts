@@ -15,6 +15,7 @@ import providers from '#locales/zh-CN/providers.json'
 import { reasons } from '#locales/zh-CN/reasons/index.ts'
 import reply from '#locales/zh-CN/reply.json'
 import routes from '#locales/zh-CN/routes.json'
+import search from '#locales/zh-CN/search.json'
 import settings from '#locales/zh-CN/settings.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
 import transfer from '#locales/zh-CN/transfer.json'
@@ -40,6 +41,7 @@ export const zh = {
   reasons,
   reply,
   routes,
+  search,
   settings,
   suggestions,
   transfer,

@@ -10,6 +10,7 @@ import type { AssistantBlock, ToolResultBlock } from '#shared/neutral.ts'
 import type { Answer, Decision } from '#shared/playground.ts'
 import { LongText } from './long-text.tsx'
 import { Code, Markdown } from './markdown.tsx'
+import { SearchView } from './search-view.tsx'
 import { Approval, ToolCall } from './tool-call.tsx'
 
 /** Markdown would eat a JSON reply's escapes and indentation. */
@@ -62,6 +63,9 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
   }
 
   function draw(block: AssistantBlock, results: ToolResultBlock[]): ReactNode {
+    if (block.type === 'search') return <SearchView search={block} />
+    // A search is drawn from its own block.
+    if (block.type === 'opaque' && block.native.data.type === 'web_search_call') return null
     if (block.type === 'opaque') return <p className="my-1 text-xs text-muted">{t('playground.opaque')}</p>
     if (block.type === 'tool_call') {
       const result = results.find(({ tool_call_id }) => tool_call_id === block.id)

@@ -10,7 +10,7 @@ import { piecesOf } from './pieces.ts'
 /** Nesting that no writer means, and that would overflow the parser's stack. */
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){24}|[*_]{200}/m
 
-function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+export function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!/^https?:\/\//i.test(href)) return children
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">

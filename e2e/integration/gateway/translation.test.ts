@@ -102,7 +102,7 @@ describe.each(others(RESPONSES))('a Responses client on %s', (to) => {
     const tools = [
       { type: 'custom', name: 'patch' },
       { type: 'namespace', name: 'sky', description: 'Sky', tools: [inner] },
-      { type: 'web_search' },
+      { type: 'code_interpreter' },
     ]
     server.respond(({ body }) => {
       const offered = objectsIn(body.tools).filter(({ name }) => typeof name === 'string')
@@ -119,7 +119,7 @@ describe.each(others(RESPONSES))('a Responses client on %s', (to) => {
       { type: 'custom_tool_call', name: 'patch', input: 'Text' },
       { type: 'function_call', name: 'weather', namespace: 'sky' },
     ])
-    await expect.poll(async () => (await gateway.logged())[0]?.adjusted).toContain('web_search')
+    await expect.poll(async () => (await gateway.logged())[0]?.adjusted).toContain('code_interpreter')
   })
 })
 

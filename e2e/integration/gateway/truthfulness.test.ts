@@ -13,14 +13,11 @@ describe('a hosted tool', () => {
   const SEARCH = { type: 'web_search_20250305', name: 'web_search' }
 
   test.each([
-    [MESSAGES, { tools: [SEARCH] }, 'web_search'],
     [MESSAGES, { mcp_servers: [{ type: 'url', name: 'docs', url: 'https://mcp.example' }] }, 'mcp_servers'],
-    [GEMINI, { tools: [{ googleSearch: {} }] }, 'googleSearch'],
     [GEMINI, { tools: [{ urlContext: {} }] }, 'urlContext'],
-    [RESPONSES, { tools: [{ type: 'web_search' }] }, 'web_search'],
-    [CHAT, { web_search_options: {} }, 'web_search_options'],
+    [RESPONSES, { tools: [{ type: 'code_interpreter' }] }, 'code_interpreter'],
   ] as const)('that is all that a request from %s has is refused by name (%#)', async (from, fields, name) => {
-    expect(await expectError(await ask(from, from === CHAT ? MESSAGES : CHAT, { fields }), from, 400)).toContain(name)
+    expect(await expectError(await ask(from, CHAT, { fields }), from, 400)).toContain(name)
     expect(server.requests).toEqual([])
   })
 

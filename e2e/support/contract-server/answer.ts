@@ -15,6 +15,11 @@ export interface ToolCall {
   input: JsonObject
 }
 
+export interface Search {
+  query: string
+  sources: { url: string; title: string }[]
+}
+
 export type Stop = 'stop' | 'max_tokens' | 'tool_use' | 'content_filter'
 
 /** What a model says, in no vendor's terms. A string streams word by word; a list gives the deltas exactly. */
@@ -23,6 +28,7 @@ export interface Answer {
   reasoning?: string | string[]
   signature?: string
   tool_calls?: ToolCall[]
+  search?: Search
   stop?: Stop
   /** Null for a server that reports none. */
   usage?: TokenCounts | null
@@ -33,6 +39,7 @@ export interface FullAnswer {
   reasoning: string[]
   signature: string
   tool_calls: ToolCall[]
+  search?: Search
   stop: Stop
   usage: TokenCounts | null
 }
@@ -48,6 +55,7 @@ export function complete({ text = [], reasoning = [], tool_calls = [], ...answer
     reasoning: deltasOf(reasoning),
     signature: answer.signature ?? 'c2lnbmVk',
     tool_calls,
+    search: answer.search,
     stop: answer.stop ?? (tool_calls.length > 0 ? 'tool_use' : 'stop'),
     usage: answer.usage === undefined ? { input: 11, output: 7 } : answer.usage,
   }

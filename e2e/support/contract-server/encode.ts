@@ -18,8 +18,8 @@ export const VENDORS = {
 export type ProtocolId = keyof typeof VENDORS
 export const PROTOCOL_IDS = Object.keys(VENDORS) as ProtocolId[]
 
-export function encodeBody(protocol: ProtocolId, answer: Answer): string {
-  return JSON.stringify(VENDORS[protocol].whole(complete(answer)))
+export function encodeBody(protocol: ProtocolId, answer: Answer, request?: JsonObject): string {
+  return JSON.stringify(VENDORS[protocol].whole(complete(answer), request))
 }
 
 /** One string for each server-sent event. */

@@ -4,6 +4,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { geminiEmbedder } from './embeddings.ts'
 import { dataFrame, known, object, sameItems, type Vendor } from './vendor.ts'
+import { googleGrounding } from './web-search.ts'
 
 const functionName = z.string().regex(/^[A-Za-z_][\w.:-]{0,63}$/, 'Invalid function name.')
 const THOUGHT = known('thought thoughtSignature')
@@ -63,40 +64,54 @@ const generationConfig = z
 
 const declaration = z.strictObject({ name: functionName, ...known('description parameters parametersJsonSchema') })
 
-const body = z.strictObject({
-  contents: z
-    .array(content)
-    .min(1)
-    .refine(
-      (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'model')),
-      'Please ensure that multiturn requests alternate between user and model.',
-    )
-    .refine(callsAreAnswered, 'Please ensure that each function call is followed by its function response.'),
-  systemInstruction: z.strictObject({ parts: z.array(textPart).min(1), ...known('role') }).optional(),
-  generationConfig: generationConfig.optional(),
-  safetySettings: z
-    .array(
-      z.strictObject({
-        category: z.string().startsWith('HARM_CATEGORY_'),
-        threshold: z.string().regex(/^(BLOCK_|OFF$)/),
-      }),
-    )
-    .optional(),
-  tools: z
-    .array(
-      z.strictObject({ functionDeclarations: z.array(declaration).optional(), ...known('googleSearch codeExecution') }),
-    )
-    .optional(),
-  toolConfig: z
-    .strictObject({
-      functionCallingConfig: z.strictObject({
-        mode: z.enum(['AUTO', 'ANY', 'NONE', 'VALIDATED']),
-        ...known('allowedFunctionNames'),
-      }),
-    })
-    .optional(),
-  ...known('cachedContent'),
-})
+const body = z
+  .strictObject({
+    contents: z
+      .array(content)
+      .min(1)
+      .refine(
+        (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'model')),
+        'Please ensure that multiturn requests alternate between user and model.',
+      )
+      .refine(callsAreAnswered, 'Please ensure that each function call is followed by its function response.'),
+    systemInstruction: z.strictObject({ parts: z.array(textPart).min(1), ...known('role') }).optional(),
+    generationConfig: generationConfig.optional(),
+    safetySettings: z
+      .array(
+        z.strictObject({
+          category: z.string().startsWith('HARM_CATEGORY_'),
+          threshold: z.string().regex(/^(BLOCK_|OFF$)/),
+        }),
+      )
+      .optional(),
+    tools: z
+      .array(
+        z.strictObject({
+          functionDeclarations: z.array(declaration).optional(),
+          ...known('googleSearch codeExecution'),
+        }),
+      )
+      .optional(),
+    toolConfig: z
+      .strictObject({
+        functionCallingConfig: z
+          .strictObject({
+            mode: z.enum(['AUTO', 'ANY', 'NONE', 'VALIDATED']),
+            ...known('allowedFunctionNames'),
+          })
+          .optional(),
+        includeServerSideToolInvocations: z.boolean().optional(),
+      })
+      .optional(),
+    ...known('cachedContent'),
+  })
+  .refine(
+    ({ tools = [], toolConfig }) =>
+      toolConfig?.includeServerSideToolInvocations ||
+      !tools.some((tool) => 'googleSearch' in tool) ||
+      !tools.some((tool) => tool.functionDeclarations),
+    'Please enable tool_config.include_server_side_tool_invocations to use Built-in tools with Function calling.',
+  )
 
 /** Google's output count leaves thoughts out. */
 function usageOf({ input, output, cache_read, reasoning }: TokenCounts): JsonObject {
@@ -123,7 +138,14 @@ const FINISH = { stop: 'STOP', tool_use: 'STOP', max_tokens: 'MAX_TOKENS', conte
 function responseOf(parts: JsonObject[], end?: FullAnswer): JsonObject {
   const said = { role: 'model', parts: parts.length > 0 ? parts : undefined }
   return {
-    candidates: [{ index: 0, content: said, finishReason: end && FINISH[end.stop] }],
+    candidates: [
+      {
+        index: 0,
+        content: said,
+        finishReason: end && FINISH[end.stop],
+        groundingMetadata: end && googleGrounding(end),
+      },
+    ],
     usageMetadata: end?.usage ? usageOf(end.usage) : undefined,
     modelVersion: MODEL_ID,
     responseId: RESPONSE_ID,

@@ -3,10 +3,13 @@ import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
 import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { known, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
+import { anthropicCitations, anthropicSearch, ENCRYPTED_PAGE } from './web-search.ts'
 
 const CACHED = known('cache_control')
 const nonBlank = z.string().regex(/\S/, 'text content blocks must contain non-whitespace text')
-const textBlock = z.strictObject({ type: z.literal('text'), text: nonBlank, ...known('cache_control citations') })
+const encrypted = z.literal(ENCRYPTED_PAGE, 'Invalid `encrypted_content` in `search_result` block')
+const citations = z.array(z.looseObject({ encrypted_index: encrypted.optional() })).nullish()
+const textBlock = z.strictObject({ type: z.literal('text'), text: nonBlank, citations, ...CACHED })
 const urlSource = z.strictObject({ type: z.literal('url'), url: z.url({ protocol: /^https?$/ }) })
 const imageBlock = z.strictObject({
   type: z.literal('image'),
@@ -46,6 +49,11 @@ const assistantBlock = z.discriminatedUnion('type', [
   textBlock,
   z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string().min(1) }),
   z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() }),
+  z.looseObject({ type: z.literal('server_tool_use'), id: z.string().regex(/^srvtoolu_\w+$/) }),
+  z.looseObject({
+    type: z.literal('web_search_tool_result'),
+    content: z.array(z.looseObject({ encrypted_content: encrypted })),
+  }),
   z.strictObject({
     type: z.literal('tool_use'),
     id: z.string().regex(/^[\w-]+$/),
@@ -99,6 +107,22 @@ const inputSchema = object.refine(
   'input_schema does not support oneOf, allOf, or anyOf at the top level',
 )
 
+const functionTool = z.strictObject({
+  name: toolName,
+  input_schema: inputSchema,
+  ...known('type description strict cache_control'),
+})
+const searchTool = z
+  .strictObject({
+    type: z.string().startsWith('web_search_'),
+    name: z.literal('web_search'),
+    user_location: z.looseObject({ type: z.literal('approximate') }).nullish(),
+    allowed_domains: z.array(z.string()).nullish(),
+    blocked_domains: z.array(z.string()).nullish(),
+    ...known('max_uses cache_control'),
+  })
+  .refine((tool) => !tool.allowed_domains || !tool.blocked_domains, 'Use allowed_domains or blocked_domains, not both.')
+
 const body = z
   .strictObject({
     model: z.string().min(1),
@@ -133,13 +157,8 @@ const body = z
       })
       .optional(),
     tools: z
-      .array(
-        z.strictObject({
-          name: toolName,
-          input_schema: inputSchema,
-          ...known('type description strict cache_control'),
-        }),
-      )
+      .array(z.union([functionTool, searchTool]))
+      .refine((tools) => new Set(tools.map(({ name }) => name)).size === tools.length, 'Tool names must be unique.')
       .optional(),
     tool_choice: z
       .discriminatedUnion('type', [
@@ -169,7 +188,9 @@ interface Block {
   done: JsonObject
 }
 
-function blocksOf({ text, reasoning, signature, tool_calls }: FullAnswer): Block[] {
+function blocksOf(answer: FullAnswer): Block[] {
+  const { text, reasoning, signature, tool_calls, search } = answer
+  const cited = anthropicCitations(answer)
   const thought = {
     opened: { type: 'thinking', thinking: '', signature: '' },
     deltas: [
@@ -180,15 +201,23 @@ function blocksOf({ text, reasoning, signature, tool_calls }: FullAnswer): Block
   }
   const said = {
     opened: { type: 'text', text: '' },
-    deltas: text.map((piece) => ({ type: 'text_delta', text: piece })),
-    done: { type: 'text', text: text.join('') },
+    deltas: [
+      ...(cited ?? []).map((citation) => ({ type: 'citations_delta', citation })),
+      ...text.map((piece) => ({ type: 'text_delta', text: piece })),
+    ],
+    done: { type: 'text', text: text.join(''), citations: cited },
   }
+  const searched = (search ? anthropicSearch(search) : []).map((done) => ({
+    opened: done.input ? { ...done, input: {} } : done,
+    deltas: done.input ? [{ type: 'input_json_delta', partial_json: JSON.stringify(done.input) }] : [],
+    done,
+  }))
   const calls = tool_calls.map((call) => ({
     opened: { type: 'tool_use', ...call, input: {} },
     deltas: argumentDeltas(call).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
     done: { type: 'tool_use', ...call },
   }))
-  return [...(reasoning.length > 0 ? [thought] : []), ...(text.length > 0 ? [said] : []), ...calls]
+  return [...(reasoning.length > 0 ? [thought] : []), ...searched, ...(text.length > 0 ? [said] : []), ...calls]
 }
 
 /** Anthropic's input count leaves the cache out. */

@@ -53,7 +53,7 @@ function chunksOf({ chunks, error, answer }: Scripted, { protocol, body, stream 
   if (chunks) return chunks
   if (error) return [encodeError(protocol, error)]
   const said = answer ?? { text: /\bjson\b/i.test(JSON.stringify(body)) ? '{"ok": true}' : GREETING }
-  return stream ? encodeFrames(protocol, said, body) : [encodeBody(protocol, said)]
+  return stream ? encodeFrames(protocol, said, body) : [encodeBody(protocol, said, body)]
 }
 
 function splitPoint(chunks: Chunk[], after: number | string = 0): number {

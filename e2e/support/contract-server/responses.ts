@@ -4,6 +4,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
 import { CREATED, EFFORTS, mentionsJson, openai } from './openai.ts'
 import { known, namedFrame, object, toolName, type Vendor } from './vendor.ts'
+import { openaiCitations, openaiSearch } from './web-search.ts'
 
 const inputPart = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('input_text'), text: z.string() }),
@@ -128,11 +129,12 @@ function reasoningOutput({ reasoning, signature }: FullAnswer): Output {
   return { opened, events, done: { ...opened, summary: [part], encrypted_content: signature } }
 }
 
-function messageOutput(text: string[]): Output {
+function messageOutput(answer: FullAnswer): Output {
+  const { text } = answer
   const opened = { type: 'message', id: 'msg_1', role: 'assistant', status: 'in_progress', content: [] }
-  const part = { type: 'output_text', text: text.join(''), annotations: [] }
+  const part = { type: 'output_text', text: text.join(''), annotations: openaiCitations(answer) }
   const events = [
-    { type: 'response.content_part.added', part: { ...part, text: '' } },
+    { type: 'response.content_part.added', part: { ...part, text: '', annotations: [] } },
     ...text.map((delta) => ({ type: 'response.output_text.delta', delta, logprobs: [] })),
     { type: 'response.output_text.done', text: part.text, logprobs: [] },
     { type: 'response.content_part.done', part },
@@ -153,10 +155,12 @@ function callOutput(call: ToolCall): Output {
   }
 }
 
-function outputsOf(answer: FullAnswer): Output[] {
+function outputsOf(answer: FullAnswer, request: JsonObject | undefined): Output[] {
+  const done = answer.search && openaiSearch(answer.search, request)
   return [
     ...(answer.reasoning.length > 0 ? [reasoningOutput(answer)] : []),
-    ...(answer.text.length > 0 ? [messageOutput(answer.text)] : []),
+    ...(done ? [{ opened: { ...done, status: 'in_progress', action: undefined }, events: [], done }] : []),
+    ...(answer.text.length > 0 ? [messageOutput(answer)] : []),
     ...answer.tool_calls.map(callOutput),
   ]
 }
@@ -174,28 +178,28 @@ function usageOf(usage: TokenCounts): JsonObject {
 const INCOMPLETE = { stop: null, tool_use: null, max_tokens: 'max_output_tokens', content_filter: 'content_filter' }
 const HEAD = { id: RESPONSE_ID, object: 'response', created_at: CREATED, model: MODEL_ID, error: null }
 
-function whole(answer: FullAnswer): JsonObject {
+function whole(answer: FullAnswer, request?: JsonObject): JsonObject {
   const reason = INCOMPLETE[answer.stop]
   return {
     ...HEAD,
     status: reason ? 'incomplete' : 'completed',
     incomplete_details: reason && { reason },
-    output: outputsOf(answer).map(({ done }) => done),
+    output: outputsOf(answer, request).map(({ done }) => done),
     usage: answer.usage && usageOf(answer.usage),
   }
 }
 
-function frames(answer: FullAnswer): string[] {
+function frames(answer: FullAnswer, request?: JsonObject): string[] {
   const begun = { ...HEAD, status: 'in_progress', incomplete_details: null, output: [], usage: null }
   return [
     { type: 'response.created', response: begun },
     { type: 'response.in_progress', response: begun },
-    ...outputsOf(answer).flatMap(({ opened, events, done }, output_index) => [
+    ...outputsOf(answer, request).flatMap(({ opened, events, done }, output_index) => [
       { type: 'response.output_item.added', output_index, item: opened },
       ...events.map((event) => ({ ...event, output_index, item_id: opened.id })),
       { type: 'response.output_item.done', output_index, item: done },
     ]),
-    { type: INCOMPLETE[answer.stop] ? 'response.incomplete' : 'response.completed', response: whole(answer) },
+    { type: INCOMPLETE[answer.stop] ? 'response.incomplete' : 'response.completed', response: whole(answer, request) },
   ].map((event, sequence_number) => namedFrame({ ...event, sequence_number }))
 }
 

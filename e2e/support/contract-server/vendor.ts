@@ -28,8 +28,8 @@ export interface Vendor {
   checkHeaders(headers: IncomingHttpHeaders, key: string | null): VendorError | undefined
   body: z.ZodType
   streams(url: URL, body: JsonObject): boolean
-  whole(answer: FullAnswer): JsonObject
-  /** The request matters where it chooses what a stream holds. */
+  /** The request matters where it chooses what a reply holds. */
+  whole(answer: FullAnswer, request?: JsonObject): JsonObject
   frames(answer: FullAnswer, request?: JsonObject): string[]
   error(error: VendorError & { message: string }): JsonObject
   modelList(ids: string[]): JsonObject

@@ -6,6 +6,7 @@ import media from './media.json' with { type: 'json' }
 import mends from './mends.json' with { type: 'json' }
 import models from './models.json' with { type: 'json' }
 import playground from './playground.json' with { type: 'json' }
+import search from './search.json' with { type: 'json' }
 import secrets from './secrets.json' with { type: 'json' }
 import settings from './settings.json' with { type: 'json' }
 import store from './store.json' with { type: 'json' }
@@ -19,6 +20,7 @@ export const reasons = {
   ...mends,
   ...models,
   ...playground,
+  ...search,
   ...secrets,
   ...settings,
   ...store,

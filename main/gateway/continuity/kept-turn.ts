@@ -13,7 +13,8 @@ const isCall = (block: AssistantBlock): block is ToolCallBlock => block.type ===
 /** Returns undefined if the client's copy of the reply loses nothing. */
 export function turnToKeep(content: readonly AssistantBlock[], minted: string[]): KeptTurn | undefined {
   if (minted.length === 0 || !content.some(isLostOnClient)) return undefined
-  return { content: content.map((block) => (isCall(block) ? { ...block, input: {} } : block)), minted }
+  const sentBack = content.filter(({ type }) => type !== 'search')
+  return { content: sentBack.map((block) => (isCall(block) ? { ...block, input: {} } : block)), minted }
 }
 
 function isLostOnClient(block: AssistantBlock): boolean {

@@ -5,6 +5,7 @@ import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { forward } from './forward.ts'
 import type { ChatOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
+import { onlySearches } from './web-search.ts'
 import { writeReply } from './write-reply.ts'
 import { ChunkWriter, errorFrame, KEEP_ALIVE } from './write-stream.ts'
 
@@ -19,6 +20,7 @@ function route(method: string, path: string, headers: IncomingHttpHeaders): Inbo
 
 export const adapter: InboundAdapter<ChatOptions> = {
   route,
+  onlySearches,
   read(body) {
     const withUsage = object(body.stream_options).include_usage === true
     return { ...readRequest(body), reply: writeReply, stream: (model) => new ChunkWriter(model, withUsage) }

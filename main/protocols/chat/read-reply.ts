@@ -1,8 +1,10 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
+import { textOf } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
+import { readAnnotations } from '../serving/openai-citations.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
 import { createCallReader } from './read-calls.ts'
 
@@ -16,6 +18,8 @@ export function recognises(payload: JsonObject): boolean {
 export function createReader(reply: ReplyBuilder): PayloadReader {
   const readCall = createCallReader(reply)
   const details: JsonObject[] = []
+  /** They may come before the text that they point into. */
+  const annotations: JsonObject[] = []
 
   function keep(data: JsonObject): void {
     reply.trailer = { ...reply.trailer, ...data }
@@ -35,6 +39,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     if (typeof content === 'string') reply.append('text', content)
     else for (const part of objects(content)) readPart(part)
     reply.append('refusal', string(message.refusal))
+    if (message.annotations) for (const annotation of objects(message.annotations)) annotations.push(annotation)
     if (message.tool_calls) for (const call of objects(message.tool_calls)) readCall(call, whole)
     if (isObject(message.function_call)) readCall({ function: message.function_call }, whole)
     if (message.extra_content) keep({ extra_content: message.extra_content })
@@ -64,6 +69,8 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     // Some streams repeat all that they have sent as `message`, and some whole replies have an empty delta beside it.
     if (isObject(choice.message) && reply.pieces === 0) readMessage(choice.message, true)
     const finish = string(choice.finish_reason).toLowerCase()
+    if (annotations.length > 0 && (finish || !choice.delta))
+      readAnnotations(annotations.splice(0), textOf(reply.content), reply)
     if (ABORTED.has(finish)) throw new ModelbayError('MODEL_UPSTREAM_ERROR')
     if (finish && finish !== 'null') reply.ending = ENDINGS.get(finish) ?? 'other'
   }

@@ -32,6 +32,7 @@ import {
   optionalCount,
 } from '../serving/openai-requests.ts'
 import { Turns } from '../serving/turns.ts'
+import { readSearchOptions } from './web-search.ts'
 
 const FIELDS = new Set([
   'model',
@@ -52,6 +53,7 @@ const FIELDS = new Set([
   'enable_thinking',
   'stop',
   'response_format',
+  'web_search_options',
   'n',
 ])
 const REASONING_FIELDS = new Set(['effort', 'enabled', 'max_tokens', 'type', 'budget_tokens'])
@@ -65,13 +67,14 @@ export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | '
   rejectUntranslatable(body)
   const dropped = new DroppedFields()
   dropped.unknown(body, FIELDS)
-  if (body.web_search_options) dropped.hostedTool('web_search_options')
+  const search = readSearchOptions(body.web_search_options, dropped)
   const { system, messages } = readMessages(asObjects(body.messages, 'messages'), dropped)
   const format = optional(asObject, body.response_format, 'response_format')
   const request: ModelRequest = {
     system,
     messages,
     ...readTools(body, dropped),
+    ...(search && { web_search: search }),
     ...readSampling(body),
     top_k: optionalCount(body.top_k, 'top_k'),
     max_output_tokens:

@@ -4,6 +4,7 @@ import { type Reply, textOf, type ToolCallBlock } from '#shared/neutral.ts'
 import { ownId, unixTime } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { writeFinishReason, writeUsage } from './mappings.ts'
+import { writeAnnotations } from './web-search.ts'
 
 /** Sent with `reasoning_content`. If a client sends the message back, this marks its reasoning as another model's. */
 export const REASONING_MARK = { reasoning_signature: ownSignature() }
@@ -27,6 +28,7 @@ export function writeReply(reply: Reply, model: string): JsonObject {
     role: 'assistant',
     content: textOf(reply.content) || (calls.length > 0 || refusal ? null : ''),
     refusal: refusal || null,
+    annotations: writeAnnotations(reply),
     ...(reasoning && { reasoning_content: reasoning, ...REASONING_MARK }),
     tool_calls: calls.length > 0 ? calls.map((call) => writeCall(call, JSON.stringify(call.input))) : undefined,
   }

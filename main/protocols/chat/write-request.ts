@@ -30,7 +30,7 @@ interface ChatRequest extends Omit<OpenAI.ChatCompletionCreateParams, 'messages'
 export function writeRequest(context: WriteContext): JsonObject {
   const { request, model, stream } = context
   const { tools, tool_choice, json } = request
-  noteUnsupported(context, ['top_k'])
+  noteUnsupported(context, ['top_k', 'web_search'])
   return {
     model,
     messages: writeMessages(request),

@@ -4,6 +4,7 @@ import type { Failure, StreamWriter } from '../serving/adapter.ts'
 import { StreamedArguments, writeError } from '../serving/openai-replies.ts'
 import { dataFrame } from '../serving/streams.ts'
 import { writeFinishReason, writeUsage } from './mappings.ts'
+import { writeAnnotations } from './web-search.ts'
 import { envelope, REASONING_MARK, type WithReasoning, writeCall } from './write-reply.ts'
 
 export const KEEP_ALIVE = ': keep-alive\n\n'
@@ -12,6 +13,9 @@ const DELTA_FIELDS = { text: 'content', reasoning: 'reasoning_content', refusal:
 const AFTER_DELTA = ',"finish_reason":null}]}\n\n'
 const AFTER_PROSE = `}${AFTER_DELTA}`
 const AFTER_ARGUMENTS = `}}]}${AFTER_DELTA}`
+
+/** OpenAI streams annotations too, though its SDK does not declare them. */
+type Delta = WithReasoning<OpenAI.ChatCompletionChunk.Choice.Delta> & Pick<OpenAI.ChatCompletionMessage, 'annotations'>
 
 interface Prose {
   /** The serialised chunk up to the delta's text, computed once for speed. */
@@ -60,12 +64,14 @@ export class ChunkWriter implements StreamWriter {
   }
 
   end(reply: Reply): string {
+    const annotations = writeAnnotations(reply)
+    const cited = annotations ? this.#chunk({ annotations }) : ''
     const choices: OpenAI.ChatCompletionChunk.Choice[] = [
       { index: 0, delta: {}, finish_reason: writeFinishReason(reply) },
     ]
     const usage = this.#withUsage && writeUsage(reply.usage)
     const counted = usage ? dataFrame({ ...this.#envelope, choices: [], usage }) : ''
-    return `${this.#open()}${dataFrame({ ...this.#envelope, choices })}${counted}data: [DONE]\n\n`
+    return `${this.#open()}${cited}${dataFrame({ ...this.#envelope, choices })}${counted}data: [DONE]\n\n`
   }
 
   fail(failure: Failure): string {
@@ -82,13 +88,13 @@ export class ChunkWriter implements StreamWriter {
     return this.#chunk({ role: 'assistant', content: '' })
   }
 
-  #chunk(delta: WithReasoning<OpenAI.ChatCompletionChunk.Choice.Delta>): string {
+  #chunk(delta: Delta): string {
     return this.#beforeDelta + JSON.stringify(delta) + AFTER_DELTA
   }
 
   #start(index: number, block: AssistantBlock): string {
     if (block.type === 'tool_call') return this.#startCall(index, block)
-    if (block.type !== 'opaque') this.#blocks[index] = { prefix: `${this.#beforeDelta}{"${DELTA_FIELDS[block.type]}":` }
+    if ('text' in block) this.#blocks[index] = { prefix: `${this.#beforeDelta}{"${DELTA_FIELDS[block.type]}":` }
     return ''
   }
 

@@ -35,7 +35,6 @@ describe('reading a request', () => {
       'novel_field',
       'parts.part_note',
       'toolConfig.new_mode',
-      'tools.google_search',
     ])
   })
 
@@ -84,10 +83,11 @@ describe('reading a request', () => {
       ],
       tools: [{ name: 'look', parameters: { type: 'object', properties } }],
       tool_choice: { name: 'look' },
+      web_search: {},
       top_k: 4,
       reasoning_effort: 'low',
     })
-    expect(dropped).toEqual(['generationConfig.seed', 'tools.google_search'])
+    expect(dropped).toEqual(['generationConfig.seed'])
   })
 
   it('pairs results with calls by id, by our signature, or by name and order', () => {

@@ -2,10 +2,12 @@ import { unescape } from 'node:querystring'
 import { isObject } from '#shared/json.ts'
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
+import { isEveryTool } from '../serving/web-search.ts'
 import { forward } from './forward.ts'
 import type { GeminiOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
 import { camelCased } from './spelling.ts'
+import { isSearchTool } from './web-search.ts'
 import { writeError, writeReply } from './write-reply.ts'
 import { createStream, errorEvent, KEEP_ALIVE } from './write-stream.ts'
 
@@ -22,6 +24,7 @@ export const adapter: InboundAdapter<GeminiOptions> = {
     const lists = path === '/v1beta/models' || (path === '/v1/models' && 'x-goog-api-key' in headers)
     return method === 'GET' && lists ? { operation: 'models' } : undefined
   },
+  onlySearches: ({ tools }) => isEveryTool(isObject(tools) ? [tools] : tools, isSearchTool),
   read(body) {
     const dropped = new DroppedFields()
     const { request, shows_thoughts } = readRequest(body, dropped)

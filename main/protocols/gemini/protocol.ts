@@ -21,6 +21,7 @@ export const gemini: Protocol<GeminiOptions> = {
   request_kind: 'gemini.generate_content',
   example_base_url: 'https://generativelanguage.googleapis.com',
   max_temperature: 2,
+  has_web_search: true,
   options: GEMINI_OPTIONS,
   remedies: [
     otherThinkingStyle('level', /thinking[_ ]?(level|budget|config)|budget \d+ is invalid/i),

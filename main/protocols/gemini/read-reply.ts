@@ -3,6 +3,7 @@ import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
+import { readGrounding } from './web-search.ts'
 
 export function recognises(payload: JsonObject): boolean {
   return 'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload
@@ -11,6 +12,7 @@ export function recognises(payload: JsonObject): boolean {
 export function createReader(reply: ReplyBuilder): PayloadReader {
   // Counts may arrive in different chunks. They are merged first, since our totals add several.
   const usage: JsonObject = {}
+  let grounding: JsonObject | undefined
 
   function readPart(part: JsonObject): void {
     const signature = string(part.thoughtSignature) || undefined
@@ -39,6 +41,12 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     const [candidate] = objects(payload.candidates)
     if (!candidate) return
     reply.answered = true
+    if (Object.keys(object(candidate.groundingMetadata)).length > 0) grounding = object(candidate.groundingMetadata)
+    // A stream may repeat its grounding, so only the last is read. A signature in the last part would end the cited text.
+    if (grounding && (candidate.finishReason || reply.ending)) {
+      readGrounding(grounding, reply)
+      grounding = undefined
+    }
     for (const part of objects(object(candidate.content).parts)) readPart(part)
     const finish = string(candidate.finishReason)
     if (finish && finish !== 'FINISH_REASON_UNSPECIFIED') reply.ending = ENDINGS.get(finish) ?? 'other'

@@ -20,6 +20,7 @@ import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import { readContents } from './read-contents.ts'
 import { readSchema } from './read-schema.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
+import { readSearchTool, SEARCH_FIELDS, searchToolIn } from './web-search.ts'
 
 const FIELDS = eitherSpelling(['model', 'contents', 'systemInstruction', 'generationConfig', 'tools', 'toolConfig'])
 const CONFIG_FIELDS = eitherSpelling([
@@ -35,7 +36,7 @@ const CONFIG_FIELDS = eitherSpelling([
   'responseSchema',
   'responseJsonSchema',
 ])
-const TOOL_FIELDS = eitherSpelling(['functionDeclarations'])
+const TOOL_FIELDS = eitherSpelling(['functionDeclarations', ...SEARCH_FIELDS])
 const TOOL_CONFIG_FIELDS = eitherSpelling(['functionCallingConfig'])
 const FUNCTION_FIELDS = eitherSpelling(['name', 'description', 'parameters', 'parametersJsonSchema'])
 const MODES = [...Object.values(TOOL_CHOICES), 'VALIDATED', 'MODE_UNSPECIFIED']
@@ -52,9 +53,15 @@ export function readRequest(
   rejectUntranslatable(body, config)
   dropped.unknown(sent, FIELDS)
   dropped.unknown(object(body.generationConfig), CONFIG_FIELDS, 'generationConfig.')
+  const searchTool = listOf(body.tools ?? [], 'tools')
+    .map(searchToolIn)
+    .find(Boolean)
+  const search = searchTool ? readSearchTool(searchTool, dropped) : undefined
   const request = {
     ...readContents(body, dropped),
     ...readToolUse(body, dropped),
+    // The mode of function calling does not govern a search.
+    ...(search && { web_search: search }),
     max_output_tokens: optional(asCount, config.maxOutputTokens, 'maxOutputTokens'),
     temperature: optional(asNumber, config.temperature, 'temperature'),
     top_p: optional(asNumber, config.topP, 'topP'),

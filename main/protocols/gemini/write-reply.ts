@@ -5,6 +5,7 @@ import type { AssistantBlock, Reply } from '#shared/neutral.ts'
 import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { FINISH_REASONS, type Rest, writeUsage } from './mappings.ts'
+import { writeGrounding } from './web-search.ts'
 
 /** Signed, so that the thought can be recognised and removed if a client later sends it to Google. */
 export const THOUGHT = { thought: true, thoughtSignature: ownSignature() }
@@ -38,7 +39,12 @@ export function writeChunk(
 ): Rest<Pick<GenerateContentResponse, 'candidates' | 'usageMetadata'>> {
   return {
     candidates: [
-      { content: { role: 'model', parts }, finishReason: ended && FINISH_REASONS[ended.stop_reason], index: 0 },
+      {
+        content: { role: 'model', parts },
+        finishReason: ended && FINISH_REASONS[ended.stop_reason],
+        groundingMetadata: ended && writeGrounding(ended),
+        index: 0,
+      },
     ],
     usageMetadata: ended && writeUsage(ended.usage),
   }
@@ -50,7 +56,7 @@ export function writePart(block: AssistantBlock): Part[] {
     const { id, name, input } = block
     return [{ functionCall: { id, name, args: input }, thoughtSignature: ownSignature(id) }]
   }
-  if (block.type === 'opaque' || block.text === '') return []
+  if (block.type === 'opaque' || block.type === 'search' || block.text === '') return []
   return [block.type === 'reasoning' ? { text: block.text, ...THOUGHT } : { text: block.text }]
 }
 

@@ -14,6 +14,7 @@ import type {
   AssistantBlock,
   FileBlock,
   ImageBlock,
+  ModelRequest,
   ToolCallBlock,
   ToolChoice,
   ToolResultBlock,
@@ -23,6 +24,7 @@ import { isAttachment, nameLines } from '../sending/files.ts'
 import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { alternatingTurns, joinedText, type Turn } from '../sending/turns.ts'
+import { systemWithSearchRules } from '../sending/web-search.ts'
 import { FOREIGN_SIGNATURE, type Rest, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
@@ -39,7 +41,14 @@ type GeminiRequest = Rest<{
 
 export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
   const { request } = context
-  const { system, tools, tool_choice, json } = request
+  const { tools, json } = request
+  const system = systemWithSearchRules(context, [
+    'required',
+    'allowed_domains',
+    'blocked_domains',
+    'max_uses',
+    'location',
+  ])
   const budget = reasoningBudget(context)
   if (tools && request.parallel_tool_calls === false) context.note?.('dropped', 'parallel_tool_calls')
   return {
@@ -55,16 +64,7 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
       responseMimeType: json && 'application/json',
       responseJsonSchema: json?.schema,
     } satisfies Rest<GenerationConfig>),
-    tools: tools && [
-      {
-        functionDeclarations: tools.map(({ name, description, parameters }) => ({
-          name,
-          description,
-          parametersJsonSchema: parameters,
-        })),
-      },
-    ],
-    toolConfig: tool_choice && { functionCallingConfig: writeToolChoice(tool_choice) },
+    ...writeTools(request),
   } satisfies GeminiRequest
 }
 
@@ -86,6 +86,24 @@ export function writeThinking(
   const includeThoughts = budget ? true : undefined
   if (options.thinking_style !== 'level') return unlessEmpty({ thinkingBudget: budget, includeThoughts })
   return request.reasoning_effort && { thinkingLevel: THINKING_LEVELS[request.reasoning_effort], includeThoughts }
+}
+
+function writeTools({ tools, tool_choice, web_search }: ModelRequest): Pick<GeminiRequest, 'tools' | 'toolConfig'> {
+  const functionDeclarations = tools?.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    parametersJsonSchema: parameters,
+  }))
+  const functions = functionDeclarations && [{ functionDeclarations }]
+  const functionCallingConfig = tool_choice && writeToolChoice(tool_choice)
+  if (!web_search) return { tools: functions, toolConfig: unlessEmpty({ functionCallingConfig }) }
+  if (!functions) return { tools: [{ googleSearch: {} }] }
+  // Google mixes the two kinds of tool only with this flag, and then chooses the automatic mode itself.
+  const mode = tool_choice === 'auto' ? undefined : functionCallingConfig
+  return {
+    tools: [...functions, { googleSearch: {} }],
+    toolConfig: { functionCallingConfig: mode, includeServerSideToolInvocations: true },
+  }
 }
 
 function writeToolChoice(choice: ToolChoice): Rest<FunctionCallingConfig> {
@@ -163,6 +181,8 @@ function writePart(block: Turn['content'][number], isFirstCall: boolean): Part[]
     }
     case 'tool_result':
       return block.content.filter(isAttachment).flatMap(attachmentParts)
+    case 'search':
+      return []
     case 'opaque':
       return [block.native.data]
   }

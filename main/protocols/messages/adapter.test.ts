@@ -63,11 +63,12 @@ describe('reading a request', () => {
       ],
       tools: [{ name: 'look', parameters: { type: 'object' } }],
       tool_choice: 'required',
+      web_search: {},
       parallel_tool_calls: false,
       max_output_tokens: 1,
       top_k: 5,
     })
-    expect(dropped).toEqual(['metadata', 'cache_control', 'x-anthropic-billing-header', 'tools.web_search_20250305'])
+    expect(dropped).toEqual(['metadata', 'cache_control', 'x-anthropic-billing-header'])
   })
 
   it.each([
@@ -86,7 +87,7 @@ describe('reading a request', () => {
     [{ messages: [] }, /at least one turn/],
     [{ container: 'c' }, /stored state/],
     [{ max_tokens: '5' }, /max_tokens/],
-    [{ tools: [{ type: 'web_search_1', name: 's' }], tool_choice: { type: 'tool', name: 's' } }, /tool_choice/],
+    [{ tools: [{ type: 'web_fetch_1', name: 's' }], tool_choice: { type: 'tool', name: 's' } }, /tool_choice/],
   ])('refuses %j', (fields, problem) => {
     const details = expect.objectContaining({ params: { problem: expect.stringMatching(problem) } })
     expect(() => read(fields)).toThrow(expect.objectContaining({ code: 'MODEL_INVALID_REQUEST', details }))

@@ -1,8 +1,10 @@
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
+import { isEveryTool } from '../serving/web-search.ts'
 import { forward } from './forward.ts'
 import type { MessagesOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
+import { isSearchTool } from './web-search.ts'
 import { writeError, writeReply } from './write-reply.ts'
 import { errorEvent, MessagesStream, PING } from './write-stream.ts'
 
@@ -20,6 +22,7 @@ export const adapter: InboundAdapter<MessagesOptions> = {
     const isOurs = 'anthropic-version' in headers || 'x-api-key' in headers
     return method === 'GET' && path === '/v1/models' && isOurs ? { operation: 'models' } : undefined
   },
+  onlySearches: ({ tools }) => isEveryTool(tools, isSearchTool),
   read(body) {
     const dropped = new DroppedFields()
     const request = readRequest(body, dropped)

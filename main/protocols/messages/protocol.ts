@@ -32,6 +32,7 @@ export const messages: Protocol<MessagesOptions> = {
   request_kind: 'anthropic.messages',
   example_base_url: 'https://api.anthropic.com',
   max_temperature: 1,
+  has_web_search: true,
   options: MESSAGES_OPTIONS,
   remedies: [otherThinkingStyle('adaptive', /thinking|budget_tokens|output_config\.effort/i), ...COMMON_REMEDIES],
   request: {

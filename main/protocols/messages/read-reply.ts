@@ -4,6 +4,7 @@ import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
 import { ENDINGS, isThinking, readUsage } from './mappings.ts'
+import { createSearchReader, readCitations } from './web-search.ts'
 
 /** A block that has started: its opening fields, and what has come since. */
 interface OpenBlock {
@@ -11,6 +12,8 @@ interface OpenBlock {
   call?: CallDraft
   json: string
   signature: string
+  /** Kept only once the block has a citation, which Anthropic sends before the text. */
+  cited?: { citations: JsonObject[]; text: string }
 }
 
 export function recognises(payload: JsonObject): boolean {
@@ -25,6 +28,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   const open = new Map<unknown, OpenBlock>()
   // Counts may arrive in `message_start`, `message_delta` or both. They are merged first, since our totals add several.
   const usage: JsonObject = {}
+  const readSearch = createSearchReader(reply)
 
   function readTotals({ stop_reason }: JsonObject, counts: unknown): void {
     for (const [name, value] of Object.entries(object(counts))) usage[name] = value ?? usage[name]
@@ -37,7 +41,8 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   function start(index: unknown, fields: JsonObject): void {
     stop(index)
     const call = fields.type === 'tool_use' ? reply.openCall(string(fields.id), string(fields.name)) : undefined
-    open.set(index, { fields, call, json: '', signature: string(fields.signature) })
+    const cited = fields.citations ? { citations: objects(fields.citations), text: string(fields.text) } : undefined
+    open.set(index, { fields, call, json: '', signature: string(fields.signature), cited })
     if (fields.type === 'text') reply.append('text', string(fields.text))
     if (fields.type === 'thinking') reply.append('reasoning', string(fields.thinking))
   }
@@ -47,6 +52,8 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     reply.append('reasoning', string(delta.thinking))
     if (!block) return
     block.signature += string(delta.signature)
+    if (delta.citation) (block.cited ??= { citations: [], text: '' }).citations.push(object(delta.citation))
+    if (block.cited) block.cited.text += string(delta.text)
     if (block.call) reply.appendArguments(block.call, string(delta.partial_json))
     else block.json += string(delta.partial_json)
   }
@@ -55,7 +62,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     const block = open.get(index)
     if (!block) return
     open.delete(index)
-    const { fields, call, json, signature } = block
+    const { fields, call, json, signature, cited } = block
     if (call) {
       const opening = argumentsText(fields.input)
       if (call.arguments === '' && opening !== '{}') reply.appendArguments(call, opening)
@@ -64,7 +71,11 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     } else if (isThinking(fields)) {
       if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })
       reply.endProse()
-    } else if (fields.type !== 'text') reply.opaque(json ? { ...fields, input: parseBounded(json) } : fields)
+    } else if (fields.type !== 'text') {
+      const whole = json ? { ...fields, input: parseBounded(json) } : fields
+      reply.opaque(whole)
+      readSearch(whole)
+    } else if (cited) readCitations(cited.citations, cited.text, reply)
   }
 
   function readMessage(message: JsonObject): void {

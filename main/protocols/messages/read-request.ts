@@ -17,8 +17,10 @@ import {
   nameOf,
   optional,
 } from '../serving/fields.ts'
+import { withSearch } from '../serving/web-search.ts'
 import { TOOL_CHOICES } from './mappings.ts'
 import { readMessages } from './read-messages.ts'
+import { isSearchTool, readSearchTool } from './web-search.ts'
 
 const FIELDS = new Set([
   'model',
@@ -95,21 +97,27 @@ function readEffort(
 function readToolUse(
   body: JsonObject,
   dropped: DroppedFields,
-): Pick<ModelRequest, 'tools' | 'tool_choice' | 'parallel_tool_calls'> {
-  const tools = (optional(asObjects, body.tools, 'tools') ?? []).flatMap((tool) => readTool(tool, dropped))
+): Pick<ModelRequest, 'tools' | 'tool_choice' | 'parallel_tool_calls' | 'web_search'> {
+  const listed = optional(asObjects, body.tools, 'tools') ?? []
+  const tools = listed.flatMap((tool) => readTool(tool, dropped))
+  const searchTool = listed.find(isSearchTool)
+  const search = searchTool && readSearchTool(searchTool, dropped)
   const choice = optional(asObject, body.tool_choice, 'tool_choice')
-  if (!choice) return tools.length > 0 ? { tools } : {}
+  if (!choice) return withSearch(tools.length > 0 ? { tools } : {}, search)
   const type = asOneOf(choice.type, 'tool_choice.type', CHOICE_TYPES)
   const isSerial = optional(asBoolean, choice.disable_parallel_tool_use, 'tool_choice.disable_parallel_tool_use')
-  const offered = { tools, parallel_tool_calls: isSerial ? false : undefined }
-  if (type === 'auto' || type === 'none') return tools.length > 0 ? { ...offered, tool_choice: type } : {}
-  if (type === 'any' && tools.length > 0) return { ...offered, tool_choice: 'required' }
+  const offered = tools.length > 0 ? { tools, parallel_tool_calls: isSerial ? false : undefined } : undefined
+  if (type === 'none') return offered ? { ...offered, tool_choice: type } : {}
+  if (type === 'auto') return withSearch(offered ? { ...offered, tool_choice: type } : {}, search)
+  if (type === 'any' && (offered || search)) return withSearch({ ...offered, tool_choice: 'required' }, search)
+  if (search && choice.name === searchTool.name) return withSearch({ ...offered }, { ...search, required: true })
   const forced = tools.find(({ name }) => name === choice.name)
   if (!forced) throw badRequest('tool_choice demands a tool that is missing, or that only Anthropic can run')
-  return { ...offered, tool_choice: { name: forced.name } }
+  return withSearch({ ...offered, tool_choice: { name: forced.name } }, search)
 }
 
 function readTool(tool: JsonObject, dropped: DroppedFields): ToolDefinition[] {
+  if (isSearchTool(tool)) return []
   if ((tool.type ?? 'custom') !== 'custom') {
     dropped.hostedTool(`tools.${nameOf(tool.type)}`)
     return []

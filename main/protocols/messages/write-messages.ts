@@ -100,6 +100,8 @@ function writeBlock(block: Turn['content'][number]): Block[] {
       const content = block.content.flatMap(writeContent)
       return [{ type: 'tool_result', tool_use_id: block.tool_call_id, content, is_error: block.is_error || undefined }]
     }
+    case 'search':
+      return []
     case 'opaque':
       return [verbatim(block.native.data)]
   }

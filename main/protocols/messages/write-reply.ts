@@ -5,6 +5,7 @@ import type { AssistantBlock, Reply } from '#shared/neutral.ts'
 import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { STOP_REASONS, writeUsage } from './mappings.ts'
+import { writeCitations, writeSearch } from './web-search.ts'
 
 export const SIGNATURE = ownSignature()
 
@@ -26,7 +27,7 @@ export function writeReply(reply: Reply, model: string): JsonObject {
     ...newMessage(model),
     content: reply.content.flatMap(writeBlock),
     ...writeStop(reply),
-    usage: writeUsage(reply.usage),
+    usage: writeTotals(reply),
   }
 }
 
@@ -38,12 +39,20 @@ export function writeStop({ stop_reason }: Reply): Pick<Anthropic.Message, 'stop
   return { stop_reason: STOP_REASONS[stop_reason], stop_sequence: null }
 }
 
+export function writeTotals({ usage, content }: Reply): Partial<Anthropic.Usage> {
+  const web_search_requests = content.filter((block) => block.type === 'search' && !block.failed).length
+  const searches = web_search_requests > 0 && { server_tool_use: { web_search_requests, web_fetch_requests: 0 } }
+  return { ...writeUsage(usage), ...searches }
+}
+
 /** Empty blocks are left out, since Anthropic would refuse them in a later request. */
 function writeBlock(block: AssistantBlock): Anthropic.ContentBlockParam[] {
   if (block.type === 'tool_call') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }]
+  if (block.type === 'search') return writeSearch(block)
   if (block.type === 'opaque' || block.text === '') return []
   if (block.type === 'reasoning') return [{ type: 'thinking', thinking: block.text, signature: SIGNATURE }]
-  return [{ type: 'text', text: block.text }]
+  const citations = block.type === 'text' ? block.citations : undefined
+  return [{ type: 'text', text: block.text, citations: citations && writeCitations(citations) }]
 }
 
 export function writeError({ status, code, message }: Failure): {

@@ -6,9 +6,11 @@ import { tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { hasBranches, withoutBranches } from '../sending/tool-schema.ts'
 import { alternatingTurns } from '../sending/turns.ts'
+import { systemWithSearchRules } from '../sending/web-search.ts'
 import { TOOL_CHOICES } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 import { planThinking } from './thinking.ts'
+import { SEARCH_NAME, writeSearchTool } from './web-search.ts'
 import { CACHE_MARK, writeMessages } from './write-messages.ts'
 
 /** Used if nobody sets a limit, since the protocol requires one. */
@@ -27,14 +29,14 @@ export function writeRequest(context: WriteContext<MessagesOptions>): JsonObject
   if (request.reasoning_effort && !thinking) context.note?.('dropped', 'reasoning_effort')
   return {
     model,
-    system: writeSystem(request),
+    system: writeSystem(systemWithSearchRules(context, ['required']), request.cache),
     messages,
     max_tokens: tokenLimit(context, budget) ?? DEFAULT_ANSWER_TOKENS + (budget ?? 0),
     ...writeSampling(context, budget !== undefined),
     stop_sequences: writeStops(context),
     thinking,
     output_config: unlessEmpty({ effort, format: schema && { type: 'json_schema' as const, schema } }),
-    tools: request.tools?.map((tool) => writeTool(tool, context)),
+    tools: writeTools(context),
     tool_choice: writeToolChoice(request),
     stream: stream || undefined,
   } satisfies MessagesRequest
@@ -62,6 +64,16 @@ function writeStops({ request: { stop }, note }: WriteContext<MessagesOptions>):
   return accepted?.length ? accepted : undefined
 }
 
+/** Anthropic refuses two tools of one name, so a client's own `web_search` function takes the place of the hosted one. */
+function writeTools(context: WriteContext<MessagesOptions>): Anthropic.ToolUnion[] | undefined {
+  const { tools, web_search } = context.request
+  const functions = tools?.map((tool) => writeTool(tool, context))
+  if (!web_search) return functions
+  if (!tools?.some(({ name }) => name === SEARCH_NAME)) return [...(functions ?? []), writeSearchTool(web_search)]
+  context.note?.('dropped', 'web_search')
+  return functions
+}
+
 function writeTool(
   { name, description, parameters, strict }: ToolDefinition,
   context: WriteContext<MessagesOptions>,
@@ -72,7 +84,7 @@ function writeTool(
   return { name, description, input_schema, strict: strict || undefined }
 }
 
-function writeSystem({ system, cache }: ModelRequest): MessagesRequest['system'] {
+function writeSystem(system: string | undefined, cache: boolean | undefined): MessagesRequest['system'] {
   if (!system) return undefined
   return cache && system.trim() !== '' ? [{ type: 'text', text: system, cache_control: CACHE_MARK }] : system
 }

@@ -1,10 +1,10 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import { isObject, parseJson } from '#shared/json.ts'
-import type { AssistantBlock, BlockEvent, OpaqueBlock, Reply } from '#shared/neutral.ts'
+import type { AssistantBlock, BlockEvent, OpaqueBlock, Reply, SearchBlock } from '#shared/neutral.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
 import { eventFrame } from '../serving/streams.ts'
-import { writeUsage } from './mappings.ts'
-import { newMessage, SIGNATURE, writeError, writeStop } from './write-reply.ts'
+import { writeCitations, writeSearch } from './web-search.ts'
+import { newMessage, SIGNATURE, writeError, writeStop, writeTotals } from './write-reply.ts'
 
 export const PING = eventFrame({ type: 'ping' })
 const MESSAGE_STOP = eventFrame({ type: 'message_stop' } satisfies Anthropic.MessageStopEvent)
@@ -58,7 +58,7 @@ export class MessagesStream implements StreamWriter {
 
   end(reply: Reply): string {
     for (const pending of this.#pending.values()) pending.ended = true
-    const totals = eventFrame({ type: 'message_delta', delta: writeStop(reply), usage: writeUsage(reply.usage) })
+    const totals = eventFrame({ type: 'message_delta', delta: writeStop(reply), usage: writeTotals(reply) })
     return this.#begin() + this.#advance() + totals + MESSAGE_STOP
   }
 
@@ -85,6 +85,7 @@ export class MessagesStream implements StreamWriter {
 
   #end(pending: Pending, block: AssistantBlock): void {
     pending.ended = true
+    if (block.type === 'text') pending.block = block
     if (block.type === 'tool_call' && !pending.sent) pending.held = JSON.stringify(block.input)
   }
 
@@ -99,6 +100,7 @@ export class MessagesStream implements StreamWriter {
         pending.held = ''
       }
       if (!pending.ended) break
+      if (pending.block.type === 'search') frames += this.#search(pending.block)
       if (pending.prefix) frames += this.#close(pending)
       this.#pending.delete(index)
     }
@@ -113,7 +115,7 @@ export class MessagesStream implements StreamWriter {
         ? { opening: { type: 'tool_use', id: block.id, name: block.name, input: {} }, delta: ARGUMENTS_DELTA }
         : prose
     pending.prefix = `event: content_block_delta\ndata: {"type":"content_block_delta","index":${this.#index},"delta":{${delta}:`
-    return eventFrame({ type: 'content_block_start', index: this.#index, content_block: opening })
+    return this.#startEvent(opening)
   }
 
   #delta(pending: Pending, piece: string): string {
@@ -122,10 +124,29 @@ export class MessagesStream implements StreamWriter {
   }
 
   #close({ block }: Pending): string {
+    const citations = block.type === 'text' ? writeCitations(block.citations ?? []) : []
+    return this.#stop(
+      block.type === 'reasoning'
+        ? [{ type: 'signature_delta', signature: SIGNATURE }]
+        : citations.map((citation) => ({ type: 'citations_delta', citation })),
+    )
+  }
+
+  /** Claude Code reads the query from a delta, as Anthropic sends it. */
+  #search(search: SearchBlock): string {
+    const [call, result] = writeSearch(search)
+    const query = { type: 'input_json_delta', partial_json: JSON.stringify(call.input) } as const
+    return this.#startEvent({ ...call, input: {} }) + this.#stop([query]) + this.#startEvent(result) + this.#stop([])
+  }
+
+  #startEvent(content_block: object): string {
+    return eventFrame({ type: 'content_block_start', index: this.#index, content_block })
+  }
+
+  /** Ends the open block, after its last deltas. */
+  #stop(deltas: Anthropic.RawContentBlockDelta[]): string {
     const index = this.#index++
-    const stop = eventFrame({ type: 'content_block_stop', index } satisfies Anthropic.ContentBlockStopEvent)
-    if (block.type !== 'reasoning') return stop
-    const delta: Anthropic.SignatureDelta = { type: 'signature_delta', signature: SIGNATURE }
-    return eventFrame({ type: 'content_block_delta', index, delta } satisfies Anthropic.ContentBlockDeltaEvent) + stop
+    const last = deltas.map((delta) => eventFrame({ type: 'content_block_delta', index, delta }))
+    return last.join('') + eventFrame({ type: 'content_block_stop', index } satisfies Anthropic.ContentBlockStopEvent)
   }
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
+import { Citations } from './citations.ts'
 
 export type ProseType = 'text' | 'reasoning' | 'refusal'
 type ProseBlock = Extract<AssistantBlock, { type: ProseType }>
@@ -7,6 +8,7 @@ type ProseBlock = Extract<AssistantBlock, { type: ProseType }>
 /** A reply's content blocks, in the order in which they start. Emits each one's start, delta and end events. */
 export class BlockList {
   onEvent: ((event: BlockEvent) => void) | undefined
+  readonly citations = new Citations()
   readonly #issuer: string
   /** An unfinished tool call's slot is empty, so that it cannot be mistaken for a call without arguments. */
   readonly #blocks: (AssistantBlock | undefined)[] = []
@@ -19,6 +21,10 @@ export class BlockList {
 
   get content(): AssistantBlock[] {
     return this.#blocks.filter((block) => block !== undefined)
+  }
+
+  get isInProse(): boolean {
+    return this.#prose !== undefined
   }
 
   has(type: AssistantBlock['type']): boolean {
@@ -54,7 +60,10 @@ export class BlockList {
   }
 
   endProse(): void {
-    if (this.#prose) this.end(this.#prose.index, this.#prose.block)
+    if (!this.#prose) return
+    const { index, block } = this.#prose
+    const citations = block.type === 'text' && this.citations.placeIn(block.text)
+    this.end(index, citations ? { ...block, citations } : block)
     this.#prose = undefined
   }
 

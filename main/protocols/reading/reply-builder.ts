@@ -8,9 +8,11 @@ import {
   type ToolCallBlock,
   unknownUsage,
   type Usage,
+  type WebSource,
 } from '#shared/neutral.ts'
 import { BlockList, type ProseType } from './block-list.ts'
 import { parseBounded } from './bounded-json.ts'
+import { type Citations, webSources } from './citations.ts'
 import type { TextCallRecogniser } from './text-calls/recogniser.ts'
 import { ThinkSplitter } from './think-splitter.ts'
 
@@ -25,6 +27,13 @@ export interface CallDraft {
   arguments: string
   /** Its block index, once `block_start` has been emitted. */
   index?: number
+}
+
+export interface SearchReport {
+  queries: string[]
+  /** Unset where the vendor does not say what it found. The pages that the reply cites then stand in. */
+  sources?: WebSource[]
+  failed?: boolean
 }
 
 export interface BuilderSettings {
@@ -56,6 +65,7 @@ export class ReplyBuilder {
   readonly #blocks: BlockList
   readonly #drafts = new Set<CallDraft>()
   readonly #callIds = new Set<string>()
+  readonly #laterSearches: SearchReport[] = []
   #finished = false
 
   constructor(settings: BuilderSettings) {
@@ -69,6 +79,11 @@ export class ReplyBuilder {
 
   get content(): AssistantBlock[] {
     return this.#blocks.content
+  }
+
+  /** A citation must be added before its text block ends. */
+  get citations(): Citations {
+    return this.#blocks.citations
   }
 
   /** Continues the open block of this type, or starts one. */
@@ -97,6 +112,12 @@ export class ReplyBuilder {
     const block: AssistantBlock = { type: 'opaque', native: { issuer: this.#settings.issuer, data } }
     const index = this.#blocks.start(block)
     this.#blocks.end(index, block)
+  }
+
+  /** A search waits for the end of the reply if it would split a text, or needs the reply's citations. */
+  addSearch(search: SearchReport): void {
+    if (this.#blocks.isInProse || (!search.sources && !search.failed)) this.#laterSearches.push(search)
+    else this.#addSearchBlock(search)
   }
 
   openCall(id: string, name: string, data: JsonObject = {}): CallDraft {
@@ -145,6 +166,7 @@ export class ReplyBuilder {
     if (this.#drafts.size > 0 || ending === 'malformed') {
       throw new ModelbayError('MODEL_INVALID_RESPONSE', { reason: 'malformed_output' })
     }
+    this.#addLaterSearches()
     if (this.trailer) this.opaque(this.trailer)
     return this.stopReason
   }
@@ -191,6 +213,18 @@ export class ReplyBuilder {
       this.appendArguments(draft, JSON.stringify(input))
       this.endCall(draft)
     }
+  }
+
+  /** Some vendors cite pages without reporting a search. */
+  #addLaterSearches(): void {
+    for (const search of this.#laterSearches) this.#addSearchBlock(search)
+    if (!this.#blocks.has('search') && this.citations.sources.length > 0) this.#addSearchBlock({ queries: [] })
+  }
+
+  #addSearchBlock({ queries, failed, sources = failed ? [] : this.citations.sources }: SearchReport): void {
+    const found = { queries: queries.filter(Boolean), sources: webSources(sources), ...(failed && { failed }) }
+    const block: AssistantBlock = { type: 'search', ...found }
+    this.#blocks.end(this.#blocks.start(block), block)
   }
 
   #announce(draft: CallDraft): number {

@@ -54,12 +54,7 @@ describe('reading', () => {
         ],
       },
     ])
-    expect(codex.dropped).toEqual([
-      'prompt_cache_key',
-      'tools.web_search',
-      'input.web_search_call',
-      'reasoning.summary',
-    ])
+    expect(codex.dropped).toEqual(['prompt_cache_key', 'input.web_search_call', 'reasoning.summary'])
   })
 
   test('its tools become functions whose names do not collide', () => {

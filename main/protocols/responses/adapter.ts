@@ -1,9 +1,11 @@
 import type { InboundAdapter } from '../serving/adapter.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
+import { isEveryTool } from '../serving/web-search.ts'
 import { forward } from './forward.ts'
 import type { ResponsesOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
+import { isSearchTool } from './web-search.ts'
 import { startedResponse, failedResponse, writeReply } from './write-reply.ts'
 import { EventWriter } from './write-stream.ts'
 
@@ -12,6 +14,7 @@ const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 
 export const adapter: InboundAdapter<ResponsesOptions> = {
   route: (method, path) => (method === 'POST' && path === '/v1/responses' ? { operation: 'generate' } : undefined),
+  onlySearches: ({ tools }) => isEveryTool(tools, isSearchTool),
   read(body) {
     const { flatTools, ...read } = readRequest(body)
     return {

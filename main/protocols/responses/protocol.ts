@@ -17,6 +17,7 @@ export const responses: Protocol<ResponsesOptions> = {
   example_base_url: 'https://api.openai.com/v1',
   base_version: '/v1',
   max_temperature: 2,
+  has_web_search: true,
   options: RESPONSES_OPTIONS,
   remedies: COMMON_REMEDIES,
   request: {

@@ -5,7 +5,9 @@ import type { ProseType } from '../reading/block-list.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
+import { readAnnotations } from '../serving/openai-citations.ts'
 import { ENDINGS, readUsage } from './mappings.ts'
+import { readSearch } from './web-search.ts'
 
 interface Item {
   type: string
@@ -69,13 +71,17 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       if (item.call && whole.status !== 'incomplete') reply.endCall(item.call)
       return
     }
-    if (item.type !== 'message' && item.type !== 'reasoning') return reply.opaque(whole)
+    if (item.type !== 'message' && item.type !== 'reasoning') {
+      reply.opaque(whole)
+      return readSearch(whole, reply)
+    }
     objects(whole.summary).forEach((part, place) =>
       deliver(item, 'reasoning_summary_text', place, string(part.text), true),
     )
-    objects(whole.content).forEach((part, place) =>
-      deliver(item, string(part.type), place, string(part.text ?? part.refusal), true),
-    )
+    for (const [place, part] of objects(whole.content).entries()) {
+      deliver(item, string(part.type), place, string(part.text ?? part.refusal), true)
+      readAnnotations(objects(part.annotations), string(part.text), reply)
+    }
     if (item.type === 'reasoning' && (whole.encrypted_content || item.delivered.size > 0)) {
       reply.annotate('reasoning', { item: { ...whole, status: undefined } })
     } else if (whole.phase && item.delivered.size > 0) reply.annotate('text', { phase: whole.phase })

@@ -25,8 +25,10 @@ import {
   readSampling,
 } from '../serving/openai-requests.ts'
 import { Turns } from '../serving/turns.ts'
+import { withSearch } from '../serving/web-search.ts'
 import { FlatTools } from './flat-tools.ts'
 import { OUTPUT, readBuiltInCall } from './read-built-in-calls.ts'
+import { isSearchTool, readSearchTool, SEARCH_SOURCES } from './web-search.ts'
 
 const FIELDS = new Set([
   'model',
@@ -58,9 +60,10 @@ export function readRequest(
   checkSupport(body, dropped)
   const items = itemsIn(body.input)
   const flatTools = new FlatTools(dropped)
-  flatTools.add(optional(asObjects, body.tools, 'tools') ?? [])
-  for (const { type, tools } of items)
-    if (type === 'additional_tools' || type === 'tool_search_output') flatTools.add(asObjects(tools, 'input[].tools'))
+  const tools = optional(asObjects, body.tools, 'tools') ?? []
+  flatTools.add(tools.filter((tool) => !isSearchTool(tool)))
+  for (const { type, tools: more } of items)
+    if (type === 'additional_tools' || type === 'tool_search_output') flatTools.add(asObjects(more, 'input[].tools'))
 
   const turns = new Turns(dropped)
   turns.instruct([{ type: 'text', text: optional(asString, body.instructions, 'instructions') ?? '' }])
@@ -73,7 +76,7 @@ export function readRequest(
   dropped.unknown(text, TEXT_FIELDS, 'text.')
   const request: ModelRequest = {
     ...turns.finish(),
-    ...flatTools.toolUse(body.tool_choice),
+    ...readToolUse(body.tool_choice, flatTools, tools.find(isSearchTool), dropped),
     ...readSampling(body),
     max_output_tokens: readLimit(body.max_output_tokens, 'max_output_tokens'),
     reasoning_effort: readEffort(reasoning.effort, 'reasoning.effort', dropped),
@@ -86,7 +89,21 @@ function checkSupport(body: JsonObject, dropped: DroppedFields): void {
   for (const name of STORED_STATE) if (body[name]) throw untranslatable(`${name}, which needs stored state,`)
   const include = optional(asStrings, body.include, 'include') ?? []
   if (body.top_logprobs || include.includes('message.output_text.logprobs')) throw untranslatable('logprobs')
-  if (include.some((name) => name !== 'reasoning.encrypted_content')) dropped.add('include')
+  if (include.some((name) => name !== 'reasoning.encrypted_content' && name !== SEARCH_SOURCES)) dropped.add('include')
+}
+
+function readToolUse(
+  choice: unknown,
+  flatTools: FlatTools,
+  searchTool: JsonObject | undefined,
+  dropped: DroppedFields,
+): Pick<ModelRequest, 'tools' | 'tool_choice' | 'web_search'> {
+  if (!searchTool) return flatTools.toolUse(choice)
+  const search = readSearchTool(searchTool, dropped)
+  if (isSearchTool(object(choice))) return withSearch(flatTools.toolUse(undefined), { ...search, required: true })
+  const { type, tools: allowed } = object(choice)
+  const isAllowed = type !== 'allowed_tools' || objects(allowed).some(isSearchTool)
+  return withSearch(flatTools.toolUse(choice), isAllowed ? search : undefined)
 }
 
 function itemsIn(input: unknown): JsonObject[] {

@@ -1,12 +1,14 @@
 import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
-import type { AssistantBlock, Reply, ToolCallBlock } from '#shared/neutral.ts'
+import type { AssistantBlock, Citation, Reply, ToolCallBlock } from '#shared/neutral.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import type { Failure } from '../serving/adapter.ts'
+import { writeCitations } from '../serving/openai-citations.ts'
 import { errorCode, openaiStopReason, ownId, unixTime } from '../serving/openai-replies.ts'
 import { ownSignature } from '../serving/own-signature.ts'
 import { customInput, type FlatTools } from './flat-tools.ts'
 import { INCOMPLETE_DETAILS, writeUsage } from './mappings.ts'
+import { writeSearch } from './web-search.ts'
 
 export type Item = JsonObject & { id: string; type: string }
 
@@ -16,6 +18,12 @@ type OutputItem = OpenAI.Responses.ResponseOutputItem & { status?: string }
 type OutputPart =
   | OpenAI.Responses.ResponseOutputMessage['content'][number]
   | OpenAI.Responses.ResponseReasoningItem.Summary
+
+export interface Prose {
+  type: ProseType
+  text: string
+  citations?: Citation[]
+}
 
 const SIGNATURE = ownSignature()
 
@@ -51,9 +59,10 @@ export function failedResponse(started: JsonObject, output: Item[], failure: Fai
   return { ...started, status: 'failed', error: { code: errorCode(failure), message: failure.message }, output }
 }
 
-export function prosePart(type: ProseType, text: string): OutputPart {
-  if (type === 'text') return { type: 'output_text', text, annotations: [] }
-  return type === 'refusal' ? { type, refusal: text } : { type: 'summary_text', text }
+export function prosePart({ type, text, citations = [] }: Prose): OutputPart {
+  if (type !== 'text') return type === 'refusal' ? { type, refusal: text } : { type: 'summary_text', text }
+  const annotations = writeCitations(citations, text).map((cited) => ({ type: 'url_citation' as const, ...cited }))
+  return { type: 'output_text', text, annotations }
 }
 
 export function startedProse(type: ProseType): Item {
@@ -105,6 +114,7 @@ export function writeReply(reply: Reply, model: string, flatTools: FlatTools, ec
 
 function itemFor(block: AssistantBlock, flatTools: FlatTools): Item | undefined {
   if (block.type === 'tool_call') return finishedCall(startedCall(block, flatTools), block.input)
+  if (block.type === 'search') return writeSearch(block)
   if (block.type === 'opaque' || block.text === '') return undefined
-  return finishedProse(startedProse(block.type), prosePart(block.type, block.text))
+  return finishedProse(startedProse(block.type), prosePart(block))
 }

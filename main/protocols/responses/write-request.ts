@@ -10,7 +10,9 @@ import { tokenLimit } from '../sending/reasoning-budget.ts'
 import { noteUnsupported, type WriteContext } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
 import { joinedText } from '../sending/turns.ts'
+import { systemWithSearchRules } from '../sending/web-search.ts'
 import type { ResponsesOptions } from './options.ts'
+import { SEARCH_SOURCES, writeSearchTool } from './web-search.ts'
 
 /** OpenAI refuses a lower limit. */
 export const MIN_OUTPUT_TOKENS = 16
@@ -21,26 +23,33 @@ type ResponsesRequest = Omit<OpenAI.Responses.ResponseCreateParams, 'input'> & {
 
 export function writeRequest(context: WriteContext): JsonObject {
   const { request, model, stream } = context
-  const { tools, tool_choice, json, reasoning_effort: effort } = request
+  const { tools, tool_choice, web_search, json, reasoning_effort: effort } = request
   noteUnsupported(context, ['top_k', 'stop'])
   const limit = tokenLimit(context)
   const reasons = effort !== undefined && effort !== 'none'
+  // With `store: false`, reasoning can be sent back on the next turn only in encrypted form.
+  const include: OpenAI.Responses.ResponseIncludable[] = reasons ? ['reasoning.encrypted_content'] : []
+  if (web_search) include.push(SEARCH_SOURCES)
+  const functions = tools?.map((tool) => ({
+    type: 'function' as const,
+    ...withObjectSchema(tool),
+    strict: tool.strict ?? false,
+  }))
   return {
     model,
-    instructions: request.system || undefined,
+    instructions: systemWithSearchRules(context, ['required', 'blocked_domains', 'max_uses']),
     input: request.messages.flatMap(writeItems),
     max_output_tokens: limit === undefined ? undefined : Math.max(limit, MIN_OUTPUT_TOKENS),
     temperature: request.temperature,
     top_p: request.top_p,
     reasoning: effort && { effort, summary: reasons ? 'auto' : undefined },
-    // With `store: false`, reasoning can be sent back on the next turn only in encrypted form.
-    include: reasons ? ['reasoning.encrypted_content'] : undefined,
+    include: include.length > 0 ? include : undefined,
     text: json && {
       format: json.schema
         ? { type: 'json_schema', name: 'reply', schema: json.schema, strict: false }
         : { type: 'json_object' },
     },
-    tools: tools?.map((tool) => ({ type: 'function', ...withObjectSchema(tool), strict: tool.strict ?? false })),
+    tools: web_search ? [...(functions ?? []), writeSearchTool(web_search)] : functions,
     tool_choice: typeof tool_choice === 'object' ? { type: 'function', name: tool_choice.name } : tool_choice,
     parallel_tool_calls: tools && request.parallel_tool_calls,
     store: false,
@@ -84,6 +93,7 @@ function resultItem({ tool_call_id, content, is_error }: ToolResultBlock): Input
 }
 
 function assistantItem(block: AssistantBlock): InputItem[] {
+  if (block.type === 'search') return []
   if (block.type === 'opaque') return [verbatim(block.native.data)]
   if (block.type === 'tool_call') {
     return [{ type: 'function_call', call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }]

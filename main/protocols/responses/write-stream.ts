@@ -1,11 +1,12 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { AssistantBlock, BlockEvent, Reply, ToolCallBlock } from '#shared/neutral.ts'
+import type { AssistantBlock, BlockEvent, Reply, SearchBlock, ToolCallBlock } from '#shared/neutral.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import { string } from '../reading/loose.ts'
 import type { Failure, StreamWriter } from '../serving/adapter.ts'
 import { StreamedArguments } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
 import type { FlatTools } from './flat-tools.ts'
+import { writeSearch } from './web-search.ts'
 import {
   startedCall,
   startedProse,
@@ -15,6 +16,7 @@ import {
   finishedResponse,
   failedResponse,
   type Item,
+  type Prose,
   prosePart,
 } from './write-reply.ts'
 
@@ -106,6 +108,7 @@ export class EventWriter implements StreamWriter {
   }
 
   #start(index: number, block: AssistantBlock): string {
+    if (block.type === 'search') return this.#search(block)
     if (block.type !== 'tool_call') {
       if (block.type !== 'opaque') this.#blocks[index] = block.type
       return ''
@@ -118,12 +121,27 @@ export class EventWriter implements StreamWriter {
     return this.#itemEvent('added', open)
   }
 
+  #search(search: SearchBlock): string {
+    const item = writeSearch(search)
+    const output_index = this.#output.push(item) - 1
+    const steps = search.failed ? ['in_progress'] : ['in_progress', 'searching', 'completed']
+    return [
+      this.#event('response.output_item.added', { output_index, item: { ...item, status: 'in_progress' } }),
+      ...steps.map((step) => this.#event(`response.web_search_call.${step}`, { output_index, item_id: item.id })),
+      this.#event('response.output_item.done', { output_index, item }),
+    ].join('')
+  }
+
   #startProse(index: number, type: ProseType): string {
     const { part, text, fields } = PROSE_EVENTS[type]
     const open = this.#add(index, startedProse(type), text, fields)
     return (
       this.#itemEvent('added', open) +
-      this.#event(`response.${part}.added`, { ...open.address, logprobs: undefined, part: prosePart(type, '') })
+      this.#event(`response.${part}.added`, {
+        ...open.address,
+        logprobs: undefined,
+        part: prosePart({ type, text: '' }),
+      })
     )
   }
 
@@ -140,17 +158,21 @@ export class EventWriter implements StreamWriter {
   }
 
   #finish(open: OpenItem, block: AssistantBlock): string {
-    if (block.type === 'opaque') return ''
-    const ending =
-      block.type === 'tool_call' ? this.#endCall(open, block) : this.#endProse(open, block.type, block.text)
+    if (block.type === 'opaque' || block.type === 'search') return ''
+    const ending = block.type === 'tool_call' ? this.#endCall(open, block) : this.#endProse(open, block)
     return ending + this.#itemEvent('done', open)
   }
 
-  #endProse({ item, output_index, events, address }: OpenItem, type: ProseType, text: string): string {
+  #endProse({ item, output_index, events, address }: OpenItem, prose: Prose): string {
+    const { type, text } = prose
     const names = PROSE_EVENTS[type]
-    const part = prosePart(type, text)
+    const part = prosePart(prose)
     this.#output[output_index] = finishedProse(item, part)
+    const annotations = (part.type === 'output_text' ? part.annotations : []).map((annotation, annotation_index) =>
+      this.#event(`${events}.annotation.added`, { ...address, logprobs: undefined, annotation_index, annotation }),
+    )
     return (
+      annotations.join('') +
       this.#event(`${events}.done`, { ...address, [names.field]: text }) +
       this.#event(`response.${names.part}.done`, { ...address, logprobs: undefined, part })
     )

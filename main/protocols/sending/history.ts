@@ -13,7 +13,7 @@ export function historyFor(issuer: string, messages: Message[]): Message[] {
 function blockFor(issuer: string, block: AssistantBlock): AssistantBlock[] {
   const { native } = block
   if (native?.issuer === issuer) return [block]
-  if (block.type === 'opaque') return []
+  if (block.type === 'opaque' || block.type === 'search') return []
   if (block.type !== 'reasoning') return [{ ...block, native: undefined }]
   // Unsigned reasoning still goes back to the same model, even under another key.
   const field = native?.issuer.split('.')[0] === issuer.split('.')[0] ? native?.data.field : undefined

@@ -37,7 +37,7 @@ export interface ClientRequest {
   request: ModelRequest
   /** Names of the fields that were left out. Never their values. */
   dropped: string[]
-  /** The dropped fields that are tools which only the client's vendor can run, such as web search. */
+  /** The dropped fields that are tools which only the client's vendor can run, such as code execution. */
   hosted_tools: string[]
   reply(reply: Reply, model: string): JsonObject
   stream(model: string): StreamWriter
@@ -66,6 +66,8 @@ export interface InboundAdapter<Options = CommonOptions> {
    * share a path.
    */
   route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined
+  /** Whether a web search is the request's only tool. It is asked of every request, so it looks no further. */
+  onlySearches(body: JsonObject): boolean
   /** Translates a request. Throws `badRequest` if it is malformed, or if translating would change its meaning. */
   read(body: JsonObject): ClientRequest
   /**

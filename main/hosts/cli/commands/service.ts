@@ -1,5 +1,6 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import type { BulkAction } from '#main/models/fleet.ts'
+import { type Role, ROLES } from '#shared/roles.ts'
 import { remarkOnDependents } from '../dependents.ts'
 import { describeError } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
@@ -60,6 +61,25 @@ async function makeDefault(session: Session, name: string): Promise<void> {
   output.result(route, () => `The route ${route.name} is the default.`)
 }
 
+async function setRole({ app, workspace, output }: Session, role: Role, name: string | null): Promise<void> {
+  const view = await app.roles.set(workspace, role, name)
+  output.result(view, () => (view.name === null ? `There is no ${role} model.` : `${view.name} is the ${role} model.`))
+}
+
+async function showRoles({ app, workspace, output }: Session): Promise<void> {
+  const choices = [...(await app.models.list(workspace)), ...(await app.routes.list(workspace))]
+  const { name = null, in_service = false } = choices.find(({ is_default }) => is_default) ?? {}
+  const others = (await app.roles.list(workspace)).map((view) => ({ ...view, eligible: undefined }))
+  const roles = [{ role: 'main', name, in_service }, ...others]
+  output.result(roles, () =>
+    roles
+      .map(
+        (view) => `${view.role}: ${view.name ?? 'not set'}${view.name && !view.in_service ? ' (out of service)' : ''}`,
+      )
+      .join('\n'),
+  )
+}
+
 export function serviceCommands(program: Command, run: Run): void {
   program
     .command('enable [names...]')
@@ -78,7 +98,15 @@ export function serviceCommands(program: Command, run: Run): void {
       .action((names: [string, ...string[]]) => run((session) => change(session, names, action)))
   }
   program
-    .command('default <name>')
-    .description('make a model or a route the default')
-    .action((name: string) => run((session) => makeDefault(session, name)))
+    .command('default [name]')
+    .description('make a model or a route the default; without a name, show the present choices')
+    .addOption(new Option('--role <role>', 'what to choose it for').choices(['main', ...ROLES]).default('main'))
+    .option('--unset', 'leave the role without a model')
+    .action((name: string | undefined, { role, unset }: { role: Role | 'main'; unset?: true }, command: Command) => {
+      if (unset && (name !== undefined || role === 'main'))
+        command.error('error: --unset takes no name, and a --role other than main')
+      if (name === undefined && !unset) return run(showRoles)
+      if (role !== 'main') return run((session) => setRole(session, role, name ?? null))
+      return run((session) => makeDefault(session, name ?? ''))
+    })
 }
