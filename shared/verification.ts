@@ -5,10 +5,10 @@ import type { JsonObject } from './json.ts'
 
 export type TrustStatus = 'unverified' | 'verified' | 'legacy_trusted'
 
-export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'tools' | 'embedding'
+export type ProbeId = 'text' | 'stream' | 'json' | 'image' | 'pdf' | 'tools' | 'embedding'
 
 /** They run only when asked for, and never affect trust. */
-export const OPTIONAL_PROBES = ['image', 'tools'] as const
+export const OPTIONAL_PROBES = ['image', 'pdf', 'tools'] as const
 export type OptionalProbeId = (typeof OPTIONAL_PROBES)[number]
 
 export function decidesTrust(probe: ProbeId): boolean {

@@ -49,21 +49,28 @@ test('the optional probes run on request, and missing them never reads as a fail
 }) => {
   await seed.model('first')
   await seed.open()
-  server.script({}, {}, {}, { answer: { text: 'I see nothing.' } }, { answer: { text: 'I have no tools.' } })
-  await chooseAction(ui, 'first', 'Test with image and tools')
-  await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not proven){2}/)
+  server.script(
+    {},
+    {},
+    {},
+    { answer: { text: 'I see nothing.' } },
+    { answer: { text: 'No PDF.' } },
+    { answer: { text: 'I have no tools.' } },
+  )
+  await chooseAction(ui, 'first', 'Test with image, PDF and tools')
+  await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not proven){3}/)
   await expect(button(ui, 'Actions for first')).toBeInViewport({ ratio: 1 })
   await expectAccessible(ui)
 
   await row(ui, 'first').getByRole('link').click()
   const optional = ui.getByRole('list', { name: 'Optional capabilities' }).getByRole('listitem')
-  await expect(optional).toHaveText([/Image.*Not proven/, /Tools.*Not proven/])
+  await expect(optional).toHaveText([/Image.*Not proven/, /PDF.*Not proven/, /Tools.*Not proven/])
   await expect(ui.getByText('never affect trust')).toBeVisible()
   await expectAccessible(ui)
 
   server.respond(capable)
-  await button(ui, 'Test with image and tools').click()
-  await expect(optional).toHaveText([/Image.*Passed/, /Tools.*Passed/])
+  await button(ui, 'Test with image, PDF and tools').click()
+  await expect(optional).toHaveText([/Image.*Passed/, /PDF.*Passed/, /Tools.*Passed/])
 })
 
 test('the wizard ends in the Playground, with its model chosen', async ({ ui, server }) => {

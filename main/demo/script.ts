@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto'
 import type { AssistantBlock, ModelRequest, ToolCallBlock, UserBlock } from '#shared/neutral.ts'
 import { exampleOf } from './example.ts'
+import { pdfWords } from './pdf-words.ts'
 import { pngColour } from './png-colour.ts'
 import { CHINESE, ENGLISH } from './words.ts'
 
@@ -28,6 +29,11 @@ export function answer(request: ModelRequest): AssistantBlock[] {
       ({ is_error, content }) => `${is_error ? words.failure : words.result} ${wordsIn(content)}`,
     )
     return say(quotes.join('\n\n'))
+  }
+  const file = turn.findLast((block) => block.type === 'file')
+  if (file) {
+    const read = 'data' in file.source && pdfWords(Buffer.from(file.source.data, 'base64'))
+    return say(read ? words.pdf(read) : words.unreadableFile)
   }
   const image = turn.findLast((block) => block.type === 'image')
   if (image) {

@@ -25,6 +25,8 @@ ${CODE}
   result: 'The tool answered:',
   failure: 'The tool failed:',
   unreadable: 'Your image arrived, but I can only read the colour of a PNG.',
+  unreadableFile: 'Your file arrived, but I can only read the first words of a very simple PDF.',
+  pdf: (read: string): string => `The PDF begins: ${read}`,
   colour: (name: Colour): string => `The image is ${name}.`,
 }
 
@@ -65,5 +67,7 @@ ${CODE}
   result: '工具返回：',
   failure: '工具出错：',
   unreadable: '图片已收到，但我只能读出 PNG 的颜色。',
+  unreadableFile: '文件已收到，但我只能读出最简单的 PDF 的开头几个词。',
+  pdf: (read) => `这份 PDF 的开头是：${read}`,
   colour: (name) => `这张图片是${COLOURS[name]}色的。`,
 }

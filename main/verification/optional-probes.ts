@@ -1,10 +1,12 @@
 // Each asks for something random that only a model with the capability can know.
 import { randomInt } from 'node:crypto'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
-import { type Message, type Reply, textOf, userMessage } from '#shared/neutral.ts'
+import { PDF } from '#shared/file-types.ts'
+import { type Message, type Reply, textOf, type UserBlock, userMessage } from '#shared/neutral.ts'
 import type { OptionalProbeId } from '#shared/verification.ts'
 import type { Probe, ModelUnderTest } from './probes.ts'
 import { solidPng } from './solid-png.ts'
+import { wordPdf } from './word-pdf.ts'
 
 const COLOURS = [
   { rgb: 'ff0000', named: /\bred\b|红/i },
@@ -52,13 +54,29 @@ async function namesColours(model: ModelUnderTest): Promise<void> {
   }
 }
 
+function randomCode(): string {
+  return `K${randomInt(1_000_000, 10_000_000)}`
+}
+
+async function readsPdf(model: ModelUnderTest): Promise<void> {
+  const code = randomCode()
+  const source = { media_type: PDF, data: wordPdf(`The order number is ${code}`).toString('base64') }
+  const content: UserBlock[] = [
+    { type: 'file', source, name: 'order.pdf' },
+    { type: 'text', text: 'What is the order number in this PDF? Answer with it alone.' },
+  ]
+  const { reply } = await model.ask({ messages: [{ role: 'user', content }] })
+  // A model may take the letter for no part of a number.
+  if (!textOf(reply.content).includes(code.slice(1))) throw miss(reply, 'pdf_not_read')
+}
+
 async function usesToolResult(model: ModelUnderTest): Promise<void> {
   const tools = [CODE_TOOL]
   const question = userMessage(`Call the ${CODE_TOOL.name} tool, then tell me the code that it returns.`)
   const { reply: first } = await model.ask({ messages: [question], tools })
   const calls = first.content.filter((block) => block.type === 'tool_call')
   if (!calls.some(({ name }) => name === CODE_TOOL.name)) throw miss(first, 'tool_not_called')
-  const code = `K${randomInt(1_000_000, 10_000_000)}`
+  const code = randomCode()
   const results: Message = {
     role: 'user',
     content: calls.map(({ id }) => ({
@@ -76,5 +94,6 @@ async function usesToolResult(model: ModelUnderTest): Promise<void> {
 
 export const OPTIONAL: Record<OptionalProbeId, Probe> = {
   image: { id: 'image', optional: true, tokens: 64, silence_ms: 40_000, run: namesColours },
+  pdf: { id: 'pdf', optional: true, tokens: 64, silence_ms: 40_000, run: readsPdf },
   tools: { id: 'tools', optional: true, tokens: 256, silence_ms: 40_000, run: usesToolResult },
 }

@@ -31,7 +31,7 @@ test('a run from before a security edit says nothing about the model', () => {
 test('an optional probe that did not pass is no failure, and its record outlasts a test without it', () => {
   const view = model('a', outcome('image', 'MODEL_TIMEOUT'), outcome('tools'))
   const run = { running: true, probes: ['text'], capabilities: [] } as unknown as VerificationRun
-  expect(optionalProbesOf(view, run).map(({ state }) => state)).toEqual(['unproven', 'passed'])
+  expect(optionalProbesOf(view, run).map(({ state }) => state)).toEqual(['unproven', 'untested', 'passed'])
 })
 
 test('the test of an edit leaves the saved results alone', () => {

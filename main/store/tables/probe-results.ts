@@ -5,7 +5,7 @@ import type { ModelView } from '#shared/models.ts'
 import type { Capability, ProbeId } from '#shared/verification.ts'
 import type { Db, ModelConfig, Tables } from '../schema.ts'
 
-const PROBE_ORDER: readonly ProbeId[] = ['text', 'stream', 'json', 'image', 'tools', 'embedding']
+const PROBE_ORDER: readonly ProbeId[] = ['text', 'stream', 'json', 'image', 'pdf', 'tools', 'embedding']
 /** Every key of a pool takes one of these. The other probes speak of the endpoint, whichever key carried them. */
 const KEY_PROBES: readonly ProbeId[] = ['text', 'embedding']
 

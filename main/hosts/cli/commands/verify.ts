@@ -51,7 +51,7 @@ export function verifyCommand(program: Command, run: Run): void {
     .option('--activate', 'if no model is in service yet, make the first that passes the default')
     .option('--enable', 'put each model that passes in service')
     .option('--fix', `apply the suggestions of a failed test and test again, up to ${MAX_FIXES} times`)
-    .option('--with <probes>', 'also run image, tools or both; they never affect trust', parseProbes)
+    .option('--with <probes>', 'also run any of image,pdf,tools; they never affect trust', parseProbes)
     .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
     .option('--parallel <number>', 'tests at once for each provider; otherwise 8, and 1 on loopback', parseCount)
     .action((names: string[], flags: VerifyFlags, command: Command) => {
