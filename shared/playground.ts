@@ -1,8 +1,10 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { sizeOf, type Substitution } from './attachments.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
+import { type FileKind, fileKind } from './file-types.ts'
 import { byId, inWorkspace } from './inputs.ts'
-import type { AssistantBlock, BlockEvent, ImageBlock, Message, StopReason, Usage } from './neutral.ts'
+import type { AssistantBlock, BlockEvent, Message, StopReason, Usage } from './neutral.ts'
 
 export const MAX_COMPARED_MODELS = 4
 export const BUILT_IN_TOOLS = ['clock', 'calculator'] as const
@@ -37,9 +39,31 @@ export interface Conversation extends ConversationSummary {
 export interface Turn {
   id: string
   text: string
-  images: ImageBlock[]
+  images: AttachedImage[]
+  /** Without their contents, which stay in the core. */
+  files: FileSummary[]
   /** One for each column. Each column continues from its own answer, or from the first where it had none. */
   answers: Answer[]
+}
+
+export interface FileSummary {
+  name: string
+  kind: FileKind
+  /** In bytes. */
+  size: number
+}
+
+/** A turn as it is stored, and as models are sent it. */
+export interface StoredTurn extends Omit<Turn, 'files'> {
+  files: AttachedFile[]
+}
+
+export interface StoredConversation extends Omit<Conversation, 'turns'> {
+  turns: StoredTurn[]
+}
+
+export function summaryOf(file: AttachedFile): FileSummary {
+  return { name: file.name, kind: fileKind(file), size: sizeOf(file) }
 }
 
 export interface Answer {
@@ -53,6 +77,8 @@ export interface Answer {
   arriving: AssistantBlock[]
   /** While `waiting`: the calls that need a decision. `needs_result` marks the user's own tools. */
   pending_calls: { id: string; needs_result: boolean }[]
+  /** Absent from answers that were stored before files could be attached. */
+  substitutions?: Substitution[]
   stop_reason: StopReason | null
   /** Summed over the rounds. */
   usage: Usage | null
@@ -78,10 +104,12 @@ export type ConversationEvent =
   | { type: 'blocks'; answer_id: string; events: BlockEvent[] }
   | { type: 'deleted' }
 
-export const imageSchema = z.object({
-  type: z.literal('image'),
-  source: z.object({ media_type: z.string(), data: z.string() }),
-})
+const source = z.object({ media_type: z.string(), data: z.string() })
+const imageSchema = z.object({ type: z.literal('image'), source, name: z.string().optional() })
+const fileSchema = z.object({ type: z.literal('file'), source, name: z.string() })
+
+export type AttachedImage = z.infer<typeof imageSchema>
+export type AttachedFile = z.infer<typeof fileSchema>
 
 const oneAnswer = byId.extend({ answer_id: z.string() })
 const decision = z.object({ call_id: z.string(), approved: z.boolean(), result: z.string().optional() })
@@ -93,7 +121,7 @@ export const playgroundContract = {
   list: oc.input(inWorkspace).output(type<ConversationSummary[]>()),
   watch: oc.input(byId).output(type<AsyncIteratorObject<ConversationEvent>>()),
   /**
-   * Without an id, begins a conversation. Resolves once the answers have begun. Bad images, schemas and tools are
+   * Without an id, begins a conversation. Resolves once the answers have begun. Bad attachments, schemas and tools are
    * refused first, with the `field` at fault, and then nothing is stored or sent.
    */
   send: oc
@@ -103,6 +131,7 @@ export const playgroundContract = {
         setup: setupSchema,
         text: z.string(),
         images: z.array(imageSchema),
+        files: z.array(fileSchema).optional(),
       }),
     )
     .output(type<{ id: string }>()),
@@ -114,5 +143,5 @@ export const playgroundContract = {
   decide: oc.input(oneAnswer.extend({ decisions: z.array(decision) })).output(type<void>()),
   remove: oc.input(byId).output(type<void>()),
   /** Downloads an image whose address the user gave, under the network rules and without any credentials. */
-  fetchImage: oc.input(z.object({ url: z.string() })).output(type<z.infer<typeof imageSchema>>()),
+  fetchImage: oc.input(z.object({ url: z.string() })).output(type<AttachedImage>()),
 }

@@ -84,16 +84,17 @@ test("a model's HTML, script links and images stay text", async ({ ui, server, c
 })
 
 test('a refused image keeps the draft, and good ones are sent', async ({ ui, server, chat }) => {
-  await attach(ui, Buffer.from('not an image'))
-  await expect(button(ui, 'Remove image 1')).toBeVisible()
+  for (let n = 1; n <= 7; n++) {
+    await attach(ui, Buffer.from(PIXEL, 'base64'))
+    await expect(button(ui, `Remove image ${n}`)).toBeVisible()
+  }
   await chat.say('What is this?')
-  await expect(ui.getByRole('alert')).toContainText(/image/i)
+  await expect(ui.getByRole('alert')).toContainText('too many images')
   await expect(field(ui, 'Message')).toHaveValue('What is this?')
   expect(chat.sent()).toEqual([])
   await expectAccessible(ui)
 
-  await button(ui, 'Remove image 1').click()
-  await attach(ui, Buffer.from(PIXEL, 'base64'))
+  for (let n = 7; n > 1; n--) await button(ui, `Remove image ${n}`).click()
   for (const type of ['paste', 'drop']) {
     await field(ui, 'Message').evaluate(
       (input, [name, data]) => {

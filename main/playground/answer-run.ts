@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events'
-import type { Client, Target } from '#main/client/client.ts'
+import { substitutionsIn } from '#main/client/attachments.ts'
+import type { CallOptions, Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import { asModelbayError, invalidInput, ModelbayError } from '#shared/errors.ts'
@@ -10,7 +11,7 @@ import type { Answer, ConversationEvent, Decision } from '#shared/playground.ts'
 import { UsageMeter } from './usage-meter.ts'
 import type { Plan } from './plan.ts'
 
-export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_protocol'>): Answer {
+export function newAnswer(identity: Pick<Answer, 'id' | 'model_name' | 'api_protocol' | 'substitutions'>): Answer {
   return {
     ...identity,
     status: 'running',
@@ -105,7 +106,13 @@ export class AnswerRun {
 
   async #ask(client: Client, target: Target): Promise<Reply> {
     const { request, validator, built_in_tools, own_tools } = this.#plan
-    const { signal } = this.#controller
+    const options: CallOptions = {
+      signal: this.#controller.signal,
+      onAdjusted: (adjustments) => {
+        const all = [...(this.#answer.substitutions ?? []), ...substitutionsIn(adjustments)]
+        this.#change({ substitutions: [...new Set(all)] })
+      },
+    }
     const onEvent = (event: StreamEvent): void => this.#onEvent(event)
     const tools: RunnableTool[] = [
       ...built_in_tools,
@@ -116,8 +123,8 @@ export class AnswerRun {
     ]
     if (tools.length > 0) {
       const { reply } = await client.runTools(target, request, {
+        ...options,
         tools,
-        signal,
         onEvent,
         approve: (calls, stopped) => this.#approve(calls, stopped),
         onStep: (message) => {
@@ -128,8 +135,8 @@ export class AnswerRun {
       return reply
     }
     const reply = request.json
-      ? await client.generateJson(target, request, { signal, validator })
-      : await client.streamText(target, request, { signal, onEvent })
+      ? await client.generateJson(target, request, { ...options, validator })
+      : await client.streamText(target, request, { ...options, onEvent })
     if (request.json) onEvent({ type: 'completed', reply })
     this.#addMessage({ role: 'assistant', content: reply.content })
     return reply

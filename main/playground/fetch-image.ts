@@ -1,9 +1,9 @@
 import { addAbortSignal, type Readable } from 'node:stream'
-import { MIB } from '#main/client/images.ts'
 import { timeoutSignal } from '#main/events/clock.ts'
 import { isLinkLocal } from '#main/net/address.ts'
 import type { Network } from '#main/net/network.ts'
 import { sniffImageType } from '#main/protocols/sending/image-type.ts'
+import { MIB } from '#shared/attachments.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 

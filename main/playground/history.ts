@@ -1,5 +1,6 @@
+import { fileKind } from '#shared/file-types.ts'
 import { type Message, textOf, type ToolResultBlock, type UserBlock } from '#shared/neutral.ts'
-import type { Answer, Turn } from '#shared/playground.ts'
+import type { Answer, StoredTurn } from '#shared/playground.ts'
 
 const NO_RESULT = 'This call was stopped before it gave a result.'
 
@@ -7,24 +8,35 @@ const NO_RESULT = 'This call was stopped before it gave a result.'
  * What one column's model is sent for the last turn. Every protocol accepts it, however the earlier answers ended.
  * `names` are those that it answers under: its own and, for a route, its members'.
  */
-export function historyFor(turns: readonly Turn[], column: number, ...names: string[]): Message[] {
+export function historyFor(turns: readonly StoredTurn[], column: number, ...names: string[]): Message[] {
   const history: Message[] = []
   for (const turn of turns) {
-    const content: UserBlock[] = [...turn.images]
+    const content: UserBlock[] = [...turn.images, ...turn.files]
     if (turn.text.trim()) content.push({ type: 'text', text: turn.text })
     // Many chat templates refuse two user turns in a row, so one that got no answer joins the next.
     const last = history.at(-1)
-    if (last?.role === 'user' && last.content[0]?.type !== 'tool_result') last.content.push(...content)
-    else history.push({ role: 'user', content })
-
+    if (last?.role === 'user' && last.content[0]?.type !== 'tool_result') {
+      content.unshift(...last.content)
+      history.pop()
+    }
     const answer = turn === turns.at(-1) ? undefined : ownAnswer(turn, column, names)
+    const refused = answer && names.includes(answer.model_name) ? answer.error?.params.kind : undefined
+    history.push({ role: 'user', content: content.map((block) => unlessRefused(block, refused)) })
     if (answer) history.push(...messagesOf(answer))
   }
   return history
 }
 
+/** A note stands for the kind of attachment that the model refused, or it would refuse every later message too. */
+function unlessRefused(block: UserBlock, refused_kind: unknown): UserBlock {
+  if (block.type !== 'image' && block.type !== 'file') return block
+  const kind = block.type === 'file' ? fileKind(block) : 'image'
+  if (kind !== refused_kind) return block
+  return { type: 'text', text: `[An attachment (${kind}) was left out, because this model cannot take it.]` }
+}
+
 /** Closing a column shifts the others, so the model's name counts before the position. */
-function ownAnswer({ answers }: Turn, column: number, names: string[]): Answer | undefined {
+function ownAnswer({ answers }: StoredTurn, column: number, names: string[]): Answer | undefined {
   const inColumn = answers[column]
   return [inColumn, ...answers].find((answer) => answer && names.includes(answer.model_name)) ?? inColumn ?? answers[0]
 }

@@ -1,6 +1,6 @@
 // The store keeps an unfinished answer as interrupted. Its `owner` names the process that is still working on it.
 import { uptime } from 'node:os'
-import { type ConversationKey, readConversation, updateAnswer } from '#main/store/tables/conversations.ts'
+import { type ConversationKey, readLatestState, updateAnswer } from '#main/store/tables/conversations.ts'
 import type { Db } from '#main/store/schema.ts'
 import { type Answer, isUnderWay } from '#shared/playground.ts'
 
@@ -25,8 +25,8 @@ export function withLiveStatus({ owner, ...answer }: StoredAnswer): Answer {
 
 /** Ends answers in the store, where the process that runs them will see it. */
 export async function stopInOtherProcess(db: Db, key: ConversationKey, answer_id?: string): Promise<void> {
-  const { turns } = await readConversation(db, key)
-  for (const answer of turns.at(-1)?.answers.map(withLiveStatus).filter(isUnderWay) ?? []) {
+  const { answers } = await readLatestState(db, key)
+  for (const answer of answers.map(withLiveStatus).filter(isUnderWay)) {
     if (!answer_id || answer.id === answer_id) await updateAnswer(db, { ...answer, status: 'cancelled' })
   }
 }

@@ -12,20 +12,25 @@ import {
   listConversations,
   readConversation,
   readDetails,
+  readLatestState,
   updateAnswer,
   updateTitle,
 } from '#main/store/tables/conversations.ts'
 import type { Store } from '#main/store/store.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
-import type { ImageBlock } from '#shared/neutral.ts'
 import {
   type Answer,
+  type AttachedFile,
+  type AttachedImage,
   type Conversation,
   type ConversationEvent,
   type ConversationSummary,
   type Decision,
   isUnderWay,
   type Setup,
+  type StoredConversation,
+  type StoredTurn,
+  summaryOf,
   type Turn,
 } from '#shared/playground.ts'
 import { AnswerRun, type Prepared } from './answer-run.ts'
@@ -49,7 +54,8 @@ export interface Outgoing {
   id?: string
   setup: Setup
   text: string
-  images: ImageBlock[]
+  images: AttachedImage[]
+  files?: AttachedFile[]
 }
 
 interface Live {
@@ -85,19 +91,19 @@ export class Playground {
     return this.#inOrder(async () => {
       const stored = await this.#read(key)
       // Nothing is awaited from here on, so no delta can fall between the snapshot and the subscription.
-      return this.#subscribers.subscribe(key, this.#withLiveAnswers(stored), signal)
+      return this.#subscribers.subscribe(key, this.#viewOf(stored), signal)
     })
   }
 
-  send({ workspace, id, setup, text, images }: Outgoing): Promise<{ id: string }> {
+  send({ workspace, id, setup, text, images, files = [] }: Outgoing): Promise<{ id: string }> {
     return this.#inOrder(async () => {
       if (setup.models.length === 0) throw invalidInput('models', 'no_model_chosen')
-      if (!text.trim() && images.length === 0) throw invalidInput('text', 'message_empty')
+      if (!text.trim() && images.length + files.length === 0) throw invalidInput('text', 'message_empty')
       const key = { workspace, id: id ?? randomUUID() }
       const earlier = id === undefined ? undefined : this.#withLiveAnswers(await this.#read(key))
       if (earlier?.turns.at(-1)?.answers.some(isUnderWay)) throw invalidInput('id', 'conversation_busy')
 
-      const turn: Turn = { id: randomUUID(), text, images, answers: [] }
+      const turn: StoredTurn = { id: randomUUID(), text, images, files, answers: [] }
       const turns = [...(earlier?.turns ?? []), turn]
       const columns = await Promise.all(
         setup.models.map((name, column) =>
@@ -111,7 +117,7 @@ export class Playground {
         await appendTurn(db, key, setup, { ...turn, answers: turn.answers.map(withOwner) })
       })
       this.#subscribers.publish(key.id, { type: 'details', title, setup })
-      this.#subscribers.publish(key.id, { type: 'turn', turn })
+      this.#subscribers.publish(key.id, { type: 'turn', turn: turnView(turn) })
       this.#parts.changes.announce('conversations')
       const started = columns.map((column) => this.#start(key, column))
       if (!earlier) this.#nameAfter(started, text)
@@ -184,13 +190,18 @@ export class Playground {
   /** Applies another process's changes to a conversation. */
   #catchUp(key: ConversationKey): Promise<void> {
     return this.#inOrder(async () => {
-      const stored = await this.#read(key).catch((error: unknown) => {
-        if (!(error instanceof ModelbayError) || error.code !== 'INPUT_INVALID') throw error
-      })
-      const running = stored?.turns.at(-1)?.answers.map(withLiveStatus).filter(isUnderWay)
+      const stored = await this.#parts.store
+        .read((db) => readLatestState(db, key))
+        .catch((error: unknown) => {
+          if (!(error instanceof ModelbayError) || error.code !== 'INPUT_INVALID') throw error
+        })
+      const running = stored?.answers.map(withLiveStatus).filter(isUnderWay)
       for (const { run } of this.#liveIn(key)) if (!running?.some(({ id }) => id === run.answer.id)) run.stop()
-      if (stored) this.#subscribers.refresh(this.#withLiveAnswers(stored))
-      else this.#subscribers.publish(key.id, { type: 'deleted' })
+      if (!stored) this.#subscribers.publish(key.id, { type: 'deleted' })
+      else if (this.#subscribers.lackTurn(stored)) {
+        const whole = await this.#read(key)
+        this.#subscribers.publish(key.id, { type: 'conversation', conversation: this.#viewOf(whole) })
+      } else this.#subscribers.refresh({ ...stored, answers: this.#current(stored.answers) })
     })
   }
 
@@ -237,13 +248,20 @@ export class Playground {
     name().catch(() => {})
   }
 
-  #read(key: ConversationKey): Promise<Conversation> {
+  #read(key: ConversationKey): Promise<StoredConversation> {
     return this.#parts.store.read((db) => readConversation(db, key))
   }
 
-  #withLiveAnswers(stored: Conversation): Conversation {
-    const current = (answer: Answer): Answer => this.#live.get(answer.id)?.run.answer ?? withLiveStatus(answer)
-    return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: turn.answers.map(current) })) }
+  #current(stored: Answer[]): Answer[] {
+    return stored.map((answer) => this.#live.get(answer.id)?.run.answer ?? withLiveStatus(answer))
+  }
+
+  #withLiveAnswers(stored: StoredConversation): StoredConversation {
+    return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: this.#current(turn.answers) })) }
+  }
+
+  #viewOf(stored: StoredConversation): Conversation {
+    return { ...stored, turns: this.#withLiveAnswers(stored).turns.map(turnView) }
   }
 
   #liveIn({ workspace, id }: ConversationKey, answer_id?: string): Live[] {
@@ -258,6 +276,10 @@ export class Playground {
     this.#queue = result.catch(() => {})
     return result
   }
+}
+
+function turnView(turn: StoredTurn): Turn {
+  return { ...turn, files: turn.files.map(summaryOf) }
 }
 
 async function stopAll(answers: Live[]): Promise<void> {

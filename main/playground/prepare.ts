@@ -1,7 +1,8 @@
+import { attachmentsIn } from '#main/client/attachments.ts'
 import type { Client } from '#main/client/client.ts'
 import type { Models } from '#main/models/models.ts'
 import type { Routes } from '#main/models/routes.ts'
-import type { Conversation } from '#shared/playground.ts'
+import type { StoredConversation } from '#shared/playground.ts'
 import { newAnswer, type Prepared } from './answer-run.ts'
 import { historyFor } from './history.ts'
 import { planAnswer } from './plan.ts'
@@ -10,16 +11,18 @@ import { planAnswer } from './plan.ts'
 export async function prepare(
   { client, models, routes }: { client: Client; models: Models; routes: Routes },
   workspace: string,
-  { setup, turns }: Pick<Conversation, 'setup' | 'turns'>,
+  { setup, turns }: Pick<StoredConversation, 'setup' | 'turns'>,
   column: number,
   model_name: string,
   id: string,
 ): Promise<Prepared> {
   const route = (await routes.list(workspace)).find(({ name }) => name === model_name)
   const members = route?.members ?? []
-  const plan = await planAnswer(setup, historyFor(turns, column, model_name, ...members.map(({ name }) => name)))
+  const history = historyFor(turns, column, model_name, ...members.map(({ name }) => name))
+  const plan = await planAnswer(setup, history)
   await client.check({ ...plan.request, tools: plan.own_tools })
   // A route has no protocol until a member answers.
   const api_protocol = route ? '' : (await models.get(workspace, { name: model_name })).api_protocol
-  return { answer: newAnswer({ id, model_name, api_protocol }), plan, members }
+  const hasNote = attachmentsIn(history).length < turns.flatMap(({ images, files }) => [...images, ...files]).length
+  return { answer: newAnswer({ id, model_name, api_protocol, substitutions: hasNote ? ['note'] : [] }), plan, members }
 }

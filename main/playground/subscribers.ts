@@ -1,16 +1,13 @@
-import type { ConversationKey } from '#main/store/tables/conversations.ts'
+import type { ConversationKey, LatestState } from '#main/store/tables/conversations.ts'
 import type { Conversation, ConversationEvent } from '#shared/playground.ts'
 import { EventQueue } from './event-queue.ts'
 
 interface Subscription {
   key: ConversationKey
-  /** Of the last whole conversation that it was sent. */
-  digest: string
-}
-
-/** Differs after any change, and leaves out the images and earlier turns, which never change. */
-function digestOf({ title, updated_at, turns }: Conversation): string {
-  return JSON.stringify([title, updated_at, turns.at(-1)?.answers])
+  /** The last turn that it was sent. */
+  turn_id?: string
+  /** Of the last refresh, unless it has been sent anything since. */
+  digest?: string
 }
 
 /** The pages that are subscribed to conversations. */
@@ -24,29 +21,41 @@ export class Subscribers {
   subscribe(key: ConversationKey, conversation: Conversation, signal?: AbortSignal): AsyncGenerator<ConversationEvent> {
     const queue: EventQueue = new EventQueue(signal, () => this.#subscriptions.delete(queue))
     queue.push({ type: 'conversation', conversation })
-    this.#subscriptions.set(queue, { key, digest: digestOf(conversation) })
+    this.#subscriptions.set(queue, { key, turn_id: conversation.turns.at(-1)?.id })
     return queue.events()
   }
 
   publish(conversation_id: string, event: ConversationEvent): void {
-    for (const [queue, { key }] of this.#subscriptions) {
-      if (key.id !== conversation_id) continue
+    for (const [queue, subscription] of this.#of(conversation_id)) {
       queue.push(event)
+      subscription.digest = undefined
+      if (event.type === 'turn') subscription.turn_id = event.turn.id
+      if (event.type === 'conversation') subscription.turn_id = event.conversation.turns.at(-1)?.id
       if (event.type === 'deleted') queue.end()
     }
   }
 
-  /** Sends the whole conversation again, to the pages whose copy is out of date. */
-  refresh(conversation: Conversation): void {
-    const digest = digestOf(conversation)
-    for (const [queue, subscription] of this.#subscriptions) {
-      if (subscription.key.id !== conversation.id || subscription.digest === digest) continue
+  /** Whether a page has yet to be sent the conversation's last turn. */
+  lackTurn({ id, turn_id }: LatestState): boolean {
+    return this.#of(id).some(([, subscription]) => subscription.turn_id !== turn_id)
+  }
+
+  /** Sends the state to the pages whose copy may be out of date. They keep the attachments that they have. */
+  refresh({ id, title, setup, answers }: LatestState): void {
+    const digest = JSON.stringify([title, setup, answers])
+    for (const [queue, subscription] of this.#of(id)) {
+      if (subscription.digest === digest) continue
       subscription.digest = digest
-      queue.push({ type: 'conversation', conversation })
+      queue.push({ type: 'details', title, setup })
+      for (const answer of answers) queue.push({ type: 'answer', answer })
     }
   }
 
   close(): void {
     for (const queue of this.#subscriptions.keys()) queue.end()
+  }
+
+  #of(conversation_id: string): [EventQueue, Subscription][] {
+    return [...this.#subscriptions].filter(([, { key }]) => key.id === conversation_id)
   }
 }

@@ -1,7 +1,7 @@
 import type { Client } from '#main/client/client.ts'
 import { timeoutSignal } from '#main/events/clock.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
-import type { Answer, Turn } from '#shared/playground.ts'
+import type { Answer, StoredTurn } from '#shared/playground.ts'
 
 const TITLE_LENGTH = 60
 const EXCERPT_LENGTH = 1000
@@ -46,7 +46,8 @@ function clip(text: string, length: number): string {
   return text.slice(0, length).toWellFormed()
 }
 
-/** A message that is only an image has no first words. */
-export function openingTitle({ text, answers }: Turn): string {
-  return firstWords(text) || answers.map(({ model_name }) => model_name).join(', ')
+/** A message without words is named after its files, or else its models. */
+export function openingTitle({ text, files, answers }: StoredTurn): string {
+  const fileNames = files.map(({ name }) => name).join(', ')
+  return firstWords(text) || firstWords(fileNames) || answers.map(({ model_name }) => model_name).join(', ')
 }

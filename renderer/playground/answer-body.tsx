@@ -104,6 +104,11 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
         )}
       </div>
       <div className="mt-2 space-y-2 empty:hidden">
+        {answer.substitutions?.map((substitution) => (
+          <Notice key={substitution} tone="info">
+            {t(`playground.substitution.${substitution}`)}
+          </Notice>
+        ))}
         <ErrorNotice error={send.error ?? (failed && answer.error)} />
         {failed && answer.debug && (
           <DebugFold>

@@ -50,8 +50,8 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
 
   const stop = useMutation({ mutationFn: (id: string) => api.playground.stop({ workspace, id }) })
   const send = useMutation({
-    mutationFn: ({ text = '', images = [] }: typeof draft) =>
-      api.playground.send({ workspace, id: conversation?.id, setup, text, images }),
+    mutationFn: ({ text = '', images = [], files }: typeof draft) =>
+      api.playground.send({ workspace, id: conversation?.id, setup, text, images, files }),
     onError: (error) => setSetupOpen((open) => open || isSetupFault(error)),
     // What was typed or attached while the message was on its way stays in its conversation's draft.
     onSuccess({ id }, sent) {
@@ -59,6 +59,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
         changeDraft((now) => ({
           text: unsent(now.text ?? '', sent.text ?? '') || undefined,
           images: now.images?.filter((image) => !sent.images?.includes(image)),
+          files: now.files?.filter((file) => !sent.files?.includes(file)),
           setup: now.setup === sent.setup ? undefined : now.setup,
         })),
       )

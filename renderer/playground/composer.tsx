@@ -1,17 +1,35 @@
-import { ArrowUp, CircleStop, ImagePlus, Link } from 'lucide-react'
+import { ArrowUp, CircleStop, Link, Paperclip } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
-import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
-import type { Attachment, ChangeDraft, Draft } from './drafts.ts'
+import { DraftAttachments } from './attachments.tsx'
+import type { ChangeDraft, Draft } from './drafts.ts'
 import { faultOf } from './fault.ts'
 import { ImageUrlDialog } from './image-url-dialog.tsx'
-import { IMAGE_TYPES, Images, MAX_FILE_BYTES, readImage } from './images.tsx'
+import { type RefusedFile, useAttaching } from './use-attaching.ts'
 
 /** Safari ends a composition before its Enter arrives, and marks the key with this code alone. */
 const IME_KEY_CODE = 229
+
+const REFUSALS_SHOWN = 3
+
+function RefusedFiles({ refused }: { refused: RefusedFile[] }): ReactNode {
+  const { t } = useTranslation()
+  const word = useErrorWording()
+  if (refused.length === 0) return null
+  const shown = refused.slice(0, REFUSALS_SHOWN)
+  const named = { names: shown.map(({ name }) => name).join(', '), more: refused.length - shown.length }
+  return (
+    <Notice tone="bad" title={t(named.more > 0 ? 'playground.file.refusedMany' : 'playground.file.refused', named)}>
+      {Array.from(new Set(shown.map(({ error }) => word(error).hint)), (hint) => (
+        <p key={hint}>{hint}</p>
+      ))}
+    </Notice>
+  )
+}
 
 interface ComposerProps {
   draft: Draft
@@ -26,30 +44,19 @@ interface ComposerProps {
 
 export function Composer({ draft, error, blocked, onChange, onSend, onStop }: ComposerProps): ReactNode {
   const { t } = useTranslation()
-  const { text = '', images = [] } = draft
+  const { text = '', images = [], files = [] } = draft
   const input = useRef<HTMLTextAreaElement>(null)
   const chooser = useRef<HTMLInputElement>(null)
   const [askingUrl, setAskingUrl] = useState(false)
-  const [unread, setUnread] = useState<string[]>([])
-  const reason = blocked || (!text.trim() && images.length === 0 && t('reply.needsMessage'))
-  const faulty = ['text', 'images'].includes(faultOf(error))
-
-  const attach = (image: Attachment): void => onChange((now) => ({ images: [...(now.images ?? []), image] }))
-
-  async function attachFiles(files: FileList | null): Promise<void> {
-    setUnread([])
-    for (const file of Array.from(files ?? [])) {
-      const fits = IMAGE_TYPES.split(',').includes(file.type) && file.size <= MAX_FILE_BYTES
-      const image = fits && (await readImage(file).catch(() => null))
-      if (image) attach(image)
-      else setUnread((names) => [...names, file.name])
-    }
-  }
+  const { attach, isReading, refused, forgetRefused } = useAttaching(onChange)
+  const isEmpty = !text.trim() && images.length + files.length === 0
+  const reason = blocked || (isReading && t('playground.file.reading')) || (isEmpty && t('reply.needsMessage'))
+  const faulty = ['text', 'images', 'files'].includes(faultOf(error))
 
   const onDrag = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes('Files')) return
     event.preventDefault()
-    if (event.type === 'drop') void attachFiles(event.dataTransfer.files)
+    if (event.type === 'drop') void attach(event.dataTransfer.files)
   })
   useEffect(() => {
     const leaving = new AbortController()
@@ -68,7 +75,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   function submit(): void {
     input.current?.focus()
     if (onStop || reason) return
-    setUnread([])
+    forgetRefused()
     onSend()
   }
 
@@ -84,18 +91,14 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
   return (
     <div className="visible mx-auto w-full max-w-3xl space-y-2 px-4 pb-4">
       <ErrorNotice error={error} />
-      {unread.length > 0 && (
-        <Notice tone="bad" title={t('playground.image.unread', { names: unread.join(', ') })}>
-          {t('playground.image.unreadHint', { max: MAX_FILE_BYTES / 1e6 })}
-        </Notice>
-      )}
+      <RefusedFiles refused={refused} />
       <div
         className={cx(
           'rounded-xl border shadow-xs',
           faulty ? 'border-bad' : 'border-edge has-[textarea:focus]:border-accent',
         )}
       >
-        <Images images={images} onRemove={(index) => onChange({ images: images.toSpliced(index, 1) })} />
+        <DraftAttachments draft={draft} onChange={onChange} />
         <textarea
           ref={input}
           aria-label={t('reply.message')}
@@ -104,7 +107,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
           value={text}
           onChange={(event) => onChange({ text: event.target.value })}
           onKeyDown={onKeyDown}
-          onPaste={({ clipboardData }) => void attachFiles(clipboardData.files)}
+          onPaste={({ clipboardData }) => void attach(clipboardData.files)}
           className="block field-sizing-content max-h-[30vh] w-full resize-none px-3.5 pt-3 pb-1 text-[14px]/6 outline-none placeholder:text-muted"
         />
         <div className="flex items-center p-1.5">
@@ -113,16 +116,15 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
             hidden
             type="file"
             multiple
-            accept={IMAGE_TYPES}
             onChange={({ target }) => {
-              void attachFiles(target.files)
+              void attach(target.files)
               target.value = ''
             }}
           />
           <Button
             variant="ghost"
-            icon={ImagePlus}
-            aria-label={t('playground.image.choose')}
+            icon={Paperclip}
+            aria-label={t('playground.file.choose')}
             onClick={() => chooser.current?.click()}
           />
           <Button
@@ -148,7 +150,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
       {askingUrl && (
         <ImageUrlDialog
           onFetched={(image) => {
-            attach(image)
+            onChange((now) => ({ images: [...(now.images ?? []), image] }))
             setAskingUrl(false)
           }}
           onClose={() => setAskingUrl(false)}

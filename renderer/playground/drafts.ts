@@ -1,24 +1,22 @@
-// What has not been sent yet. It lives in IndexedDB, since images would overflow web storage.
+// What has not been sent yet. It lives in IndexedDB, since attachments would overflow web storage.
 import { useSuspenseQuery } from '@tanstack/react-query'
 import { del, delMany, getMany, keys, set } from 'idb-keyval'
 import { useCallback, useRef, useState } from 'react'
-import type { z } from 'zod'
 import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import type { imageSchema, Setup } from '#shared/playground.ts'
-
-export type Attachment = z.infer<typeof imageSchema>
+import type { AttachedFile, AttachedImage, Setup } from '#shared/playground.ts'
 
 export interface Draft {
   text?: string
-  images?: Attachment[]
+  images?: AttachedImage[]
+  files?: AttachedFile[]
   setup?: Setup
 }
 
 export type ChangeDraft = (change: Draft | ((draft: Draft) => Draft)) => void
 
-/** Stored apart, so that a keystroke does not write the images again. */
-const PARTS = ['text', 'images', 'setup'] as const
+/** Stored apart, so that a keystroke does not write the attachments again. */
+const PARTS = ['text', 'images', 'files', 'setup'] as const
 
 const keyOf = (workspace: string, id: string, part: string): string[] => ['draft', workspace, id, part]
 

@@ -10,9 +10,9 @@ import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
-import type { Attachment } from './drafts.ts'
+import type { AttachedImage } from '#shared/playground.ts'
 
-export function ImageUrlDialog(props: { onFetched: (image: Attachment) => void; onClose: () => void }): ReactNode {
+export function ImageUrlDialog(props: { onFetched: (image: AttachedImage) => void; onClose: () => void }): ReactNode {
   const { onFetched, onClose } = props
   const { t } = useTranslation()
   const [url, setUrl] = useState('')

@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react'
 import { cx } from '#renderer/ui/cx.ts'
 import type { Turn } from '#shared/playground.ts'
 import { AnswerView } from './answer-view.tsx'
-import { Images } from './images.tsx'
+import { SentAttachments } from './attachments.tsx'
 import { LongText } from './long-text.tsx'
 
 /** By the number of answers. */
@@ -18,7 +18,7 @@ export const TurnView = memo(function TurnView({ conversationId, turn, last }: T
   const compared = turn.answers.length > 1
   return (
     <div className={cx('@container mx-auto space-y-3 px-5 py-3', !compared && 'max-w-3xl')}>
-      <Images images={turn.images} />
+      <SentAttachments turn={turn} />
       {turn.text && (
         <div className="ml-auto w-fit max-w-[min(85%,40rem)] rounded-2xl bg-hover px-3.5 py-2 text-[14px]/6">
           <LongText text={turn.text} />

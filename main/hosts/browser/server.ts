@@ -13,7 +13,8 @@ import { FileExchange } from './file-exchange.ts'
 import { hasSecret, isFromOwnPage } from './guard.ts'
 
 const RPC_PREFIX = '/rpc'
-const MAX_BODY_BYTES = 32 * 1024 * 1024
+/** The largest request that the settings can allow, so that a message's attachments always reach the core. */
+const MAX_BODY_BYTES = 64 * 1024 * 1024
 
 export interface BrowserHost {
   /** The link to open. It holds this launch's secret. */

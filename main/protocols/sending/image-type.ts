@@ -1,14 +1,8 @@
-/** Each image type's magic bytes, in hex. */
-const SIGNATURES = Object.entries({
-  'image/jpeg': /^ffd8ff/,
-  'image/png': /^89504e470d0a1a0a/,
-  'image/gif': /^474946383[79]61/,
-  'image/webp': /^52494646.{8}57454250/,
-})
+import { sniffType } from '#shared/file-signatures.ts'
 
 export function sniffImageType(bytes: Uint8Array): string | undefined {
-  const start = Buffer.from(bytes.subarray(0, 12)).toString('hex')
-  return SIGNATURES.find(([, signature]) => signature.test(start))?.[0]
+  const type = sniffType(bytes)
+  return type?.startsWith('image/') ? type : undefined
 }
 
 export function typeOfBase64(data: string): string | undefined {

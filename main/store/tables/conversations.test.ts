@@ -18,7 +18,13 @@ test('erasing leaves no copy of rows that have grown and moved among those of ot
       const key = keys[(turn * 17) % keys.length]!
       const text = `said-${key.id};`.repeat(1 + ((turn * turn) % 131))
       const answer = { id: `answer-${turn}`, status: 'completed' } as Answer
-      await appendTurn(db, key, { system: text } as Setup, { id: `turn-${turn}`, text, images: [], answers: [answer] })
+      await appendTurn(db, key, { system: text } as Setup, {
+        id: `turn-${turn}`,
+        text,
+        images: [],
+        files: [],
+        answers: [answer],
+      })
       await updateAnswer(db, { ...answer, arriving: [{ type: 'text', text }] })
     }
   })

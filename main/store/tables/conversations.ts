@@ -1,7 +1,15 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { parseExactJson } from '#shared/json.ts'
-import type { ImageBlock } from '#shared/neutral.ts'
-import type { Answer, Conversation, ConversationSummary, Setup, Turn } from '#shared/playground.ts'
+import type {
+  Answer,
+  AttachedFile,
+  AttachedImage,
+  Conversation,
+  ConversationSummary,
+  Setup,
+  StoredConversation,
+  StoredTurn,
+} from '#shared/playground.ts'
 import type { Db } from '../schema.ts'
 import type { Store } from '../store.ts'
 import { requireWorkspace } from './workspaces.ts'
@@ -21,7 +29,7 @@ export async function listConversations(db: Db, workspace: string): Promise<Conv
     .execute()
 }
 
-export async function readConversation(db: Db, key: ConversationKey): Promise<Conversation> {
+export async function readConversation(db: Db, key: ConversationKey): Promise<StoredConversation> {
   const details = await readDetails(db, key)
   const turnsOf = db.selectFrom('conversation_turns as turn').where('conversation_id', '=', key.id)
   const turns = await turnsOf.select(['id', 'text', 'images_json']).orderBy('position').execute()
@@ -33,13 +41,42 @@ export async function readConversation(db: Db, key: ConversationKey): Promise<Co
   const byTurn = Map.groupBy(answers, ({ turn_id }) => turn_id)
   return {
     ...details,
-    turns: turns.map(({ id, text, images_json }) => ({
-      id,
-      text,
-      images: JSON.parse(images_json) as ImageBlock[],
-      answers: (byTurn.get(id) ?? []).map(({ answer_json }) => parseExactJson(answer_json) as Answer),
-    })),
+    turns: turns.map(({ id, text, images_json }) => {
+      const attachments = JSON.parse(images_json) as (AttachedImage | AttachedFile)[]
+      return {
+        id,
+        text,
+        images: attachments.filter((block) => block.type === 'image'),
+        files: attachments.filter((block) => block.type === 'file'),
+        answers: (byTurn.get(id) ?? []).map(decodeAnswer),
+      }
+    }),
   }
+}
+
+/** All of a conversation that can change, short of a new turn. */
+export interface LatestState extends Omit<Conversation, 'turns'> {
+  turn_id?: string
+  /** Those of the last turn. */
+  answers: Answer[]
+}
+
+/** Reads no attachments, so it is cheap however large they are. */
+export async function readLatestState(db: Db, key: ConversationKey): Promise<LatestState> {
+  const details = await readDetails(db, key)
+  const lastTurn = db
+    .selectFrom('conversation_turns')
+    .where('conversation_id', '=', key.id)
+    .select('id')
+    .orderBy('position', 'desc')
+    .limit(1)
+  const rows = await db
+    .selectFrom('conversation_answers')
+    .where('turn_id', '=', lastTurn)
+    .select(['turn_id', 'answer_json'])
+    .orderBy('position')
+    .execute()
+  return { ...details, turn_id: rows[0]?.turn_id, answers: rows.map(decodeAnswer) }
 }
 
 export async function readDetails(db: Db, { workspace, id }: ConversationKey): Promise<Omit<Conversation, 'turns'>> {
@@ -61,7 +98,7 @@ export async function insertConversation(db: Db, { workspace, id }: Conversation
     .execute()
 }
 
-export async function appendTurn(db: Db, key: ConversationKey, setup: Setup, turn: Turn): Promise<void> {
+export async function appendTurn(db: Db, key: ConversationKey, setup: Setup, turn: StoredTurn): Promise<void> {
   await readDetails(db, key)
   await db
     .updateTable('conversations')
@@ -72,10 +109,12 @@ export async function appendTurn(db: Db, key: ConversationKey, setup: Setup, tur
     .selectFrom('conversation_turns')
     .where('conversation_id', '=', key.id)
     .select(({ fn }) => fn.countAll<number>().as('count'))
-  const { id, text, images, answers } = turn
+  const { id, text, images, files, answers } = turn
+  // The column holds files too, despite its name.
+  const images_json = JSON.stringify([...images, ...files])
   await db
     .insertInto('conversation_turns')
-    .values({ id, conversation_id: key.id, position, text, images_json: JSON.stringify(images) })
+    .values({ id, conversation_id: key.id, position, text, images_json })
     .execute()
   const rows = answers.map((answer, column) => ({
     id: answer.id,
@@ -103,6 +142,10 @@ export async function eraseConversation(store: Store, { workspace, id }: Convers
   await store.erase((db) =>
     db.deleteFrom('conversations').where('tenant_id', '=', workspace).where('id', '=', id).execute(),
   )
+}
+
+function decodeAnswer({ answer_json }: { answer_json: string }): Answer {
+  return parseExactJson(answer_json) as Answer
 }
 
 /** An unfinished answer is stored as it should read if its process dies, so nothing needs mending afterwards. */

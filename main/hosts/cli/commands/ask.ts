@@ -1,22 +1,24 @@
 import { type Command, Option } from 'commander'
+import { substitutionsIn } from '#main/client/attachments.ts'
 import { CallError } from '#main/client/call-error.ts'
-import { MIB } from '#main/client/images.ts'
+import type { CallOptions } from '#main/client/client.ts'
 import { readTools } from '#main/client/read-definitions.ts'
-import { readStart, readTextFile } from '#main/files/read-file.ts'
-import { sniffImageType } from '#main/protocols/sending/image-type.ts'
+import { readTextFile } from '#main/files/read-file.ts'
+import type { Substitution } from '#shared/attachments.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
 import type { JsonObject } from '#shared/json.ts'
 import {
   type AssistantBlock,
-  type ImageBlock,
   type ModelRequest,
   type Reply,
   type StreamEvent,
   textOf,
+  type UserBlock,
 } from '#shared/neutral.ts'
 import { each, parseTimeout } from '../arguments.ts'
 import type { Output } from '../output.ts'
+import { readFiles, readImage } from '../read-attachments.ts'
 import { readText } from '../read-input.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { plainJson } from '../terminal-text.ts'
@@ -26,12 +28,18 @@ interface AskFlags {
   system?: string
   stream?: true
   object?: true
+  file?: string[]
   image?: string[]
   tools?: string
   timeout?: number
 }
 
 type Answer = Reply & { object?: unknown }
+
+const SUBSTITUTION_REMARKS: Record<Substitution, string> = {
+  pdf_text: 'This model does not take PDFs, so it was sent their text, without pictures or layout.',
+  note: 'This model cannot take an attachment, so it was sent a note in its place.',
+}
 
 function jsonOf({ model_name, content, object = null, stop_reason, response_id, usage }: Answer): JsonObject {
   return {
@@ -63,22 +71,18 @@ function streamPrinter(output: Output): (event: StreamEvent) => void {
   }
 }
 
-/** A file that is no image gets no type, which the client then refuses. */
-async function readImage(path: string, max_mib: number): Promise<ImageBlock> {
-  const bytes = await readStart(path, max_mib * MIB, 'images')
-  return { type: 'image', source: { media_type: sniffImageType(bytes) ?? '', data: bytes.toString('base64') } }
-}
-
 async function requestOf(
   { app }: Session,
   text: string,
-  { system, image = [], tools }: AskFlags,
+  { system, file = [], image = [], tools }: AskFlags,
 ): Promise<ModelRequest> {
-  const { max_image_mib } = await app.settings.get()
-  const images = await Promise.all(image.map((path) => readImage(path, max_image_mib)))
+  const limits = await app.settings.get()
+  const images = await Promise.all(image.map((path) => readImage(path, limits)))
+  const content: UserBlock[] = [...images, ...(await readFiles(file, limits))]
+  if (text.trim()) content.push({ type: 'text', text })
   return {
     system,
-    messages: [{ role: 'user', content: [...images, { type: 'text', text }] }],
+    messages: [{ role: 'user', content }],
     tools: tools === undefined ? undefined : await readTools(await readTextFile(tools, 'tools')),
   }
 }
@@ -87,11 +91,16 @@ function describeCalls(content: readonly AssistantBlock[]): string[] {
   return content.filter((block) => block.type === 'tool_call').map(({ name, input }) => `${name}(${plainJson(input)})`)
 }
 
-async function call(session: Session, prompt: string, flags: AskFlags): Promise<Answer> {
+async function call(
+  session: Session,
+  prompt: string,
+  flags: AskFlags,
+  onAdjusted: CallOptions['onAdjusted'],
+): Promise<Answer> {
   const { app, workspace, output, signal } = session
   const target = { workspace, model: flags.model === undefined ? undefined : { name: flags.model } }
   const request = await requestOf(session, prompt, flags)
-  const options = { signal, timeout_ms: flags.timeout }
+  const options = { signal, timeout_ms: flags.timeout, onAdjusted }
   if (flags.object) return app.client.generateJson(target, request, options)
   if (flags.stream) return app.client.streamText(target, request, { ...options, onEvent: streamPrinter(output) })
   return app.client.generateText(target, request, options)
@@ -102,9 +111,11 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
   const unprinted = (content: AssistantBlock[]): string => (flags.stream ? '' : spokenText(content))
   try {
     const prompt = argument === '-' ? await readText('prompt', signal) : argument
-    if (prompt.trim() === '') throw new ModelbayError('INPUT_INVALID', { field: 'prompt', reason: 'no_messages' })
+    if (!prompt.trim() && !flags.file)
+      throw new ModelbayError('INPUT_INVALID', { field: 'prompt', reason: 'no_messages' })
     output.progress('Waiting for the reply…')
-    const answer = await call(session, prompt, flags)
+    const substitutions: Substitution[] = []
+    const answer = await call(session, prompt, flags, (made) => substitutions.push(...substitutionsIn(made)))
     output.result(jsonOf(answer), () =>
       flags.object
         ? plainJson(answer.object, 2)
@@ -112,6 +123,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
             '\n',
           ),
     )
+    for (const substitution of new Set(substitutions)) output.remark(SUBSTITUTION_REMARKS[substitution])
     if (answer.stop_reason === 'max_tokens') output.remark('The reply stopped at the output limit.')
     if (answer.stop_reason === 'content_filter') output.remark("The endpoint's content filter stopped the reply.")
     return EXIT.ok
@@ -127,14 +139,18 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
 export function askCommand(program: Command, run: Run): void {
   program
     .command('ask')
-    .argument('<prompt>', 'the prompt, or - to read it from standard input')
+    .argument('[prompt]', 'the prompt, or - to read it from standard input; optional with --file')
     .description('get a reply from a model in service')
     .option('-m, --model <name>', 'the model or route to ask, instead of the default')
     .option('--system <text>', 'the system prompt')
     .option('--stream', 'print the reply as it arrives')
     .addOption(new Option('--object', 'ask for a JSON object').conflicts(['stream', 'tools']))
+    .option('--file <path>', 'attach a PDF, text, audio, video or image file, or a URL (repeatable)', each(String))
     .option('--image <file>', 'attach a JPEG, PNG, GIF or WebP (repeatable)', each(String))
     .option('--tools <file>', 'offer the tools in a JSON file; their calls are printed, not run')
     .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
-    .action((prompt: string, flags: AskFlags) => run((session) => ask(session, prompt, flags)))
+    .action((prompt: string | undefined, flags: AskFlags, command: Command) => {
+      if (prompt === undefined && !flags.file) command.error("error: missing required argument 'prompt'")
+      return run((session) => ask(session, prompt ?? '', flags))
+    })
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { MIB } from '#shared/attachments.ts'
 import { DEFAULT_SETTINGS } from '#shared/settings.ts'
-import { checkImages, MIB } from './images.ts'
+import { checkAttachments } from './attachments.ts'
 
 const STARTS = { png: '\x89PNG\r\n\x1a\n', jpeg: '\xff\xd8\xff\xe0', gif: 'GIF89a', webp: 'RIFF....WEBP' }
 const image = (size = 20, type = 'png', claimed = type) => ({
@@ -14,7 +15,7 @@ const withData = (change) => ({ type: 'image', source: { ...image().source, data
 
 function verdict(content) {
   try {
-    return checkImages([{ role: 'user', content }], DEFAULT_SETTINGS)
+    return checkAttachments([{ role: 'user', content }], DEFAULT_SETTINGS)
   } catch (error) {
     return error.code
   }

@@ -1,0 +1,16 @@
+import { solidPng } from '#main/verification/solid-png.ts'
+import { wordPdf } from '#main/verification/word-pdf.ts'
+
+/** A file that begins with these bytes, and is silent or blank after them. */
+export function fileStarting(start: string, size = 200): Buffer<ArrayBuffer> {
+  return Buffer.concat([Buffer.from(start, 'latin1')], size)
+}
+
+export const SAMPLE_FILES = {
+  'report.pdf': wordPdf('Sales rose by 12 percent'),
+  'notes.md': Buffer.from('\uFEFF# 笔记\r\nBuy milk\r\n'),
+  'talk.wav': fileStarting('RIFF\0\0\0\0WAVEfmt '),
+  'clip.mp4': fileStarting('\0\0\0\x18ftypisom'),
+  'blue.png': solidPng('0000ff'),
+  'letter.docx': fileStarting('PK\x03\x04'),
+}
