@@ -148,6 +148,11 @@ describe('a request that exists only to search', () => {
     expect(server.requests).toEqual([])
   })
 
+  test("may be worded as OpenRouter's tool", async () => {
+    const { tools } = await upstream(CHAT, GEMINI, { tools: [{ type: 'openrouter:web_search' }] })
+    expect(tools).toEqual([{ googleSearch: {} }])
+  })
+
   test("passes over a route's members that cannot search", async () => {
     await gateway.app.routes.save(workspace, { name: 'finders', members: [CHAT, RESPONSES] })
     await upstream(MESSAGES, 'finders', ONLY_SEARCH[MESSAGES])

@@ -32,7 +32,7 @@ import {
   optionalCount,
 } from '../serving/openai-requests.ts'
 import { Turns } from '../serving/turns.ts'
-import { readSearchOptions } from './web-search.ts'
+import { isSearchTool, readSearch } from './web-search.ts'
 
 const FIELDS = new Set([
   'model',
@@ -67,7 +67,7 @@ export function readRequest(body: JsonObject): Pick<ClientRequest, 'request' | '
   rejectUntranslatable(body)
   const dropped = new DroppedFields()
   dropped.unknown(body, FIELDS)
-  const search = readSearchOptions(body.web_search_options, dropped)
+  const search = readSearch(body, dropped)
   const { system, messages } = readMessages(asObjects(body.messages, 'messages'), dropped)
   const format = optional(asObject, body.response_format, 'response_format')
   const request: ModelRequest = {
@@ -159,6 +159,7 @@ function readTools({ tools: listed, tool_choice: choice }: JsonObject, dropped: 
 
 function readTool(tool: JsonObject, dropped: DroppedFields): ToolDefinition[] {
   const type = optional(asName, tool.type, 'tools[].type') ?? 'function'
+  if (isSearchTool(tool)) return []
   // Compatible vendors run tools of their own, such as `openrouter:advisor` and Groq's `code_interpreter`.
   if (type !== 'function' && type !== 'custom') {
     dropped.hostedTool(`tools.${nameOf(type.replace(':', '.'))}`)

@@ -2,19 +2,24 @@
 import type { OpenAI } from 'openai'
 import type { JsonObject } from '#shared/json.ts'
 import { type Reply, textOf, type WebSearch } from '#shared/neutral.ts'
-import { object } from '../reading/loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import { asObject, type DroppedFields, optional } from '../serving/fields.ts'
 import { writeCitations } from '../serving/openai-citations.ts'
-import { citationsOf, readLocation } from '../serving/web-search.ts'
+import { citationsOf, isEveryTool, readLocation } from '../serving/web-search.ts'
 
-const OPTION_FIELDS = new Set(['user_location'])
+const OPTION_FIELDS = new Set(['type', 'user_location'])
 
-export function onlySearches({ web_search_options, tools }: JsonObject): boolean {
-  return Boolean(web_search_options) && !(Array.isArray(tools) && tools.length > 0)
+/** OpenAI has `web_search_options`. OpenRouter, Zhipu and Groq each have a type of tool. */
+export function isSearchTool({ type }: JsonObject): boolean {
+  return /^(?:openrouter:web|web|browser)_search$/.test(string(type))
 }
 
-export function readSearchOptions(value: unknown, dropped: DroppedFields): WebSearch | undefined {
-  const options = optional(asObject, value, 'web_search_options')
+export function onlySearches({ web_search_options, tools }: JsonObject): boolean {
+  return Array.isArray(tools) && tools.length > 0 ? isEveryTool(tools, isSearchTool) : Boolean(web_search_options)
+}
+
+export function readSearch({ web_search_options, tools }: JsonObject, dropped: DroppedFields): WebSearch | undefined {
+  const options = optional(asObject, web_search_options, 'web_search_options') ?? objects(tools).find(isSearchTool)
   if (!options) return undefined
   dropped.unknown(options, OPTION_FIELDS, 'web_search.')
   return { location: readLocation(object(options.user_location).approximate) }
