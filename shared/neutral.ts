@@ -84,6 +84,8 @@ export interface SearchBlock {
 export interface OpaqueBlock {
   type: 'opaque'
   native: Native
+  /** Set if the item is media that the model made, which Modelbay does not deliver. */
+  media?: 'image' | 'audio' | 'file'
 }
 
 /** What a user or a tool can give a model. */
@@ -153,6 +155,8 @@ export interface Reply {
   model_name: string
   content: AssistantBlock[]
   stop_reason: StopReason
+  /** The stop sequence that matched, where that is known. */
+  stop_sequence?: string
   usage: Usage
   response_id: string | null
   request_id: string | null

@@ -52,7 +52,9 @@ export function readUsage(usage: JsonObject): Usage {
     input_tokens: input,
     output_tokens: sum(output, apart ? reasoning : null),
     total_tokens: total,
-    cache_read_tokens: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
+    cache_read_tokens: count(
+      details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? usage.num_cached_tokens,
+    ),
     cache_write_tokens: count(details.cache_write_tokens ?? usage.cache_creation_input_tokens),
     reasoning_tokens: reasoning,
   }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { object, string } from '../reading/loose.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 
@@ -16,8 +16,10 @@ export function createCallReader(reply: ReplyBuilder): (fragment: JsonObject, wh
     if (name === '') return candidate ?? withId ?? (id ? undefined : latest)
     if (!candidate || candidate.name === '') return candidate
     if (candidate.name !== name || (id && !withId)) return undefined
-    const startsAnother =
-      piece.startsWith('{') && isWhole(candidate.arguments) && !(id && piece === candidate.arguments)
+    // Under the same id, an object replaces a placeholder or repeats the arguments.
+    const isSame =
+      id !== '' && (candidate.arguments.text === '' || piece === candidate.arguments.text || piece === '{}')
+    const startsAnother = piece.startsWith('{') && !isSame && candidate.arguments.isWhole
     return startsAnother ? undefined : candidate
   }
 
@@ -25,18 +27,14 @@ export function createCallReader(reply: ReplyBuilder): (fragment: JsonObject, wh
     const id = string(fragment.id)
     const name = string(object(fragment.function).name)
     const piece = argumentsText(object(fragment.function).arguments)
+    // Servers written in Go fill an unset call with empty values, which would be taken for the latest call.
+    if (!id && !name && !piece && !fragment.extra_content) return
     const known = whole ? undefined : continued(fragment.index, id, name, piece)
     const draft = known ?? reply.openCall(id, name)
     if (draft.name === '') Object.assign(draft, { id: draft.id || id, name })
     if (fragment.extra_content) draft.data.extra_content = fragment.extra_content
     if (id && !byId.has(id)) byId.set(id, draft)
     byIndex.set(fragment.index, (latest = draft))
-    // Some servers send the whole call once more at its end.
-    const repeated = name !== '' && piece === draft.arguments && isWhole(piece)
-    if (!repeated) reply.appendArguments(draft, piece)
+    reply.appendArguments(draft, piece)
   }
-}
-
-function isWhole(text: string): boolean {
-  return text.endsWith('}') && isObject(parseJson(text))
 }

@@ -1,6 +1,7 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { textOf } from '#shared/neutral.ts'
+import type { OpaqueBlock } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
@@ -18,6 +19,8 @@ export function recognises(payload: JsonObject): boolean {
 export function createReader(reply: ReplyBuilder): PayloadReader {
   const readCall = createCallReader(reply)
   const details: JsonObject[] = []
+  const media = new Set<OpaqueBlock['media']>()
+  let hasReasoningField = false
   /** They may come before the text that they point into. */
   const annotations: JsonObject[] = []
 
@@ -28,14 +31,23 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   function reason(field: string, piece: string): void {
     reply.append('reasoning', piece)
     reply.annotate('reasoning', { field })
+    hasReasoningField = true
+  }
+
+  /** Sound comes in many pieces. None of it is kept, since no server takes its own media back. */
+  function noteMedia(kind: OpaqueBlock['media']): void {
+    if (!media.has(kind)) reply.opaque({}, kind)
+    media.add(kind)
   }
 
   function readMessage(message: JsonObject, whole: boolean): void {
-    const { content, reasoning_content, reasoning } = message
+    const { content, reasoning_content, reasoning, reasoning_text, audio, images } = message
     reply.answered = true
     // Some servers send the same reasoning under both names.
     if (string(reasoning_content)) reason('reasoning_content', string(reasoning_content))
     else if (string(reasoning)) reason('reasoning', string(reasoning))
+    else if (string(reasoning_text)) reason('reasoning_text', string(reasoning_text))
+    if (message.reasoning_details) readDetails(objects(message.reasoning_details))
     if (typeof content === 'string') reply.append('text', content)
     else for (const part of objects(content)) readPart(part)
     reply.append('refusal', string(message.refusal))
@@ -43,14 +55,25 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     if (message.tool_calls) for (const call of objects(message.tool_calls)) readCall(call, whole)
     if (isObject(message.function_call)) readCall({ function: message.function_call }, whole)
     if (message.extra_content) keep({ extra_content: message.extra_content })
-    if (message.reasoning_details) {
-      for (const detail of objects(message.reasoning_details)) addDetail(details, detail)
-      if (details.length > 0) keep({ reasoning_details: details })
+    if (images && objects(images).length > 0) noteMedia('image')
+    if (isObject(audio)) {
+      if (audio.data) noteMedia('audio')
+      if (!content) reply.append('text', string(audio.transcript))
     }
+  }
+
+  /** OpenRouter repeats the reasoning here, but Snowflake sends it nowhere else. */
+  function readDetails(pieces: JsonObject[]): void {
+    for (const piece of pieces) {
+      addDetail(details, piece)
+      if (!hasReasoningField) reply.append('reasoning', string(piece.text ?? piece.summary))
+    }
+    if (details.length > 0) keep({ reasoning_details: details })
   }
 
   function readPart(part: JsonObject): void {
     if (part.type === 'refusal') return reply.append('refusal', string(part.refusal))
+    if (part.type === 'image_url') return noteMedia('image')
     if (part.type !== 'thinking') return reply.append('text', string(part.text))
     const thought =
       string(part.thinking) ||
@@ -64,7 +87,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     reply.response_id ??= string(payload.id) || null
     const choice = object(Array.isArray(payload.choices) ? payload.choices[0] : undefined)
     const usage = payload.usage ?? choice.usage ?? object(payload.x_groq).usage
-    if (isObject(usage)) reply.report(readUsage(usage))
+    if (isObject(usage) && !isZeroed(usage)) reply.report(readUsage(usage))
     if (isObject(choice.delta)) readMessage(choice.delta, false)
     // Some streams repeat all that they have sent as `message`, and some whole replies have an empty delta beside it.
     if (isObject(choice.message) && reply.pieces === 0) readMessage(choice.message, true)
@@ -74,6 +97,11 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     if (ABORTED.has(finish)) throw new ModelbayError('MODEL_UPSTREAM_ERROR')
     if (finish && finish !== 'null') reply.ending = ENDINGS.get(finish) ?? 'other'
   }
+}
+
+/** No request has zero tokens. A server that says so has not counted. */
+function isZeroed({ prompt_tokens, completion_tokens, total_tokens, input_tokens }: JsonObject): boolean {
+  return prompt_tokens === 0 && !completion_tokens && !total_tokens && !input_tokens
 }
 
 /** OpenRouter streams each detail in pieces that share its index and type. */

@@ -5,7 +5,7 @@ import { isAttachment } from '../sending/files.ts'
 import { tokenLimit } from '../sending/reasoning-budget.ts'
 import { type WriteContext, noteUnsupported } from '../sending/request-format.ts'
 import { withObjectSchema } from '../sending/tool-schema.ts'
-import { joinedText } from '../sending/turns.ts'
+import { resultText } from '../sending/turns.ts'
 import { type UserPart, writeUserContent } from './write-content.ts'
 
 /** Compatible servers take reasoning back in one of two fields or, at Mistral, as a part of the content. */
@@ -72,7 +72,7 @@ function writeMessages({ system, messages }: ModelRequest): ChatMessage[] {
     for (const block of message.content) {
       if (block.type !== 'tool_result') waiting.push(block)
       else {
-        const content = `${block.is_error ? 'Error: ' : ''}${joinedText(block.content)}`
+        const content = `${block.is_error ? 'Error: ' : ''}${resultText(block)}`
         written.push({ role: 'tool', tool_call_id: block.tool_call_id, content })
         waiting.push(...block.content.filter(isAttachment))
       }

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
+import type { OpaqueBlock } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
@@ -9,6 +10,12 @@ export function recognises(payload: JsonObject): boolean {
   return 'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload
 }
 
+function mediaIn({ inlineData, fileData }: JsonObject): OpaqueBlock['media'] {
+  const { mimeType, data, fileUri } = object(inlineData ?? fileData)
+  if (!data && !fileUri) return undefined
+  return (['image', 'audio'] as const).find((kind) => string(mimeType).startsWith(kind)) ?? 'file'
+}
+
 export function createReader(reply: ReplyBuilder): PayloadReader {
   // Counts may arrive in different chunks. They are merged first, since our totals add several.
   const usage: JsonObject = {}
@@ -16,7 +23,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
 
   function readPart(part: JsonObject): void {
     const signature = string(part.thoughtSignature) || undefined
-    if (isObject(part.functionCall)) {
+    if (isObject(part.functionCall) && (part.functionCall.name || !part.text)) {
       const { id, name, args } = part.functionCall
       const call = reply.openCall(string(id), string(name), {
         ...(string(id) && { id }),
@@ -25,6 +32,8 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       reply.appendArguments(call, argumentsText(args))
       return reply.endCall(call)
     }
+    const media = mediaIn(part)
+    if (media && !part.text) return reply.opaque(part, media)
     if (!('text' in part) && Object.keys(part).some((key) => !key.startsWith('thought'))) return reply.opaque(part)
     const type = part.thought ? 'reasoning' : 'text'
     reply.append(type, string(part.text))

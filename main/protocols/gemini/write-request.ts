@@ -23,7 +23,7 @@ import { unlessEmpty } from '../sending/body.ts'
 import { isAttachment, nameLines } from '../sending/files.ts'
 import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
-import { alternatingTurns, joinedText, type Turn } from '../sending/turns.ts'
+import { alternatingTurns, joinedText, resultText, type Turn } from '../sending/turns.ts'
 import { systemWithSearchRules } from '../sending/web-search.ts'
 import { FOREIGN_SIGNATURE, type Rest, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
@@ -51,6 +51,7 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
   ])
   const budget = reasoningBudget(context)
   if (tools && request.parallel_tool_calls === false) context.note?.('dropped', 'parallel_tool_calls')
+  if (tools?.some(({ strict }) => strict)) context.note?.('dropped', 'tools.strict')
   return {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
     contents: writeContents(alternatingTurns(context)),
@@ -138,12 +139,12 @@ function nativeOf({ native }: AssistantBlock): { id?: string; signature?: string
   return native?.data ?? {}
 }
 
-function responsePart(call: ToolCallBlock, { content, is_error }: ToolResultBlock): Part {
+function responsePart(call: ToolCallBlock, result: ToolResultBlock): Part {
   return {
     functionResponse: {
       id: nativeOf(call).id,
       name: call.name,
-      response: { [is_error ? 'error' : 'output']: joinedText(content) },
+      response: { [result.is_error ? 'error' : 'output']: resultText(result) },
     },
   }
 }

@@ -49,9 +49,12 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
 
 /** The protocol has no way to say that input or output is unknown. */
 export function writeUsage(usage: Usage): Partial<Anthropic.Usage> {
-  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } = usage
+  const { input_tokens, output_tokens, cache_write_tokens, reasoning_tokens } = usage
+  const unwritten = Math.max(0, (input_tokens ?? Infinity) - (cache_write_tokens ?? 0))
+  // OpenRouter counts tokens that it cached and then read as both, but clients add these three counts up.
+  const cache_read_tokens = usage.cache_read_tokens && Math.min(usage.cache_read_tokens, unwritten)
   return {
-    input_tokens: Math.max(0, (input_tokens ?? 0) - (cache_read_tokens ?? 0) - (cache_write_tokens ?? 0)),
+    input_tokens: input_tokens === null ? 0 : unwritten - (cache_read_tokens ?? 0),
     cache_creation_input_tokens: cache_write_tokens,
     cache_read_input_tokens: cache_read_tokens,
     output_tokens: output_tokens ?? 0,

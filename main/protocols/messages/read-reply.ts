@@ -51,6 +51,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     reply.append('text', string(delta.text))
     reply.append('reasoning', string(delta.thinking))
     if (!block) return
+    if (delta.type === 'compaction_delta') block.fields = { ...block.fields, ...delta, type: block.fields.type }
     block.signature += string(delta.signature)
     if (delta.citation) (block.cited ??= { citations: [], text: '' }).citations.push(object(delta.citation))
     if (block.cited) block.cited.text += string(delta.text)
@@ -65,9 +66,9 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     const { fields, call, json, signature, cited } = block
     if (call) {
       const opening = argumentsText(fields.input)
-      if (call.arguments === '' && opening !== '{}') reply.appendArguments(call, opening)
+      if (call.arguments.text === '' && opening !== '{}') reply.appendArguments(call, opening)
       // A call without arguments stays open until the stop reason shows whether it was cut off.
-      if (call.arguments !== '') reply.endCall(call)
+      if (!call.arguments.isEmpty) reply.endCall(call)
     } else if (isThinking(fields)) {
       if (signature || fields.data) reply.annotate('reasoning', signature ? { signature } : { redacted: fields.data })
       reply.endProse()

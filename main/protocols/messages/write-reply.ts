@@ -35,8 +35,11 @@ export function newMessage(model: string): Pick<Anthropic.Message, 'id' | 'type'
   return { id: `msg_${randomUUID().replaceAll('-', '')}`, type: 'message', role: 'assistant', model }
 }
 
-export function writeStop({ stop_reason }: Reply): Pick<Anthropic.Message, 'stop_reason' | 'stop_sequence'> {
-  return { stop_reason: STOP_REASONS[stop_reason], stop_sequence: null }
+export function writeStop({
+  stop_reason,
+  stop_sequence,
+}: Reply): Pick<Anthropic.Message, 'stop_reason' | 'stop_sequence'> {
+  return { stop_reason: STOP_REASONS[stop_reason], stop_sequence: stop_sequence ?? null }
 }
 
 export function writeTotals({ usage, content }: Reply): Partial<Anthropic.Usage> {

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import {
   type AssistantBlock,
   type BlockEvent,
+  type OpaqueBlock,
   type StopReason,
   type ToolCallBlock,
   unknownUsage,
@@ -11,10 +12,10 @@ import {
   type WebSource,
 } from '#shared/neutral.ts'
 import { BlockList, type ProseType } from './block-list.ts'
-import { parseBounded } from './bounded-json.ts'
+import { CallArguments } from './call-arguments.ts'
 import { type Citations, webSources } from './citations.ts'
 import type { TextCallRecogniser } from './text-calls/recogniser.ts'
-import { ThinkSplitter } from './think-splitter.ts'
+import { type SplitterSettings, THINK, ThinkSplitter } from './think-splitter.ts'
 
 /** A stop reason, or `malformed` if the endpoint reports that the model's output is invalid. */
 export type Ending = StopReason | 'malformed'
@@ -24,7 +25,7 @@ export interface CallDraft {
   id: string
   name: string
   data: JsonObject
-  arguments: string
+  readonly arguments: CallArguments
   /** Its block index, once `block_start` has been emitted. */
   index?: number
 }
@@ -36,9 +37,8 @@ export interface SearchReport {
   failed?: boolean
 }
 
-export interface BuilderSettings {
+export interface BuilderSettings extends SplitterSettings {
   issuer: string
-  starts_in_reasoning?: boolean
   /** The caller's name for each tool, by the name under which it was sent. */
   tool_names?: ReadonlyMap<string, string>
   /** Set where calls may be written as text. */
@@ -71,10 +71,11 @@ export class ReplyBuilder {
   constructor(settings: BuilderSettings) {
     this.#settings = settings
     this.#blocks = new BlockList(settings.issuer, settings.onEvent)
-    this.#splitter = new ThinkSplitter((type, piece) => {
-      this.#blocks.appendProse(type, type === 'text' && settings.recogniser ? settings.recogniser.feed(piece) : piece)
-      if (type === 'reasoning' && piece) this.annotate(type, { field: 'think' })
-    }, settings.starts_in_reasoning ?? false)
+    this.#splitter = new ThinkSplitter(settings, (piece, tag) => {
+      if (!tag) return this.#blocks.appendProse('text', settings.recogniser ? settings.recogniser.feed(piece) : piece)
+      this.#blocks.appendProse('reasoning', piece)
+      if (piece) this.annotate('reasoning', tag === THINK ? { field: 'think' } : { field: 'think', tag })
+    })
   }
 
   get content(): AssistantBlock[] {
@@ -106,10 +107,14 @@ export class ReplyBuilder {
     this.#blocks.endProse()
   }
 
-  opaque(data: JsonObject): void {
+  opaque(data: JsonObject, media?: OpaqueBlock['media']): void {
     this.pieces++
     this.endProse()
-    const block: AssistantBlock = { type: 'opaque', native: { issuer: this.#settings.issuer, data } }
+    const block: AssistantBlock = {
+      type: 'opaque',
+      native: { issuer: this.#settings.issuer, data },
+      ...(media && { media }),
+    }
     const index = this.#blocks.start(block)
     this.#blocks.end(index, block)
   }
@@ -121,7 +126,7 @@ export class ReplyBuilder {
   }
 
   openCall(id: string, name: string, data: JsonObject = {}): CallDraft {
-    const draft = { id, name, data, arguments: '' }
+    const draft = { id, name, data, arguments: new CallArguments() }
     this.pieces++
     this.#drafts.add(draft)
     this.appendArguments(draft, '')
@@ -130,9 +135,9 @@ export class ReplyBuilder {
 
   appendArguments(draft: CallDraft, piece: string): void {
     if (piece !== '') this.pieces++
-    draft.arguments += piece
+    const added = draft.arguments.append(piece)
     if (draft.name === '' || !this.#drafts.has(draft)) return
-    const delta = draft.index === undefined ? draft.arguments : piece
+    const delta = draft.index === undefined ? draft.arguments.text : added
     draft.index ??= this.#announce(draft)
     this.#blocks.delta(draft.index, delta)
   }
@@ -141,9 +146,12 @@ export class ReplyBuilder {
    * Ends a call if its arguments are valid. Otherwise it stays open until the stop reason shows whether it was cut off.
    */
   endCall(draft: CallDraft): void {
-    const input = parseArguments(draft.arguments)
-    if (draft.index === undefined || !input || !this.#drafts.delete(draft)) return
-    this.#blocks.end(draft.index, this.#callBlock(draft, input))
+    const parsed = draft.arguments.end()
+    // Servers written in Go fill an unset call with empty values.
+    if (draft.id === '' && draft.name === '' && draft.arguments.text === '') this.#drafts.delete(draft)
+    if (draft.index === undefined || !parsed || !this.#drafts.delete(draft)) return
+    this.#blocks.delta(draft.index, parsed.rest)
+    this.#blocks.end(draft.index, this.#callBlock(draft, parsed.input))
   }
 
   /** The last known value of each count wins. */
@@ -160,7 +168,7 @@ export class ReplyBuilder {
     const cut = ending === 'max_tokens'
     const writtenCallCut = this.#endText(ending)
     // If the reply hit its limit, a call with no arguments was cut off before they began.
-    for (const draft of this.#drafts) if (!cut || draft.arguments !== '') this.endCall(draft)
+    for (const draft of this.#drafts) if (!cut || !draft.arguments.isEmpty || draft.name === '') this.endCall(draft)
     this.#addTextCalls()
     if ((this.#drafts.size > 0 && cut) || writtenCallCut) throw new ModelbayError('MODEL_OUTPUT_TRUNCATED')
     if (this.#drafts.size > 0 || ending === 'malformed') {
@@ -238,14 +246,6 @@ export class ReplyBuilder {
     const { issuer, tool_names } = this.#settings
     return { type: 'tool_call', id, name: tool_names?.get(name) ?? name, input, native: { issuer, data } }
   }
-}
-
-/** Returns undefined if the arguments are not a valid JSON object. */
-function parseArguments(text: string): JsonObject | undefined {
-  const parsed = text.trim() === '' ? {} : parseBounded(text)
-  // Some relays encode the arguments twice, and some write null for none.
-  const input = typeof parsed === 'string' ? parseBounded(parsed) : parsed === null ? {} : parsed
-  return isObject(input) ? input : undefined
 }
 
 /** A call's arguments as text, whether the endpoint sent them as JSON text or as an object. */

@@ -31,6 +31,10 @@ export function recognises(payload: JsonObject): boolean {
   return string(payload.type).startsWith('response.') || payload.object === 'response' || Array.isArray(payload.output)
 }
 
+function holdsImage({ type, result, outputs }: JsonObject): boolean {
+  return type === 'image_generation_call' ? Boolean(result) : objects(outputs).some((output) => output.type === 'image')
+}
+
 export function createReader(reply: ReplyBuilder): PayloadReader {
   const items: Item[] = []
   const itemsByKey = new Map<unknown, Item>()
@@ -60,7 +64,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   function deliverCall(item: Item, fields: JsonObject, text: string, whole: boolean): void {
     const call = (item.call ??= reply.openCall(string(fields.call_id), string(fields.name)))
     if (call.name === '') Object.assign(call, { id: string(fields.call_id), name: string(fields.name) })
-    reply.appendArguments(call, whole ? text.slice(call.arguments.length) : text)
+    reply.appendArguments(call, whole ? call.arguments.restOf(text) : text)
   }
 
   function finishItem(item: Item, whole: JsonObject): void {
@@ -72,7 +76,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       return
     }
     if (item.type !== 'message' && item.type !== 'reasoning') {
-      reply.opaque(whole)
+      reply.opaque(whole, holdsImage(whole) ? 'image' : undefined)
       return readSearch(whole, reply)
     }
     objects(whole.summary).forEach((part, place) =>

@@ -26,6 +26,7 @@ export function writeRequest(context: WriteContext): JsonObject {
   const { tools, tool_choice, web_search, json, reasoning_effort: effort } = request
   noteUnsupported(context, ['top_k', 'stop'])
   const limit = tokenLimit(context)
+  if (limit !== undefined && limit < MIN_OUTPUT_TOKENS) context.note?.('rewritten', 'max_output_tokens')
   const reasons = effort !== undefined && effort !== 'none'
   // With `store: false`, reasoning can be sent back on the next turn only in encrypted form.
   const include: OpenAI.Responses.ResponseIncludable[] = reasons ? ['reasoning.encrypted_content'] : []

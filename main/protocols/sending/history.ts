@@ -1,5 +1,7 @@
 import type { JsonObject } from '#shared/json.ts'
-import { type AssistantBlock, type Message, textOf } from '#shared/neutral.ts'
+import { type AssistantBlock, type Message, type ModelRequest, textOf } from '#shared/neutral.ts'
+import { string } from '../reading/loose.ts'
+import { closingTag, THINK } from '../reading/think-splitter.ts'
 
 /** Removes the reasoning, signatures and vendor items that another model or key produced. */
 export function historyFor(issuer: string, messages: Message[]): Message[] {
@@ -29,16 +31,25 @@ export function latestIssuer(messages: readonly Message[]): string | undefined {
 const cameAsElement = ({ type, native }: AssistantBlock): boolean =>
   type === 'reasoning' && native?.data.field === 'think'
 
-/** Reasoning that arrived as a `<think>` element goes back as one, at the start of its turn's text. */
+/** Reasoning that arrived as an element such as `<think>` goes back as one, at the start of its turn's text. */
 export function withThinkElement(message: Message): Message {
   if (message.role === 'user' || !message.content.some(cameAsElement)) return message
-  const element = `<think>${textOf(message.content.filter(cameAsElement), 'reasoning')}</think>`
+  const thoughts = message.content.filter(cameAsElement)
+  const tag = string(thoughts[0]?.native?.data.tag) || THINK
+  const element = tag + textOf(thoughts, 'reasoning') + closingTag(tag)
   const content = message.content.filter((block) => !cameAsElement(block))
   const at = content.findIndex(({ type }) => type !== 'reasoning' && type !== 'opaque')
   const answer = content[at]
   if (answer?.type === 'text') content[at] = { ...answer, text: element + answer.text }
   else if (answer) content.splice(at, 0, { type: 'text', text: element })
   return { ...message, content }
+}
+
+/** Whether the system prompt or the user's own words hold this text. */
+export function promptMentions({ system, messages }: ModelRequest, text: string): boolean {
+  const mentions = ({ role, content }: Message): boolean =>
+    role === 'user' && content.some((block) => block.type === 'text' && block.text.includes(text))
+  return Boolean(system?.includes(text)) || messages.some(mentions)
 }
 
 /** Native data going back to the endpoint that sent it. It has the vendor's type because the vendor wrote it. */

@@ -1,7 +1,7 @@
 // For a model without native tool calling: its tools are described in the prompt instead.
 import type { Message, ModelRequest, TextBlock, ToolChoice, ToolDefinition, UserBlock } from '#shared/neutral.ts'
 import { isAttachment } from './files.ts'
-import { joinedText } from './turns.ts'
+import { resultText } from './turns.ts'
 
 /** With `<` escaped, nothing in the value can close the element. */
 const element = (tag: string, value: object): TextBlock => ({
@@ -15,7 +15,7 @@ export function withToolsAsText({ tools, tool_choice, ...request }: ModelRequest
 
   function userBlocks(block: UserBlock): UserBlock[] {
     if (block.type !== 'tool_result') return [block]
-    const outcome = { [block.is_error ? 'error' : 'result']: joinedText(block.content) }
+    const outcome = { [block.is_error ? 'error' : 'result']: resultText(block) }
     const attachments = block.content.filter(isAttachment)
     return [element('tool_response', { name: names.get(block.tool_call_id), ...outcome }), ...attachments]
   }

@@ -1,6 +1,6 @@
 import { ModelbayError } from '#shared/errors.ts'
-import type { AssistantBlock, Message, UserBlock } from '#shared/neutral.ts'
-import { documentText } from './files.ts'
+import type { AssistantBlock, Message, ToolResultBlock, UserBlock } from '#shared/neutral.ts'
+import { documentText, isAttachment } from './files.ts'
 import type { WriteContext } from './request-format.ts'
 
 /**
@@ -21,6 +21,7 @@ export function alternatingTurns({ request, note }: WriteContext<object>): Turn[
   const turns: Turn[] = []
   for (const { role, content } of request.messages as Turn[]) {
     const blocks = content.filter(isNotEmpty)
+    if (role === 'user' && blocks.some(hasDetail)) note?.('dropped', 'image.detail')
     const last = turns.at(-1)
     if (last?.role === role) last.content.push(...blocks)
     else if (blocks.length > 0) turns.push({ role, content: blocks })
@@ -36,6 +37,12 @@ export function alternatingTurns({ request, note }: WriteContext<object>): Turn[
   return turns
 }
 
+/** Only OpenAI's protocols have a level of detail for each image. */
+function hasDetail(block: Turn['content'][number]): boolean {
+  if (block.type === 'tool_result') return block.content.some(hasDetail)
+  return block.type === 'image' && (block.detail ?? 'auto') !== 'auto'
+}
+
 function isNotEmpty(block: Turn['content'][number]): boolean {
   return block.type !== 'text' || block.text.trim() !== '' || block.native !== undefined
 }
@@ -43,6 +50,11 @@ function isNotEmpty(block: Turn['content'][number]): boolean {
 /** The text of some blocks and their text documents, as paragraphs. */
 export function joinedText(blocks: readonly (UserBlock | AssistantBlock)[]): string {
   return blocks.flatMap((block) => plainText(block) ?? []).join('\n\n')
+}
+
+/** A result's text, for a protocol in which its attachments follow it. Left empty, it would read as no result. */
+export function resultText({ content }: ToolResultBlock): string {
+  return joinedText(content) || (content.some(isAttachment) ? '(The result is attached below.)' : '')
 }
 
 function plainText(block: UserBlock | AssistantBlock): string | undefined {

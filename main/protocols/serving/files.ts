@@ -1,8 +1,8 @@
 // Reads the images and files in a client's request, whichever protocol it speaks.
 import type { ModelbayError } from '#shared/errors.ts'
-import { PDF, typeOfName, typeOfUrl } from '#shared/file-types.ts'
+import { sniffType } from '#shared/file-signatures.ts'
+import { typeOfName, typeOfUrl } from '#shared/file-types.ts'
 import type { FileBlock, ImageBlock } from '#shared/neutral.ts'
-import { typeOfBase64 } from '../sending/image-type.ts'
 import { badRequest } from './fields.ts'
 
 export type Attachment = ImageBlock | FileBlock
@@ -36,8 +36,9 @@ export function readAttachment(value: string, at: string, labels: FileLabels = {
 
 export function inlineAttachment(base64: string, labels: FileLabels): Attachment {
   const { name, usual_type = UNKNOWN_TYPE } = labels
+  const start = Buffer.from(base64.slice(0, 64), 'base64')
   const data = standardBase64(base64)
-  const media_type = statedType(labels) ?? typeOfBase64(data) ?? typeOfPdf(data) ?? typeOfName(name ?? '') ?? usual_type
+  const media_type = statedType(labels) ?? sniffType(start, name) ?? typeOfName(name ?? '') ?? usual_type
   const source = { media_type, data }
   return media_type.startsWith('image/') ? { type: 'image', source } : { type: 'file', source, name }
 }
@@ -55,10 +56,6 @@ function statedType({ media_type }: FileLabels): string | undefined {
   const type = media_type?.split(';', 1)[0]?.trim().toLowerCase()
   if (!type || type === UNKNOWN_TYPE) return undefined
   return type === 'image/jpg' ? 'image/jpeg' : type
-}
-
-function typeOfPdf(data: string): string | undefined {
-  return data.startsWith('JVBER') ? PDF : undefined
 }
 
 /** Google's Python SDK writes URL-safe Base64, and some tools wrap or do not pad it. Other vendors refuse all three. */

@@ -129,11 +129,14 @@ describe.each<Protocol>([messages, gemini])('the $label adapter', (protocol) => 
         let streamed = ''
         const builder = new ReplyBuilder({ issuer: 'test', onEvent: (event) => void (streamed += writer.block(event)) })
         const drafts = new Map<number, ReturnType<ReplyBuilder['openCall']>>()
+        const unsent = inputs.map((value) => JSON.stringify(value))
         const extend = (nth: number, length: number) => {
           if (!inputs[nth]) return
           const draft = drafts.get(nth) ?? builder.openCall(`c${nth}`, 'look')
           drafts.set(nth, draft)
-          builder.appendArguments(draft, JSON.stringify(inputs[nth]).slice(draft.arguments.length).slice(0, length))
+          const piece = unsent[nth]!.slice(0, length)
+          unsent[nth] = unsent[nth]!.slice(length)
+          builder.appendArguments(draft, piece)
         }
         for (const [what, piece] of steps) {
           if (typeof what === 'number') extend(what, Number(piece))
