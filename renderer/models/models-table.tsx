@@ -86,7 +86,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
                 column={id}
                 label={t(`verification.probe.${id}.name`)}
                 tip={isOptional(id) ? t('verification.optional.harmless') : t('models.column.byLatency')}
-                width="w-14 @4xl:w-16 @5xl:w-20 @6xl:w-27"
+                width={isOptional(id) ? 'w-11 @4xl:w-13 @5xl:w-15 @7xl:w-27' : 'w-13 @4xl:w-14 @5xl:w-18 @6xl:w-27'}
                 {...sorting}
               />
             ))}

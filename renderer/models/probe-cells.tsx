@@ -4,11 +4,17 @@ import { useFormat } from '#renderer/i18n/use-format.ts'
 import { cx } from '#renderer/ui/cx.ts'
 import { Status } from '#renderer/ui/status.tsx'
 import { PROBE_LOOKS } from '#renderer/verification/probe-list.tsx'
-import { type Probe, REQUIRED_PROBES } from '#renderer/verification/probes.ts'
+import { isOptional, type Probe, REQUIRED_PROBES } from '#renderer/verification/probes.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { OPTIONAL_PROBES } from '#shared/verification.ts'
 
 export const MATRIX_COLUMNS = [...REQUIRED_PROBES.chat, ...OPTIONAL_PROBES]
+
+/** What a narrow column hides. Those of optional probes widen last, which leaves room for the model's name. */
+const NARROW = {
+  required: { word: '@max-6xl:[&>span>span]:sr-only', date: '@max-6xl:sr-only' },
+  optional: { word: '@max-7xl:[&>span>span]:sr-only', date: '@max-7xl:sr-only' },
+}
 
 /** The one cause of a test that failed throughout, such as a wrong key. */
 function commonCause(probes: Probe[]): ErrorCode | null | undefined {
@@ -29,6 +35,7 @@ export function ProbeCells({ probes }: { probes: Probe[] }): ReactNode {
   return probes.map(({ id, state, key, outcome }, column) => {
     const name = t(`verification.probe.${id}.name`)
     const word = t(`verification.state.${state}`)
+    const narrow = alone ? undefined : NARROW[isOptional(id) ? 'optional' : 'required']
     const testedAt = outcome?.tested_at
     const figure = key
       ? t('verification.key', { key })
@@ -48,7 +55,7 @@ export function ProbeCells({ probes }: { probes: Probe[] }): ReactNode {
         title={tip.filter(Boolean).join('\n')}
         className="relative"
       >
-        <div className={cx('flex h-5 items-center gap-1.5 *:min-w-0', !alone && '@max-6xl:[&>span>span]:sr-only')}>
+        <div className={cx('flex h-5 items-center gap-1.5 *:min-w-0', narrow?.word)}>
           <Status {...PROBE_LOOKS[state]}>{word}</Status>
           {alone && <span className="text-muted">· {name}</span>}
         </div>
@@ -61,7 +68,7 @@ export function ProbeCells({ probes }: { probes: Probe[] }): ReactNode {
           <span className={cx(cause && 'sr-only')}>
             {figure}
             {testedAt && (
-              <time dateTime={testedAt} className={cx(!alone && '@max-6xl:sr-only')}>
+              <time dateTime={testedAt} className={narrow?.date}>
                 {figure && ' · '}
                 {format.day(testedAt)}
               </time>
