@@ -34,9 +34,9 @@ test.each([
   ['a', '\0\0\0\x14ftypqt  ', 'video/quicktime'],
   ['a', '\x1a\x45\xdf\xa3\x9f\x42\x82\x84webm', 'video/webm'],
   ['a', 'RIFF....AVI ', 'video/x-msvideo'],
-  ['photo.heic', '\0\0\0\x18ftypheic', 'attachment_unsupported'],
-  ['photo.avif', '\0\0\0\x1cftypavif', 'attachment_unsupported'],
-  ['program.txt', '\x7fELF', 'attachment_unsupported'],
+  ['photo.heic', '\0\0\0\x18ftypheic\xff', 'attachment_unsupported'],
+  ['photo.avif', '\0\0\0\x1cftypavif\xff', 'attachment_unsupported'],
+  ['program.txt', '\x7fELF\xb0', 'attachment_unsupported'],
   ['letter.pdf', 'PK\x03\x04', 'attachment_office'],
   ['letter.doc', '\xd0\xcf\x11\xe0', 'attachment_office'],
 ])('%s that begins %j is %s', (name, start, expected) => expect(typeOf(name, fileStarting(start))).toBe(expected))
@@ -46,18 +46,25 @@ test.each([
   ['tags.csv', 'ID3,title\n1,One', 'text/plain'],
   ['sniff.ts', "const magic = '%PDF-'", 'text/plain'],
   ['latin.csv', 'caf\xe9;3', 'attachment_not_utf8'],
+  ['cut.log', 'one\0two', 'attachment_has_nul'],
   ['empty.pdf', '', 'attachment_empty'],
   ['blank.txt', '\xef\xbb\xbf\r\n', 'attachment_empty'],
 ])('%s that holds %j is %s', (name, all, expected) => expect(typeOf(name, Buffer.from(all, 'latin1'))).toBe(expected))
 
-test('text reads the same however Windows saved it', async () => {
+test('text reads the same however it was saved', async () => {
   const line = fc.string({ unit: 'grapheme' })
   await fc.assert(
     fc.property(fc.array(line), (rest) => {
       const text = ['First', ...rest].join('\n')
       const marked = `\uFEFF${text.replaceAll('\n', '\r\n')}`
       const utf16 = () => Buffer.from(marked, 'utf16le')
-      for (const saved of [Buffer.from(text), Buffer.from(marked), utf16(), utf16().swap16()]) {
+      for (const saved of [
+        Buffer.from(text),
+        Buffer.from(marked),
+        Buffer.from(text.replaceAll('\n', '\r')),
+        utf16(),
+        utf16().swap16(),
+      ]) {
         expect(textOf(saved)).toBe(text)
       }
     }),

@@ -80,7 +80,7 @@ function textIn(name: string, bytes: Uint8Array): string {
   } catch {
     throw invalidInput('files', bytes.includes(0) ? 'attachment_unsupported' : 'attachment_not_utf8', { name })
   }
-  if (text.includes('\0')) throw invalidInput('files', 'attachment_unsupported', { name })
+  if (text.includes('\0')) throw invalidInput('files', 'attachment_has_nul', { name })
   if (!text.trim()) throw invalidInput('files', 'attachment_empty', { name })
-  return text.replaceAll('\r\n', '\n')
+  return text.replaceAll(/\r\n?/g, '\n')
 }
