@@ -69,9 +69,9 @@ describe.each(PROTOCOL_IDS)('the demo on %s', (protocol) => {
   it('passes the optional probes', async () => {
     await using core = await openTestApp()
     const { id } = await core.addInService(new Demo().model(protocol))
-    const { capabilities } = await core.app.verifier.verify(workspace, { id }, { with: ['image', 'tools'] })
+    const { capabilities } = await core.app.verifier.verify(workspace, { id }, { with: ['image', 'pdf', 'tools'] })
     expect(capabilities.filter(({ success }) => success).map((probe) => probe.id)).toEqual(
-      expect.arrayContaining(['image', 'tools']),
+      expect.arrayContaining(['image', 'pdf', 'tools']),
     )
   })
 
