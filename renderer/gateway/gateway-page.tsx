@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { Page } from '#renderer/ui/page.tsx'
 import { ConnectPanel } from './connect-panel.tsx'
 import { type NewToken, useTokens } from './queries.ts'
+import { SearchModel } from './search-model.tsx'
 import { StateBar } from './state-bar.tsx'
 import { TokensPanel } from './tokens-panel.tsx'
 
@@ -15,6 +16,7 @@ export default function GatewayPage(): ReactNode {
   return (
     <Page title={t('gateway.title')} summary={t('gateway.summary')}>
       <StateBar />
+      <SearchModel />
       <div className="flex min-h-0 flex-1">
         <TokensPanel fresh={fresh} onFresh={setCreated} />
         <ConnectPanel fresh={fresh} />

@@ -39,7 +39,12 @@ const item = z.union([
       .regex(/^(web_search|file_search|code_interpreter|image_generation|mcp)_/)
       .transform(() => 'hosted' as const),
   }),
-  z.strictObject({ type: messageType, role: z.enum(['user', 'system', 'developer']), content: inputContent }),
+  z.strictObject({
+    type: messageType,
+    role: z.enum(['user', 'system', 'developer']),
+    content: inputContent,
+    ...known('id status'),
+  }),
   z.strictObject({
     type: messageType,
     role: z.literal('assistant'),
