@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { parseBounded } from './bounded-json.ts'
 
-const PLACEHOLDER = /^\s*(?:\{\s*\}|null|"")\s*(?=\{|$)/
+const PLACEHOLDER = /^(?:\s*(?:\{\s*\}|null|"")){1,8}\s*(?=\{|$)/
 
 /**
  * A tool call's arguments, as they arrive. Relays put an empty object before or after the real arguments, or send them
