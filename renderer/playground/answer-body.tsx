@@ -66,6 +66,8 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
     if (block.type === 'search') return <SearchView search={block} />
     // A search is drawn from its own block.
     if (block.type === 'opaque' && block.native.data.type === 'web_search_call') return null
+    if (block.type === 'opaque' && block.media)
+      return <Notice tone="info">{t(`playground.media.${block.media}`)}</Notice>
     if (block.type === 'opaque') return <p className="my-1 text-xs text-muted">{t('playground.opaque')}</p>
     if (block.type === 'tool_call') {
       const result = results.find(({ tool_call_id }) => tool_call_id === block.id)

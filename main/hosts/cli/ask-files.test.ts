@@ -66,6 +66,12 @@ test.each([
   expect(server.requests).toEqual([])
 })
 
+test('says that the model returned an image', async () => {
+  const parts = [{ text: 'Here.' }, { inlineData: { mimeType: 'image/png', data: 'AAAA' } }]
+  server.script({ chunks: [JSON.stringify({ candidates: [{ content: { parts }, finishReason: 'STOP' }] })] })
+  expect(await ask('gemini', 'Draw')).toMatchObject({ stdout: 'Here.\n', stderr: "The reply's image is not shown.\n" })
+})
+
 test('verify tries a PDF on request, and history keeps the result', async () => {
   const verified = await runBuiltCli(['verify', 'claude', '--with', 'pdf', '--json'], core.env)
   expect(verified.status).toBe(0)

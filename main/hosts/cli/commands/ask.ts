@@ -87,6 +87,10 @@ async function requestOf(
   }
 }
 
+function mediaIn(content: readonly AssistantBlock[]): Set<string> {
+  return new Set(content.flatMap((block) => (block.type === 'opaque' && block.media) || []))
+}
+
 function describeCalls(content: readonly AssistantBlock[]): string[] {
   return content.filter((block) => block.type === 'tool_call').map(({ name, input }) => `${name}(${plainJson(input)})`)
 }
@@ -124,6 +128,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
           ),
     )
     for (const substitution of new Set(substitutions)) output.remark(SUBSTITUTION_REMARKS[substitution])
+    for (const media of mediaIn(answer.content)) output.remark(`The reply's ${media} is not shown.`)
     if (answer.stop_reason === 'max_tokens') output.remark('The reply stopped at the output limit.')
     if (answer.stop_reason === 'content_filter') output.remark("The endpoint's content filter stopped the reply.")
     return EXIT.ok
