@@ -10,6 +10,7 @@ export interface TokenCounts {
 }
 
 export interface ToolCall {
+  /** If it is empty, Gemini sends none, as its models before version 3 do. */
   id: string
   name: string
   input: JsonObject

@@ -49,9 +49,10 @@ const toolCall = z.strictObject({
 })
 
 const message = z.discriminatedUnion('role', [
-  z.strictObject({ role: z.enum(['system', 'developer']), content: words }),
+  z.strictObject({ role: z.enum(['system', 'developer']), content: words, ...known('name') }),
   z.strictObject({
     role: z.literal('user'),
+    ...known('name'),
     content: z.union([z.string(), z.array(userPart).min(1)]),
   }),
   z
@@ -60,7 +61,7 @@ const message = z.discriminatedUnion('role', [
       content: z.union([words, z.array(z.union([textPart, thinkingPart])).min(1)]).nullish(),
       refusal: z.string().nullish(),
       tool_calls: z.array(toolCall).min(1).optional(),
-      ...known('reasoning_content reasoning reasoning_details extra_content'),
+      ...known('name audio reasoning_content reasoning reasoning_text reasoning_details extra_content'),
     })
     .refine((turn) => (turn.content ?? turn.refusal ?? turn.tool_calls) !== undefined, 'content must be set'),
   z.strictObject({ role: z.literal('tool'), tool_call_id: z.string(), content: words }),
@@ -86,11 +87,7 @@ const body = z
     messages: z
       .array(message)
       .min(1)
-      .refine(callsAreAnswered, "each of 'tool_calls' must be followed by one message with role 'tool'")
-      .refine(
-        (turns) => turns.slice(1).every(({ role }) => role !== 'system'),
-        'a system message must be at the beginning',
-      ),
+      .refine(callsAreAnswered, "each of 'tool_calls' must be followed by one message with role 'tool'"),
     max_tokens: z.int().min(1).optional(),
     max_completion_tokens: z.int().min(1).optional(),
     temperature: z.number().min(0).max(2).optional(),
@@ -116,8 +113,9 @@ const body = z
       ])
       .optional(),
     parallel_tool_calls: z.boolean().optional(),
-    ...known(`audio frequency_penalty logit_bias logprobs metadata modalities n prediction presence_penalty
-      prompt_cache_key prompt_cache_retention safety_identifier seed service_tier store top_logprobs user verbosity`),
+    ...known(`audio frequency_penalty logit_bias logprobs metadata modalities moderation n prediction presence_penalty
+      prompt_cache_key prompt_cache_options prompt_cache_retention safety_identifier seed service_tier store top_logprobs
+      user verbosity web_search_options`),
   })
   .refine((sent) => !(sent.max_tokens && sent.max_completion_tokens), 'Two token limits cannot be set at once.')
   .refine((sent) => !sent.stream_options || sent.stream, "'stream_options' is only allowed when 'stream' is enabled.")
@@ -153,6 +151,7 @@ function whole({ text, reasoning, tool_calls, stop, usage }: FullAnswer): JsonOb
     role: 'assistant',
     content: text.join('') || null,
     refusal: null,
+    annotations: [],
     reasoning_content: reasoning.join('') || undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
   }
@@ -166,9 +165,9 @@ function whole({ text, reasoning, tool_calls, stop, usage }: FullAnswer): JsonOb
 
 function frames({ text, reasoning, tool_calls, stop, usage }: FullAnswer, request?: JsonObject): string[] {
   const chunk = (fields: JsonObject): string => dataFrame({ ...HEAD, object: 'chat.completion.chunk', ...fields })
-  const choice = (delta: JsonObject, finish_reason: string | null = null): string =>
-    chunk({ choices: [{ index: 0, delta, logprobs: null, finish_reason }] })
   const wantsUsage = !request || (isObject(request.stream_options) && request.stream_options.include_usage === true)
+  const choice = (delta: JsonObject, finish_reason: string | null = null): string =>
+    chunk({ choices: [{ index: 0, delta, logprobs: null, finish_reason }], usage: wantsUsage ? null : undefined })
   return [
     choice({ role: 'assistant', content: '', refusal: null }),
     ...reasoning.map((reasoning_content) => choice({ reasoning_content })),

@@ -1,19 +1,23 @@
 // https://ai.google.dev/api/generate-content
 import { z } from 'zod'
-import type { JsonObject } from '#shared/json.ts'
+import { isObject, type JsonObject } from '#shared/json.ts'
 import { type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { geminiEmbedder } from './embeddings.ts'
-import { dataFrame, known, object, sameItems, type Vendor } from './vendor.ts'
+import { dataFrame, known, merged, object, sameItems, type Vendor } from './vendor.ts'
 import { googleGrounding } from './web-search.ts'
 
 const functionName = z.string().regex(/^[A-Za-z_][\w.:-]{0,63}$/, 'Invalid function name.')
 const THOUGHT = known('thought thoughtSignature')
+const MEDIA = { ...THOUGHT, ...known('videoMetadata mediaResolution') }
 const textPart = z.strictObject({ text: z.string(), ...THOUGHT })
 const mimeType = z.string().regex(/^(image|audio|video|text)\/|^application\/(pdf|json)$/, 'Unsupported MIME type')
 const part = z.union([
   textPart,
-  z.strictObject({ inlineData: z.strictObject({ mimeType, data: z.base64() }), ...known('videoMetadata') }),
-  z.strictObject({ fileData: z.strictObject({ mimeType, fileUri: z.url() }), ...known('videoMetadata') }),
+  z.strictObject({ inlineData: z.strictObject({ mimeType, data: z.string().regex(/^[\w+/-]*=*$/) }), ...MEDIA }),
+  z.strictObject({ fileData: z.strictObject({ mimeType, fileUri: z.url() }), ...MEDIA }),
+  z.strictObject({ videoMetadata: object }),
+  z.strictObject({ executableCode: object, ...THOUGHT }),
+  z.strictObject({ codeExecutionResult: object, ...THOUGHT }),
   z.strictObject({
     functionCall: z.strictObject({ name: functionName, args: object.optional(), ...known('id') }),
     ...THOUGHT,
@@ -54,7 +58,7 @@ const generationConfig = z
     responseMimeType: z.enum(['text/plain', 'application/json', 'text/x.enum']).optional(),
     responseJsonSchema: object.optional(),
     thinkingConfig: thinkingConfig.optional(),
-    ...known(`candidateCount frequencyPenalty logprobs mediaResolution presencePenalty responseLogprobs
+    ...known(`candidateCount frequencyPenalty imageConfig logprobs mediaResolution presencePenalty responseLogprobs
       responseModalities responseSchema seed topK`),
   })
   .refine(
@@ -69,10 +73,7 @@ const body = z
     contents: z
       .array(content)
       .min(1)
-      .refine(
-        (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'model')),
-        'Please ensure that multiturn requests alternate between user and model.',
-      )
+      .transform((turns) => merged(turns, (first, { parts }) => ({ ...first, parts: [...first.parts, ...parts] })))
       .refine(callsAreAnswered, 'Please ensure that each function call is followed by its function response.'),
     systemInstruction: z.strictObject({ parts: z.array(textPart).min(1), ...known('role') }).optional(),
     generationConfig: generationConfig.optional(),
@@ -88,7 +89,7 @@ const body = z
       .array(
         z.strictObject({
           functionDeclarations: z.array(declaration).optional(),
-          ...known('googleSearch codeExecution'),
+          ...known('googleSearch codeExecution fileSearch urlContext'),
         }),
       )
       .optional(),
@@ -103,7 +104,7 @@ const body = z
         includeServerSideToolInvocations: z.boolean().optional(),
       })
       .optional(),
-    ...known('cachedContent'),
+    ...known('cachedContent labels modelArmorConfig'),
   })
   .refine(
     ({ tools = [], toolConfig }) =>
@@ -112,6 +113,20 @@ const body = z
       !tools.some((tool) => tool.functionDeclarations),
     'Please enable tool_config.include_server_side_tool_invocations to use Built-in tools with Function calling.',
   )
+
+/** Fields whose keys are the user's own. */
+const VERBATIM = /^(args|response|labels|parameters|\w+Schema)$/
+
+/** Google takes each field in snake_case too, and one tool in place of a list. */
+function canonical(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(canonical)
+  if (!isObject(value)) return value
+  const entries = Object.entries(value).map(([key, inner]) => {
+    const name = key.replaceAll(/_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+    return [name, VERBATIM.test(name) ? inner : canonical(name === 'tools' ? [inner].flat() : inner)]
+  })
+  return Object.fromEntries(entries)
+}
 
 /** Google's output count leaves thoughts out. */
 function usageOf({ input, output, cache_read, reasoning }: TokenCounts): JsonObject {
@@ -127,7 +142,9 @@ function usageOf({ input, output, cache_read, reasoning }: TokenCounts): JsonObj
 /** After thoughts, the signature rides on the first function call, or else on the last piece of text. */
 function partsOf({ text, reasoning, signature, tool_calls }: FullAnswer): JsonObject[] {
   const said: JsonObject[] = text.map((piece) => ({ text: piece }))
-  const calls: JsonObject[] = tool_calls.map(({ id, name, input }) => ({ functionCall: { id, name, args: input } }))
+  const calls: JsonObject[] = tool_calls.map(({ id, name, input }) => ({
+    functionCall: { id: id || undefined, name, args: input },
+  }))
   const signed = calls[0] ?? said.at(-1)
   if (signed && reasoning.length > 0) signed.thoughtSignature = signature
   return [...reasoning.map((piece) => ({ text: piece, thought: true })), ...said, ...calls]
@@ -183,7 +200,7 @@ export const gemini: Vendor = {
     if (!sent) return { status: 403, message: "Method doesn't allow unregistered callers." }
     return { status: 400, code: 'API_KEY_INVALID', message: 'API key not valid. Please pass a valid API key.' }
   },
-  body,
+  body: z.preprocess(canonical, body),
   streams: (url) => url.pathname.endsWith(':streamGenerateContent') && url.searchParams.get('alt') === 'sse',
   whole,
   frames,

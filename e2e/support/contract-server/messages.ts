@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
 import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
-import { known, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
+import { known, merged, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
 import { anthropicCitations, anthropicSearch, ENCRYPTED_PAGE } from './web-search.ts'
 
 const CACHED = known('cache_control')
@@ -11,10 +11,12 @@ const encrypted = z.literal(ENCRYPTED_PAGE, 'Invalid `encrypted_content` in `sea
 const citations = z.array(z.looseObject({ encrypted_index: encrypted.optional() })).nullish()
 const textBlock = z.strictObject({ type: z.literal('text'), text: nonBlank, citations, ...CACHED })
 const urlSource = z.strictObject({ type: z.literal('url'), url: z.url({ protocol: /^https?$/ }) })
+const fileSource = z.strictObject({ type: z.literal('file'), file_id: z.string() })
 const imageBlock = z.strictObject({
   type: z.literal('image'),
   source: z.discriminatedUnion('type', [
     urlSource,
+    fileSource,
     z.strictObject({
       type: z.literal('base64'),
       media_type: z.enum(['image/jpeg', 'image/png', 'image/gif', 'image/webp']),
@@ -27,20 +29,23 @@ const documentBlock = z.strictObject({
   type: z.literal('document'),
   source: z.discriminatedUnion('type', [
     urlSource,
+    fileSource,
     z.strictObject({ type: z.literal('base64'), media_type: z.literal('application/pdf'), data: z.base64() }),
     z.strictObject({ type: z.literal('text'), media_type: z.literal('text/plain'), data: z.string() }),
   ]),
   title: z.string().min(1).max(500).nullish(),
   ...known('cache_control citations context'),
 })
+const toolReference = z.strictObject({ type: z.literal('tool_reference'), tool_name: toolName, ...CACHED })
 const userBlock = z.discriminatedUnion('type', [
   textBlock,
   imageBlock,
   documentBlock,
+  z.strictObject({ type: z.literal('container_upload'), file_id: z.string(), ...CACHED }),
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: z.string(),
-    content: z.union([z.string(), z.array(z.union([textBlock, imageBlock, documentBlock]))]).optional(),
+    content: z.union([z.string(), z.array(z.union([textBlock, imageBlock, documentBlock, toolReference]))]).optional(),
     is_error: z.boolean().optional(),
     ...CACHED,
   }),
@@ -59,17 +64,45 @@ const assistantBlock = z.discriminatedUnion('type', [
     id: z.string().regex(/^[\w-]+$/),
     name: toolName,
     input: object,
-    ...CACHED,
+    ...known('cache_control caller'),
+  }),
+  z.looseObject({
+    type: z.enum([
+      'compaction',
+      'advisor_tool_result',
+      'bash_code_execution_tool_result',
+      'code_execution_tool_result',
+      'text_editor_code_execution_tool_result',
+      'tool_search_tool_result',
+      'web_fetch_tool_result',
+    ]),
   }),
 ])
 const message = z.discriminatedUnion('role', [
   z.strictObject({ role: z.literal('user'), content: z.union([nonBlank, z.array(userBlock).min(1)]) }),
   z.strictObject({ role: z.literal('assistant'), content: z.union([nonBlank, z.array(assistantBlock).min(1)]) }),
+  z.strictObject({
+    role: z.literal('system'),
+    content: z.union([
+      nonBlank,
+      z.array(z.union([textBlock, z.looseObject({ type: z.literal('tool_addition') })])).min(1),
+    ]),
+  }),
 ])
 type Turn = z.infer<typeof message>
 
-function contentOf(turn?: Turn): z.infer<typeof userBlock | typeof assistantBlock>[] {
-  return Array.isArray(turn?.content) ? turn.content : []
+type Content = Exclude<Turn['content'], string>[number][]
+
+function contentOf(turn?: Turn): Content {
+  return typeof turn?.content === 'string' ? [{ type: 'text', text: turn.content }] : (turn?.content ?? [])
+}
+
+/** A system turn takes no part in the rules of order. */
+function conversation(turns: Turn[]): Turn[] {
+  return merged(
+    turns.filter(({ role }) => role !== 'system'),
+    (first, second) => ({ ...first, content: [...contentOf(first), ...contentOf(second)] }) as Turn,
+  )
 }
 
 function idsAreUnique(turns: Turn[]): boolean {
@@ -110,7 +143,11 @@ const inputSchema = object.refine(
 const functionTool = z.strictObject({
   name: toolName,
   input_schema: inputSchema,
-  ...known('type description strict cache_control'),
+  ...known('type description strict cache_control defer_loading eager_input_streaming'),
+})
+const builtInTool = z.looseObject({
+  type: z.string().regex(/^(advisor|code_execution|memory|tool_search_tool_\w+|web_fetch)_\d{8}$/),
+  name: toolName,
 })
 const searchTool = z
   .strictObject({
@@ -130,10 +167,8 @@ const body = z
     messages: z
       .array(message)
       .min(1)
-      .refine(
-        (turns) => turns.every(({ role }, at) => role === (at % 2 === 0 ? 'user' : 'assistant')),
-        'roles must alternate between "user" and "assistant", starting with "user"',
-      )
+      .refine(([first]) => first?.role !== 'system', "use the top-level 'system' parameter for the initial prompt")
+      .transform(conversation)
       .refine(idsAreUnique, '`tool_use` ids must be unique')
       .refine(callsAreAnswered, 'each `tool_use` block must have a `tool_result` block immediately after')
       .refine(callsEndTheirTurn, '`tool_use` ids were found without `tool_result` blocks immediately after')
@@ -154,10 +189,11 @@ const body = z
       .strictObject({
         effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
         format: z.strictObject({ type: z.literal('json_schema'), schema: object }).optional(),
+        ...known('task_budget'),
       })
       .optional(),
     tools: z
-      .array(z.union([functionTool, searchTool]))
+      .array(z.union([functionTool, searchTool, builtInTool]))
       .refine((tools) => new Set(tools.map(({ name }) => name)).size === tools.length, 'Tool names must be unique.')
       .optional(),
     tool_choice: z
@@ -166,7 +202,7 @@ const body = z
         z.strictObject({ type: z.literal('tool'), name: toolName, ...known('disable_parallel_tool_use') }),
       ])
       .optional(),
-    ...known('cache_control container inference_geo metadata service_tier speed top_k'),
+    ...known('cache_control container context_management inference_geo metadata service_tier speed top_k'),
   })
   .refine(
     ({ thinking, max_tokens }) => thinking?.type !== 'enabled' || thinking.budget_tokens < max_tokens,

@@ -7,8 +7,15 @@ import { known, namedFrame, object, toolName, type Vendor } from './vendor.ts'
 import { openaiCitations, openaiSearch } from './web-search.ts'
 
 const inputPart = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('input_text'), text: z.string() }),
-  z.strictObject({ type: z.literal('input_image'), image_url: z.url(), ...known('detail') }),
+  z.strictObject({ type: z.literal('input_text'), text: z.string(), ...known('prompt_cache_breakpoint') }),
+  z
+    .strictObject({
+      type: z.literal('input_image'),
+      image_url: z.url().optional(),
+      file_id: z.string().optional(),
+      ...known('detail'),
+    })
+    .refine(({ image_url, file_id }) => !image_url !== !file_id, "Provide either 'image_url' or 'file_id'."),
   z
     .strictObject({
       type: z.literal('input_file'),
@@ -18,11 +25,13 @@ const inputPart = z.discriminatedUnion('type', [
         .regex(/^data:(application|text)\/[\w.+-]+;base64,/, 'unsupported MIME type')
         .optional(),
       file_url: z.url({ protocol: /^https?$/ }).optional(),
+      file_id: z.string().optional(),
       ...known('detail'),
     })
     .refine(
-      ({ filename, file_data, file_url }) => (file_url ? !filename && !file_data : filename && file_data),
-      "Provide either 'file_url', or 'filename' and 'file_data'.",
+      ({ filename, file_data, file_url, file_id }) =>
+        file_url || file_id ? !filename && !file_data : filename && file_data,
+      "Provide either 'file_url', 'file_id', or 'filename' and 'file_data'.",
     ),
 ])
 const outputPart = z.discriminatedUnion('type', [
@@ -36,7 +45,7 @@ const item = z.union([
   z.looseObject({
     type: z
       .string()
-      .regex(/^(web_search|file_search|code_interpreter|image_generation|mcp)_/)
+      .regex(/^((web|file|tool)_search|code_interpreter|image_generation|mcp)_|^(compaction|additional_tools)$/)
       .transform(() => 'hosted' as const),
   }),
   z.strictObject({
@@ -61,7 +70,7 @@ const item = z.union([
     call_id: z.string().min(1).max(64),
     name: toolName,
     arguments: z.string(),
-    ...known('id status'),
+    ...known('id status namespace'),
   }),
   z.strictObject({ type: z.literal('function_call_output'), call_id: z.string().min(1).max(64), output: inputContent }),
 ])
@@ -80,8 +89,14 @@ const format = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('json_schema'), name: toolName, schema: object, ...known('description strict') }),
 ])
 const tool = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('function'), name: toolName, parameters: object, ...known('description strict') }),
+  z.strictObject({
+    type: z.literal('function'),
+    name: toolName,
+    parameters: object,
+    ...known('description strict defer_loading'),
+  }),
   z.looseObject({ type: z.enum(['web_search', 'file_search', 'code_interpreter', 'image_generation', 'mcp']) }),
+  z.looseObject({ type: z.enum(['namespace', 'tool_search']) }),
 ])
 
 const body = z
@@ -92,21 +107,33 @@ const body = z
     max_output_tokens: z.int().min(16).optional(),
     temperature: z.number().min(0).max(2).optional(),
     top_p: z.number().min(0).max(1).optional(),
-    reasoning: z.strictObject({ effort: z.enum(EFFORTS).optional(), ...known('summary') }).optional(),
+    reasoning: z.strictObject({ effort: z.enum(EFFORTS).optional(), ...known('summary context mode') }).optional(),
     store: z.boolean().optional(),
     stream: z.boolean().optional(),
     stream_options: z.strictObject(known('include_obfuscation')).optional(),
     text: z.strictObject({ format: format.optional(), ...known('verbosity') }).optional(),
     tools: z.array(tool).optional(),
     tool_choice: z
-      .union([z.enum(['auto', 'none', 'required']), z.strictObject({ type: z.literal('function'), name: toolName })])
+      .union([
+        z.enum(['auto', 'none', 'required']),
+        z.strictObject({ type: z.literal('function'), name: toolName }),
+        z.strictObject({
+          type: z.literal('allowed_tools'),
+          mode: z.enum(['auto', 'required']),
+          tools: z.array(object),
+        }),
+      ])
       .optional(),
-    ...known(`background context_management conversation include max_tool_calls metadata parallel_tool_calls
-      previous_response_id prompt prompt_cache_key prompt_cache_retention safety_identifier service_tier top_logprobs
-      truncation user`),
+    previous_response_id: z.string().nullish(),
+    conversation: z.unknown().optional(),
+    ...known(`background context_management include max_tool_calls metadata moderation
+      parallel_tool_calls prompt prompt_cache_key prompt_cache_options prompt_cache_retention
+      safety_identifier service_tier top_logprobs truncation user`),
   })
   .refine(
-    ({ input }) => typeof input === 'string' || callsAreAnswered(input),
+    // The calls that a stored response made are not in the input.
+    ({ input, previous_response_id, conversation }) =>
+      typeof input === 'string' || previous_response_id || conversation || callsAreAnswered(input),
     'Each function call needs one tool output with its call_id.',
   )
   // The word does not count in `instructions`.

@@ -38,12 +38,13 @@ const geminiLoop = (thoughtSignature?: string) => [
   { role: 'user', parts: [{ functionResponse: { name: 'clock', response: {} } }] },
 ]
 const thinking = { max_tokens: 2048, thinking: { type: 'enabled', budget_tokens: 1024 } }
+const textFile = { filename: 'a.txt', file_data: 'data:text/plain;base64,SGk=' }
 const reasoningItem = { type: 'reasoning', id: 'rs_1', summary: [] }
 
 /** Part of the refusal's message, and the fields that earn it. */
 const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
   openai_chat_completions: [
-    ['at the beginning', { messages: [hi, { role: 'system', content: 'Late' }] }],
+    ['application/pdf', { messages: [{ role: 'user', content: [{ type: 'file', file: textFile }] }] }],
     ['messages.0.content', { messages: [{ role: 'user', content: [{ type: 'input_text', text: 'Hi' }] }] }],
     ['must be followed', { messages: [hi, { role: 'assistant', tool_calls: [chatCall] }, hi] }],
     ['must be followed', { messages: [hi, { role: 'tool', tool_call_id: 'a', content: 'noon' }] }],
@@ -62,8 +63,7 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
   ],
   anthropic_messages: [
     ['max_tokens', { max_tokens: undefined }],
-    ['alternate', { messages: [hi, hi] }],
-    ['messages.0.role', { messages: [{ role: 'system', content: 'Hi' }] }],
+    ['top-level', { messages: [{ role: 'system', content: 'Hi' }] }],
     ['non-whitespace', { messages: [{ role: 'user', content: [{ type: 'text', text: ' ' }] }] }],
     ['tool_result', { messages: [hi, { role: 'assistant', content: [toolUse] }, hi] }],
     ['budget_tokens', { max_tokens: 2048, thinking: { type: 'enabled', budget_tokens: 2048 } }],
@@ -83,7 +83,6 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
     ['temperature', { temperature: 1.5 }],
   ],
   gemini_generate_content: [
-    ['alternate', { contents: [geminiHi, geminiHi] }],
     ['contents.0.role', { contents: [{ ...geminiHi, role: 'assistant' }] }],
     ['contents.0.parts', { contents: [{ role: 'user', parts: [] }] }],
     [
@@ -97,12 +96,28 @@ const FAULTS: Record<ProtocolId, [string, JsonObject][]> = {
   ],
 }
 
+/** Requests that look wrong, and that the vendors take. */
+const TAKEN: Record<ProtocolId, JsonObject> = {
+  openai_chat_completions: { messages: [hi, { role: 'system', content: 'Late' }] },
+  openai_responses: { previous_response_id: 'r', input: [{ type: 'function_call_output', call_id: 'a', output: '1' }] },
+  anthropic_messages: { messages: [hi, hi, ...toolRound, hi, { role: 'system', content: 'Late' }] },
+  gemini_generate_content: {
+    contents: [geminiHi, { role: 'user', parts: [{ inline_data: { mime_type: 'image/jpeg', data: '_9j_' } }] }],
+    tools: { function_declarations: [{ name: 'clock' }] },
+  },
+}
+
 describe.each(PROTOCOL_IDS)('the contract server, as %s', (protocol) => {
   const { path, headers } = EXPECTED[protocol]
   const isGemini = protocol === 'gemini_generate_content'
 
   it('accepts a sound request', async () => {
     expect((await post(protocol)).status).toBe(200)
+  })
+
+  it('is no stricter than its vendor', async () => {
+    await post(protocol, { body: TAKEN[protocol] })
+    expect(server.requests.map(({ refusal }) => refusal)).toEqual([undefined])
   })
 
   it('refuses a doubled version segment', async () => {

@@ -47,6 +47,17 @@ export function sameItems(left: string[], right: string[]): boolean {
   return JSON.stringify(left.toSorted()) === JSON.stringify(right.toSorted())
 }
 
+/** Anthropic and Google read neighbouring turns of one role as one turn. */
+export function merged<Turn extends { role: string }>(
+  turns: Turn[],
+  join: (first: Turn, second: Turn) => Turn,
+): Turn[] {
+  return turns.reduce<Turn[]>((all, turn) => {
+    const last = all.at(-1)
+    return last?.role === turn.role ? all.with(-1, join(last, turn)) : [...all, turn]
+  }, [])
+}
+
 export function dataFrame(data: JsonObject, newline = '\n'): string {
   return `data: ${JSON.stringify(data)}${newline}${newline}`
 }

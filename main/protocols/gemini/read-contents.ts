@@ -34,6 +34,8 @@ const PART_FIELDS = eitherSpelling([
   'functionCall',
   'functionResponse',
 ])
+/** These may stand in a part of their own, beside the part that they describe. */
+const HINTS = eitherSpelling(['videoMetadata', 'mediaResolution', 'partMetadata'])
 
 export function readContents(body: JsonObject, dropped: DroppedFields): Pick<ModelRequest, 'system' | 'messages'> {
   const turns = new Turns(dropped)
@@ -122,7 +124,7 @@ function inputBlocks(sent: JsonObject, dropped: DroppedFields, essential: boolea
   const part = camelCased(sent)
   const attachment = readMedia(part)
   if (essential && !attachment && typeof part.text !== 'string') {
-    const other = part.functionCall ? 'functionCall' : unknownFields(sent, PART_FIELDS)[0]
+    const other = part.functionCall ? 'functionCall' : unknownFields(sent, PART_FIELDS).find((name) => !HINTS.has(name))
     if (other) throw badRequest(`a part with ${other} in a user turn cannot go to another protocol`)
   }
   if (part.functionResponse) dropped.add('parts.functionResponse')
