@@ -93,7 +93,7 @@ describe.each(PAIRS.filter(([from, to]) => from !== to))('from %s to %s', (from,
       .uint8Array({ minLength: 1, maxLength: 300, size: 'max' })
       .map((bytes) => Buffer.from(bytes).toString('base64'))
     const files = fc.array(fc.tuple(type, data), { minLength: 1, maxLength: 4 })
-    const property = fc.asyncProperty(files, fc.boolean(), async (sent, fromTool) => {
+    const property = fc.property(files, fc.boolean(), async (sent, fromTool) => {
       const parts = sent.map((file) => PARTS[from](...file))
       const body = await upstream(from, to, fromTool ? RESULTS[from](parts) : asking(from, ...parts))
       expect(filesIn(body)).toEqual(sent.map((file) => dataUrl(...file)))
@@ -102,15 +102,18 @@ describe.each(PAIRS.filter(([from, to]) => from !== to))('from %s to %s', (from,
   })
 })
 
-test.each([CHAT, RESPONSES, MESSAGES, GEMINI] as const)('a text document reaches %s as text, with its name', (to) => {
-  const property = fc.property(fc.string({ unit: 'grapheme' }), (words) => {
-    const source = { media_type: 'text/csv', data: Buffer.from(words).toString('base64') }
-    const request = { messages: [user({ type: 'file', source, name: 'a.csv' })] }
-    const body = protocolOf(to).request.write({ request, model: 'm', options: {}, stream: false })
-    expect(JSON.stringify(body)).toContain(JSON.stringify(`<file name="a.csv">\n${words}\n</file>`))
-  })
-  fc.assert(property, { seed: 15, numRuns: 30 })
-})
+test.each([CHAT, RESPONSES, MESSAGES, GEMINI] as const)(
+  'a text document reaches %s as text, with its name',
+  async (to) => {
+    const property = fc.property(fc.string({ unit: 'grapheme' }), (words) => {
+      const source = { media_type: 'text/csv', data: Buffer.from(words).toString('base64') }
+      const request = { messages: [user({ type: 'file', source, name: 'a.csv' })] }
+      const body = protocolOf(to).request.write({ request, model: 'm', options: {}, stream: false })
+      expect(JSON.stringify(body)).toContain(JSON.stringify(`<file name="a.csv">\n${words}\n</file>`))
+    })
+    await fc.assert(property, { seed: 15, numRuns: 30 })
+  },
+)
 
 describe('dialects', () => {
   const BYTES = Buffer.from('%PDF-1.4 ???>>>').toString('base64')

@@ -94,7 +94,7 @@ test.each([
   ['thread', { thread: { type: 'continue', previous_message_id: 'msg_1' } }],
   [
     'compaction',
-    { messages: [{ role: 'assistant', content: [{ type: 'compaction', content: 'So far' }] }, user('On')] },
+    { messages: [{ role: 'assistant', content: [{ type: 'compaction', encrypted_content: 'AAAA' }] }, user('On')] },
   ],
 ])('a Messages request whose earlier turns are behind a %s is refused, not answered in part', async (name, fields) => {
   expect(await expectError(await ask(MESSAGES, CHAT, { fields }), MESSAGES, 400)).toContain(name)
