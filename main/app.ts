@@ -4,8 +4,10 @@ import { Backups } from '#main/backups/backups.ts'
 import { Client } from '#main/client/client.ts'
 import { Dispatcher } from '#main/client/dispatcher.ts'
 import { Endpoints } from '#main/client/endpoints.ts'
+import { KeptMends } from '#main/client/fitting/kept-mends.ts'
 import { KeyPools } from '#main/client/key-pools.ts'
 import { CircuitBreaker } from '#main/client/circuit-breaker.ts'
+import { PdfTexts } from '#main/client/pdf/pdf-texts.ts'
 import { TaskTracker } from '#main/client/task-tracker.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
@@ -56,6 +58,7 @@ export interface App {
   workspaces: Workspaces
   transfer: Transfer
   client: Client
+  mends: KeptMends
   verifier: Verifier
   runs: VerificationRuns
   jobs: Jobs
@@ -111,7 +114,17 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, platform, log })
-  const dispatcher = new Dispatcher({ resolver, endpoints, pools, breaker: new CircuitBreaker(), settings, callLog })
+  const mends = new KeptMends(store, changes)
+  const dispatcher = new Dispatcher({
+    resolver,
+    endpoints,
+    pools,
+    breaker: new CircuitBreaker(),
+    kept: mends,
+    pdfs: new PdfTexts(worker),
+    settings,
+    callLog,
+  })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),
@@ -158,6 +171,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     workspaces: new Workspaces(store, changes),
     transfer: new Transfer({ store, vault, changes, platform, worker }),
     client,
+    mends,
     verifier,
     runs,
     jobs,
@@ -187,6 +201,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       if (vault.isUnlocked) await providers.mergeMigrated()
       await playground.close()
       await Promise.all([worker.close(), backups.close()])
+      await mends.close()
       await tokens.close()
       await callLog.close()
       await (await network)?.close()

@@ -12,6 +12,7 @@ import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
 import { aPage, byId, fields, inWorkspace } from './inputs.ts'
 import { jobsContract, type JobView } from './jobs.ts'
+import { mendsContract } from './mends.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
 import type { AssistantBlock, Reply } from './neutral.ts'
 import { networkContract } from './network.ts'
@@ -73,6 +74,7 @@ export const contract = {
   files: filesContract,
   playground: playgroundContract,
   providers: providersContract,
+  mends: mendsContract,
   jobs: jobsContract,
   fleet: fleetContract,
   routes: routesContract,

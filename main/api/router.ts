@@ -38,6 +38,10 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       get: on.network.get.handler(() => app.networkSettings.get()),
       update: on.network.update.handler(({ input }) => app.networkSettings.update(input)),
     },
+    mends: {
+      list: on.mends.list.handler(({ input }) => app.mends.list(input.workspace, { id: input.id })),
+      clear: on.mends.clear.handler(({ input }) => app.mends.clear(input.workspace, { id: input.id }, input.mend_id)),
+    },
     backups: {
       list: on.backups.list.handler(() => app.backups.list()),
       create: on.backups.create.handler(({ input, signal }) => app.backups.create(input, signal)),

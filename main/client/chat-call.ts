@@ -4,7 +4,6 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import { CallError } from './call-error.ts'
 import type { Attempt, AttemptResult, ModelCall } from './model-call.ts'
-import { RequestFitter } from './request-fitter.ts'
 
 export interface ChatCallSettings {
   max_body_bytes: number
@@ -17,7 +16,6 @@ export interface ChatCallSettings {
 export class ChatCall {
   readonly #call: ModelCall
   readonly #settings: ChatCallSettings
-  readonly #fitter = new RequestFitter('client')
   #protocol = ''
 
   constructor(call: ModelCall, settings: ChatCallSettings) {
@@ -40,10 +38,10 @@ export class ChatCall {
     return new CallError(error, this.#protocol, partial)
   }
 
-  async #attempt(wanted: ModelRequest, attempt: Attempt): Promise<AttemptResult & { reply: Reply }> {
-    const { snapshot, endpoint, control } = attempt
+  async #attempt(request: ModelRequest, attempt: Attempt): Promise<AttemptResult & { reply: Reply }> {
+    const { snapshot, endpoint, control, fitter } = attempt
     const { onBlock, max_body_bytes } = this.#settings
-    const { request, json_by_prompt } = this.#fitter.fit(wanted, attempt)
+    const stream = Boolean(onBlock)
     let delivered = false
     const deliver = (event: BlockEvent): void => {
       delivered = true
@@ -52,18 +50,13 @@ export class ChatCall {
     const { reply, error = emptyReplyError(reply) } = await generate(endpoint, request, {
       ...control,
       max_body_bytes,
-      json_by_prompt,
-      stream: Boolean(onBlock),
+      stream,
+      write: () => fitter.write(request, attempt, stream),
       onEvent: onBlock && deliver,
     })
     this.#protocol = snapshot.api_protocol
     if (!error && control.trace?.adjustments) this.#settings.onAdjusted?.(control.trace.adjustments)
-    return {
-      reply: { model_name: snapshot.name, ...reply },
-      error,
-      delivered,
-      mended: error && this.#fitter.mend(error),
-    }
+    return { reply: { model_name: snapshot.name, ...reply }, error, delivered }
   }
 }
 
@@ -77,6 +70,8 @@ export function emptyReplyError({
       block.type === 'tool_call' || ((block.type === 'text' || block.type === 'refusal') && block.text.trim() !== ''),
   )
   if (answered) return undefined
+  if (content.some((block) => block.type === 'opaque' && block.media))
+    return new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'media_reply' })
   if (stop_reason === 'max_tokens') return new ModelbayError('MODEL_OUTPUT_TRUNCATED')
   const filtered = stop_reason === 'content_filter' || stop_reason === 'refusal'
   return new ModelbayError(filtered ? 'MODEL_CONTENT_BLOCKED' : 'MODEL_EMPTY_OUTPUT')

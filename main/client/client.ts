@@ -6,18 +6,19 @@ import { listModels } from '#main/protocols/driver/documents.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
+import { MIB } from '#shared/attachments.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import { type BlockEvent, type ModelRequest, type Reply, type StreamEvent, unknownUsage } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
+import { checkAttachments } from './attachments.ts'
 import { CallError } from './call-error.ts'
 import { ChatCall, type ChatCallSettings } from './chat-call.ts'
 import { checkRequest } from './check-request.ts'
 import type { Dispatcher, Target } from './dispatcher.ts'
 import { embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
-import { checkImages, MIB } from './images.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { TaskTracker } from './task-tracker.ts'
 
@@ -55,7 +56,7 @@ export class Client {
   /** Refuses what a call would refuse before sending. */
   async check(request: ModelRequest): Promise<void> {
     checkRequest(request)
-    checkImages(request.messages, await this.#parts.settings.get())
+    checkAttachments(request.messages, await this.#parts.settings.get())
   }
 
   generateText(target: Target, request: ModelRequest, options: CallOptions = {}): Promise<Reply> {

@@ -5,6 +5,7 @@ import type { Purpose } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { CallRecorder, type CallSink } from './call-recorder.ts'
+import { RequestFitter } from './fitting/request-fitter.ts'
 import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
 
 /** The model or route to call, and who is calling. Without `model`, the workspace's default is used. */
@@ -46,6 +47,11 @@ export class Dispatcher {
   /** The candidates of the workspace's search model. There may be none. */
   async resolveSearch(workspace: string): Promise<ModelSnapshot[]> {
     return (await this.#parts.resolver.forRole(workspace, 'search')).filter(canSearch)
+  }
+
+  /** For a request that is no call, such as one to count tokens. */
+  fitterFor(snapshot: ModelSnapshot): RequestFitter {
+    return new RequestFitter(snapshot, this.#parts)
   }
 
   async call<Result>(

@@ -1,4 +1,4 @@
-// The single retry layer: other keys, other members of a route, and trying again. The driver never retries.
+// The single retry layer: other keys, other members of a route, mends, and trying again. The driver never retries.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { activeTime } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
@@ -10,17 +10,13 @@ import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts'
 import type { CallRecorder } from './call-recorder.ts'
 import type { Endpoints } from './endpoints.ts'
+import { type FittingParts, RequestFitter } from './fitting/request-fitter.ts'
 import { keyFaultOf, type KeyPools } from './key-pools.ts'
 import type { CircuitBreaker } from './circuit-breaker.ts'
 
 const FIRST_BACKOFF_MS = 250
 
-/**
- * The extra attempts that a gateway request gets for mends: enough to change each field that an endpoint can refuse.
- */
-const MAX_MENDS = 7
-
-export interface CallParts {
+export interface CallParts extends FittingParts {
   endpoints: Endpoints
   pools: KeyPools
   breaker: CircuitBreaker
@@ -45,6 +41,8 @@ export interface Attempt {
   snapshot: ModelSnapshot
   endpoint: Endpoint
   control: RequestControl
+  /** Writes the request, with the mends of the attempts before it. */
+  fitter: RequestFitter
   /** No other key or member is left to try. */
   isLast: boolean
 }
@@ -54,13 +52,12 @@ export interface AttemptResult {
   error?: ModelbayError
   /** Output has reached the caller, so nothing may be tried again. */
   delivered?: boolean
-  /** The request has been changed in answer to the error, and should be sent again at once. */
-  mended?: boolean
 }
 
 /** The model that a call is currently trying. */
 interface Candidate {
   snapshot: ModelSnapshot
+  fitter: RequestFitter
   requestsLeft: number
   /** Positions of the keys that are left to try. The first is in use. */
   keys?: number[]
@@ -90,6 +87,11 @@ export class ModelCall {
     for (;;) {
       const result = await this.#sendOnce(request).catch((thrown: unknown) => this.#skipUnusable(thrown))
       if (!result) continue
+      if (result.error && !result.delivered) {
+        // The fitter has a budget of its own for these requests.
+        result.error = await this.#current.fitter.mend(result.error)
+        if (!result.error) continue
+      }
       const wait = this.#planAfter(result)
       if (wait === undefined) return result
       if (wait > 0) await sleep(wait, undefined, { signal }).catch(() => {})
@@ -101,7 +103,7 @@ export class ModelCall {
     const { endpoints, pools } = this.#parts
     const { signal, silence_ms, deadline, recorder } = this.#settings
     const current = this.#current
-    const { snapshot } = current
+    const { snapshot, fitter } = current
     current.keys ??= snapshot.key_count > 1 ? await this.#orderKeys(snapshot) : pools.order(snapshot, undefined)
     const [position = 0] = current.keys
     const endpoint = await endpoints.open(snapshot, position)
@@ -113,7 +115,7 @@ export class ModelCall {
     current.requestsLeft--
     const trace = {}
     const isLast = current.keys.length === 1 && this.#remaining.length === 0
-    const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, isLast })
+    const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, fitter, isLast })
     recorder.request(snapshot, trace, result.error)
     pools.report(snapshot, position, result.error)
     return result
@@ -135,14 +137,14 @@ export class ModelCall {
   /**
    * Chooses the next key or member. Returns how long to wait before the next attempt, or undefined if the call is over.
    */
-  #planAfter({ error, delivered, mended }: AttemptResult): number | undefined {
-    const { snapshot, keys = [] } = this.#current
+  #planAfter({ error, delivered }: AttemptResult): number | undefined {
+    const { snapshot, fitter, keys = [] } = this.#current
     if (!error) {
       this.#parts.breaker.succeeded(snapshot)
+      fitter.succeeded()
       return undefined
     }
     const mayRepeat = !delivered && this.canAskAgain
-    if (mended && mayRepeat) return 0
     const keyFault = keyFaultOf(error)
     if (keyFault && mayRepeat && keys.length > 1) {
       keys.shift()
@@ -182,6 +184,7 @@ export class ModelCall {
   #nextMember(): Candidate {
     const snapshot = this.#remaining.shift()
     if (!snapshot) throw new Error('A call needs a model')
-    return { snapshot, requestsLeft: this.#settings.once ? snapshot.key_count + MAX_MENDS : REQUESTS_PER_CALL }
+    const requestsLeft = this.#settings.once ? Infinity : REQUESTS_PER_CALL
+    return { snapshot, fitter: new RequestFitter(snapshot, this.#parts), requestsLeft }
   }
 }

@@ -1,48 +1,64 @@
-// Serves a request whose model speaks the client's protocol. Only the model id, credentials and model settings change.
+// Serves a request whose model speaks the client's protocol. Only the model id, credentials, model settings and
+// mends change it.
+import { type FitTarget, fitTuning, type RequestFitter } from '#main/client/fitting/request-fitter.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
-import type { FitTarget, RequestFitter } from '#main/client/request-fitter.ts'
-import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
-import { withOptions, withoutOmitted } from '#main/protocols/sending/body.ts'
+import type { WriteSettings, WrittenRequest } from '#main/protocols/driver/write.ts'
 import { replay } from '#main/protocols/serving/streams.ts'
-import { asModelbayError } from '#shared/errors.ts'
-import type { JsonObject } from '#shared/json.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import type { ControlFrames } from './response-writer.ts'
+import { answer } from './translate.ts'
 
-export function bodyToPassOn(
+export function requestToPassOn(
   { signatures }: Services,
-  { adapter, body, stream }: GatewayRequest,
-  fitter: RequestFitter,
-  target: FitTarget,
-): JsonObject {
-  const { model, options, protocol, issuer } = target.endpoint
-  const forwarded = adapter.forward(body, {
-    model,
-    options,
-    stream: stream || options.stream_only === true,
-    fit: (tuning) => fitter.fitPassedOn(tuning, target),
-    isForeign: (signature) => signatures.isForeign(signature, issuer),
+  incoming: GatewayRequest,
+  target: FitTarget & { fitter: RequestFitter },
+): Promise<WrittenRequest> {
+  const { model, issuer } = target.endpoint
+  return target.fitter.rewrite(target, (fitting) => {
+    const { options } = fitting
+    const stream = incoming.stream || options.stream_only === true
+    const body = incoming.adapter.forward(incoming.body, {
+      model,
+      options,
+      stream,
+      fit: (tuning) => fitTuning(tuning, fitting),
+      isForeign: (signature) => signatures.isForeign(signature, issuer),
+    })
+    return { body, stream, headers: headersToPassOn(incoming, fitting) }
   })
-  return withoutOmitted(withOptions(forwarded, protocol, options), options)
 }
 
-export async function passOn(
-  services: Services,
+export async function passOn(services: Services, incoming: GatewayRequest, attempt: Attempt): Promise<AttemptResult> {
+  let written: WrittenRequest
+  try {
+    written = await requestToPassOn(services, incoming, attempt)
+  } catch (error) {
+    // Another member of a route may take what this one cannot.
+    if (error instanceof ModelbayError) return { error }
+    throw error
+  }
+  if (!written.own_stops) return relay(services, incoming, attempt, written)
+  // A reply can be cut at a stop sequence only if it is read, and written again.
+  return answer(incoming, incoming.adapter.read(incoming.body), attempt, { write: async () => written })
+}
+
+async function relay(
+  { signatures, continuity }: Services,
   incoming: GatewayRequest,
-  fitter: RequestFitter,
-  attempt: Attempt,
+  { snapshot, endpoint, control }: Attempt,
+  written: WrittenRequest,
 ): Promise<AttemptResult> {
-  const { snapshot, endpoint, control } = attempt
-  const { signatures, continuity } = services
   const { adapter, writer, stream } = incoming
+  const { restore } = written
   const { issuer } = endpoint
   let delivered = false
   const deliver = (frames: string): void => {
     delivered = true
     signatures.record(frames, issuer)
-    writer.queue(frames)
+    writer.queue(restore ? restore.frames(frames) : frames)
   }
   // Some clients take no event before the one that opens a stream, but all take a blank line.
   const controlFrames: ControlFrames = {
@@ -51,21 +67,20 @@ export async function passOn(
   }
   const { error, document, reply } = await forward(endpoint, {
     ...control,
-    body: continuity.shortenIds(JSON.stringify(bodyToPassOn(services, incoming, fitter, attempt))),
-    headers: headersToPassOn(incoming, endpoint),
-    stream: stream || endpoint.options.stream_only === true,
+    body: continuity.shortenIds(JSON.stringify(written.body)),
+    headers: written.headers,
+    stream: written.stream,
     frames_to_parse: adapter.frames_to_parse,
     deliver: stream ? deliver : undefined,
     onAccepted: stream ? () => writer.accepted(controlFrames) : undefined,
     backpressure: stream ? () => writer.release() : undefined,
   })
-  if (error) return { error, delivered, mended: fitter.mend(error) }
-  fitter.succeeded()
+  if (error) return { error, delivered }
   if (reply) return sendConverted(incoming, { ...reply, model_name: snapshot.name })
   if (document === undefined) writer.end()
   else {
     signatures.record(document, issuer)
-    writer.json(200, document)
+    writer.json(200, restore ? restore.document(document) : document)
   }
   return {}
 }
@@ -87,16 +102,14 @@ function sendConverted({ adapter, body, stream, writer }: GatewayRequest, reply:
  */
 function headersToPassOn(
   { adapter, headers }: GatewayRequest,
-  { options: { omit = [] } }: Endpoint,
+  { options: { omit = [] }, note }: WriteSettings,
 ): Record<string, string> | undefined {
   if (adapter.forwarded_headers.length === 0) return undefined
   const passed: Record<string, string> = {}
   for (const name of adapter.forwarded_headers) {
-    const kept = headers[name]
-      ?.toString()
-      .split(',')
-      .filter((entry) => !omit.includes(entry.trim()))
-      .join(',')
+    const entries = headers[name]?.toString().split(',') ?? []
+    for (const entry of entries) if (omit.includes(entry.trim())) note('dropped', entry.trim())
+    const kept = entries.filter((entry) => !omit.includes(entry.trim())).join(',')
     if (kept) passed[name] = kept
   }
   return passed

@@ -1,11 +1,10 @@
 // Serves a request whose model speaks another protocol, by translating through the neutral format.
 import { checkRequest } from '#main/client/check-request.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
-import type { RequestFitter } from '#main/client/request-fitter.ts'
-import { generate } from '#main/protocols/driver/generate.ts'
+import { generate, type GenerateOptions } from '#main/protocols/driver/generate.ts'
 import { AGENT_ANSWER_TOKENS, type ClientRequest, type StreamWriter } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
-import type { AssistantBlock, BlockEvent } from '#shared/neutral.ts'
+import type { AssistantBlock, BlockEvent, Reply } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import type { ControlFrames, ResponseWriter } from './response-writer.ts'
 
@@ -36,44 +35,60 @@ export async function restoreHistory(
 }
 
 export async function translate(
-  services: Services,
+  { continuity }: Services,
   incoming: GatewayRequest,
   parsed: ClientRequest,
-  fitter: RequestFitter,
   attempt: Attempt,
 ): Promise<AttemptResult> {
-  const { continuity } = services
-  const { writer, stream, grant } = incoming
-  const { snapshot, endpoint, control, isLast } = attempt
+  const { stream, grant } = incoming
+  const { endpoint, control, fitter } = attempt
   if (control.trace) control.trace.adjustments = parsed.dropped.map((field) => ({ type: 'dropped', field }))
   const defaultTokens = endpoint.protocol.request.needs_token_limit && AGENT_ANSWER_TOKENS
-  const { request, answer_tokens, json_by_prompt } = fitter.fit(parsed.request, attempt, defaultTokens)
   const ids = new Map<string, string>()
-  const forClient = (block: AssistantBlock): AssistantBlock => {
-    if (block.type !== 'tool_call') return block
-    const id = ids.get(block.id) ?? continuity.mintId(block.id)
-    ids.set(block.id, id)
-    return { ...block, id }
-  }
+  return answer(incoming, parsed, attempt, {
+    write: () => fitter.write(parsed.request, attempt, stream, defaultTokens),
+    forClient(block) {
+      if (block.type !== 'tool_call') return block
+      const id = ids.get(block.id) ?? continuity.mintId(block.id)
+      ids.set(block.id, id)
+      return { ...block, id }
+    },
+    async onReply(reply, { content }) {
+      const minted = content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
+      if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
+    },
+  })
+}
+
+interface AnswerSteps extends Pick<GenerateOptions, 'write'> {
+  forClient?: (block: AssistantBlock) => AssistantBlock
+  /** Is given the reply as it came and as the client gets it, before the client has its end. */
+  onReply?: (reply: Pick<Reply, 'content'>, answered: Reply) => Promise<void>
+}
+
+/** Sends a request, reads the reply into the neutral format, and writes it in the client's protocol. */
+export async function answer(
+  { writer, stream }: GatewayRequest,
+  parsed: ClientRequest,
+  { snapshot, endpoint, control, isLast }: Attempt,
+  { write, forClient = (block) => block, onReply }: AnswerSteps,
+): Promise<AttemptResult> {
   const relay = stream ? new EventRelay(parsed.stream(snapshot.name), writer, forClient) : undefined
-  const { reply, error } = await generate(endpoint, request, {
+  const { reply, error } = await generate(endpoint, parsed.request, {
     ...control,
     stream,
-    answer_tokens,
-    json_by_prompt,
+    write,
     onAccepted: relay && (() => writer.accepted(relay.controlFrames(isLast))),
     onEvent: relay && ((event) => relay.take(event)),
     backpressure: relay && (() => relay.release()),
   })
   relay?.writeDelta()
-  if (error) return { error, delivered: relay?.delivered, mended: fitter.mend(error) }
-  fitter.succeeded()
+  if (error) return { error, delivered: relay?.delivered }
 
-  const answer = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
-  const minted = answer.content.filter((block) => block.type === 'tool_call').map(({ id }) => id)
-  if (minted.length > 0) await continuity.remember(grant.workspace, reply.content, minted)
-  if (relay) writer.end(relay.encoder.end(answer))
-  else writer.json(200, JSON.stringify(parsed.reply(answer, snapshot.name)))
+  const answered = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
+  await onReply?.(reply, answered)
+  if (relay) writer.end(relay.encoder.end(answered))
+  else writer.json(200, JSON.stringify(parsed.reply(answered, snapshot.name)))
   return {}
 }
 
@@ -100,10 +115,13 @@ class EventRelay {
     else this.#writer.queue(this.encoder.block({ ...event, block: this.#forClient(event.block) }))
   }
 
-  /** A keep-alive opens the stream, which would be opened twice if another key or member were to answer instead. */
+  /** A keep-alive opens the stream, which would be opened twice if another attempt were to answer instead. */
   controlFrames(isLast: boolean): ControlFrames {
     return {
-      keepAlive: () => (isLast || this.delivered ? this.encoder.keepAlive() : '\n'),
+      keepAlive: () => {
+        this.delivered ||= isLast
+        return this.delivered ? this.encoder.keepAlive() : '\n'
+      },
       fail: (failure) => this.encoder.fail(failure),
     }
   }

@@ -65,8 +65,8 @@ export const PRESETS: readonly Preset[] = [
     'Azure OpenAI',
     'AZURE_OPENAI_API_KEY',
     [
-      chat(AZURE, options({ auth_header: 'api-key', token_field: 'max_completion_tokens' })),
       responses(AZURE, options({ auth_header: 'api-key' })),
+      chat(AZURE, options({ auth_header: 'api-key', token_field: 'max_completion_tokens' })),
     ],
     ['azure-openai', 'microsoft'],
   ),

@@ -2,9 +2,9 @@ import type { JsonObject } from '#shared/json.ts'
 import type { EmbeddingFormat } from './embeddings.ts'
 import type { CommonOptions } from './options/common-options.ts'
 import type { OptionTable } from './options/option.ts'
-import type { Remedy } from './options/remedies.ts'
 import type { ModelPage } from './reading/document.ts'
 import type { ReplyFormat } from './reading/reply-reader.ts'
+import type { BodyFormat } from './reshaping/body-format.ts'
 import type { RequestFormat } from './sending/request-format.ts'
 import type { InboundAdapter } from './serving/adapter.ts'
 
@@ -29,10 +29,10 @@ interface ProtocolDescription {
 export interface Protocol<Options = CommonOptions> extends ProtocolDescription {
   /** What a model's `protocol_options` may hold. */
   options: OptionTable
-  /** The options that a failed test may suggest. */
-  remedies: readonly Remedy<Options>[]
   /** How to write and address a request to an endpoint. */
   request: RequestFormat<Options>
+  /** Where things are in a request's body. Loaded lazily, since only mends and a few options change a body. */
+  loadBodyFormat(): Promise<BodyFormat>
   /** How to read the endpoint's reply, whole or streamed. */
   reply: ReplyFormat
   /** Reads one page of the endpoint's model list. Returns undefined for any other document. */

@@ -128,7 +128,15 @@ export interface Tables extends HealthTables {
   providers: ProviderRow
   provider_urls: { provider_id: string; api_protocol: string; base_url: string }
   model_configs: Omit<ModelRow, keyof CredentialColumns | 'provider' | 'base_url'>
-
+  model_mends: {
+    id: Generated<number>
+    model_id: string
+    name: string
+    option: string
+    value_json: string
+    scope: string
+    kept_at: string
+  }
   probe_results: ProbeResultRow
   routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }

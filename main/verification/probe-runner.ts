@@ -1,6 +1,6 @@
 import { CallRecorder, type CallSink } from '#main/client/call-recorder.ts'
 import { emptyReplyError } from '#main/client/chat-call.ts'
-import { type FitTarget, RequestFitter } from '#main/client/request-fitter.ts'
+import { type FittedModel, RequestFitter } from '#main/client/fitting/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { isLoopback } from '#main/net/address.ts'
 import { embed } from '#main/protocols/driver/documents.ts'
@@ -8,9 +8,10 @@ import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import type { RequestControl, Trace } from '#main/protocols/driver/exchange.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
+import type { WrittenRequest } from '#main/protocols/driver/write.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { textOf } from '#shared/neutral.ts'
-import type { Capability } from '#shared/verification.ts'
+import type { Capability, Suggestion } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
 import type { ProbeStep } from './probe-plan.ts'
 import type { ModelUnderTest, Probe } from './probes.ts'
@@ -26,9 +27,10 @@ const LIMIT_TOO_LOW =
 
 export interface Finding {
   capability: Capability
-  /** The failure itself, whose debug record can suggest a remedy. */
   error?: ModelbayError
-  /** The visible text of the probe's replies, which can suggest one too. It is never stored. */
+  /** The mend that answers the endpoint's refusal. */
+  mend?: Suggestion
+  /** The visible text of the probe's replies, which can suggest an edit too. It is never stored. */
   texts: string[]
 }
 
@@ -40,11 +42,10 @@ function failureOf(thrown: unknown): ModelbayError {
 /** One test of one model. If a probe needs more tokens and time, later probes get them too. */
 export class ProbeRunner {
   readonly #snapshot: ModelSnapshot
-  readonly #tuning: FitTarget['snapshot']
+  readonly #tuning: FittedModel
   readonly #callLog: CallSink
   readonly #clock: ProbeClock
   readonly #signal: AbortSignal
-  readonly #fitter = new RequestFitter('test')
   #hasLargeLimit = false
 
   constructor(snapshot: ModelSnapshot, callLog: CallSink, signal: AbortSignal, timeout_ms?: number) {
@@ -65,15 +66,16 @@ export class ProbeRunner {
       token: null,
       json: probe.id === 'json',
     })
+    const fitter = new RequestFitter(this.#tuning)
     for (;;) {
       const traces: Trace[] = []
       const texts: string[] = []
       const started = performance.now()
       const error = await probe
-        .run(this.#modelUnderTest(probe, endpoint, traces, texts))
+        .run(this.#modelUnderTest(probe, endpoint, fitter, traces, texts))
         .then(() => undefined, failureOf)
       for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
-      if (error && (this.#raiseLimitAfter(error) || this.#fitter.mend(error))) continue
+      if (error && (this.#raiseLimitAfter(error) || !(await fitter.mend(error)))) continue
       recorder.end(error)
       const request_id = traces.at(-1)?.request_id ?? error?.details.request_id ?? null
       const capability: Capability = {
@@ -86,7 +88,7 @@ export class ProbeRunner {
         request_id,
         error: error ? { ...error.toJSON(), api_protocol: endpoint.protocol.id, request_id } : null,
       }
-      return { capability, error, texts }
+      return { capability, error, texts, mend: error && (await fitter.suggest(error)) }
     }
   }
 
@@ -99,7 +101,13 @@ export class ProbeRunner {
     return (this.#hasLargeLimit = true)
   }
 
-  #modelUnderTest(probe: Probe, endpoint: Endpoint, traces: Trace[], texts: string[]): ModelUnderTest {
+  #modelUnderTest(
+    probe: Probe,
+    endpoint: Endpoint,
+    fitter: RequestFitter,
+    traces: Trace[],
+    texts: string[],
+  ): ModelUnderTest {
     const nextControl = (): RequestControl => {
       const limits = this.#clock.limitsFor(probe)
       if (!limits) throw new ModelbayError('MODEL_VERIFICATION_DEADLINE_EXCEEDED')
@@ -113,8 +121,8 @@ export class ProbeRunner {
       ask: async (wanted, stream = false) => {
         const control = nextControl()
         const tokens = this.#hasLargeLimit ? LARGE_ANSWER_TOKENS : probe.tokens
-        const { request, ...fitted } = this.#fitter.fit(wanted, { snapshot: this.#tuning, endpoint, control }, tokens)
-        const outcome = await generate(endpoint, request, { ...control, ...fitted, stream })
+        const write = (): Promise<WrittenRequest> => fitter.write(wanted, { endpoint, control }, stream, tokens)
+        const outcome = await generate(endpoint, wanted, { ...control, stream, write })
         texts.push(textOf(outcome.reply.content))
         const error = outcome.error ?? emptyReplyError(outcome.reply)
         if (error) throw error

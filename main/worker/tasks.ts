@@ -13,6 +13,7 @@ const TASKS = {
   callLog: () => import('#main/store/call-log/tasks.ts'),
   export: () => import('#main/transfer/export-file.ts'),
   import: () => import('#main/transfer/import-file.ts'),
+  pdf: () => import('#main/client/pdf/tasks.ts'),
 }
 
 export type Tasks = typeof TASKS

@@ -1,4 +1,5 @@
 import { MessageChannel, Worker } from 'node:worker_threads'
+import { Timeout } from '#main/events/clock.ts'
 import type { Platform } from '#main/platform.ts'
 import { type Keychain, keychainOf } from '#main/secrets/keychain.ts'
 import type { Progress } from '#shared/backups.ts'
@@ -9,6 +10,7 @@ import type { TaskRequest, TaskTable } from './serve-tasks.ts'
 import type { Tasks } from './tasks.ts'
 
 const IDLE_MS = 10_000
+const MEMORY_CHECK_MS = 20
 
 type TasksIn<Table extends TaskTable, Module extends keyof Table> = Awaited<ReturnType<Table[Module]>>
 export type InputOf<Task> = Task extends (input: infer Input, context: never) => unknown ? Input : never
@@ -18,6 +20,15 @@ export interface RunOptions {
   /** Asks the task to stop. It then fails with `MODEL_CANCELLED`, unless it is past stopping and finishes. */
   signal?: AbortSignal
   onProgress?: (progress: Progress) => void
+}
+
+export class LimitExceeded extends Error {
+  readonly limit: 'time' | 'memory'
+
+  constructor(limit: LimitExceeded['limit']) {
+    super(`The task passed its ${limit} limit`)
+    this.limit = limit
+  }
 }
 
 interface Thread {
@@ -74,6 +85,35 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
       for (const { port1 } of [parent, cancellation]) port1.close()
       this.#running.delete(running)
       if (this.#running.size === 0) this.#stopWhenIdle()
+    }
+  }
+
+  /**
+   * Runs a task that cannot be trusted to stop on a thread of its own, which is ended at once on a cancellation or past
+   * a limit. Memory is measured as the growth of the whole process, since a thread's own limits leave buffers out.
+   */
+  async runAlone<Module extends keyof Table & string, Name extends keyof TasksIn<Table, Module> & string>(
+    module: Module,
+    name: Name,
+    input: InputOf<TasksIn<Table, Module>[Name]>,
+    limits: { time_ms: number; memory_mib: number },
+    signal?: AbortSignal,
+  ): Promise<ResultOf<TasksIn<Table, Module>[Name]>> {
+    const own = new WorkerThread<Table>(this.#platform, this.#keychainForTask, this.#entry)
+    const highest = process.memoryUsage.rss() + limits.memory_mib * 2 ** 20
+    const { promise: stopped, reject: stop } = Promise.withResolvers<never>()
+    const timeout = new Timeout(limits.time_ms, () => stop(new LimitExceeded('time')))
+    const watch = setInterval(() => {
+      if (signal?.aborted) stop(new ModelbayError('MODEL_CANCELLED'))
+      if (process.memoryUsage.rss() > highest) stop(new LimitExceeded('memory'))
+    }, MEMORY_CHECK_MS)
+    const running = own.run(module, name, input, { signal })
+    try {
+      return await Promise.race([running, stopped])
+    } finally {
+      timeout.cancel()
+      clearInterval(watch)
+      await own.#stop()
     }
   }
 

@@ -7,13 +7,9 @@ import type { ChatOptions } from './options.ts'
 export function forward(body: JsonObject, target: ForwardTarget<ChatOptions>): JsonObject {
   const limitField = body.max_completion_tokens ? 'max_completion_tokens' : 'max_tokens'
   const tuning = target.fit({ temperature: body.temperature, top_p: body.top_p, max_output_tokens: body[limitField] })
-  const isForeign = (signature: unknown): boolean => typeof signature === 'string' && target.isForeign(signature)
   return {
-    ...body,
+    ...withoutReasoning(body, (signature) => target.isForeign(signature)),
     model: target.model,
-    messages: asObjects(body.messages, 'messages').map((message) =>
-      message.role === 'assistant' && signaturesIn(message).some(isForeign) ? withoutReasoning(message) : message,
-    ),
     temperature: tuning.temperature,
     top_p: tuning.top_p,
     max_tokens: undefined,
@@ -24,6 +20,15 @@ export function forward(body: JsonObject, target: ForwardTarget<ChatOptions>): J
     // A client that asked for a whole reply expects its usage, even from a model that only streams.
     stream_options: target.stream && !body.stream ? { include_usage: true } : body.stream_options,
   }
+}
+
+export function withoutReasoning(body: JsonObject, isForeign: (signature: string) => boolean): JsonObject {
+  const hasForeign = (message: JsonObject): boolean =>
+    message.role === 'assistant' &&
+    signaturesIn(message).some((signature) => typeof signature === 'string' && isForeign(signature))
+  const messages = asObjects(body.messages, 'messages')
+  if (!messages.some(hasForeign)) return body
+  return { ...body, messages: messages.map((message) => (hasForeign(message) ? unsigned(message) : message)) }
 }
 
 /** The signatures that a message may carry: ours, OpenRouter's and Gemini's. */
@@ -37,7 +42,7 @@ function signaturesIn(message: JsonObject): unknown[] {
   ]
 }
 
-function withoutReasoning(message: JsonObject): JsonObject {
+function unsigned(message: JsonObject): JsonObject {
   return {
     ...message,
     reasoning: undefined,

@@ -2,7 +2,7 @@ import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import type { Protocol } from '../protocol.ts'
 import { readDataPage } from '../reading/document.ts'
 import type { Operation } from '../sending/request-format.ts'
-import { CHAT_OPTIONS, type ChatOptions, REMEDIES } from './options.ts'
+import { CHAT_OPTIONS, type ChatOptions } from './options.ts'
 import { applyQuirks } from './quirks.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { writeRequest } from './write-request.ts'
@@ -18,7 +18,6 @@ export const chat: Protocol<ChatOptions> = {
   base_version: '/v1',
   max_temperature: 2,
   options: CHAT_OPTIONS,
-  remedies: REMEDIES,
   request: {
     key_header: 'authorization',
     controlled_fields: [
@@ -45,6 +44,7 @@ export const chat: Protocol<ChatOptions> = {
       'conversation',
     ],
     tool_id_pattern: /^.{1,40}$/,
+    stop_field: 'stop',
     path: (operation) => PATHS[operation] ?? '/chat/completions',
     write: writeRequest,
     applyQuirks,
@@ -52,5 +52,6 @@ export const chat: Protocol<ChatOptions> = {
   reply: { end_marker: '[DONE]', recognises, createReader },
   readModels: (document) => readDataPage(document, 'after'),
   embeddings: OPENAI_EMBEDDINGS,
+  loadBodyFormat: async () => (await import('./body-format.ts')).bodyFormat,
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

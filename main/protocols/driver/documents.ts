@@ -5,8 +5,10 @@ import { type Embedded, readEmbedded } from '../embeddings.ts'
 import { errorIn } from '../reading/classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
 import { object } from '../reading/loose.ts'
+import { withoutOmitted } from '../sending/body.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
+import { notingIn } from './write.ts'
 
 /** `read` returns undefined for a document of the wrong shape, which fails the request. */
 export async function fetchDocument<Value>(
@@ -38,9 +40,10 @@ export async function embed(
   const { protocol, model, options } = endpoint
   const format = protocol.embeddings
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
+  const body = { ...options.extra_body, ...format.write(texts, model, dimensions) }
   const request = {
     url: endpoint.url('embeddings'),
-    body: JSON.stringify({ ...options.extra_body, ...format.write(texts, model, dimensions) }),
+    body: JSON.stringify(withoutOmitted(body, options, control.trace && notingIn(control.trace))),
   }
   const value = await fetchDocument(
     endpoint,

@@ -13,15 +13,23 @@ type Target = ForwardTarget<GeminiOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
   const { generationConfig } = camelCased(body)
-  return withFields(body, {
-    model: body.model === undefined ? undefined : resourceName(target.model),
-    contents: turnsOf(listOf(body.contents, 'contents')).flatMap((turn) => withoutForeignThoughts(turn, target)),
-    generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, target)),
-  })
+  return withFields(
+    withoutReasoning(body, (signature) => target.isForeign(signature)),
+    {
+      model: body.model === undefined ? undefined : resourceName(target.model),
+      generationConfig: unlessEmpty(tuned(optional(asObject, generationConfig, 'generationConfig') ?? {}, target)),
+    },
+  )
+}
+
+export function withoutReasoning(body: JsonObject, isRefused: (signature: string) => boolean): JsonObject {
+  const sent = listOf(body.contents, 'contents')
+  const contents = turnsOf(sent).flatMap((turn) => withoutForeignThoughts(turn, isRefused))
+  return sent.every((content, at) => content === contents[at]) ? body : { ...body, contents }
 }
 
 /** A copy with these fields set, each in the client's own spelling. */
-function withFields(fields: JsonObject, changes: JsonObject): JsonObject {
+export function withFields(fields: JsonObject, changes: JsonObject): JsonObject {
   const changed = { ...fields }
   for (const [name, value] of Object.entries(changes)) changed[spelling(fields, name)] = value
   return changed
@@ -52,10 +60,10 @@ function tuned(config: JsonObject, target: Target): JsonObject {
 }
 
 /** A turn with a foreign signature loses its thoughts, and its calls get the placeholder that Google accepts. */
-function withoutForeignThoughts(turn: JsonObject[], target: Target): JsonObject[] {
+function withoutForeignThoughts(turn: JsonObject[], isRefused: (signature: string) => boolean): JsonObject[] {
   const isForeign = (part: JsonObject): boolean => {
     const signature = string(part.thoughtSignature ?? part.thought_signature)
-    return signature !== '' && target.isForeign(signature)
+    return signature !== '' && signature !== FOREIGN_SIGNATURE && isRefused(signature)
   }
   if (!turn.some((content) => partsOf(content).some(isForeign))) return turn
   return turn.flatMap((content) => {
@@ -81,6 +89,6 @@ function turnsOf(contents: JsonObject[]): JsonObject[][] {
   return turns
 }
 
-function partsOf({ parts }: JsonObject): JsonObject[] {
+export function partsOf({ parts }: JsonObject): JsonObject[] {
   return isObject(parts) ? [parts] : objects(parts)
 }

@@ -1,4 +1,3 @@
-import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
 import { count } from '../reading/loose.ts'
 import { EMBEDDINGS, readModels } from './documents.ts'
@@ -23,10 +22,6 @@ export const gemini: Protocol<GeminiOptions> = {
   max_temperature: 2,
   has_web_search: true,
   options: GEMINI_OPTIONS,
-  remedies: [
-    otherThinkingStyle('level', /thinking[_ ]?(level|budget|config)|budget \d+ is invalid/i),
-    ...COMMON_REMEDIES,
-  ],
   request: {
     key_header: 'x-goog-api-key',
     controlled_fields: [
@@ -50,6 +45,7 @@ export const gemini: Protocol<GeminiOptions> = {
       ].map((field) => `generationConfig.${field}`),
     ],
     tool_id_pattern: /./,
+    stop_field: 'generationConfig.stopSequences',
     path(operation, { model, options: { api_version = 'v1beta' } }) {
       if (operation === 'models') return `/${api_version}/models?pageSize=1000`
       // Proxies' model ids may contain slashes, but must not be able to escape the path or start a query.
@@ -71,5 +67,6 @@ export const gemini: Protocol<GeminiOptions> = {
     write: (body, model) => ({ generateContentRequest: { ...body, model: resourceName(model) } }),
     read: ({ totalTokens }) => count(totalTokens),
   },
+  loadBodyFormat: async () => (await import('./body-format.ts')).bodyFormat,
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

@@ -10,7 +10,7 @@ type Target = ForwardTarget<MessagesOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
   const sent = asObjects(body.messages, 'messages')
-  const messages = withoutForeignThinking(sent, target)
+  const messages = withoutForeignThinking(sent, (signature) => target.isForeign(signature))
   const tuning = target.fit({ temperature: body.temperature, top_p: body.top_p, max_output_tokens: body.max_tokens })
   const max_tokens = tuning.max_output_tokens ?? AGENT_ANSWER_TOKENS
   const stream = target.stream || (body.stream === false ? false : undefined)
@@ -24,11 +24,19 @@ export function forward(body: JsonObject, target: Target): JsonObject {
   return max_tokens === body.max_tokens ? tuned : withBudgetBelow(Number(max_tokens), tuned)
 }
 
+export function withoutReasoning(body: JsonObject, isRefused: (signature: string) => boolean): JsonObject {
+  const sent = asObjects(body.messages, 'messages')
+  const messages = withoutForeignThinking(sent, isRefused)
+  if (messages === sent) return body
+  const cannotThink = object(body.thinking).type === 'enabled' && continuesWithoutThinking(messages)
+  return { ...(cannotThink ? withoutThinking(body) : body), messages }
+}
+
 /** Returns the same array if nothing had to be removed. */
-function withoutForeignThinking(messages: JsonObject[], target: Target): JsonObject[] {
+function withoutForeignThinking(messages: JsonObject[], isRefused: (signature: string) => boolean): JsonObject[] {
   const isForeign = (block: unknown): boolean => {
     const fields = object(block)
-    return isThinking(fields) && target.isForeign(string(fields.signature ?? fields.data))
+    return isThinking(fields) && isRefused(string(fields.signature ?? fields.data))
   }
   const hasForeign = ({ content }: JsonObject): boolean => Array.isArray(content) && content.some(isForeign)
   if (!messages.some(hasForeign)) return messages
@@ -65,7 +73,7 @@ function withBudgetBelow(limit: number, body: JsonObject): JsonObject {
 }
 
 /** Also removes `clear_thinking` edits, which Anthropic refuses when thinking is off. */
-function withoutThinking(body: JsonObject): JsonObject {
+export function withoutThinking(body: JsonObject): JsonObject {
   const management = object(body.context_management)
   const edits = objects(management.edits).filter(({ type }) => !string(type).startsWith('clear_thinking'))
   return { ...body, thinking: undefined, context_management: edits.length > 0 ? { ...management, edits } : undefined }

@@ -1,4 +1,4 @@
-import { COMMON_OPTIONS } from '../options/common-options.ts'
+import { COMMON_OPTIONS, EFFORT_OPTIONS } from '../options/common-options.ts'
 import { choice, numeric, type OptionValues, token } from '../options/option.ts'
 
 export const MESSAGES_OPTIONS = {
@@ -7,6 +7,7 @@ export const MESSAGES_OPTIONS = {
   // Compatible servers speak this version, whatever the SDK's own default is.
   api_version: token('2023-06-01', { header: 'anthropic-version', default: '2023-06-01' }),
   beta: token('interleaved-thinking-2025-05-14', { header: 'anthropic-beta', is_list: true }),
+  ...EFFORT_OPTIONS,
   ...COMMON_OPTIONS,
 }
 

@@ -1,5 +1,4 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
-import { COMMON_REMEDIES, otherThinkingStyle } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
 import { readDataPage } from '../reading/document.ts'
 import { count } from '../reading/loose.ts'
@@ -34,7 +33,6 @@ export const messages: Protocol<MessagesOptions> = {
   max_temperature: 1,
   has_web_search: true,
   options: MESSAGES_OPTIONS,
-  remedies: [otherThinkingStyle('adaptive', /thinking|budget_tokens|output_config\.effort/i), ...COMMON_REMEDIES],
   request: {
     key_header: 'x-api-key',
     controlled_fields: [
@@ -55,6 +53,7 @@ export const messages: Protocol<MessagesOptions> = {
       'conversation',
     ],
     tool_id_pattern: /^[\w-]{1,64}$/,
+    stop_field: 'stop_sequences',
     needs_token_limit: true,
     path: (operation) => PATHS[operation] ?? '/v1/messages',
     write: writeRequest,
@@ -65,5 +64,6 @@ export const messages: Protocol<MessagesOptions> = {
     write: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => !GENERATING_ONLY.has(name))),
     read: ({ input_tokens }) => count(input_tokens),
   },
+  loadBodyFormat: async () => (await import('./body-format.ts')).bodyFormat,
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

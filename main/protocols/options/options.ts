@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
+import { plainName } from '../sending/paths.ts'
 import type { Option, OptionTable } from './option.ts'
 
 const CODE = 'MODEL_PROTOCOL_OPTIONS_INVALID'
@@ -44,14 +45,13 @@ function reservedFields(protocol: OptionRules): string[] {
   return [...protocol.request.controlled_fields, ...Object.values(protocol.options).flatMap(({ field }) => field ?? [])]
 }
 
-// Gemini takes each field in snake case as well as camel case.
-const plain = (name: string): string => name.replaceAll('_', '').toLowerCase()
-
 /** Whether merging `value` into a body would set the field at `path`, or replace an object that holds it. */
-function sets(value: unknown, path: string): boolean {
+export function sets(value: unknown, path: string): boolean {
   if (path === '' || !isObject(value)) return true
   const [first = '', ...rest] = path.split('.')
-  return Object.entries(value).some(([key, inner]) => plain(key) === plain(first) && sets(inner, rest.join('.')))
+  return Object.entries(value).some(
+    ([key, inner]) => plainName(key) === plainName(first) && sets(inner, rest.join('.')),
+  )
 }
 
 function expectationOf({ control }: Option): string {

@@ -7,7 +7,7 @@ export interface Classification {
   reason?: ErrorReason
 }
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
 export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
   // A refused field may have any name, such as `rate_limit` or `content_filter`.
@@ -16,6 +16,8 @@ export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
     pattern: anyOf(
       /(unknown|unsupported|unrecognized)[_ ](request )?(parameter|argument|field)|unknown name \W/,
       /extra_forbidden|extra inputs are not permitted/,
+      // OpenAI says this with a 404, of reasoning that it has not stored.
+      /item with id .rs_[\w-]+. not found/,
     ),
   },
   // OpenRouter says this with a 404, though the model exists.
@@ -49,6 +51,15 @@ export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
   { code: 'MODEL_RATE_LIMITED', pattern: /RESOURCE_EXHAUSTED/ },
   { code: 'MODEL_QUOTA_EXHAUSTED', pattern: /exceeded your current quota/i },
   {
+    code: 'MODEL_PERMISSION_DENIED',
+    reason: 'one_client_only',
+    pattern: anyOf(
+      /\b(only|restricted to|limited to|exclusively)\b[^.\n]{0,50}(?<![\w-])(claude[ _-]?code|codex|gemini cli|coding (agents?|tools?)|(official|authori[sz]ed|approved|specific) (\w+ )?clients?)\b(?!-)/,
+      /(?<!-)(claude[ _-]?code|codex)( cli| clients?)?[ _-]only|client_validation_error|client (is )?not (authori[sz]ed|allowed)|(unauthori[sz]ed|unsupported) client\b/,
+      /(仅|只)(限|允许|支持|能|供|可).{0,20}(claude ?code|(?<!-)codex|客户端)|请勿在 ?claude ?code.{0,8}之外|客户端.{0,6}(不被允许|未授权|受限)/,
+    ),
+  },
+  {
     code: 'MODEL_AUTHENTICATION_FAILED',
     pattern: anyOf(
       /API_KEY_INVALID|authentication_error|UNAUTHENTICATED|(invalid|incorrect|missing)[_ ]?(x-)?api[_ -]?key/,
@@ -72,6 +83,11 @@ export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
       /ContextWindowExceeded|too many (input )?tokens|context window exceeds limit|(greater|longer) than the (model's )?context length/,
       /exceeds? (the )?(\w+('s)? ){0,2}context (window|length|size|limit)|context (window|length) (is )?exceeded|maximum prompt length/,
       /input token count.{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the (messages|prompt)/,
+      /context (length|window|size) (is|of) only|context (the )?overflow|context (size|limit) (has been |is |was )?(exceeded|reached)|(context_window|context limit)_exceeded/,
+      /\b(prompt|input|conversation|messages)( \([^)]{1,30}\))? (is |are )?too (long|many tokens)|exceeded (the )?(max(imum)? )?context|too long for (this|the|requested) model/,
+      /\b(prompt|input) (?!should|must|param|max_|image|file|audio)[^.\n]{0,40}(exceeds?|longer than|larger than|greater than)[^.\n]{0,50}(tokens|model length|max_model_len|input length|max(imum)? length|configured limit)/,
+      /prompt token count.{0,20}exceeds|max_prompt_tokens_exceeded|tokens \+ .?max_new_tokens|.inputs. must have less than|configured context size|reduce the length of (the|your) input|current length is \d+ while limit/,
+      /total (number of |message )?(tokens?|token size).{0,60}exceeds? (the )?(max|model|context)|exceeds? max message tokens|(larger|more) than (the )?(\w+('s)? ){0,2}context (window|length|size)/,
       /(上下文|输入(?!参数)|prompt).{0,12}(超长|过长|超[出过](?!范围))|超[出过].{0,12}上下文/,
     ),
   },

@@ -58,6 +58,11 @@ export class FlatTools {
     })
   }
 
+  /** The tools that a search found are offered with the others, so its result need only name them. */
+  describeFound(tools: JsonObject[]): string {
+    return `Tools found, which you can now call: ${this.namesOf(tools).join(', ') || 'none'}`
+  }
+
   get searchName(): string {
     return this.#flatName(SEARCH, undefined)
   }

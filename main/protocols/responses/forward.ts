@@ -1,5 +1,5 @@
 import type { JsonObject } from '#shared/json.ts'
-import { object } from '../reading/loose.ts'
+import { object, objects, string } from '../reading/loose.ts'
 import type { ForwardTarget } from '../serving/adapter.ts'
 import { asObjects } from '../serving/fields.ts'
 import { isOwnItemId } from '../serving/openai-replies.ts'
@@ -29,17 +29,23 @@ export function forward(body: JsonObject, target: Target): JsonObject {
 function input(body: JsonObject, target: Target): unknown {
   const isStored = body.input === undefined && (body.previous_response_id ?? body.conversation ?? body.prompt)
   if (typeof body.input === 'string' || isStored) return body.input
-  return withoutForeignReasoning(asObjects(body.input, 'input'), target)
+  return withoutForeignReasoning(asObjects(body.input, 'input'), (signature) => target.isForeign(signature))
+}
+
+export function withoutReasoning(body: JsonObject, isRefused: (signature: string) => boolean): JsonObject {
+  const sent = objects(body.input)
+  const kept = withoutForeignReasoning(sent, isRefused)
+  return kept.length === sent.length ? body : { ...body, input: kept }
 }
 
 /** The items after removed reasoning lose their ids, since OpenAI refuses an item id without its reasoning. */
-function withoutForeignReasoning(items: JsonObject[], target: Target): JsonObject[] {
+function withoutForeignReasoning(items: JsonObject[], isRefused: (signature: string) => boolean): JsonObject[] {
   const kept: JsonObject[] = []
   let orphaned = false
   for (const item of items) {
     const { type, id, role, call_id, encrypted_content: signature } = item
     if (type === 'reasoning') {
-      orphaned = isOwnItemId(id) || (typeof signature === 'string' && target.isForeign(signature))
+      orphaned = isOwnItemId(id) || isRefused(string(signature ?? id))
       if (!orphaned) kept.push(item)
       continue
     }

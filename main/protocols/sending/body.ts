@@ -1,9 +1,10 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { CommonOptions } from '../options/common-options.ts'
 import type { OptionTable } from '../options/option.ts'
-import type { RequestFormat } from './request-format.ts'
+import { without } from './paths.ts'
+import type { Note, RequestFormat } from './request-format.ts'
 
-/** The last step for every body: the protocol's quirks, the options that are fields, and then `extra_body`. */
+/** Applies the protocol's quirks, the options that are fields, and then `extra_body`. */
 export function withOptions(
   body: JsonObject,
   protocol: { options: OptionTable; request: RequestFormat },
@@ -14,8 +15,12 @@ export function withOptions(
 }
 
 /** Removes the fields that the model's `omit` option lists. */
-export function withoutOmitted(body: JsonObject, { omit = [] }: CommonOptions): JsonObject {
-  return omit.reduce((rest, path) => without(rest, path.split('.')) as JsonObject, body)
+export function withoutOmitted(body: JsonObject, { omit = [] }: CommonOptions, note?: Note): JsonObject {
+  return omit.reduce((fields, path) => {
+    const rest = without(fields, path)
+    if (rest !== fields) note?.('dropped', path)
+    return rest
+  }, body)
 }
 
 /** The body's `parallel_tool_calls`, or else the model's, which OpenAI refuses in a request without tools. */
@@ -32,13 +37,6 @@ function optionFields(table: OptionTable, options: CommonOptions): JsonObject {
       fields = merge(fields, path.reduceRight<unknown>((inner, name) => ({ [name]: inner }), value) as JsonObject)
   }
   return fields
-}
-
-/** A path that reaches an array applies to each of its entries. */
-function without(value: unknown, [name = '', ...rest]: string[]): unknown {
-  if (Array.isArray(value)) return value.map((entry) => without(entry, [name, ...rest]))
-  if (!isObject(value) || !Object.hasOwn(value, name)) return value
-  return { ...value, [name]: rest.length > 0 ? without(value[name], rest) : undefined }
 }
 
 function merge(base: JsonObject, over: JsonObject): JsonObject {

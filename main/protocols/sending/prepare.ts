@@ -1,4 +1,4 @@
-import type { ModelRequest } from '#shared/neutral.ts'
+import type { Message, ModelRequest } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
 import { historyFor, withThinkElement } from './history.ts'
 import { withToolAliases } from './tool-aliases.ts'
@@ -6,9 +6,9 @@ import { withToolsAsText } from './tools-as-text.ts'
 
 export function prepare(
   request: ModelRequest,
-  { options, issuer }: { options: CommonOptions; issuer: string },
+  options: CommonOptions,
+  issuer: string,
   toolIdPattern: RegExp,
-  json_by_prompt: boolean | undefined,
 ): ModelRequest {
   const hasTools = request.tools !== undefined && request.tools.length > 0
   const cleaned: ModelRequest = {
@@ -16,25 +16,36 @@ export function prepare(
     tools: hasTools ? request.tools : undefined,
     tool_choice: hasTools ? request.tool_choice : undefined,
     stop: request.stop?.length ? request.stop : undefined,
-    json: json_by_prompt || options.json_mode === 'prompt' ? undefined : request.json,
+    json: options.json_mode === 'prompt' ? undefined : request.json,
   }
   const aliased = withToolAliases(cleaned, toolIdPattern)
   return options.text_tool_calls ? withToolsAsText(aliased) : aliased
 }
 
 /**
- * Adds an instruction to answer in JSON to the last user turn. Some servers refuse JSON mode without the word there.
+ * Asks for JSON in words too, since some servers refuse JSON mode without the word, and others ignore the mode. Each of
+ * the user's questions gets the sentence, so that a turn stays the same as the history grows: vendors bind reasoning,
+ * and their caches, to the turns before it.
  */
 function withJsonInstruction(request: ModelRequest): ModelRequest {
-  const last = request.messages.findLast((message) => message.role === 'user')
-  if (!request.json || !last) return request
-  const { schema } = request.json
-  if (!schema && last.content.some((block) => block.type === 'text' && /\bJSON object\b/.test(block.text)))
-    return request
-  // A gateway client's schema may describe a list, or any other value.
-  const text = schema
-    ? `Answer with one JSON ${schema.type === 'object' ? 'object' : 'value'} and nothing else. It must match this JSON Schema: ${JSON.stringify(schema)}`
-    : 'Answer with one JSON object and nothing else.'
-  const instructed = { ...last, content: [...last.content, { type: 'text' as const, text }] }
-  return { ...request, messages: request.messages.map((message) => (message === last ? instructed : message)) }
+  const { json } = request
+  if (!json) return request
+  let asked = 0
+  const messages = request.messages.map((message): Message => {
+    if (message.role !== 'user') return message
+    const isFirst = asked++ === 0
+    const { content } = message
+    const isResult = !isFirst && content.some(({ type }) => type === 'tool_result')
+    const saysSo = !json.schema && content.some((block) => block.type === 'text' && /\bJSON object\b/.test(block.text))
+    if (isResult || saysSo) return message
+    return { ...message, content: [...content, { type: 'text', text: jsonInstruction(json, isFirst) }] }
+  })
+  return { ...request, messages }
+}
+
+/** Only the first question spells the schema out. A gateway client's may describe a list, or any other value. */
+export function jsonInstruction({ schema }: NonNullable<ModelRequest['json']>, isFirst: boolean): string {
+  if (!schema) return 'Answer with one JSON object and nothing else.'
+  const rule = isFirst ? `this JSON Schema: ${JSON.stringify(schema)}` : 'the JSON Schema in my first message.'
+  return `Answer with one JSON ${schema.type === 'object' ? 'object' : 'value'} and nothing else. It must match ${rule}`
 }

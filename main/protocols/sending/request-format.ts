@@ -13,6 +13,8 @@ export interface RequestFormat<Options = CommonOptions> {
   tool_id_pattern: RegExp
   /** The vendor refuses a request without an output limit. */
   needs_token_limit?: true
+  /** The dotted path of the stop sequences. Unset where the protocol has none. */
+  stop_field?: string
   /** What follows the Base URL. It may include a query. */
   path(operation: Operation, address: Address<Options>): string
   /** Translates a neutral request into the vendor's body. */
@@ -40,9 +42,11 @@ export interface WriteContext<Options = CommonOptions> {
   stream: boolean
   /** Output tokens to allow for the answer if the request sets no limit. A reasoning budget is added to them. */
   answer_tokens?: number
-  /** Reports something that could not be sent as the caller gave it. */
-  note?: (type: Adjustment['type'], field: string) => void
+  note?: Note
 }
+
+/** Reports something that could not be sent as the caller gave it. */
+export type Note = (type: Adjustment['type'], field: string) => void
 
 /** A difference between what the caller asked for and what was sent. It names a field, and never holds its value. */
 export interface Adjustment {

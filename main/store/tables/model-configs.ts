@@ -4,6 +4,7 @@ import type { Page } from '#shared/pages.ts'
 import type { ModelRef } from '#shared/models.ts'
 import { audit } from './audit-log.ts'
 import { auditModelUpdate, auditNewModel } from './model-audit.ts'
+import { configurationOf, deleteMends } from './model-mends.ts'
 import { placeModel, tidyProvider } from './model-placement.ts'
 import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
 import { clearDefault, leaveRoutes, routeIdsOf } from './routes.ts'
@@ -135,6 +136,7 @@ export async function updateModel(db: Db, before: ModelConfig, given: ModelConfi
     .executeTakeFirstOrThrow()
   if (numUpdatedRows !== 1n) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
   if (moves) await tidyProvider(db, before)
+  if (configurationOf(before) !== configurationOf(after)) await deleteMends(db, id)
   await auditModelUpdate(db, before, after)
   return after
 }

@@ -1,2 +1,0 @@
-export { MIB } from '#shared/attachments.ts'
-export { checkAttachments as checkImages } from './attachments.ts'
