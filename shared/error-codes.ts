@@ -70,6 +70,7 @@ export const ERROR_CODES = {
   WORKSPACE_NOT_FOUND: { category: 'not_found', status: 404 },
   INPUT_INVALID: { category: 'invalid_request', status: 422 },
   PORT_UNAVAILABLE: { category: 'configuration', status: 409 },
+  ADDRESS_UNAVAILABLE: { category: 'configuration', status: 409 },
   STORE_TOO_NEW: { category: 'store', status: 409 },
   STORE_UNREADABLE: { category: 'store', status: 409 },
   STORE_WRITE_FAILED: { category: 'store', status: 409 },

@@ -23,6 +23,8 @@ export const settingsSchema = z.strictObject({
   guard_min_samples: z.int().min(1).max(1_000_000),
   gateway_enabled: z.boolean(),
   gateway_port: z.int().min(1).max(65_535),
+  /** One more address for the gateway, beside loopback. */
+  gateway_host: z.union([z.ipv4(), z.ipv6()]).nullable(),
 })
 
 export type Settings = z.infer<typeof settingsSchema>
@@ -48,6 +50,7 @@ export const DEFAULT_SETTINGS: Settings = {
   guard_min_samples: 100,
   gateway_enabled: false,
   gateway_port: DEFAULT_GATEWAY_PORT,
+  gateway_host: null,
 }
 
 export type MasterKeySource = 'environment' | 'keychain' | 'file'

@@ -1,6 +1,6 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { embed } from '#main/protocols/driver/documents.ts'
-import type { Embedded } from '#main/protocols/embeddings.ts'
+import type { Embedded, EmbeddingSettings } from '#main/protocols/embeddings.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { totalUsage } from '#shared/neutral.ts'
@@ -14,7 +14,7 @@ export async function embedInBatches(
   candidates: ModelSnapshot[],
   texts: readonly string[],
   plan: CallPlan,
-  dimensions?: number,
+  { dimensions, tasks }: EmbeddingSettings = {},
 ): Promise<Embedded> {
   if (texts.length === 0 || texts.some((text) => text.trim() === ''))
     throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
@@ -22,7 +22,8 @@ export async function embedInBatches(
   const batches: Embedded[] = []
   for (let start = 0; start < texts.length; start += size) {
     const batch = texts.slice(start, start + size)
-    batches.push(await dispatcher.call(target, candidates, plan, (call) => embedBatch(call, batch, dimensions)))
+    const settings = { dimensions, tasks: tasks?.slice(start, start + size) }
+    batches.push(await dispatcher.call(target, candidates, plan, (call) => embedBatch(call, batch, settings)))
   }
   return {
     embeddings: batches.flatMap(({ embeddings }) => embeddings),
@@ -30,13 +31,9 @@ export async function embedInBatches(
   }
 }
 
-async function embedBatch(
-  call: ModelCall,
-  texts: readonly string[],
-  dimensions: number | undefined,
-): Promise<Embedded> {
+async function embedBatch(call: ModelCall, texts: readonly string[], settings: EmbeddingSettings): Promise<Embedded> {
   const { embedded, error } = await call.send(({ endpoint, control }) =>
-    embed(endpoint, texts, control, dimensions).then(
+    embed(endpoint, texts, control, settings).then(
       (result): AttemptResult & { embedded?: Embedded } => ({ embedded: result }),
       (thrown: unknown) => ({ embedded: undefined, error: asModelbayError(thrown) }),
     ),

@@ -13,7 +13,13 @@ test("it is off at first, says why a port cannot be had, and follows another pro
   await using squatter = await startContractServer()
   const { gateway } = bay.app
   bay.app.watchStore()
-  expect(await gateway.state()).toEqual({ enabled: false, port: DEFAULT_GATEWAY_PORT, url: null, error: null })
+  expect(await gateway.state()).toMatchObject({
+    host: null,
+    enabled: false,
+    port: DEFAULT_GATEWAY_PORT,
+    url: null,
+    error: null,
+  })
   await expect(gateway.configure({ port: 70_000 })).rejects.toMatchObject({ code: 'INPUT_INVALID' })
 
   const port = Number(new URL(squatter.origin).port)
@@ -22,7 +28,12 @@ test("it is off at first, says why a port cannot be had, and follows another pro
   // Whatever holds the port is not our gateway, so it may be a model's endpoint.
   await bay.addInService(modelAt(squatter, 'openai_chat_completions'))
   await squatter.close()
-  expect(await gateway.configure({ enabled: true })).toEqual({ enabled: true, port, url: squatter.origin, error: null })
+  expect(await gateway.configure({ enabled: true })).toMatchObject({
+    enabled: true,
+    port,
+    url: squatter.origin,
+    error: null,
+  })
 
   const other = await createApp(bay.app.platform)
   expect(await other.gateway.isAt(new URL(`http://localhost:${port}`))).toBe(true)

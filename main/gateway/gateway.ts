@@ -1,9 +1,10 @@
 import type { Changes } from '#main/events/changes.ts'
-import { isLoopback, portOf } from '#main/net/address.ts'
+import { portOf } from '#main/net/address.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/gateway.ts'
 import { settingsSchema } from '#shared/settings.ts'
+import { extraAddressOf, leadsToGateway, localAddresses } from './addresses.ts'
 import { sweepKeptTurns } from './continuity/sweep.ts'
 import type { startGateway } from './server.ts'
 import { type Grant, hashOf, newSecret } from './tokens.ts'
@@ -13,10 +14,17 @@ type Server = Awaited<ReturnType<typeof startGateway>>
 type Choice = Pick<GatewayState, 'enabled' | 'port'>
 
 const ANY_PORT = 0
+/** A VPN's or Docker's address may appear only after Modelbay has started. */
+const ADDRESS_RETRY_MS = 5000
 
-interface TemporaryGrant extends Omit<Grant, 'fallback'> {
+interface TemporaryGrant extends Pick<Grant, 'name' | 'workspace'> {
   /** A model's or a route's name. Without one, the workspace's default. */
   model: string | undefined
+}
+
+interface TemporaryGateway extends Pick<Server, 'url' | 'close'> {
+  token: string
+  model: string
 }
 
 /** Keeps the gateway's server in step with its settings. */
@@ -27,8 +35,11 @@ export class Gateway {
   readonly #ownPorts = new Set<number>()
   /** Holds in this process, in place of the settings, until the user configures the gateway. */
   #override: Choice | undefined
+  #hostOverride: string | null | undefined
   #server: Server | undefined
   #failure: ModelbayError | undefined
+  #hostFailure: ModelbayError | undefined
+  #hostRetry: NodeJS.Timeout | undefined
   #turns: Promise<unknown> = Promise.resolve()
   #stopFollowing: (() => void) | undefined
   #stopSweeping: (() => void) | undefined
@@ -43,15 +54,30 @@ export class Gateway {
     await this.#turns
     const url = this.#server?.url ?? null
     const { enabled, port } = await this.#choice()
-    return { enabled, port: url ? portOf(new URL(url)) : port, url, error: this.#failure?.toJSON() ?? null }
+    return {
+      enabled,
+      port: url ? portOf(new URL(url)) : port,
+      url,
+      error: this.#failure?.toJSON() ?? null,
+      host: await this.#host(),
+      host_url: this.#server?.extra?.url ?? null,
+      host_error: this.#hostFailure?.toJSON() ?? null,
+      addresses: localAddresses(),
+    }
   }
 
   /**
    * A move to a port that cannot be had is refused, and changes nothing. Turning the gateway on is saved even where its
    * port is taken, and the state says why nothing listens.
    */
-  async configure(change: Partial<Choice>): Promise<GatewayState> {
-    const saving = this.#turns.then(() => this.#save(change))
+  async configure({ host, ...change }: Partial<Choice & Pick<GatewayState, 'host'>>): Promise<GatewayState> {
+    const address = typeof host === 'string' ? extraAddressOf(host) : host
+    const saving = this.#turns.then(async () => {
+      if (change.enabled !== undefined || change.port !== undefined) await this.#save(change)
+      if (address === undefined) return
+      await this.#settings.update({ gateway_host: address })
+      this.#hostOverride = undefined
+    })
     this.#turns = saving.catch(() => {})
     await saving
     if (this.#stopFollowing) this.#catchUp()
@@ -66,30 +92,32 @@ export class Gateway {
     this.#stopFollowing ??= this.#changes.subscribe(({ topic }) => {
       if (topic === 'settings' || topic === 'store') this.#catchUp()
     })
+    this.#hostRetry ??= setInterval(() => this.#hostFailure && this.#catchUp(), ADDRESS_RETRY_MS).unref()
     this.#catchUp()
   }
 
-  /** Turns it on for this process alone. Port 0 is any free one. */
-  async listenOn(port: number): Promise<void> {
-    this.#override = { enabled: true, port }
+  /** Turns it on for this process alone. Port 0 is any free one. What is not given is as in the settings. */
+  async listenOn(port?: number, host?: string): Promise<void> {
+    if (host !== undefined) this.#hostOverride = extraAddressOf(host)
+    this.#override = { enabled: true, port: port ?? (await this.#choice()).port }
     this.follow()
     await this.#turns
     if (this.#failure) throw this.#failure
   }
 
   /** Starts a separate server on a free port, with one token that is never stored and falls back to `model`. */
-  async openFor({ name, workspace, model: named }: TemporaryGrant): Promise<Server & { token: string; model: string }> {
+  async openFor({ name, workspace, model: named }: TemporaryGrant): Promise<TemporaryGateway> {
     const ref = named === undefined || named === 'default' ? undefined : { name: named }
     const [first] = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
     if (!first) throw new ModelbayError('MODEL_CONFIG_DISABLED')
     const routes = await this.#parts.routes.list(workspace)
     const route = routes.find((candidate) => (ref ? candidate.name === ref.name.normalize() : candidate.is_default))
     const model = (route ?? first).name
-    const grant: Grant = { name, workspace, fallback: { id: (route ?? first).id } }
     const token = newSecret()
-    const hash = hashOf(token)
-    const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === hash ? grant : undefined)
-    return { ...(await this.#start({ ...this.#parts, authenticate }, ANY_PORT)), token, model }
+    const grant: Grant = { id: hashOf(token), name, workspace, fallback: { id: (route ?? first).id }, origins: [] }
+    const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === grant.id ? grant : undefined)
+    const server = await this.#start({ ...this.#parts, authenticate, namesOrigin: undefined }, ANY_PORT)
+    return { url: server.url, close: () => server.close(), token, model }
   }
 
   /** Whether a request to `url` would come back to Modelbay, in this process or in one that follows the settings. */
@@ -97,12 +125,13 @@ export class Gateway {
     const port = portOf(url)
     const { gateway_enabled, gateway_port } = await this.#settings.get()
     const isChosen = gateway_enabled && gateway_port === port && !this.#failure
-    return (isChosen || this.#ownPorts.has(port)) && isLoopback(url.hostname)
+    return (isChosen || this.#ownPorts.has(port)) && leadsToGateway(url.hostname, await this.#host())
   }
 
   async close(): Promise<void> {
     this.#stopSweeping?.()
     this.#stopFollowing?.()
+    clearInterval(this.#hostRetry)
     await this.#turns
     await this.#replaceServer(undefined)
   }
@@ -112,9 +141,14 @@ export class Gateway {
     return this.#override ?? { enabled: gateway_enabled, port: gateway_port }
   }
 
+  async #host(): Promise<string | null> {
+    return this.#hostOverride === undefined ? (await this.#settings.get()).gateway_host : this.#hostOverride
+  }
+
   #catchUp(): void {
     this.#turns = this.#turns
       .then(() => this.#apply())
+      .then(() => this.#applyHost())
       .catch((err: unknown) => this.#parts.log.warn({ err }, 'The gateway could not follow its settings'))
   }
 
@@ -149,6 +183,20 @@ export class Gateway {
     this.#changes.announce('gateway')
   }
 
+  async #applyHost(): Promise<void> {
+    const host = await this.#host()
+    const outcome = (): string => `${this.#server?.extra?.url} ${this.#hostFailure?.code}`
+    const before = outcome()
+    try {
+      // Checked again, since the setting may have come from a backup.
+      await this.#server?.listenAlsoOn(host && extraAddressOf(host))
+      this.#hostFailure = undefined
+    } catch (thrown) {
+      this.#hostFailure = asModelbayError(thrown)
+    }
+    if (outcome() !== before) this.#changes.announce('gateway')
+  }
+
   #listensOn(port: number): boolean {
     return this.#server !== undefined && (port === ANY_PORT || port === portOf(new URL(this.#server.url)))
   }
@@ -157,7 +205,8 @@ export class Gateway {
     const server = await (await import('./server.ts')).startGateway(parts, askedPort)
     const port = portOf(new URL(server.url))
     this.#ownPorts.add(port)
-    return { url: server.url, close: () => server.close().finally(() => this.#ownPorts.delete(port)) }
+    const close = server.close.bind(server)
+    return Object.assign(server, { close: () => close().finally(() => this.#ownPorts.delete(port)) })
   }
 
   async #replaceServer(next: Server | undefined): Promise<void> {

@@ -1,22 +1,18 @@
-import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
 import { RequestFitter } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
-import { canSearch } from '#main/models/roles.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
 import { writeBody } from '#main/protocols/driver/generate.ts'
+import { estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
-import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
-import type { ModelKind } from '#shared/models.ts'
-import type { ModelRequest } from '#shared/neutral.ts'
+import { candidatesFor, searchersFor } from './models.ts'
 import { bodyToPassOn, passOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
-import type { Grant } from './tokens.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
 
 const COUNT_MS = 10_000
@@ -87,7 +83,8 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
 }
 
 export async function embed({ dispatcher }: Services, incoming: GatewayRequest): Promise<void> {
-  const parsed = readEmbeddings(incoming.body)
+  const parsed = incoming.adapter.readEmbeddings?.(incoming.body)
+  if (!parsed) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
   const { target, candidates } = await candidatesFor(dispatcher, incoming, 'embedding')
   const embedded = await embedInBatches(
     dispatcher,
@@ -95,56 +92,7 @@ export async function embed({ dispatcher }: Services, incoming: GatewayRequest):
     candidates,
     parsed.texts,
     { signal: incoming.signal, once: true },
-    parsed.dimensions,
+    parsed,
   )
   incoming.writer.json(200, JSON.stringify(parsed.reply(embedded, incoming.model)))
-}
-
-/**
- * Resolves the models that may answer. A token's fallback applies to unknown names, but not to a model out of service.
- */
-async function candidatesFor(
-  dispatcher: Dispatcher,
-  { grant, model }: GatewayRequest,
-  kind: ModelKind,
-): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
-  const target = { ...callerOf(grant), model: model === 'default' ? undefined : { name: model } }
-  try {
-    return { target, candidates: await dispatcher.resolve(target, kind) }
-  } catch (error) {
-    if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
-    return { target, candidates: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
-  }
-}
-
-/** The search model answers a request that exists only to search. Without one, its own model does, if it can. */
-async function searchersFor(
-  dispatcher: Dispatcher,
-  incoming: GatewayRequest,
-): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
-  const chosen = await dispatcher.resolveSearch(incoming.grant.workspace)
-  if (chosen.length > 0) return { target: callerOf(incoming.grant), candidates: chosen }
-  const { target, candidates: named } = await candidatesFor(dispatcher, incoming, 'chat')
-  const candidates = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)
-  if (candidates.length === 0) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_search_model' })
-  return { target, candidates }
-}
-
-function callerOf({ workspace, name }: Grant): Target {
-  return { workspace, purpose: 'gateway', token: name }
-}
-
-const BYTES_PER_TOKEN = 3.5
-
-/** About what the vendors charge for a large picture. */
-const TOKENS_PER_IMAGE = 1500
-
-/** A count without the model's tokenizer. Bytes rather than letters, so that Chinese is not counted at a third. */
-function estimateTokens({ system, messages, tools }: ModelRequest): number {
-  let images = 0
-  const text = JSON.stringify([system, messages, tools], (key, value: unknown) => {
-    if (key === 'type' && value === 'image') images++
-    return key === 'source' || key === 'type' ? undefined : value
-  })
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + images * TOKENS_PER_IMAGE
 }

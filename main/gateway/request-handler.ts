@@ -5,7 +5,10 @@ import type { InboundAdapter, InboundRoute } from '#main/protocols/serving/adapt
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
+import { describeModel, listModels } from './models.ts'
 import { count, embed, generate } from './operations.ts'
+import { allowOrigin, answerPreflight, HIDDEN_FROM_PAGES, isWebOrigin } from './origins.ts'
+import { spellingsOf } from './paths.ts'
 import { BodyBudget, type BodyShare, readJsonBody } from './read-body.ts'
 import type { Services } from './request.ts'
 import { ResponseWriter } from './response-writer.ts'
@@ -25,7 +28,14 @@ export interface RequestHandlerParts {
   services: Services
   log: Logger
   authenticate(secret: string): Grant | undefined | Promise<Grant | undefined>
-  namesInService(workspace: string): Promise<string[]>
+  /** Whether any token names this web origin. Unset where none can. */
+  namesOrigin?: (origin: string) => Promise<boolean>
+  isOwnHost(host: string): boolean
+}
+
+interface Bearer {
+  grant: Grant
+  secret: string
 }
 
 /** Authenticates and routes each request, and reports every failure in the client's protocol. */
@@ -41,11 +51,16 @@ export class RequestHandler {
 
   /** It never rejects. */
   async receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { served, route } = this.#find(request)
+    const { method = '', url = '', headers } = request
+    const [path = '', query] = url.split('?', 2)
+    // Gemini's clients may send their key in the URL, which is never logged.
+    if (query?.includes('key=')) headers['x-goog-api-key'] ??= new URLSearchParams(query).get('key') ?? undefined
+    const { served, route } = this.#find(method, path, headers)
     const writer = new ResponseWriter(response)
     try {
-      if (!isFromThisMachine(request.headers)) throw new ModelbayError('GATEWAY_FORBIDDEN')
-      const { grant, secret } = await this.#authenticate(request)
+      const admitted = await this.#admit(request, response)
+      if (!admitted) return
+      const { grant, secret } = admitted
       if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
       const slot = this.#slots.indexOf(undefined)
       if (slot < 0) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
@@ -67,12 +82,12 @@ export class RequestHandler {
     for (const slot of this.#slots) if (slot && !(await this.#parts.authenticate(slot.secret))) slot.response.destroy()
   }
 
-  #find({ method = '', url = '', headers }: IncomingMessage): { served: ServedProtocol; route?: InboundRoute } {
-    const query = url.indexOf('?')
-    const path = query < 0 ? url : url.slice(0, query)
-    for (const served of this.#parts.protocols) {
-      const route = served.adapter.route(method, path, headers)
-      if (route) return { served, route }
+  #find(method: string, path: string, headers: IncomingHttpHeaders): { served: ServedProtocol; route?: InboundRoute } {
+    for (const spelling of spellingsOf(path)) {
+      for (const served of this.#parts.protocols) {
+        const route = served.adapter.route(method, spelling, headers)
+        if (route) return { served, route }
+      }
     }
     // For an unknown path, the headers that tell protocols apart at `/v1/models` choose the error format.
     return {
@@ -82,12 +97,31 @@ export class RequestHandler {
     }
   }
 
-  async #authenticate({ headers }: IncomingMessage): Promise<{ grant: Grant; secret: string }> {
-    for (const secret of offeredTokens(headers)) {
-      const grant = await this.#parts.authenticate(secret)
-      if (grant) return { grant, secret }
+  /** Gives nothing where it has answered the request itself: a preflight, or a web page that has no token. */
+  async #admit({ method, headers }: IncomingMessage, response: ServerResponse): Promise<Bearer | undefined> {
+    const { host = '', origin } = headers
+    const isOwnHost = this.#parts.isOwnHost(host)
+    const page = origin !== undefined && isWebOrigin(origin) ? origin : undefined
+    // A preflight carries no token.
+    if (
+      method === 'OPTIONS' &&
+      origin !== undefined &&
+      isOwnHost &&
+      (!page || (await this.#parts.namesOrigin?.(page)))
+    ) {
+      answerPreflight(response, origin, headers)
+      return undefined
     }
-    throw new ModelbayError('GATEWAY_TOKEN_INVALID')
+    let grant: Grant | undefined
+    let secret = ''
+    for (secret of offeredTokens(headers)) if ((grant = await this.#parts.authenticate(secret))) break
+    if (!isOwnHost || (page && !grant?.origins.includes(page))) {
+      if (grant) throw new ModelbayError('GATEWAY_FORBIDDEN', { reason: isOwnHost ? 'origin_not_named' : null })
+      return void response.writeHead(403, HIDDEN_FROM_PAGES).end()
+    }
+    if (origin !== undefined) allowOrigin(response, origin)
+    if (!grant) throw new ModelbayError('GATEWAY_TOKEN_INVALID')
+    return { grant, secret }
   }
 
   async #serve(
@@ -98,26 +132,18 @@ export class RequestHandler {
     grant: Grant,
     share: BodyShare,
   ): Promise<void> {
+    const { services } = this.#parts
+    const { headers, socket } = request
+    const asked = { grant, api_protocol, adapter, headers, writer, signal: disconnectSignalOf(socket) }
     if (route.operation === 'models') {
-      return writer.json(200, JSON.stringify(adapter.models(await this.#parts.namesInService(grant.workspace))))
+      return route.model === undefined ? listModels(services, asked) : describeModel(services, asked, route.model)
     }
     const body = await readJsonBody(request, share)
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
     if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
-    const incoming = {
-      grant,
-      api_protocol,
-      adapter,
-      headers: request.headers,
-      body,
-      model,
-      stream,
-      writer,
-      signal: disconnectSignalOf(request.socket),
-    }
-    return OPERATIONS[route.operation](this.#parts.services, incoming)
+    return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream }))
   }
 
   #sendError(error: ModelbayError, { api_protocol, adapter }: ServedProtocol, writer: ResponseWriter): void {
@@ -126,7 +152,7 @@ export class RequestHandler {
     const failure = failureOf(error, rejection)
     if (writer.failStream(failure)) return
     const wait = error.details.retry_after_ms
-    const headers = wait == null ? undefined : { 'retry-after': String(Math.ceil(wait / 1000)) }
+    const headers = { ...HIDDEN_FROM_PAGES, ...(wait != null && { 'retry-after': String(Math.ceil(wait / 1000)) }) }
     writer.json(failure.status, JSON.stringify(errorBodyOf(adapter, failure, rejection)), headers)
   }
 }
@@ -143,13 +169,6 @@ function disconnectSignalOf(socket: Socket): AbortSignal {
     disconnectSignals.set(socket, (signal = controller.signal))
   }
   return signal
-}
-
-const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
-
-/** Keeps web pages out. A page's request has an Origin header, or after DNS rebinding, a foreign Host. */
-function isFromThisMachine({ host = '', origin }: IncomingHttpHeaders): boolean {
-  return origin === undefined && OWN_HOST.test(host)
 }
 
 /** Every header value that could be a token, since some clients also send a leftover vendor key. */

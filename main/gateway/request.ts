@@ -1,6 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
+import type { Models } from '#main/models/models.ts'
+import type { Routes } from '#main/models/routes.ts'
 import type { InboundAdapter } from '#main/protocols/serving/adapter.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
@@ -13,22 +15,28 @@ import type { MendCache } from '#main/client/request-fitter.ts'
 export interface Services {
   dispatcher: Dispatcher
   endpoints: Endpoints
+  models: Models
+  routes: Routes
   continuity: Continuity
   signatures: SignatureIssuers
   mendCache: MendCache
 }
 
-/** An authenticated request, with its body parsed. */
-export interface GatewayRequest {
+/** A request with a valid token. */
+export interface TokenRequest {
   grant: Grant
   api_protocol: string
   adapter: InboundAdapter
   headers: IncomingHttpHeaders
+  writer: ResponseWriter
+  /** Aborts when the client hangs up. */
+  signal: AbortSignal
+}
+
+/** A request for a model, with its body parsed. */
+export interface GatewayRequest extends TokenRequest {
   body: JsonObject
   /** The name that the client asked for. */
   model: string
   stream: boolean
-  writer: ResponseWriter
-  /** Aborts when the client hangs up. */
-  signal: AbortSignal
 }

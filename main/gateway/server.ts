@@ -1,15 +1,17 @@
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, type Server } from 'node:http'
 import QuickLRU from 'quick-lru'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Logger } from '#main/log/logger.ts'
 import type { Models } from '#main/models/models.ts'
 import type { Routes } from '#main/models/routes.ts'
-import { listenOnLoopback } from '#main/net/listen.ts'
+import { portOf } from '#main/net/address.ts'
+import { listen, listenOnLoopback } from '#main/net/listen.ts'
 import type { Platform } from '#main/platform.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
+import { isOwnHost } from './addresses.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
@@ -18,7 +20,7 @@ import { SignatureIssuers } from './signatures.ts'
 const KEEP_ALIVE_MS = 120_000
 const REVOCATION_CHECK_MS = 250
 
-export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate'> {
+export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate' | 'namesOrigin'> {
   dispatcher: Dispatcher
   endpoints: Endpoints
   models: Models
@@ -30,6 +32,10 @@ export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate'> 
 
 export interface RunningGateway {
   url: string
+  /** Where it listens beside loopback. */
+  readonly extra: { address: string; url: string } | undefined
+  /** Listens on this address too, at the same port, in place of any earlier one. Loopback is not disturbed. */
+  listenAlsoOn(address: string | null): Promise<void>
   /** Aborts the calls in flight, and waits until they are logged. */
   close(): Promise<void>
 }
@@ -40,41 +46,57 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, adapter: await protocol.loadAdapter() })),
   )
   const continuity = new Continuity(parts)
+  let extra: { address: string; url: string; server: Server } | undefined
   const handler = new RequestHandler({
     protocols: protocols as [ServedProtocol, ...ServedProtocol[]],
     services: {
       dispatcher,
       endpoints,
+      models,
+      routes,
       continuity,
       signatures: new SignatureIssuers(),
       mendCache: new QuickLRU({ maxSize: 1000 }),
     },
     log,
     authenticate: (secret) => parts.authenticate(secret),
-    async namesInService(workspace) {
-      const own = await models.list(workspace)
-      const serving = [...own, ...(await routes.list(workspace))].filter(({ in_service }) => in_service)
-      return [...(serving.some(({ is_default }) => is_default) ? ['default'] : []), ...serving.map(({ name }) => name)]
-    },
+    namesOrigin: parts.namesOrigin,
+    isOwnHost: (host) => isOwnHost(host, extra?.address ?? null),
   })
   const inFlight = new Set<Promise<unknown>>()
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    const work: Promise<unknown> = handler.receive(request, response).then(
-      () => inFlight.delete(work),
-      () => inFlight.delete(work) && response.destroy(),
-    )
-    inFlight.add(work)
-  })
-  const url = await listenOnLoopback(server, port)
+  const newServer = (): Server =>
+    createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+      const work: Promise<unknown> = handler.receive(request, response).then(
+        () => inFlight.delete(work),
+        () => inFlight.delete(work) && response.destroy(),
+      )
+      inFlight.add(work)
+    })
+  const loopback = newServer()
+  const url = await listenOnLoopback(loopback, port)
   // A store that cannot be read just now revokes nothing.
   const revocations = setInterval(() => void handler.disconnectRevoked().catch(() => {}), REVOCATION_CHECK_MS).unref()
   return {
     url,
+    get extra() {
+      return extra
+    },
+    async listenAlsoOn(address) {
+      if (address === (extra?.address ?? null)) return
+      await stop(extra?.server)
+      extra = undefined
+      const server = newServer()
+      if (address !== null) extra = { address, server, url: await listen(server, address, portOf(new URL(url))) }
+    },
     async close() {
       clearInterval(revocations)
-      server.close().closeAllConnections()
-      await Promise.all([once(server, 'close'), ...inFlight])
+      await Promise.all([stop(loopback), stop(extra?.server), ...inFlight])
       continuity.close()
     },
   }
+}
+
+async function stop(server: Server | undefined): Promise<void> {
+  server?.close().closeAllConnections()
+  if (server) await once(server, 'close')
 }

@@ -35,7 +35,11 @@ test('a token grants its own workspace, and is stored only as a hash', async () 
   const { app, home } = await openHome()
   await app.workspaces.create('second')
   const { token } = await app.tokens.create('second', { name: ' editor ' })
-  expect(await app.tokens.authenticate(token)).toEqual({ name: 'editor', workspace: 'second', fallback: undefined })
+  expect(await app.tokens.authenticate(token)).toMatchObject({
+    name: 'editor',
+    workspace: 'second',
+    fallback: undefined,
+  })
   expect(await app.tokens.authenticate(`${token}x`)).toBeUndefined()
   expect(await app.tokens.list(WORKSPACE)).toEqual([])
   for (const file of await readdir(home, { recursive: true, withFileTypes: true })) {

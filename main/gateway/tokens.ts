@@ -5,22 +5,34 @@ import { recordRevocation } from '#main/store/backup/revocations.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { Db, TokenRow } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { allTokens, deleteToken, insertToken, listTokens } from '#main/store/tables/tokens.ts'
+import { allTokens, deleteToken, insertToken, listTokens, originsOf } from '#main/store/tables/tokens.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
+import { type ErrorInfo, type ErrorReason, invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { TokenView } from '#shared/gateway.ts'
 import type { ModelRef } from '#shared/models.ts'
+import { normalOrigin } from './origins.ts'
 import { TokenUses } from './token-uses.ts'
 
 const MAX_NAME_LENGTH = 64
+const MAX_ORIGINS = 32
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u
 
 /** What a token allows. */
 export interface Grant {
+  /** Tells this token from every other, also from a later one of the same name. */
+  id: string
   name: string
   workspace: string
   /** Answers for names that the workspace does not know. */
   fallback: ModelRef | undefined
+  /** The web origins whose pages may use it. */
+  origins: readonly string[]
+}
+
+export interface NewToken {
+  name: string
+  fallback?: string
+  origins?: readonly string[]
 }
 
 export type Authenticate = (secret: string) => Grant | undefined | Promise<Grant | undefined>
@@ -51,15 +63,14 @@ export class Tokens {
     this.#uses = new TokenUses(store, changes)
   }
 
-  /** Reads the store only after something in it has changed, in whichever process. */
   readonly authenticate: Authenticate = (secret) => {
-    const version = this.#store.version()
-    if (this.#known?.version === version) return this.#admit(this.#known.grants, secret)
-    return this.#store.read(allTokens).then((rows) => {
-      this.#known = { version, grants: new Map(rows.map((row) => [row.hash, grantOf(row)])) }
-      return this.#admit(this.#known.grants, secret)
-    })
+    const grants = this.#grants()
+    return grants instanceof Map ? this.#admit(grants, secret) : grants.then((read) => this.#admit(read, secret))
   }
+
+  /** Whether any token, in any workspace, names this web origin. */
+  readonly namesOrigin = async (origin: string): Promise<boolean> =>
+    [...(await this.#grants()).values()].some(({ origins }) => origins.includes(origin))
 
   list(workspace: string): Promise<TokenView[]> {
     return this.#store.read(async (db) => {
@@ -68,12 +79,14 @@ export class Tokens {
     })
   }
 
-  async create(workspace: string, input: { name: string; fallback?: string }): Promise<TokenView & { token: string }> {
+  async create(workspace: string, input: NewToken): Promise<TokenView & { token: string }> {
     const name = tidy(input.name)
     if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) throw refusal('token_name_invalid', { max: MAX_NAME_LENGTH })
+    const origins = [...new Set(input.origins?.map(normalOrigin))]
+    if (origins.length > MAX_ORIGINS) throw invalidInput('origins', 'origins_too_many', { max: MAX_ORIGINS })
     const token = newSecret()
     const fallback = input.fallback?.normalize() ?? null
-    const view = { name, fallback, created_at: new Date().toISOString(), last_used_at: null }
+    const view = { name, fallback, origins, created_at: new Date().toISOString(), last_used_at: null }
     await this.#store.write(async (db) => {
       if (await findToken(db, workspace, name)) throw refusal('token_name_taken')
       const row = {
@@ -82,9 +95,9 @@ export class Tokens {
         name,
         created_at: view.created_at,
         last_used_at: null,
-        origins_json: '[]',
+        origins_json: JSON.stringify(origins),
       }
-      await insertToken(db, { ...row, ...(await findFallback(db, workspace, fallback)) }, fallback)
+      await insertToken(db, { ...row, ...(await findFallback(db, workspace, fallback)) }, view)
     })
     this.#changes.announce('gateway')
     return { ...view, token }
@@ -102,6 +115,16 @@ export class Tokens {
 
   close(): Promise<void> {
     return this.#uses.close()
+  }
+
+  /** By id. Reads the store only after something in it has changed, in whichever process. */
+  #grants(): Map<string, Grant> | Promise<Map<string, Grant>> {
+    const version = this.#store.version()
+    if (this.#known?.version === version) return this.#known.grants
+    return this.#store.read(allTokens).then((rows) => {
+      this.#known = { version, grants: new Map(rows.map((row) => [row.hash, grantOf(row)])) }
+      return this.#known.grants
+    })
   }
 
   #admit(grants: Map<string, Grant>, secret: string): Grant | undefined {
@@ -127,13 +150,19 @@ async function findFallback(db: Db, workspace: string, name: string | null): Pro
   return { fallback_model_id: model?.id ?? null, fallback_route_id: route?.id ?? null }
 }
 
-function grantOf({ name, tenant_id, fallback_model_id, fallback_route_id }: TokenRow): Grant {
-  const id = fallback_model_id ?? fallback_route_id
-  return { name, workspace: tenant_id, fallback: id === null ? undefined : { id } }
+function grantOf(row: TokenRow): Grant {
+  const fallback = row.fallback_model_id ?? row.fallback_route_id
+  return {
+    id: row.hash,
+    name: row.name,
+    workspace: row.tenant_id,
+    fallback: fallback === null ? undefined : { id: fallback },
+    origins: originsOf(row),
+  }
 }
 
-function viewOf({ name, fallback, created_at, last_used_at }: TokenView): TokenView {
-  return { name, fallback, created_at, last_used_at }
+function viewOf({ name, fallback, origins, created_at, last_used_at }: TokenView): TokenView {
+  return { name, fallback, origins, created_at, last_used_at }
 }
 
 function tidy(name: string): string {

@@ -8,11 +8,24 @@ export interface Embedded {
   usage: Usage
 }
 
+/** What a text is embedded for, in the words of Gemini, which alone takes it. */
+export interface EmbeddingTask {
+  taskType?: string
+  title?: string
+}
+
+export interface EmbeddingSettings {
+  dimensions?: number
+  /** One for each text. */
+  tasks?: readonly EmbeddingTask[]
+}
+
 /** How a protocol embeds texts. */
 export interface EmbeddingFormat {
   /** The most texts that one request takes. */
   batch_size: number
-  write(texts: readonly string[], model: string, dimensions?: number): JsonObject
+  takes_tasks?: true
+  write(texts: readonly string[], model: string, settings: EmbeddingSettings): JsonObject
   /** Returns the unvalidated vectors, in the order of the texts, and the number of input tokens. */
   read(document: JsonObject): { vectors: unknown[]; tokens: number | null }
 }
@@ -30,7 +43,7 @@ function isVector(value: unknown): value is number[] {
 
 export const OPENAI_EMBEDDINGS: EmbeddingFormat = {
   batch_size: 2048,
-  write: (texts, model, dimensions) =>
+  write: (texts, model, { dimensions }) =>
     ({
       model,
       input: [...texts],

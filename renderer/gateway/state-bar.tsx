@@ -12,6 +12,7 @@ import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { Switch } from '#renderer/ui/switch.tsx'
+import { ContainerAccess } from './container-access.tsx'
 import { useGateway } from './queries.ts'
 
 const LOOKS = {
@@ -25,7 +26,7 @@ const isPort = (text: string): boolean => /^[1-9]\d*$/.test(text) && Number(text
 
 export function StateBar(): ReactNode {
   const { t } = useTranslation()
-  const { enabled, port, url, error } = useGateway()
+  const { enabled, port, url, error, host } = useGateway()
   const [typed, setTyped] = useState<string>()
   const [mistyped, setMistyped] = useState(false)
   const configure = useMutation({
@@ -62,7 +63,9 @@ export function StateBar(): ReactNode {
         <div className="flex min-w-0 flex-1 items-center gap-1">
           {url && <code className="truncate select-all">{url}</code>}
           {url && <CopyButton label={t('gateway.copyAddress')} text={url} />}
-          {settled === 'off' && <p className="truncate text-muted">{t('gateway.offText')}</p>}
+          {settled === 'off' && (
+            <p className="truncate text-muted">{host ? t('gateway.offTextExtra', { host }) : t('gateway.offText')}</p>
+          )}
         </div>
         <Form className="flex items-center gap-2" onSubmit={() => typed !== undefined && applyPort()}>
           <label className="flex items-center gap-2 text-muted">
@@ -87,6 +90,7 @@ export function StateBar(): ReactNode {
       ) : (
         <ErrorNotice error={configure.error ?? error} action={error && retry} />
       )}
+      <ContainerAccess />
     </div>
   )
 }

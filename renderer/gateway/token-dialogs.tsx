@@ -25,14 +25,22 @@ export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): Rea
   const workspace = useWorkspace()
   const [name, setName] = useState('')
   const [fallback, setFallback] = useState('')
+  const [origins, setOrigins] = useState('')
   const create = useMutation({
-    mutationFn: () => api.gateway.createToken({ workspace, name: name.trim(), fallback: fallback || undefined }),
+    mutationFn: () =>
+      api.gateway.createToken({
+        workspace,
+        name: name.trim(),
+        fallback: fallback || undefined,
+        origins: origins.match(/[^\s,，]+/g) ?? [],
+      }),
     onSuccess(token) {
       onCreated(token)
       onClose()
     },
   })
-  const nameError = errorInfoOf(create.error)?.field === 'name' && word(create.error).hint
+  const errorAt = (field: string): string | false =>
+    errorInfoOf(create.error)?.field === field && word(create.error).hint
   const notReady = create.isPending ? t('common.working') : !name.trim() && t('gateway.create.needsName')
   return (
     <Dialog title={t('gateway.tokens.new')} shape="box" holdsInput onClose={onClose}>
@@ -47,7 +55,7 @@ export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): Rea
           </>
         }
       >
-        <Field label={t('gateway.create.name')} help={t('gateway.create.nameHelp')} error={nameError}>
+        <Field label={t('gateway.create.name')} help={t('gateway.create.nameHelp')} error={errorAt('name')}>
           {(control) => (
             <Input
               {...control}
@@ -65,7 +73,17 @@ export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): Rea
             </Select>
           )}
         </Field>
-        {!nameError && <ErrorNotice error={create.error} />}
+        <Field label={t('gateway.create.origins')} help={t('gateway.create.originsHelp')} error={errorAt('origins')}>
+          {(control) => (
+            <Input
+              {...control}
+              placeholder="https://chat.example"
+              value={origins}
+              onChange={(event) => setOrigins(event.target.value)}
+            />
+          )}
+        </Field>
+        {!errorAt('name') && !errorAt('origins') && <ErrorNotice error={create.error} />}
       </DialogForm>
     </Dialog>
   )

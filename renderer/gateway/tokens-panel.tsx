@@ -60,7 +60,7 @@ interface TokenRowProps {
   children: ReactNode
 }
 
-function TokenRow({ token: { name, fallback, last_used_at }, onRevoke, children }: TokenRowProps): ReactNode {
+function TokenRow({ token: { name, fallback, origins, last_used_at }, onRevoke, children }: TokenRowProps): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   const { url } = useGateway()
@@ -77,6 +77,9 @@ function TokenRow({ token: { name, fallback, last_used_at }, onRevoke, children 
             <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
           )}
           {fallback && <p className="text-muted">{t('gateway.tokens.fallsBack', { name: fallback })}</p>}
+          {origins.length > 0 && (
+            <p className="text-muted">{t('gateway.tokens.origins', { origins: origins.join(', ') })}</p>
+          )}
         </div>
         <Button variant="ghost" icon={Trash2} aria-label={t('gateway.tokens.revoke', { name })} onClick={onRevoke} />
       </div>

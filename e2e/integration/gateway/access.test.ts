@@ -82,7 +82,7 @@ describe.each(PROTOCOL_IDS)('a client of %s', (from) => {
     expect(JSON.stringify(server.requests)).not.toContain(gateway.token)
   })
 
-  test('is turned away with a bad token, or with any Origin', async () => {
+  test('is turned away with a bad token, or with a web page’s Origin', async () => {
     for (const authorization of ['', 'Bearer', `Bearer ${gateway.token}x`]) {
       await expectError(await send(path, body, { authorization }), from, 401)
     }

@@ -1,6 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { object } from '../reading/loose.ts'
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import { readEmbeddings } from '../serving/embeddings.ts'
+import { routeModels, writeOpenaiModel } from '../serving/models.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { forward } from './forward.ts'
 import type { ChatOptions } from './options.ts'
@@ -14,8 +16,8 @@ const OTHER_VENDORS_HEADERS = ['anthropic-version', 'x-api-key', 'x-goog-api-key
 function route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined {
   if (method === 'POST' && path === '/v1/chat/completions') return { operation: 'generate' }
   if (method === 'POST' && path === '/v1/embeddings') return { operation: 'embeddings' }
-  const listsModels = method === 'GET' && path === '/v1/models'
-  return listsModels && !OTHER_VENDORS_HEADERS.some((name) => name in headers) ? { operation: 'models' } : undefined
+  const isOurs = method === 'GET' && !OTHER_VENDORS_HEADERS.some((name) => name in headers)
+  return isOurs ? routeModels(path, '/v1/models') : undefined
 }
 
 export const adapter: InboundAdapter<ChatOptions> = {
@@ -32,4 +34,6 @@ export const adapter: InboundAdapter<ChatOptions> = {
   streamError: errorFrame,
   error: writeError,
   models: writeModels,
+  model: writeOpenaiModel,
+  readEmbeddings,
 }

@@ -1,7 +1,7 @@
 // Requests whose reply is one JSON document: embeddings, token counts and model lists.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { type Embedded, readEmbedded } from '../embeddings.ts'
+import { type Embedded, type EmbeddingSettings, readEmbedded } from '../embeddings.ts'
 import { errorIn } from '../reading/classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
 import { object } from '../reading/loose.ts'
@@ -35,15 +35,20 @@ export async function embed(
   endpoint: Endpoint,
   texts: readonly string[],
   control: RequestControl,
-  dimensions?: number,
+  settings: EmbeddingSettings = {},
 ): Promise<Embedded> {
   const { protocol, model, options } = endpoint
   const format = protocol.embeddings
   if (!format) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { api_protocol: protocol.id })
-  const body = { ...options.extra_body, ...format.write(texts, model, dimensions) }
+  const body = { ...options.extra_body, ...format.write(texts, model, settings) }
   const request = {
     url: endpoint.url('embeddings'),
     body: JSON.stringify(withoutOmitted(body, options, control.trace && notingIn(control.trace))),
+  }
+  if (control.trace && !format.takes_tasks) {
+    for (const field of ['taskType', 'title'] as const) {
+      if (settings.tasks?.some((task) => task[field])) notingIn(control.trace)('dropped', field)
+    }
   }
   const value = await fetchDocument(
     endpoint,

@@ -2,7 +2,9 @@ import { unescape } from 'node:querystring'
 import { isObject } from '#shared/json.ts'
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
+import { routeModels } from '../serving/models.ts'
 import { isEveryTool } from '../serving/web-search.ts'
+import { readEmbeddings } from './embed-content.ts'
 import { forward } from './forward.ts'
 import type { GeminiOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
@@ -15,14 +17,16 @@ const METHODS = new Map<unknown, InboundRoute>([
   ['generateContent', { operation: 'generate', stream: false }],
   ['streamGenerateContent', { operation: 'generate', stream: true }],
   ['countTokens', { operation: 'count', stream: false }],
+  ['embedContent', { operation: 'embeddings' }],
+  ['batchEmbedContents', { operation: 'embeddings' }],
 ])
 const CALL_PATH = /^\/v1(?:beta)?\/models\/(.+)(?::|%3[Aa])(\w+)$/
 
 export const adapter: InboundAdapter<GeminiOptions> = {
   route(method, path, headers) {
     if (method === 'POST') return routeCall(path)
-    const lists = path === '/v1beta/models' || (path === '/v1/models' && 'x-goog-api-key' in headers)
-    return method === 'GET' && lists ? { operation: 'models' } : undefined
+    if (method !== 'GET') return undefined
+    return routeModels(path, 'x-goog-api-key' in headers && path.startsWith('/v1/') ? '/v1/models' : '/v1beta/models')
   },
   onlySearches: ({ tools }) => isEveryTool(isObject(tools) ? [tools] : tools, isSearchTool),
   read(body) {
@@ -41,13 +45,12 @@ export const adapter: InboundAdapter<GeminiOptions> = {
   keep_alive: KEEP_ALIVE,
   streamError: errorEvent,
   error: writeError,
-  models: (names) => ({
-    models: names.map((name) => ({
-      name: `models/${name}`,
-      displayName: name,
-      supportedGenerationMethods: [...METHODS.keys()],
-    })),
-  }),
+  models: (names, embedders) => {
+    const embedding = new Set(embedders)
+    return { models: names.map((name) => model(name, embedding.has(name))) }
+  },
+  model,
+  readEmbeddings,
   counting: {
     unwrap(body) {
       const { generateContentRequest } = camelCased(body)
@@ -55,6 +58,11 @@ export const adapter: InboundAdapter<GeminiOptions> = {
     },
     answer: (totalTokens) => ({ totalTokens }),
   },
+}
+
+function model(name: string, isEmbedder: boolean): object {
+  const methods = [...METHODS].filter(([, { operation }]) => (operation === 'embeddings') === isEmbedder)
+  return { name: `models/${name}`, displayName: name, supportedGenerationMethods: methods.map(([method]) => method) }
 }
 
 function routeCall(path: string): InboundRoute | undefined {

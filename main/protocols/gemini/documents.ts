@@ -6,15 +6,20 @@ import type { ModelPage } from '../reading/document.ts'
 import { count, object, objects, string } from '../reading/loose.ts'
 import { resourceName } from './mappings.ts'
 
-type EmbedRequest = { model: string; content: Content } & Pick<EmbedContentConfig, 'outputDimensionality'>
+type EmbedRequest = { model: string; content: Content } & Pick<
+  EmbedContentConfig,
+  'outputDimensionality' | 'taskType' | 'title'
+>
 
 export const EMBEDDINGS: EmbeddingFormat = {
   batch_size: 100,
-  write: (texts, model, dimensions) => ({
-    requests: texts.map((text): EmbedRequest => ({
+  takes_tasks: true,
+  write: (texts, model, { dimensions, tasks }) => ({
+    requests: texts.map((text, index): EmbedRequest => ({
       model: resourceName(model),
       content: { parts: [{ text }] },
       outputDimensionality: dimensions,
+      ...tasks?.[index],
     })),
   }),
   read: ({ embeddings, usageMetadata }) => ({

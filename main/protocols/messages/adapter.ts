@@ -1,5 +1,6 @@
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
+import { routeModels } from '../serving/models.ts'
 import { isEveryTool } from '../serving/web-search.ts'
 import { forward } from './forward.ts'
 import type { MessagesOptions } from './options.ts'
@@ -16,11 +17,13 @@ const POSTS = new Map<string, InboundRoute>([
 /** What Anthropic gives for a model whose release date is unknown. */
 const EPOCH = '1970-01-01T00:00:00Z'
 
+const model = (id: string): object => ({ type: 'model', id, display_name: id, created_at: EPOCH })
+
 export const adapter: InboundAdapter<MessagesOptions> = {
   route(method, path, headers) {
     if (method === 'POST') return POSTS.get(path)
     const isOurs = 'anthropic-version' in headers || 'x-api-key' in headers
-    return method === 'GET' && path === '/v1/models' && isOurs ? { operation: 'models' } : undefined
+    return method === 'GET' && isOurs ? routeModels(path, '/v1/models') : undefined
   },
   onlySearches: ({ tools }) => isEveryTool(tools, isSearchTool),
   read(body) {
@@ -35,10 +38,11 @@ export const adapter: InboundAdapter<MessagesOptions> = {
   streamError: errorEvent,
   error: writeError,
   models: (names) => ({
-    data: names.map((id) => ({ type: 'model', id, display_name: id, created_at: EPOCH })),
+    data: names.map(model),
     has_more: false,
     first_id: names[0] ?? null,
     last_id: names.at(-1) ?? null,
   }),
+  model,
   counting: { unwrap: (body) => body, answer: (input_tokens) => ({ input_tokens }) },
 }

@@ -1,4 +1,5 @@
-import type { InboundAdapter } from '../serving/adapter.ts'
+import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import { writeOpenaiModel } from '../serving/models.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
 import { isEveryTool } from '../serving/web-search.ts'
@@ -12,8 +13,13 @@ import { EventWriter } from './write-stream.ts'
 /** Relayed events are not counted, so the final event takes a number that is higher than any of theirs. */
 const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 
+const POSTS = new Map<string, InboundRoute>([
+  ['/v1/responses', { operation: 'generate' }],
+  ['/v1/responses/input_tokens', { operation: 'count' }],
+])
+
 export const adapter: InboundAdapter<ResponsesOptions> = {
-  route: (method, path) => (method === 'POST' && path === '/v1/responses' ? { operation: 'generate' } : undefined),
+  route: (method, path) => (method === 'POST' ? POSTS.get(path) : undefined),
   onlySearches: ({ tools }) => isEveryTool(tools, isSearchTool),
   read(body) {
     const { flatTools, ...read } = readRequest(body)
@@ -35,4 +41,6 @@ export const adapter: InboundAdapter<ResponsesOptions> = {
     }),
   error: writeError,
   models: writeModels,
+  model: writeOpenaiModel,
+  counting: { unwrap: (body) => body, answer: (input_tokens) => ({ object: 'response.input_tokens', input_tokens }) },
 }

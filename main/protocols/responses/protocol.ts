@@ -2,12 +2,33 @@ import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
 import { COMMON_REMEDIES } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
 import { readDataPage } from '../reading/document.ts'
+import { count } from '../reading/loose.ts'
 import type { Operation } from '../sending/request-format.ts'
 import { RESPONSES_OPTIONS, type ResponsesOptions } from './options.ts'
 import { createReader, recognises } from './read-reply.ts'
 import { applyQuirks, writeRequest } from './write-request.ts'
 
-const PATHS: Partial<Record<Operation, string>> = { models: '/models', embeddings: '/embeddings' }
+const PATHS: Partial<Record<Operation, string>> = {
+  models: '/models',
+  embeddings: '/embeddings',
+  count: '/responses/input_tokens',
+}
+
+/** The fields that bear on a count. OpenAI refuses the others there. */
+const COUNTED = new Set([
+  'model',
+  'instructions',
+  'input',
+  'previous_response_id',
+  'conversation',
+  'tools',
+  'tool_choice',
+  'parallel_tool_calls',
+  'reasoning',
+  'text',
+  'truncation',
+  'personality',
+])
 
 export const responses: Protocol<ResponsesOptions> = {
   id: 'openai_responses',
@@ -51,5 +72,9 @@ export const responses: Protocol<ResponsesOptions> = {
   reply: { recognises, createReader },
   readModels: (document) => readDataPage(document, 'after'),
   embeddings: OPENAI_EMBEDDINGS,
+  counting: {
+    write: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => COUNTED.has(name))),
+    read: ({ input_tokens }) => count(input_tokens),
+  },
   loadAdapter: async () => (await import('./adapter.ts')).adapter,
 }

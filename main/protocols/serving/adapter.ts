@@ -4,10 +4,11 @@ import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
+import type { EmbeddingsRequest } from './embeddings.ts'
 
 export interface InboundRoute {
   operation: 'generate' | 'count' | 'embeddings' | 'models'
-  /** Set if the path holds them, as Gemini's does. Otherwise they come from the body. */
+  /** Set if the path holds them, as Gemini's does. Otherwise they come from the body, or `models` lists them all. */
   model?: string
   stream?: boolean
 }
@@ -85,7 +86,12 @@ export interface InboundAdapter<Options = CommonOptions> {
   /** The event that ends a passed-on stream which has failed. */
   streamError(failure: Failure): string
   error(failure: Failure): { error: object }
-  models(names: readonly string[]): JsonObject
+  /** Lists the models. `embedders` are those of the names that make embeddings. */
+  models(names: readonly string[], embedders?: readonly string[]): JsonObject
+  /** Describes one model. */
+  model(name: string, isEmbedder: boolean): object
+  /** Set if the protocol has embeddings. */
+  readEmbeddings?(body: JsonObject): EmbeddingsRequest
   /** If the protocol counts tokens: `unwrap` extracts the request to be counted, and `answer` writes the count. */
   counting?: { unwrap(body: JsonObject): JsonObject; answer(tokens: number): JsonObject }
 }

@@ -1,15 +1,14 @@
 import type { JsonObject } from '#shared/json.ts'
-import type { Embedded } from '../embeddings.ts'
+import type { Embedded, EmbeddingSettings } from '../embeddings.ts'
 import { count } from '../reading/loose.ts'
 import { badRequest } from './fields.ts'
 
-export interface EmbeddingsRequest {
+export interface EmbeddingsRequest extends EmbeddingSettings {
   texts: string[]
-  dimensions: number | undefined
   reply(embedded: Embedded, model: string): JsonObject
 }
 
-/** OpenAI's shape, the only one in which embeddings are served. */
+/** Reads OpenAI's shape. */
 export function readEmbeddings({ input, encoding_format = 'float', dimensions }: JsonObject): EmbeddingsRequest {
   const texts: unknown[] = [input].flat()
   if (texts.length === 0 || !texts.every((text) => typeof text === 'string'))

@@ -7,21 +7,29 @@ export function allTokens(db: Db): Promise<TokenRow[]> {
   return db.selectFrom('gateway_tokens').selectAll().execute()
 }
 
-export function listTokens(db: Db, workspace: string): Promise<(TokenView & { hash: string })[]> {
-  return db
+export function originsOf({ origins_json }: Pick<TokenRow, 'origins_json'>): string[] {
+  return JSON.parse(origins_json) as string[]
+}
+
+export async function listTokens(db: Db, workspace: string): Promise<(TokenView & { hash: string })[]> {
+  const rows = await db
     .selectFrom('gateway_tokens as token')
     .leftJoin('model_configs as model', 'model.id', 'fallback_model_id')
     .leftJoin('routes as route', 'route.id', 'fallback_route_id')
-    .select(['hash', 'token.name', 'token.created_at', 'last_used_at'])
+    .select(['hash', 'token.name', 'token.created_at', 'last_used_at', 'origins_json'])
     .select(({ fn }) => fn.coalesce('model.name', 'route.name').as('fallback'))
     .where('token.tenant_id', '=', workspace)
     .orderBy('token.name')
     .execute()
+  return rows.map((row) => ({ ...row, origins: originsOf(row) }))
 }
 
-export async function insertToken(db: Db, token: TokenRow, fallback: string | null): Promise<void> {
+export async function insertToken(db: Db, token: TokenRow, { fallback, origins }: TokenView): Promise<void> {
   await db.insertInto('gateway_tokens').values(token).execute()
-  await audit(db, 'token', token, 'created', changeOf('fallback', null, fallback))
+  await audit(db, 'token', token, 'created', [
+    ...changeOf('fallback', null, fallback),
+    ...changeOf('origins', null, origins.join(', ') || null),
+  ])
 }
 
 /** Does nothing where there is no such token. */

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { TokenView } from '#shared/gateway.ts'
+import { each } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 
@@ -9,8 +10,14 @@ A tool sends it as its API key. \`modelbay serve --gateway-port 0\` starts the g
 function describeTokens(tokens: readonly TokenView[]): string {
   if (tokens.length === 0) return 'No tokens yet. Add one with `modelbay token create`.'
   return table([
-    ['TOKEN', 'FALLBACK', 'CREATED', 'LAST USED'],
-    ...tokens.map((token) => [token.name, token.fallback ?? 'none', token.created_at, token.last_used_at ?? 'never']),
+    ['TOKEN', 'FALLBACK', 'CREATED', 'LAST USED', 'WEB ORIGINS'],
+    ...tokens.map((token) => [
+      token.name,
+      token.fallback ?? 'none',
+      token.created_at,
+      token.last_used_at ?? 'never',
+      token.origins.join(' ') || 'none',
+    ]),
   ])
 }
 
@@ -21,9 +28,14 @@ export function tokenCommands(program: Command, run: Run): void {
     .command('create <name>')
     .description('make a token and show it, once')
     .option('--fallback <name>', 'the model or route that answers for unknown names')
-    .action((name: string, { fallback }: { fallback?: string }) =>
+    .option(
+      '--origin <origin>',
+      'let web pages of this origin use it, such as https://chat.example; repeatable',
+      each(String),
+    )
+    .action((name: string, { fallback, origin }: { fallback?: string; origin?: string[] }) =>
       run(async ({ app, workspace, output }) => {
-        const created = await app.tokens.create(workspace, { name, fallback })
+        const created = await app.tokens.create(workspace, { name, fallback, origins: origin })
         output.result(created, () => created.token)
         if (output.isForPeople) output.remark(HOW_TO_USE)
       }),
