@@ -10,15 +10,25 @@ test.each([
 ])('%s is spelt %s', (typed, origin) => expect(normalOrigin(typed)).toBe(origin))
 
 test.each([
-  '', '*', 'null', 'chat.example', 'localhost:3000', 'https://*.example', 'https://a.example/app',
-  'https://a.example?x', 'https://me@a.example', 'https://', 'https://a.example,b.example', 'app://notes',
+  '',
+  '*',
+  'null',
+  'chat.example',
+  'localhost:3000',
+  'https://*.example',
+  'https://a.example/app',
+  'https://a.example?x',
+  'https://me@a.example',
+  'https://',
+  'https://a.example,b.example',
+  'app://notes',
 ])('"%s" cannot be named', (typed) =>
   expect(() => normalOrigin(typed)).toThrow(expect.objectContaining({ code: 'INPUT_INVALID' })),
 )
 
-test('an origin that a browser sends is kept as it is', () => {
+test('an origin that a browser sends is kept as it is', async () => {
   const origins = fc.webUrl().map((url) => new URL(url).origin)
-  fc.assert(
+  await fc.assert(
     fc.property(origins, (origin) => normalOrigin(origin) === origin),
     { seed: 1 },
   )

@@ -87,7 +87,7 @@ describe('reading', () => {
     [{ tool_choice: { type: 'function', function: { name: 'absent' } } }, /not in tools/],
     [part({ type: 'input_audio' }), /input_audio/],
     [part({ type: 'file' }), /file/],
-    [part({ type: 'image_url', image_url: { url: 'data:application/pdf;base64,AA' } }), /image_url/],
+    [part({ type: 'image_url', image_url: { url: 'file:///tmp/a.png' } }), /image_url/],
     [{ messages: [{ role: 'assistant', tool_calls: [call('a', '['.repeat(2000))] }] }, /too deeply/],
   ])('refuses bad request %#', (fields, problem) => {
     const details = expect.objectContaining({ params: { problem: expect.stringMatching(problem) } })

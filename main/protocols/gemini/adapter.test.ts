@@ -115,7 +115,7 @@ describe('reading a request', () => {
     [{ generationConfig: { candidateCount: 2 } }, /candidateCount/],
     [{ generationConfig: { responseModalities: ['AUDIO'] } }, /responseModalities/],
     [{ cached_content: 'cachedContents/1' }, /stored state/],
-    [{ contents: [user({ inlineData: { mimeType: 'audio/wav', data: 'AA' } })] }, /audio/],
+    [{ contents: [user({ fileData: { fileUri: 'gs://bucket/a.wav' } })] }, /only its vendor holds/],
     [{ contents: [user(answering('f'))] }, /must answer/],
     [{ contents: 'Hi' }, /contents/],
   ])('refuses %j', (fields, problem) => {

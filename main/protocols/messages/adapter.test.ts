@@ -80,8 +80,8 @@ describe('reading a request', () => {
   ])('takes %j as the effort %s', (fields, effort) => expect(read(fields).request.reasoning_effort).toBe(effort))
 
   it.each([
-    [asking({ type: 'document', source: { type: 'base64', media_type: 'application/pdf', data: 'AA' } }), /PDF/],
-    [asking({ type: 'image', source: { type: 'file', file_id: 'f' } }), /image.source.type/],
+    [asking({ type: 'document', source: { type: 'url', url: 'file:///tmp/a.pdf' } }), /source.url/],
+    [asking({ type: 'image', source: { type: 'file', file_id: 'f' } }), /only its vendor holds/],
     [asking({ type: 'audio' }), /audio/],
     [asking(null), /list of objects/],
     [{ messages: [] }, /at least one turn/],

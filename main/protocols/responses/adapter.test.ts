@@ -69,7 +69,7 @@ describe('reading', () => {
     [{ previous_response_id: 'resp_1' }, /stored state/],
     [{ background: true }, /stored state/],
     [{ input: [{ id: 'msg_1' }] }, /item_reference/],
-    [{ input: [{ role: 'user', content: [{ type: 'input_file' }] }] }, /input_file/],
+    [{ input: [{ role: 'user', content: [{ type: 'input_file', file_id: 'f' }] }] }, /only its vendor holds/],
     [{ input: 7 }, /^input/],
     [{ top_logprobs: 2 }, /^logprobs/],
     [{ tool_choice: { type: 'web_search' } }, /web_search/],
