@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto'
 import type { Platform } from '#main/platform.ts'
 import { readStoreInfo } from '#main/store/tables/store-info.ts'
 import type { Store } from '#main/store/store.ts'
@@ -60,6 +61,13 @@ export class Vault {
     const text = decrypt(await this.#key(), sealed)
     if (text === undefined) throw new ModelbayError('MODEL_KEY_UNAVAILABLE', { reason: 'credentials_damaged' })
     return text
+  }
+
+  /** A key for one purpose alone, for work that encrypts on another thread. */
+  async keyFor(purpose: string): Promise<Buffer> {
+    return createHmac('sha256', await this.#key())
+      .update(purpose)
+      .digest()
   }
 
   /** The first use in each process also moves a key that is in a file into the keychain. */

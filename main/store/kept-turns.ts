@@ -1,19 +1,10 @@
-// Sealed turns that the gateway keeps between requests. They have a file of their own, which no backup copies and
-// which can be thrown away: losing a turn costs a model its earlier reasoning, and nothing else.
-import { existsSync, rmSync } from 'node:fs'
+// Sealed turns that the gateway keeps between requests. Losing one costs a model its earlier reasoning, and nothing else.
 import { join } from 'node:path'
-import Sqlite, { type Database, type Statement } from 'better-sqlite3'
-import { DAY, floorTo } from './call-log/spans.ts'
-import { createOnce } from './create-once.ts'
-import { withDatabase, withoutWaiting } from './sqlite.ts'
-import { isBusy, isUnreadable } from './store-errors.ts'
-import { SQLITE_SUFFIXES } from './store-file.ts'
-import { trustedTime } from './trusted-time.ts'
+import { DisposableFile } from './disposable-file.ts'
+import { isBusy } from './store-errors.ts'
 
 export const KEPT_TURNS_FILE = 'kept-turns.db'
 
-/** A read meets a lock only for the moment in which another process closes the file. Writes never wait. */
-const READ_WAIT_MS = 20
 const RETRY_MS = 50
 const MAX_UNWRITTEN_TURNS = 1000
 
@@ -22,6 +13,8 @@ const SCHEMA = `
   CREATE INDEX turns_by_expiry ON turns (expires_at);
   CREATE TABLE calls (key TEXT PRIMARY KEY, turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE) STRICT, WITHOUT ROWID;
   CREATE INDEX calls_by_turn ON calls (turn_id);`
+
+const FIND = 'SELECT sealed, expires_at FROM calls JOIN turns ON turns.id = turn_id WHERE key = ? AND expires_at > ?'
 
 export interface SealedTurn {
   sealed: string
@@ -33,21 +26,14 @@ interface NewTurn {
   turn: SealedTurn
 }
 
-interface Connection {
-  sqlite: Database
-  find: Statement<[key: string, now: number], SealedTurn>
-  add: (turns: NewTurn[]) => void
-}
-
 /** The file appears with the first turn that is kept. */
 export class KeptTurns {
-  readonly #path: string
-  #connection: Connection | undefined
+  readonly #file: DisposableFile
   #unwritten: NewTurn[] = []
   #retryTimer: NodeJS.Timeout | undefined
 
   constructor(home: string) {
-    this.#path = join(home, KEPT_TURNS_FILE)
+    this.#file = new DisposableFile(join(home, KEPT_TURNS_FILE), SCHEMA)
   }
 
   /** Any of `keys` finds the turn. While another process is writing, the turn is written a moment later. */
@@ -57,33 +43,33 @@ export class KeptTurns {
   }
 
   find(key: string): SealedTurn | undefined {
-    return this.#use(({ find }) => find.get(key, Date.now()))
+    return this.#file.read((prepare) => prepare<SealedTurn>(FIND).get(key, Date.now()))
   }
 
   /** While another process is writing, it leaves them for the next time. */
   deleteExpired(): void {
-    this.#tryWrite(({ sqlite }) => {
-      const now = sqlite.transaction(timeToDeleteBy).immediate(sqlite)
-      const { changes } = sqlite.prepare('DELETE FROM turns WHERE expires_at <= ?').run(now)
-      if (changes > 0) sqlite.pragma('wal_checkpoint(TRUNCATE)')
-    })
+    unlessBusy(() =>
+      this.#file.deleteExpired((prepare, now) => prepare('DELETE FROM turns WHERE expires_at <= ?').run(now).changes),
+    )
   }
 
   close(): void {
     this.#writeOrDrop()
     clearTimeout(this.#retryTimer)
-    this.#disconnect()
+    this.#file.close()
   }
 
   #write(): void {
     clearTimeout(this.#retryTimer)
     if (this.#unwritten.length === 0) return
-    const write = (): boolean => {
-      if (!this.#connection && !existsSync(this.#path)) create(this.#path)
-      return this.#tryWrite(({ add }) => add(this.#unwritten))
-    }
-    // A damaged file is gone after the first try.
-    if (write() || write()) this.#unwritten = []
+    const write = (): void =>
+      this.#file.add((prepare) => {
+        for (const { keys, turn } of this.#unwritten) {
+          const added = prepare('INSERT INTO turns (expires_at, sealed) VALUES (@expires_at, @sealed)').run(turn)
+          for (const key of keys) prepare('REPLACE INTO calls VALUES (?, ?)').run(key, added.lastInsertRowid)
+        }
+      })
+    if (unlessBusy(write)) this.#unwritten = []
     else this.#retryTimer = setTimeout(() => this.#writeOrDrop(), RETRY_MS).unref()
   }
 
@@ -95,78 +81,15 @@ export class KeptTurns {
       this.#unwritten = []
     }
   }
-
-  /** False where the file is locked, missing or damaged. */
-  #tryWrite(work: (connection: Connection) => void): boolean {
-    try {
-      const write = (connection: Connection): true => {
-        withoutWaiting(connection.sqlite, () => work(connection))
-        return true
-      }
-      return this.#use(write) ?? false
-    } catch (error) {
-      if (isBusy(error)) return false
-      throw error
-    }
-  }
-
-  #disconnect(): void {
-    this.#connection?.sqlite.close()
-    this.#connection = undefined
-  }
-
-  /** Undefined where there is no file, or a damaged one, which is then deleted. */
-  #use<Result>(work: (connection: Connection) => Result): Result | undefined {
-    if (!this.#connection && !existsSync(this.#path)) return undefined
-    try {
-      return work((this.#connection ??= connect(this.#path)))
-    } catch (error) {
-      if (!isUnreadable(error)) throw error
-      this.#disconnect()
-      for (const suffix of SQLITE_SUFFIXES.toReversed()) rmSync(this.#path + suffix, { force: true })
-      return undefined
-    }
-  }
 }
 
-/** Also notes today as a day of use. */
-function timeToDeleteBy(sqlite: Database): number {
-  const usedAt = sqlite.prepare<[], number>('DELETE FROM days_of_use RETURNING day').pluck().all()
-  const { now, days } = trustedTime(Date.now(), usedAt)
-  sqlite.prepare('INSERT INTO days_of_use SELECT value FROM json_each(?)').run(JSON.stringify(days))
-  return now
-}
-
-function create(path: string): void {
-  createOnce(path, (draftPath) => {
-    withDatabase(draftPath, (draft) => draft.exec(`${SCHEMA} PRAGMA journal_mode = WAL`))
-  })
-}
-
-function connect(path: string): Connection {
-  const sqlite = new Sqlite(path, { fileMustExist: true, timeout: READ_WAIT_MS })
+/** False where another process holds the lock. */
+function unlessBusy(write: () => unknown): boolean {
   try {
-    sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON')
-    // Not in the schema, since an earlier version may have made the file.
-    sqlite.exec('CREATE TABLE IF NOT EXISTS days_of_use (day INTEGER PRIMARY KEY) STRICT')
-    const noteDay = sqlite.prepare('INSERT OR IGNORE INTO days_of_use VALUES (?)')
-    const addTurn = sqlite.prepare('INSERT INTO turns (expires_at, sealed) VALUES (@expires_at, @sealed)')
-    const addCall = sqlite.prepare('REPLACE INTO calls VALUES (?, ?)')
-    return {
-      sqlite,
-      find: sqlite.prepare(
-        'SELECT sealed, expires_at FROM calls JOIN turns ON turns.id = turn_id WHERE key = ? AND expires_at > ?',
-      ),
-      add: sqlite.transaction((turns: NewTurn[]) => {
-        noteDay.run(floorTo(Date.now(), DAY))
-        for (const { keys, turn } of turns) {
-          const { lastInsertRowid } = addTurn.run(turn)
-          for (const key of keys) addCall.run(key, lastInsertRowid)
-        }
-      }),
-    }
+    write()
+    return true
   } catch (error) {
-    sqlite.close()
+    if (isBusy(error)) return false
     throw error
   }
 }
