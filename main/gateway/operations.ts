@@ -1,17 +1,14 @@
 import { embedInBatches } from '#main/client/embedding.ts'
-import { RequestFitter } from '#main/client/request-fitter.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
-import { writeBody } from '#main/protocols/driver/generate.ts'
 import { estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 import { candidatesFor, searchersFor } from './models.ts'
-import { bodyToPassOn, passOn } from './pass-on.ts'
+import { passOn, requestToPassOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
 
@@ -19,7 +16,7 @@ const COUNT_MS = 10_000
 
 /** Each member of a route is served in its own way, so one request may be passed on and then translated. */
 export async function generate(services: Services, incoming: GatewayRequest): Promise<void> {
-  const { dispatcher, signatures, mendCache } = services
+  const { dispatcher, signatures } = services
   const onlySearches = incoming.adapter.onlySearches(incoming.body)
   const { target, candidates: all } = await (onlySearches
     ? searchersFor(dispatcher, incoming)
@@ -35,8 +32,6 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
     candidates = all.filter(isPassedOn)
     if (candidates.length === 0) throw error
   }
-  const translating = new RequestFitter('translated', mendCache)
-  const passingOn = new RequestFitter('passed_on', mendCache)
   const pooled = candidates.some(({ key_count }) => key_count > 1)
   const lastIssuer = (): string | undefined =>
     parsed && candidates[0] && !isPassedOn(candidates[0])
@@ -46,8 +41,8 @@ export async function generate(services: Services, incoming: GatewayRequest): Pr
   await dispatcher.call(target, candidates, { signal: incoming.signal, once: true, issuer }, async (call) => {
     const { error } = await call.send((attempt) =>
       parsed && !isPassedOn(attempt.snapshot)
-        ? translate(services, incoming, parsed, translating, attempt)
-        : passOn(services, incoming, passingOn, attempt),
+        ? translate(services, incoming, parsed, attempt)
+        : passOn(services, incoming, attempt),
     )
     if (error) throw error
   })
@@ -65,14 +60,16 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
   if (snapshot && protocolOf(snapshot.api_protocol).counting) {
     const endpoint = await services.endpoints.open(snapshot)
     const limits = { connect_ms: CONNECT_MS, silence_ms: COUNT_MS, total_ms: COUNT_MS }
-    const target = { snapshot, endpoint, control: { limits, signal: incoming.signal } }
-    let body: JsonObject
-    if (snapshot.api_protocol === incoming.api_protocol) {
-      body = bodyToPassOn(services, incoming, new RequestFitter('passed_on'), target)
-    } else {
-      const { request } = await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))
-      body = writeBody(endpoint, new RequestFitter('translated').fit(request, target).request, { stream: false })
-    }
+    const fitter = services.dispatcher.fitterFor(snapshot)
+    const target = { endpoint, fitter, control: { limits, signal: incoming.signal } }
+    const { body } =
+      snapshot.api_protocol === incoming.api_protocol
+        ? await requestToPassOn(services, incoming, target)
+        : await fitter.write(
+            (await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))).request,
+            target,
+            false,
+          )
     // Many compatible servers lack this path, and an agent is better off with an estimate than with an error.
     counted = await countTokens(endpoint, body, target.control).catch(() => undefined)
   }

@@ -9,7 +9,6 @@ import type { Continuity } from './continuity/continuity.ts'
 import type { ResponseWriter } from './response-writer.ts'
 import type { SignatureIssuers } from './signatures.ts'
 import type { Grant } from './tokens.ts'
-import type { MendCache } from '#main/client/request-fitter.ts'
 
 /** Shared by all requests for as long as the server runs. */
 export interface Services {
@@ -19,7 +18,6 @@ export interface Services {
   routes: Routes
   continuity: Continuity
   signatures: SignatureIssuers
-  mendCache: MendCache
 }
 
 /** A request with a valid token. */

@@ -1,6 +1,5 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
-import QuickLRU from 'quick-lru'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Logger } from '#main/log/logger.ts'
@@ -56,7 +55,6 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
       routes,
       continuity,
       signatures: new SignatureIssuers(),
-      mendCache: new QuickLRU({ maxSize: 1000 }),
     },
     log,
     authenticate: (secret) => parts.authenticate(secret),

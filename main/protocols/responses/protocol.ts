@@ -1,5 +1,4 @@
 import { OPENAI_EMBEDDINGS } from '../embeddings.ts'
-import { COMMON_REMEDIES } from '../options/remedies.ts'
 import type { Protocol } from '../protocol.ts'
 import { readDataPage } from '../reading/document.ts'
 import { count } from '../reading/loose.ts'
@@ -40,7 +39,6 @@ export const responses: Protocol<ResponsesOptions> = {
   max_temperature: 2,
   has_web_search: true,
   options: RESPONSES_OPTIONS,
-  remedies: COMMON_REMEDIES,
   request: {
     key_header: 'authorization',
     controlled_fields: [
@@ -72,6 +70,7 @@ export const responses: Protocol<ResponsesOptions> = {
   reply: { recognises, createReader },
   readModels: (document) => readDataPage(document, 'after'),
   embeddings: OPENAI_EMBEDDINGS,
+  loadBodyFormat: async () => (await import('./body-format.ts')).bodyFormat,
   counting: {
     write: (body) => Object.fromEntries(Object.entries(body).filter(([name]) => COUNTED.has(name))),
     read: ({ input_tokens }) => count(input_tokens),
