@@ -1,3 +1,4 @@
+import type { RecordedRequest, Scripted } from './contract-server/index.ts'
 import { solidPng } from '#main/verification/solid-png.ts'
 import { wordPdf } from '#main/verification/word-pdf.ts'
 
@@ -13,4 +14,12 @@ export const SAMPLE_FILES = {
   'clip.mp4': fileStarting('\0\0\0\x18ftypisom'),
   'blue.png': solidPng('0000ff'),
   'letter.docx': fileStarting('PK\x03\x04'),
+}
+
+/** Plays a model that takes nothing but text. */
+export function textOnly({ body }: RecordedRequest): Scripted | undefined {
+  const sent = JSON.stringify(body)
+  if (sent.includes('application/pdf')) return { error: { status: 400, message: 'This model does not support PDF input.' } }
+  if (sent.includes('image/png')) return { error: { status: 400, message: 'This model does not support image input.' } }
+  return undefined
 }

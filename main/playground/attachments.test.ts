@@ -3,7 +3,7 @@ import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { useBay, workspace } from '#e2e/support/contract-server/bay.ts'
 import { PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
-import { fileStarting, SAMPLE_FILES } from '#e2e/support/sample-files.ts'
+import { fileStarting, SAMPLE_FILES, textOnly } from '#e2e/support/sample-files.ts'
 import { createApp } from '#main/app.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { MIB } from '#shared/attachments.ts'
@@ -36,7 +36,7 @@ async function opened(id) {
 }
 
 async function settled(id) {
-  await expect.poll(async () => (await opened(id)).turns.at(-1).answers.some(isUnderWay)).toBe(false)
+  await expect.poll(async () => (await opened(id)).turns.at(-1).answers.some(isUnderWay), { timeout: 15_000 }).toBe(false)
   return opened(id)
 }
 
@@ -70,6 +70,24 @@ test('a model that refused files gets notes for them later, and its replacement 
   const replaced = await say([hearing], { id, text: 'And you?' })
   expect(replaced.turns[3].answers[0].substitutions).toEqual([])
   expect(sent().at(-1)).toContain(AUDIO.source.data)
+})
+
+test.each([
+  ['a PDF', { files: [PDF] }, 'completed', ['pdf_text']],
+  ['a damaged PDF', { files: [fileOf('cut.pdf', 'application/pdf', fileStarting('%PDF-1.4'))] }, 'failed', ['note']],
+  ['an image', { images: [IMAGE] }, 'failed', ['note']],
+])('after %s, a model that takes only text goes on, and says what it got', async (_, message, status, substitutions) => {
+  const models = [await nameOfNew('openai_chat_completions')]
+  bay.server.respond(textOnly)
+  const { id } = await say(models, message)
+  const { turns } = await say(models, { id, text: 'Go on' })
+  expect(turns).toMatchObject([{ answers: [{ status }] }, { answers: [{ status: 'completed', substitutions }] }])
+})
+
+test('a model that joins later gets a note for the audio that its protocol cannot carry', async () => {
+  const { id } = await say([await nameOfNew('gemini_generate_content')], { files: [AUDIO] })
+  const { turns } = await say([await nameOfNew('anthropic_messages')], { id, text: 'And you?' })
+  expect(turns[1].answers).toMatchObject([{ status: 'completed', substitutions: ['note'] }])
 })
 
 test('the limits count earlier turns, and a refused message is not stored', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { afterAll, beforeEach, expect, test } from 'vitest'
 import { capable, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt, openTestApp } from '#e2e/support/index.ts'
-import { SAMPLE_FILES } from '#e2e/support/sample-files.ts'
+import { SAMPLE_FILES, textOnly } from '#e2e/support/sample-files.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
 
 const server = await startContractServer()
@@ -64,6 +64,19 @@ test.each([
   const refused = await ask('claude', ...files('report.pdf', name), 'Read')
   expect(refused).toMatchObject({ status: 1, stdout: '', stderr: expect.stringMatching(cause) })
   expect(server.requests).toEqual([])
+})
+
+test("says each time that a model got a PDF's text, which does not pass the probe", async () => {
+  await core.addInService(modelAt(server, 'openai_chat_completions', { name: 'plain' }))
+  server.respond(textOnly)
+  for (const flag of ['--stream', '--json']) {
+    const asked = await ask('plain', flag, ...files('report.pdf'))
+    expect(asked).toMatchObject({ status: 0, stderr: expect.stringContaining('it was sent their text') })
+    expect(JSON.stringify(server.requests.at(-1).body)).toContain('Sales rose by 12 percent')
+  }
+  const verified = await runBuiltCli(['verify', 'plain', '--with', 'pdf', '--json'], core.env)
+  expect(verified.json().capabilities.at(-1)).toMatchObject({ id: 'pdf', success: false })
+  expect(JSON.stringify(server.requests.map(({ body }) => body))).not.toContain('The order number is')
 })
 
 test('says that the model returned an image', async () => {
