@@ -35,7 +35,9 @@ export type SuggestionReason = keyof typeof suggestionWording
 /** An ordinary edit that would probably fix a failed test. It is never applied unasked. */
 export interface Suggestion {
   reason: SuggestionReason
-  patch: { base_url?: string; temperature?: null; protocol_options?: JsonObject }
+  /** For the sentence's placeholder, where that is not just the value in `patch`. */
+  value?: string
+  patch: { base_url?: string; temperature?: null; max_output_tokens?: number; protocol_options?: JsonObject }
 }
 
 /** The suggestions of several probes, each listed once. */

@@ -19,7 +19,8 @@ export const SAMPLE_FILES = {
 /** Plays a model that takes nothing but text. */
 export function textOnly({ body }: RecordedRequest): Scripted | undefined {
   const sent = JSON.stringify(body)
-  if (sent.includes('application/pdf')) return { error: { status: 400, message: 'This model does not support PDF input.' } }
+  if (sent.includes('application/pdf'))
+    return { error: { status: 400, message: 'This model does not support PDF input.' } }
   if (sent.includes('image/png')) return { error: { status: 400, message: 'This model does not support image input.' } }
   return undefined
 }

@@ -36,7 +36,9 @@ async function opened(id) {
 }
 
 async function settled(id) {
-  await expect.poll(async () => (await opened(id)).turns.at(-1).answers.some(isUnderWay), { timeout: 15_000 }).toBe(false)
+  await expect
+    .poll(async () => (await opened(id)).turns.at(-1).answers.some(isUnderWay), { timeout: 15_000 })
+    .toBe(false)
   return opened(id)
 }
 
@@ -76,13 +78,16 @@ test.each([
   ['a PDF', { files: [PDF] }, 'completed', ['pdf_text']],
   ['a damaged PDF', { files: [fileOf('cut.pdf', 'application/pdf', fileStarting('%PDF-1.4'))] }, 'failed', ['note']],
   ['an image', { images: [IMAGE] }, 'failed', ['note']],
-])('after %s, a model that takes only text goes on, and says what it got', async (_, message, status, substitutions) => {
-  const models = [await nameOfNew('openai_chat_completions')]
-  bay.server.respond(textOnly)
-  const { id } = await say(models, message)
-  const { turns } = await say(models, { id, text: 'Go on' })
-  expect(turns).toMatchObject([{ answers: [{ status }] }, { answers: [{ status: 'completed', substitutions }] }])
-})
+])(
+  'after %s, a model that takes only text goes on, and says what it got',
+  async (_, message, status, substitutions) => {
+    const models = [await nameOfNew('openai_chat_completions')]
+    bay.server.respond(textOnly)
+    const { id } = await say(models, message)
+    const { turns } = await say(models, { id, text: 'Go on' })
+    expect(turns).toMatchObject([{ answers: [{ status }] }, { answers: [{ status: 'completed', substitutions }] }])
+  },
+)
 
 test('a model that joins later gets a note for the audio that its protocol cannot carry', async () => {
   const { id } = await say([await nameOfNew('gemini_generate_content')], { files: [AUDIO] })
