@@ -66,7 +66,7 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
   let app: Packaged
   beforeAll(async () => void (app = await packaged(target, 'out', false)), 180_000)
 
-  it('holds built code alone, in under 15 MB with its native modules', async ({ annotate }) => {
+  it('holds built code alone, in under 20 MB with its native modules', async ({ annotate }) => {
     expect(app.files.filter((path) => !SHIPPED.some((pattern) => pattern.test(path)))).toEqual([])
     expect(app.files).toEqual(
       expect.arrayContaining(['out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']),
@@ -74,7 +74,7 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
     const archive = filesIn(app.resources).filter((path) => path.startsWith('app.asar'))
     const megabytes = archive.reduce((sum, path) => sum + statSync(join(app.resources, path)).size, 0) / 1e6
     await annotate(`${megabytes.toFixed(1)} MB`)
-    expect(megabytes).toBeLessThan(15)
+    expect(megabytes).toBeLessThan(20)
   })
 
   it("holds only its own platform's binaries, outside the archive where they can be loaded", () => {
@@ -94,8 +94,9 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
     const notices = readFileSync(join(app.resources, 'THIRD-PARTY-NOTICES.md'), 'utf8')
     const names = [
       'undici',
-      // Only the worker thread's bundle has this one.
+      // Only the worker thread's bundle has these two.
       'js-yaml',
+      'unpdf',
       'react',
       'better-sqlite3',
       '@fontsource-variable/inter',

@@ -7,6 +7,7 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { CallOutcome, LogRow } from '#shared/activity.ts'
+import { Adjustments } from './adjustments.tsx'
 import { useFigures } from './use-figures.ts'
 
 const LOOKS: Record<CallOutcome, StatusLook> = {
@@ -59,7 +60,11 @@ export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => vo
           <Fact label={t('activity.field.stream')}>{t(row.stream ? 'activity.yes' : 'activity.no')}</Fact>
           <Fact label={t('activity.field.latency_ms')}>{duration(row.latency_ms)}</Fact>
           <Fact label={t('activity.field.ttft_ms')}>{duration(row.ttft_ms)}</Fact>
-          {row.adjusted && <Fact label={t('activity.field.adjusted')}>{row.adjusted}</Fact>}
+          {row.adjusted && (
+            <Fact label={t('activity.field.adjusted')}>
+              <Adjustments adjusted={row.adjusted} />
+            </Fact>
+          )}
         </dl>
         <dl className="border-t pt-3">
           {USAGE.map((field) => (

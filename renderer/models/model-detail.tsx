@@ -20,6 +20,7 @@ import { Remedies } from '#renderer/verification/remedies.tsx'
 import { TestHistory } from '#renderer/verification/test-history.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
+import { KeptMends } from './kept-mends.tsx'
 import { ModelBadges, PendingState, ServiceState, TrustState } from './model-status.tsx'
 import { ProviderSummary } from './provider-summary.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
@@ -92,7 +93,11 @@ export function ModelDetail({
             <ProbeList label={t('verification.optional.title')} probes={optionalProbesOf(model, run)} detailed />
           </div>
         )}
-
+        <KeptMends
+          id={model.id}
+          disabledReason={fix.isPending ? t('form.saving') : run?.running && t('models.mends.testing')}
+          onApply={fix.mutate}
+        />
         <RetestSchedule id={model.id} />
         <div>
           <h3 className="mb-1 font-medium">{t('models.configuration')}</h3>

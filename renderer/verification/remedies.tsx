@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
 import { useAutomaticName } from '#renderer/model-form/automatic-name.ts'
 import { Button } from '#renderer/ui/button.tsx'
+import { valueOf } from '#shared/mends.ts'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import { nearestIds } from '#shared/nearest.ts'
 import { type Suggestion, wantsKey } from '#shared/verification.ts'
@@ -93,17 +94,17 @@ export function KeyWantedRow({
 }
 
 export function SuggestionRow({
-  suggestion: { reason, patch },
+  suggestion,
   disabledReason,
   onApply,
 }: Pick<RemediesProps, 'disabledReason' | 'onApply'> & { suggestion: Suggestion }): ReactNode {
   const { t } = useTranslation()
   const id = useId()
-  const [value] = Object.values<unknown>(patch.protocol_options ?? { ...patch })
+  const { reason, patch } = suggestion
   return (
     <div className="flex items-center gap-3">
       <div id={id} className="flex-1">
-        <p>{t(`suggestions.${reason}`, { value: String(value) })}</p>
+        <p>{t(`suggestions.${reason}`, { value: valueOf(suggestion) })}</p>
       </div>
       <Button aria-describedby={id} disabledReason={disabledReason} onClick={() => onApply(patch)}>
         {t('verification.remedy.apply')}

@@ -2,6 +2,7 @@ import wording from '#locales/en/suggestions.json' with { type: 'json' }
 import type { DebugRecord } from '#shared/errors.ts'
 import type { Suggestion, Capability } from '#shared/verification.ts'
 import type { PastTest } from '#shared/fleet.ts'
+import { type KeptMend, valueOf } from '#shared/mends.ts'
 import type { ModelView } from '#shared/models.ts'
 import { table } from './table.ts'
 
@@ -40,7 +41,7 @@ export function describeResult(result: Capability & { tested_at?: string }): str
   return [describeOutcome(result), result.error_code, result.tested_at].filter(Boolean).join(', ')
 }
 
-export function describeModel(model: ModelView): string {
+export function describeModel(model: ModelView, mends: readonly KeptMend[] = []): string {
   const rows: [string, string | number | null][] = [
     ['Name', model.name],
     ['Provider', model.provider],
@@ -59,6 +60,7 @@ export function describeModel(model: ModelView): string {
   return table([
     ...rows.filter(([, value]) => value !== null).map(([label, value]) => [label, String(value)]),
     ...model.capabilities.map((result) => [`Probe ${describeProbe(result)}`, describeResult(result)]),
+    ...mends.map((mend) => ['Mend', describeMend(mend)]),
     ...model.suggestions.map((suggestion) => ['Suggestion', describeSuggestion(suggestion)]),
   ])
 }
@@ -96,9 +98,12 @@ export function describeHistory(tests: readonly PastTest[]): string {
   ])
 }
 
-export function describeSuggestion({ reason, patch }: Suggestion): string {
-  const [value] = Object.values<unknown>(patch.protocol_options ?? patch)
-  return wording[reason].replace('{{value}}', () => String(value))
+export function describeSuggestion(suggestion: Suggestion): string {
+  return wording[suggestion.reason].replace('{{value}}', () => valueOf(suggestion))
+}
+
+export function describeMend(mend: KeptMend): string {
+  return describeSuggestion(mend) + (mend.is_narrow ? ', in requests like the one that was refused' : '')
 }
 
 export function describeDebug({ request, status, content_type, said }: DebugRecord): string {

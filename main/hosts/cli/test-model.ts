@@ -15,7 +15,7 @@ import {
 } from '#shared/verification.ts'
 import { describeOutcome, describeSuggestion } from './describe-model.ts'
 import { describeError, type Output } from './output.ts'
-import type { Session } from './session.ts'
+import { EXIT, type Session } from './session.ts'
 import { asArgument } from './words.ts'
 
 export const MAX_FIXES = 4
@@ -100,6 +100,14 @@ export async function testModel(
       pending.push(...result.suggestions)
     else await app.models.edit(workspace, { id: model.id }, combinedPatch(result.suggestions))
   }
+}
+
+/** Saves an edit only if it passes, and gives the exit status. */
+export async function testAndReplace(session: Session, model: ModelView, patch: ModelPatch): Promise<number> {
+  const result = await testModel(session, session.output, model, {}, patch)
+  const saved = result.attempt_status === 'succeeded'
+  session.output.result(result, () => (saved ? 'Passed, and saved.' : 'Failed. Nothing was changed.'))
+  return saved ? EXIT.ok : EXIT.failed
 }
 
 async function offerNearestIds(

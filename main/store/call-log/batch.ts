@@ -5,6 +5,7 @@ import { floorTo, SPANS } from './spans.ts'
 import { type PackedTally, Tally } from './tally.ts'
 
 const MAX_TEXT_LENGTH = 256
+const MAX_LIST_LENGTH = 4096
 
 /** In the order of the fields of `rowOf`. */
 export const REQUEST_COLUMNS = `
@@ -107,7 +108,7 @@ function rowOf(call: CallRecord, request: RequestRecord, index: number, id: numb
     stop_reason: request.stop_reason,
     provider_response_id: short(request.provider_response_id),
     request_id: short(request.request_id),
-    adjusted: short(request.adjusted),
+    adjusted: short(request.adjusted, MAX_LIST_LENGTH),
   }
 }
 
@@ -116,6 +117,6 @@ function whole(value: number | null): number | null {
   return value !== null && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? Math.round(value) : null
 }
 
-function short(text: string | null): string | null {
-  return text?.slice(0, MAX_TEXT_LENGTH) ?? null
+function short(text: string | null, length = MAX_TEXT_LENGTH): string | null {
+  return text?.slice(0, length) ?? null
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { copyFile, mkdir, readFile, symlink, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { GEMINI_AUTH_TYPE } from '#shared/agents.ts'
@@ -15,12 +15,16 @@ const LINKED_FOLDERS = ['agents', 'commands', 'extensions', 'policies', 'skills'
 const ASSUMED_WINDOW = 1_048_576
 const USUAL_SHARE = 0.5
 
-/** Gemini CLI takes its auth type only from a settings file, so it gets a home that mirrors the user's but for that. */
-export const overrideGemini: OverrideSettings = async ({ context_window }, { platform, folder }) => {
+/**
+ * Gemini CLI takes its auth type only from a settings file, so it gets a home that mirrors the user's but for that. The
+ * home is the same on every run, because its path is in a chat's first turn, and vendors bind reasoning to earlier turns.
+ */
+export const overrideGemini: OverrideSettings = async ({ context_window }, { platform }) => {
   await refuseIfProjectOverrules()
   const theirs = resolve(platform.env.GEMINI_CLI_HOME || homedir(), '.gemini')
-  const ours = join(folder, '.gemini')
-  await mkdir(ours)
+  const home = resolve(platform.home, 'gemini-home')
+  const ours = join(home, '.gemini')
+  await mkdir(ours, { recursive: true, mode: 0o700 })
 
   const settings = await readSettings(theirs)
   settings.security = { ...section(settings.security), auth: { selectedType: GEMINI_AUTH_TYPE } }
@@ -29,17 +33,37 @@ export const overrideGemini: OverrideSettings = async ({ context_window }, { pla
     const share = typeof model.compressionThreshold === 'number' ? model.compressionThreshold : USUAL_SHARE
     settings.model = { ...model, compressionThreshold: (share * context_window) / ASSUMED_WINDOW }
   }
-  await writeFile(join(ours, 'settings.json'), JSON.stringify(settings))
+  await replaceFile(join(ours, 'settings.json'), JSON.stringify(settings))
 
-  const exists = (name: string): boolean => existsSync(join(theirs, name))
-  for (const name of COPIED_FILES.filter(exists)) await copyFile(join(theirs, name), join(ours, name))
-  for (const name of LINKED_FOLDERS.filter(exists)) await symlink(join(theirs, name), join(ours, name), 'junction')
+  const find = (name: string): string | undefined => (existsSync(join(theirs, name)) ? join(theirs, name) : undefined)
+  for (const name of COPIED_FILES) {
+    const original = find(name)
+    await (original ? replaceFile(join(ours, name), await readFile(original)) : rm(join(ours, name), { force: true }))
+  }
+  for (const name of LINKED_FOLDERS) await link(join(ours, name), find(name))
 
-  // Its chats outlive the run, so that they can be resumed.
   const chats = resolve(platform.home, 'gemini-chats')
   await mkdir(chats, { recursive: true, mode: 0o700 })
-  await symlink(chats, join(ours, 'tmp'), 'junction')
-  return { env: { GEMINI_CLI_HOME: folder } }
+  await link(join(ours, 'tmp'), chats)
+  return { env: { GEMINI_CLI_HOME: home } }
+}
+
+/** In one step, since another run may be reading the file. */
+async function replaceFile(path: string, content: string | Buffer): Promise<void> {
+  const draft = `${path}.${process.pid}`
+  await writeFile(draft, content, { mode: 0o600 })
+  await rename(draft, path)
+}
+
+/** Leaves a link to `target` at `path`, or nothing without a target. A link that is right stays, for other runs. */
+async function link(path: string, target: string | undefined): Promise<void> {
+  const linked = await readlink(path).catch(() => undefined)
+  if (target && linked && resolve(linked) === target) return
+  await rm(path, { recursive: true, force: true })
+  if (!target) return
+  await symlink(target, path, 'junction').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST') throw error
+  })
 }
 
 async function refuseIfProjectOverrules(): Promise<void> {

@@ -58,7 +58,7 @@ describe.skipIf(process.platform === 'win32')('modelbay run', { timeout: 30_000 
     expect([missing.status, missing.json().error.reason]).toEqual([1, 'agent_missing'])
   })
 
-  test("mirrors Gemini CLI's settings in a folder that ends with the run", async () => {
+  test("mirrors Gemini CLI's settings in a home whose path is the same on every run", async () => {
     const env = await withAgent(
       'gemini',
       `const home = process.env.GEMINI_CLI_HOME
@@ -75,7 +75,13 @@ describe.skipIf(process.platform === 'win32')('modelbay run', { timeout: 30_000 
       security: { auth: { selectedType: 'gemini-api-key' } },
       model: { compressionThreshold: 0.125 },
     })
-    expect([existsSync(home), existsSync(join(env.HOME, '.gemini/commands/mine.toml'))]).toEqual([false, true])
+    expect(existsSync(join(home, '.gemini/commands/mine.toml'))).toBe(true)
     expect(await readFile(file, 'utf8')).toBe(saved)
+
+    // Without the user's folder in view, the link goes, and what it led to stays.
+    const again = await runBuiltCli(['run', 'gemini'], { ...env, GEMINI_CLI_HOME: join(env.HOME, 'elsewhere') })
+    expect(again.json()).toEqual({ home, settings: { security: settings.security } })
+    const commands = [home, env.HOME].map((folder) => existsSync(join(folder, '.gemini/commands/mine.toml')))
+    expect(commands).toEqual([false, true])
   })
 })

@@ -1,19 +1,12 @@
 import { type Command, Option } from 'commander'
-import type { ModelKind, ModelPatch, ModelView } from '#shared/models.ts'
+import type { ModelKind } from '#shared/models.ts'
 import { each } from '../arguments.ts'
 import { remarkOnDependents } from '../dependents.ts'
 import { describeModel } from '../describe-model.ts'
 import { type ModelFlags, parseUnset, patchOf, UNSETTABLE, withModelFlags } from '../model-flags.ts'
-import { EXIT, type Run, type Session } from '../session.ts'
-import { testModel } from '../test-model.ts'
+import { EXIT, type Run } from '../session.ts'
+import { testAndReplace } from '../test-model.ts'
 import { howToTest } from '../words.ts'
-
-async function testAndReplace(session: Session, model: ModelView, patch: ModelPatch): Promise<number> {
-  const result = await testModel(session, session.output, model, {}, patch)
-  const saved = result.attempt_status === 'succeeded'
-  session.output.result(result, () => (saved ? 'Passed, and saved.' : 'Failed. Nothing was changed.'))
-  return saved ? EXIT.ok : EXIT.failed
-}
 
 export function editingCommands(program: Command, run: Run): void {
   withModelFlags(program.command('add <name>'))

@@ -48,11 +48,12 @@ export function listingCommands(program: Command, run: Run): void {
 
   program
     .command('show <name>')
-    .description('show a model and its latest test')
+    .description('show a model, its latest test and its kept mends')
     .action((name: string) =>
       run(async ({ app, workspace, output }) => {
         const model = await app.models.get(workspace, { name })
-        output.result(model, () => describeModel(model))
+        const mends = await app.mends.list(workspace, { id: model.id })
+        output.result({ ...model, mends }, () => describeModel(model, mends))
       }),
     )
 
