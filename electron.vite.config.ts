@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
@@ -5,6 +7,15 @@ import type { Plugin } from 'vite'
 
 const license = { fileName: 'THIRD-PARTY-NOTICES.md' }
 const WORKER_LICENSES = 'worker-licenses.md'
+
+const PDF_LICENSES = 'node_modules/unpdf/dist/licenses'
+
+/** `unpdf` holds PDF.js and its decoders, whose licences are not in its package's own. */
+function pdfLicenses(): string[] {
+  return readdirSync(PDF_LICENSES).map(
+    (name) => `## ${name.replace('LICENSE_', '')} - in unpdf\n\n${readFileSync(join(PDF_LICENSES, name), 'utf8')}`,
+  )
+}
 
 /**
  * Bundles the worker thread apart. As one more entry, it would split the code that it shares into many small files,
@@ -25,7 +36,10 @@ const workerBundle: Plugin = {
       if (all?.type !== 'asset' || worker?.type !== 'asset') return
       const sections = [all, worker].map(({ source }) => String(source).split(/^(?=## )/m))
       const [[title, ...own] = [], [, ...added] = []] = sections
-      all.source = [title, ...new Set([...own, ...added].map((section) => `${section.trim()}\n\n`))].join('')
+      all.source = [
+        title,
+        ...new Set([...own, ...added, ...pdfLicenses()].map((section) => `${section.trim()}\n\n`)),
+      ].join('')
       Reflect.deleteProperty(bundle, WORKER_LICENSES)
     },
   },

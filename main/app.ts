@@ -146,7 +146,17 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
   const gateway: Gateway = new Gateway(
-    { dispatcher, endpoints, models, routes, vault, platform, log, authenticate: tokens.authenticate },
+    {
+      dispatcher,
+      endpoints,
+      models,
+      routes,
+      vault,
+      platform,
+      log,
+      authenticate: tokens.authenticate,
+      namesOrigin: tokens.namesOrigin,
+    },
     settings,
     changes,
   )

@@ -94,9 +94,10 @@ describe.each(TARGETS)('the release package for $os on $cpu', (target) => {
     const notices = readFileSync(join(app.resources, 'THIRD-PARTY-NOTICES.md'), 'utf8')
     const names = [
       'undici',
-      // Only the worker thread's bundle has these two.
+      // Only the worker thread's bundle has these three.
       'js-yaml',
       'unpdf',
+      'PDFJS',
       'react',
       'better-sqlite3',
       '@fontsource-variable/inter',

@@ -31,28 +31,7 @@ export function requestToPassOn(
   })
 }
 
-/** Temporary. */
-export function bodyToPassOn(
-  _: Services,
-  { adapter, body, stream }: GatewayRequest,
-  __: unknown,
-  { endpoint }: FitTarget,
-): WrittenRequest['body'] {
-  return adapter.forward(body, {
-    model: endpoint.model,
-    options: endpoint.options,
-    stream,
-    fit: (tuning) => tuning,
-    isForeign: () => false,
-  })
-}
-
-export async function passOn(
-  services: Services,
-  incoming: GatewayRequest,
-  ...rest: [Attempt] | [unknown, Attempt]
-): Promise<AttemptResult> {
-  const attempt = rest.at(-1) as Attempt
+export async function passOn(services: Services, incoming: GatewayRequest, attempt: Attempt): Promise<AttemptResult> {
   let written: WrittenRequest
   try {
     written = await requestToPassOn(services, incoming, attempt)

@@ -38,9 +38,8 @@ export async function translate(
   { continuity }: Services,
   incoming: GatewayRequest,
   parsed: ClientRequest,
-  ...rest: [Attempt] | [unknown, Attempt]
+  attempt: Attempt,
 ): Promise<AttemptResult> {
-  const attempt = rest.at(-1) as Attempt
   const { stream, grant } = incoming
   const { endpoint, control, fitter } = attempt
   if (control.trace) control.trace.adjustments = parsed.dropped.map((field) => ({ type: 'dropped', field }))

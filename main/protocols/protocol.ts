@@ -32,9 +32,7 @@ export interface Protocol<Options = CommonOptions> extends ProtocolDescription {
   /** How to write and address a request to an endpoint. */
   request: RequestFormat<Options>
   /** Where things are in a request's body. Loaded lazily, since only mends and a few options change a body. */
-  loadBodyFormat?(): Promise<BodyFormat>
-  /** Temporary. */
-  remedies?: undefined
+  loadBodyFormat(): Promise<BodyFormat>
   /** How to read the endpoint's reply, whole or streamed. */
   reply: ReplyFormat
   /** Reads one page of the endpoint's model list. Returns undefined for any other document. */

@@ -14,6 +14,7 @@ const TASKS = {
   export: () => import('#main/transfer/export-file.ts'),
   import: () => import('#main/transfer/import-file.ts'),
   pdf: () => import('#main/client/pdf/tasks.ts'),
+  responses: () => import('#main/store/responses/tasks.ts'),
 }
 
 export type Tasks = typeof TASKS

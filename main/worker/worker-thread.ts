@@ -45,14 +45,21 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
   readonly #platform: Platform
   readonly #keychainForTask: () => Keychain
   readonly #entry: string
+  readonly #idleMs: number
   readonly #running = new Map<Promise<unknown>, () => void>()
   #thread: Thread | undefined
   #idleTimer: NodeJS.Timeout | undefined
 
-  constructor(platform: Platform, keychainForTask = (): Keychain => keychainOf(platform), entry = ENTRY_PATH) {
+  constructor(
+    platform: Platform,
+    keychainForTask = (): Keychain => keychainOf(platform),
+    entry = ENTRY_PATH,
+    idleMs = IDLE_MS,
+  ) {
     this.#platform = platform
     this.#keychainForTask = keychainForTask
     this.#entry = entry
+    this.#idleMs = idleMs
   }
 
   async run<Module extends keyof Table & string, Name extends keyof TasksIn<Table, Module> & string>(
@@ -140,7 +147,7 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
   #stopWhenIdle(): void {
     this.#thread?.worker.unref()
     clearTimeout(this.#idleTimer)
-    this.#idleTimer = setTimeout(() => void this.#stop(), IDLE_MS).unref()
+    this.#idleTimer = setTimeout(() => void this.#stop(), this.#idleMs).unref()
   }
 
   async #stop(): Promise<void> {

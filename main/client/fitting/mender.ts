@@ -1,4 +1,3 @@
-import { bodyFormatOf } from '#main/protocols/temporary.ts'
 // Chooses the mends of one call from the table, and says which of them have proved themselves.
 import { debugRecordOf, EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
@@ -124,7 +123,7 @@ export class Mender {
 
   async #refusalOf({ endpoint, sender, sent }: WrittenAttempt, error: ModelbayError): Promise<Refusal> {
     const { protocol, model } = endpoint
-    const format = await bodyFormatOf(protocol)
+    const format = await protocol.loadBodyFormat()
     const own = endpoint.options as JsonObject
     const said = debugRecordOf(error)?.said ?? ''
     return {
@@ -164,7 +163,7 @@ function scopeOf(row: MendRow, request: Inspected, value: MendValue): string | u
 }
 
 async function inspectUnmended({ endpoint, writeWith }: Writable): Promise<Inspected> {
-  return { ...(await writeWith([])), format: await bodyFormatOf(endpoint.protocol) }
+  return { ...(await writeWith([])), format: await endpoint.protocol.loadBodyFormat() }
 }
 
 function identityOf({ body, headers, stream }: WrittenRequest): string {

@@ -6,10 +6,7 @@ import type { Suggestion, SuggestionReason } from '#shared/verification.ts'
 const isWorded = (reason: string): reason is SuggestionReason => Object.hasOwn(wording, reason)
 
 /** A mend as the edit that makes it permanent, for a model that has these options. */
-export function suggestionOf(
-  { option, value }: Pick<Mend, 'option' | 'value'>,
-  own: JsonObject,
-): Suggestion & { value: string; patch: { max_output_tokens?: number } } {
+export function suggestionOf({ option, value }: Pick<Mend, 'option' | 'value'>, own: JsonObject): Suggestion {
   const shown = [value].flat().join(', ')
   const specific = option === 'unset' ? [shown] : [`${option}_${shown}`, option]
   const reason = specific.find(isWorded) ?? 'unset'

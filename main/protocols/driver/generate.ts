@@ -1,5 +1,3 @@
-import { prepare } from '../sending/prepare.ts'
-import type { JsonObject } from '#shared/json.ts'
 // The driver: sends one neutral request and returns one neutral reply. It never retries.
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
@@ -83,18 +81,4 @@ async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<Text
   if (!tools?.length || tool_choice === 'none') return undefined
   const { TextCallRecogniser } = await import('../reading/text-calls/recogniser.ts')
   return new TextCallRecogniser(tools.map((tool) => ({ ...tool, name: portableName(tool.name) })))
-}
-
-/** Temporary. */
-export function writeBody(
-  { protocol, options, model, issuer }: Endpoint,
-  given: ModelRequest,
-  { stream }: { stream: boolean },
-): JsonObject {
-  return protocol.request.write({
-    request: prepare(given, options, issuer, protocol.request.tool_id_pattern),
-    model,
-    options,
-    stream,
-  })
 }

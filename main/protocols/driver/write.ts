@@ -1,4 +1,3 @@
-import { bodyFormatOf } from '../temporary.ts'
 // Turns a neutral request, or a gateway client's body, into the request that is sent.
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
@@ -96,7 +95,7 @@ export async function rewriteRequest(
   let { body } = given
   if (readPdf && refusesAttachments(options)) {
     const { withoutAttachments, refusalByOptions, withTurns } = await loadReshaping()
-    const format = await bodyFormatOf(protocol)
+    const format = await protocol.loadBodyFormat()
     const turns = await withoutAttachments(format.turnsOf(body), format, refusalByOptions(options), { readPdf, note })
     body = withTurns(body, format, turns)
   }
@@ -111,7 +110,7 @@ async function finish(
 ): Promise<WrittenRequest> {
   if (Object.keys(options).some((name) => RESHAPES.has(name))) {
     const { reshape } = await loadReshaping()
-    Object.assign(written, reshape(written.body, await bodyFormatOf(protocol), options, note))
+    Object.assign(written, reshape(written.body, await protocol.loadBodyFormat(), options, note))
   }
   written.body = withoutOmitted(withOptions(written.body, protocol, options), options, note)
   if (stops?.length) {

@@ -1,2 +1,0 @@
-// Temporary: goes once `responses/protocol.ts` no longer names it.
-export const COMMON_REMEDIES = undefined
