@@ -189,3 +189,16 @@ describe('dialects', () => {
     expect(gateway.server.requests).toEqual([])
   })
 })
+
+describe('an image that a model returns', () => {
+  const drawn = (...parts) => {
+    const content = { parts: [...parts, { inlineData: { mimeType: 'image/png', data: 'AAAA' } }] }
+    return { chunks: [JSON.stringify({ candidates: [{ content, finishReason: 'STOP' }] })] }
+  }
+
+  test.each([CHAT, RESPONSES, MESSAGES] as const)('is named in the log, and its text reaches %s', async (from) => {
+    gateway.server.script(drawn({ text: 'A cat' }))
+    expect(await (await ask(from, GEMINI)).text()).toContain('A cat')
+    await adjusted().toBe('reply.image')
+  })
+})

@@ -137,3 +137,11 @@ test("Mistral's tool choice is read, and what Gemini has no field for is named",
   expect(toolConfig.functionCallingConfig.mode).toBe('ANY')
   await adjusted().toBe('tools.cache_control,tools.openrouter.advisor,tools.strict,image.detail')
 })
+
+test.each([
+  ['How many legs?', 'Eight'],
+  ['Put your working in <reasoning> tags.', '<reasoning>Count</reasoning>Eight'],
+])('after the prompt "%s", a reply that opens with that tag has the text %s', async (prompt, said) => {
+  gateway.server.script({ answer: { text: '<reasoning>Count</reasoning>Eight' } })
+  expect((await (await gateway.ask(CHAT, GEMINI, { prompt })).json()).choices[0].message.content).toBe(said)
+})

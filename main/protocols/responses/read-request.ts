@@ -170,6 +170,5 @@ function readSearch(item: JsonObject, turns: Turns, flatTools: FlatTools): void 
   const id = asName(item.call_id, 'input[].call_id')
   if (item.type === 'tool_search_call')
     return turns.assistant({ type: 'tool_call', id, name: flatTools.searchName, input: object(item.arguments) })
-  const found = flatTools.namesOf(objects(item.tools))
-  turns.result(id, [{ type: 'text', text: `Tools found, which you can now call: ${found.join(', ') || 'none'}` }])
+  turns.result(id, [{ type: 'text', text: flatTools.describeFound(objects(item.tools)) }])
 }
