@@ -33,7 +33,7 @@ export async function searchersFor(
   if (chosen.length > 0) return { target: callerOf(incoming.grant), candidates: chosen }
   const { target, candidates: named } = await candidatesFor(dispatcher, incoming, 'chat')
   const candidates = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)
-  if (candidates.length === 0) throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_search_model' })
+  if (candidates.length === 0) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'no_search_model' })
   return { target, candidates }
 }
 

@@ -162,6 +162,67 @@ describe('a request that exists only to search', () => {
   })
 })
 
+describe('an endpoint that refuses the search tool', () => {
+  const REFUSALS = [
+    [MESSAGES, RESPONSES, "Hosted tool 'web_search' is not supported with this model."],
+    [RESPONSES, MESSAGES, 'tools.1.custom.input_schema: Field required'],
+    [MESSAGES, MESSAGES, 'Failed to deserialize the JSON body: tools[1]: missing field `input_schema`'],
+    [MESSAGES, GEMINI, 'Tool use with function calling is unsupported'],
+    [MESSAGES, GEMINI, 'Tool call context circulation is not enabled for this model'],
+  ] as const
+  const mixed = {
+    [MESSAGES]: [READ, SEARCH],
+    [RESPONSES]: [{ type: 'function', name: 'read' }, { type: 'web_search' }],
+  }
+  const refuseSearch = (message) =>
+    server.respond(({ body }) =>
+      /web_search|googleSearch/.test(JSON.stringify(body.tools)) ? { error: { status: 400, message } } : undefined,
+    )
+
+  test.each(REFUSALS)(
+    'gets the other tools alone, and at once the next time (%s to %s: %s)',
+    async (from, to, message) => {
+      const model = await gateway.add(to)
+      refuseSearch(message)
+      for (const requests of [2, 3]) {
+        expect((await upstream(from, model, { tools: mixed[from] })).tools).toHaveLength(1)
+        expect(server.requests).toHaveLength(requests)
+      }
+      await lastAdjusted().toContain('web_search')
+    },
+  )
+
+  test.each([
+    [MESSAGES, RESPONSES, "Hosted tool 'web_search' is not supported with this model."],
+    [MESSAGES, GEMINI, 'Search Grounding is not supported.'],
+    [CHAT, CHAT, 'Unrecognized request argument supplied: web_search_options'],
+  ] as const)('is never left to answer a search from memory (%s to %s)', async (from, to, message) => {
+    const model = await gateway.add(to)
+    server.script({ error: { status: 400, message } })
+    expect(await expectError(await ask(from, model, { fields: ONLY_SEARCH[from] }), from, 400)).toContain(
+      '--role search',
+    )
+    expect(server.requests).toHaveLength(1)
+  })
+})
+
+describe("a history with another vendor's search", () => {
+  test('carries on at Anthropic', async () => {
+    server.script(FOUND)
+    const { content } = await anthropic().messages.create({ model: GEMINI, messages, max_tokens: 500, tools: [SEARCH] })
+    const history = [...messages, { role: 'assistant', content }, ...messages]
+    const sent = await upstream(MESSAGES, MESSAGES, { messages: history })
+    expect(sent.messages[1].content).toEqual([{ type: 'text', text: TEXT }])
+  })
+
+  test('carries on at OpenAI', async () => {
+    server.script(FOUND)
+    const { output } = await (await ask(RESPONSES, GEMINI, { fields: ONLY_SEARCH[RESPONSES] })).json()
+    const sent = await upstream(RESPONSES, RESPONSES, { input: [...messages, ...output, ...messages] })
+    expect(sent.input.map(({ role }) => role)).toEqual(['user', 'assistant', 'user'])
+  })
+})
+
 describe('the search role', () => {
   test('follows a rename, rests while its model is out of service, and ends with it', async () => {
     const { models, roles } = gateway.app

@@ -95,7 +95,18 @@ const tool = z.discriminatedUnion('type', [
     parameters: object,
     ...known('description strict defer_loading'),
   }),
-  z.looseObject({ type: z.enum(['web_search', 'file_search', 'code_interpreter', 'image_generation', 'mcp']) }),
+  z.looseObject({
+    type: z.enum([
+      'web_search',
+      'file_search',
+      'code_interpreter',
+      'image_generation',
+      'mcp',
+      'namespace',
+      'custom',
+      'tool_search',
+    ]),
+  }),
   z.looseObject({ type: z.enum(['namespace', 'tool_search']) }),
 ])
 

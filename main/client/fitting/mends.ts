@@ -240,6 +240,20 @@ const TOOLS: MendRow[] = [
     overrides: ({ own }) => own.hosted_tools !== undefined,
     scope: (request) => objects(request.body.tools).filter(({ type }) => type !== 'function' && type !== 'namespace'),
   },
+  turnOn(
+    'no_web_search',
+    anyOf(
+      TOOL_TYPE,
+      /(?:web|google|browser).?search|search (?:grounding|tool|as tool)|grounding|联网|built-in tools|server.?side.?tool/,
+      /tool use with function calling|multiple tools are supported only|context circulation|missing field .input_schema|\.input_schema: field required/,
+    ),
+    {
+      // The search itself is there, and the complaint is about one of its settings or an earlier search.
+      unless: /user_location|_domains|max_uses|search_(?:call|tool_result|context_size)/,
+      // Older Gemini models search, but not beside functions.
+      scope: ({ body }) => (objects(body.tools).length > 1 ? 'beside other tools' : undefined),
+    },
+  ),
 ]
 
 const JSON_MODE =

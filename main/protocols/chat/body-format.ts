@@ -3,6 +3,7 @@ import { object, objects, string } from '../reading/loose.ts'
 import { type Attachment, type BodyFormat, mapParts, sourceAt, withContentText } from '../reshaping/body-format.ts'
 import { audioOf, fileOf, forcedTool, jsonOf } from '../reshaping/openai-bodies.ts'
 import { withoutReasoning } from './forward.ts'
+import { withoutSearch } from './web-search.ts'
 
 export const bodyFormat: BodyFormat = {
   fields: {
@@ -45,6 +46,7 @@ export const bodyFormat: BodyFormat = {
     reasoning: body.reasoning ? { enabled: false } : undefined,
   }),
   withoutReasoning,
+  withoutSearch,
   jsonOf: ({ response_format: format }) => jsonOf(object(format).type, object(format).json_schema),
 }
 

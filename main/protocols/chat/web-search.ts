@@ -5,7 +5,7 @@ import { type Reply, textOf, type WebSearch } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { asObject, type DroppedFields, optional } from '../serving/fields.ts'
 import { writeCitations } from '../serving/openai-citations.ts'
-import { citationsOf, isEveryTool, readLocation } from '../serving/web-search.ts'
+import { citationsOf, isEveryTool, readLocation, withoutTools } from '../serving/web-search.ts'
 
 const OPTION_FIELDS = new Set(['type', 'user_location'])
 
@@ -23,6 +23,10 @@ export function readSearch({ web_search_options, tools }: JsonObject, dropped: D
   if (!options) return undefined
   dropped.unknown(options, OPTION_FIELDS, 'web_search.')
   return { location: readLocation(object(options.user_location).approximate) }
+}
+
+export function withoutSearch(body: JsonObject): JsonObject {
+  return withoutTools(body.web_search_options ? { ...body, web_search_options: undefined } : body, isSearchTool)
 }
 
 /** Annotations are the protocol's only place for sources, so a reply that cites nothing lists them all, at its start. */

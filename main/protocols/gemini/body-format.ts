@@ -4,6 +4,7 @@ import type { Attachment, BodyFormat, ReplaceAttachment } from '../reshaping/bod
 import { mapAt, valuesAt, without } from '../sending/paths.ts'
 import { partsOf, withFields, withoutReasoning } from './forward.ts'
 import { camelCased, listOf } from './spelling.ts'
+import { withoutSearch } from './web-search.ts'
 
 const CALLING = 'toolConfig.functionCallingConfig'
 const SCHEMAS = ['generationConfig.responseJsonSchema', 'generationConfig.responseSchema']
@@ -47,6 +48,7 @@ export const bodyFormat: BodyFormat = {
     return withFields(body, { generationConfig: withFields(config, { thinkingConfig: { thinkingBudget: 0 } }) })
   },
   withoutReasoning,
+  withoutSearch,
   jsonOf(body) {
     if (valuesAt(body, 'generationConfig.responseMimeType')[0] !== 'application/json') return undefined
     const [schema] = valuesAt(body, ...SCHEMAS)

@@ -4,9 +4,10 @@ import type { JsonObject } from '#shared/json.ts'
 import { type Reply, textOf, type WebSearch } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
+import { without } from '../sending/paths.ts'
 import type { DroppedFields } from '../serving/fields.ts'
 import { citationsOf, readDomains } from '../serving/web-search.ts'
-import { camelCased, eitherSpelling, fieldsOf } from './spelling.ts'
+import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
 /** The second is the older name. */
 export const SEARCH_FIELDS = ['googleSearch', 'googleSearchRetrieval']
@@ -26,6 +27,13 @@ export function isSearchTool(entry: JsonObject): boolean {
 export function readSearchTool(tool: unknown, dropped: DroppedFields): WebSearch {
   dropped.unknown(object(tool), TOOL_FIELDS, 'web_search.')
   return { blocked_domains: readDomains(fieldsOf(tool, 'googleSearch').excludeDomains, 'excludeDomains') }
+}
+
+export function withoutSearch(body: JsonObject): JsonObject {
+  const entries = listOf(body.tools ?? [], 'tools')
+  if (!entries.some(searchToolIn)) return body
+  const tools = entries.filter((entry) => !isSearchTool(entry)).map((entry) => without(entry, ...SEARCH_FIELDS))
+  return without({ ...body, tools }, 'toolConfig.includeServerSideToolInvocations')
 }
 
 /** The same metadata also reports a search of stored files, which has no web sources. */

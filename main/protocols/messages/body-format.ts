@@ -8,6 +8,7 @@ import {
   withContentText,
 } from '../reshaping/body-format.ts'
 import { withoutReasoning, withoutThinking } from './forward.ts'
+import { withoutSearch } from './web-search.ts'
 
 const partsOf = (turn: JsonObject): JsonObject[] => objects(turn.content)
 const resultOf = ({ type, tool_use_id }: JsonObject): unknown => (type === 'tool_result' ? tool_use_id : undefined)
@@ -43,6 +44,7 @@ export const bodyFormat: BodyFormat = {
   }),
   withThinkingOff: (body) => ({ ...withoutThinking(body), thinking: { type: 'disabled' } }),
   withoutReasoning,
+  withoutSearch,
   jsonOf({ output_config, output_format }) {
     const { schema } = object(object(output_config).format ?? output_format)
     return schema ? { schema: object(schema) } : undefined

@@ -5,12 +5,13 @@ import { asObjects } from '../serving/fields.ts'
 import { isThinking } from './mappings.ts'
 import type { MessagesOptions } from './options.ts'
 import { continuesWithoutThinking, MIN_BUDGET, planThinking } from './thinking.ts'
+import { withoutOwnSearches } from './web-search.ts'
 
 type Target = ForwardTarget<MessagesOptions>
 
 export function forward(body: JsonObject, target: Target): JsonObject {
   const sent = asObjects(body.messages, 'messages')
-  const messages = withoutForeignThinking(sent, (signature) => target.isForeign(signature))
+  const messages = withoutForeignThinking(withoutOwnSearches(sent), (signature) => target.isForeign(signature))
   const tuning = target.fit({ temperature: body.temperature, top_p: body.top_p, max_output_tokens: body.max_tokens })
   const max_tokens = tuning.max_output_tokens ?? AGENT_ANSWER_TOKENS
   const stream = target.stream || (body.stream === false ? false : undefined)

@@ -7,7 +7,7 @@ import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import { asCount, type DroppedFields, optional } from '../serving/fields.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { queryOf, readDomains, readLocation } from '../serving/web-search.ts'
+import { queryOf, readDomains, readLocation, withoutTools } from '../serving/web-search.ts'
 
 export const SEARCH_NAME = 'web_search'
 
@@ -92,9 +92,31 @@ export function writeCitations(citations: readonly Citation[]): Anthropic.Citati
   }))
 }
 
-/** Whether Modelbay wrote this block's search or citations from another vendor's. Anthropic would refuse them. */
-export function hasOwnSearch(block: JsonObject): boolean {
-  if (block.type === 'text')
-    return Boolean(block.citations) && objects(block.citations)[0]?.encrypted_index === NOT_ENCRYPTED
-  return string(block.tool_use_id ?? block.id).startsWith(OWN_ID)
+export function withoutSearch(body: JsonObject): JsonObject {
+  const isChosen = object(body.tool_choice).name === SEARCH_NAME
+  return withoutTools(body, isSearchTool, isChosen ? { tool_choice: undefined } : {})
+}
+
+/**
+ * Removes the searches and citations that Modelbay wrote from another vendor's, since Anthropic would refuse them.
+ * Returns the same array if there are none.
+ */
+export function withoutOwnSearches(messages: JsonObject[]): JsonObject[] {
+  const isOwn = (block: unknown): boolean => {
+    const { type, id, tool_use_id, citations } = object(block)
+    if (citations) return objects(citations)[0]?.encrypted_index === NOT_ENCRYPTED
+    return (
+      (type === 'server_tool_use' || type === 'web_search_tool_result') && string(id ?? tool_use_id).startsWith(OWN_ID)
+    )
+  }
+  const hasOwn = ({ content }: JsonObject): boolean => Array.isArray(content) && content.some(isOwn)
+  if (!messages.some(hasOwn)) return messages
+  return messages.flatMap((message) => {
+    if (!hasOwn(message)) return [message]
+    const content = objects(message.content).flatMap((block) => {
+      if (!isOwn(block)) return [block]
+      return block.type === 'text' ? [{ ...block, citations: undefined }] : []
+    })
+    return content.length > 0 ? [{ ...message, content }] : []
+  })
 }

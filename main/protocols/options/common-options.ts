@@ -27,6 +27,7 @@ export const RESHAPING_OPTIONS = {
   user_turn_last: flag({ default: false }),
   results_after_calls: flag({ default: false }),
   system_first: flag({ default: false }),
+  no_web_search: flag({ default: false }),
 }
 
 /** For the protocols that send an effort by name. `reshaping/` applies these too. */

@@ -51,6 +51,8 @@ export interface BodyFormat extends TurnFormat<JsonObject> {
   withThinkingOff(body: JsonObject): JsonObject
   /** Returns the same body if no signature is refused. */
   withoutReasoning(body: JsonObject, isRefused: (signature: string) => boolean): JsonObject
+  /** Returns the same body if it asks for no web search. */
+  withoutSearch(body: JsonObject): JsonObject
   jsonOf(body: JsonObject): ModelRequest['json']
   /** Applies the reshaping options that only this protocol has. */
   reshape?(body: JsonObject, options: MendedOptions, note: Note): Reshaped

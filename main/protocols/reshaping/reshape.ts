@@ -9,6 +9,7 @@ import {
   withDescribedPatterns,
   withForcedTool,
   withObjectSchemas,
+  withoutSearch,
   withToolsEffort,
 } from './tools.ts'
 import { withJsonInWords, withResultsAfterCalls, withSystemFirst, withUserTurnLast } from './turns.ts'
@@ -34,6 +35,7 @@ export function reshape(given: JsonObject, format: BodyFormat, options: MendedOp
   apply(options.refused_reasoning && new Set(options.refused_reasoning), 'drop_reasoning', (body, _, refused) =>
     format.withoutReasoning(body, (signature) => refused.has(fingerprintOf(signature))),
   )
+  apply(options.no_web_search, 'no_web_search', withoutSearch)
   apply(options.results_after_calls, 'results_after_calls', withResultsAfterCalls)
   apply(options.json_in_words, 'json_mode', withJsonInWords)
   apply(options.system_first, 'system_first', withSystemFirst)

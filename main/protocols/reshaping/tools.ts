@@ -1,4 +1,5 @@
 // Changes to a body's tools, and to its reasoning effort. Each returns the same body where there is nothing to change.
+import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { REASONING_EFFORTS, type ReasoningEffort } from '#shared/neutral.ts'
 import type { MendedOptions, PatternKind } from '../options/common-options.ts'
@@ -14,6 +15,13 @@ export function withForcedTool(body: JsonObject, format: BodyFormat, way: Mended
   if (way === 'without_thinking') return format.withThinkingOff(body)
   const tool = forced === true ? 'at least one tool' : `the tool ${forced}`
   return withClosingText(format.withFreeToolChoice(body), format, `You must call ${tool} now.`)
+}
+
+/** With no tool left, the model would answer from memory, and the client would take that for the search's results. */
+export function withoutSearch(given: JsonObject, format: BodyFormat): JsonObject {
+  const body = format.withoutSearch(given)
+  if (body === given || objects(body.tools).length > 0) return body
+  throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'no_search_model', params: { kind: 'web_search' } })
 }
 
 function mapSchemas(body: JsonObject, format: BodyFormat, change: (schema: JsonObject) => JsonObject): JsonObject {

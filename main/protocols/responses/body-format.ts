@@ -4,6 +4,7 @@ import { type Attachment, type BodyFormat, mapParts, sourceAt, withContentText }
 import { audioOf, fileOf, forcedTool, jsonOf } from '../reshaping/openai-bodies.ts'
 import { withoutReasoning } from './forward.ts'
 import { withPlainTools } from './plain-tools.ts'
+import { withoutSearch } from './web-search.ts'
 
 const NEUTRAL_INSTRUCTIONS = 'You are a helpful assistant.'
 
@@ -40,6 +41,7 @@ export const bodyFormat: BodyFormat = {
   withFreeToolChoice: (body) => ({ ...body, tool_choice: 'auto' }),
   withThinkingOff: (body) => ({ ...body, reasoning: { effort: 'none' } }),
   withoutReasoning,
+  withoutSearch,
   jsonOf({ text }) {
     const format = object(object(text).format)
     return jsonOf(format.type, format)

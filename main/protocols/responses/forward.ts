@@ -49,6 +49,8 @@ function withoutForeignReasoning(items: JsonObject[], isRefused: (signature: str
       if (!orphaned) kept.push(item)
       continue
     }
+    // OpenAI would look up a search that another vendor ran.
+    if (type === 'web_search_call' && isOwnItemId(id)) continue
     if (role === 'user') orphaned = false
     const standsAlone = role !== undefined || call_id !== undefined
     kept.push(standsAlone && (orphaned || isOwnItemId(id)) ? { ...item, id: undefined } : item)

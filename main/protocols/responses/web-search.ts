@@ -6,7 +6,7 @@ import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import { asObject, type DroppedFields, optional } from '../serving/fields.ts'
 import { ownId } from '../serving/openai-replies.ts'
-import { queryOf, readDomains, readLocation } from '../serving/web-search.ts'
+import { queryOf, readDomains, readLocation, withoutTools } from '../serving/web-search.ts'
 
 /** Without this in `include`, a search does not list its sources. */
 export const SEARCH_SOURCES = 'web_search_call.action.sources'
@@ -34,6 +34,11 @@ export function writeSearchTool({ allowed_domains, location }: WebSearch): OpenA
     filters: allowed_domains && { allowed_domains },
     user_location: location && { type: 'approximate', ...location },
   }
+}
+
+export function withoutSearch(body: JsonObject): JsonObject {
+  const include = Array.isArray(body.include) ? body.include.filter((name) => name !== SEARCH_SOURCES) : []
+  return withoutTools(body, isSearchTool, { include: include.length > 0 ? include : undefined })
 }
 
 /** The same kind of item also reports that the model opened a page, which is no search. */

@@ -1,7 +1,7 @@
 // What the protocols have in common when they serve a client's web search.
 import type { JsonObject } from '#shared/json.ts'
 import type { Citation, ModelRequest, Reply, SearchBlock, WebSearch } from '#shared/neutral.ts'
-import { object } from '../reading/loose.ts'
+import { object, objects } from '../reading/loose.ts'
 import { unlessEmpty } from '../sending/body.ts'
 import { asObject, asString, asStrings, optional } from './fields.ts'
 
@@ -9,6 +9,16 @@ type ToolUse = Pick<ModelRequest, 'tools' | 'tool_choice'>
 
 export function isEveryTool(tools: unknown, isSearchTool: (tool: JsonObject) => boolean): boolean {
   return Array.isArray(tools) && tools.length > 0 && tools.every((tool) => isSearchTool(object(tool)))
+}
+
+/** Lays `rest` over the body if it had such a tool. Otherwise it returns the same body. */
+export function withoutTools(
+  body: JsonObject,
+  isSearchTool: (tool: JsonObject) => boolean,
+  rest?: JsonObject,
+): JsonObject {
+  const tools = objects(body.tools)
+  return tools.some(isSearchTool) ? { ...body, tools: tools.filter((tool) => !isSearchTool(tool)), ...rest } : body
 }
 
 /** The client's choice of tools also governs its search, which it demands by demanding a tool and having no other. */
