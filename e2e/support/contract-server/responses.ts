@@ -96,16 +96,7 @@ const tool = z.discriminatedUnion('type', [
     ...known('description strict defer_loading'),
   }),
   z.looseObject({
-    type: z.enum([
-      'web_search',
-      'file_search',
-      'code_interpreter',
-      'image_generation',
-      'mcp',
-      'namespace',
-      'custom',
-      'tool_search',
-    ]),
+    type: z.enum(['web_search', 'file_search', 'code_interpreter', 'image_generation', 'mcp']),
   }),
   z.looseObject({ type: z.enum(['namespace', 'tool_search']) }),
 ])
