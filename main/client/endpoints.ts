@@ -33,6 +33,12 @@ export class Endpoints {
     return endpoints.findIndex((endpoint) => endpoint.issuer === issuer)
   }
 
+  /** The model with the key that belongs to `account`, if it has that key. */
+  async ofAccount(snapshot: ModelSnapshot, account: string): Promise<Endpoint | undefined> {
+    const endpoints = this.#opened.get(snapshot) ?? (await this.#openAll(snapshot))
+    return endpoints.find((endpoint) => endpoint.account === account)
+  }
+
   async #openAll(snapshot: ModelSnapshot): Promise<Endpoint[]> {
     const { vault, locate } = this.#parts
     const { keys, headers } = await vault.open(snapshot.sealed_credentials)

@@ -3,7 +3,7 @@ import { object, string } from '#main/protocols/reading/loose.ts'
 import { isWebPage, MAX_ERROR_LENGTH } from '#main/protocols/reading/classify.ts'
 import type { InboundAdapter, Failure } from '#main/protocols/serving/adapter.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
-import type { ModelbayError } from '#shared/errors.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 
 /** To a client, a model that is out of service does not exist. */
@@ -14,6 +14,18 @@ const NOT_SERVED = new Set<ErrorCode>([
   'MODEL_PROTOCOL_UNSUPPORTED',
   'MODEL_KEY_REQUIRED',
 ])
+
+/** An error that clients recognise by their vendor's own status, words and fields. */
+export class VendorShapedError extends ModelbayError {
+  readonly status: number
+  readonly fields: JsonObject & { message: string }
+
+  constructor(status: number, fields: VendorShapedError['fields']) {
+    super('MODEL_INVALID_REQUEST')
+    this.status = status
+    this.fields = fields
+  }
+}
 
 function statusOf(code: ErrorCode): number {
   if (NOT_SERVED.has(code)) return 404
@@ -34,6 +46,7 @@ export function upstreamRejection(error: ModelbayError, api_protocol: string): E
 
 export function failureOf(error: ModelbayError, rejection?: EndpointError): Failure {
   const { code, message, hint, reason } = error.toJSON()
+  if (error instanceof VendorShapedError) return { status: error.status, code, message: error.fields.message }
   const status = statusOf(code)
   const upstream = upstreamMessage(error)
   if (rejection && upstream) return { status, code, message: upstream }
@@ -55,10 +68,15 @@ function upstreamMessage(error: ModelbayError): string {
 }
 
 /** The error body in the client's protocol. A relayed rejection keeps the endpoint's own fields. */
-export function errorBodyOf(adapter: InboundAdapter, failure: Failure, rejection?: EndpointError): JsonObject {
+export function errorBodyOf(
+  adapter: InboundAdapter,
+  failure: Failure,
+  error: ModelbayError,
+  rejection?: EndpointError,
+): JsonObject {
   const envelope = adapter.error(failure)
   const ours = object(envelope.error)
-  const upstream = object(rejection?.body)
+  const upstream = object(error instanceof VendorShapedError ? error.fields : rejection?.body)
   if (typeof upstream.message !== 'string') return envelope
   return {
     ...envelope,

@@ -7,6 +7,7 @@ import { settingsSchema } from '#shared/settings.ts'
 import { extraAddressOf, leadsToGateway, localAddresses } from './addresses.ts'
 import { sweepKeptTurns } from './continuity/sweep.ts'
 import type { startGateway } from './server.ts'
+import { sweepStoredResponses } from './stored/sweep.ts'
 import { type Grant, hashOf, newSecret } from './tokens.ts'
 
 type ServerParts = Parameters<typeof startGateway>[0]
@@ -43,6 +44,7 @@ export class Gateway {
   #turns: Promise<unknown> = Promise.resolve()
   #stopFollowing: (() => void) | undefined
   #stopSweeping: (() => void) | undefined
+  #stopSweepingResponses: (() => Promise<void>) | undefined
 
   constructor(parts: ServerParts, settings: SettingsService, changes: Changes) {
     this.#parts = parts
@@ -89,6 +91,7 @@ export class Gateway {
   follow(): void {
     // Kept turns expire also while the gateway is off.
     this.#stopSweeping ??= sweepKeptTurns(this.#parts.platform.home, this.#parts.log)
+    this.#stopSweepingResponses ??= sweepStoredResponses(this.#parts)
     this.#stopFollowing ??= this.#changes.subscribe(({ topic }) => {
       if (topic === 'settings' || topic === 'store') this.#catchUp()
     })
@@ -113,6 +116,7 @@ export class Gateway {
     const routes = await this.#parts.routes.list(workspace)
     const route = routes.find((candidate) => (ref ? candidate.name === ref.name.normalize() : candidate.is_default))
     const model = (route ?? first).name
+    this.#stopSweepingResponses ??= sweepStoredResponses(this.#parts)
     const token = newSecret()
     const grant: Grant = { id: hashOf(token), name, workspace, fallback: { id: (route ?? first).id }, origins: [] }
     const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === grant.id ? grant : undefined)
@@ -133,7 +137,7 @@ export class Gateway {
     this.#stopFollowing?.()
     clearInterval(this.#hostRetry)
     await this.#turns
-    await this.#replaceServer(undefined)
+    await Promise.all([this.#replaceServer(undefined), this.#stopSweepingResponses?.()])
   }
 
   async #choice(): Promise<Choice> {

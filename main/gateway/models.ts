@@ -41,6 +41,14 @@ function callerOf({ workspace, name }: Grant): Target {
   return { workspace, purpose: 'gateway', token: name }
 }
 
+/** Whether a request goes to this model in the client's own protocol, rather than translated. */
+export function isPassedOn(
+  incoming: Pick<TokenRequest, 'api_protocol'>,
+  { api_protocol, options }: ModelSnapshot,
+): boolean {
+  return api_protocol === incoming.api_protocol && !options.text_tool_calls
+}
+
 export async function listModels(
   { models, routes }: Services,
   { grant, adapter, writer }: TokenRequest,

@@ -1,3 +1,4 @@
+import type { Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
@@ -7,74 +8,97 @@ import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
-import { candidatesFor, searchersFor } from './models.ts'
+import { candidatesFor, isPassedOn, searchersFor } from './models.ts'
 import { passOn, requestToPassOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
+import type { Routing } from './stored/history.ts'
+import { type StoredTurn, storedTurn } from './stored/turn.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
 
 const COUNT_MS = 10_000
 
-/** Each member of a route is served in its own way, so one request may be passed on and then translated. */
 export async function generate(services: Services, incoming: GatewayRequest): Promise<void> {
-  const { dispatcher, signatures } = services
-  const onlySearches = incoming.adapter.onlySearches(incoming.body)
-  const { target, candidates: all } = await (onlySearches
+  const { dispatcher } = services
+  const { target, candidates } = await (incoming.adapter.onlySearches(incoming.body)
     ? searchersFor(dispatcher, incoming)
     : candidatesFor(dispatcher, incoming, 'chat'))
-  const isPassedOn = ({ api_protocol, options }: ModelSnapshot): boolean =>
-    api_protocol === incoming.api_protocol && !options.text_tool_calls
-  let candidates = all
+  const turn = storedTurn(services, incoming)
+  if (!turn) return callModels(services, incoming, target, { candidates })
+  try {
+    await callModels(services, incoming, target, await turn.route(candidates), turn)
+  } finally {
+    await turn.finish()
+  }
+}
+
+/** Each member of a route is served in its own way, so one request may be passed on and then translated. */
+async function callModels(
+  services: Services,
+  incoming: GatewayRequest,
+  target: Target,
+  routing: Routing,
+  turn?: StoredTurn,
+): Promise<void> {
+  const passesOn = (snapshot: ModelSnapshot): boolean => isPassedOn(incoming, snapshot)
+  let { candidates, issuer } = routing
+  let whole = incoming
   let parsed: ClientRequest | undefined
   try {
-    if (!all.every(isPassedOn)) parsed = await restoreHistory(services, incoming, readForTranslation(incoming))
+    if (!candidates.every(passesOn)) {
+      if (turn) whole = await turn.requestFor()
+      parsed = await restoreHistory(services, whole, readForTranslation(whole))
+    }
   } catch (error) {
     // What cannot be translated may still go to the members of the client's own protocol.
-    candidates = all.filter(isPassedOn)
+    candidates = candidates.filter(passesOn)
     if (candidates.length === 0) throw error
   }
-  const pooled = candidates.some(({ key_count }) => key_count > 1)
-  const lastIssuer = (): string | undefined =>
-    parsed && candidates[0] && !isPassedOn(candidates[0])
-      ? latestIssuer(parsed.request.messages)
-      : signatures.latestIssuerIn(incoming.body)
-  const issuer = pooled ? lastIssuer() : undefined
-  await dispatcher.call(target, candidates, { signal: incoming.signal, once: true, issuer }, async (call) => {
-    const { error } = await call.send((attempt) =>
-      parsed && !isPassedOn(attempt.snapshot)
-        ? translate(services, incoming, parsed, attempt)
-        : passOn(services, incoming, attempt),
-    )
+  if (candidates.some(({ key_count }) => key_count > 1)) {
+    issuer ??=
+      parsed && candidates[0] && !passesOn(candidates[0])
+        ? latestIssuer(parsed.request.messages)
+        : services.signatures.latestIssuerIn(incoming.body)
+  }
+  const plan = { signal: incoming.signal, once: true, issuer, pinned: routing.pinned }
+  await services.dispatcher.call(target, candidates, plan, async (call) => {
+    const { error } = await call.send((attempt) => {
+      if (parsed && !passesOn(attempt.snapshot)) return translate(services, whole, parsed, attempt)
+      return turn
+        ? turn.passOn(attempt, (sent) => passOn(services, sent, attempt))
+        : passOn(services, incoming, attempt)
+    })
     if (error) throw error
   })
 }
 
 /** Asks the endpoint to count if it can, and otherwise estimates. A response header says which. */
 export async function count(services: Services, outer: GatewayRequest): Promise<void> {
-  const { counting } = outer.adapter
-  if (!counting) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
-  const incoming = { ...outer, body: counting.unwrap(outer.body) }
+  const { dispatcher, endpoints } = services
+  const { adapter, signal, writer } = outer
+  if (!adapter.counting) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
+  const incoming = { ...outer, body: adapter.counting.unwrap(outer.body) }
+  const { candidates: all } = await candidatesFor(dispatcher, incoming, 'chat')
+  const turn = storedTurn(services, incoming, { keeps: false })
   const {
     candidates: [snapshot],
-  } = await candidatesFor(services.dispatcher, incoming, 'chat')
+    issuer,
+  }: Routing = (await turn?.route(all)) ?? { candidates: all }
+  const read = async (): Promise<ClientRequest> => adapter.read(((await turn?.requestFor()) ?? incoming).body)
   let counted: number | undefined
   if (snapshot && protocolOf(snapshot.api_protocol).counting) {
-    const endpoint = await services.endpoints.open(snapshot)
+    const endpoint = await endpoints.open(snapshot, issuer ? Math.max(0, await endpoints.keyOf(snapshot, issuer)) : 0)
     const limits = { connect_ms: CONNECT_MS, silence_ms: COUNT_MS, total_ms: COUNT_MS }
-    const fitter = services.dispatcher.fitterFor(snapshot)
-    const target = { endpoint, fitter, control: { limits, signal: incoming.signal } }
+    const fitter = dispatcher.fitterFor(snapshot)
+    const target = { endpoint, fitter, control: { limits, signal } }
     const { body } =
       snapshot.api_protocol === incoming.api_protocol
-        ? await requestToPassOn(services, incoming, target)
-        : await fitter.write(
-            (await restoreHistory(services, incoming, incoming.adapter.read(incoming.body))).request,
-            target,
-            false,
-          )
+        ? await requestToPassOn(services, (await turn?.requestFor(endpoint)) ?? incoming, target)
+        : await fitter.write((await restoreHistory(services, incoming, await read())).request, target, false)
     // Many compatible servers lack this path, and an agent is better off with an estimate than with an error.
     counted = await countTokens(endpoint, body, target.control).catch(() => undefined)
   }
-  const tokens = counted ?? estimateTokens(incoming.adapter.read(incoming.body).request)
-  incoming.writer.json(200, JSON.stringify(counting.answer(tokens)), {
+  const tokens = counted ?? estimateTokens((await read()).request)
+  writer.json(200, JSON.stringify(adapter.counting.answer(tokens)), {
     'x-modelbay-count': counted === undefined ? 'estimate' : 'exact',
   })
 }

@@ -5,7 +5,7 @@ import { badRequest } from '#main/protocols/serving/fields.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 
-const MAX_BODY_BYTES = 32 * 2 ** 20
+export const MAX_BODY_BYTES = 32 * 2 ** 20
 
 export async function readJsonBody(request: IncomingMessage, share: BodyShare): Promise<JsonObject> {
   const bytes = await readBytes(request, share)
@@ -84,6 +84,7 @@ export class BodyBudget {
     }
     return {
       hold: (bytes, values = 0) => growTo(bytes + values * BYTES_PER_VALUE),
+      add: (bytes, values = 0) => growTo(held + bytes + values * BYTES_PER_VALUE),
       release: () => void (this.#free += held),
     }
   }
@@ -92,5 +93,7 @@ export class BodyBudget {
 export interface BodyShare {
   /** Grows to hold a body of this size, or throws where there is no room. */
   hold(bytes: number, values?: number): void
+  /** As `hold`, for what is added to the body. */
+  add(bytes: number, values?: number): void
   release(): void
 }

@@ -6,16 +6,18 @@ import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
 import { describeModel, listModels } from './models.ts'
+import { compact } from './stored/compact.ts'
+import { serveStored } from './stored/serve-stored.ts'
 import { count, embed, generate } from './operations.ts'
 import { allowOrigin, answerPreflight, HIDDEN_FROM_PAGES, isWebOrigin } from './origins.ts'
 import { spellingsOf } from './paths.ts'
 import { BodyBudget, type BodyShare, readJsonBody } from './read-body.ts'
 import type { Services } from './request.ts'
-import { ResponseWriter } from './response-writer.ts'
+import { HttpWriter } from './response-writer.ts'
 import type { Grant } from './tokens.ts'
 
 const MAX_CALLS_AT_ONCE = 256
-const OPERATIONS = { generate, count, embeddings: embed }
+const OPERATIONS = { generate, count, compact, embeddings: embed }
 
 export interface ServedProtocol {
   api_protocol: string
@@ -56,7 +58,7 @@ export class RequestHandler {
     // Gemini's clients may send their key in the URL, which is never logged.
     if (query?.includes('key=')) headers['x-goog-api-key'] ??= new URLSearchParams(query).get('key') ?? undefined
     const { served, route } = this.#find(method, path, headers)
-    const writer = new ResponseWriter(response)
+    const writer = new HttpWriter(response)
     try {
       const admitted = await this.#admit(request, response)
       if (!admitted) return
@@ -126,7 +128,7 @@ export class RequestHandler {
 
   async #serve(
     request: IncomingMessage,
-    writer: ResponseWriter,
+    writer: HttpWriter,
     { api_protocol, adapter }: ServedProtocol,
     route: InboundRoute,
     grant: Grant,
@@ -134,9 +136,12 @@ export class RequestHandler {
   ): Promise<void> {
     const { services } = this.#parts
     const { headers, socket } = request
-    const asked = { grant, api_protocol, adapter, headers, writer, signal: disconnectSignalOf(socket) }
+    const asked = { grant, api_protocol, adapter, headers, writer, share, signal: disconnectSignalOf(socket) }
     if (route.operation === 'models') {
       return route.model === undefined ? listModels(services, asked) : describeModel(services, asked, route.model)
+    }
+    if (route.operation === 'stored') {
+      return route.stored && serveStored(services, asked, route.stored, new URLSearchParams(request.url?.split('?')[1]))
     }
     const body = await readJsonBody(request, share)
     const model = route.model ?? body.model
@@ -146,14 +151,14 @@ export class RequestHandler {
     return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream }))
   }
 
-  #sendError(error: ModelbayError, { api_protocol, adapter }: ServedProtocol, writer: ResponseWriter): void {
+  #sendError(error: ModelbayError, { api_protocol, adapter }: ServedProtocol, writer: HttpWriter): void {
     if (error.code === 'INTERNAL_ERROR') this.#parts.log.error({ err: error.cause }, 'A gateway request failed')
     const rejection = upstreamRejection(error, api_protocol)
     const failure = failureOf(error, rejection)
     if (writer.failStream(failure)) return
     const wait = error.details.retry_after_ms
     const headers = { ...HIDDEN_FROM_PAGES, ...(wait != null && { 'retry-after': String(Math.ceil(wait / 1000)) }) }
-    writer.json(failure.status, JSON.stringify(errorBodyOf(adapter, failure, rejection)), headers)
+    writer.json(failure.status, JSON.stringify(errorBodyOf(adapter, failure, error, rejection)), headers)
   }
 }
 

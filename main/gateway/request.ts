@@ -6,8 +6,10 @@ import type { Routes } from '#main/models/routes.ts'
 import type { InboundAdapter } from '#main/protocols/serving/adapter.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
+import type { BodyShare } from './read-body.ts'
 import type { ResponseWriter } from './response-writer.ts'
 import type { SignatureIssuers } from './signatures.ts'
+import type { StoredResponses } from './stored/stored-responses.ts'
 import type { Grant } from './tokens.ts'
 
 /** Shared by all requests for as long as the server runs. */
@@ -17,6 +19,7 @@ export interface Services {
   models: Models
   routes: Routes
   continuity: Continuity
+  stored: StoredResponses
   signatures: SignatureIssuers
 }
 
@@ -27,6 +30,8 @@ export interface TokenRequest {
   adapter: InboundAdapter
   headers: IncomingHttpHeaders
   writer: ResponseWriter
+  /** Its part of the memory for bodies. */
+  share: BodyShare
   /** Aborts when the client hangs up. */
   signal: AbortSignal
 }

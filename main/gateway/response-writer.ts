@@ -18,8 +18,11 @@ const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'ca
 /** The keep-alive and error frames of the client's protocol. */
 export type ControlFrames = Pick<StreamWriter, 'keepAlive' | 'fail'>
 
+/** What an operation answers through. */
+export type ResponseWriter = Pick<HttpWriter, 'json' | 'accepted' | 'queue' | 'release' | 'end'>
+
 /** Writes one response, with batching, keep-alives and backpressure. */
-export class ResponseWriter {
+export class HttpWriter {
   readonly #response: ServerResponse
   #controlFrames: ControlFrames | undefined
   #pending = ''

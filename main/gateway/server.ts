@@ -14,6 +14,7 @@ import { isOwnHost } from './addresses.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
+import { StoredResponses } from './stored/stored-responses.ts'
 
 /** Longer than any client keeps an idle connection, so that we never close one just as a client reuses it. */
 const KEEP_ALIVE_MS = 120_000
@@ -45,6 +46,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     PROTOCOLS.map(async (protocol) => ({ api_protocol: protocol.id, adapter: await protocol.loadAdapter() })),
   )
   const continuity = new Continuity(parts)
+  const stored = new StoredResponses(parts)
   let extra: { address: string; url: string; server: Server } | undefined
   const handler = new RequestHandler({
     protocols: protocols as [ServedProtocol, ...ServedProtocol[]],
@@ -54,6 +56,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
       models,
       routes,
       continuity,
+      stored,
       signatures: new SignatureIssuers(),
     },
     log,
@@ -90,6 +93,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
       clearInterval(revocations)
       await Promise.all([stop(loopback), stop(extra?.server), ...inFlight])
       continuity.close()
+      await stored.close()
     },
   }
 }

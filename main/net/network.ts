@@ -17,7 +17,8 @@ import { isStaleConnection } from './stale-connection.ts'
 export interface HttpRequest {
   url: URL
   headers: Record<string, string>
-  /** With a body the request is a POST, and without one a GET. */
+  /** Unset is POST with a body, and GET without one. */
+  method?: 'GET' | 'POST' | 'DELETE'
   body?: string | Buffer
   connect_ms: number
   signal: AbortSignal
@@ -83,14 +84,14 @@ export class Network {
     await Promise.all(this.#routes.map((routes) => routes.destroy()))
   }
 
-  async #dispatch({ url, headers, body, connect_ms, signal }: HttpRequest): Promise<Dispatcher.ResponseData> {
+  async #dispatch({ url, method, headers, body, connect_ms, signal }: HttpRequest): Promise<Dispatcher.ResponseData> {
     const route = await this.#routeTo(url, connect_ms)
     const forwarder = route.proxy && forwards(route.proxy, url.protocol) ? route.proxy : undefined
     signal.throwIfAborted()
     const reply = await sendOnLiveConnection(route, signal, {
       origin: url.origin,
       path: (forwarder ? url.origin : '') + url.pathname + url.search,
-      method: body === undefined ? 'GET' : 'POST',
+      method: method ?? (body === undefined ? 'GET' : 'POST'),
       headers: {
         'user-agent': this.userAgent,
         ...headers,

@@ -116,7 +116,7 @@ test.each([
     CHAT,
     { messages: [{ role: 'user', content: [{ type: 'input_audio', input_audio: { data: 'AAAA', format: 'wav' } }] }] },
   ],
-  [RESPONSES, { previous_response_id: 'resp_1' }],
+  [RESPONSES, { conversation: 'conv_1' }],
   [GEMINI, { generationConfig: { candidateCount: 2 } }],
   [GEMINI, { cachedContent: 'cachedContents/1' }],
   [GEMINI, { contents: [{ role: 'user', parts: [{ inlineData: { mimeType: 'audio/wav', data: 'AAAA' } }] }] }],

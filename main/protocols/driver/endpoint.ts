@@ -14,6 +14,8 @@ export class Endpoint {
   readonly options: CommonOptions
   /** Identifies this model with this key. Reasoning signatures are valid only for the pair that issued them. */
   readonly issuer: string
+  /** Identifies this key at this Base URL. What the endpoint stores is there for all of the account's models. */
+  readonly account: string
   /** The values to hide in errors and logs. */
   readonly secrets: readonly string[]
   readonly hasCredentials: boolean
@@ -28,6 +30,7 @@ export class Endpoint {
     this.model = address.model
     this.options = address.options
     this.issuer = issuerOf(protocol, address, credentials.key)
+    this.account = digest(address.base_url, credentials.key)
     this.#address = address
     this.#credentials = credentials
     this.#headers = requestHeaders(protocol, address.options, credentials)

@@ -34,7 +34,8 @@ export interface RequestControl {
 
 export interface OutgoingRequest {
   url: URL
-  /** Serialised JSON. Without a body, the request is a GET. */
+  method?: HttpRequest['method']
+  /** Serialised JSON. */
   body?: string
   /** Headers that are forwarded from a gateway client. */
   headers?: Record<string, string>
@@ -50,13 +51,13 @@ const REQUEST_ID_HEADERS = ['x-request-id', 'request-id', 'x-oneapi-request-id',
  */
 export async function exchange(
   endpoint: Endpoint,
-  { url, body, socket, headers: passed }: OutgoingRequest,
+  { url, body, method = body ? 'POST' : 'GET', socket, headers: passed }: OutgoingRequest,
   consumer: BodyConsumer,
   { limits, signal, backpressure, onAccepted, trace = {} }: RequestControl,
 ): Promise<string | null> {
   const headers = endpoint.headers(passed)
   const watchdog = new Watchdog(limits, signal)
-  const request = { url, headers, connect_ms: limits.connect_ms, signal: watchdog.signal, body }
+  const request = { url, method, headers, connect_ms: limits.connect_ms, signal: watchdog.signal, body }
   let reply: HttpReply | undefined
   if (!watchdog.signal.aborted) trace.sent_at = performance.now()
   try {
@@ -66,7 +67,7 @@ export async function exchange(
     await readBody(reply.body, reply.status < 300 ? consumer : new ErrorReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {
-    throw endpointErrorOf(thrown, endpoint, `${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, body, reply)
+    throw endpointErrorOf(thrown, endpoint, `${method} ${url.origin}${url.pathname}`, body, reply)
   } finally {
     watchdog.stop()
     trace.ended_at = performance.now()

@@ -1,4 +1,5 @@
-import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import { unescape } from 'node:querystring'
+import type { InboundAdapter, InboundRoute, StoredRoute } from '../serving/adapter.ts'
 import { writeOpenaiModel } from '../serving/models.ts'
 import { writeError, writeModels } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
@@ -16,17 +17,36 @@ const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1
 const POSTS = new Map<string, InboundRoute>([
   ['/v1/responses', { operation: 'generate' }],
   ['/v1/responses/input_tokens', { operation: 'count' }],
+  ['/v1/responses/compact', { operation: 'compact' }],
+])
+const STORED_PATH = /^\/v1\/responses\/([^/]+)(.*)$/
+/** By the method and what follows the id. */
+const ACTIONS = new Map<string, StoredRoute['action']>([
+  ['GET', 'retrieve'],
+  ['DELETE', 'delete'],
+  ['POST/cancel', 'cancel'],
+  ['GET/input_items', 'input_items'],
 ])
 
+function route(method: string, path: string): InboundRoute | undefined {
+  if (method === 'POST' && POSTS.has(path)) return POSTS.get(path)
+  const [, id, rest] = STORED_PATH.exec(path) ?? []
+  const action = ACTIONS.get(method + rest)
+  return id && action ? { operation: 'stored', stored: { id: unescape(id), action } } : undefined
+}
+
 export const adapter: InboundAdapter<ResponsesOptions> = {
-  route: (method, path) => (method === 'POST' ? POSTS.get(path) : undefined),
-  onlySearches: ({ tools }) => isEveryTool(tools, isSearchTool),
-  read(body) {
+  route,
+  // What only the named model's endpoint can do stays with that model.
+  onlySearches: ({ tools, background, conversation, prompt }) =>
+    !(background || conversation || prompt) && isEveryTool(tools, isSearchTool),
+  stores_turns: true,
+  read(body, echoed) {
     const { flatTools, ...read } = readRequest(body)
     return {
       ...read,
-      reply: (reply, model) => writeReply(reply, model, flatTools),
-      stream: (model) => new EventWriter(model, flatTools),
+      reply: (reply, model) => writeReply(reply, model, flatTools, echoed),
+      stream: (model) => new EventWriter(model, flatTools, echoed),
     }
   },
   forward,

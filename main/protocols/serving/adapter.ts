@@ -7,10 +7,17 @@ import type { CommonOptions } from '../options/common-options.ts'
 import type { EmbeddingsRequest } from './embeddings.ts'
 
 export interface InboundRoute {
-  operation: 'generate' | 'count' | 'embeddings' | 'models'
+  operation: 'generate' | 'count' | 'compact' | 'embeddings' | 'models' | 'stored'
   /** Set if the path holds them, as Gemini's does. Otherwise they come from the body, or `models` lists them all. */
   model?: string
   stream?: boolean
+  stored?: StoredRoute
+}
+
+/** Something to do with a stored response. */
+export interface StoredRoute {
+  id: string
+  action: 'retrieve' | 'delete' | 'cancel' | 'input_items'
 }
 
 /** An error as it is reported to a client. */
@@ -69,8 +76,13 @@ export interface InboundAdapter<Options = CommonOptions> {
   route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined
   /** Whether a web search is the request's only tool. It is asked of every request, so it looks no further. */
   onlySearches(body: JsonObject): boolean
-  /** Translates a request. Throws `badRequest` if it is malformed, or if translating would change its meaning. */
-  read(body: JsonObject): ClientRequest
+  /** The protocol's clients expect the server to store their turns. */
+  stores_turns?: true
+  /**
+   * Translates a request. Throws `badRequest` if it is malformed, or if translating would change its meaning. `echoed`
+   * has fields for the reply to a turn that is stored.
+   */
+  read(body: JsonObject, echoed?: JsonObject): ClientRequest
   /**
    * Rewrites a client's body for an endpoint of the same protocol: sets the model and the fitted tuning, and removes
    * foreign reasoning. Everything else is kept, and `body` is not mutated. Quirks and options are applied afterwards.

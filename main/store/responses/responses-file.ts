@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { DisposableFile } from '../disposable-file.ts'
 import type { Prepare } from '../sqlite.ts'
-import { isBusy } from '../store-errors.ts'
+import { obstacleOf } from '../store-errors.ts'
 import { releaseChain } from './chains.ts'
 import { SCHEMA } from './schema.ts'
 import { renew, TokenResponses } from './token-responses.ts'
@@ -50,8 +50,8 @@ export class ResponsesFile {
     try {
       if (aging.size > 0) this.#file.write((prepare) => aging.forEach((id) => renew(prepare, id)))
     } catch (error) {
-      // The next use renews them.
-      if (!isBusy(error)) throw error
+      // A lock or a full disk stops no read. The next use renews them.
+      if (!obstacleOf(error)) throw error
     }
     return found ?? { response: undefined, items: new Map() }
   }
