@@ -25,11 +25,6 @@ export interface KeptMend extends Suggestion {
   kept_at: string
 }
 
-/** What fills the placeholder in a suggestion's sentence. */
-export function valueOf({ value, patch }: Suggestion): string {
-  return value ?? String(Object.values<unknown>(patch.protocol_options ?? patch)[0])
-}
-
 export const mendsContract = {
   list: oc.input(byId).output(type<KeptMend[]>()),
   /** Without `mend_id`, all of the model's. */

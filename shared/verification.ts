@@ -40,6 +40,11 @@ export interface Suggestion {
   patch: { base_url?: string; temperature?: null; max_output_tokens?: number; protocol_options?: JsonObject }
 }
 
+/** What fills the placeholder in a suggestion's sentence. */
+export function valueOf({ value, patch }: Suggestion): string {
+  return value ?? String(Object.values<unknown>(patch.protocol_options ?? patch)[0])
+}
+
 /** The suggestions of several probes, each listed once. */
 export function suggestionsOf(capabilities: readonly Capability[]): Suggestion[] {
   const all = capabilities.flatMap(({ suggestions = [] }) => suggestions)

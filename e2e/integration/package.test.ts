@@ -1,14 +1,16 @@
-import { spawnSync } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { promisify } from 'node:util'
 import { extractAll } from '@electron/asar'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
 import { Arch, build, Platform } from 'electron-builder'
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
-import { PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
+import { PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { makeScratch } from '#e2e/support/scratch.ts'
 import { SMOKE_TOKEN } from '#main/hosts/smoke/token.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+import { wordPdf } from '#main/verification/word-pdf.ts'
 import { buildSmoke } from '../../build/launcher/build.js'
 import { run } from '../../build/launcher/programs.js'
 import { pack } from '../../build/package/pack.ts'
@@ -183,6 +185,21 @@ describe.skipIf(!ownTarget)("this machine's test package, where it is one of the
     const modelbay = (...args: string[]) =>
       JSON.parse(spawnSync(process.execPath, [entry, ...args, '--json'], options).stdout)
     expect(modelbay('restore', modelbay('backup').path)).toMatchObject({ workspaces: 1, calls: 0 })
+  })
+
+  it("reads a PDF's text from the packed files alone", async () => {
+    await using server = await startContractServer()
+    const refusal = { error: { status: 400, message: 'PDF input is not supported' } }
+    server.respond(({ text }) => (text.includes('JVBER') ? refusal : undefined))
+    const env = { ...scratch.env, MODELBAY_HOME: join(scratch.home, 'pdf'), KEY: TEST_KEY }
+    const modelbay = (...args: string[]) => promisify(execFile)(process.execPath, [entry, ...args], { env })
+    const [pdf, protocol] = [join(scratch.home, 'tide.pdf'), 'openai_chat_completions'] as const
+    writeFileSync(pdf, wordPdf('High water'))
+    const endpoint = ['--protocol', protocol, '--base-url', server.baseUrl(protocol), '--key-env', 'KEY']
+    await modelbay('add', 'text', ...endpoint, '--model', 'm')
+    await modelbay('verify', 'text', '--activate')
+    await modelbay('ask', '--file', pdf, 'When?')
+    expect(server.requests.at(-1)?.text).toContain('High water')
   })
 
   it('is not mistaken for a program that exits 0 and does nothing', () => {

@@ -7,8 +7,9 @@ import { useFormat } from '#renderer/i18n/use-format.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { type KeptMend, valueOf } from '#shared/mends.ts'
+import type { KeptMend } from '#shared/mends.ts'
 import type { ModelPatch } from '#shared/models.ts'
+import { valueOf } from '#shared/verification.ts'
 
 interface KeptMendsProps {
   id: string

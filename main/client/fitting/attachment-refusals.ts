@@ -19,7 +19,7 @@ const KIND_WORDS: Record<AttachmentKind, RegExp> = {
 
 /** The endpoint does not know some part of a message, and does not say which. */
 const UNKNOWN_PART = anyOf(
-  /invalid message format|content\W{0,4}(?:\d+\W{1,2})?type\b|content\W{0,2} (?:objects )?must (?:be a string|have a .type)|(?:content|message) (?:part|block|item)/,
+  /invalid message format|content\W{0,4}(?:\d+\W{1,2})?type\b|content\W{0,2} (?:objects )?must (?:be a string|have a .type)|(?:unknown|unsupported|invalid) (?:\w+ )?content\b|\b(?:part|block) type/,
   /untagged enum \w*Content|content\b.{0,40}(?:valid string|expected (?:a )?string)|mime.?type|media.?type|inline_?data|modalit/,
 )
 

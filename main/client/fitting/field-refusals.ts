@@ -4,7 +4,7 @@ import { anyOf } from '#main/protocols/reading/error-rules.ts'
 import { objects } from '#main/protocols/reading/loose.ts'
 import { plainName, valuesAt } from '#main/protocols/sending/paths.ts'
 import type { MendValue } from '#shared/mends.ts'
-import { complaintIn, hasDefault, leafOf, OptionalFields } from './named-fields.ts'
+import { complaintIn, isOptionalByValue, leafOf, OptionalFields } from './named-fields.ts'
 import type { Inspected, Refusal } from './refusal.ts'
 
 export const UNSUPPORTED = anyOf(
@@ -23,6 +23,8 @@ const CONDITIONAL =
 /** The client's own mistake, which it should hear of. */
 const WRONG_TYPE =
   /(?:must|should) be (?:an? |of type )(?:valid )?(?:number|integer|string|boolean|array|list|object)(?! (?:between|in|from|less|greater))|invalid[_ ]type/i
+/** A fault in one conversation's turns says nothing against a setting that it mentions. */
+const ABOUT_THE_HISTORY = /\b(?:messages|input|contents)\W{1,2}\d|passed back|assistant (?:\w+ ){0,2}message/i
 const NAMES_A_FIELD = /param|argument|field|extra|deprecated|unknown name|参数/i
 const LISTS_ALL = /extra_forbidden|extra inputs|arguments supplied|unknown name|parameters:|were unexpected|key\(s\)/i
 
@@ -84,20 +86,22 @@ function optionBehind(path: string, { own }: Refusal): string | undefined {
 }
 
 /** The first field that is named is the one refused. If that is the user's, no other is left out in its place. */
-function unlessOwn(candidates: string[][], refusal: Refusal): string[][] {
-  const isFree = (paths: string[]): boolean => paths.every((path) => !optionBehind(path, refusal))
-  const firstOwn = candidates.findIndex((paths) => !isFree(paths))
-  return firstOwn < 0 ? candidates : candidates.slice(0, firstOwn)
+function permitted(candidates: string[][], refusal: Refusal): string[][] {
+  const { said, format } = refusal
+  const isElsewhere = ABOUT_THE_HISTORY.test(said) && !LISTS_ALL.test(said)
+  const relevant = candidates.filter(([path]) => !isElsewhere || path?.startsWith(`${format.fields.history}.`))
+  const firstOwn = relevant.findIndex((paths) => paths.some((path) => optionBehind(path, refusal)))
+  return firstOwn < 0 ? relevant : relevant.slice(0, firstOwn)
 }
 
 /** Fields that the endpoint does not take with any value. */
 export function unknownFields(refusal: Refusal): string[][] {
   const { said, body } = refusal
-  const listsAll = LISTS_ALL.test(said)
+  const listsAll = LISTS_ALL.test(complaintIn(said))
   if (!listsAll && (CONDITIONAL.test(complaintIn(said)) || ABOUT_A_SCHEMA.test(said))) return []
   // "Not allowed" is also said of a temperature that is out of range.
   const isAboutField = (path: string): boolean => !SAMPLING.test(nameOf(path)) || NAMES_A_FIELD.test(said)
-  const named = unlessOwn(new OptionalFields(body).namedIn(said), refusal).filter((paths) => paths.every(isAboutField))
+  const named = permitted(new OptionalFields(body).namedIn(said), refusal).filter((paths) => paths.every(isAboutField))
   return listsAll ? [[...new Set(named.flat())]] : named
 }
 
@@ -105,10 +109,8 @@ export function unknownFields(refusal: Refusal): string[][] {
 export function refusedValues(refusal: Refusal): string[][] {
   if (WRONG_TYPE.test(refusal.said)) return []
   const isUnsupported = UNSUPPORTED.test(refusal.said)
-  // A failing server's message may quote anything.
-  if (refusal.code === 'MODEL_UPSTREAM_ERROR' && !isUnsupported && !/invalid|must/i.test(refusal.said)) return []
   const mayGo = (path: string): boolean => HINTS.test(nameOf(path)) || (isUnsupported && !LIMIT.test(nameOf(path)))
-  return unlessOwn(fieldsNamed(refusal), refusal).filter((paths) => paths.every(mayGo))
+  return permitted(fieldsNamed(refusal), refusal).filter((paths) => paths.every(mayGo))
 }
 
 /** The setting of the model's own that the refusal is about, which a test suggests to unset. */
@@ -129,29 +131,38 @@ export function namedBetas({ said, headers = {} }: Refusal, all = false): string
   return betas.map((beta) => beta.trim()).filter((beta) => /^[\w.=-]{1,100}$/.test(beta) && (all || words.has(beta)))
 }
 
-/** An endpoint may refuse just one combination of these. */
-export function tuningOf({ body, format, stream }: Inspected): unknown[] {
-  const sampling = [
-    'temperature',
-    'top_p',
-    'top_k',
-    'generationConfig.temperature',
-    'generationConfig.topP',
-    'generationConfig.topK',
-  ]
-  const settings = [...sampling, ...format.fields.thinking].map((path) => valuesAt(body, path))
-  const modes = [objects(body.tools).length > 0, typeof format.forcedTool(body), Boolean(format.forcedTool(body))]
-  return [settings, modes, body.stream_options && stream]
+const SAMPLING_FIELDS = [
+  'temperature',
+  'top_p',
+  'top_k',
+  ...['temperature', 'topP', 'topK'].map((name) => `generationConfig.${name}`),
+]
+
+const pathsIn = (value: MendValue): string[] => [value].flat().map(String)
+
+/** A kept mend must not take JSON mode along with the object that holds it. */
+function holdsJsonMode({ body, format }: Inspected, paths: string[]): boolean {
+  return format.fields.json.some(
+    (field) => paths.includes(field.split('.')[0] ?? '') && valuesAt(body, field).length > 0,
+  )
 }
 
-/** Vendors call some fields unsupported when they mean one value, or one level of reasoning. */
+/** The refused values, and the request's other settings, since an endpoint may refuse just one combination. */
+export function scopeOfValues(request: Inspected, value: MendValue): unknown {
+  const { body, format, stream } = request
+  if (holdsJsonMode(request, pathsIn(value))) return undefined
+  const values = [...pathsIn(value), ...SAMPLING_FIELDS, ...format.fields.thinking].map((path) => valuesAt(body, path))
+  return [values, objects(body.tools).length > 0, Boolean(format.forcedTool(body)), body.stream_options && stream]
+}
+
+/** Every request, but that vendors call some fields unsupported when they mean one value, or one level of reasoning. */
 export function scopeOfFields(request: Inspected, value: MendValue): unknown {
-  const paths = [value].flat().map(String)
-  const byValue = paths.filter((path) => hasDefault(path) || THINKING.test(nameOf(path)) || path === 'include')
-  const samples = paths.some((path) => SAMPLING.test(nameOf(path)))
-  if (byValue.length === 0 && !samples) return ''
-  return [
-    valuesAt(request.body, ...byValue),
-    valuesAt(request.body, ...(samples ? request.format.fields.thinking : [])),
-  ]
+  const { body, format } = request
+  const paths = pathsIn(value)
+  if (holdsJsonMode(request, paths)) return undefined
+  const deciding = paths.flatMap((path) => {
+    if (SAMPLING.test(nameOf(path))) return format.fields.thinking
+    return isOptionalByValue(path) || THINKING.test(nameOf(path)) || path === 'include' ? [path] : []
+  })
+  return deciding.length === 0 ? '' : deciding.map((path) => valuesAt(body, path))
 }

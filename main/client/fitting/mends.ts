@@ -15,16 +15,16 @@ import {
   ownSettingsNamed,
   refusedValues,
   scopeOfFields,
+  scopeOfValues,
   setsThinking,
-  tuningOf,
   unknownFields,
   UNSUPPORTED,
 } from './field-refusals.ts'
 import { highestLimit, roomLeft } from './named-limit.ts'
-import type { Inspected, MendRow } from './refusal.ts'
+import type { Inspected, MendRow, Refusal } from './refusal.ts'
 
 const ANY = /^/
-const LIMIT = /\bmax[_ ]?(?:new|output|completion)?[_ ]?tokens|(?:output|completion) tokens/i
+const LIMIT = /\bmax[_ ]?(?:new|output|completion)?[_ ]?tokens|(?:output|completion|maximum) tokens/i
 const THINKING = /thinking|reason(?:ing|er)|思考/i
 const BETA = /\bbetas?\b/i
 
@@ -32,6 +32,10 @@ const limitOf = ({ body, format }: Inspected): number => Number(valuesAt(body, .
 const schemasOf = ({ body, format }: Inspected): unknown[] => valuesAt(body, ...format.fields.tool_schemas)
 const toolTypesOf = ({ body }: Inspected): string[] => [...new Set(objects(body.tools).map(({ type }) => string(type)))]
 const unlessUndefined = <Value>(value: Value | undefined): Value[] => (value === undefined ? [] : [value])
+
+/** The efforts that a refusal names, other than the one that was sent. */
+const otherEffortsIn = ({ said, body, format }: Refusal): string[] =>
+  REASONING_EFFORTS.filter((effort) => effort !== effortOf(body, format) && new RegExp(`\\b${effort}\\b`).test(said))
 
 /** A scope of every request that passes the test. */
 const where =
@@ -131,18 +135,21 @@ const HISTORY: MendRow[] = [
   turnOn(
     'user_turn_last',
     anyOf(
-      /prefill|(?:must|should|has to|needs to) end (?:with|on|in)|(?:end(?:s|ing)?) (?:with|on|in) (?:an? |the )?.?(?:model|assistant)/,
+      /prefill|(?:must|should|has to|needs to) end (?:with|on|in)|(?:end(?:s|ing)?) (?:with|on|in) (?:an? |the )?.?(?:model|assistant|user)/,
       /(?:last|final|trailing) (?:\w+ )?(?:role|message|turn|item).{0,80}(?:user|assistant)|assistant messages? (?:at|in) the (?:end|final|last)/,
       /最后.{0,20}(?:user|用户|assistant)/,
     ),
+    {
+      // These are faults of one reply to be continued, at an endpoint that does continue replies.
+      unless: /whitespace|start with|non-empty/i,
+      // Some refuse it only beside thinking or JSON mode.
+      scope: ({ body, format }) => [valuesAt(body, ...format.fields.thinking), Boolean(format.jsonOf(body))],
+    },
   ),
+  // The words can be this broad, since the row changes only a history that does have a message in that place.
   turnOn(
     'results_after_calls',
-    anyOf(
-      /no tool (?:output|result|call) found|(?:must|should) (?:be )?(?:immediately |directly )?(?:follow|come|preced)|(?:immediately|directly|right) after/,
-      /(?:does not|doesn't|not) follow|must be a response to|did not have response|insufficient tool messages|without .?tool_result/,
-      /number of function (?:calls and )?respons|(?:unexpected|expected).{0,40}(?:role .tool|tool.?(?:result|message|output))|(?:missing|no) (?:\w+ )?(?:tool|function).{0,12}(?:output|result|response)/,
-    ),
+    /(?:tool|function)[_ ]?(?:call|use|result|output|message|response)|role .tool|工具(?:调用|结果)/i,
   ),
   turnOn(
     'system_first',
@@ -167,14 +174,15 @@ const TOOLS: MendRow[] = [
   {
     name: 'tools_effort',
     option: 'tools_effort',
-    refusal: /^(?=.*\b(?:tools?|function call\w*)\b)(?=.*(?:effort|\bnone\b))(?=.*(?:reasoning|thinking))/is,
+    refusal: /^(?=.*\b(?:tools?|tool_choice|function call\w*)\b)(?=.*effort)/is,
     unless: ABOUT_A_SCHEMA,
-    values({ said, body, format }) {
-      const [, named] = /\b(?:set|use|be|to|only)\b[^.]{0,40}?\b(none|minimal|low|medium|high)\b/i.exec(said) ?? []
+    values(refusal) {
+      const named = otherEffortsIn(refusal)
       // An effort that was sent and refused is left out by a later row.
-      return named ? [named.toLowerCase()] : effortOf(body, format) ? [] : ['none']
+      return named.length > 0 ? named : effortOf(refusal.body, refusal.format) ? [] : ['none']
     },
     overrides: setsThinking,
+    scope: ({ body, format }) => (format.forcedTool(body) ? 'beside a forced tool' : ''),
   },
   {
     name: 'forced_tool',
@@ -185,7 +193,7 @@ const TOOLS: MendRow[] = [
     ),
     // The client has named a tool that it does not offer, or has offered none.
     unless:
-      /not (?:be )?found|(?:not|n't) (?:exist|match)|unknown (?:tool|function)|no tools|tools\W{0,2} (?:must be|are) (?:set|specified|provided)/i,
+      /not (?:be )?found|(?:not|n't) (?:exist|match)|unknown (?:tool|function)|no (?:tool|function)s? (?:named|with|were|are)|tools\W{0,2} (?:must be|are) (?:set|specified|provided)/i,
     values(refusal) {
       const { said, options, sender } = refusal
       if (options.forced_tools === 'without_thinking') return ['prompt']
@@ -221,7 +229,7 @@ const TOOLS: MendRow[] = [
     name: 'schema_type',
     option: 'tool_schemas',
     refusal:
-      /^(?=.*(?:schema|parameters))(?=.*(?:\b(?:one|any|all)_?of\b|\bobject\b|\.type\b|\b(?:top.level|root)\b))/is,
+      /^(?=.*(?:schema|parameter))(?=.*(?:\b(?:one|any|all)_?of\b|\bobject\b|\.type\b|\b(?:top.level|root)\b))/is,
     values: ({ options }) => (options.tool_schemas === 'flat' ? [] : ['typed', 'flat']),
   },
   turnOn('flat_tools', TOOL_TYPE, { unless: ABOUT_A_SCHEMA }),
@@ -295,14 +303,24 @@ const MODES: MendRow[] = [
 
 const REASONING: MendRow[] = [
   {
+    name: 'thinking_needs_history',
+    option: 'omit',
+    refusal: /(?:thinking|reasoning_content).{0,80}(?:passed back|is missing)|must start with a thinking/i,
+    values: ({ format }) => [format.fields.thinking],
+    overrides: setsThinking,
+    keep: 'never',
+    in_test: 'never',
+  },
+  {
     name: 'effort_level',
     option: 'accepted_efforts',
     refusal: anyOf(/effort|unknown variant|(?:supported|accepted|valid) values/, THINKING),
-    values({ said, body, format, own, sender }) {
+    values(refusal) {
+      const { said, body, format, own, sender } = refusal
       const sent = effortOf(body, format)
       const isAboutIt = /effort|thinking/i.test(said) || said.includes(sent ?? '')
       if (!sent || !isAboutIt || (sent === own.reasoning_effort && sender !== 'test')) return []
-      const listed = REASONING_EFFORTS.filter((effort) => effort !== sent && new RegExp(`\\b${effort}\\b`).test(said))
+      const listed = otherEffortsIn(refusal)
       if (listed.some((effort) => effort !== 'none')) return [listed]
       return sent === own.reasoning_effort
         ? []
@@ -351,7 +369,7 @@ const FIELDS: MendRow[] = [
     refusal: ANY,
     unless: ABOUT_A_SCHEMA,
     values: refusedValues,
-    scope: (request, paths) => [valuesAt(request.body, ...[paths].flat().map(String)), tuningOf(request)],
+    scope: scopeOfValues,
   },
 ]
 

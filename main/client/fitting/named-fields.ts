@@ -29,6 +29,8 @@ const DEFAULTS: Record<string, unknown> = {
   logprobs: false,
 }
 
+const HOLDS_FORMAT = namesOf('output_config text')
+
 /** A refusal of one of these is about the object that holds it. */
 const STANDS_FOR_PARENT = namesOf('type budget_tokens')
 
@@ -37,7 +39,7 @@ const MAX_PATHS = 2000
 
 /** What a refusal goes on to recommend, or to echo, is not what it refuses. */
 const ADVICE =
-  /(?:\b(?:use|try|did you mean|expected|(?<!\w)(?:supported|allowed|valid|accepted|available) (?:\w+ ){0,2}(?:values|types|tags|fields|parameters|params|ones)|must be (?:one of|either)|should be|either)\b|请使用|取值范围|['"]input['"]: ).*/gi
+  /(?:(?<!not |n't |tool )\b(?:use|try|did you mean|expected|(?:supported|allowed|valid|accepted|available) (?:\w+ ){0,2}(?:values|types|tags|fields|parameters|params|ones)|must be (?:one of|either)|should be|either)\b|请使用|取值范围|['"]input['"]: ).*/gi
 
 /** Pydantic lists the steps to a field: on lines of their own here, or in a tuple, or with arrows. */
 const LOCATION = /\bbody(?:(?:\n[\w-]+$)+|(?:['"], ?(?:\d+, ?)*['"][\w-]+)+|(?: -> [\w-]+)+)/gm
@@ -45,9 +47,9 @@ const NAME = /[A-Za-z_][\w-]*(?:(?:\.|\[\d*\]\.?|\/)[\w-]+)*/g
 
 /** A plain word, such as `stop` or `user`, counts as a field's name only beside these. */
 const BEFORE_NAME =
-  /(?:['"`“‘「[]|\b(?:param(?:eter)?|argument|field|property|key|option|support|supplied|model)s?:? |不支持的?(?:参数)?[:： ]*|参数[:： ]*)$/i
+  /(?:['"`“‘「[]|\b(?:param(?:eter)?|argument|field|property|key|option|support(?:ed)?|supplied|allowed|model)s?:? |不支持的?(?:参数)?[:： ]*|参数[:： ]*)$/i
 const AFTER_NAME =
-  /^(?:: | ?参数| ?不支持| (?:param|argument|field|option)| (?:is|are) (?:currently )?(?:not |un|deprecated))/i
+  /^(?:: |\[| ?参数| ?不支持| (?:param|argument|field|option)| (?:is|are) (?:currently )?(?:not |un|deprecated))/i
 
 export function complaintIn(said: string): string {
   return said.replaceAll(ADVICE, '')
@@ -65,7 +67,10 @@ export class OptionalFields {
 
   /** The fields that a refusal names, the likeliest first. Paths that go together are in one list. */
   namedIn(said: string): string[][] {
-    const text = complaintIn(said).replaceAll(LOCATION, (steps) => steps.replaceAll(/\W+/g, '.'))
+    // That one looks like a path, but is the usual value of `include`.
+    const text = complaintIn(said)
+      .replaceAll('reasoning.encrypted_content', '`include`')
+      .replaceAll(LOCATION, (steps) => steps.replaceAll(/\W+/g, '.'))
     const names = [...text.matchAll(NAME)].flatMap(({ 0: name, index }) => {
       const [before, after] = [text.slice(Math.max(0, index - 20), index), text.slice(index + name.length)]
       // The `param` of an error has a line of its own.
@@ -114,14 +119,17 @@ export class OptionalFields {
 
 function isOptional(name: string, value: unknown, [outer, inner]: string[]): boolean {
   if (Object.hasOwn(DEFAULTS, name)) return value === null || value === DEFAULTS[name]
+  // These two hold JSON mode, beside mere hints.
+  if (outer === undefined && HOLDS_FORMAT.has(name)) return isObject(value) && value.format === undefined
   // In a turn these two are the reasoning itself, and elsewhere they are settings.
   if (name === 'thinking') return inner === undefined
   if (name === 'summary') return outer !== 'input'
   return !STRUCTURE.has(name)
 }
 
-export function hasDefault(path: string): boolean {
-  return Object.hasOwn(DEFAULTS, leafOf(plainName(path)))
+/** Whether the field is optional with some values only. */
+export function isOptionalByValue(path: string): boolean {
+  return HOLDS_FORMAT.has(plainName(path)) || Object.hasOwn(DEFAULTS, leafOf(plainName(path)))
 }
 
 export const leafOf = (path: string): string => path.slice(path.lastIndexOf('.') + 1)

@@ -8,7 +8,10 @@ const LOWEST_NAMED_LIMIT = 512
 const LEAST_ROOM = 1024
 
 const NAMES_THE_PROMPT =
-  /\b(?:inputs?|prompts?|messages)[\s`'"_]{1,3}(?:tokens|length)|tokens (?:in|from|of) the (?:input|prompt|messages)|\bin the messages|text input|prompt (?:contains|has)/i
+  /\b(?:inputs?|prompts?|messages)[\s`'"_]{1,3}(?:tokens|length)|tokens (?:in|from|of) the (?:input|prompt|messages)|\bin the messages|text input|prompt (?:contains|has)|输入|剩余/i
+
+const NAMES_THE_ROOM =
+  /(\d+) (?:\w+ ){0,3}(?:remain|left\b|available)|(?:remaining|available (?:output|tokens)|剩余)\D{0,30}(\d+)/i
 
 /** The ways to name the context window. The first that matches is used. */
 const WINDOW = [
@@ -29,7 +32,7 @@ const numbersIn = (sentence: string): number[] => Array.from(sentence.matchAll(N
 /** The highest limit that the model takes, whatever the prompt. */
 export function highestLimit(said: string, sent: number): number | undefined {
   const sentence = sentenceOf(said)
-  if (NAMES_THE_PROMPT.test(sentence) || /budget/i.test(said)) return undefined
+  if (NAMES_THE_PROMPT.test(sentence) || /budget|remain|\bleft\b|available/i.test(said)) return undefined
   // Take the highest: a limit that is still too high is refused again, but one that is too low would go unnoticed.
   const limit = Math.max(...numbersIn(sentence).filter((number) => number < sent)) - Number(/exclusive/i.test(said))
   return limit >= LOWEST_NAMED_LIMIT ? limit : undefined
@@ -38,19 +41,22 @@ export function highestLimit(said: string, sent: number): number | undefined {
 /** What this prompt leaves of the context window. Undefined if the prompt itself does not fit. */
 export function roomLeft(said: string, sent: number): number | undefined {
   const sentence = sentenceOf(said)
-  const numbers = numbersIn(sentence)
-  const window = WINDOW.map((pattern) => Number(pattern.exec(sentence)?.[1])).find(Boolean)
   // Moonshot names only the total. Otherwise, a refusal that does not quote the limit is about the prompt alone.
-  const countsOutput = numbers.includes(sent) || /\(requested: \d/.test(sentence)
-  if (!window || !countsOutput) return undefined
-  const total = Array.from(sentence.matchAll(TOTAL), ([, digits]) => Number(digits)).find(
-    (number) => number !== sent && number > window,
-  )
-  const others = numbers.filter((number) => number !== window && number !== sent && number !== window - sent)
-  if (!total && !NAMES_THE_PROMPT.test(sentence)) return undefined
-  const prompt = total ? total - sent : Math.max(0, ...others)
+  if (!numbersIn(sentence).includes(sent) && !/\(requested: \d/.test(sentence)) return undefined
+  const window = WINDOW.map((pattern) => Number(pattern.exec(sentence)?.[1])).find(Boolean)
+  const [, before, after] = NAMES_THE_ROOM.exec(sentence) ?? []
+  const named = Number(before ?? after)
+  const room = named < sent ? named : window && roomIn(window, sentence, sent)
+  return room && room >= Math.min(LEAST_ROOM, (window ?? Infinity) / 8) && room < sent ? room : undefined
+}
+
+function roomIn(window: number, sentence: string, sent: number): number | undefined {
+  const guess = Math.floor(Math.min(sent / 2, window / 4))
+  const totals = Array.from(sentence.matchAll(TOTAL), ([, digits]) => Number(digits))
+  const total = totals.find((number) => number !== sent && number > window)
+  if (!total && !NAMES_THE_PROMPT.test(sentence)) return sent >= window ? guess : undefined
+  const others = numbersIn(sentence).filter((number) => ![window, sent, window - sent].includes(number))
+  const room = window - (total ? total - sent : Math.max(0, ...others))
   // vLLM stops counting once the prompt is too long for the limit, so its count says only that there is less room.
-  const isUncounted = /\d characters/.test(sentence) || window - prompt === sent - 1
-  const room = isUncounted ? Math.floor(Math.min(sent / 2, window / 4)) : window - prompt
-  return room >= Math.min(LEAST_ROOM, window / 8) && room < sent ? room : undefined
+  return room === sent - 1 || /\d characters/.test(sentence) ? guess : room
 }

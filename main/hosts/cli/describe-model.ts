@@ -1,8 +1,8 @@
 import wording from '#locales/en/suggestions.json' with { type: 'json' }
 import type { DebugRecord } from '#shared/errors.ts'
-import type { Suggestion, Capability } from '#shared/verification.ts'
+import { type Capability, type Suggestion, valueOf } from '#shared/verification.ts'
 import type { PastTest } from '#shared/fleet.ts'
-import { type KeptMend, valueOf } from '#shared/mends.ts'
+import type { KeptMend } from '#shared/mends.ts'
 import type { ModelView } from '#shared/models.ts'
 import { table } from './table.ts'
 

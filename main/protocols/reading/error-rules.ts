@@ -17,7 +17,7 @@ export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
       /(unknown|unsupported|unrecognized)[_ ](request )?(parameter|argument|field)|unknown name \W/,
       /extra_forbidden|extra inputs are not permitted/,
       // OpenAI says this with a 404, of reasoning that it has not stored.
-      /item with id .rs_[\w-]+. not found/,
+      /items are not persisted when/,
     ),
   },
   // OpenRouter says this with a 404, though the model exists.
@@ -86,7 +86,7 @@ export const MESSAGE_RULES: (Classification & { pattern: RegExp })[] = [
       /context (length|window|size) (is|of) only|context (the )?overflow|context (size|limit) (has been |is |was )?(exceeded|reached)|(context_window|context limit)_exceeded/,
       /\b(prompt|input|conversation|messages)( \([^)]{1,30}\))? (is |are )?too (long|many tokens)|exceeded (the )?(max(imum)? )?context|too long for (this|the|requested) model/,
       /\b(prompt|input) (?!should|must|param|max_|image|file|audio)[^.\n]{0,40}(exceeds?|longer than|larger than|greater than)[^.\n]{0,50}(tokens|model length|max_model_len|input length|max(imum)? length|configured limit)/,
-      /prompt token count.{0,20}exceeds|max_prompt_tokens_exceeded|tokens \+ .?max_new_tokens|.inputs. must have less than|configured context size|reduce the length of (the|your) input|current length is \d+ while limit/,
+      /prompt token count.{0,20}exceeds|input token count is \d+ but|max_prompt_tokens_exceeded|tokens \+ .?max_new_tokens|.inputs. must have less than|configured context size|reduce the length of (the|your) input|current length is \d+ while limit/,
       /total (number of |message )?(tokens?|token size).{0,60}exceeds? (the )?(max|model|context)|exceeds? max message tokens|(larger|more) than (the )?(\w+('s)? ){0,2}context (window|length|size)/,
       /(上下文|输入(?!参数)|prompt).{0,12}(超长|过长|超[出过](?!范围))|超[出过].{0,12}上下文/,
     ),

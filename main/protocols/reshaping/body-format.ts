@@ -78,7 +78,7 @@ export function mapParts(holder: JsonObject, field: string, change: (part: JsonO
 /** `withText` for a protocol whose content is a string or a list of typed parts. */
 export function withContentText(turn: JsonObject | undefined, text: string, type: string): JsonObject {
   const { content } = turn ?? {}
-  if (Array.isArray(content)) return { ...turn, content: [...(content as unknown[]), { type, text }] }
+  if (Array.isArray(content)) return { role: 'user', ...turn, content: [...(content as unknown[]), { type, text }] }
   return { role: 'user', ...turn, content: typeof content === 'string' ? `${content}\n\n${text}` : text }
 }
 
