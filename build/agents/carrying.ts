@@ -26,8 +26,10 @@ export const FRAMEWORK_PACKAGES = [
   'zod',
 ]
 
+/** Codex cannot read OpenAI's usage without these counts. */
+const usage = { input: 11, output: 7, cache_read: 0, reasoning: 0 }
 const calling = (name: string, input: Record<string, string>): Scripted => ({
-  answer: { reasoning: 'A tool will tell.', tool_calls: [{ id: `call_${randomUUID()}`, name, input }] },
+  answer: { usage, reasoning: 'A tool will tell.', tool_calls: [{ id: `call_${randomUUID()}`, name, input }] },
 })
 
 /** The model reads a PDF, searches, and answers only when both have come back. A Chat model takes text alone. */
@@ -58,9 +60,9 @@ async function resumeElsewhere(rig: Rig, first: ProtocolId, second: ProtocolId):
   await put(note, contents)
   rig.server.respond(({ protocol, body }): Scripted | undefined => {
     const isRead = JSON.stringify(body).includes(contents)
-    if (protocol === second) return { answer: { text: isRead ? answer : 'Nothing was read.' } }
+    if (protocol === second) return { answer: { usage, text: isRead ? answer : 'Nothing was read.' } }
     return isRead
-      ? { answer: { reasoning: 'That is all.', text: 'Read.' } }
+      ? { answer: { usage, reasoning: 'That is all.', text: 'Read.' } }
       : calling('exec_command', { cmd: `cat ${note}` })
   })
   await rig.run('codex', first, ['exec', '--skip-git-repo-check', 'Read note.txt.'])
@@ -71,8 +73,11 @@ async function resumeElsewhere(rig: Rig, first: ProtocolId, second: ProtocolId):
 async function toolLoop(rig: Rig, installed: string, framework: string, protocol: ProtocolId): Promise<void> {
   const { gateway, tokens } = rig.bay.app
   const [result, answer] = [randomUUID(), randomUUID()]
+  // A Responses model holds the earlier turns itself.
   rig.server.respond(({ body }) =>
-    JSON.stringify(body).includes(result) ? { answer: { text: answer } } : calling('weather', { city: 'Oslo' }),
+    body.previous_response_id || JSON.stringify(body).includes(result)
+      ? { answer: { text: answer } }
+      : calling('weather', { city: 'Oslo' }),
   )
   await gateway.listenOn(0)
   const { url } = await gateway.state()
@@ -81,7 +86,8 @@ async function toolLoop(rig: Rig, installed: string, framework: string, protocol
   const script = join(installed, 'tool-loops.mjs')
   await copyFile(join(import.meta.dirname, '../../e2e/support/tool-loops.mjs'), script)
   const printed = await rig.node([script, framework, url ?? '', token, protocol, result])
-  assert.deepEqual(new Set(JSON.parse(printed) as string[]), new Set([answer]))
+  const [answers = ''] = printed.split('\n')
+  assert.deepEqual(new Set(JSON.parse(answers) as string[]), new Set([answer]), printed)
 }
 
 export const CARRYING: Scenario[] = [

@@ -35,4 +35,4 @@ async function* agentsSdk() {
   yield next.finalOutput
 }
 
-process.stdout.write(JSON.stringify(await Array.fromAsync(framework === 'ai' ? aiSdk() : agentsSdk())))
+process.stdout.write(JSON.stringify(await Array.fromAsync(framework === 'ai' ? aiSdk() : agentsSdk())) + '\n')

@@ -72,7 +72,13 @@ const item = z.union([
     arguments: z.string(),
     ...known('id status namespace'),
   }),
-  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string().min(1).max(64), output: inputContent }),
+  z.strictObject({
+    type: z.literal('function_call_output'),
+    call_id: z.string().min(1).max(64),
+    output: inputContent,
+    ...known('id status'),
+  }),
+  z.strictObject({ type: z.literal('item_reference'), id: z.string() }),
 ])
 
 function callsAreAnswered(items: z.infer<typeof item>[]): boolean {
@@ -128,7 +134,7 @@ const body = z
       .optional(),
     previous_response_id: z.string().nullish(),
     conversation: z.unknown().optional(),
-    ...known(`background context_management include max_tool_calls metadata moderation
+    ...known(`background client_metadata context_management include max_tool_calls metadata moderation
       parallel_tool_calls prompt prompt_cache_key prompt_cache_options prompt_cache_retention
       safety_identifier service_tier top_logprobs truncation user`),
   })
