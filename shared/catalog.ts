@@ -15,7 +15,8 @@ export interface ProtocolInfo {
   example_base_url: string
   max_temperature: number
   kinds: readonly ModelKind[]
-  options: { key: string; control: OptionControl }[]
+  /** `reshapes` marks those that change a request's turns, tools or attachments, and that mends usually set. */
+  options: { key: string; control: OptionControl; reshapes?: boolean }[]
 }
 
 export interface PresetEndpoint {

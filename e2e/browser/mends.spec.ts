@@ -29,7 +29,7 @@ test('kept mends appear as another process finds them, and can be cleared or mad
   const request = { messages: [userMessage('Hi')], stop: ['END'], temperature: 0.2, max_output_tokens: 99 }
   await withApp(scratch, ({ client }) => client.generateText({ workspace: 'default' }, request))
   const items = mends.getByRole('listitem')
-  await expect(items).toHaveText([/Leave out stop/, /Leave out temperature.*requests like/, /max_completion_tokens/])
+  await expect(items).toHaveText([/Leave “stop” out/, /“temperature”.*requests like/, /max_completion_tokens/])
   await expectAccessible(ui)
 
   await items.first().getByRole('button', { name: 'Clear' }).click()

@@ -4,6 +4,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { chat } from './chat/protocol.ts'
 import { gemini } from './gemini/protocol.ts'
 import { messages } from './messages/protocol.ts'
+import { RESHAPES } from './options/common-options.ts'
 import type { Protocol } from './protocol.ts'
 import { responses } from './responses/protocol.ts'
 
@@ -31,6 +32,6 @@ export function describeProtocols(): ProtocolInfo[] {
     example_base_url,
     max_temperature,
     kinds: embeddings ? ['chat', 'embedding'] : ['chat'],
-    options: Object.entries(options).map(([key, { control }]) => ({ key, control })),
+    options: Object.entries(options).map(([key, { control }]) => ({ key, control, reshapes: RESHAPES.has(key) })),
   }))
 }

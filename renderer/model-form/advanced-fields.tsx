@@ -34,6 +34,10 @@ export function AdvancedFold({ children }: { children: ReactNode }): ReactNode {
 
 export function OptionFields({ kind, protocol }: { kind: ModelKind; protocol: ProtocolInfo }): ReactNode {
   const { t } = useTranslation()
+  const fieldsOf = (options: ProtocolInfo['options']): ReactNode =>
+    options.map((option) => (
+      <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
+    ))
   return (
     <div className="mt-3 grid grid-cols-2 gap-x-3 gap-y-4">
       {kind === 'chat' && (
@@ -50,9 +54,16 @@ export function OptionFields({ kind, protocol }: { kind: ModelKind; protocol: Pr
           </FormField>
         </>
       )}
-      {protocol.options.map((option) => (
-        <OptionField key={`${protocol.id}.${option.key}`} protocolId={protocol.id} option={option} />
-      ))}
+      {fieldsOf(protocol.options.filter(({ reshapes }) => !reshapes))}
+      {kind === 'chat' && (
+        <>
+          <div className="col-span-2 border-t pt-3">
+            <h3 className="font-medium">{t('form.mends.title')}</h3>
+            <p className="text-xs text-muted">{t('form.mends.help')}</p>
+          </div>
+          {fieldsOf(protocol.options.filter(({ reshapes }) => reshapes))}
+        </>
+      )}
     </div>
   )
 }

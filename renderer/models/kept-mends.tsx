@@ -19,7 +19,7 @@ interface KeptMendsProps {
   onApply: (patch: ModelPatch) => void
 }
 
-export function KeptMends({ id, ...props }: KeptMendsProps): ReactNode {
+export function KeptMends({ id, disabledReason, onApply }: KeptMendsProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const section = useRef<HTMLElement>(null)
@@ -33,6 +33,11 @@ export function KeptMends({ id, ...props }: KeptMendsProps): ReactNode {
     // The button that has the focus is about to go.
     onSuccess: () => section.current?.parentElement?.focus({ preventScroll: true }),
   })
+  function apply(patch: ModelPatch): void {
+    onApply(patch)
+    // The test's progress, and any failure, show at the top of the details.
+    section.current?.parentElement?.scrollTo({ top: 0 })
+  }
   const mends = kept.data ?? []
   if (mends.length === 0) return <ErrorNotice error={kept.error} />
   return (
@@ -45,7 +50,13 @@ export function KeptMends({ id, ...props }: KeptMendsProps): ReactNode {
       <ErrorNotice error={clear.error} />
       <ul className="divide-y rounded-lg border">
         {mends.map((mend) => (
-          <MendRow key={mend.id} mend={mend} onClear={() => clear.mutate(mend.id)} {...props} />
+          <MendRow
+            key={mend.id}
+            mend={mend}
+            onClear={() => clear.mutate(mend.id)}
+            disabledReason={disabledReason}
+            onApply={apply}
+          />
         ))}
       </ul>
     </section>

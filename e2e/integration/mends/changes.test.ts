@@ -270,6 +270,8 @@ describe('a plain Responses server', () => {
     const hosted = { type: 'image_generation' }
     expect((await mended(RESPONSES, models[RESPONSES], { tools: [...tools, hosted] })).body.tools).toHaveLength(4)
     expect(await picky.adjusted()).toEqual(['tools.image_generation', 'flat_tools'])
+    await mended(RESPONSES, models[RESPONSES], { tools: [...tools, hosted] })
+    expect(picky.sent).toHaveLength(4)
     await expectError(await ask(RESPONSES, models[RESPONSES], { fields: { tools: [hosted] } }), RESPONSES, 400)
   })
 })

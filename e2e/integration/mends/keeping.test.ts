@@ -199,7 +199,7 @@ describe('the command line', () => {
     expect(picky.sent.at(-1).text).toContain('High water')
     expect(await sentFor(CHAT, name, { temperature: 0.9 })).toHaveLength(1)
     expect((await modelbay('show', name)).stdout).toMatch(
-      /Mend +Send a PDF’s text in place of the file\nMend +Leave out temperature/,
+      /Mend +Send a PDF’s text in place of the file\nMend +Leave “temperature” out/,
     )
 
     const [text, temperature] = (await modelbay('mends', name, '--json')).json()

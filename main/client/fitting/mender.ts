@@ -72,7 +72,7 @@ export class Mender {
     const words = (debugRecordOf(error)?.said ?? '').replaceAll(/[\w-]*\d[\w-]{2,}/g, '')
     if (words === this.#previous?.words)
       this.#found = this.#found.filter((found) => found.mend !== this.#previous?.mend)
-    this.#previous = { words, mend }
+    this.#previous = row.is_lossless ? undefined : { words, mend }
     const scope = row.scope ? scopeOf(row, await inspectUnmended(attempt), mend.value) : ''
     if (scope !== undefined && row.keep !== 'never')
       this.#found.push({ mend: Object.assign(mend, { scope }), in_memory: row.keep === 'memory' })

@@ -232,7 +232,7 @@ const TOOLS: MendRow[] = [
       /^(?=.*(?:schema|parameter))(?=.*(?:\b(?:one|any|all)_?of\b|\bobject\b|\.type\b|\b(?:top.level|root)\b))/is,
     values: ({ options }) => (options.tool_schemas === 'flat' ? [] : ['typed', 'flat']),
   },
-  turnOn('flat_tools', TOOL_TYPE, { unless: ABOUT_A_SCHEMA }),
+  turnOn('flat_tools', TOOL_TYPE, { unless: ABOUT_A_SCHEMA, is_lossless: true }),
   {
     name: 'hosted_tool',
     option: 'omit_tools',

@@ -50,6 +50,8 @@ export interface MendRow {
   scope?(request: Inspected, value: MendValue): unknown
   /** A mend that works is stored, unless it is about one conversation (`memory`) or one prompt (`never`). */
   keep?: 'memory' | 'never'
+  /** The change loses nothing, so it is kept even where it may have been needless. */
+  is_lossless?: true
   /** A test suggests a mend, unless it applies it as a call would, or must show the refusal as it is. */
   in_test?: 'apply' | 'never'
   /** The row changes what the user has set, which only a suggestion may. */

@@ -2,12 +2,7 @@
 import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
-import {
-  EFFORT_OPTIONS,
-  type MendedOptions,
-  RESHAPING_OPTIONS,
-  PARTIAL_RESPONSES_OPTIONS,
-} from '../options/common-options.ts'
+import { type MendedOptions, RESHAPES } from '../options/common-options.ts'
 import type { Protocol } from '../protocol.ts'
 import type { ReadPdf, RefusalOf } from '../reshaping/attachments.ts'
 import type { Reshaped } from '../reshaping/body-format.ts'
@@ -37,12 +32,6 @@ export interface WrittenRequest extends Reshaped {
 export function notingIn(trace: Trace): Note {
   return (type, field) => (trace.adjustments ??= []).push({ type, field })
 }
-
-const RESHAPES = new Set([
-  ...Object.keys({ ...RESHAPING_OPTIONS, ...EFFORT_OPTIONS, ...PARTIAL_RESPONSES_OPTIONS }),
-  'refused_reasoning',
-  'json_in_words',
-])
 
 /** Whether the code that applies an option notes each change that it makes. */
 export function logsItself(option: string): boolean {

@@ -18,7 +18,7 @@ const listOf = <const Value extends string>(values: readonly Value[], example: V
   structured(() => z.array(z.enum(values)).max(100), example)
 
 /** The options that change a request's turns, tools or attachments. `reshaping/` applies them. */
-export const RESHAPING_OPTIONS = {
+const RESHAPING_OPTIONS = {
   unsupported_input: listOf(ATTACHMENT_KINDS, ['image', 'pdf']),
   forced_tools: choice(['native', 'without_thinking', 'prompt'], 'native'),
   tool_schemas: choice(['unchanged', 'typed', 'flat'], 'unchanged'),
@@ -43,6 +43,13 @@ export const PARTIAL_RESPONSES_OPTIONS = {
   flat_tools: flag({ default: false }),
   omit_tools: structured(() => z.array(z.string().regex(/^[\w.:-]{1,100}$/)).max(100), ['image_generation']),
 }
+
+/** The names of all that `reshaping/` applies. */
+export const RESHAPES: ReadonlySet<string> = new Set([
+  ...Object.keys({ ...RESHAPING_OPTIONS, ...EFFORT_OPTIONS, ...PARTIAL_RESPONSES_OPTIONS }),
+  'refused_reasoning',
+  'json_in_words',
+])
 
 export const COMMON_OPTIONS = {
   reasoning_effort: choice(REASONING_EFFORTS),
