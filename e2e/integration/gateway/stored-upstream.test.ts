@@ -116,7 +116,7 @@ test('a route stays with the member that has the conversation, and takes it alon
 
 test.each([
   ['says so', { store: false }, undefined, 3],
-  ['refuses references', {}, "This server does not support 'previous_response_id'.", 4],
+  ['refuses references', {}, 'Extra inputs are not permitted', 4],
   ['has lost the response', {}, undefined, 5],
 ])('a conversation goes on at an endpoint that stores nothing and %s', async (name, fields, message, sent) => {
   const stateless = await addModel(name, `key-${sent}-stateless`)

@@ -119,6 +119,7 @@ test('what a client got of a stream that broke can be referred to', async () => 
   server.script({ answer: { text: ['Half an', ' answer'] }, after: 'Half an', end: 'cut' })
   const events = eventsIn(await (await gateway.ask(RESPONSES, CHAT, { stream: true })).text())
   expect(events.at(-1).type).toBe('response.failed')
+  expect(await client().retrieve(events[0].response.id)).toMatchObject({ status: 'failed', output_text: 'Half an' })
   await client().create({
     model: CHAT,
     input: [user('Hi'), reference(events.find(({ item }) => item).item), user('Go on')],

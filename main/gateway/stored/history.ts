@@ -1,3 +1,4 @@
+import type { AttemptResult } from '#main/client/model-call.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
@@ -7,6 +8,7 @@ import type { Note } from '#main/protocols/sending/request-format.ts'
 import { nameOf } from '#main/protocols/serving/fields.ts'
 import { isOwnItemId } from '#main/protocols/serving/openai-replies.ts'
 import type { Found, Located, LookupResult, StoredItem } from '#main/store/responses/types.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { isPassedOn } from '../models.ts'
@@ -29,9 +31,9 @@ interface Need {
 }
 
 const FIELDS = { previous: 'previous_response_id', item: 'input.item_reference' }
-/** How a server that stores nothing refuses a reference, where it does not name the id. llama.cpp names no type. */
-const UNSUPPORTED = { previous: /previous.response/i, item: /item.?reference|cannot determine type of 'item'/i }
-const REFUSALS = new Set<unknown>([400, 404, 422, 501])
+/** Servers that store nothing refuse a reference in many words, often as an input of the wrong shape. */
+const MAY_BE_ABOUT_A_REFERENCE = /previous|input|item/i
+const REFUSALS = new Set<ErrorCode>(['MODEL_INVALID_REQUEST', 'MODEL_ENDPOINT_NOT_FOUND', 'MODEL_FEATURE_UNSUPPORTED'])
 
 const own = (found: Located): Found | undefined => (found === 'foreign' ? undefined : found)
 
@@ -42,10 +44,9 @@ export class History {
   readonly #references: References
   /** An item is parsed once, however many of a route's members are tried. */
   readonly #parsed = new WeakMap<StoredItem, JsonObject>()
-  /** Those that should have had this history, but did not. */
-  readonly #hasLost = new WeakSet<Endpoint>()
   #found: LookupResult = { response: undefined, items: new Map() }
   #isLoaded = false
+  #retrying = false
 
   constructor(services: Services, incoming: GatewayRequest, references: References) {
     this.#services = services
@@ -127,28 +128,31 @@ export class History {
       : { ...body, input }
   }
 
-  /**
-   * Whether an endpoint's error refuses a reference. If so, it gets the gateway's copy from now on, and where there is
-   * none, the result is the error for the client.
-   */
-  learnFrom(endpoint: Endpoint, error: ModelbayError): boolean | ModelbayError {
-    const { said = '', status = null } = debugRecordOf(error) ?? {}
-    if (!REFUSALS.has(status)) return false
+  /** After a refusal that may be of a reference, `send` is called again, and this time the endpoint gets the copy. */
+  async retryWithCopy(
+    endpoint: Endpoint,
+    result: AttemptResult,
+    send: () => Promise<AttemptResult>,
+  ): Promise<AttemptResult> {
+    const said = debugRecordOf(result.error)?.said ?? ''
+    if (!result.error || result.delivered || !REFUSALS.has(result.error.code)) return result
     const left = this.#needs().filter((need) => this.#isLeftTo(endpoint, need))
     const named = left.find(({ id }) => said.includes(id))
-    const need = named ?? left.find(({ what }) => UNSUPPORTED[what].test(said))
-    if (!need) return false
-    if (!own(need.found)?.has_copy) return named ? notFound(need.what, need.id, 'lost') : false
-    const learnt = named ? this.#hasLost : this.#services.stored.statelessEndpoints
-    learnt.add(endpoint)
-    return true
+    if (named && !own(named.found)?.has_copy) return { error: notFound(named.what, named.id, 'lost') }
+    const mayHelp = named ?? (MAY_BE_ABOUT_A_REFERENCE.test(said) && left.some(({ found }) => own(found)?.has_copy))
+    if (!mayHelp) return result
+    this.#retrying = true
+    const retried = await send().finally(() => (this.#retrying = false))
+    // One that names the id has only lost that response.
+    if (!retried.error && !named) this.#services.stored.statelessEndpoints.add(endpoint)
+    return retried
   }
 
   /** Whether the endpoint gets the reference itself, rather than what it stands for. */
   #isLeftTo(endpoint: Endpoint | undefined, { found }: Need): boolean {
     const { has_copy, holder } = own(found) ?? {}
     if (!endpoint) return false
-    const isStateless = this.#hasLost.has(endpoint) || this.#services.stored.statelessEndpoints.has(endpoint)
+    const isStateless = this.#retrying || this.#services.stored.statelessEndpoints.has(endpoint)
     return !has_copy || (holder?.account === endpoint.account && !isStateless)
   }
 

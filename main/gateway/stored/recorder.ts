@@ -45,12 +45,12 @@ export class Recorder implements ResponseWriter {
   }
 
   /** Of a stream that was cut, as much as the client got, which it may refer to later. */
-  response(): JsonObject {
+  response(statusIfCut = 'incomplete'): JsonObject {
     if (this.#document !== undefined) return object(parseBounded(this.#document))
     const last = object(eventsIn(this.#ending).findLast(({ response }) => response)?.response)
     // Some servers leave the output out of the last event.
     if (objects(last.output).length > 0) return last
-    return { ...responseOf(eventsIn(this.#sent.join('') + this.#ending)), status: last.status ?? 'incomplete' }
+    return { ...responseOf(eventsIn(this.#sent.join('') + this.#ending)), status: last.status ?? statusIfCut }
   }
 
   finish(): void {

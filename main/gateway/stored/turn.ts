@@ -72,20 +72,20 @@ export class StoredTurn {
   /** Has `send` pass the request on. An endpoint that turns out not to store responses gets the gateway's copy. */
   async passOn(attempt: Attempt, send: (incoming: GatewayRequest) => Promise<AttemptResult>): Promise<AttemptResult> {
     const { endpoint, control } = attempt
+    const sendNow = async (): Promise<AttemptResult> =>
+      send(await this.requestFor(endpoint, control.trace && notingIn(control.trace)))
     this.#passedOn = attempt
-    const result = await send(await this.requestFor(endpoint, control.trace && notingIn(control.trace)))
-    if (!result.error || result.delivered) return result
-    this.#passedOn = undefined
-    const refused = this.#history?.learnFrom(endpoint, result.error)
-    if (refused === true) return this.passOn(attempt, send)
-    return refused ? { error: refused } : result
+    const first = await sendNow()
+    const result = (await this.#history?.retryWithCopy(endpoint, first, sendNow)) ?? first
+    if (result.error && !result.delivered) this.#passedOn = undefined
+    return result
   }
 
   /** Stores what the client was sent, also after a failure, and then ends the reply. */
   async finish(): Promise<void> {
     if (!this.#recorder) return
     try {
-      await this.#keep(this.#recorder.response())
+      await this.#keep(this.#recorder.response(this.#incoming.signal.aborted ? 'incomplete' : 'failed'))
     } finally {
       this.#recorder.finish()
     }

@@ -10,17 +10,15 @@ const COPY_KEPT_FOR = 7 * DAY
 /** Who owns a response must be known for longer than its endpoint stores it. OpenAI does for 30 days. */
 const OWNER_KEPT_FOR = 90 * DAY
 
-const FIND_NAME = `
-  SELECT owner = @owner AS is_own, names.response_id, item_id, model_id, account,
-    copies.expires_at, preamble_id, last_id, outputs
+const FIND_ANYONES = `
+  SELECT names.response_id, item_id, model_id, account, copies.expires_at, preamble_id, last_id, outputs
   FROM names JOIN responses ON responses.id = names.response_id
-    LEFT JOIN copies ON copies.response_id = responses.id AND copies.expires_at > @now
-  WHERE digest = @digest AND (account IS NOT NULL OR copies.response_id IS NOT NULL)
-  ORDER BY is_own DESC`
+    LEFT JOIN copies ON copies.response_id = responses.id AND copies.expires_at > ?
+  WHERE digest = ? AND (account IS NOT NULL OR copies.response_id IS NOT NULL)`
+const FIND_OWN = `${FIND_ANYONES} AND owner = ?`
 
 /** Without a copy, `expires_at` and the fields after it are null. */
 interface NameRow {
-  is_own: number
   response_id: number
   item_id: number | null
   model_id: string | null
@@ -55,8 +53,7 @@ export class TokenResponses {
   }
 
   ownRow(kind: Kind, id: string): NameRow | undefined {
-    const row = this.#row(kind, id)
-    return row?.is_own ? row : undefined
+    return this.#prepare<NameRow>(FIND_OWN).get(this.#now, digestOf(`${kind} ${id}`), this.#owner)
   }
 
   /** Gives the response's row. */
@@ -86,8 +83,8 @@ export class TokenResponses {
       return row && json !== undefined ? { json, account: row.account } : undefined
     }
     const locate = (kind: Kind, id: string): Located => {
-      const row = this.#row(kind, id)
-      if (!row?.is_own) return row && 'foreign'
+      const row = this.ownRow(kind, id)
+      if (!row) return this.#prepare(FIND_ANYONES).get(this.#now, digestOf(`${kind} ${id}`)) ? 'foreign' : undefined
       const { model_id, account, expires_at, item_id } = row
       if (expires_at !== null && expires_at < this.#now + COPY_KEPT_FOR - HOUR) aging.add(row.response_id)
       const holder = model_id !== null && account !== null ? { model_id, account } : undefined
@@ -128,14 +125,6 @@ export class TokenResponses {
     const values = [row, this.#now + COPY_KEPT_FOR, preamble_id, last_id, outputs.length, encrypt(key, copy.fields)]
     prepare('INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?)').run(values)
     return outputs
-  }
-
-  #row(kind: Kind, id: string): NameRow | undefined {
-    return this.#prepare<NameRow>(FIND_NAME).get({
-      digest: digestOf(`${kind} ${id}`),
-      owner: this.#owner,
-      now: this.#now,
-    })
   }
 
   #copied(kind: Kind, id: string): NameRow | undefined {
