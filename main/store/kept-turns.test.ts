@@ -27,6 +27,22 @@ test('a leap of the clock deletes no turn until five days of use confirm it', ()
   expect(survives([366, 367, 368, 369])).toBe(false)
 })
 
+test('a file made by the first release opens, and takes more turns', () => {
+  const home = scratchFolder()
+  const turn = { sealed: 'reasoning', expires_at: Date.now() + DAY }
+  const released = `
+    CREATE TABLE turns (id INTEGER PRIMARY KEY, expires_at INTEGER NOT NULL, sealed TEXT NOT NULL) STRICT;
+    CREATE TABLE calls (key TEXT PRIMARY KEY, turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE) STRICT, WITHOUT ROWID;
+    INSERT INTO turns VALUES (1, ${turn.expires_at}, 'reasoning');
+    INSERT INTO calls VALUES ('old', 1)`
+  new Sqlite(join(home, KEPT_TURNS_FILE)).exec(released).close()
+  const turns = new KeptTurns(home)
+  onTestFinished(() => turns.close())
+  turns.add(['new'], turn)
+  turns.deleteExpired()
+  expect([turns.find('old'), turns.find('new')]).toEqual([turn, turn])
+})
+
 test('a turn that meets another process’s lock is written once that is gone', async () => {
   const home = scratchFolder()
   const turns = new KeptTurns(home)
