@@ -97,7 +97,7 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
 
   /**
    * Runs a task that cannot be trusted to stop on a thread of its own, which is ended at once on a cancellation or past
-   * a limit. Memory is measured as the growth of the whole process, since a thread's own limits leave buffers out.
+   * a limit. Node's own limits for a thread leave buffers out, so its memory is watched from here.
    */
   async runAlone<Module extends keyof Table & string, Name extends keyof TasksIn<Table, Module> & string>(
     module: Module,
@@ -107,12 +107,20 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
     signal?: AbortSignal,
   ): Promise<ResultOf<TasksIn<Table, Module>[Name]>> {
     const own = new WorkerThread<Table>(this.#platform, this.#keychainForTask, this.#entry)
-    const highest = process.memoryUsage.rss() + limits.memory_mib * 2 ** 20
+    const rssBefore = process.memoryUsage.rss()
     const { promise: stopped, reject: stop } = Promise.withResolvers<never>()
     const timeout = new Timeout(limits.time_ms, () => stop(new LimitExceeded('time')))
     const watch = setInterval(() => {
       if (signal?.aborted) stop(new ModelbayError('MODEL_CANCELLED'))
-      if (process.memoryUsage.rss() > highest) stop(new LimitExceeded('memory'))
+      const check = (bytes: number): void => {
+        if (bytes > limits.memory_mib * 2 ** 20) stop(new LimitExceeded('memory'))
+      }
+      check(process.memoryUsage.rss() - rssBefore)
+      // The process may reuse memory that an earlier task has left it, and then does not grow. Node has this from 22.16.
+      own.#thread?.worker.getHeapStatistics?.().then(
+        (heap) => check(heap.total_heap_size + heap.external_memory),
+        () => {},
+      )
     }, MEMORY_CHECK_MS)
     const running = own.run(module, name, input, { signal })
     try {

@@ -9,7 +9,7 @@ const scratch = await makeScratch()
 const worker = new WorkerThread({ version: '0', home: scratch.home, env: scratch.env })
 afterAll(() => scratch.remove())
 
-const LIMITS = { file_mib: 20, time_ms: 15_000, memory_mib: 512 }
+const LIMITS = { file_mib: 20, time_ms: 15_000, memory_mib: 320 }
 const reader = (limits = {}) => new PdfTexts(worker, { ...LIMITS, ...limits }).readerFor(undefined)
 const base64 = (text) => Buffer.from(text, 'latin1').toString('base64')
 

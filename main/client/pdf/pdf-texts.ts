@@ -10,7 +10,7 @@ export interface PdfLimits {
   memory_mib: number
 }
 
-const LIMITS: PdfLimits = { file_mib: 20, time_ms: 15_000, memory_mib: 512 }
+const LIMITS: PdfLimits = { file_mib: 20, time_ms: 15_000, memory_mib: 320 }
 const MAX_CACHED_CHARACTERS = 16_000_000
 /** What an entry counts as beside its text, so that failures cannot pile up. */
 const ENTRY_CHARACTERS = 10_000
