@@ -11,7 +11,7 @@ test.each([
   ['a 400 says once that the limit ran out', [RAN_OUT], null],
   ['a 400 says so at both limits', [RAN_OUT, RAN_OUT], 'MODEL_OUTPUT_TRUNCATED'],
   ['reasoning uses up both limits', [THINKING, THINKING], 'MODEL_OUTPUT_TRUNCATED'],
-  ['the larger limit is refused', [THINKING, refusal('max_tokens is greater than 2048')], 'MODEL_INVALID_REQUEST'],
+  ['the larger limit is refused', [THINKING, refusal('The request is not acceptable')], 'MODEL_INVALID_REQUEST'],
 ])('a probe is repeated once, with more room, where %s', async (_, replies, error_code) => {
   await using server = await startContractServer()
   await using core = await openTestApp()
@@ -20,6 +20,15 @@ test.each([
   const { capabilities } = await core.app.verifier.verify('default', { id })
   expect(capabilities.map((probe) => probe.error_code)).toEqual([error_code, null, null])
   expect(server.requests.map(({ body }) => JSON.stringify(body).includes(':4096'))).toEqual([false, true, true, true])
+})
+
+test('a probe that needs more room takes the highest limit that the endpoint names', async () => {
+  await using server = await startContractServer()
+  await using core = await openTestApp()
+  const { id } = await core.app.models.create('default', modelAt(server, PROTOCOL_IDS[0]))
+  server.script(THINKING, refusal('max_tokens is greater than 2048'))
+  expect(await core.app.verifier.verify('default', { id })).toMatchObject({ trust_status: 'verified' })
+  expect(server.requests[2].body.max_tokens).toBe(2048)
 })
 
 test('a probe that no longer fits in the time is not sent, and fails the test', async () => {

@@ -170,7 +170,7 @@ test("a client's betas and the model's add up", () => {
 })
 
 test('Gemini is asked for the dimensions of each vector', () => {
-  const { requests } = protocolOf(GEMINI).embeddings.write(['a', 'b'], 'm', 64)
+  const { requests } = protocolOf(GEMINI).embeddings.write(['a', 'b'], 'm', { dimensions: 64 })
   expect(requests).toMatchObject([{ outputDimensionality: 64 }, { outputDimensionality: 64 }])
 })
 
