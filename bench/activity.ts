@@ -15,7 +15,7 @@ import { callLogOf } from '#main/store/call-log/file.ts'
 import { DAY, HOUR } from '#main/store/call-log/spans.ts'
 import { withDatabase } from '#main/store/sqlite.ts'
 import { openStore, STORE_FILE } from '#main/store/store.ts'
-import type { ActivityFilter, CallRecord } from '#shared/activity.ts'
+import { type ActivityFilter, type CallRecord, UNPRICED } from '#shared/activity.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import { cpuMs, elapsedMs, interleave, median, type Row, SCALE } from './harness/measure.ts'
 
@@ -45,6 +45,8 @@ function randomCall(started_at: number, model = below(MODELS), caller = below(CA
     ...usage,
     latency_ms,
     ttft_ms: latency_ms * Math.random(),
+    provider: null,
+    ...UNPRICED,
     provider_response_id: `chatcmpl-${below(1e15)}`,
   }
   const refused = { ...sent, ...RATE_LIMITED }

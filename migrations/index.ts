@@ -8,6 +8,8 @@ import tokens from './006-tokens.ts'
 import providers from './007-providers.ts'
 import callLogFile from './008-call-log-file.ts'
 import gateway from './009-gateway.ts'
+import facts from './010-facts.ts'
+import tokenLimits from './011-token-limits.ts'
 
 export interface Migration {
   version: number
@@ -29,6 +31,8 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 7, name: 'providers', up: providers },
   { version: 8, name: 'call log file', up: callLogFile, shrinks: ['write_counts', 'settings'] },
   { version: 9, name: 'gateway', up: gateway },
+  { version: 10, name: 'facts', up: facts },
+  { version: 11, name: 'token limits', up: tokenLimits },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

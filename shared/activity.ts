@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { ErrorCode } from './error-codes.ts'
+import type { FactSource } from './facts.ts'
 import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
@@ -10,12 +11,28 @@ export type Purpose = (typeof PURPOSES)[number]
 
 export type CallOutcome = 'ok' | 'failed' | 'cancelled'
 
+/** What a request cost when it was made. Amounts are whole billionths of a dollar, so that sums are exact. */
+export interface RequestCost {
+  /** Null where the model had no price, or the endpoint reported nothing to price. */
+  cost_usd: number | null
+  /** The source of the price, or `reply` where the endpoint stated the cost. */
+  cost_source: FactSource | 'reply' | null
+  /** The endpoint's counts were missing or cut short, and Modelbay estimated them. */
+  estimated: boolean
+  /** How much more the request would have cost without a prompt cache. Writing to one can make this negative. */
+  cache_saving_usd: number | null
+}
+
+export const UNPRICED: RequestCost = { cost_usd: null, cost_source: null, estimated: false, cache_saving_usd: null }
+
 /** One upstream request. It never holds a prompt, a reply, a header, a key, a path or a query. */
-export interface RequestRecord extends Usage {
+export interface RequestRecord extends Usage, RequestCost {
   /** When it was sent, in milliseconds since 1970. */
   started_at: number
   model_id: string
   model_name: string
+  /** The provider's name. Null for a request that was logged before there were providers. */
+  provider: string | null
   api_protocol: string
   request_kind: string
   endpoint_host: string

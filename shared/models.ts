@@ -1,4 +1,5 @@
 import type { ErrorCode } from './error-codes.ts'
+import type { Facts } from './facts.ts'
 import type { JsonObject } from './json.ts'
 import type { Capability, Suggestion, TrustStatus } from './verification.ts'
 
@@ -41,6 +42,7 @@ export interface ModelView {
   header_names: string[]
   temperature: number | null
   max_output_tokens: number | null
+  facts: Facts
   enabled: boolean
   is_default: boolean
   /** Trusted, enabled and supported: the resolver would let it be called. */

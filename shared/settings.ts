@@ -4,6 +4,9 @@ import { DEFAULT_GATEWAY_PORT } from './gateway.ts'
 export const settingsSchema = z.strictObject({
   language: z.enum(['system', 'en', 'zh-CN']),
   theme: z.enum(['system', 'light', 'dark']),
+  /** The currency that money is shown in, and how much of it a US dollar buys. */
+  currency: z.string().regex(/^[A-Z]{3}$/),
+  currency_rate: z.number().min(0.000_001).max(10_000_000),
   wizard_dismissed: z.boolean(),
   silence_seconds: z.int().min(1).max(3600),
   /** For each probe of a test. Null is the usual limits. */
@@ -32,6 +35,8 @@ export type Settings = z.infer<typeof settingsSchema>
 export const DEFAULT_SETTINGS: Settings = {
   language: 'system',
   theme: 'system',
+  currency: 'USD',
+  currency_rate: 1,
   wizard_dismissed: false,
   silence_seconds: 120,
   probe_seconds: null,

@@ -2,7 +2,7 @@ import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
+import { type CallOutcome, type CallRecord, type RequestRecord, UNPRICED } from '#shared/activity.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { unknownUsage } from '#shared/neutral.ts'
 
@@ -17,9 +17,11 @@ export type Caller = Pick<CallRecord, 'tenant_id' | 'purpose' | 'token' | 'json'
 export class CallRecorder {
   readonly #sink: CallSink
   readonly #caller: Caller
+  readonly #onRequest: ((request: RequestRecord) => void) | undefined
   readonly #requests: RequestRecord[] = []
 
-  constructor(sink: CallSink, caller: Caller) {
+  constructor(sink: CallSink, caller: Caller, onRequest?: (request: RequestRecord) => void) {
+    this.#onRequest = onRequest
     this.#sink = sink
     this.#caller = caller
   }
@@ -28,15 +30,17 @@ export class CallRecorder {
     const { sent_at, first_output_at, ended_at = performance.now(), stream = false } = trace
     if (sent_at === undefined) return
     const status = debugRecordOf(error)?.status ?? null
-    this.#requests.push({
+    const request: RequestRecord = {
       started_at: Math.round(Date.now() - (performance.now() - sent_at)),
       model_id: snapshot.id,
       model_name: snapshot.name,
+      provider: snapshot.provider,
       api_protocol: snapshot.api_protocol,
       request_kind: snapshot.kind === 'embedding' ? 'embeddings' : protocolOf(snapshot.api_protocol).request_kind,
       endpoint_host: snapshot.host,
       stream,
       ...(trace.usage ?? unknownUsage()),
+      ...UNPRICED,
       stop_reason: trace.stop_reason ?? null,
       provider_response_id: trace.response_id ?? null,
       request_id: trace.request_id ?? error?.details.request_id ?? null,
@@ -46,7 +50,9 @@ export class CallRecorder {
       outcome: outcomeOf(error),
       error_code: error?.code ?? null,
       adjusted: [...new Set(trace.adjustments?.map(({ field }) => field))].join(',') || null,
-    })
+    }
+    this.#requests.push(request)
+    this.#onRequest?.(request)
   }
 
   end(error: ModelbayError | undefined): void {

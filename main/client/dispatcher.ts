@@ -1,7 +1,7 @@
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { canSearch } from '#main/models/roles.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import type { Purpose } from '#shared/activity.ts'
+import type { Purpose, RequestRecord } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { CallRecorder, type CallSink } from './call-recorder.ts'
@@ -16,6 +16,8 @@ export interface Target {
   purpose?: Purpose
   /** The gateway token's name. */
   token?: string
+  /** Is told of each request, with its cost, as soon as it has ended. It must not throw. */
+  onRequest?: (request: RequestRecord) => void
 }
 
 export interface DispatcherParts extends CallParts {
@@ -62,7 +64,11 @@ export class Dispatcher {
   ): Promise<Result> {
     const { settings, callLog } = this.#parts
     const { workspace: tenant_id, purpose = 'command', token = null } = target
-    const recorder = new CallRecorder(callLog, { tenant_id, purpose, token, json: plan.json ?? false })
+    const recorder = new CallRecorder(
+      callLog,
+      { tenant_id, purpose, token, json: plan.json ?? false },
+      target.onRequest,
+    )
     const silence_ms = plan.timeout_ms ?? (await settings.get()).silence_seconds * 1000
     try {
       const result = await work(new ModelCall(this.#parts, candidates, { ...plan, silence_ms, recorder }))

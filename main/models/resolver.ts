@@ -6,6 +6,7 @@ import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { type Facts, NO_FACTS } from '#shared/facts.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
 import type { Role } from '#shared/roles.ts'
@@ -23,6 +24,9 @@ export interface ModelSnapshot {
   readonly id: string
   readonly tenant_id: string
   readonly name: string
+  readonly provider_id: string
+  /** The provider's name. */
+  readonly provider: string
   readonly kind: ModelKind
   readonly api_protocol: string
   readonly base_url: string
@@ -33,6 +37,7 @@ export interface ModelSnapshot {
   readonly options: Readonly<JsonObject>
   readonly temperature: number | null
   readonly max_output_tokens: number | null
+  readonly facts: Readonly<Facts>
   readonly security_revision: number
   readonly key_revision: number
   readonly key_count: number
@@ -140,6 +145,8 @@ function snapshotOf(model: ModelConfig): ModelSnapshot {
     id: model.id,
     tenant_id: model.tenant_id,
     name: model.name,
+    provider_id: model.provider_id,
+    provider: model.provider,
     kind: model.kind,
     api_protocol: model.api_protocol,
     base_url: model.base_url,
@@ -148,6 +155,7 @@ function snapshotOf(model: ModelConfig): ModelSnapshot {
     options,
     temperature: model.temperature,
     max_output_tokens: model.max_output_tokens,
+    facts: NO_FACTS,
     security_revision: model.security_revision,
     key_revision: model.key_revision,
     key_count: model.key_hints.length,

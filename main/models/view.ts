@@ -1,6 +1,7 @@
 import { findProtocol } from '#main/protocols/table.ts'
 import { latestProbeResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
+import { NO_FACTS } from '#shared/facts.ts'
 import type { ModelView } from '#shared/models.ts'
 import { suggestionsOf } from '#shared/verification.ts'
 import { withAttemptExpired } from './attempt-transitions.ts'
@@ -20,6 +21,7 @@ export function viewOf(model: ModelConfig, capabilities: ModelView['capabilities
     protocol_options: currentOptions(model),
     key_count: model.key_hints.length,
     in_service: obstacleToCalls(model) === undefined,
+    facts: NO_FACTS,
     capabilities,
     // The temperature is the one suggested edit that keeps the test's results current.
     suggestions: suggestionsOf(capabilities).filter(

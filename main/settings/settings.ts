@@ -10,7 +10,7 @@ import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '#shared/setting
 type SettingValue = Settings[keyof Settings]
 
 /** Every other setting is a limit or a threshold, and its changes are audited. */
-const PREFERENCES = new Set(['language', 'theme', 'wizard_dismissed'])
+const PREFERENCES = new Set(['language', 'theme', 'currency', 'currency_rate', 'wizard_dismissed'])
 
 export class SettingsService {
   readonly #store: Store

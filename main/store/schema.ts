@@ -5,6 +5,7 @@ import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from 
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
 import type { HealthTables } from './tables/health-schema.ts'
+import type { TokenTables } from './tables/token-schema.ts'
 
 /** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
 export interface StoredCredentials {
@@ -108,19 +109,7 @@ interface ProbeResultRow {
   tested_at: string
 }
 
-export interface TokenRow {
-  hash: string
-  tenant_id: string
-  name: string
-  fallback_model_id: string | null
-  fallback_route_id: string | null
-  /** The web origins whose pages may use the token. */
-  origins_json: string
-  created_at: string
-  last_used_at: string | null
-}
-
-export interface Tables extends HealthTables {
+export interface Tables extends HealthTables, TokenTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
   /** The call log knows a workspace by its `log_key`, which a later one of the same name does not share. */
@@ -141,7 +130,6 @@ export interface Tables extends HealthTables {
   routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }
   workspace_roles: { tenant_id: string; role: string; model_id: string | null; route_id: string | null }
-  gateway_tokens: TokenRow
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
   conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }

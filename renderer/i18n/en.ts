@@ -1,7 +1,9 @@
 import activity from '#locales/en/activity.json'
 import backups from '#locales/en/backups.json'
+import budgets from '#locales/en/budgets.json'
 import common from '#locales/en/common.json'
 import errors from '#locales/en/errors.json'
+import facts from '#locales/en/facts.json'
 import files from '#locales/en/files.json'
 import form from '#locales/en/form.json'
 import gateway from '#locales/en/gateway.json'
@@ -9,6 +11,7 @@ import health from '#locales/en/health.json'
 import jobs from '#locales/en/jobs.json'
 import keys from '#locales/en/keys.json'
 import models from '#locales/en/models.json'
+import money from '#locales/en/money.json'
 import options from '#locales/en/options.json'
 import playground from '#locales/en/playground.json'
 import providers from '#locales/en/providers.json'
@@ -26,8 +29,10 @@ import workspaces from '#locales/en/workspaces.json'
 export const en = {
   activity,
   backups,
+  budgets,
   common,
   errors,
+  facts,
   files,
   form,
   gateway,
@@ -35,6 +40,7 @@ export const en = {
   jobs,
   keys,
   models,
+  money,
   options,
   playground,
   providers,

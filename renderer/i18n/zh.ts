@@ -1,7 +1,9 @@
 import activity from '#locales/zh-CN/activity.json'
 import backups from '#locales/zh-CN/backups.json'
+import budgets from '#locales/zh-CN/budgets.json'
 import common from '#locales/zh-CN/common.json'
 import errors from '#locales/zh-CN/errors.json'
+import facts from '#locales/zh-CN/facts.json'
 import files from '#locales/zh-CN/files.json'
 import form from '#locales/zh-CN/form.json'
 import gateway from '#locales/zh-CN/gateway.json'
@@ -9,6 +11,7 @@ import health from '#locales/zh-CN/health.json'
 import jobs from '#locales/zh-CN/jobs.json'
 import keys from '#locales/zh-CN/keys.json'
 import models from '#locales/zh-CN/models.json'
+import money from '#locales/zh-CN/money.json'
 import options from '#locales/zh-CN/options.json'
 import playground from '#locales/zh-CN/playground.json'
 import providers from '#locales/zh-CN/providers.json'
@@ -26,8 +29,10 @@ import workspaces from '#locales/zh-CN/workspaces.json'
 export const zh = {
   activity,
   backups,
+  budgets,
   common,
   errors,
+  facts,
   files,
   form,
   gateway,
@@ -35,6 +40,7 @@ export const zh = {
   jobs,
   keys,
   models,
+  money,
   options,
   playground,
   providers,

@@ -1,5 +1,7 @@
 import attachments from './attachments.json' with { type: 'json' }
+import budgets from './budgets.json' with { type: 'json' }
 import calls from './calls.json' with { type: 'json' }
+import facts from './facts.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
 import gateway from './gateway.json' with { type: 'json' }
 import media from './media.json' with { type: 'json' }
@@ -13,7 +15,9 @@ import store from './store.json' with { type: 'json' }
 
 export const reasons = {
   ...attachments,
+  ...budgets,
   ...calls,
+  ...facts,
   ...files,
   ...gateway,
   ...media,

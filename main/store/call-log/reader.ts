@@ -1,4 +1,4 @@
-import type { ActivityFilter, LogRow } from '#shared/activity.ts'
+import { type ActivityFilter, type LogRow, UNPRICED } from '#shared/activity.ts'
 import type { CallLogTransaction } from './file.ts'
 import type { CallSource, RequestRow } from './schema.ts'
 import { cover, type Period, SPANS } from './spans.ts'
@@ -88,5 +88,12 @@ export class CallReader {
 
 function logRowOf(row: RequestRow, { id: _id, tenant_id: _tenant, ...source }: CallSource): LogRow {
   const { source_id: _source, json: _json, ending: _ending, call_error_code: _callErrorCode, ...request } = row
-  return { ...request, ...source, stream: row.stream === 1, call_id: String(row.id - row.attempt + 1) }
+  return {
+    ...request,
+    ...source,
+    provider: null,
+    ...UNPRICED,
+    stream: row.stream === 1,
+    call_id: String(row.id - row.attempt + 1),
+  }
 }

@@ -1,4 +1,4 @@
-import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { CallOutcome, CallRecord, RequestCost, RequestRecord } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 
 type Target = Pick<RequestRecord, 'model_id' | 'model_name' | 'api_protocol' | 'request_kind' | 'endpoint_host'>
@@ -10,7 +10,7 @@ export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'
   tenant_id: string
 }
 
-export interface RequestRow extends Omit<RequestRecord, keyof Target | 'stream'> {
+export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof RequestCost | 'provider' | 'stream'> {
   source_id: number
   /** The requests of a call have consecutive ids. */
   id: number

@@ -1,7 +1,8 @@
 import { sql } from 'kysely'
 import type { TokenView } from '#shared/gateway.ts'
 import { audit, changeOf } from './audit-log.ts'
-import type { Db, TokenRow } from '../schema.ts'
+import type { Db } from '../schema.ts'
+import type { TokenRow } from './token-schema.ts'
 
 export function allTokens(db: Db): Promise<TokenRow[]> {
   return db.selectFrom('gateway_tokens').selectAll().execute()
