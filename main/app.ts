@@ -26,6 +26,7 @@ import type { Network } from '#main/net/network.ts'
 import type { Platform } from '#main/platform.ts'
 import { Playground } from '#main/playground/playground.ts'
 import { QuickReplies } from '#main/playground/quick-replies.ts'
+import { Balances } from '#main/providers/balances.ts'
 import { Providers } from '#main/providers/providers.ts'
 import { keychainOf } from '#main/secrets/keychain.ts'
 import { Vault } from '#main/secrets/vault.ts'
@@ -52,6 +53,7 @@ export interface App {
   networkSettings: NetworkSettings
   models: Models
   providers: Providers
+  balances: Balances
   fleet: Fleet
   routes: Routes
   roles: Roles
@@ -175,6 +177,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     networkSettings,
     models,
     providers,
+    balances: new Balances({ store, resolver, endpoints, running }),
     fleet: new Fleet(store, vault, changes),
     routes,
     roles: new Roles(store, changes),

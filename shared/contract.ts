@@ -4,6 +4,7 @@ import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
+import { balancesContract } from './balances.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { filesContract } from './files.ts'
@@ -74,6 +75,7 @@ export const contract = {
   files: filesContract,
   playground: playgroundContract,
   providers: providersContract,
+  balances: balancesContract,
   mends: mendsContract,
   jobs: jobsContract,
   fleet: fleetContract,

@@ -66,6 +66,7 @@ export const ERROR_CODES = {
   GATEWAY_BODY_TOO_LARGE: { category: 'invalid_request', status: 413 },
   GATEWAY_BUSY: { category: 'rate_limit', status: 429, retryable: true },
 
+  PROVIDER_HAS_NO_BALANCE: { category: 'not_found', status: 404 },
   PROVIDER_NOT_FOUND: { category: 'not_found', status: 404 },
   WORKSPACE_NOT_FOUND: { category: 'not_found', status: 404 },
   INPUT_INVALID: { category: 'invalid_request', status: 422 },

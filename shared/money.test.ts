@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { DOLLARS, moneyFormat } from './money.ts'
+import { DOLLARS, moneyFormat, readRate } from './money.ts'
 
 test.each([
   [0, '$0.00'],
@@ -17,4 +17,9 @@ test('another currency is converted at its rate, and dollars never are', () => {
   expect(moneyFormat({ currency: 'CNY', currency_rate: 7 }, 'zh-CN')(2)).toBe('¥14.00')
   expect(moneyFormat({ currency: 'JPY', currency_rate: 150 })(0.001)).toBe('¥0.15')
   expect(moneyFormat({ currency: 'USD', currency_rate: 7 })(2)).toBe('$2.00')
+})
+
+test('a rate is read as people type it, unless it is unclear', () => {
+  expect([' 7.1', '0,92', '７．１', '0,925'].map(readRate)).toEqual([7.1, 0.92, 7.1, 0.925])
+  for (const text of ['', '0', '-7', '1,350', '1e3', '¥7']) expect(readRate(text), text).toBeUndefined()
 })

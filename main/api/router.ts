@@ -98,6 +98,14 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         app.providers.addModels(workspace, { id }, ...models),
       ),
     },
+    balances: {
+      isOffered: on.balances.isOffered.handler(({ input: { workspace, id } }) =>
+        app.balances.isOffered(workspace, { id }),
+      ),
+      read: on.balances.read.handler(({ input: { workspace, id }, signal }) =>
+        app.balances.read(workspace, { id }, signal),
+      ),
+    },
     jobs: {
       list: on.jobs.list.handler(({ input }) => app.jobs.list(input.workspace)),
       stop: on.jobs.stop.handler(({ input }) => app.jobs.stop(input.workspace, input.id)),

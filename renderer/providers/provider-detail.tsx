@@ -17,6 +17,7 @@ import { firstFailure, probesOf } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { ProviderView } from '#shared/providers.ts'
 import { AddModelsDialog } from './add-models-dialog.tsx'
+import { BalanceSection } from './balance.tsx'
 import { EditDialog } from './edit-dialog.tsx'
 import { dismiss, useModelsOf, useReplacementJob, useTestJob } from './jobs.ts'
 import { NewKeyDialog } from './key-dialogs.tsx'
@@ -74,6 +75,7 @@ export function ProviderDetail({ provider, view }: { provider: ProviderView; vie
           ))}
         </dl>
         <KeyPool provider={provider} busy={busy} />
+        <BalanceSection key={provider.config_revision} provider={provider} />
         <Models provider={provider} busy={busy} />
       </div>
       {view === 'edit' && <EditDialog provider={provider} onClose={close} />}

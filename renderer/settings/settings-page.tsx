@@ -7,6 +7,7 @@ import { Page } from '#renderer/ui/page.tsx'
 import { AboutSection } from './about-section.tsx'
 import { AppearanceSection } from './appearance-section.tsx'
 import { BackupsSection } from './backups-section.tsx'
+import { CurrencySection } from './currency-section.tsx'
 import { GuardSection } from './guard-section.tsx'
 import { KeyStorageSection } from './key-storage-section.tsx'
 import { LimitsSection } from './limits-section.tsx'
@@ -17,6 +18,7 @@ import { WorkspacesSection } from './workspaces-section.tsx'
 
 const SECTIONS = [
   { id: 'appearance', title: 'settings.appearance', Component: AppearanceSection },
+  { id: 'currency', title: 'money.currency.title', Component: CurrencySection },
   { id: 'workspaces', title: 'workspaces.title', Component: WorkspacesSection },
   { id: 'network', title: 'settings.network.title', Component: NetworkSection },
   { id: 'keys', title: 'settings.keys.title', Component: KeyStorageSection },

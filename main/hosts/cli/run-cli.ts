@@ -16,6 +16,7 @@ import { runCommand } from './commands/run.ts'
 import { transferCommands } from './commands/transfer.ts'
 import { workspaceCommands } from './commands/workspaces.ts'
 import { listingCommands } from './commands/listing.ts'
+import { currencyCommand } from './commands/currency.ts'
 import { mendsCommand } from './commands/mends.ts'
 import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
@@ -29,7 +30,7 @@ const COMMANDS = {
   'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
   'Test them, and choose which serve:': [verifyCommand, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
-  'Watch them:': [statsCommand, healthCommands, mendsCommand],
+  'Watch them:': [statsCommand, currencyCommand, healthCommands, mendsCommand],
   'Keep and move your data:': [workspaceCommands, transferCommands, backupCommands],
   'Help:': [openCommand],
 }

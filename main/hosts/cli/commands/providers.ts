@@ -11,6 +11,7 @@ import { EXIT, type Run, type Session } from '../session.ts'
 import { table } from '../table.ts'
 import { describeTally, outcomesOf, replaceProvider } from '../test-many.ts'
 import { asArgument, counted } from '../words.ts'
+import { balanceCommand } from './balance.ts'
 
 interface EditFlags extends ConnectionFlags {
   unset?: ProviderPatch[]
@@ -222,6 +223,8 @@ export function providerCommands(program: Command, run: Run): void {
         output.result(found, () => describeProvider(found))
       }),
     )
+
+  balanceCommand(provider, run)
 
   withConnectionFlags(provider.command('edit <name>'))
     .description('change a provider for all of its models; without --verify, a new URL or key ends their trust')
