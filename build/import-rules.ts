@@ -18,7 +18,7 @@ const LAYERS = [
   ['providers', 'jobs'],
   ['client'],
   ['models', 'settings'],
-  ['protocols'],
+  ['protocols', 'pricing'],
   ['store', 'secrets', 'net', 'log', 'events', 'files', 'worker', 'platform.ts'],
 ]
 
