@@ -28,7 +28,7 @@ const OTHER_HOSTS = new Map([
 ])
 
 /** An ending that names a release or a mode of the same model, as `-distill-qwen-7b` does not. */
-const RELEASE = /[-@](?:\d{2,8}|latest|preview|exp|thinking)$/
+const RELEASE = /[-@](?:\d{3,8}|\d\d-\d{2,4}|latest|preview|exp|thinking)$/
 
 const LONGEST_ID = 200
 
