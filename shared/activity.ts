@@ -1,29 +1,17 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { ErrorCode } from './error-codes.ts'
-import type { FactSource } from './facts.ts'
 import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
+import type { Breakdown, Group, RequestCost, Spend } from './spend.ts'
 
 export const PURPOSES = ['playground', 'command', 'gateway', 'verification', 'background'] as const
 export type Purpose = (typeof PURPOSES)[number]
 
 export type CallOutcome = 'ok' | 'failed' | 'cancelled'
 
-/** What a request cost when it was made. Amounts are whole billionths of a dollar, so that sums are exact. */
-export interface RequestCost {
-  /** Null where the model had no price, or the endpoint reported nothing to price. */
-  cost_usd: number | null
-  /** The source of the price, or `reply` where the endpoint stated the cost. */
-  cost_source: FactSource | 'reply' | null
-  /** The endpoint's counts were missing or cut short, and Modelbay estimated them. */
-  estimated: boolean
-  /** How much more the request would have cost without a prompt cache. Writing to one can make this negative. */
-  cache_saving_usd: number | null
-}
-
-export const UNPRICED: RequestCost = { cost_usd: null, cost_source: null, estimated: false, cache_saving_usd: null }
+export { type RequestCost, UNPRICED } from './spend.ts'
 
 /** One upstream request. It never holds a prompt, a reply, a header, a key, a path or a query. */
 export interface RequestRecord extends Usage, RequestCost {
@@ -31,7 +19,8 @@ export interface RequestRecord extends Usage, RequestCost {
   started_at: number
   model_id: string
   model_name: string
-  /** The provider's name. Null for a request that was logged before there were providers. */
+  /** Null, as is the name, for a request that was logged before there were providers. */
+  provider_id?: string | null
   provider: string | null
   api_protocol: string
   request_kind: string
@@ -65,24 +54,29 @@ export interface CallRecord {
   requests: RequestRecord[]
 }
 
+/** A model or a provider goes by its present name, or once deleted by the last one that was logged. */
 export const filterSchema = inWorkspace.extend({
-  /** How far back to look. */
-  period_ms: z.int().positive(),
-  /** A model's name. */
+  /** How far back to look. `today` is since local midnight. */
+  period_ms: z.union([z.int().positive(), z.literal('today')]),
   model: z.string().optional(),
+  /** A request that was logged before there were providers goes by its host. */
+  provider: z.string().optional(),
   api_protocol: z.string().optional(),
   purpose: z.enum(PURPOSES).optional(),
-  token: z.string().optional(),
+  /** Null is the calls that were made without one. */
+  token: z.string().nullable().optional(),
 })
 
 export type ActivityFilter = z.infer<typeof filterSchema>
 
+/** What the log can be filtered by. */
+export type Dimension = Exclude<keyof ActivityFilter, 'workspace' | 'period_ms'>
+
 /** `failed` and `cancelled` count calls. Usage is summed over requests. What nothing reported is null. */
-export interface Totals extends Usage {
+export interface Totals extends Usage, Spend {
   calls: number
   failed: number
   cancelled: number
-  requests: number
   /** From 0 to 1, of the calls that were not cancelled. */
   success_rate: number | null
   /** From 0 to 1, of the input tokens. */
@@ -101,7 +95,11 @@ export interface Overview {
   /** Even steps over the period, oldest first, empty ones included. About 60 to 120 of them. */
   series: (Totals & { at: number })[]
   step_ms: number
+  /** The dearest first, and then the busiest. */
+  breakdowns: Record<Breakdown, Group<Spend>[]>
 }
+
+export type Choices = Record<'models' | 'providers' | 'tokens', string[]>
 
 export interface LogRow extends RequestRecord, Pick<CallRecord, 'purpose' | 'token'> {
   id: number
@@ -118,7 +116,7 @@ export const activityContract = {
     .input(filterSchema.extend({ cursor: z.string().optional() }))
     .output(type<{ rows: LogRow[]; next: string | null }>()),
   /** What the log has to filter by, deleted models included. */
-  choices: oc.input(inWorkspace).output(type<{ models: string[]; tokens: string[] }>()),
+  choices: oc.input(inWorkspace).output(type<Choices>()),
   /** By model id: each of the last 24 hours, oldest first. Probes are left out, and so are models without calls. */
   health: oc.input(inWorkspace).output(type<Record<string, { ok: number; failed: number }[]>>()),
   exportCsv: oc.input(filterSchema.extend(exportTarget.shape)).output(type<{ path: string; rows: number }>()),

@@ -2,7 +2,8 @@ import type { HourlyHealth } from '#main/store/call-log/health.ts'
 import type { Operation, OperationName, OperationResult } from '#main/store/call-log/operations.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { ActivityFilter, Overview } from '#shared/activity.ts'
+import type { ActivityFilter, Overview, Totals } from '#shared/activity.ts'
+import type { Group, Grouping, Spend } from '#shared/spend.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import type { CallLog } from './call-log.ts'
 
@@ -20,6 +21,16 @@ export class Activity {
 
   overview(filter: ActivityFilter): Promise<Overview> {
     return this.#read('overview', filter)
+  }
+
+  groups(filter: ActivityFilter & { by: Grouping }): Promise<Group<Totals>[]> {
+    return this.#read('groups', filter)
+  }
+
+  /** Since local midnight, in all workspaces. */
+  async spendToday(): Promise<Spend> {
+    await this.#callLog.flush()
+    return this.#store.calls.run('spendToday', { now: Date.now() })
   }
 
   log(filter: ActivityFilter & { cursor?: string }): Promise<OperationResult<'page'>> {

@@ -51,9 +51,16 @@ export function callsIn(home: string) {
   const file = join(home, STORE_FILE)
   return withDatabase(callLogOf(file) ?? file, (sqlite) =>
     ['call_sources', 'call_requests', 'call_rollups'].map((table) =>
-      hasTable(sqlite, table) ? sqlite.prepare(`SELECT * FROM ${table}`).raw().all() : [],
+      hasTable(sqlite, table)
+        ? sqlite.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw().all().map(withoutEmptyEnd)
+        : [],
     ),
   )
+}
+
+/** The rows of an earlier format gain empty columns at their end. */
+function withoutEmptyEnd(row: unknown[]) {
+  return row.slice(0, row.findLastIndex((value) => value !== null) + 1)
 }
 
 export function backupsOf(home: string) {

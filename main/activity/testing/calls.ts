@@ -1,5 +1,6 @@
 // Records for tests and benchmarks.
-import { type CallRecord, type RequestRecord, UNPRICED } from '#shared/activity.ts'
+import type { CallRecord, RequestRecord } from '#shared/activity.ts'
+import { UNPRICED } from '#shared/spend.ts'
 
 function aRequest(fields: Partial<RequestRecord> = {}): RequestRecord {
   const model_name = fields.model_name ?? 'a'
@@ -12,6 +13,7 @@ function aRequest(fields: Partial<RequestRecord> = {}): RequestRecord {
     endpoint_host: `${model_name}.example`,
     stream: false,
     stop_reason: null,
+    provider_id: null,
     provider: null,
     ...UNPRICED,
     provider_response_id: null,

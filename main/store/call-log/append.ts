@@ -4,7 +4,8 @@ import type { CallLogTransaction } from './file.ts'
 import { floorTo, isRolledUp, SPANS } from './spans.ts'
 import { type PackedTally, Tally } from './tally.ts'
 
-const SOURCE_COLUMNS = 'workspace_key, model_id, purpose, token, model_name, api_protocol, request_kind, endpoint_host'
+const SOURCE_COLUMNS = `
+  workspace_key, model_id, purpose, token, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host`
 const SOURCE_VALUES = SOURCE_COLUMNS.replaceAll(/\w+/g, ':$&')
 const FIND_SOURCE = `SELECT id FROM call_sources WHERE (${SOURCE_COLUMNS}) IS (${SOURCE_VALUES})`
 const ADD_SOURCE = `INSERT INTO call_sources (${SOURCE_COLUMNS}) VALUES (${SOURCE_VALUES})`

@@ -1,5 +1,6 @@
 // Calls in the form in which they cross to the call log's thread. Copying them as objects would cost more than writing them.
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
+import { toNanos } from './nanos.ts'
 import type { CallSource, RequestRow } from './schema.ts'
 import { floorTo, SPANS } from './spans.ts'
 import { type PackedTally, Tally } from './tally.ts'
@@ -11,7 +12,7 @@ const MAX_LIST_LENGTH = 4096
 export const REQUEST_COLUMNS = `
   id, started_at, attempt, stream, json, outcome, error_code, ending, call_error_code, status, latency_ms, ttft_ms,
   input_tokens, output_tokens, total_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, stop_reason,
-  provider_response_id, request_id, adjusted`
+  provider_response_id, request_id, adjusted, cost_nanos, cost_source, estimated, cache_saving_nanos`
 
 type NewSource = Omit<CallSource, 'id'>
 type NewRequest = Omit<RequestRow, 'source_id'>
@@ -55,7 +56,7 @@ export function batchOf(calls: readonly CallRecord[]): Batch {
 /** Compares fields, since building a key for each request would cost as much as the rest of the packing. */
 function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: RequestRecord): Group {
   const { tenant_id, purpose, token } = call
-  const { model_id, model_name, api_protocol, request_kind, endpoint_host } = request
+  const { model_id, model_name, provider_id = null, provider, api_protocol, request_kind, endpoint_host } = request
   const groups = byModel.get(model_id) ?? []
   const same = groups.find(
     ({ source }) =>
@@ -63,13 +64,15 @@ function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: Reque
       source.purpose === purpose &&
       source.tenant_id === tenant_id &&
       source.model_name === model_name &&
+      source.provider_id === provider_id &&
+      source.provider === provider &&
       source.api_protocol === api_protocol &&
       source.request_kind === request_kind &&
       source.endpoint_host === endpoint_host,
   )
   if (same) return same
-  const source = { tenant_id, purpose, token, model_id, model_name, api_protocol, request_kind, endpoint_host }
-  const group = { source, rows: [] }
+  const target = { model_id, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host }
+  const group = { source: { tenant_id, purpose, token, ...target }, rows: [] }
   byModel.set(model_id, [...groups, group])
   return group
 }
@@ -86,6 +89,7 @@ function rollupsOf(rows: NewRequest[]): Rollup[] {
 function rowOf(call: CallRecord, request: RequestRecord, index: number, id: number): NewRequest {
   const isLast = index === call.requests.length - 1
   const isPassedOver = !isLast && call.requests.findLastIndex(({ model_id }) => model_id === request.model_id) === index
+  const cost_nanos = toNanos(request.cost_usd)
   return {
     id,
     started_at: Math.floor(request.started_at),
@@ -109,6 +113,10 @@ function rowOf(call: CallRecord, request: RequestRecord, index: number, id: numb
     provider_response_id: short(request.provider_response_id),
     request_id: short(request.request_id),
     adjusted: short(request.adjusted, MAX_LIST_LENGTH),
+    cost_nanos,
+    cost_source: cost_nanos === null ? null : request.cost_source,
+    estimated: request.estimated ? 1 : null,
+    cache_saving_nanos: toNanos(request.cache_saving_usd, -Infinity),
   }
 }
 

@@ -27,12 +27,18 @@ const COLUMNS = [
   'provider_response_id',
   'request_id',
   'adjusted',
+  'cost_usd',
+  'cost_source',
+  'estimated',
+  'cache_saving_usd',
+  'provider',
 ] as const satisfies (keyof LogRow)[]
 
 /** Without the byte order mark, Excel reads the file in the system's legacy encoding. */
 export const CSV_HEADER = `\uFEFF${COLUMNS.join()}\r\n`
 
-export const CSV_EXPORT: ExportKind = { start: CSV_HEADER }
+/** Only the columns of the first release, so that its exports are recognised too. */
+export const CSV_EXPORT: ExportKind = { start: CSV_HEADER.slice(0, CSV_HEADER.indexOf(',cost_usd')) }
 
 /** Also after a separator: a spreadsheet that splits at semicolons or tabs disregards our quotes. */
 const FORMULA_START = /(?<=^|[,;\t\r\n])(?=[\s\p{Cc}"]*[=+\-@＝＋－＠])/gu
@@ -43,6 +49,8 @@ export function csvLine(row: LogRow): string {
 }
 
 export function csvCell(value: string | number | boolean | null): string {
+  // Only dollars have a fraction, and the smallest would otherwise be written as 1e-9.
+  if (typeof value === 'number' && !Number.isInteger(value)) return value.toFixed(9).replace(/0+$/, '')
   if (typeof value !== 'string') return String(value ?? '')
   const text = value.replace(FORMULA_START, "'")
   return /[",;\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text

@@ -10,7 +10,6 @@ import { isUnreadable } from '../store-errors.ts'
 import { callLogIdOf, callLogPath, createEmptyCallLog, newCallLogId, setCallLogId } from './file.ts'
 import { CALL_TABLES, CREATE_CALL_TABLES, INSERT_FIRST_STATE } from './schema.ts'
 
-const COPY_CALLS = CALL_TABLES.map((table) => `INSERT INTO main.${table} SELECT * FROM source.${table}`).join('; ')
 const DROP_CALL_TABLES = CALL_TABLES.map((table) => `DROP TABLE IF EXISTS main.${table}`).join('; ')
 /** Below this share of the store, the room that the calls took is left for the store to grow into. */
 const SHARE_WORTH_A_VACUUM = 0.1
@@ -26,7 +25,8 @@ export function embedCalls(storeCopy: string, callLog: string | undefined): bool
       if (exists) sqlite.prepare('ATTACH ? AS source').run(callLog)
       if (exists && sqlite.pragma('source.quick_check', { simple: true }) !== 'ok') return false
       sqlite.transaction(() => {
-        sqlite.exec(`${DROP_CALL_TABLES}; ${CREATE_CALL_TABLES} ${exists ? COPY_CALLS : INSERT_FIRST_STATE}`)
+        sqlite.exec(`${DROP_CALL_TABLES}; ${CREATE_CALL_TABLES}`)
+        sqlite.exec(exists ? copyStatements(sqlite) : INSERT_FIRST_STATE)
         setCallLogId(sqlite, null)
       })()
       return true
@@ -76,7 +76,8 @@ function copyCalls(store: string, copy: string, log: Logger): void {
     sqlite.prepare('ATTACH ? AS source').run(store)
     const fill = sqlite.transaction(() => {
       const isMoved = sqlite.prepare('SELECT id IS NOT NULL FROM source.call_log_file').pluck().get()
-      sqlite.exec(`${CREATE_CALL_TABLES} ${isMoved ? INSERT_FIRST_STATE : COPY_CALLS}`)
+      sqlite.exec(CREATE_CALL_TABLES)
+      sqlite.exec(isMoved ? INSERT_FIRST_STATE : copyStatements(sqlite))
     })
     try {
       fill()
@@ -87,6 +88,15 @@ function copyCalls(store: string, copy: string, log: Logger): void {
       createEmptyCallLog(sqlite.exec('DETACH source'))
     }
   })
+}
+
+/** Fills in the columns that an earlier format lacks. `ALTER TABLE` would check every row under the write lock. */
+function copyStatements(sqlite: Database): string {
+  const width = sqlite.prepare<string[], number>('SELECT count(*) FROM pragma_table_info(?, ?)').pluck()
+  return CALL_TABLES.map((table) => {
+    const missing = (width.get(table, 'main') ?? 0) - (width.get(table, 'source') ?? 0)
+    return `INSERT INTO main.${table} SELECT *${', NULL'.repeat(Math.max(0, missing))} FROM source.${table}`
+  }).join('; ')
 }
 
 /** Each statement takes the write lock anew. `call_log_state` goes last, as the sign that there is work left. */

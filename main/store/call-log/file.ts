@@ -84,12 +84,16 @@ export function setAsideUnusedCallLogs(store: Database): void {
   }
 }
 
+export type NamedTable = 'model_configs' | 'providers'
+
 /** What a transaction on the call log works with. */
 export interface CallLogTransaction {
   prepare: Prepare
   state: CallLogState
   /** The `log_key` of each workspace, by name. */
   workspaceKeys: Map<string, string>
+  /** The present names of those that still exist, by id. */
+  namesIn: (table: NamedTable, ids: string[]) => Map<string, string>
 }
 
 interface Connection {
@@ -143,7 +147,7 @@ export class CallLogFile {
         if (!state) throw damaged()
         // A restore holds this lock until it has swapped, so a write that passes here is in its safety copy or after it.
         if (this.#currentId() !== id) throw storeBusy()
-        return work({ prepare, state, workspaceKeys: this.#workspaceKeys() })
+        return work({ prepare, state, workspaceKeys: this.#workspaceKeys(), namesIn: this.#namesIn })
       })
       return transaction[mode]()
     }
@@ -193,6 +197,11 @@ export class CallLogFile {
   #workspaceKeys(): Map<string, string> {
     const query = 'SELECT id, log_key FROM workspaces'
     return new Map(this.#onStore((_, prepare) => prepare<[string, string]>(query).raw().all()))
+  }
+
+  readonly #namesIn: CallLogTransaction['namesIn'] = (table, ids) => {
+    const query = `SELECT id, name FROM ${table} WHERE id IN (SELECT value FROM json_each(?))`
+    return new Map(this.#onStore((_, prepare) => prepare<[string, string]>(query).raw().all(JSON.stringify(ids))))
   }
 
   /** Converts errors at once, so that damage to the store is never taken for damage to the call log. */

@@ -2,19 +2,22 @@
 // and the caller tells it the time.
 import { resolve } from 'node:path'
 import { writeExport } from '#main/files/write-export.ts'
-import type { ActivityFilter, LogRow, Overview } from '#shared/activity.ts'
+import type { ActivityFilter, Choices, Dimension, LogRow, Overview, Totals } from '#shared/activity.ts'
+import type { Group, Grouping, Spend } from '#shared/spend.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import { appendBatch } from './append.ts'
 import type { Batch } from './batch.ts'
 import { CSV_EXPORT, CSV_HEADER, csvLine } from './csv.ts'
 import type { CallLogFile } from './file.ts'
+import { groupsOf } from './groups.ts'
 import { guardSamples, type GuardSamples, hourlyHealth, type HourlyHealth, isGuardWindowEmpty } from './health.ts'
 import { overviewOf } from './overview.ts'
 import { prune } from './prune.ts'
-import { CallReader, type Position, type SourceFilter } from './reader.ts'
+import { CallReader, type Position } from './reader.ts'
+import { KEY_OF, type SourceFilter } from './sources.ts'
 import { periodUntil } from './spans.ts'
-import { Tally } from './tally.ts'
+import { spendOf } from './totals.ts'
 
 const PAGE_SIZE = 200
 const CSV_PAGE_SIZE = 2000
@@ -30,6 +33,13 @@ const OPERATIONS = {
   overview: (file: CallLogFile, input: ActivityFilter & Now): Promise<Overview> =>
     read(file, input, (reader) => overviewOf(reader, input.now, input.period_ms)),
 
+  groups: (file: CallLogFile, input: ActivityFilter & Now & { by: Grouping }): Promise<Group<Totals>[]> =>
+    read(file, input, (reader) => groupsOf(reader, periodUntil(input.now, input.period_ms), input.by)),
+
+  /** Of all workspaces. */
+  spendToday: (file: CallLogFile, { now }: Now): Promise<Spend> =>
+    read(file, {}, (reader) => spendOf(reader.sum(periodUntil(now, 'today')))),
+
   async page(
     file: CallLogFile,
     input: ActivityFilter & Now & { cursor?: string },
@@ -40,17 +50,16 @@ const OPERATIONS = {
     return { rows, next: last ? `${last.started_at}-${last.id}` : null }
   },
 
-  choices: (file: CallLogFile, { workspace }: { workspace: string }): Promise<{ models: string[]; tokens: string[] }> =>
-    read(file, { workspace }, ({ sources }) => ({
-      models: distinct(sources.map(({ model_name }) => model_name)),
-      tokens: distinct(sources.flatMap(({ token }) => token ?? [])),
-    })),
+  choices: (file: CallLogFile, { workspace }: { workspace: string }): Promise<Choices> =>
+    read(file, { workspace }, ({ sources }) => {
+      const keysOf = (by: Dimension): string[] => distinct(sources.flatMap((source) => KEY_OF[by](source) ?? []))
+      return { models: keysOf('model'), providers: keysOf('provider'), tokens: keysOf('token') }
+    }),
 
   /** The calls that began before a time, in one workspace or in all. */
   count: (file: CallLogFile, { workspace, before }: { workspace?: string; before: number }): Promise<number> =>
     read(file, { workspace }, (reader) => {
-      const tally = new Tally()
-      reader.tally({ from: 0, to: before }, () => tally)
+      const tally = reader.sum({ from: 0, to: before })
       return tally.count('ok') + tally.count('failed') + tally.count('cancelled')
     }),
 

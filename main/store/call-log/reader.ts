@@ -1,17 +1,10 @@
-import { type ActivityFilter, type LogRow, UNPRICED } from '#shared/activity.ts'
+import type { LogRow } from '#shared/activity.ts'
 import type { CallLogTransaction } from './file.ts'
+import { toUsd } from './nanos.ts'
 import type { CallSource, RequestRow } from './schema.ts'
-import { cover, type Period, SPANS } from './spans.ts'
-import type { PackedTally, Tally } from './tally.ts'
-
-/** Joining the workspaces leaves out the calls of those that have been deleted. */
-const SOURCES = `
-  SELECT call_sources.id, workspace.key AS tenant_id, purpose, token, model_id, model_name, api_protocol, request_kind,
-    endpoint_host
-  FROM json_each(:keys) AS workspace CROSS JOIN call_sources ON workspace_key = workspace.value
-  WHERE (:workspace IS NULL OR workspace.key = :workspace) AND (:model IS NULL OR model_name = :model)
-    AND (:api_protocol IS NULL OR api_protocol = :api_protocol) AND (:purpose IS NULL OR purpose = :purpose)
-    AND (:token IS NULL OR token = :token)`
+import { readSources, type SourceFilter } from './sources.ts'
+import { cover, DAY, type Period, SPANS } from './spans.ts'
+import { JOIN_PACKED, type PackedTally, Tally } from './tally.ts'
 
 const IN_SOURCES = 'source_id IN (SELECT value FROM json_each(:sources))'
 
@@ -27,11 +20,11 @@ const PAGE = `
 const REQUESTS = `SELECT * FROM call_requests WHERE ${IN_SOURCES} AND started_at >= :from AND started_at < :to`
 
 /** The plus keeps SQLite from looking up each source, which is slower than reading the range. */
-const ROLLUPS = `
-  SELECT at, source_id, figures, errors_json FROM call_rollups
-  WHERE span = :span AND at >= :from AND at < :to AND +${IN_SOURCES}`
+const IN_PIECE = `span = :span AND at >= :from AND at < :to AND +${IN_SOURCES}`
+const ROLLUPS = `SELECT at, source_id, figures, errors_json FROM call_rollups WHERE ${IN_PIECE}`
+const JOINED_ROLLUPS = `SELECT ${JOIN_PACKED} FROM call_rollups WHERE ${IN_PIECE} HAVING count(*) > 0`
 
-export type SourceFilter = Partial<Omit<ActivityFilter, 'period_ms'>>
+const NEXT_DAY_WITH_CALLS = `SELECT min(at) FROM call_rollups WHERE span = ${DAY} AND at > ? - ${DAY}`
 
 /** A place in the log, which is ordered by time and then by id. */
 export type Position = Pick<RequestRow, 'started_at' | 'id'>
@@ -44,11 +37,7 @@ export class CallReader {
   readonly #ids: string
 
   constructor(transaction: CallLogTransaction, filter: SourceFilter) {
-    const { workspace = null, model = null, api_protocol = null, purpose = null, token = null } = filter
-    const keys = JSON.stringify(Object.fromEntries(transaction.workspaceKeys))
-    this.sources = transaction
-      .prepare<CallSource>(SOURCES)
-      .all({ keys, workspace, model, api_protocol, purpose, token })
+    this.sources = readSources(transaction, filter)
     this.#transaction = transaction
     this.#byId = new Map(this.sources.map((source) => [source.id, source]))
     this.#ids = JSON.stringify([...this.#byId.keys()])
@@ -79,6 +68,23 @@ export class CallReader {
     }
   }
 
+  /** All the requests of a period together. */
+  sum(period: Period): Tally {
+    const { prepare, state } = this.#transaction
+    const tally = new Tally()
+    for (const piece of cover(period, SPANS, state.fine_from)) {
+      const params = { ...piece, sources: this.#ids }
+      if (piece.span === null) for (const row of prepare<RequestRow>(REQUESTS).iterate(params)) tally.addRequest(row)
+      else for (const packed of prepare<PackedTally>(JOINED_ROLLUPS).raw().all(params)) tally.addPacked(...packed)
+    }
+    return tally
+  }
+
+  /** Moves a time forward past the UTC days on which nothing at all was logged. */
+  skipEmptyDays(time: number): number {
+    return Math.max(time, this.#transaction.prepare<number | null>(NEXT_DAY_WITH_CALLS).pluck().get(time) ?? Infinity)
+  }
+
   #sourceOf(id: number): CallSource {
     const source = this.#byId.get(id)
     if (!source) throw new Error('A row is from a source that was not asked for')
@@ -87,12 +93,14 @@ export class CallReader {
 }
 
 function logRowOf(row: RequestRow, { id: _id, tenant_id: _tenant, ...source }: CallSource): LogRow {
-  const { source_id: _source, json: _json, ending: _ending, call_error_code: _callErrorCode, ...request } = row
+  const { source_id: _source, json: _json, ending: _ending, call_error_code: _callErrorCode, ...stored } = row
+  const { cost_nanos, cache_saving_nanos, ...request } = stored
   return {
     ...request,
     ...source,
-    provider: null,
-    ...UNPRICED,
+    cost_usd: toUsd(cost_nanos),
+    cache_saving_usd: toUsd(cache_saving_nanos),
+    estimated: row.estimated === 1,
     stream: row.stream === 1,
     call_id: String(row.id - row.attempt + 1),
   }

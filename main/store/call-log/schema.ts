@@ -1,7 +1,11 @@
-import type { CallOutcome, CallRecord, RequestCost, RequestRecord } from '#shared/activity.ts'
+import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { RequestCost } from '#shared/spend.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 
-type Target = Pick<RequestRecord, 'model_id' | 'model_name' | 'api_protocol' | 'request_kind' | 'endpoint_host'>
+type Target = Pick<
+  RequestRecord,
+  'model_id' | 'model_name' | 'provider_id' | 'provider' | 'api_protocol' | 'request_kind' | 'endpoint_host'
+>
 
 /** A caller and the model that it called: everything that the log is filtered or grouped by, stored once. */
 export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'> {
@@ -10,7 +14,7 @@ export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'
   tenant_id: string
 }
 
-export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof RequestCost | 'provider' | 'stream'> {
+export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof RequestCost | 'stream'> {
   source_id: number
   /** The requests of a call have consecutive ids. */
   id: number
@@ -20,6 +24,11 @@ export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof Req
   /** The call's outcome on its last request, and `passed_over` on the last one to a member that the route gave up on. */
   ending: CallOutcome | 'passed_over' | null
   call_error_code: ErrorCode | null
+  /** In billionths of a dollar, as is the saving. */
+  cost_nanos: number | null
+  cost_source: RequestCost['cost_source']
+  estimated: 1 | null
+  cache_saving_nanos: number | null
 }
 
 export interface CallLogState {
@@ -32,7 +41,10 @@ export interface CallLogState {
 
 export const CALL_TABLES = ['call_requests', 'call_rollups', 'call_sources', 'call_log_state']
 
-/** Backups hold these same tables, and so does a store until its calls have been moved out. */
+/**
+ * Backups hold these same tables, and so does a store until its calls have been moved out. A new column goes last and
+ * allows null, which is what the rows of an earlier format get when they are moved.
+ */
 export const CREATE_CALL_TABLES = `
   CREATE TABLE call_log_state (last_id INTEGER NOT NULL, fine_from INTEGER NOT NULL, days_of_use_json TEXT) STRICT;
 
@@ -45,7 +57,9 @@ export const CREATE_CALL_TABLES = `
     model_name TEXT NOT NULL,
     api_protocol TEXT NOT NULL,
     request_kind TEXT NOT NULL,
-    endpoint_host TEXT NOT NULL
+    endpoint_host TEXT NOT NULL,
+    provider_id TEXT,
+    provider TEXT
   ) STRICT;
   CREATE INDEX ix_call_sources_model ON call_sources (workspace_key, model_id);
 
@@ -73,6 +87,10 @@ export const CREATE_CALL_TABLES = `
     provider_response_id TEXT,
     request_id TEXT,
     adjusted TEXT,
+    cost_nanos INTEGER,
+    cost_source TEXT,
+    estimated INTEGER,
+    cache_saving_nanos INTEGER,
     PRIMARY KEY (source_id, started_at, id)
   ) STRICT, WITHOUT ROWID;
 

@@ -22,9 +22,20 @@ export interface Piece extends Period {
 
 export const floorTo = (time: number, span: number): number => Math.floor(time / span) * span
 
-/** The `length` milliseconds up to and including `now`. */
-export function periodUntil(now: number, length: number): Period {
-  return { from: Math.max(0, now - length), to: now + 1 }
+/** The `length` milliseconds up to and including `now`, or its local day so far. */
+export function periodUntil(now: number, length: number | 'today'): Period {
+  return { from: length === 'today' ? localDayOf(now).from : Math.max(0, now - length), to: now + 1 }
+}
+
+/** It lasts 23 or 25 hours where the clocks change. Every zone's days begin on a quarter hour, so roll-ups cover them. */
+export function localDayOf(time: number): Period & { date: string } {
+  const at = new Date(time)
+  const [year, month, day] = [at.getFullYear(), at.getMonth(), at.getDate()]
+  return {
+    from: new Date(year, month, day).getTime(),
+    to: new Date(year, month, day + 1).getTime(),
+    date: new Date(Date.UTC(year, month, day)).toISOString().slice(0, 10),
+  }
 }
 
 /** Calls before this time have expired. Days go whole, so that no roll-up counts requests that are gone. */

@@ -1,6 +1,7 @@
 import type { Totals } from '#shared/activity.ts'
 import { blameFor } from '#shared/blame.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
+import { isEstimate } from '#shared/spend.ts'
 import type { RequestRow } from './schema.ts'
 
 // A tally is one vector, so merging is addition. Roll-ups store its positions: changing any takes a migration.
@@ -16,18 +17,24 @@ const COUNT = {
   json_calls: 8,
   failed_json_calls: 9,
 }
-/** Each sum is followed by the number of requests that reported it. */
-const USAGE = {
+const BINS = 470
+const HISTOGRAM = { latency: 22, ttft: 22 + BINS }
+const MONEY = HISTOGRAM.ttft + BINS
+/** Each sum is followed by the number of requests that reported it. Money is in billionths of a dollar. */
+const SUM = {
   input_tokens: 10,
   output_tokens: 12,
   total_tokens: 14,
   cache_read_tokens: 16,
   cache_write_tokens: 18,
   reasoning_tokens: 20,
+  cost: MONEY,
+  estimated_cost: MONEY + 2,
+  // Two sums, since no slot may be negative.
+  cache_gain: MONEY + 4,
+  cache_loss: MONEY + 6,
 }
-const BINS = 470
-const HISTOGRAM = { latency: 22, ttft: 22 + BINS }
-const SLOTS = HISTOGRAM.ttft + BINS
+const SLOTS = MONEY + 8
 
 /** Each bin is 4% wider than the last, so its middle is within 2% of all that it holds, up to a day. */
 const LOG_GROWTH = Math.log(1.04)
@@ -37,6 +44,9 @@ const middleOf = (bin: number): number => (bin === 0 ? 0 : Math.round(Math.exp((
 
 /** `figures` holds each slot that is not zero as two LEB128 numbers: its distance from the last, and its value. */
 export type PackedTally = [figures: Uint8Array, errors_json: string | null]
+
+/** Joins the `figures` and `errors_json` of many rows into one packed tally, which is far quicker to fetch than the rows. */
+export const JOIN_PACKED = "CAST(group_concat(figures, x'0000') AS BLOB), group_concat(errors_json)"
 
 /** The figures of any set of requests. */
 export class Tally {
@@ -49,12 +59,16 @@ export class Tally {
     if (outcome === 'cancelled') this.#add(COUNT.cancelled_requests, 1)
     if (request.status === 429) this.#add(COUNT.rate_limited_requests, 1)
     if (request.error_code === 'MODEL_EMPTY_OUTPUT') this.#add(COUNT.empty_requests, 1)
-    this.#addUsage(USAGE.input_tokens, request.input_tokens)
-    this.#addUsage(USAGE.output_tokens, request.output_tokens)
-    this.#addUsage(USAGE.total_tokens, request.total_tokens)
-    this.#addUsage(USAGE.cache_read_tokens, request.cache_read_tokens)
-    this.#addUsage(USAGE.cache_write_tokens, request.cache_write_tokens)
-    this.#addUsage(USAGE.reasoning_tokens, request.reasoning_tokens)
+    this.#addToSum(SUM.input_tokens, request.input_tokens)
+    this.#addToSum(SUM.output_tokens, request.output_tokens)
+    this.#addToSum(SUM.total_tokens, request.total_tokens)
+    this.#addToSum(SUM.cache_read_tokens, request.cache_read_tokens)
+    this.#addToSum(SUM.cache_write_tokens, request.cache_write_tokens)
+    this.#addToSum(SUM.reasoning_tokens, request.reasoning_tokens)
+    const { cost_nanos, cache_saving_nanos: saving } = request
+    this.#addToSum(SUM.cost, cost_nanos)
+    if (isEstimate(request)) this.#addToSum(SUM.estimated_cost, cost_nanos)
+    if (saving !== null) this.#addToSum(saving < 0 ? SUM.cache_loss : SUM.cache_gain, Math.abs(saving))
     // An endpoint that refuses at once would otherwise look fast.
     if (outcome === 'ok') {
       this.#add(HISTOGRAM.latency + binOf(request.latency_ms), 1)
@@ -82,10 +96,20 @@ export class Tally {
         value += (byte - 128) * scale
       }
     }
-    for (let slot = 0; offset < figures.length;) this.#add((slot += next()), next())
+    for (let slot = 0; offset < figures.length;) {
+      slot += next()
+      const value = next()
+      // No slot is stored as zero, so that marks where the next of several joined tallies begins.
+      if (value === 0) slot = 0
+      else this.#add(slot, value)
+    }
     if (errors_json === null) return
-    const errors = JSON.parse(errors_json) as Record<string, number>
-    for (const [code, count] of Object.entries(errors)) this.#addErrors(code as ErrorCode, count)
+    for (const errors of JSON.parse(`[${errors_json}]`) as Totals['errors'][]) this.#addEachError(errors)
+  }
+
+  addTally(other: Tally): void {
+    for (let slot = 0; slot < SLOTS; slot++) this.#add(slot, other.#at(slot))
+    this.#addEachError(other.errors)
   }
 
   pack(): PackedTally {
@@ -115,8 +139,13 @@ export class Tally {
   }
 
   /** Null where no request reported it. */
-  usage(name: keyof typeof USAGE): number | null {
-    return this.#at(USAGE[name] + 1) > 0 ? this.#at(USAGE[name]) : null
+  sum(name: keyof typeof SUM): number | null {
+    return this.reported(name) > 0 ? this.#at(SUM[name]) : null
+  }
+
+  /** How many requests a sum holds. */
+  reported(name: keyof typeof SUM): number {
+    return this.#at(SUM[name] + 1)
   }
 
   /** By nearest rank, over the requests that succeeded. */
@@ -134,10 +163,14 @@ export class Tally {
     this.#slots[slot] = this.#at(slot) + amount
   }
 
-  #addUsage(slot: number, tokens: number | null): void {
-    if (tokens === null) return
-    this.#add(slot, tokens)
+  #addToSum(slot: number, amount: number | null): void {
+    if (amount === null) return
+    this.#add(slot, amount)
     this.#add(slot + 1, 1)
+  }
+
+  #addEachError(errors: Totals['errors']): void {
+    for (const [code, count] of Object.entries(errors)) this.#addErrors(code as ErrorCode, count)
   }
 
   #addErrors(code: ErrorCode, count: number): void {
