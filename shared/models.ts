@@ -1,5 +1,5 @@
 import type { ErrorCode } from './error-codes.ts'
-import type { Facts } from './facts.ts'
+import type { Facts, FactsPatch, StatedFacts } from './facts.ts'
 import type { JsonObject } from './json.ts'
 import type { Capability, Suggestion, TrustStatus } from './verification.ts'
 
@@ -42,7 +42,10 @@ export interface ModelView {
   header_names: string[]
   temperature: number | null
   max_output_tokens: number | null
+  /** Its price is the one that holds now, for the usual service tier. */
   facts: Facts
+  /** Those that the user has stated. */
+  user_facts: StatedFacts
   enabled: boolean
   is_default: boolean
   /** Trusted, enabled and supported: the resolver would let it be called. */
@@ -116,6 +119,9 @@ export interface ModelPatch extends CredentialInput {
   key_order?: KeyOrder
   temperature?: number | null
   max_output_tokens?: number | null
+  user_facts?: FactsPatch
+  /** The preset that filled in the Base URL. A local server's is kept with the provider, whose models are then free. */
+  preset?: string
   /** Merged by key into the options of the protocol that the model has after this edit; null unsets one. */
   protocol_options?: JsonObject
   /** The `config_revision` that the editor saw. If it has moved, the edit is refused as a conflict. */

@@ -18,6 +18,8 @@ export interface ProviderAccount extends Pick<ModelView, 'key_status' | 'key_cou
   base_urls: Record<string, string>
   /** What this process has learned about each key. */
   key_states: KeyState[]
+  /** Scales its models' catalogue and list prices. */
+  price_multiplier: number
   config_revision: number
 }
 
@@ -30,6 +32,8 @@ export interface ProviderPatch extends CredentialInput {
   name?: string
   /** Merged by protocol; null removes one that no model uses. */
   base_urls?: Record<string, string | null>
+  /** Null is 1. */
+  price_multiplier?: number | null
   /** The `config_revision` that the editor saw. If it has moved, the edit is refused as a conflict. */
   expected_revision?: number
 }
@@ -38,6 +42,7 @@ export interface NewProvider extends CredentialInput {
   name: string
   preset?: string
   base_urls: Record<string, string>
+  price_multiplier?: number
 }
 
 export interface ModelsToAdd {

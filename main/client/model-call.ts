@@ -11,6 +11,7 @@ import { CONNECT_MS, MAX_BACKOFF_MS, REQUESTS_PER_CALL } from '#shared/limits.ts
 import type { CallRecorder } from './call-recorder.ts'
 import type { Endpoints } from './endpoints.ts'
 import { type FittingParts, RequestFitter } from './fitting/request-fitter.ts'
+import { fitRoute, type RequestToFit, type RouteFit } from './fitting/route-fit.ts'
 import { keyFaultOf, type KeyPools } from './key-pools.ts'
 import type { CircuitBreaker } from './circuit-breaker.ts'
 
@@ -34,6 +35,8 @@ export interface CallSettings {
   pinned?: boolean
   /** The caller retries by itself, so each key and each member is tried once. */
   once?: boolean
+  /** With it, a route passes over the members that cannot take it. */
+  request?: RequestToFit
 }
 
 /** One request to one model, with one key. */
@@ -67,13 +70,17 @@ interface Candidate {
 export class ModelCall {
   readonly #parts: CallParts
   readonly #settings: CallSettings
-  readonly #remaining: ModelSnapshot[]
+  readonly #fit: RouteFit<ModelSnapshot>
+  #remaining: ModelSnapshot[]
+  #reserves: readonly ModelSnapshot[]
   #current: Candidate
 
   constructor(parts: CallParts, candidates: readonly ModelSnapshot[], settings: CallSettings) {
     this.#parts = parts
     this.#settings = settings
-    this.#remaining = [...parts.breaker.available(candidates)]
+    this.#fit = fitRoute(candidates, settings.request)
+    this.#remaining = [...parts.breaker.available(this.#fit.chosen)]
+    this.#reserves = this.#fit.reserves
     this.#current = this.#nextMember()
   }
 
@@ -84,6 +91,7 @@ export class ModelCall {
   /** Makes attempts until one succeeds or another would not help, and returns the last one's result. */
   async send<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { signal } = this.#settings
+    let overflow: Result | undefined
     for (;;) {
       const result = await this.#sendOnce(request).catch((thrown: unknown) => this.#skipUnusable(thrown))
       if (!result) continue
@@ -93,7 +101,8 @@ export class ModelCall {
         if (!result.error) continue
       }
       const wait = this.#planAfter(result)
-      if (wait === undefined) return result
+      if (wait === undefined) return overflow && isDeadEnd(result) ? overflow : result
+      if (result.error?.code === 'MODEL_CONTEXT_TOO_LONG') overflow ??= result
       if (wait > 0) await sleep(wait, undefined, { signal }).catch(() => {})
       if (signal.aborted) return { ...result, error: new ModelbayError('MODEL_CANCELLED') }
     }
@@ -114,7 +123,7 @@ export class ModelCall {
     }
     current.requestsLeft--
     const trace = {}
-    const isLast = current.keys.length === 1 && this.#remaining.length === 0
+    const isLast = current.keys.length === 1 && this.#remaining.length + this.#reserves.length === 0
     const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, fitter, isLast })
     recorder.request(snapshot, trace, result.error)
     pools.report(snapshot, position, result.error)
@@ -151,7 +160,8 @@ export class ModelCall {
       return 0
     }
     const blame = blameFor(error.code)
-    if (blame === 'caller') return undefined
+    if (error.code === 'MODEL_CONTEXT_TOO_LONG') this.#keepLargerMembers()
+    else if (blame === 'caller') return undefined
 
     const { retryable } = traitsOf(error.code)
     const wait =
@@ -161,6 +171,12 @@ export class ModelCall {
     if (delivered || this.#remaining.length === 0 || !this.#hasTimeFor(0)) return undefined
     this.#current = this.#nextMember()
     return 0
+  }
+
+  /** After an overflow, a member that already seemed too small has no chance, and one that may be larger has. */
+  #keepLargerMembers(): void {
+    this.#remaining = [...this.#remaining.filter((member) => !this.#fit.tooSmall.includes(member)), ...this.#reserves]
+    this.#reserves = []
   }
 
   /** Returns undefined if the wait is too long to keep the caller waiting. */
@@ -187,4 +203,9 @@ export class ModelCall {
     const requestsLeft = this.#settings.once ? Infinity : REQUESTS_PER_CALL
     return { snapshot, fitter: new RequestFitter(snapshot, this.#parts), requestsLeft }
   }
+}
+
+/** A failure that the caller can do nothing about. An earlier member's overflow tells it more: to send less. */
+function isDeadEnd({ error, delivered }: AttemptResult): boolean {
+  return !!error && !delivered && blameFor(error.code) !== 'caller' && !traitsOf(error.code).retryable
 }

@@ -1,5 +1,6 @@
 import type { Target } from '#main/client/dispatcher.ts'
 import { embedInBatches } from '#main/client/embedding.ts'
+import type { RequestToFit } from '#main/client/fitting/route-fit.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { countTokens } from '#main/protocols/driver/documents.ts'
 import { estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
@@ -59,7 +60,13 @@ async function callModels(
         ? latestIssuer(parsed.request.messages)
         : services.signatures.latestIssuerIn(incoming.body)
   }
-  const plan = { signal: incoming.signal, once: true, issuer, pinned: routing.pinned }
+  const plan = {
+    signal: incoming.signal,
+    once: true,
+    request: requestToFit(whole, parsed),
+    issuer,
+    pinned: routing.pinned,
+  }
   await services.dispatcher.call(target, candidates, plan, async (call) => {
     const { error } = await call.send((attempt) => {
       if (parsed && !passesOn(attempt.snapshot)) return translate(services, whole, parsed, attempt)
@@ -69,6 +76,21 @@ async function callModels(
     })
     if (error) throw error
   })
+}
+
+function requestToFit({ adapter, body, headers }: GatewayRequest, parsed: ClientRequest | undefined): RequestToFit {
+  if (parsed) return { read: () => parsed.request }
+  return {
+    bytes: headers['content-encoding'] ? undefined : Number(headers['content-length'] ?? Infinity),
+    read() {
+      try {
+        return adapter.read(body).request
+      } catch {
+        // The endpoint may know what we do not, and the request is passed on as it is.
+        return undefined
+      }
+    },
+  }
 }
 
 /** Asks the endpoint to count if it can, and otherwise estimates. A response header says which. */

@@ -13,7 +13,9 @@ import {
 } from './credentials.ts'
 import { type ModelFields, type ModelInput, readFields } from './fields.ts'
 import { invalid } from './invalid.ts'
-import { changesEndpoint, created, edited } from './transitions.ts'
+import { presetEndpoint } from './presets.ts'
+import { readText } from './text-field.ts'
+import { changesEndpoint, created, edited, providerTraits } from './transitions.ts'
 
 /** Not exported, so that a draft can only have come through the checks below. */
 const VALIDATED = Symbol('validated')
@@ -27,6 +29,8 @@ export interface Draft {
   readonly credentials: StoredCredentials | undefined
   /** The provider to join, where one was named. */
   readonly provider_id?: string
+  /** The local server's preset that filled in the Base URL. A hosted preset is known by its origin. */
+  readonly provider_preset?: string
   /** Where only the keys change: each key's position in the saved pool from 0, or -1 if it is new. */
   readonly key_origins?: readonly number[]
 }
@@ -46,13 +50,20 @@ export async function readDraft(
   const moves = saved && !sameOrigin(saved.base_url, fields.base_url)
   if (moves) requireCredentialsAgain(saved, patch)
   const sealed = await sealCredentials(vault, saved ?? WAITING_FOR_KEY, patch)
-  if (sealed === saved && !moves) return { [VALIDATED]: true, saved, fields, credentials: undefined }
+  const draft = { [VALIDATED]: true, saved, fields, provider_preset: readLocalPreset(input.preset) } as const
+  if (sealed === saved && !moves) return { ...draft, credentials: undefined }
 
   const credentials = await asAlreadyStored(vault, credentialsOf(sealed), await providersAt(fields.base_url))
   const key_origins = saved && !changesEndpoint(saved, fields) ? await keyOrigins(vault, saved, credentials) : undefined
   const isUnchanged =
     saved?.sealed_credentials === credentials.sealed_credentials && saved.key_status === credentials.key_status
-  return { [VALIDATED]: true, saved, fields, credentials: isUnchanged ? undefined : credentials, key_origins }
+  return { ...draft, credentials: isUnchanged ? undefined : credentials, key_origins }
+}
+
+function readLocalPreset(name: unknown): string | undefined {
+  if (name === undefined) return undefined
+  const { preset } = presetEndpoint(readText('preset', name, Infinity))
+  return preset.local ? preset.id : undefined
 }
 
 /** A model that takes its Base URL and credentials from `provider`, which may itself be an edit that is not stored yet. */
@@ -84,26 +95,28 @@ export function draftOnProvider(
 
 /** The draft as a new, untested model. A copy has its original's credentials unless the draft changes them. */
 export function modelFrom(
-  { saved, fields, credentials, provider_id }: Draft,
+  { saved, fields, credentials, provider_id, provider_preset }: Draft,
   id: string,
   tenant_id: string,
   now: string,
 ): ModelConfig {
-  return created(
+  const model = created(
     { id, tenant_id, provider_id: provider_id ?? saved?.provider_id ?? '' },
     fields,
     credentials ?? saved ?? WAITING_FOR_KEY,
     now,
   )
+  return { ...model, ...providerTraits(saved, fields.base_url), ...(provider_preset && { provider_preset }) }
 }
 
 /** `model` after the draft's edit, untested. */
 export function withDraft(
   model: ModelConfig,
-  { fields, credentials, provider_id = model.provider_id }: Draft,
+  { fields, credentials, provider_id = model.provider_id, provider_preset }: Draft,
   now: string,
 ): ModelConfig {
-  const after = edited(model, fields, credentials, now)
+  const changed = edited(model, fields, credentials, now)
+  const after = provider_preset ? { ...changed, provider_preset } : changed
   return provider_id === model.provider_id
     ? after
     : { ...after, provider_id, config_revision: model.config_revision + 1, updated_at: now }

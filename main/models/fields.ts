@@ -8,6 +8,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, NewModel } from '#shared/models.ts'
 import { readBaseUrl } from './base-url.ts'
+import { readUserFacts } from './facts/user-facts.ts'
 import { invalid } from './invalid.ts'
 import { readName } from './names.ts'
 import { readText } from './text-field.ts'
@@ -23,6 +24,7 @@ export type ModelFields = Pick<
   | 'temperature'
   | 'max_output_tokens'
   | 'key_order'
+  | 'user_facts'
 >
 
 export type ModelInput = { readonly [Field in keyof NewModel]?: unknown }
@@ -52,6 +54,7 @@ export function readFields(input: ModelInput, saved?: ModelFields): ModelFields 
     temperature: readTemperature(given('temperature') ?? null, protocol.max_temperature),
     max_output_tokens: readTokenLimit(given('max_output_tokens') ?? null),
     key_order: readKeyOrder(given('key_order') ?? 'in_turn'),
+    user_facts: readUserFacts(kind, saved?.user_facts, input.user_facts),
   }
   const options = mergeOptions(saved?.options_by_protocol[protocol.id], input.protocol_options)
   checkOptions(protocol, options)

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
 import type { Vault } from '#main/secrets/vault.ts'
-import { deleteModel, findModel, insertModel, requireModel, updateModel } from '#main/store/tables/model-configs.ts'
+import {
+  deleteModel,
+  findModel,
+  insertModel,
+  requireModel,
+  rereadModel,
+  updateModel,
+} from '#main/store/tables/model-configs.ts'
 import { carryResults, listPastTests } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -11,11 +18,12 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { BulkOutcome, PastTest } from '#shared/fleet.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'
 import { asAlreadyStored, sealWithoutKey } from './credentials.ts'
+import { CatalogueCache } from './facts/catalogue-cache.ts'
 import { type ModelInput, readFields, readModelId } from './fields.ts'
 import { invalid } from './invalid.ts'
 import { findFreeName, requireFreeName } from './names.ts'
 import { created, disabled, enabled, requireRevision, withTestedKeys } from './transitions.ts'
-import { loadView, viewOf } from './view.ts'
+import { loadView, loadViews, viewOf } from './view.ts'
 
 export const MAX_COPIES = 2000
 const MAX_PAST_TESTS = 50
@@ -27,32 +35,37 @@ export class Fleet {
   readonly #store: Store
   readonly #vault: Vault
   readonly #changes: Changes
+  readonly #catalogue: CatalogueCache
 
-  constructor(store: Store, vault: Vault, changes: Changes) {
+  constructor(store: Store, vault: Vault, changes: Changes, catalogue = new CatalogueCache(store)) {
     this.#store = store
     this.#vault = vault
     this.#changes = changes
+    this.#catalogue = catalogue
   }
 
-  duplicate(workspace: string, ref: ModelRef, name?: string): Promise<ModelView> {
-    return this.#write(async (db) => {
+  async duplicate(workspace: string, ref: ModelRef, name?: string): Promise<ModelView> {
+    const copy = await this.#write(async (db) => {
       const source = await requireModel(db, workspace, ref)
       return insertCopy(db, source, { name: name ?? (await findFreeName(db, source)) })
     })
+    return viewOf(await this.#catalogue.fillOne(copy))
   }
 
   async addMany(workspace: string, ref: ModelRef, model_ids: readonly string[]): Promise<ModelView[]> {
     if (model_ids.length > MAX_COPIES) throw invalid('model_ids', 'too_many_copies', { max: MAX_COPIES })
     const ids = new Set(model_ids.map(readModelId))
-    return this.#write(async (db) => {
-      const source = await requireModel(db, workspace, ref)
-      const copies: ModelView[] = []
+    const added = await this.#write(async (db) => {
+      // The user's facts are about the source's own id.
+      const source = { ...(await requireModel(db, workspace, ref)), user_facts: {} }
+      const copies: ModelConfig[] = []
       for (const model of ids) {
         const name = await findFreeName(db, { tenant_id: workspace, name: model })
         copies.push(await insertCopy(db, source, { name, model }))
       }
       return copies
     })
+    return loadViews(this.#store, this.#catalogue, added)
   }
 
   applyToMany(workspace: string, refs: readonly ModelRef[], action: BulkAction): Promise<BulkOutcome> {
@@ -110,11 +123,11 @@ async function insertCopy(
   db: Db,
   source: ModelConfig,
   changes: Pick<ModelInput, 'name' | 'model'>,
-): Promise<ModelView> {
+): Promise<ModelConfig> {
   const identity = { id: randomUUID(), tenant_id: source.tenant_id, provider_id: source.provider_id }
   const copy = created(identity, readFields(changes, source), source, new Date().toISOString())
   await requireFreeName(db, copy)
-  return viewOf(await insertModel(db, copy))
+  return rereadModel(db, await insertModel(db, copy))
 }
 
 async function apply(db: Db, model: ModelConfig, action: BulkAction): Promise<void> {

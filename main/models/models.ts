@@ -7,24 +7,28 @@ import {
   listModels,
   refusePausedMove,
   requireModel,
+  rereadModel,
   updateModel,
 } from '#main/store/tables/model-configs.ts'
-import { latestProbeResults } from '#main/store/tables/probe-results.ts'
+import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { originOf, providersAt, requireProvider } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
+import type { StatedFacts } from '#shared/facts.ts'
 import type { Page } from '#shared/pages.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { dependentsOf } from './dependents.ts'
 import { type Draft, draftOnProvider, type Edit, modelFrom, readDraft, withDraft } from './draft.ts'
+import { CatalogueCache } from './facts/catalogue-cache.ts'
+import { type ListingDraft, listingDraft } from './facts/listing.ts'
 import { invalid } from './invalid.ts'
 import { type Environment, withKeyFromVariable } from './key-variable.ts'
 import { requireFreeName } from './names.ts'
 import { previewOf } from './preview.ts'
 import { readText } from './text-field.ts'
 import { disabled, enabled, madeDefault, requireRevision } from './transitions.ts'
-import { loadView, viewOf } from './view.ts'
+import { loadView, loadViews } from './view.ts'
 
 type Transition = (model: ModelConfig, now: string) => ModelConfig
 
@@ -34,25 +38,32 @@ export class Models {
   readonly #vault: Vault
   readonly #changes: Changes
   readonly #env: Environment
+  readonly #catalogue: CatalogueCache
 
-  constructor(store: Store, vault: Vault, changes: Changes, env: Environment = {}) {
+  constructor(
+    store: Store,
+    vault: Vault,
+    changes: Changes,
+    env: Environment = {},
+    catalogue = new CatalogueCache(store),
+  ) {
     this.#store = store
     this.#vault = vault
     this.#changes = changes
     this.#env = env
+    this.#catalogue = catalogue
   }
 
-  list(workspace: string, page?: Page): Promise<ModelView[]> {
-    return this.#store.read(async (db) => {
+  async list(workspace: string, page?: Page): Promise<ModelView[]> {
+    const models = await this.#store.read(async (db) => {
       await requireWorkspace(db, workspace)
-      const models = await listModels(db, workspace, page)
-      const results = await latestProbeResults(db, models)
-      return models.map((model) => viewOf(model, results.get(model.id)))
+      return listModels(db, workspace, page)
     })
+    return loadViews(this.#store, this.#catalogue, models)
   }
 
-  get(workspace: string, ref: ModelRef): Promise<ModelView> {
-    return this.#store.read(async (db) => loadView(db, await requireModel(db, workspace, ref)))
+  async get(workspace: string, ref: ModelRef): Promise<ModelView> {
+    return this.#viewOf(await this.#load(workspace, ref))
   }
 
   async preview(workspace: string, ref: ModelRef | undefined, draft: Partial<NewModel>): Promise<ModelPreview> {
@@ -77,7 +88,7 @@ export class Models {
       await requireWorkspace(db, workspace)
       await requireFreeName(db, model)
 
-      return viewOf(await insertModel(db, model))
+      return insertModel(db, model)
     })
   }
 
@@ -112,13 +123,17 @@ export class Models {
   }
 
   /** A form that names an endpoint and its credentials, though perhaps no model yet. */
-  async draftForListing(workspace: string, ref: ModelRef | undefined, input: ModelPatch): Promise<Draft> {
+  async draftForListing(workspace: string, ref: ModelRef | undefined, input: ModelPatch): Promise<ListingDraft> {
     const saved = ref && (await this.#load(workspace, ref))
-    return this.#read(
-      workspace,
-      { ...input, name: 'listing', model: 'listing', temperature: null, max_output_tokens: null },
-      saved,
-    )
+    const untuned = { ...input, temperature: null, max_output_tokens: null, user_facts: {} }
+    const draft = await this.#read(workspace, { ...untuned, name: 'listing', model: 'listing' }, saved)
+    return listingDraft(draft, workspace, this.#store, this.#changes)
+  }
+
+  /** Records what was measured of a snapshot. Does nothing if the model's configuration has changed since. */
+  async recordMeasured(model: Pick<ModelConfig, 'id' | 'security_revision'>, facts: StatedFacts): Promise<void> {
+    await this.#store.write((db) => saveMeasuredFacts(db, model, facts))
+    this.#changes.announce('models')
   }
 
   enable(workspace: string, ref: ModelRef): Promise<ModelView> {
@@ -139,13 +154,15 @@ export class Models {
   }
 
   /** Gives the model as it last was. */
-  remove(workspace: string, ref: ModelRef): Promise<ModelView> {
-    return this.#write(async (db) => {
+  async remove(workspace: string, ref: ModelRef): Promise<ModelView> {
+    const removed = await this.#store.write(async (db) => {
       const model = await requireModel(db, workspace, ref)
       const view = await loadView(db, model)
       await deleteModel(db, model)
       return view
     })
+    this.#changes.announce('models')
+    return removed
   }
 
   async #read(workspace: string, input: ModelPatch, saved?: ModelConfig): Promise<Draft> {
@@ -168,13 +185,18 @@ export class Models {
       const before = await requireModel(db, workspace, ref)
       const after = transition(before, new Date().toISOString())
       if (after.name !== before.name) await requireFreeName(db, after)
-      return loadView(db, after === before ? before : await updateModel(db, before, after))
+      return after === before ? before : updateModel(db, before, after)
     })
   }
 
-  async #write(change: (db: Db) => Promise<ModelView>): Promise<ModelView> {
-    const view = await this.#store.write(change)
+  async #write(change: (db: Db) => Promise<ModelConfig>): Promise<ModelView> {
+    const view = await this.#viewOf(await this.#store.write(async (db) => rereadModel(db, await change(db))))
     this.#changes.announce('models')
     return view
+  }
+
+  async #viewOf(model: ModelConfig): Promise<ModelView> {
+    const filled = await this.#catalogue.fillOne(model)
+    return this.#store.read((db) => loadView(db, filled))
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { checkOptions } from '#main/protocols/options/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { findModel, listMembers, missingModel } from '#main/store/tables/model-configs.ts'
@@ -6,12 +7,14 @@ import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { type Facts, NO_FACTS } from '#shared/facts.ts'
+import type { Facts } from '#shared/facts.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
 import type { Role } from '#shared/roles.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
-import { type Draft, modelFrom, withDraft } from './draft.ts'
+import { type Draft, type Edit, modelFrom, withDraft } from './draft.ts'
+import { CatalogueCache } from './facts/catalogue-cache.ts'
+import { factsOf } from './facts/sources.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
 import { obstacleToCalls } from './trust.ts'
 
@@ -55,13 +58,15 @@ interface Resolved {
 /** The only way from the store to a driver. */
 export class Resolver {
   readonly #store: Store
+  readonly #catalogue: CatalogueCache
   /** Saves hashing and checking a configuration again when its row is read anew. */
   readonly #byId = new Map<string, Resolved>()
   /** A cache that is dropped when any process writes to the store. Every call checks for that. */
   readonly #candidatesByName = new Map<string, Promise<ModelSnapshot[]>>()
   #candidatesVersion = ''
 
-  constructor(store: Store) {
+  constructor(store: Store, catalogue = new CatalogueCache(store)) {
+    this.#catalogue = catalogue
     this.#store = store
   }
 
@@ -89,24 +94,30 @@ export class Resolver {
     })
   }
 
-  #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
-    return this.#store.read(async (db) => {
+  async #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+    const models = await this.#store.read(async (db) => {
       const model = await findModel(db, workspace, ref)
-      if (model) return [this.#admit(model)]
+      if (model) return [model]
       const route = await findRoute(db, workspace, ref)
       if (!route) throw await missingModel(db, workspace, ref)
       const serving = (await listMembers(db, route)).filter(
         (member) => !obstacleToCalls(member, this.#recall(member)?.fingerprint),
       )
       if (serving.length === 0) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
-      return serving.map((member) => this.#admit(member))
+      return serving
     })
+    return (await this.#catalogue.fill(models)).map((model) => this.#admit(model))
   }
 
   /** Resolves an untrusted model, for its running test only. */
   async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
     const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
-    return snapshotOf(underAttempt(model, attempt))
+    return snapshotOf(await this.#catalogue.fillOne(underAttempt(model, attempt)))
+  }
+
+  /** An edit that is not stored, for its test. */
+  async forEdit(edit: Edit): Promise<ModelSnapshot> {
+    return snapshotOf(await this.#catalogue.fillUnsaved(withDraft(edit.saved, edit, new Date().toISOString())))
   }
 
   /** A configuration that is not stored, for listing its endpoint's models. */
@@ -120,7 +131,8 @@ export class Resolver {
     const fingerprint = known?.fingerprint ?? fingerprintOf(model)
     const obstacle = obstacleToCalls(model, fingerprint)
     if (obstacle) throw new ModelbayError(obstacle, { api_protocol: model.api_protocol })
-    if (known) return known.snapshot
+    // Facts change without an edit of the model, as when its endpoint's list is read.
+    if (known && isDeepStrictEqual(known.snapshot.facts, factsOf(model))) return known.snapshot
     const snapshot = snapshotOf(model)
     this.#byId.set(model.id, { version: versionOf(model), fingerprint, snapshot })
     return snapshot
@@ -133,7 +145,7 @@ export class Resolver {
 }
 
 function versionOf(model: ModelConfig): string {
-  return `${model.config_revision} ${model.updated_at} ${model.provider_id}`
+  return `${model.config_revision} ${model.updated_at} ${model.provider_id} ${model.provider}`
 }
 
 function snapshotOf(model: ModelConfig): ModelSnapshot {
@@ -155,7 +167,7 @@ function snapshotOf(model: ModelConfig): ModelSnapshot {
     options,
     temperature: model.temperature,
     max_output_tokens: model.max_output_tokens,
-    facts: NO_FACTS,
+    facts: factsOf(model),
     security_revision: model.security_revision,
     key_revision: model.key_revision,
     key_count: model.key_hints.length,

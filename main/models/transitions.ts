@@ -4,11 +4,12 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { ModelConfig, StoredCredentials } from '#main/store/schema.ts'
 import { credentialsOf } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { sameOrigin } from './base-url.ts'
 import type { ModelFields } from './fields.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
 import { isLegacyTrusted, isVerified } from './trust.ts'
 
-const TUNING = ['name', 'temperature', 'max_output_tokens', 'key_order'] as const
+const TUNING = ['name', 'temperature', 'max_output_tokens', 'key_order', 'user_facts'] as const
 
 const NO_ATTEMPT = {
   verification_attempt_id: null,
@@ -26,6 +27,18 @@ const UNTESTED = {
   ...NO_ATTEMPT,
 } as const
 
+const NO_PROVIDER = { provider_preset: null, price_multiplier: 1 } as const
+const NOT_LOOKED_UP = { listed_facts: {}, catalogued: null } as const
+
+/** What a provider that is made for the model at this URL takes from its present one. */
+export function providerTraits(
+  model: ModelConfig | undefined,
+  base_url: string,
+): Pick<ModelConfig, keyof typeof NO_PROVIDER> {
+  if (!model || !sameOrigin(model.base_url, base_url)) return NO_PROVIDER
+  return { provider_preset: model.provider_preset, price_multiplier: model.price_multiplier }
+}
+
 export function created(
   identity: Pick<ModelConfig, 'id' | 'tenant_id'> & { provider_id?: string },
   fields: ModelFields,
@@ -38,10 +51,13 @@ export function created(
   return {
     provider_id: '',
     provider: '',
+    ...NO_PROVIDER,
     ...identity,
     ...fields,
     ...credentials,
     ...UNTESTED,
+    ...NOT_LOOKED_UP,
+    measured_facts: {},
     ...revisions,
     created_at: now,
     updated_at: now,
@@ -71,11 +87,14 @@ export function edited(
       ...next,
       ...(credentials && credentialsOf(credentials)),
       ...UNTESTED,
+      ...providerTraits(model, fields.base_url),
+      ...((model.base_url !== fields.base_url || model.model !== fields.model) && NOT_LOOKED_UP),
+      measured_facts: {},
       security_revision: model.security_revision + 1,
       key_revision,
     }
   }
-  return TUNING.some((field) => model[field] !== fields[field]) ? next : model
+  return TUNING.some((field) => !isDeepStrictEqual(model[field], fields[field])) ? next : model
 }
 
 /** For a pool whose every key has passed, so trust stays. A running test of the old pool becomes stale. */

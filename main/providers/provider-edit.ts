@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { readBaseUrl, sameOrigin } from '#main/models/base-url.ts'
 import { readCredentialPatch } from '#main/models/credential-input.ts'
 import { keyOrigins, requireCredentialsAgain, requireNewKeys, sealCredentials } from '#main/models/credentials.ts'
+import { readPriceMultiplier } from '#main/models/facts/user-facts.ts'
 import { invalid } from '#main/models/invalid.ts'
 import { MAX_NAME_LENGTH } from '#main/models/names.ts'
 import { readText } from '#main/models/text-field.ts'
@@ -30,6 +31,8 @@ export async function readProviderEdit(vault: Vault, before: Provider, input: Pr
   if (expected_revision !== before.config_revision) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
   const name = readText('name', input.name ?? before.name, MAX_NAME_LENGTH).normalize()
   const base_urls = readBaseUrls(before.base_urls, input.base_urls)
+  const { price_multiplier: multiplier = before.price_multiplier } = input
+  const price_multiplier = readPriceMultiplier(multiplier)
   const patch = readCredentialPatch(input)
   const [from] = Object.values(before.base_urls)
   const [to = ''] = Object.values(base_urls)
@@ -41,14 +44,19 @@ export async function readProviderEdit(vault: Vault, before: Provider, input: Pr
   // A sole key is replaced without being read first, since that is the cure for a damaged one.
   if (patch.replaced && sealed === before && !moves)
     throw invalid('replace_key', 'key_already_in_pool', { position: patch.replaced.position })
-  // A provider that the user has named or pointed somewhere is theirs, and no longer goes with its last model.
-  const automatic = before.automatic && name === before.name && isDeepStrictEqual(base_urls, before.base_urls)
+  // A provider that the user has named, priced or pointed somewhere is theirs, and no longer goes with its last model.
+  const automatic =
+    before.automatic &&
+    name === before.name &&
+    price_multiplier === before.price_multiplier &&
+    isDeepStrictEqual(base_urls, before.base_urls)
   const after = {
     ...before,
     name,
     base_urls,
     ...credentialsOf(sealed),
     automatic,
+    price_multiplier,
     preset: moves ? null : before.preset,
   }
   return { before, after, key_origins: sealed === before ? undefined : await keyOrigins(vault, before, sealed) }
@@ -104,6 +112,7 @@ export async function commitProviderEdit(
   const changesUrls = !isDeepStrictEqual(before.base_urls, after.base_urls)
   const changes = [
     ...changeOf('name', before.name, after.name),
+    ...changeOf('price_multiplier', before.price_multiplier, after.price_multiplier),
     ...(changesUrls ? [{ field: 'base_url' }] : []),
     ...(credentials ? [{ field: 'credentials' }] : []),
   ]

@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto'
 import type { KeyPools } from '#main/client/key-pools.ts'
 import type { Changes } from '#main/events/changes.ts'
 import { asAlreadyStored, sealWithoutKey, WAITING_FOR_KEY } from '#main/models/credentials.ts'
-import { type Draft, draftOnProvider, modelFrom } from '#main/models/draft.ts'
+import { draftOnProvider, modelFrom } from '#main/models/draft.ts'
+import { CatalogueCache } from '#main/models/facts/catalogue-cache.ts'
+import { type ListingDraft, listingDraft } from '#main/models/facts/listing.ts'
 import { readModelId } from '#main/models/fields.ts'
 import { MAX_COPIES } from '#main/models/fleet.ts'
 import { invalid } from '#main/models/invalid.ts'
@@ -11,7 +13,7 @@ import { findFreeName } from '#main/models/names.ts'
 import { presetEndpoint } from '#main/models/presets.ts'
 import { withTestedKeys } from '#main/models/transitions.ts'
 import { obstacleToCalls } from '#main/models/trust.ts'
-import { viewOf } from '#main/models/view.ts'
+import { loadViews } from '#main/models/view.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -21,6 +23,7 @@ import {
   insertModel,
   listModels,
   listProviderModels,
+  rereadModel,
   updateModel,
 } from '#main/store/tables/model-configs.ts'
 import { carryResults } from '#main/store/tables/probe-results.ts'
@@ -46,6 +49,7 @@ export interface ProvidersParts {
   changes: Changes
   pools: KeyPools
   env: Environment
+  catalogue?: CatalogueCache
 }
 
 /** A workspace's accounts. Credentials are encrypted before a transaction begins, as a keychain can be slow. */
@@ -136,10 +140,10 @@ export class Providers {
   }
 
   /** Adds untested models, all or none. An id that the provider already has on this protocol is passed over. */
-  addModels(workspace: string, ref: ModelRef, ...models: ModelsToAdd[]): Promise<ModelView[]> {
-    return this.#write(async (db) =>
-      (await insertModels(db, await requireProvider(db, workspace, ref), models)).map((model) => viewOf(model)),
-    )
+  async addModels(workspace: string, ref: ModelRef, ...models: ModelsToAdd[]): Promise<ModelView[]> {
+    const { store, catalogue = new CatalogueCache(store) } = this.#parts
+    const added = await this.#write(async (db) => insertModels(db, await requireProvider(db, workspace, ref), models))
+    return loadViews(store, catalogue, added)
   }
 
   /** The protocol and the options that a new model of this provider starts with. */
@@ -150,13 +154,19 @@ export class Providers {
   }
 
   /** What `Client.listModels` takes, for a saved provider or for one that is only typed so far. */
-  async draftForListing(workspace: string, source: ModelRef | NewProvider, api_protocol?: string): Promise<Draft> {
+  async draftForListing(
+    workspace: string,
+    source: ModelRef | NewProvider,
+    api_protocol?: string,
+  ): Promise<ListingDraft> {
+    const { store, changes } = this.#parts
     const provider =
       'base_urls' in source
         ? await this.#readNew(workspace, { ...source, name: 'listing' })
         : await this.#load(workspace, source)
-    const defaults = await this.#parts.store.read((db) => defaultsFor(db, provider, api_protocol))
-    return draftOnProvider(provider, { ...defaults, name: 'listing', model: 'listing' })
+    const defaults = await store.read((db) => defaultsFor(db, provider, api_protocol))
+    const draft = draftOnProvider(provider, { ...defaults, name: 'listing', model: 'listing' })
+    return listingDraft(draft, workspace, store, changes)
   }
 
   /** The providers that hold the key at `position` of this one's pool, itself first, each with its own position for it. */
@@ -191,7 +201,16 @@ export class Providers {
   async #readNew(tenant_id: string, input: NewProvider): Promise<Provider> {
     const { vault, env } = this.#parts
     const preset = input.preset === undefined ? null : presetEndpoint(String(input.preset)).preset.id
-    const blank = { id: randomUUID(), tenant_id, name: '', preset, base_urls: {}, automatic: false, config_revision: 1 }
+    const blank = {
+      id: randomUUID(),
+      tenant_id,
+      name: '',
+      preset,
+      base_urls: {},
+      automatic: false,
+      price_multiplier: 1,
+      config_revision: 1,
+    }
     return (await readProviderEdit(vault, { ...blank, ...WAITING_FOR_KEY }, withKeyFromVariable(input, env))).after
   }
 
@@ -205,7 +224,7 @@ export class Providers {
   }
 
   #accountOf(provider: Provider): ProviderAccount {
-    const { id, name, base_urls, key_status, key_hints, header_names, config_revision } = provider
+    const { id, name, base_urls, key_status, key_hints, header_names, price_multiplier, config_revision } = provider
     return {
       id,
       name,
@@ -217,6 +236,7 @@ export class Providers {
       key_hints,
       key_states: this.#parts.pools.states(provider),
       header_names,
+      price_multiplier,
       config_revision,
     }
   }
@@ -254,7 +274,8 @@ async function insertModels(db: Db, provider: Provider, groups: ModelsToAdd[]): 
       if (present.has(model)) continue
       const name = await findFreeName(db, { tenant_id, name: `${provider.name}/${model}` })
       const draft = draftOnProvider(provider, { ...shared, name, model, kind })
-      added.push(await insertModel(db, modelFrom(draft, randomUUID(), tenant_id, new Date().toISOString())))
+      const saved = await insertModel(db, modelFrom(draft, randomUUID(), tenant_id, new Date().toISOString()))
+      added.push(await rereadModel(db, saved))
     }
   }
   return added

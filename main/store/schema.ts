@@ -1,5 +1,6 @@
 import type { Generated, Kysely } from 'kysely'
 import type { ErrorCode } from '#shared/error-codes.ts'
+import type { StatedFacts } from '#shared/facts.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
@@ -26,7 +27,15 @@ export interface Provider extends StoredCredentials {
   base_urls: Record<string, string>
   /** Made for a model rather than by the user. It is named after its host, and goes with its last model. */
   automatic: boolean
+  price_multiplier: number
   config_revision: number
+}
+
+/** What one version of the catalogue says of a model. It has no source if the catalogue does not know the model. */
+export interface Catalogued {
+  version: string
+  source?: 'catalogue' | 'list_price'
+  facts?: StatedFacts
 }
 
 /** A model, joined with its provider's Base URL and credentials. */
@@ -38,6 +47,8 @@ export interface ModelConfig extends StoredCredentials {
   provider_id: string
   /** The provider's name. */
   provider: string
+  provider_preset: string | null
+  price_multiplier: number
   kind: ModelKind
   api_protocol: string
   base_url: string
@@ -46,6 +57,12 @@ export interface ModelConfig extends StoredCredentials {
   temperature: number | null
   max_output_tokens: number | null
   key_order: KeyOrder
+  user_facts: StatedFacts
+  measured_facts: StatedFacts
+  /** From the endpoint's list. They are kept by Base URL and id, so saving the model does not save them. */
+  listed_facts: StatedFacts
+  /** Null until it has been looked up. */
+  catalogued: Catalogued | null
   enabled: boolean
   is_default: boolean
   trust_status: TrustStatus
@@ -62,12 +79,23 @@ export interface ModelConfig extends StoredCredentials {
   updated_at: string
 }
 
-type EncodedField = 'options_by_protocol' | 'key_hints' | 'header_names' | 'enabled' | 'is_default'
+type EncodedField =
+  | 'options_by_protocol'
+  | 'key_hints'
+  | 'header_names'
+  | 'enabled'
+  | 'is_default'
+  | `${string}_facts`
+  | 'catalogued'
 
 export interface ModelRow extends Omit<ModelConfig, EncodedField> {
   protocol_options_json: string
   key_hints_json: string
   header_names_json: string
+  user_facts_json: string
+  measured_facts_json: string
+  listed_facts_json: string | null
+  catalogued_json: string | null
   enabled: number
   is_default: number
 }
@@ -75,7 +103,9 @@ export interface ModelRow extends Omit<ModelConfig, EncodedField> {
 type CredentialColumns = Pick<ModelRow, 'sealed_credentials' | 'key_status' | 'key_hints_json' | 'header_names_json'>
 
 export interface ProviderRow
-  extends CredentialColumns, Pick<Provider, 'id' | 'tenant_id' | 'name' | 'preset' | 'config_revision'> {
+  extends
+    CredentialColumns,
+    Pick<Provider, 'id' | 'tenant_id' | 'name' | 'preset' | 'price_multiplier' | 'config_revision'> {
   origin: string
   automatic: number
   /** Set by the migration, until the credentials have been compared with those of providers that look alike. */
@@ -116,7 +146,11 @@ export interface Tables extends HealthTables, TokenTables {
   workspaces: { id: string; created_at: string; log_key: string }
   providers: ProviderRow
   provider_urls: { provider_id: string; api_protocol: string; base_url: string }
-  model_configs: Omit<ModelRow, keyof CredentialColumns | 'provider' | 'base_url'>
+  model_configs: Omit<
+    ModelRow,
+    keyof CredentialColumns | 'provider' | 'provider_preset' | 'price_multiplier' | 'base_url' | 'listed_facts_json'
+  >
+  listed_facts: { tenant_id: string; base_url: string; model: string; facts_json: string; listed_at: number }
   model_mends: {
     id: Generated<number>
     model_id: string

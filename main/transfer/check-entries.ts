@@ -2,6 +2,7 @@
 // Nothing here needs the master key, so a dry run sets none up.
 import { type CredentialPatch, readCredentialPatch } from '#main/models/credential-input.ts'
 import { patchCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
+import { readPriceMultiplier } from '#main/models/facts/user-facts.ts'
 import { type ModelFields, type ModelInput, readFields } from '#main/models/fields.ts'
 import type { Environment } from '#main/models/key-variable.ts'
 import { MAX_NAME_LENGTH } from '#main/models/names.ts'
@@ -31,6 +32,8 @@ export interface Account {
   /** The name that the file gives its provider, if any. */
   name?: string
   origin: string
+  /** Where the file gives its provider one. */
+  price_multiplier?: number
   patch: CredentialPatch
   credentials: Credentials
   /** Only an outline, until a real import seals the patch. */
@@ -65,6 +68,7 @@ const BLANK_PROVIDER: Provider = {
   base_urls: {},
   ...WAITING_FOR_KEY,
   automatic: false,
+  price_multiplier: 1,
   config_revision: 1,
 }
 
@@ -99,14 +103,27 @@ export async function checkEntries(
   }
 
   async function checkProvider({ fields, notes }: ProviderEntry): Promise<ListedProvider> {
-    const identity = { name: fields.name, base_urls: fields.base_urls, no_key: true } as ProviderPatch
-    const { name, base_urls } = (await readProviderEdit(vault, BLANK_PROVIDER, identity)).after
+    const identity = {
+      name: fields.name,
+      base_urls: fields.base_urls,
+      price_multiplier: fields.price_multiplier,
+      no_key: true,
+    } as ProviderPatch
+    const { name, base_urls, price_multiplier } = (await readProviderEdit(vault, BLANK_PROVIDER, identity)).after
     if (listed.has(name)) throw fault('name', 'name_kept')
     const { keys, headers, variables, notes: refused } = readVariables({ name, base_urls }, fields, env)
     const account = await readAccount(usualUrl({ base_urls }), { keys, headers, no_key: fields.no_key ?? false }, name)
     const preset = typeof fields.preset === 'string' ? findPreset(fields.preset)?.id : undefined
     if (fields.preset && !preset) notes.push(fault('preset', 'settings_left_out', { names: 'preset' }))
-    const provider = { ...account, name, preset: preset ?? null, base_urls, variables, notes: [...notes, ...refused] }
+    const provider = {
+      ...account,
+      name,
+      preset: preset ?? null,
+      base_urls,
+      price_multiplier,
+      variables,
+      notes: [...notes, ...refused],
+    }
     listed.set(name, provider)
     return provider
   }
@@ -115,6 +132,7 @@ export async function checkEntries(
     input,
     provider,
     provider_name,
+    price_multiplier,
     key_variable,
     ...rest
   }: ModelEntry): Promise<CheckedModel> {
@@ -133,6 +151,7 @@ export async function checkEntries(
     const read = await readAccount(fields.base_url, input, name, name ?? key_variable)
     const id = JSON.stringify([name, read.signature])
     const account = unlisted.get(id) ?? read
+    if (price_multiplier !== undefined) account.price_multiplier ??= readPriceMultiplier(price_multiplier)
     unlisted.set(id, account)
     return { ...rest, fields, account }
   }

@@ -11,7 +11,8 @@ import type { ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
 
 export const MAX_ENTRIES = 20_000
 const MAX_LABEL_LENGTH = 120
-const NUMERIC_FIELD = /^(?:version|order|temperature|top_p|seed|\w+_penalty|max_\w*tokens)$/
+const NUMERIC_FIELD =
+  /^(?:version|order|temperature|top_p|seed|\w+_penalty|max_\w*tokens|context_window|max_output|price_multiplier)$/
 const DECIMAL = /^-?\d+(?:\.\d+)?$/
 
 export type TransferContext = Pick<TaskContext, 'platform' | 'openStore' | 'onProgress' | 'throwIfCancelled'>
@@ -32,6 +33,8 @@ export interface ModelEntry {
   provider?: unknown
   /** Where it brings its own credentials: what the file calls their provider. */
   provider_name?: unknown
+  /** Likewise, that provider's multiplier. */
+  price_multiplier?: unknown
   /** The variable that should hold its key. Models that wait for the same one share a provider. */
   key_variable?: string
   variables?: VariableUse[]

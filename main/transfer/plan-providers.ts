@@ -152,6 +152,7 @@ export class ProviderPlanner {
       base_urls,
       ...account.stored,
       automatic: name === host || name.replace(/-\d+$/, '') === host,
+      price_multiplier: account.price_multiplier ?? 1,
       config_revision: 1,
     }
     return { provider, change: 'added', source: account }

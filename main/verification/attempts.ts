@@ -12,6 +12,7 @@ import { type Edit, withDraft } from '#main/models/draft.ts'
 import { requireFreeName } from '#main/models/names.ts'
 import { enabled, madeDefault } from '#main/models/transitions.ts'
 import { findModel, hasEnabledChatModel, requireModel, updateModel } from '#main/store/tables/model-configs.ts'
+import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import { insertProbeResult, carryResults } from '#main/store/tables/probe-results.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -20,6 +21,7 @@ import type { ErrorCode } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { Capability, VerificationResult } from '#shared/verification.ts'
+import { measuredFacts } from './measured-facts.ts'
 import { needsOnlyKeysTested } from './probe-plan.ts'
 
 export type { Attempt }
@@ -79,6 +81,7 @@ export class Attempts {
       for (const capability of capabilities) {
         await insertProbeResult(db, { attempt_id, model_id, security_revision, tested_at: now }, capability)
       }
+      await saveMeasuredFacts(db, after, measuredFacts(capabilities))
       return { trust_status: after.trust_status, made_default }
     })
     this.#changes.announce('models')
@@ -110,7 +113,11 @@ export async function saveTestedEdit(
   const now = new Date().toISOString()
   const after = await updateModel(db, before, replaced(before, withDraft(before, draft, now), attempt_id, now))
   // Only the new keys were tested, so the other results must stay current.
-  if (draft.key_origins && needsOnlyKeysTested(draft)) await carryResults(db, before, after, draft.key_origins)
+  if (draft.key_origins && needsOnlyKeysTested(draft)) {
+    await carryResults(db, before, after, draft.key_origins)
+    await saveMeasuredFacts(db, after, before.measured_facts)
+  }
+  await saveMeasuredFacts(db, after, measuredFacts(capabilities))
   const tested = { attempt_id, model_id: after.id, security_revision: after.security_revision, tested_at: now }
   for (const capability of capabilities) await insertProbeResult(db, tested, capability)
 }

@@ -10,6 +10,7 @@ import type { RequestControl, Trace } from '#main/protocols/driver/exchange.ts'
 import { generate } from '#main/protocols/driver/generate.ts'
 import type { WrittenRequest } from '#main/protocols/driver/write.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { NO_FACTS } from '#shared/facts.ts'
 import { textOf } from '#shared/neutral.ts'
 import type { Capability, Suggestion } from '#shared/verification.ts'
 import { ProbeClock } from './probe-clock.ts'
@@ -52,7 +53,8 @@ export class ProbeRunner {
     this.#callLog = callLog
     this.#snapshot = snapshot
     // A probe sets its own small limit. The model's could make a test costly, or make a healthy endpoint fail.
-    this.#tuning = { ...snapshot, max_output_tokens: null }
+    // Facts never affect trust, so they cap nothing here.
+    this.#tuning = { ...snapshot, max_output_tokens: null, facts: NO_FACTS }
     this.#signal = signal
     this.#clock = new ProbeClock({ loopback: isLoopback(new URL(snapshot.base_url).hostname), timeout_ms })
   }

@@ -90,7 +90,7 @@ export class Verifier {
   testEdit(edit: Edit, options: VerifyOptions = {}): Promise<VerificationResult> {
     const { resolver, running } = this.#parts
     return running.track(options.signal, async (signal) => {
-      const verdict = await this.#examine(resolver.forDraft(edit), signal, options, edit)
+      const verdict = await this.#examine(await resolver.forEdit(edit), signal, options, edit)
       return resultOf(randomUUID(), verdict, edit.saved.trust_status)
     })
   }

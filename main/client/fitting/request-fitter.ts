@@ -14,8 +14,9 @@ import {
 } from '#main/protocols/driver/write.ts'
 import type { MendedOptions } from '#main/protocols/options/common-options.ts'
 import type { ReadPdf } from '#main/protocols/reshaping/attachments.ts'
+import { reasoningBudget } from '#main/protocols/sending/reasoning-budget.ts'
 import type { Note } from '#main/protocols/sending/request-format.ts'
-import type { RawTuning } from '#main/protocols/serving/adapter.ts'
+import { AGENT_ANSWER_TOKENS, type RawTuning } from '#main/protocols/serving/adapter.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { approximate, type JsonObject } from '#shared/json.ts'
 import type { Mend } from '#shared/mends.ts'
@@ -26,7 +27,10 @@ import type { KeptMends } from './kept-mends.ts'
 import type { Mender, WrittenAttempt } from './mender.ts'
 import { withMend } from './suggestion.ts'
 
-export type FittedModel = Pick<ModelSnapshot, 'id' | 'security_revision' | 'temperature' | 'max_output_tokens'>
+export type FittedModel = Pick<
+  ModelSnapshot,
+  'id' | 'security_revision' | 'temperature' | 'max_output_tokens' | 'facts'
+>
 
 /** Where one attempt goes. Each adjustment is added to the trace in `control`, and so reaches the call log. */
 export interface FitTarget {
@@ -40,7 +44,10 @@ export interface FittingParts {
 }
 
 /** The model's settings for one attempt, with its mends. */
-export interface Fitting extends WriteSettings, Pick<FittedModel, 'temperature' | 'max_output_tokens'> {}
+export interface Fitting extends WriteSettings, Pick<FittedModel, 'temperature' | 'max_output_tokens'> {
+  /** The most that the model can write. Unlike its own limit, it is never sent unasked. */
+  max_output?: number
+}
 
 let menders: Promise<typeof import('./mender.ts')> | undefined
 
@@ -64,6 +71,12 @@ export class RequestFitter {
     return this.#fit(target, this.#parts ? 'translated' : 'test', (fitting) => {
       const request = fitTuning(wanted, fitting, endpoint.protocol.max_temperature)
       request.reasoning_effort ??= fitting.options.reasoning_effort
+      // A protocol that needs a limit is given one of our own, which has to fit too.
+      if (endpoint.protocol.request.needs_token_limit && fitting.max_output) {
+        const ours =
+          (answer_tokens ?? AGENT_ANSWER_TOKENS) + (reasoningBudget({ request, options: fitting.options }) ?? 0)
+        if (ours > fitting.max_output) request.max_output_tokens ??= fitting.max_output
+      }
       return writeRequest(endpoint, request, { ...fitting, stream, answer_tokens })
     })
   }
@@ -129,7 +142,7 @@ function mayBeRefusal(error: ModelbayError): boolean {
 }
 
 function mended(
-  { temperature, max_output_tokens }: FittedModel,
+  { temperature, max_output_tokens, facts }: FittedModel,
   own: MendedOptions,
   mends: readonly Mend[],
 ): Omit<Fitting, 'note'> {
@@ -140,7 +153,7 @@ function mended(
     else options = withMend(options, mend)
     if (mend.option === 'json_mode') options.json_in_words = true
   }
-  return { temperature, max_output_tokens, options }
+  return { temperature, max_output_tokens, max_output: facts.max_output?.value, options }
 }
 
 /** A passed-on request's values may be of any type, and the range of its temperature is left to the endpoint. */
@@ -151,11 +164,15 @@ export function fitTuning<Given extends RawTuning>(wanted: Given, fitting: Fitti
     fitting.note('lowered', field)
     return max
   }
-  const { temperature, max_output_tokens: limit, options } = fitting
+  const { temperature, max_output_tokens: limit, max_output = Infinity, options } = fitting
   return {
     ...wanted,
     temperature: atMost(max_temperature, 'temperature', wanted.temperature ?? temperature),
-    max_output_tokens: atMost(limit ?? Infinity, 'max_output_tokens', wanted.max_output_tokens ?? limit),
+    max_output_tokens: atMost(
+      Math.min(limit ?? Infinity, max_output),
+      'max_output_tokens',
+      wanted.max_output_tokens ?? limit,
+    ),
     top_p: wanted.top_p ?? options.top_p,
   }
 }

@@ -4,6 +4,7 @@ import { type Capability, type Suggestion, valueOf } from '#shared/verification.
 import type { PastTest } from '#shared/fleet.ts'
 import type { KeptMend } from '#shared/mends.ts'
 import type { ModelView } from '#shared/models.ts'
+import { factRows, priceCell, windowCell } from './describe-facts.ts'
 import { table } from './table.ts'
 
 const TRUST = { unverified: 'untested', verified: 'verified', legacy_trusted: 'imported, not yet tested' }
@@ -54,6 +55,7 @@ export function describeModel(model: ModelView, mends: readonly KeptMend[] = [])
     ['Temperature', model.temperature],
     ['Output limit', model.max_output_tokens],
     ['Options', Object.keys(model.protocol_options).length > 0 ? JSON.stringify(model.protocol_options) : null],
+    ...factRows(model.facts),
     ['Trust', trustOf(model)],
     ['Service', serviceOf(model)],
   ]
@@ -74,6 +76,8 @@ export const COLUMNS = {
   model: (model) => model.model,
   trust: trustOf,
   service: serviceOf,
+  window: (model) => windowCell(model.facts),
+  price: (model) => priceCell(model.facts),
 } satisfies Record<string, (model: ModelView) => string>
 
 export function describeModels(models: readonly ModelView[]): string {

@@ -4,6 +4,8 @@ import { readVariable, withKeyFromVariable } from '#main/models/key-variable.ts'
 import { presetEndpoint } from '#main/models/presets.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import { FACT_NAMES, type FactsPatch } from '#shared/facts.ts'
+import { parseJson } from '#shared/json.ts'
 import type { CredentialInput, KeyOrder, ModelPatch } from '#shared/models.ts'
 import { each, parseNumber, parseOption, parsePair, parseProtocol } from './arguments.ts'
 import { readKeys } from './read-input.ts'
@@ -28,6 +30,9 @@ export interface ModelFlags extends ConnectionFlags {
   keyOrder?: KeyOrder
   temperature?: number
   maxOutputTokens?: number
+  contextWindow?: string
+  price?: string
+  fact?: [name: string, value: string][]
   option?: [key: string, value: unknown][]
   unset?: ModelPatch[]
 }
@@ -66,10 +71,17 @@ export function withModelFlags(command: Command): Command {
     .addOption(new Option('--key-order <order>', 'how a pool of keys is used').choices(['in_turn', 'random']))
     .option('--temperature <number>', 'the sampling temperature', parseNumber)
     .option('--max-output-tokens <number>', 'the output limit', parseNumber)
+    .option('--context-window <tokens>', 'how many tokens the model can hold')
+    .option('--price <rates>', 'dollars for a million tokens, as in input=3,output=15,cache_read=0.3,cache_write=3.75')
+    .option(
+      '--fact <name=value>',
+      'state max_output=N, or image, pdf, audio, tools or search=true|false (repeatable)',
+      each(parsePair),
+    )
     .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseOption))
 }
 
-export const UNSETTABLE = 'temperature, max_output_tokens, protocol_options.KEY or headers.NAME'
+export const UNSETTABLE = `temperature, max_output_tokens, ${FACT_NAMES.join(', ')}, protocol_options.KEY or headers.NAME`
 
 /** Fields have the names that errors and `--json` give them. */
 export function parseUnset(field: string): ModelPatch {
@@ -77,6 +89,8 @@ export function parseUnset(field: string): ModelPatch {
   if (group) return { [group]: { [key]: null } }
   const tuning = field.replaceAll('-', '_')
   if (tuning === 'temperature' || tuning === 'max_output_tokens') return { [tuning]: null }
+  const fact = FACT_NAMES.find((name) => tuning === name || tuning === `facts.${name}`)
+  if (fact) return { user_facts: { [fact]: null } }
   throw new InvalidArgumentError(`Expected ${UNSETTABLE}.`)
 }
 
@@ -101,12 +115,32 @@ export async function credentialsOf(flags: ConnectionFlags, session: Session): P
   return { headers, ...(await keysOf(flags, session)), no_key: flags.key ? undefined : true }
 }
 
+/** Text that is no number stays text, for the core to refuse by its field. */
+export function numberIn(text: string): unknown {
+  return /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : text
+}
+
+function priceIn(text: string): unknown {
+  const pairs = text.split(',').map((pair) => pair.split('='))
+  const rates = Object.fromEntries(pairs.map(([name = '', amount = '']) => [name.trim(), numberIn(amount)]))
+  const isWellFormed = pairs.every(({ length }) => length === 2) && Object.keys(rates).length === pairs.length
+  return isWellFormed ? rates : text
+}
+
+function factsOf({ contextWindow, price, fact = [] }: ModelFlags): FactsPatch {
+  const typed = Object.entries({ context_window: contextWindow, price, ...Object.fromEntries(fact) })
+  return Object.fromEntries(
+    typed.map(([name, text]) => [name, text && (name === 'price' ? priceIn(text) : (parseJson(text) ?? text))]),
+  )
+}
+
 function merge(patch: ModelPatch, change: ModelPatch): ModelPatch {
   return {
     ...patch,
     ...change,
     headers: { ...patch.headers, ...change.headers },
     protocol_options: { ...patch.protocol_options, ...change.protocol_options },
+    user_facts: { ...patch.user_facts, ...change.user_facts },
   }
 }
 
@@ -121,6 +155,7 @@ export async function patchOf(flags: ModelFlags, session: Session): Promise<Mode
     key_order: flags.keyOrder,
     temperature: flags.temperature,
     max_output_tokens: flags.maxOutputTokens,
+    user_facts: factsOf(flags),
     protocol_options: Object.fromEntries(flags.option ?? []),
   }
   return (flags.unset ?? []).reduce(merge, flags.preset === undefined ? set : overPreset(flags.preset, set))
@@ -133,6 +168,7 @@ export function overPreset(name: string, patch: ModelPatch): ModelPatch {
   const { api_protocol, base_url } = endpoint
   return {
     ...merge(endpoint, patch),
+    preset: preset.id,
     api_protocol,
     base_url: patch.base_url ?? base_url,
     no_key: keyless || patch.no_key,

@@ -3,7 +3,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { type Embedded, type EmbeddingSettings, readEmbedded } from '../embeddings.ts'
 import { errorIn } from '../reading/classify.ts'
-import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
+import { type ListedModel, readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
 import { object } from '../reading/loose.ts'
 import { withoutOmitted } from '../sending/body.ts'
 import type { Endpoint } from './endpoint.ts'
@@ -76,9 +76,9 @@ export async function countTokens(
 const MAX_PAGES = 500
 
 /** Fetches every page of the model list. If any page fails, the whole call does: a partial list is never returned. */
-export async function listModels(endpoint: Endpoint, control: RequestControl): Promise<string[]> {
+export async function fetchModelList(endpoint: Endpoint, control: RequestControl): Promise<ListedModel[]> {
   const { protocol } = endpoint
-  const ids = new Set<string>()
+  const models = new Map<string, ListedModel>()
   const visited = new Set<string>()
   for (let query: Record<string, string> | undefined = {}; query;) {
     const url = new URL(endpoint.url('models'))
@@ -88,8 +88,12 @@ export async function listModels(endpoint: Endpoint, control: RequestControl): P
     }
     visited.add(url.href)
     const page = await fetchDocument(endpoint, { url }, (document) => protocol.readModels(document), control)
-    for (const id of page.ids) if (id !== '') ids.add(id)
+    for (const model of page.models) if (model.id !== '') models.set(model.id, model)
     query = page.next
   }
-  return [...ids]
+  return [...models.values()]
+}
+
+export async function listModels(endpoint: Endpoint, control: RequestControl): Promise<string[]> {
+  return (await fetchModelList(endpoint, control)).map(({ id }) => id)
 }

@@ -34,7 +34,7 @@ export function readModels(page: unknown): ModelPage | undefined {
     return undefined
   const pageToken = string(page.nextPageToken)
   return {
-    ids: objects(page.models).map(({ name }) => string(name).replace(/^models\//, '')),
+    models: objects(page.models).map((entry) => ({ id: string(entry.name).replace(/^models\//, ''), entry })),
     next: pageToken ? { pageToken } : undefined,
   }
 }

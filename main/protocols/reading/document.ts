@@ -33,8 +33,14 @@ export function unexpected(body: unknown): UpstreamFailure {
   return new UpstreamFailure(body, isError ? undefined : new ModelbayError('MODEL_INVALID_RESPONSE'))
 }
 
+export interface ListedModel {
+  id: string
+  /** All that the list says of it. */
+  entry: JsonObject
+}
+
 export interface ModelPage {
-  ids: string[]
+  models: ListedModel[]
   /** The query that asks for the next page. */
   next?: Record<string, string>
 }
@@ -44,7 +50,7 @@ export function readDataPage(document: unknown, cursor: string): ModelPage | und
   const page: JsonObject = Array.isArray(document) ? { data: document } : object(document)
   // Ollama with no models sends null.
   if (!Array.isArray(page.data) && !(page.object === 'list' && page.data === null)) return undefined
-  const ids = objects(page.data).map(({ id }) => string(id))
-  const last = string(page.last_id) || ids.at(-1)
-  return { ids, next: page.has_more === true && last ? { [cursor]: last } : undefined }
+  const models = objects(page.data).map((entry) => ({ id: string(entry.id), entry }))
+  const last = string(page.last_id) || models.at(-1)?.id
+  return { models, next: page.has_more === true && last ? { [cursor]: last } : undefined }
 }

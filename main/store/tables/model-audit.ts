@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { FACT_NAMES, type FactName, type FactValues, USER_RATES } from '#shared/facts.ts'
 import { audit, type AuditChange, changeOf } from './audit-log.ts'
 import type { Db, ModelConfig } from '../schema.ts'
 
@@ -11,9 +12,17 @@ const NAMED_ONLY = {
   credentials: 'key_revision',
 } as const
 
+/** As the command line takes it. */
+function inWords(fact: FactValues[FactName] | undefined): string | number | null {
+  if (typeof fact === 'boolean') return String(fact)
+  if (typeof fact !== 'object') return fact ?? null
+  return USER_RATES.flatMap((rate) => (fact[rate] === undefined ? [] : `${rate}=${fact[rate]}`)).join(',')
+}
+
 function changesBetween(before: ModelConfig, after: ModelConfig): AuditChange[] {
   return [
     ...WITH_VALUES.flatMap((field) => changeOf(field, before[field], after[field])),
+    ...FACT_NAMES.flatMap((name) => changeOf(name, inWords(before.user_facts[name]), inWords(after.user_facts[name]))),
     ...Object.entries(NAMED_ONLY)
       .filter(([, column]) => !isDeepStrictEqual(before[column], after[column]))
       .map(([field]) => ({ field })),

@@ -1,5 +1,6 @@
 import { CompiledQuery } from 'kysely'
 import { ModelbayError } from '#shared/errors.ts'
+import type { StatedFacts } from '#shared/facts.ts'
 import type { Page } from '#shared/pages.ts'
 import type { ModelRef } from '#shared/models.ts'
 import { audit } from './audit-log.ts'
@@ -13,10 +14,14 @@ import { requireWorkspace } from './workspaces.ts'
 
 // Every call starts with one of these, and building a query costs more than running it.
 const MODELS = `
-  select model.*, providers.name as provider, base_url, sealed_credentials, key_status, key_hints_json, header_names_json
+  select model.*, providers.name as provider, preset as provider_preset, price_multiplier, urls.base_url,
+    sealed_credentials, key_status, key_hints_json, header_names_json,
+    (select facts_json from listed_facts as listed
+      where listed.tenant_id = model.tenant_id and listed.base_url = urls.base_url and listed.model = model.model
+    ) as listed_facts_json
   from model_configs as model
   join providers on providers.id = model.provider_id
-  join provider_urls using (provider_id, api_protocol)`
+  join provider_urls as urls using (provider_id, api_protocol)`
 const BY_ID = `${MODELS} where model.tenant_id = ? and model.id = ?`
 const BY_NAME = `${MODELS} where model.tenant_id = ? and model.name = ?`
 const THE_DEFAULT = `${MODELS} where model.tenant_id = ? and is_default = 1`
@@ -27,7 +32,14 @@ const MEMBERS = `${MODELS} join route_members on model_id = model.id where route
 const NAME_HOLDERS = `select 1 from model_configs where tenant_id = ? and name = ?
   union all select 1 from routes where tenant_id = ? and name = ?`
 
-const CONNECTION = ['provider_id', 'api_protocol', 'base_url', 'sealed_credentials', 'key_status'] as const
+const CONNECTION = [
+  'provider_id',
+  'provider_preset',
+  'api_protocol',
+  'base_url',
+  'sealed_credentials',
+  'key_status',
+] as const
 
 function lookup(workspace: string, ref: ModelRef | undefined): CompiledQuery {
   if (!ref) return CompiledQuery.raw(THE_DEFAULT, [workspace])
@@ -49,6 +61,11 @@ export async function requireModel(db: Db, workspace: string, ref: ModelRef | un
   const model = await findModel(db, workspace, ref)
   if (!model) throw await missingModel(db, workspace, ref)
   return model
+}
+
+/** A model that has just been saved, with all that its provider and its endpoint's list add to it. */
+export function rereadModel(db: Db, { tenant_id, id }: ModelConfig): Promise<ModelConfig> {
+  return requireModel(db, tenant_id, { id })
 }
 
 /** The error for a model that was not found, unless the workspace itself is what is missing. */
@@ -148,12 +165,25 @@ export async function deleteModel(db: Db, model: ModelConfig): Promise<void> {
   await audit(db, 'model', model, 'removed')
 }
 
-function decode({ protocol_options_json, key_hints_json, header_names_json, ...row }: ModelRow): ModelConfig {
+function decode({
+  protocol_options_json,
+  key_hints_json,
+  header_names_json,
+  user_facts_json,
+  measured_facts_json,
+  listed_facts_json,
+  catalogued_json,
+  ...row
+}: ModelRow): ModelConfig {
   return {
     ...row,
     options_by_protocol: JSON.parse(protocol_options_json) as ModelConfig['options_by_protocol'],
     key_hints: JSON.parse(key_hints_json) as string[],
     header_names: JSON.parse(header_names_json) as string[],
+    user_facts: JSON.parse(user_facts_json) as StatedFacts,
+    measured_facts: JSON.parse(measured_facts_json) as StatedFacts,
+    listed_facts: JSON.parse(listed_facts_json ?? '{}') as StatedFacts,
+    catalogued: JSON.parse(catalogued_json ?? 'null') as ModelConfig['catalogued'],
     enabled: row.enabled === 1,
     is_default: row.is_default === 1,
   }
@@ -162,17 +192,26 @@ function decode({ protocol_options_json, key_hints_json, header_names_json, ...r
 function encode(model: ModelConfig): Tables['model_configs'] {
   const {
     provider: _name,
+    provider_preset: _preset,
+    price_multiplier: _multiplier,
+    listed_facts: _listed,
     base_url: _url,
     sealed_credentials: _sealed,
     key_status: _status,
     key_hints: _hints,
     header_names: _headers,
     options_by_protocol,
+    user_facts,
+    measured_facts,
+    catalogued,
     ...own
   } = model
   return {
     ...own,
     protocol_options_json: JSON.stringify(options_by_protocol),
+    user_facts_json: JSON.stringify(user_facts),
+    measured_facts_json: JSON.stringify(measured_facts),
+    catalogued_json: catalogued && JSON.stringify(catalogued),
     enabled: Number(own.enabled),
     is_default: Number(own.is_default),
   }

@@ -9,13 +9,13 @@ const MAX_NUMBERED_NAMES = 20
 
 // An import runs this for every model, and building a query costs more than running it.
 const FITTING = `
-  select id, name, base_url is not null as has_url from providers
+  select id, name, preset, base_url is not null as has_url from providers
   left join provider_urls on provider_id = id and api_protocol = ?
   where tenant_id = ? and origin = ? and sealed_credentials is ? and key_status = ? and coalesce(base_url = ?, true)`
 const OWN_IF_FITTING = `${FITTING} and id = ?`
 const BEST_FIT = `${FITTING} order by has_url desc, name limit 1`
 
-type Fit = { id: string; name: string; has_url: number }
+type Fit = { id: string; name: string; preset: string | null; has_url: number }
 type Placement = Pick<ModelConfig, 'provider_id' | 'provider'>
 
 /**
@@ -29,14 +29,15 @@ export async function placeModel(db: Db, model: ModelConfig, before?: ModelConfi
     return (await db.executeQuery<Fit>(CompiledQuery.raw(query, [...values, ...more]))).rows[0]
   }
   const fit = (await first(OWN_IF_FITTING, provider_id)) ?? (await first(BEST_FIT))
-  if (fit?.has_url) return { provider_id: fit.id, provider: fit.name }
+  if (fit?.has_url && (fit.preset || !model.provider_preset)) return { provider_id: fit.id, provider: fit.name }
 
   const changeable = before && (await changedFor(db, model, before))
   const base = fit
     ? await requireProvider(db, tenant_id, { id: fit.id })
     : (changeable ?? (await newProviderFor(db, model)))
   const base_urls = { ...base.base_urls, [api_protocol]: base_url }
-  await saveProvider(db, { ...base, base_urls, config_revision: base.config_revision + 1 })
+  const preset = base.preset ?? model.provider_preset
+  await saveProvider(db, { ...base, preset, base_urls, config_revision: base.config_revision + 1 })
   return { provider_id: base.id, provider: base.name }
 }
 
@@ -71,12 +72,12 @@ export function automaticName(base_url: string): string {
 }
 
 async function newProviderFor(db: Db, model: ModelConfig): Promise<Provider> {
-  const { tenant_id, base_url } = model
+  const { tenant_id, base_url, price_multiplier } = model
   const host = automaticName(base_url)
   let name = host
   for (let count = 2; await findProvider(db, tenant_id, { name }); count++)
     name = `${host}-${count <= MAX_NUMBERED_NAMES ? count : randomUUID().slice(0, 8)}`
-  const identity = { id: randomUUID(), tenant_id, name, preset: null }
+  const identity = { id: randomUUID(), tenant_id, name, preset: null, price_multiplier }
   return { ...identity, base_urls: {}, ...credentialsOf(model), automatic: true, config_revision: 0 }
 }
 

@@ -120,6 +120,7 @@ async function selectProviders(
     key_hints: JSON.parse(row.key_hints_json) as string[],
     header_names: JSON.parse(row.header_names_json) as string[],
     automatic: automatic === 1,
+    price_multiplier: row.price_multiplier,
     config_revision,
   }))
 }

@@ -40,7 +40,7 @@ export function editingCommands(program: Command, run: Run): void {
     })
 
   withModelFlags(program.command('edit <name>'))
-    .description('change a model; anything but its name and tuning ends its trust')
+    .description('change a model; anything but its name, tuning and facts ends its trust')
     .option('--name <name>', 'rename the model')
     .option('--unset <field>', `clear ${UNSETTABLE} (repeatable)`, each(parseUnset))
     .option('--add-keys', 'add the given keys to the pool instead of replacing it')

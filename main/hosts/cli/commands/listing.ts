@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
 import { protocolOf } from '#main/protocols/table.ts'
+import { FACT_ORDER } from '#shared/facts.ts'
 import { lacksDefault, type ModelView } from '#shared/models.ts'
 import { parseProtocol } from '../arguments.ts'
 import { COLUMNS, describeHistory, describeModel, describeModels } from '../describe-model.ts'
@@ -23,6 +24,10 @@ function chosen(models: ModelView[], { search = '', protocol, sort }: ListFlags)
     return (!wanted || model.api_protocol === wanted) && words.every((word) => text.includes(word))
   })
   if (!sort) return found
+  if (sort === 'window' || sort === 'price') {
+    const sizeOf = ({ facts }: ModelView): number => FACT_ORDER[sort](facts) ?? Number.MAX_VALUE
+    return found.toSorted((a, b) => sizeOf(a) - sizeOf(b))
+  }
   const collator = new Intl.Collator('en', { numeric: true })
   return found.toSorted((a, b) => collator.compare(COLUMNS[sort](a), COLUMNS[sort](b)))
 }

@@ -6,20 +6,36 @@ import { type NewProvider, presetUrls, type ProviderPatch, type ProviderView, wi
 import { each, parseCount, parseProtocol, parseTimeout } from '../arguments.ts'
 import { remarkOnDependents } from '../dependents.ts'
 import { describeModels, keysOf } from '../describe-model.ts'
-import { type ConnectionFlags, credentialsOf, overPreset, PRESET_HELP, withConnectionFlags } from '../model-flags.ts'
+import {
+  type ConnectionFlags,
+  credentialsOf,
+  numberIn,
+  overPreset,
+  PRESET_HELP,
+  withConnectionFlags,
+} from '../model-flags.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { table } from '../table.ts'
 import { describeTally, outcomesOf, replaceProvider } from '../test-many.ts'
 import { asArgument, counted } from '../words.ts'
 import { balanceCommand } from './balance.ts'
 
-interface EditFlags extends ConnectionFlags {
+interface AddFlags extends ConnectionFlags {
+  priceMultiplier?: number
+}
+
+interface EditFlags extends AddFlags {
   unset?: ProviderPatch[]
   replaceKey?: number
   verify?: true
   partial?: true
   parallel?: number
   timeout?: number
+}
+
+function withProviderFlags(command: Command): Command {
+  const help = "what the provider charges, as a multiple of the catalogue's prices"
+  return withConnectionFlags(command).option('--price-multiplier <number>', help, numberIn)
 }
 
 function describeService({ models }: ProviderView): string {
@@ -32,6 +48,7 @@ function describeProvider(provider: ProviderView): string {
     ...Object.entries(provider.base_urls).map(([protocol, url]) => ['Base URL', `${url} (${protocol})`]),
     ['Keys', keysOf(provider)],
     ...(provider.header_names.length > 0 ? [['Headers', provider.header_names.join(', ')]] : []),
+    ...(provider.price_multiplier === 1 ? [] : [['Price multiplier', String(provider.price_multiplier)]]),
     ['Models', describeService(provider)],
     ...provider.models.map(({ name, in_service }) => ['', in_service ? name : `${name} (out of service)`]),
   ])
@@ -70,8 +87,9 @@ function baseUrlsOf({ base_urls }: ProviderView, protocol: string | undefined, u
 }
 
 function parseUnset(field: string): ProviderPatch {
+  if (field.replaceAll('-', '_') === 'price_multiplier') return { price_multiplier: null }
   const [, group, key = ''] = /^(headers|base_urls)\.(.+)$/.exec(field) ?? []
-  if (!group) throw new InvalidArgumentError('Expected headers.NAME or base_urls.PROTOCOL.')
+  if (!group) throw new InvalidArgumentError('Expected price_multiplier, headers.NAME or base_urls.PROTOCOL.')
   return { [group]: { [group === 'base_urls' ? parseProtocol(key) : key]: null } }
 }
 
@@ -90,11 +108,13 @@ async function patchOf(provider: ProviderView, flags: EditFlags, session: Sessio
     ...(replaceKey ? { replace_key: { position: replaceKey, key: add_keys?.[0] ?? '' } } : { add_keys }),
     name,
     base_urls: baseUrl === undefined ? {} : baseUrlsOf(provider, protocol, baseUrl),
+    price_multiplier: flags.priceMultiplier,
     expected_revision: provider.config_revision,
   }
   return unset.reduce(
-    (all, { headers, base_urls }) => ({
+    (all, { headers, base_urls, ...rest }) => ({
       ...all,
+      ...rest,
       headers: { ...all.headers, ...headers },
       base_urls: { ...all.base_urls, ...base_urls },
     }),
@@ -179,13 +199,14 @@ async function remove({ app, workspace, output }: Session, name: string, force: 
 export function providerCommands(program: Command, run: Run): void {
   const provider = program.command('provider').description('manage providers: the accounts that hold URLs and keys')
 
-  withConnectionFlags(provider.command('add <name>').option('--preset <id>', PRESET_HELP))
+  withProviderFlags(provider.command('add <name>').option('--preset <id>', PRESET_HELP))
     .description('save an account, with no models yet')
-    .action((name: string, flags: ConnectionFlags, command: Command) => {
+    .action((name: string, flags: AddFlags, command: Command) => {
       if (flags.preset === undefined && (flags.protocol === undefined || flags.baseUrl === undefined))
         command.error('error: give either --preset or both --protocol and --base-url')
       return run(async (session) => {
-        const added = await session.app.providers.create(session.workspace, await newProviderOf(name, flags, session))
+        const input = { ...(await newProviderOf(name, flags, session)), price_multiplier: flags.priceMultiplier }
+        const added = await session.app.providers.create(session.workspace, input)
         const next = `Next, add its models with \`modelbay provider add-models ${asArgument(added.name)} --all\`.`
         session.output.result(added, () => `${describeProvider(added)}\n\nSaved. ${next}`)
       })
@@ -226,10 +247,14 @@ export function providerCommands(program: Command, run: Run): void {
 
   balanceCommand(provider, run)
 
-  withConnectionFlags(provider.command('edit <name>'))
+  withProviderFlags(provider.command('edit <name>'))
     .description('change a provider for all of its models; without --verify, a new URL or key ends their trust')
     .option('--name <name>', 'rename the provider')
-    .option('--unset <field>', 'remove headers.NAME or base_urls.PROTOCOL (repeatable)', each(parseUnset))
+    .option(
+      '--unset <field>',
+      'remove price_multiplier, headers.NAME or base_urls.PROTOCOL (repeatable)',
+      each(parseUnset),
+    )
     .option('--add-keys', 'add the given keys to the pool instead of replacing it')
     .addOption(
       new Option('--replace-key <position>', 'replace only this key, counting from 1')
