@@ -153,6 +153,8 @@ export interface Usage {
 export interface Reply {
   /** Who answered. */
   model_name: string
+  /** The model's id as the endpoint's reply gives it, which may not be the one that was asked for. */
+  reported_model?: string | null
   content: AssistantBlock[]
   stop_reason: StopReason
   /** The stop sequence that matched, where that is known. */

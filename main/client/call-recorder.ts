@@ -1,8 +1,9 @@
 import type { ModelSnapshot } from '#main/models/resolver.ts'
+import { requestCost } from '#main/pricing/request-cost.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { type CallOutcome, type CallRecord, type RequestRecord, UNPRICED } from '#shared/activity.ts'
+import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { unknownUsage } from '#shared/neutral.ts'
 
@@ -13,7 +14,7 @@ export interface CallSink {
 
 export type Caller = Pick<CallRecord, 'tenant_id' | 'purpose' | 'token' | 'json'>
 
-/** Collects the requests of one call, and writes them to the call log when the call ends. */
+/** Prices the requests of one call, and writes them to the call log when the call ends. */
 export class CallRecorder {
   readonly #sink: CallSink
   readonly #caller: Caller
@@ -30,8 +31,9 @@ export class CallRecorder {
     const { sent_at, first_output_at, ended_at = performance.now(), stream = false } = trace
     if (sent_at === undefined) return
     const status = debugRecordOf(error)?.status ?? null
+    const started_at = Math.round(Date.now() - (performance.now() - sent_at))
     const request: RequestRecord = {
-      started_at: Math.round(Date.now() - (performance.now() - sent_at)),
+      started_at,
       model_id: snapshot.id,
       model_name: snapshot.name,
       provider: snapshot.provider,
@@ -40,7 +42,7 @@ export class CallRecorder {
       endpoint_host: snapshot.host,
       stream,
       ...(trace.usage ?? unknownUsage()),
-      ...UNPRICED,
+      ...requestCost(snapshot.facts.price, trace, error, started_at),
       stop_reason: trace.stop_reason ?? null,
       provider_response_id: trace.response_id ?? null,
       request_id: trace.request_id ?? error?.details.request_id ?? null,
@@ -51,6 +53,7 @@ export class CallRecorder {
       error_code: error?.code ?? null,
       adjusted: [...new Set(trace.adjustments?.map(({ field }) => field))].join(',') || null,
     }
+    trace.cost_usd = request.cost_usd
     this.#requests.push(request)
     this.#onRequest?.(request)
   }

@@ -4,6 +4,7 @@ import { type FitTarget, fitTuning, type RequestFitter } from '#main/client/fitt
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
 import type { WriteSettings, WrittenRequest } from '#main/protocols/driver/write.ts'
+import { estimateJson, estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
 import { replay } from '#main/protocols/serving/streams.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
@@ -65,6 +66,7 @@ async function relay(
     keepAlive: () => (delivered ? adapter.keep_alive : '\n'),
     fail: (failure) => adapter.streamError(failure),
   }
+  if (control.trace) control.trace.estimateInput = () => estimateInput(incoming)
   const { error, document, reply } = await forward(endpoint, {
     ...control,
     body: continuity.shortenIds(JSON.stringify(written.body)),
@@ -83,6 +85,15 @@ async function relay(
     writer.json(200, restore ? restore.document(document) : document)
   }
   return {}
+}
+
+export function estimateInput({ adapter, body }: GatewayRequest): number {
+  try {
+    return estimateTokens(adapter.read(body).request)
+  } catch {
+    // An endpoint of the client's own protocol takes much that cannot be translated.
+    return estimateJson(JSON.stringify(body))
+  }
 }
 
 /** The endpoint streamed when the client wanted a whole reply, or the reverse, so the reply is written again. */

@@ -1,4 +1,5 @@
 // Prices and context windows from `@pydantic/genai-prices`. Its data is inside the package, and nothing is fetched.
+import { isDemo } from '#shared/demo.ts'
 import type { Price } from '#shared/prices.ts'
 
 /**
@@ -15,8 +16,12 @@ export interface CatalogueEntry {
   context_window: number | null
 }
 
+/** Nobody pays this. It shows what costs look like to someone who has no account yet. */
+const DEMO: CatalogueEntry = { source: 'catalogue', price: { input: 1, output: 5 }, context_window: null }
+
 /** Null for a model that the catalogue does not know. The first lookup loads the data, which takes about 0.1 s. */
 export async function lookUpModel(base_url: string, model: string, now = Date.now()): Promise<CatalogueEntry | null> {
+  if (isDemo(base_url)) return DEMO
   const { findEntry } = await import('./catalogue-search.ts')
   return findEntry(base_url, model, now)
 }

@@ -17,8 +17,8 @@ export function forward(body: JsonObject, target: ForwardTarget<ChatOptions>): J
     [limitField]: tuning.max_output_tokens,
     reasoning_effort: body.reasoning_effort ?? (body.reasoning ? undefined : target.options.reasoning_effort),
     stream: target.stream || body.stream,
-    // A client that asked for a whole reply expects its usage, even from a model that only streams.
-    stream_options: target.stream && !body.stream ? { include_usage: true } : body.stream_options,
+    // Usage is needed to price the request, whether or not the client wants it.
+    stream_options: target.stream ? { ...object(body.stream_options), include_usage: true } : body.stream_options,
   }
 }
 

@@ -2,6 +2,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { textOf } from '#shared/neutral.ts'
 import type { OpaqueBlock } from '#shared/neutral.ts'
+import { readOpenaiBilling } from '../reading/billing.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import type { ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
@@ -85,9 +86,13 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
 
   return (payload) => {
     reply.response_id ??= string(payload.id) || null
+    reply.reported_model ??= string(payload.model) || null
     const choice = object(Array.isArray(payload.choices) ? payload.choices[0] : undefined)
     const usage = payload.usage ?? choice.usage ?? object(payload.x_groq).usage
-    if (isObject(usage) && !isZeroed(usage)) reply.report(readUsage(usage))
+    if (isObject(usage) && !isZeroed(usage)) {
+      reply.report(readUsage(usage))
+      reply.billing = readOpenaiBilling(usage, payload.service_tier)
+    }
     if (isObject(choice.delta)) readMessage(choice.delta, false)
     // Some streams repeat all that they have sent as `message`, and some whole replies have an empty delta beside it.
     if (isObject(choice.message) && reply.pieces === 0) readMessage(choice.message, true)

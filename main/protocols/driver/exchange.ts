@@ -3,6 +3,7 @@ import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
+import type { Billing } from '../reading/billing.ts'
 import { classify, errorText, isWebPage } from '../reading/classify.ts'
 import { UpstreamFailure } from '../reading/document.ts'
 import { ErrorReader } from '../reading/error-reader.ts'
@@ -21,6 +22,18 @@ export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 're
   ended_at?: number
   stream?: boolean
   adjustments?: Adjustment[]
+  billing?: Billing
+  /** The reply ended before its stop reason, so its counts may be short. */
+  is_cut?: boolean
+  /** The endpoint will work on it in the background, and reports usage only when that is done. */
+  is_queued?: boolean
+  /** In tokens. They are called only for a request that has a price, and lacks the count. */
+  estimateInput?: () => number
+  estimateOutput?: () => number
+  /** What the call log already holds for the same reply. */
+  paid_usd?: number
+  /** Set once the request has been recorded. */
+  cost_usd?: number | null
 }
 
 export interface RequestControl {

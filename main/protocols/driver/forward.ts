@@ -1,12 +1,14 @@
 // Sends a request that is already in the endpoint's protocol, and relays the reply.
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
-import { RelayReader } from '../reading/relay-reader.ts'
+import { type FrameFilter, RelayReader } from '../reading/relay-reader.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
+import { estimateBytes } from '../sending/estimate-tokens.ts'
 import { identifyProtocol } from '../table.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type RequestControl } from './exchange.ts'
+import { traceReply } from './trace-reply.ts'
 
 export interface ForwardOptions extends RequestControl {
   /** Serialised. */
@@ -16,6 +18,7 @@ export interface ForwardOptions extends RequestControl {
   frames_to_parse: RegExp
   /** Receives whole event-stream frames. Set only if the client asked for a stream. */
   deliver?: (frames: string) => void
+  filter?: FrameFilter
 }
 
 /** If no field is set, the reply was streamed to `deliver`. */
@@ -29,10 +32,11 @@ export interface Forwarded {
 
 export async function forward(endpoint: Endpoint, settings: ForwardOptions): Promise<Forwarded> {
   const { protocol } = endpoint
-  const { body, headers, stream, frames_to_parse, deliver, trace = {} } = settings
+  const { body, headers, stream, frames_to_parse, deliver, filter, trace = {} } = settings
   const builder = new ReplyBuilder({ issuer: '' })
   const reader = new ReplyReader(protocol.reply, builder, identifyProtocol)
-  const relay = new RelayReader(reader, frames_to_parse, deliver)
+  const relay = new RelayReader(reader, frames_to_parse, deliver, filter)
+  let failed = false
   try {
     const url = endpoint.url(stream ? 'stream' : 'generate')
     const request_id = await exchange(endpoint, { url, body, headers }, relay, settings)
@@ -44,10 +48,12 @@ export async function forward(endpoint: Endpoint, settings: ForwardOptions): Pro
     const { content, usage, response_id } = builder
     return { reply: { content, usage, response_id, request_id, stop_reason } }
   } catch (thrown) {
+    failed = true
     return { error: asModelbayError(thrown) }
   } finally {
     trace.stream = stream
-    trace.usage = builder.usage
-    trace.response_id = builder.response_id
+    traceReply(trace, builder, failed)
+    // The builder has seen only a few frames of a relayed stream.
+    if (relay.relayed && relay.progress > 0) trace.estimateOutput = () => estimateBytes(relay.sample.outputBytes())
   }
 }

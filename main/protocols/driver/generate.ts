@@ -5,11 +5,13 @@ import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
 import { StopSequences } from '../reading/stop-sequences.ts'
 import type { TextCallRecogniser } from '../reading/text-calls/recogniser.ts'
+import { estimateTokens } from '../sending/estimate-tokens.ts'
 import { promptMentions } from '../sending/history.ts'
 import { portableName } from '../sending/tool-aliases.ts'
 import { identifyProtocol } from '../table.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
+import { traceReply } from './trace-reply.ts'
 import { notingIn, writeRequest, type WrittenRequest } from './write.ts'
 
 export interface GenerateOptions extends RequestControl {
@@ -72,9 +74,11 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, settin
   }
   for (const block of content)
     if (block.type === 'opaque' && block.media) notingIn(trace)('dropped', `reply.${block.media}`)
-  const { usage, response_id } = builder
-  Object.assign(trace, { usage, response_id, stop_reason: error ? undefined : ending.stop_reason })
-  return { reply: { content, usage, response_id, ...ending }, streamed: reader.streamed, error }
+  traceReply(trace, builder, error !== undefined || stops?.found !== undefined)
+  trace.stop_reason = error ? undefined : ending.stop_reason
+  trace.estimateInput = () => estimateTokens(request)
+  const { usage, response_id, reported_model } = builder
+  return { reply: { content, usage, response_id, reported_model, ...ending }, streamed: reader.streamed, error }
 }
 
 async function recogniserFor({ tools, tool_choice }: ModelRequest): Promise<TextCallRecogniser | undefined> {

@@ -1,7 +1,8 @@
 import type { FinishReason, GenerateContentResponseUsageMetadata, ThinkingLevel } from '@google/genai'
 import type { JsonObject } from '#shared/json.ts'
 import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
-import { count, sum } from '../reading/loose.ts'
+import type { Billing } from '../reading/billing.ts'
+import { count, objects, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 /** One of the SDK's types as it is in JSON, where each enum is a plain string. */
@@ -56,6 +57,21 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
     total_tokens: count(usage.totalTokenCount),
     cache_read_tokens: count(usage.cachedContentTokenCount),
     reasoning_tokens: count(usage.thoughtsTokenCount),
+  }
+}
+
+function tokensOf(modality: string, details: unknown): number | null {
+  return count(objects(details).find((detail) => detail.modality === modality)?.tokenCount)
+}
+
+/** What Google Search finds is not charged as input. What other hosted tools return is. */
+export function readBilling(usage: JsonObject, hasSearched: boolean): Billing {
+  return {
+    input_audio_tokens: tokensOf('AUDIO', usage.promptTokensDetails),
+    cache_read_audio_tokens: tokensOf('AUDIO', usage.cacheTokensDetails),
+    output_audio_tokens: tokensOf('AUDIO', usage.candidatesTokensDetails),
+    output_image_tokens: tokensOf('IMAGE', usage.candidatesTokensDetails),
+    free_input_tokens: hasSearched ? count(usage.toolUsePromptTokenCount) : null,
   }
 }
 

@@ -3,7 +3,7 @@ import type { OpaqueBlock } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
-import { ENDINGS, readUsage } from './mappings.ts'
+import { ENDINGS, readBilling, readUsage } from './mappings.ts'
 import { readGrounding } from './web-search.ts'
 
 export function recognises(payload: JsonObject): boolean {
@@ -43,12 +43,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     reply.endProse()
   }
 
-  return (payload) => {
-    reply.response_id ??= string(payload.responseId) || null
-    if (isObject(payload.usageMetadata)) reply.report(readUsage(Object.assign(usage, payload.usageMetadata)))
-    if (object(payload.promptFeedback).blockReason) reply.ending = 'content_filter'
-    const [candidate] = objects(payload.candidates)
-    if (!candidate) return
+  function readCandidate(candidate: JsonObject): void {
     reply.answered = true
     if (Object.keys(object(candidate.groundingMetadata)).length > 0) grounding = object(candidate.groundingMetadata)
     // A stream may repeat its grounding, so only the last is read. A signature in the last part would end the cited text.
@@ -59,5 +54,15 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     for (const part of objects(object(candidate.content).parts)) readPart(part)
     const finish = string(candidate.finishReason)
     if (finish && finish !== 'FINISH_REASON_UNSPECIFIED') reply.ending = ENDINGS.get(finish) ?? 'other'
+  }
+
+  return (payload) => {
+    reply.response_id ??= string(payload.responseId) || null
+    reply.reported_model ??= string(payload.modelVersion) || null
+    if (isObject(payload.usageMetadata)) reply.report(readUsage(Object.assign(usage, payload.usageMetadata)))
+    if (object(payload.promptFeedback).blockReason) reply.ending = 'content_filter'
+    const [candidate] = objects(payload.candidates)
+    if (candidate) readCandidate(candidate)
+    if (reply.ending || !candidate) reply.billing = readBilling(usage, reply.searches > 0)
   }
 }

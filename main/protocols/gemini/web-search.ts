@@ -48,7 +48,8 @@ export function readGrounding(metadata: JsonObject, reply: ReplyBuilder): void {
     }
   }
   const queries = Array.isArray(metadata.webSearchQueries) ? metadata.webSearchQueries.map(string) : []
-  if (queries.length > 0 || sources.some(({ url }) => url)) reply.addSearch({ queries, sources })
+  const billed = new Set(queries.filter(Boolean)).size
+  if (queries.length > 0 || sources.some(({ url }) => url)) reply.addSearch({ queries, sources, billed })
 }
 
 /** Google measures a segment in bytes. */

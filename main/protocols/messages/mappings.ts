@@ -1,7 +1,8 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import type { JsonObject } from '#shared/json.ts'
 import type { ReasoningEffort, StopReason, Usage } from '#shared/neutral.ts'
-import { count, object, sum } from '../reading/loose.ts'
+import { type Billing, statedCost } from '../reading/billing.ts'
+import { count, object, objects, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 export const ENDINGS = new Map<unknown, Ending>([
@@ -44,6 +45,28 @@ export function readUsage(usage: JsonObject): Partial<Usage> {
     cache_read_tokens: count(usage.cache_read_input_tokens),
     cache_write_tokens: count(usage.cache_creation_input_tokens),
     reasoning_tokens: count(object(usage.output_tokens_details).thinking_tokens),
+  }
+}
+
+const writtenForAnHour = (usage: JsonObject): number | null =>
+  count(object(usage.cache_creation).ephemeral_1h_input_tokens)
+
+/** The reply's own counts leave out a compaction, an advisor, and a model that declined before its fallback. */
+export function readBilling(usage: JsonObject): Billing {
+  const billing = {
+    stated_usd: statedCost(usage),
+    searches: count(object(usage.server_tool_use).web_search_requests),
+    cache_write_1h_tokens: writtenForAnHour(usage),
+  }
+  const iterations = objects(usage.iterations)
+  if (iterations.every(({ type }) => type === 'message')) return billing
+  return {
+    ...billing,
+    // A model that declines before any output is seldom billed.
+    passes: iterations
+      .filter(({ type, output_tokens }) => type !== 'message' || output_tokens !== 0)
+      .map((pass) => ({ ...readUsage(pass), cache_write_1h_tokens: writtenForAnHour(pass) })),
+    has_other_model: iterations.some(({ type }) => type === 'advisor_message' || type === 'fallback_message'),
   }
 }
 

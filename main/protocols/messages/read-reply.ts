@@ -3,7 +3,7 @@ import { parseBounded } from '../reading/bounded-json.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
 import type { PayloadReader } from '../reading/reply-reader.ts'
-import { ENDINGS, isThinking, readUsage } from './mappings.ts'
+import { ENDINGS, isThinking, readBilling, readUsage } from './mappings.ts'
 import { createSearchReader, readCitations } from './web-search.ts'
 
 /** A block that has started: its opening fields, and what has come since. */
@@ -33,6 +33,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   function readTotals({ stop_reason }: JsonObject, counts: unknown): void {
     for (const [name, value] of Object.entries(object(counts))) usage[name] = value ?? usage[name]
     reply.report(readUsage(usage))
+    reply.billing = readBilling(usage)
     if (!string(stop_reason)) return
     for (const index of open.keys()) stop(index)
     reply.ending = ENDINGS.get(stop_reason) ?? 'other'
@@ -81,6 +82,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
 
   function readMessage(message: JsonObject): void {
     reply.response_id ??= string(message.id) || null
+    reply.reported_model ??= string(message.model) || null
     for (const fields of objects(message.content)) {
       start(0, fields)
       stop(0)

@@ -1,6 +1,7 @@
 // Relays a reply unchanged, while still detecting whether it is complete. For speed, the only frames of a stream that
 // are parsed are those that can end it, fail it or report usage.
 import { parseJson } from '#shared/json.ts'
+import { FrameSample } from './frame-sample.ts'
 import type { BodyConsumer, ReplyReader } from './reply-reader.ts'
 
 const BOUNDARY = '\n\n'
@@ -15,22 +16,29 @@ function withErrorPattern(framesToParse: RegExp): RegExp {
   return pattern
 }
 
+/** Gives a parsed frame as the client is to get it, which may be not at all. */
+export type FrameFilter = (frame: string) => string
+
 export class RelayReader implements BodyConsumer {
   /** The whole body, unless it is being relayed as a stream. */
   text = ''
   progress = 0
+  /** Of the frames with output that were relayed. */
+  readonly sample = new FrameSample()
   readonly #reader: ReplyReader
   readonly #framesToParse: RegExp
   readonly #deliver: ((frames: string) => void) | undefined
+  readonly #filter: FrameFilter | undefined
   #relaying: boolean | undefined
   #unfinished = ''
   #endsInNewline = false
 
   /** With `deliver`, an event stream goes there in whole frames. Anything else is read in full. */
-  constructor(reader: ReplyReader, framesToParse: RegExp, deliver?: (frames: string) => void) {
+  constructor(reader: ReplyReader, framesToParse: RegExp, deliver?: (frames: string) => void, filter?: FrameFilter) {
     this.#reader = reader
     this.#framesToParse = withErrorPattern(framesToParse)
     this.#deliver = deliver
+    this.#filter = filter
   }
 
   get relayed(): boolean {
@@ -68,12 +76,14 @@ export class RelayReader implements BodyConsumer {
     const last = this.#unfinished.trim()
     this.#reader.feed(last)
     this.#reader.end(broken)
-    if (last.includes('data:') && isWholeFrame(last)) this.#deliver?.(last + BOUNDARY)
+    if (last.includes('data:') && isWholeFrame(last)) this.#pass(this.#filter?.(last + BOUNDARY) ?? last + BOUNDARY)
   }
 
   #relay(frames: string): void {
     let from = 0
     let to = frames.length
+    /** What is passed on of the frames before `from`. */
+    let filtered = ''
     try {
       for (let at = 0; at < frames.length;) {
         const found = this.#nextToRead(frames, at)
@@ -89,9 +99,13 @@ export class RelayReader implements BodyConsumer {
         to = frames.length
         // Nothing is passed on before the first event of this protocol, so an early error can still be a status.
         if (!this.#reader.recognised) from = at
+        else if (this.#filter) {
+          filtered += frames.slice(from, start) + this.#filter(frame)
+          from = at
+        }
       }
     } finally {
-      if (to > from) this.#pass(frames.slice(from, to))
+      this.#pass(filtered + frames.slice(from, to))
     }
   }
 
@@ -102,8 +116,11 @@ export class RelayReader implements BodyConsumer {
   }
 
   #pass(frames: string): void {
-    if (OUTPUT.test(frames)) this.progress++
-    this.#deliver?.(frames)
+    if (OUTPUT.test(frames)) {
+      this.progress++
+      this.sample.add(frames)
+    }
+    if (frames !== '') this.#deliver?.(frames)
   }
 }
 

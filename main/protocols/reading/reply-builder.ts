@@ -11,6 +11,7 @@ import {
   type Usage,
   type WebSource,
 } from '#shared/neutral.ts'
+import type { Billing } from './billing.ts'
 import { BlockList, type ProseType } from './block-list.ts'
 import { CallArguments } from './call-arguments.ts'
 import { type Citations, webSources } from './citations.ts'
@@ -35,6 +36,8 @@ export interface SearchReport {
   /** Unset where the vendor does not say what it found. The pages that the reply cites then stand in. */
   sources?: WebSource[]
   failed?: boolean
+  /** How many searches the vendor charges it as. Unset is one. */
+  billed?: number
 }
 
 export interface BuilderSettings extends SplitterSettings {
@@ -49,6 +52,8 @@ export interface BuilderSettings extends SplitterSettings {
 /** Assembles a reply from the pieces that a protocol's reader finds, whole or streamed. */
 export class ReplyBuilder {
   response_id: string | null = null
+  /** The model's id, as the reply gives it. */
+  reported_model: string | null = null
   ending: Ending | undefined
   /** The protocol's end marker has arrived, so nothing more will. */
   closed = false
@@ -59,6 +64,11 @@ export class ReplyBuilder {
   /** Native data of the turn as a whole, which becomes its last block. */
   trailer: JsonObject | undefined
   readonly usage: Usage = unknownUsage()
+  billing: Billing = {}
+  /** The endpoint will write the reply in the background. */
+  queued = false
+  /** The searches that the reply shows, where its vendor reports no number of them. */
+  searches = 0
 
   readonly #settings: BuilderSettings
   readonly #splitter: ThinkSplitter
@@ -80,6 +90,11 @@ export class ReplyBuilder {
 
   get content(): AssistantBlock[] {
     return this.#blocks.content
+  }
+
+  /** The arguments of the calls that have not ended. */
+  get unfinishedArguments(): string {
+    return Array.from(this.#drafts, (draft) => draft.arguments.text).join('')
   }
 
   /** A citation must be added before its text block ends. */
@@ -121,6 +136,7 @@ export class ReplyBuilder {
 
   /** A search waits for the end of the reply if it would split a text, or needs the reply's citations. */
   addSearch(search: SearchReport): void {
+    if (!search.failed) this.searches += search.billed ?? 1
     if (this.#blocks.isInProse || (!search.sources && !search.failed)) this.#laterSearches.push(search)
     else this.#addSearchBlock(search)
   }

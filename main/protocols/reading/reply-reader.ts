@@ -33,7 +33,7 @@ export interface BodyConsumer {
    * `complete` means that the stop reason has arrived, though usage may follow. After `closed`, nothing more is read.
    */
   readonly state: 'open' | 'complete' | 'closed'
-  /** Clears the reply's id unless it is safe to show and store. */
+  /** Clears the reply's id, and its model's, unless it is safe to show and store. */
   checkResponseId?(isSafe: (id: string) => boolean): void
 }
 
@@ -91,6 +91,7 @@ export class ReplyReader implements BodyConsumer {
 
   checkResponseId(isSafe: (id: string) => boolean): void {
     if (!isSafe(this.#reply.response_id ?? '')) this.#reply.response_id = null
+    if (!isSafe(this.#reply.reported_model ?? '')) this.#reply.reported_model = null
   }
 
   #frame(data: string, event: string | undefined): void {

@@ -1,6 +1,7 @@
 // A stream may send the same text up to four times (as deltas, and at the end of the part, the item and the response),
 // or skip any of those. So each item tracks how much has been delivered, and only the rest counts as new.
 import { isObject, type JsonObject } from '#shared/json.ts'
+import { readOpenaiBilling } from '../reading/billing.ts'
 import type { ProseType } from '../reading/block-list.ts'
 import { object, objects, string } from '../reading/loose.ts'
 import { argumentsText, type CallDraft, type ReplyBuilder } from '../reading/reply-builder.ts'
@@ -111,7 +112,10 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       seen.add(item)
       finishItem(item, whole)
     }
-    if (isObject(response.usage)) reply.report(readUsage(response.usage))
+    if (isObject(response.usage)) {
+      reply.report(readUsage(response.usage))
+      reply.billing = readOpenaiBilling(response.usage, response.service_tier)
+    }
     reply.ending = incomplete ? (ENDINGS.get(object(response.incomplete_details).reason) ?? 'other') : 'stop'
     reply.closed = true
   }
@@ -137,12 +141,14 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       const isEvent = type.startsWith('response.')
       const response = isEvent ? object(payload.response) : payload
       reply.response_id ??= string(response.id) || null
+      reply.reported_model ??= string(response.model) || null
       // A background request is answered at once, with a response that is still queued.
       if (!isEvent && response.background === true) reply.answered = true
       const final = isEvent
         ? TERMINAL_EVENTS.has(type) && response.status !== 'cancelled'
         : !/^(queued|in_progress|cancelled)$/.test(string(response.status))
       if (final) finishResponse(response, kind === 'incomplete' || response.status === 'incomplete')
+      else reply.queued = reply.answered
     }
   }
 }

@@ -1,4 +1,4 @@
-// Counts a request's input tokens without the model's tokenizer. The rates are about what the vendors charge.
+// Counts tokens without the model's tokenizer. The rates are about what the vendors charge.
 import { fileKind, type FileKind } from '#shared/file-types.ts'
 import type { AssistantBlock, FileBlock, ModelRequest, UserBlock } from '#shared/neutral.ts'
 
@@ -23,6 +23,22 @@ const FILE_BYTES_PER_TOKEN: Record<Exclude<FileKind, 'pdf'>, number> = {
 export function estimateTokens({ system = '', messages, tools, json }: ModelRequest): number {
   let tokens = ofText(system) + ofJson(tools) + ofJson(json?.schema)
   for (const { content } of messages) tokens += TOKENS_PER_TURN + ofBlocks(content)
+  return Math.ceil(tokens)
+}
+
+/** `unfinished` is output that is in no block, such as half a tool call. */
+export function estimateOutput(content: readonly AssistantBlock[], unfinished = ''): number {
+  return Math.ceil(ofBlocks(content) + ofText(unfinished))
+}
+
+export function estimateBytes(bytes: number): number {
+  return Math.ceil(bytes / BYTES_PER_TOKEN)
+}
+
+/** For a body that has no neutral form. A run of Base64 counts as one image at most. */
+export function estimateJson(json: string): number {
+  let tokens = ofText(json)
+  for (const [run] of json.matchAll(/[\w+/=-]+/g)) tokens -= Math.max(0, ofText(run) - TOKENS_PER_IMAGE)
   return Math.ceil(tokens)
 }
 
