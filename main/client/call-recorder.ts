@@ -37,6 +37,7 @@ export class CallRecorder {
       model_id: snapshot.id,
       model_name: snapshot.name,
       provider: snapshot.provider,
+      provider_id: snapshot.provider_id,
       api_protocol: snapshot.api_protocol,
       request_kind: snapshot.kind === 'embedding' ? 'embeddings' : protocolOf(snapshot.api_protocol).request_kind,
       endpoint_host: snapshot.host,

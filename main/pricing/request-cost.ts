@@ -1,11 +1,11 @@
 // Prices one request: by the user's price, else the cost that the reply states, else the model's price.
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
-import { type RequestCost, UNPRICED } from '#shared/activity.ts'
 import { roundCost } from '#shared/costs.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { Facts } from '#shared/facts.ts'
+import { type RequestCost, UNPRICED } from '#shared/spend.ts'
 import { type BilledUsage, cacheSavingOf, costOf } from './cost.ts'
 
 /** The endpoint may have been working on the request when it ended, though nothing had arrived. */
