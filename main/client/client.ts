@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import { activeTime } from '#main/events/clock.ts'
-import type { Draft } from '#main/models/draft.ts'
+import type { ListingDraft } from '#main/models/facts/listing.ts'
 import type { Resolver } from '#main/models/resolver.ts'
-import { listModels } from '#main/protocols/driver/documents.ts'
+import { fetchModelList } from '#main/protocols/driver/documents.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
@@ -98,12 +98,14 @@ export class Client {
   }
 
   /** All pages of an endpoint's list. The model need not be trusted, since listing generates nothing. */
-  listModels(draft: Draft, options: CallOptions = {}): Promise<{ id: string }[]> {
+  listModels(draft: ListingDraft, options: CallOptions = {}): Promise<{ id: string }[]> {
     const { running, endpoints, resolver } = this.#parts
     return running.track(options.signal, async (signal) => {
       const endpoint = await endpoints.open(resolver.forDraft(draft))
       const limits = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
-      return (await listModels(endpoint, { limits, signal })).map((id) => ({ id }))
+      const listed = await fetchModelList(endpoint, { limits, signal })
+      await draft.saveFacts(listed)
+      return listed.map(({ id }) => ({ id }))
     })
   }
 
@@ -117,7 +119,7 @@ export class Client {
       const candidates = await this.#parts.dispatcher.resolve(target, 'chat')
       await this.check(request)
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
-      const plan = { ...options, signal, issuer: latestIssuer(request.messages) }
+      const plan = { ...options, signal, issuer: latestIssuer(request.messages), request: { read: () => request } }
       return this.#parts.dispatcher.call(target, candidates, plan, (call) =>
         work(new ChatCall(call, { max_body_bytes, onBlock: options.onBlock, onAdjusted: options.onAdjusted })),
       )
