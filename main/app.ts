@@ -16,6 +16,7 @@ import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
 import { Jobs } from '#main/jobs/jobs.ts'
 import { openLog } from '#main/log/logger.ts'
+import { CatalogueCache } from '#main/models/facts/catalogue-cache.ts'
 import { Fleet } from '#main/models/fleet.ts'
 import { Models } from '#main/models/models.ts'
 import { Resolver } from '#main/models/resolver.ts'
@@ -90,7 +91,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const keychainForVault = shareKeychain(keychainOf(platform))
   const vault = new Vault(store, platform, keychainForVault())
   const worker = new WorkerThread(platform, keychainForVault)
-  const resolver = new Resolver(store)
+  const catalogue = new CatalogueCache(store)
+  const resolver = new Resolver(store, catalogue)
   const demo = new Demo()
   const running = new TaskTracker()
 
@@ -112,7 +114,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     locate: (base_url) => (isDemo(base_url) ? demo.locate(base_url) : base_url),
   })
   const settings = new SettingsService(store, changes)
-  const models = new Models(store, vault, changes, platform.env)
+  const models = new Models(store, vault, changes, platform.env, catalogue)
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, platform, log })
@@ -139,7 +141,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   })
   const runs = new VerificationRuns(verifier, models, changes)
   const jobs = new Jobs(changes)
-  const providers = new Providers({ store, vault, changes, pools, env: platform.env })
+  const providers = new Providers({ store, vault, changes, pools, env: platform.env, catalogue })
   // Asking a keychain can raise a prompt, so that waits for a host that stays up, or for a command that needs the key.
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
   const activity = new Activity(store, callLog)
@@ -158,6 +160,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       log,
       authenticate: tokens.authenticate,
       namesOrigin: tokens.namesOrigin,
+      meters: tokens.meters,
     },
     settings,
     changes,
@@ -166,6 +169,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   let stopWatching: (() => void) | undefined
   function followStore(): void {
     callLog.useWorkerThread()
+    catalogue.useWorkerThread(worker)
     stopWatching ??= store.watch((topic) => changes.announce(topic))
   }
   return {
@@ -178,7 +182,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     models,
     providers,
     balances: new Balances({ store, resolver, endpoints, running }),
-    fleet: new Fleet(store, vault, changes),
+    fleet: new Fleet(store, vault, changes, catalogue),
     routes,
     roles: new Roles(store, changes),
     workspaces: new Workspaces(store, changes),

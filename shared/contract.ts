@@ -6,6 +6,7 @@ import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import { balancesContract } from './balances.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
+import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { filesContract } from './files.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
@@ -56,6 +57,7 @@ export interface QuickReply {
   status: 'running' | 'completed' | 'failed' | 'cancelled'
   content: AssistantBlock[]
   reply: Reply | null
+  cost?: CostTotal
   error: ErrorInfo | null
   debug: DebugRecord | null
 }

@@ -61,6 +61,10 @@ export const ERROR_CODES = {
   MODEL_VERIFICATION_DEADLINE_EXCEEDED: { category: 'timeout', status: 504 },
 
   GATEWAY_TOKEN_INVALID: { category: 'authentication', status: 401 },
+  GATEWAY_TOKEN_EXPIRED: { category: 'authentication', status: 401 },
+  GATEWAY_BUDGET_SPENT: { category: 'permission', status: 402 },
+  GATEWAY_PRICE_UNKNOWN: { category: 'permission', status: 402 },
+  GATEWAY_SPEND_UNKNOWN: { category: 'permission', status: 402 },
   GATEWAY_FORBIDDEN: { category: 'permission', status: 403 },
   GATEWAY_PATH_UNKNOWN: { category: 'not_found', status: 404 },
   GATEWAY_BODY_TOO_LARGE: { category: 'invalid_request', status: 413 },

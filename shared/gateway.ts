@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Budget, Period, Spend } from './budgets.ts'
 import type { ErrorInfo } from './errors.ts'
 import { inWorkspace } from './inputs.ts'
 
@@ -38,9 +39,33 @@ export interface TokenView {
   fallback: string | null
   /** The web origins whose pages may use it. */
   origins: string[]
+  budget: Budget | null
+  /** The names of the models and routes that it may use. Null is all, and it is empty once they have all been deleted. */
+  models: string[] | null
+  expires_at: string | null
+  expired: boolean
+  /** Today, this month and ever. Null where its ledger cannot be read. */
+  spend: Record<Period, Spend> | null
   created_at: string
   last_used_at: string | null
 }
+
+/** Null clears a setting. The core judges the values, so that every host gets the same errors. */
+const tokenSettings = z.object({
+  fallback: z.string().nullish(),
+  origins: z.array(z.string()).nullish(),
+  /** In dollars, or as it was typed. */
+  budget: z.union([z.number(), z.string()]).nullish(),
+  /** A `Period`. A new budget is for a day, and an edited one keeps its period. */
+  per: z.string().optional(),
+  models: z.array(z.string()).nullish(),
+  /** A span such as `30d`, a date, or a date and a time. */
+  expires: z.string().nullish(),
+})
+
+export type TokenSettings = z.infer<typeof tokenSettings>
+
+const aToken = inWorkspace.extend({ name: z.string() })
 
 /** Changes, and a token's use, announce the `gateway` topic. */
 export const gatewayContract = {
@@ -51,14 +76,8 @@ export const gatewayContract = {
   /** Those not revoked. */
   tokens: oc.input(inWorkspace).output(type<TokenView[]>()),
   /** The only time that the token itself is shown. */
-  createToken: oc
-    .input(
-      inWorkspace.extend({
-        name: z.string(),
-        fallback: z.string().optional(),
-        origins: z.array(z.string()).optional(),
-      }),
-    )
-    .output(type<TokenView & { token: string }>()),
-  revokeToken: oc.input(inWorkspace.extend({ name: z.string() })).output(type<TokenView>()),
+  createToken: oc.input(aToken.extend(tokenSettings.shape)).output(type<TokenView & { token: string }>()),
+  /** What is left out stays as it is. */
+  editToken: oc.input(aToken.extend(tokenSettings.shape)).output(type<TokenView>()),
+  revokeToken: oc.input(aToken).output(type<TokenView>()),
 }

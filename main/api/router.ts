@@ -170,6 +170,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       configure: on.gateway.configure.handler(({ input }) => app.gateway.configure(input)),
       tokens: on.gateway.tokens.handler(({ input }) => app.tokens.list(input.workspace)),
       createToken: on.gateway.createToken.handler(({ input }) => app.tokens.create(input.workspace, input)),
+      editToken: on.gateway.editToken.handler(({ input }) => app.tokens.edit(input.workspace, input.name, input)),
       revokeToken: on.gateway.revokeToken.handler(({ input }) => app.tokens.revoke(input.workspace, input.name)),
     },
     settings: {

@@ -1,16 +1,18 @@
 import type { Changes } from '#main/events/changes.ts'
 import { portOf } from '#main/net/address.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/gateway.ts'
 import { settingsSchema } from '#shared/settings.ts'
 import { extraAddressOf, leadsToGateway, localAddresses } from './addresses.ts'
 import { sweepKeptTurns } from './continuity/sweep.ts'
+import type { Meters } from './limits/meters.ts'
 import type { startGateway } from './server.ts'
 import { sweepStoredResponses } from './stored/sweep.ts'
-import { type Grant, hashOf, newSecret } from './tokens.ts'
+import type { TemporaryAccess, TemporaryRequest } from './temporary-grant.ts'
 
 type ServerParts = Parameters<typeof startGateway>[0]
+type Parts = ServerParts & { meters: () => Promise<Meters> }
 type Server = Awaited<ReturnType<typeof startGateway>>
 type Choice = Pick<GatewayState, 'enabled' | 'port'>
 
@@ -18,19 +20,11 @@ const ANY_PORT = 0
 /** A VPN's or Docker's address may appear only after Modelbay has started. */
 const ADDRESS_RETRY_MS = 5000
 
-interface TemporaryGrant extends Pick<Grant, 'name' | 'workspace'> {
-  /** A model's or a route's name. Without one, the workspace's default. */
-  model: string | undefined
-}
-
-interface TemporaryGateway extends Pick<Server, 'url' | 'close'> {
-  token: string
-  model: string
-}
+type TemporaryGateway = Pick<Server, 'url' | 'close'> & Omit<TemporaryAccess, 'authenticate'>
 
 /** Keeps the gateway's server in step with its settings. */
 export class Gateway {
-  readonly #parts: ServerParts
+  readonly #parts: Parts
   readonly #settings: SettingsService
   readonly #changes: Changes
   readonly #ownPorts = new Set<number>()
@@ -46,7 +40,7 @@ export class Gateway {
   #stopSweeping: (() => void) | undefined
   #stopSweepingResponses: (() => Promise<void>) | undefined
 
-  constructor(parts: ServerParts, settings: SettingsService, changes: Changes) {
+  constructor(parts: Parts, settings: SettingsService, changes: Changes) {
     this.#parts = parts
     this.#settings = settings
     this.#changes = changes
@@ -109,19 +103,12 @@ export class Gateway {
   }
 
   /** Starts a separate server on a free port, with one token that is never stored and falls back to `model`. */
-  async openFor({ name, workspace, model: named }: TemporaryGrant): Promise<TemporaryGateway> {
-    const ref = named === undefined || named === 'default' ? undefined : { name: named }
-    const [first] = await this.#parts.dispatcher.resolve({ workspace, model: ref }, 'chat')
-    if (!first) throw new ModelbayError('MODEL_CONFIG_DISABLED')
-    const routes = await this.#parts.routes.list(workspace)
-    const route = routes.find((candidate) => (ref ? candidate.name === ref.name.normalize() : candidate.is_default))
-    const model = (route ?? first).name
+  async openFor(request: TemporaryRequest): Promise<TemporaryGateway> {
+    const { grantTemporarily } = await import('./temporary-grant.ts')
+    const { authenticate, ...access } = await grantTemporarily(this.#parts, await this.#parts.meters(), request)
     this.#stopSweepingResponses ??= sweepStoredResponses(this.#parts)
-    const token = newSecret()
-    const grant: Grant = { id: hashOf(token), name, workspace, fallback: { id: (route ?? first).id }, origins: [] }
-    const authenticate = (secret: string): Grant | undefined => (hashOf(secret) === grant.id ? grant : undefined)
     const server = await this.#start({ ...this.#parts, authenticate, namesOrigin: undefined }, ANY_PORT)
-    return { url: server.url, close: () => server.close(), token, model }
+    return { url: server.url, close: () => server.close(), ...access }
   }
 
   /** Whether a request to `url` would come back to Modelbay, in this process or in one that follows the settings. */

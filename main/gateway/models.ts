@@ -1,44 +1,92 @@
-// What the names of models mean to a token.
+// What the names of models mean to a token, and which models its limits let it call.
 import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { canSearch } from '#main/models/roles.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { ModelKind } from '#shared/models.ts'
-import type { GatewayRequest, Services, TokenRequest } from './request.ts'
+import type { ModelKind, ModelRef, ModelView } from '#shared/models.ts'
+import { editCommand } from './limits/edit-command.ts'
+import type { GatewayRequest, TokenRequest } from './request.ts'
 import type { Grant } from './tokens.ts'
 
+type Asked = Pick<GatewayRequest, 'grant' | 'model'>
+
+/** Who calls, and the models that may answer, in order. */
+export interface Admitted {
+  target: Target
+  candidates: ModelSnapshot[]
+}
+
+/** Admits a call that costs money. */
+export async function candidatesFor(dispatcher: Dispatcher, asked: Asked, kind: ModelKind): Promise<Admitted> {
+  return admit(asked.grant, await modelsNamed(dispatcher, asked, kind))
+}
+
 /**
- * Resolves the models that may answer. A token's fallback applies to unknown names, but not to a model out of service.
+ * Resolves a name, whatever the budget. A token's fallback applies to unknown names, but not to a model that is out of
+ * service or outside the token's list.
  */
-export async function candidatesFor(
+export async function modelsNamed(
   dispatcher: Dispatcher,
-  { grant, model }: Pick<GatewayRequest, 'grant' | 'model'>,
+  { grant, model }: Asked,
   kind: ModelKind,
-): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
-  const target = { ...callerOf(grant), model: model === 'default' ? undefined : { name: model } }
+): Promise<ModelSnapshot[]> {
+  const { workspace, fallback, scope } = grant
+  let ref: ModelRef | undefined = model === 'default' ? undefined : { name: model }
+  let models: ModelSnapshot[]
   try {
-    return { target, candidates: await dispatcher.resolve(target, kind) }
+    models = await dispatcher.resolve({ workspace, model: ref }, kind).catch((error: unknown) => {
+      if (!fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
+      return dispatcher.resolve({ workspace, model: (ref = fallback) }, kind)
+    })
   } catch (error) {
-    if (!grant.fallback || !(error instanceof ModelbayError) || error.code !== 'MODEL_CONFIG_NOT_FOUND') throw error
-    return { target, candidates: await dispatcher.resolve({ ...target, model: grant.fallback }, kind) }
+    // Any other error would tell of a model that the token may not see.
+    const isAboutModel = error instanceof ModelbayError && error.code.startsWith('MODEL_')
+    throw isAboutModel && scope && !scope.knows(ref) ? notAllowed(grant) : error
   }
+  if (!scope) return models
+  const allowed = scope.narrow(ref, models)
+  if (allowed.length > 0) return allowed
+  throw scope.knows(ref)
+    ? new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
+    : notAllowed(grant)
 }
 
 /** The search model answers a request that exists only to search. Without one, its own model does, if it can. */
-export async function searchersFor(
-  dispatcher: Dispatcher,
-  incoming: GatewayRequest,
-): Promise<{ target: Target; candidates: ModelSnapshot[] }> {
-  const chosen = await dispatcher.resolveSearch(incoming.grant.workspace)
-  if (chosen.length > 0) return { target: callerOf(incoming.grant), candidates: chosen }
-  const { target, candidates: named } = await candidatesFor(dispatcher, incoming, 'chat')
-  const candidates = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)
-  if (candidates.length === 0) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'no_search_model' })
-  return { target, candidates }
+export async function searchersFor(dispatcher: Dispatcher, incoming: GatewayRequest): Promise<Admitted> {
+  const { grant } = incoming
+  const chosen = (await dispatcher.resolveSearch(grant.workspace)).filter(({ id }) => grant.scope?.reaches(id) ?? true)
+  if (chosen.length > 0) return admit(grant, chosen)
+  const named = await modelsNamed(dispatcher, incoming, 'chat')
+  const able = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)
+  if (able.length === 0) throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'no_search_model' })
+  return admit(grant, able)
 }
 
-function callerOf({ workspace, name }: Grant): Target {
-  return { workspace, purpose: 'gateway', token: name }
+/** The model whose endpoint holds a stored response, if the token may still reach it. */
+export async function holderFor(dispatcher: Dispatcher, grant: Grant, id: string): Promise<ModelSnapshot> {
+  if (grant.scope && !grant.scope.reaches(id)) throw notAllowed(grant)
+  const [snapshot] = await dispatcher.resolve({ workspace: grant.workspace, model: { id } }, 'chat')
+  if (!snapshot) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND')
+  return snapshot
+}
+
+/** Requests that are made for this target are logged under the token's name, and count against its budget. */
+export function targetOf({ workspace, name, meter }: Grant): Target {
+  return { workspace, purpose: 'gateway', token: name, onRequest: meter.record }
+}
+
+/** Under a budget, only the models that have a price may answer. */
+export function admit(grant: Grant, models: ModelSnapshot[]): Admitted {
+  grant.meter.requireFunds()
+  const candidates = grant.meter.budget ? models.filter(isPriced) : models
+  if (candidates.length > 0) return { target: targetOf(grant), candidates }
+  const name = models[0]?.name ?? ''
+  const params = { name, edit: editCommand('edit', name, grant.workspace) }
+  throw new ModelbayError('GATEWAY_PRICE_UNKNOWN', { reason: 'price_needed', params })
+}
+
+export function isPriced({ facts }: Pick<ModelView, 'facts'>): boolean {
+  return facts.price !== null
 }
 
 /** Whether a request goes to this model in the client's own protocol, rather than translated. */
@@ -49,29 +97,7 @@ export function isPassedOn(
   return api_protocol === incoming.api_protocol && !options.text_tool_calls
 }
 
-export async function listModels(
-  { models, routes }: Services,
-  { grant, adapter, writer }: TokenRequest,
-): Promise<void> {
-  const own = await models.list(grant.workspace)
-  const serving = [...own, ...(await routes.list(grant.workspace))].filter(({ in_service }) => in_service)
-  const names = [
-    ...(serving.some(({ is_default }) => is_default) ? ['default'] : []),
-    ...serving.map(({ name }) => name),
-  ]
-  const embedders = own.filter(({ kind }) => kind === 'embedding').map(({ name }) => name)
-  writer.json(200, JSON.stringify(adapter.models(names, embedders)))
-}
-
-/** Describes any name that a call could use. */
-export async function describeModel({ dispatcher }: Services, incoming: TokenRequest, model: string): Promise<void> {
-  const { grant, adapter, writer } = incoming
-  const isEmbedder = await candidatesFor(dispatcher, { grant, model }, 'chat').then(
-    () => false,
-    (error: unknown) => {
-      if (error instanceof ModelbayError && error.details.reason === 'needs_chat_model') return true
-      throw error
-    },
-  )
-  writer.json(200, JSON.stringify(adapter.model(model, isEmbedder)))
+function notAllowed({ name, workspace }: Grant): ModelbayError {
+  const params = { edit: editCommand('token edit', name, workspace) }
+  return new ModelbayError('MODEL_CONFIG_NOT_FOUND', { reason: 'model_not_allowed', params })
 }

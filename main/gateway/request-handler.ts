@@ -4,8 +4,10 @@ import type { Logger } from '#main/log/logger.ts'
 import type { InboundAdapter, InboundRoute } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { localMinute } from '#shared/local-time.ts'
 import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
-import { describeModel, listModels } from './models.ts'
+import { editCommand } from './limits/edit-command.ts'
+import { describeModel, listModels } from './model-list.ts'
 import { compact } from './stored/compact.ts'
 import { serveStored } from './stored/serve-stored.ts'
 import { count, embed, generate } from './operations.ts'
@@ -75,7 +77,7 @@ export class RequestHandler {
         this.#slots[slot] = undefined
       }
     } catch (thrown) {
-      this.#sendError(asModelbayError(thrown), served, writer)
+      this.#sendError(asModelbayError(thrown), served, writer, headers)
     }
   }
 
@@ -123,6 +125,11 @@ export class RequestHandler {
     }
     if (origin !== undefined) allowOrigin(response, origin)
     if (!grant) throw new ModelbayError('GATEWAY_TOKEN_INVALID')
+    if (grant.expires_at !== undefined && grant.expires_at <= Date.now()) {
+      const edit = editCommand('token edit', grant.name, grant.workspace)
+      const params = { at: localMinute(new Date(grant.expires_at)), edit }
+      throw new ModelbayError('GATEWAY_TOKEN_EXPIRED', { reason: 'token_expired', params })
+    }
     return { grant, secret }
   }
 
@@ -151,13 +158,25 @@ export class RequestHandler {
     return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream }))
   }
 
-  #sendError(error: ModelbayError, { api_protocol, adapter }: ServedProtocol, writer: HttpWriter): void {
+  #sendError(
+    error: ModelbayError,
+    { api_protocol, adapter }: ServedProtocol,
+    writer: HttpWriter,
+    asked: IncomingHttpHeaders,
+  ): void {
     if (error.code === 'INTERNAL_ERROR') this.#parts.log.error({ err: error.cause }, 'A gateway request failed')
     const rejection = upstreamRejection(error, api_protocol)
     const failure = failureOf(error, rejection)
     if (writer.failStream(failure)) return
+    const isFinal = failure.status === 402 || error.code === 'GATEWAY_TOKEN_EXPIRED'
+    const events = isFinal && adapter.finalRefusal?.(failure, asked)
+    if (events) return writer.end(events)
     const wait = error.details.retry_after_ms
-    const headers = { ...HIDDEN_FROM_PAGES, ...(wait != null && { 'retry-after': String(Math.ceil(wait / 1000)) }) }
+    const headers = {
+      ...HIDDEN_FROM_PAGES,
+      ...(wait != null && { 'retry-after': String(Math.ceil(wait / 1000)) }),
+      ...(isFinal && { 'x-should-retry': 'false' }),
+    }
     writer.json(failure.status, JSON.stringify(errorBodyOf(adapter, failure, error, rejection)), headers)
   }
 }

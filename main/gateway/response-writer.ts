@@ -37,8 +37,8 @@ export class HttpWriter {
   json(status: number, body: string, headers?: OutgoingHttpHeaders): void {
     this.#stopTimers()
     const head = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers }
-    this.#response.writeHead(status, head).end(body)
-    this.#awaitLastBytes()
+    this.#response.writeHead(status, head)
+    this.#finish(body)
   }
 
   /** The endpoint has accepted the request, so headers may follow, and keep-alives after them. */
@@ -66,8 +66,8 @@ export class HttpWriter {
 
   end(text = ''): void {
     this.#stopTimers()
-    this.#open().end(this.#pending + text)
-    this.#awaitLastBytes()
+    this.#open()
+    this.#finish(this.#pending + text)
   }
 
   /**
@@ -102,8 +102,13 @@ export class HttpWriter {
     return this.#response.headersSent ? this.#response : this.#response.writeHead(200, STREAM_HEADERS)
   }
 
-  #awaitLastBytes(): void {
-    if (this.#response.writableLength > 0 && !this.#response.destroyed) void this.#awaitClient('finish')
+  /** The call's cost reaches the ledger first, so that the client's next call counts it, in whichever process. */
+  #finish(text: string): void {
+    process.nextTick(() => {
+      if (this.#response.writableEnded) return
+      this.#response.end(text)
+      if (this.#response.writableLength > 0 && !this.#response.destroyed) void this.#awaitClient('finish')
+    })
   }
 
   #awaitClient(event: 'drain' | 'finish'): Promise<void> {

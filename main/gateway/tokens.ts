@@ -1,21 +1,30 @@
 import { hash as digest, randomBytes } from 'node:crypto'
 import type { Changes } from '#main/events/changes.ts'
-import { findModel } from '#main/store/tables/model-configs.ts'
 import { recordRevocation } from '#main/store/backup/revocations.ts'
-import { findRoute } from '#main/store/tables/routes.ts'
 import type { Db } from '#main/store/schema.ts'
-import type { TokenRow } from '#main/store/tables/token-schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { allTokens, deleteToken, insertToken, listTokens, originsOf } from '#main/store/tables/tokens.ts'
+import { listRoutes } from '#main/store/tables/routes.ts'
+import type { TokenRow } from '#main/store/tables/token-schema.ts'
+import {
+  allowedBy,
+  allTokens,
+  deleteToken,
+  insertToken,
+  listTokens,
+  originsOf,
+  type StoredToken,
+  updateToken,
+} from '#main/store/tables/tokens.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import { type ErrorInfo, type ErrorReason, invalidInput, ModelbayError } from '#shared/errors.ts'
-import type { TokenView } from '#shared/gateway.ts'
+import { invalidInput } from '#shared/errors.ts'
+import type { TokenSettings, TokenView } from '#shared/gateway.ts'
 import type { ModelRef } from '#shared/models.ts'
-import { normalOrigin } from './origins.ts'
+import type { Meter } from './limits/meter.ts'
+import type { Meters } from './limits/meters.ts'
+import { ModelScope } from './limits/model-scope.ts'
 import { TokenUses } from './token-uses.ts'
 
 const MAX_NAME_LENGTH = 64
-const MAX_ORIGINS = 32
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u
 
 /** What a token allows. */
@@ -28,17 +37,15 @@ export interface Grant {
   fallback: ModelRef | undefined
   /** The web origins whose pages may use it. */
   origins: readonly string[]
+  /** Unset where it may use every model. */
+  scope?: ModelScope
+  /** In milliseconds since 1970. */
+  expires_at?: number
+  meter: Meter
 }
 
-export interface NewToken {
-  name: string
-  fallback?: string
-  origins?: readonly string[]
-}
-
+/** An expired token is still found, so that it can be told so, and so that its calls in flight finish. */
 export type Authenticate = (secret: string) => Grant | undefined | Promise<Grant | undefined>
-
-type Fallback = Pick<TokenRow, 'fallback_model_id' | 'fallback_route_id'>
 
 export function newSecret(): string {
   return `mb-${randomBytes(32).toString('base64url')}`
@@ -55,6 +62,7 @@ export class Tokens {
   readonly #changes: Changes
   readonly #home: string
   readonly #uses: TokenUses
+  #meters: Promise<Meters> | undefined
   #known: { version: string; grants: Map<string, Grant> } | undefined
 
   constructor(store: Store, changes: Changes, home: string) {
@@ -73,103 +81,110 @@ export class Tokens {
   readonly namesOrigin = async (origin: string): Promise<boolean> =>
     [...(await this.#grants()).values()].some(({ origins }) => origins.includes(origin))
 
-  list(workspace: string): Promise<TokenView[]> {
-    return this.#store.read(async (db) => {
-      await requireWorkspace(db, workspace)
-      return (await listTokens(db, workspace)).map(viewOf)
-    })
+  /** Loaded on first use, since most commands have nothing to do with tokens. */
+  readonly meters = (): Promise<Meters> =>
+    (this.#meters ??= import('./limits/meters.ts').then(
+      ({ Meters }) => new Meters(this.#store, this.#changes, this.#home),
+    ))
+
+  async list(workspace: string): Promise<TokenView[]> {
+    const tokens = await this.#store.read((db) => requireWorkspace(db, workspace).then(() => listTokens(db, workspace)))
+    return Promise.all(tokens.map((token) => this.#viewOf(token)))
   }
 
-  async create(workspace: string, input: NewToken): Promise<TokenView & { token: string }> {
+  async create(workspace: string, input: TokenSettings & { name: string }): Promise<TokenView & { token: string }> {
+    const { readSettings } = await import('./token-settings.ts')
     const name = tidy(input.name)
-    if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) throw refusal('token_name_invalid', { max: MAX_NAME_LENGTH })
-    const origins = [...new Set(input.origins?.map(normalOrigin))]
-    if (origins.length > MAX_ORIGINS) throw invalidInput('origins', 'origins_too_many', { max: MAX_ORIGINS })
+    if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) {
+      throw invalidInput('name', 'token_name_invalid', { max: MAX_NAME_LENGTH })
+    }
     const token = newSecret()
-    const fallback = input.fallback?.normalize() ?? null
-    const view = { name, fallback, origins, created_at: new Date().toISOString(), last_used_at: null }
-    await this.#store.write(async (db) => {
-      if (await findToken(db, workspace, name)) throw refusal('token_name_taken')
-      const row = {
-        hash: hashOf(token),
-        tenant_id: workspace,
-        name,
-        created_at: view.created_at,
-        last_used_at: null,
-        origins_json: JSON.stringify(origins),
-      }
-      await insertToken(db, { ...row, ...(await findFallback(db, workspace, fallback)) }, view)
+    const created = await this.#store.write(async (db) => {
+      if (await findToken(db, workspace, name)) throw invalidInput('name', 'token_name_taken')
+      const columns = await readSettings(db, workspace, input)
+      return insertToken(db, { hash: hashOf(token), tenant_id: workspace, name, ...columns })
     })
     this.#changes.announce('gateway')
-    return { ...view, token }
+    return { ...(await this.#viewOf(created)), token }
+  }
+
+  /** What `settings` leaves out stays as it is. */
+  async edit(workspace: string, name: string, settings: TokenSettings): Promise<TokenView> {
+    const { readSettings } = await import('./token-settings.ts')
+    const edited = await this.#store.write(async (db) => {
+      const token = await requireToken(db, workspace, name)
+      return updateToken(db, workspace, token, await readSettings(db, workspace, settings, token.budget))
+    })
+    this.#changes.announce('gateway')
+    return this.#viewOf(edited)
   }
 
   /** Gives the token as it last was. Its name is free again. */
   async revoke(workspace: string, name: string): Promise<TokenView> {
-    const token = await this.#store.read((db) => findToken(db, workspace, tidy(name)))
-    if (!token) throw refusal('token_unknown')
+    const token = await this.#store.read((db) => requireToken(db, workspace, name))
     await recordRevocation(this.#home, token.hash)
     await this.#store.write((db) => deleteToken(db, token.hash))
     this.#changes.announce('gateway')
-    return viewOf(token)
+    return this.#viewOf(token)
   }
 
-  close(): Promise<void> {
-    return this.#uses.close()
+  async close(): Promise<void> {
+    await Promise.all([this.#uses.close(), this.#meters?.then((meters) => meters.close())])
   }
 
   /** By id. Reads the store only after something in it has changed, in whichever process. */
   #grants(): Map<string, Grant> | Promise<Map<string, Grant>> {
     const version = this.#store.version()
-    if (this.#known?.version === version) return this.#known.grants
-    return this.#store.read(allTokens).then((rows) => {
-      this.#known = { version, grants: new Map(rows.map((row) => [row.hash, grantOf(row)])) }
-      return this.#known.grants
-    })
+    return this.#known?.version === version ? this.#known.grants : this.#readGrants(version)
+  }
+
+  async #readGrants(version: string): Promise<Map<string, Grant>> {
+    const meters = await this.meters()
+    const grants = await this.#store.read(async (db) =>
+      Promise.all((await allTokens(db)).map((row) => grantOf(db, row, meters.forToken(row)))),
+    )
+    this.#known = { version, grants: new Map(grants.map((grant) => [grant.id, grant])) }
+    return this.#known.grants
   }
 
   #admit(grants: Map<string, Grant>, secret: string): Grant | undefined {
-    const hash = hashOf(secret)
-    const grant = grants.get(hash)
-    if (grant) this.#uses.note(hash)
+    const grant = grants.get(hashOf(secret))
+    if (grant) this.#uses.note(grant.id)
     return grant
   }
-}
 
-async function findToken(db: Db, workspace: string, name: string): Promise<(TokenView & { hash: string }) | undefined> {
-  await requireWorkspace(db, workspace)
-  return (await listTokens(db, workspace)).find((token) => token.name === name)
-}
-
-async function findFallback(db: Db, workspace: string, name: string | null): Promise<Fallback> {
-  if (name === null) return { fallback_model_id: null, fallback_route_id: null }
-  const model = await findModel(db, workspace, { name })
-  const route = await findRoute(db, workspace, { name })
-  if (!model && !route) {
-    throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'fallback', reason: 'token_fallback_unknown' })
+  async #viewOf({ hash, ...token }: StoredToken): Promise<TokenView> {
+    const expired = token.expires_at !== null && Date.parse(token.expires_at) <= Date.now()
+    return { ...token, expired, spend: (await this.meters()).spendOf(hash) }
   }
-  return { fallback_model_id: model?.id ?? null, fallback_route_id: route?.id ?? null }
 }
 
-function grantOf(row: TokenRow): Grant {
+async function findToken(db: Db, workspace: string, name: string): Promise<StoredToken | undefined> {
+  await requireWorkspace(db, workspace)
+  return (await listTokens(db, workspace, name))[0]
+}
+
+async function requireToken(db: Db, workspace: string, name: string): Promise<StoredToken> {
+  const token = await findToken(db, workspace, tidy(name))
+  if (!token) throw invalidInput('name', 'token_unknown')
+  return token
+}
+
+async function grantOf(db: Db, row: TokenRow, meter: Meter): Promise<Grant> {
   const fallback = row.fallback_model_id ?? row.fallback_route_id
+  const listed = await allowedBy(db, row)
   return {
     id: row.hash,
     name: row.name,
     workspace: row.tenant_id,
     fallback: fallback === null ? undefined : { id: fallback },
     origins: originsOf(row),
+    scope: listed ? new ModelScope(listed, await listRoutes(db, row.tenant_id)) : undefined,
+    expires_at: row.expires_at === null ? undefined : Date.parse(row.expires_at),
+    meter,
   }
-}
-
-function viewOf({ name, fallback, origins, created_at, last_used_at }: TokenView): TokenView {
-  return { name, fallback, origins, created_at, last_used_at }
 }
 
 function tidy(name: string): string {
   return name.trim().normalize()
-}
-
-function refusal(reason: ErrorReason, params: ErrorInfo['params'] = {}): ModelbayError {
-  return new ModelbayError('INPUT_INVALID', { field: 'name', reason, params })
 }

@@ -2,9 +2,10 @@ import type { IncomingHttpHeaders } from 'node:http'
 import { object } from '../reading/loose.ts'
 import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
 import { readEmbeddings } from '../serving/embeddings.ts'
-import { routeModels, writeOpenaiModel } from '../serving/models.ts'
-import { writeError, writeModels } from '../serving/openai-replies.ts'
+import { routeModels, writeOpenaiModel, writeOpenaiModels } from '../serving/models.ts'
+import { writeError } from '../serving/openai-replies.ts'
 import { forward } from './forward.ts'
+import { usageFilter } from './hide-usage.ts'
 import type { ChatOptions } from './options.ts'
 import { readRequest } from './read-request.ts'
 import { onlySearches } from './web-search.ts'
@@ -30,10 +31,11 @@ export const adapter: InboundAdapter<ChatOptions> = {
   forward,
   forwarded_headers: ['openai-beta'],
   frames_to_parse: /_reason"\s*:\s*"[^"]|usage"\s*:\s*\{|\[DONE\]/g,
+  frameFilter: usageFilter,
   keep_alive: KEEP_ALIVE,
   streamError: errorFrame,
   error: writeError,
-  models: writeModels,
+  models: writeOpenaiModels,
   model: writeOpenaiModel,
   readEmbeddings,
 }

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 import { isObject } from '#shared/json.ts'
-import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import type { InboundAdapter, InboundRoute, ModelDetails } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
 import { routeModels } from '../serving/models.ts'
 import { isEveryTool } from '../serving/web-search.ts'
@@ -45,10 +45,7 @@ export const adapter: InboundAdapter<GeminiOptions> = {
   keep_alive: KEEP_ALIVE,
   streamError: errorEvent,
   error: writeError,
-  models: (names, embedders) => {
-    const embedding = new Set(embedders)
-    return { models: names.map((name) => model(name, embedding.has(name))) }
-  },
+  models: (names, details) => ({ models: names.map((name) => model(name, details?.get(name))) }),
   model,
   readEmbeddings,
   counting: {
@@ -60,9 +57,15 @@ export const adapter: InboundAdapter<GeminiOptions> = {
   },
 }
 
-function model(name: string, isEmbedder: boolean): object {
-  const methods = [...METHODS].filter(([, { operation }]) => (operation === 'embeddings') === isEmbedder)
-  return { name: `models/${name}`, displayName: name, supportedGenerationMethods: methods.map(([method]) => method) }
+function model(name: string, { context_window, max_output, is_embedder = false }: ModelDetails = {}): object {
+  const methods = [...METHODS].filter(([, { operation }]) => (operation === 'embeddings') === is_embedder)
+  return {
+    name: `models/${name}`,
+    displayName: name,
+    inputTokenLimit: context_window,
+    outputTokenLimit: max_output,
+    supportedGenerationMethods: methods.map(([method]) => method),
+  }
 }
 
 function routeCall(path: string): InboundRoute | undefined {

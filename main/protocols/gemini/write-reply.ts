@@ -12,6 +12,7 @@ export const THOUGHT = { thought: true, thoughtSignature: ownSignature() }
 
 const STATUSES = new Map([
   [401, 'UNAUTHENTICATED'],
+  [402, 'FAILED_PRECONDITION'],
   [403, 'PERMISSION_DENIED'],
   [404, 'NOT_FOUND'],
   [409, 'FAILED_PRECONDITION'],

@@ -1,4 +1,4 @@
-import type { InboundAdapter, InboundRoute } from '../serving/adapter.ts'
+import type { InboundAdapter, InboundRoute, ModelDetails } from '../serving/adapter.ts'
 import { DroppedFields } from '../serving/fields.ts'
 import { routeModels } from '../serving/models.ts'
 import { isEveryTool } from '../serving/web-search.ts'
@@ -17,7 +17,10 @@ const POSTS = new Map<string, InboundRoute>([
 /** What Anthropic gives for a model whose release date is unknown. */
 const EPOCH = '1970-01-01T00:00:00Z'
 
-const model = (id: string): object => ({ type: 'model', id, display_name: id, created_at: EPOCH })
+function model(id: string, { context_window, max_output }: ModelDetails = {}): object {
+  const limits = { max_input_tokens: context_window ?? null, max_tokens: max_output ?? null }
+  return { type: 'model', id, display_name: id, created_at: EPOCH, ...limits }
+}
 
 export const adapter: InboundAdapter<MessagesOptions> = {
   route(method, path, headers) {
@@ -37,8 +40,8 @@ export const adapter: InboundAdapter<MessagesOptions> = {
   keep_alive: PING,
   streamError: errorEvent,
   error: writeError,
-  models: (names) => ({
-    data: names.map(model),
+  models: (names, details) => ({
+    data: names.map((name) => model(name, details?.get(name))),
     has_more: false,
     first_id: names[0] ?? null,
     last_id: names.at(-1) ?? null,

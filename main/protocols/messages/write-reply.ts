@@ -14,6 +14,7 @@ type ErrorType = Anthropic.ErrorType | 'request_too_large'
 
 const ERROR_TYPES = new Map<number, ErrorType>([
   [401, 'authentication_error'],
+  [402, 'billing_error'],
   [403, 'permission_error'],
   [404, 'not_found_error'],
   [413, 'request_too_large'],

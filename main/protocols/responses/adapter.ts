@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring'
-import type { InboundAdapter, InboundRoute, StoredRoute } from '../serving/adapter.ts'
-import { writeOpenaiModel } from '../serving/models.ts'
-import { writeError, writeModels } from '../serving/openai-replies.ts'
+import type { Failure, InboundAdapter, InboundRoute, StoredRoute } from '../serving/adapter.ts'
+import { writeOpenaiModel, writeOpenaiModels } from '../serving/models.ts'
+import { writeError } from '../serving/openai-replies.ts'
 import { eventFrame } from '../serving/streams.ts'
 import { isEveryTool } from '../serving/web-search.ts'
 import { forward } from './forward.ts'
@@ -35,6 +35,14 @@ function route(method: string, path: string): InboundRoute | undefined {
   return id && action ? { operation: 'stored', stored: { id: unescape(id), action } } : undefined
 }
 
+function streamError(failure: Failure): string {
+  return eventFrame({
+    type: 'response.failed',
+    sequence_number: LAST_SEQUENCE_NUMBER,
+    response: failedResponse(startedResponse(''), [], failure),
+  })
+}
+
 export const adapter: InboundAdapter<ResponsesOptions> = {
   route,
   // What only the named model's endpoint can do stays with that model.
@@ -53,14 +61,14 @@ export const adapter: InboundAdapter<ResponsesOptions> = {
   forwarded_headers: ['openai-beta'],
   frames_to_parse: /response\.(?:completed|incomplete|failed|done)\b/g,
   keep_alive: eventFrame({ type: 'keepalive' }),
-  streamError: (failure) =>
-    eventFrame({
-      type: 'response.failed',
-      sequence_number: LAST_SEQUENCE_NUMBER,
-      response: failedResponse(startedResponse(''), [], failure),
-    }),
+  streamError,
+  // Codex sends a request five more times after a 402. This is the one code at which it stops and shows our words.
+  finalRefusal: (failure, { originator, accept }) =>
+    /^codex/i.test(String(originator)) && accept === 'text/event-stream'
+      ? streamError({ ...failure, code: 'MODEL_CONTENT_BLOCKED' })
+      : undefined,
   error: writeError,
-  models: writeModels,
+  models: writeOpenaiModels,
   model: writeOpenaiModel,
   counting: { unwrap: (body) => body, answer: (input_tokens) => ({ object: 'response.input_tokens', input_tokens }) },
 }

@@ -2,8 +2,10 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { JsonObject } from '#shared/json.ts'
+import type { Capacity } from '#shared/model-capacity.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
 import type { CommonOptions } from '../options/common-options.ts'
+import type { FrameFilter } from '../reading/relay-reader.ts'
 import type { EmbeddingsRequest } from './embeddings.ts'
 
 export interface InboundRoute {
@@ -18,6 +20,11 @@ export interface InboundRoute {
 export interface StoredRoute {
   id: string
   action: 'retrieve' | 'delete' | 'cancel' | 'input_items'
+}
+
+/** What a list of models says of one, beside its name. */
+export interface ModelDetails extends Capacity {
+  is_embedder?: boolean
 }
 
 /** An error as it is reported to a client. */
@@ -93,15 +100,19 @@ export interface InboundAdapter<Options = CommonOptions> {
   forwarded_headers: readonly string[]
   /** Matches the frames of a passed-on stream that hold a stop reason, usage or the end marker. Needs the `g` flag. */
   frames_to_parse: RegExp
+  /** Hides from the client what only the gateway asked the endpoint for. */
+  frameFilter?(asked: JsonObject, sent: JsonObject): FrameFilter | undefined
   /** The keep-alive frame for a passed-on stream. */
   keep_alive: string
   /** The event that ends a passed-on stream which has failed. */
   streamError(failure: Failure): string
   error(failure: Failure): { error: object }
-  /** Lists the models. `embedders` are those of the names that make embeddings. */
-  models(names: readonly string[], embedders?: readonly string[]): JsonObject
+  /** For a client that retries a 402: an event stream that gives it the same refusal, and makes it stop. */
+  finalRefusal?(failure: Failure, headers: IncomingHttpHeaders): string | undefined
+  /** Lists the models. `details` go by name. */
+  models(names: readonly string[], details?: ReadonlyMap<string, ModelDetails>): JsonObject
   /** Describes one model. */
-  model(name: string, isEmbedder: boolean): object
+  model(name: string, details?: ModelDetails): object
   /** Set if the protocol has embeddings. */
   readEmbeddings?(body: JsonObject): EmbeddingsRequest
   /** If the protocol counts tokens: `unwrap` extracts the request to be counted, and `answer` writes the count. */

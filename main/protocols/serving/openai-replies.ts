@@ -39,6 +39,7 @@ const CODES: Partial<Record<ErrorCode, string>> = {
   MODEL_CONTENT_BLOCKED: 'invalid_prompt',
   MODEL_CONFIG_NOT_FOUND: 'model_not_found',
   GATEWAY_TOKEN_INVALID: 'invalid_api_key',
+  GATEWAY_TOKEN_EXPIRED: 'invalid_api_key',
 }
 
 export function errorCode({ code }: Failure): string {
@@ -46,18 +47,13 @@ export function errorCode({ code }: Failure): string {
 }
 
 function errorType({ status, code }: Failure): string {
-  if (code === 'MODEL_QUOTA_EXHAUSTED') return 'insufficient_quota'
+  if (code === 'MODEL_QUOTA_EXHAUSTED' || code === 'GATEWAY_BUDGET_SPENT') return 'insufficient_quota'
   if (status === 429) return 'rate_limit_error'
   return status >= 500 ? 'server_error' : 'invalid_request_error'
 }
 
 export function writeError(failure: Failure): { error: OpenAI.ErrorObject } {
   return { error: { message: failure.message, type: errorType(failure), param: null, code: errorCode(failure) } }
-}
-
-export function writeModels(names: readonly string[]): JsonObject {
-  const data = names.map((id): OpenAI.Model => ({ id, object: 'model', created: 0, owned_by: 'modelbay' }))
-  return { object: 'list', data }
 }
 
 /**

@@ -1,3 +1,5 @@
+import type { Period } from '#shared/budgets.ts'
+
 export interface TokenRow {
   hash: string
   tenant_id: string
@@ -6,6 +8,13 @@ export interface TokenRow {
   fallback_route_id: string | null
   /** The web origins whose pages may use the token. */
   origins_json: string
+  budget_usd: number | null
+  budget_per: Period
+  /** The budget and the period that the last alert was about. */
+  last_alert: string | null
+  /** Ids of models and routes, some of which may have been deleted. Null allows all. */
+  allowed_ids_json: string | null
+  expires_at: string | null
   created_at: string
   last_used_at: string | null
 }

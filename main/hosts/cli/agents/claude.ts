@@ -1,4 +1,6 @@
+import type { Platform } from '#main/platform.ts'
 import { AGENTS, TOKEN_VARIABLE } from '#shared/agents.ts'
+import type { Capacity } from '#shared/model-capacity.ts'
 import { inheritedEnvironment, type OverrideSettings } from './environment.ts'
 
 const BLANKED = [
@@ -23,4 +25,12 @@ export const overrideClaude: OverrideSettings = async (target, { platform }) => 
     apiKeyHelper: process.platform === 'win32' ? `echo %${TOKEN_VARIABLE}%` : `echo "$${TOKEN_VARIABLE}"`,
   }
   return { env: { [TOKEN_VARIABLE]: target.token }, args: ['--settings', JSON.stringify(settings)] }
+}
+
+/** Leaves out the limits that the user has set in Claude Code's own variables. */
+export function unlessSetForClaude({ context_window, max_output }: Capacity, env: Platform['env']): Capacity {
+  return {
+    context_window: env.CLAUDE_CODE_MAX_CONTEXT_TOKENS ? undefined : context_window,
+    max_output: env.CLAUDE_CODE_MAX_OUTPUT_TOKENS ? undefined : max_output,
+  }
 }

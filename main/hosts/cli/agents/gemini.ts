@@ -28,7 +28,7 @@ export const overrideGemini: OverrideSettings = async ({ context_window }, { pla
 
   const settings = await readSettings(theirs)
   settings.security = { ...section(settings.security), auth: { selectedType: GEMINI_AUTH_TYPE } }
-  if (context_window) {
+  if (context_window && context_window < ASSUMED_WINDOW) {
     const model = section(settings.model)
     const share = typeof model.compressionThreshold === 'number' ? model.compressionThreshold : USUAL_SHARE
     settings.model = { ...model, compressionThreshold: (share * context_window) / ASSUMED_WINDOW }

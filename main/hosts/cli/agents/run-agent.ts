@@ -7,7 +7,8 @@ import { spawn } from 'cross-spawn'
 import { type Agent, type AgentId, AGENTS } from '#shared/agents.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Session } from '../session.ts'
-import { overrideClaude } from './claude.ts'
+import { overrideClaude, unlessSetForClaude } from './claude.ts'
+import { describeCost } from './describe-cost.ts'
 import { type Environment, inheritedEnvironment, type OverrideSettings } from './environment.ts'
 import { overrideGemini } from './gemini.ts'
 
@@ -17,24 +18,32 @@ const OVERRIDES: Partial<Record<AgentId, OverrideSettings>> = { claude: override
 export interface AgentRun {
   id: AgentId
   model: string | undefined
+  /** In place of the model's known window. */
   context_window: number | undefined
+  /** Dollars, as typed. */
+  budget: string | undefined
   args: string[]
 }
 
 /** Runs an agent against a gateway of its own, and gives its exit status. */
-export async function runAgent(session: Session, { id, model, context_window, args }: AgentRun): Promise<number> {
-  const { app, platform, workspace } = session
+export async function runAgent(session: Session, run: AgentRun): Promise<number> {
+  const { id, model, budget, args } = run
+  const { app, platform, workspace, output } = session
   const agent: Agent = AGENTS[id]
-  const gateway = await app.gateway.openFor({ name: `run:${id}`, workspace, model })
+  const gateway = await app.gateway.openFor({ name: `run:${id}`, workspace, model, budget })
   const folder = await mkdtemp(join(tmpdir(), 'modelbay-agent-'))
   try {
     app.followStore()
-    const target = { url: gateway.url, token: gateway.token, model: gateway.model, context_window }
+    const known = id === 'claude' ? unlessSetForClaude(gateway.capacity, platform.env) : gateway.capacity
+    const context_window = run.context_window ?? known.context_window
+    const target = { url: gateway.url, token: gateway.token, model: gateway.model, ...known, context_window }
     const more = await OVERRIDES[id]?.(target, { platform, folder })
     const env = { ...inheritedEnvironment(platform.env), ...agent.env(target), ...more?.env }
     return await attend(session, id, [...agent.args(target), ...(more?.args ?? []), ...args], env)
   } finally {
     await gateway.close()
+    const { total } = gateway.account
+    if (total.requests > 0) output.remark(describeCost(total, gateway.budget_usd))
     await rm(folder, { recursive: true, force: true, maxRetries: 3 })
   }
 }

@@ -3,6 +3,12 @@ import { AGENT_IDS, type AgentId } from '#shared/agents.ts'
 import { parseTokenCount } from '../arguments.ts'
 import type { Run } from '../session.ts'
 
+interface RunFlags {
+  model?: string
+  budget?: string
+  contextWindow?: number
+}
+
 export function runCommand(program: Command, run: Run): void {
   program
     .command('run')
@@ -10,11 +16,12 @@ export function runCommand(program: Command, run: Run): void {
     .addArgument(new Argument('<agent>', 'the agent').choices(AGENT_IDS))
     .argument('[args...]', "the agent's own arguments, after --")
     .option('-m, --model <name>', 'the model or route, instead of the default')
-    .option('--context-window <tokens>', "the model's context window, to tell the agent", parseTokenCount)
-    .action((id: AgentId, args: string[], { model, contextWindow }: { model?: string; contextWindow?: number }) =>
+    .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
+    .option('--context-window <tokens>', "the window to tell the agent, instead of the model's own", parseTokenCount)
+    .action((id: AgentId, args: string[], { model, budget, contextWindow }: RunFlags) =>
       run(async (session) => {
         const { runAgent } = await import('../agents/run-agent.ts')
-        return runAgent(session, { id, model, context_window: contextWindow, args })
+        return runAgent(session, { id, model, budget, context_window: contextWindow, args })
       }),
     )
 }

@@ -1,51 +1,96 @@
-import type { Command } from 'commander'
-import type { TokenView } from '#shared/gateway.ts'
+import { type Command, InvalidArgumentError } from 'commander'
+import { invalidInput } from '#shared/errors.ts'
+import type { TokenSettings } from '#shared/gateway.ts'
 import { each } from '../arguments.ts'
-import type { Run } from '../session.ts'
-import { table } from '../table.ts'
+import type { Run, Session } from '../session.ts'
 
 const HOW_TO_USE = `Copy this token now. It cannot be shown again.
 A tool sends it as its API key. \`modelbay serve --gateway-port 0\` starts the gateway and prints its address.`
 
-function describeTokens(tokens: readonly TokenView[]): string {
-  if (tokens.length === 0) return 'No tokens yet. Add one with `modelbay token create`.'
-  return table([
-    ['TOKEN', 'FALLBACK', 'CREATED', 'LAST USED', 'WEB ORIGINS'],
-    ...tokens.map((token) => [
-      token.name,
-      token.fallback ?? 'none',
-      token.created_at,
-      token.last_used_at ?? 'never',
-      token.origins.join(' ') || 'none',
-    ]),
-  ])
+const UNSETTABLE = ['budget', 'models', 'expires', 'fallback', 'origins'] as const
+
+interface TokenFlags extends Pick<TokenSettings, 'fallback' | 'budget' | 'per' | 'expires'> {
+  origin?: string[]
+  models?: string[]
+  unset?: (typeof UNSETTABLE)[number][][]
 }
 
-export function tokenCommands(program: Command, run: Run): void {
-  const token = program.command('token').description('manage the tokens with which tools use the gateway')
+function parseUnset(list: string): (typeof UNSETTABLE)[number][] {
+  return list.split(',').map((typed) => {
+    const field = UNSETTABLE.find((name) => name === typed.trim())
+    if (!field) throw new InvalidArgumentError(`Expected any of ${UNSETTABLE.join(', ')}.`)
+    return field
+  })
+}
 
-  token
-    .command('create <name>')
-    .description('make a token and show it, once')
+function withSettings(command: Command): Command {
+  return command
+    .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
+    .option('--per <period>', 'what the budget is for: day, month or total; a new budget is for a day')
+    .option('--models <names>', 'the only models and routes that it may use, separated by commas', each(String))
+    .option('--expires <when>', 'a span such as 30d or 12h, or the last day on which it works, such as 2030-12-31')
     .option('--fallback <name>', 'the model or route that answers for unknown names')
     .option(
       '--origin <origin>',
       'let web pages of this origin use it, such as https://chat.example; repeatable',
       each(String),
     )
-    .action((name: string, { fallback, origin }: { fallback?: string; origin?: string[] }) =>
-      run(async ({ app, workspace, output }) => {
-        const created = await app.tokens.create(workspace, { name, fallback, origins: origin })
+}
+
+async function settingsFrom(
+  session: Session,
+  { origin, models, unset = [], ...flags }: TokenFlags,
+): Promise<TokenSettings> {
+  const settings: TokenSettings = { ...flags, origins: origin, models: models && (await namesIn(session, models)) }
+  for (const field of unset.flat()) {
+    if (settings[field]) throw invalidInput(field, 'set_and_unset')
+    settings[field] = null
+  }
+  return settings
+}
+
+/** A name may itself hold a comma. */
+async function namesIn({ app, workspace }: Session, lists: string[]): Promise<string[]> {
+  const known = new Set(
+    [...(await app.models.list(workspace)), ...(await app.routes.list(workspace))].map(({ name }) => name),
+  )
+  return lists
+    .flatMap((list) => (known.has(list) ? [list] : list.split(',').map((name) => name.trim())))
+    .filter(Boolean)
+}
+
+export function tokenCommands(program: Command, run: Run): void {
+  const token = program.command('token').description('manage the tokens with which tools use the gateway')
+
+  withSettings(token.command('create <name>'))
+    .description('make a token and show it, once')
+    .action((name: string, flags: TokenFlags) =>
+      run(async (session) => {
+        const { app, workspace, output } = session
+        const created = await app.tokens.create(workspace, { name, ...(await settingsFrom(session, flags)) })
         output.result(created, () => created.token)
         if (output.isForPeople) output.remark(HOW_TO_USE)
       }),
     )
 
+  withSettings(token.command('edit <name>'))
+    .description("change a token's limits, fallback or origins; a list that you give replaces the old one")
+    .option('--unset <field>', `clear any of ${UNSETTABLE.join(', ')}`, each(parseUnset))
+    .action((name: string, flags: TokenFlags) =>
+      run(async (session) => {
+        const { app, workspace, output } = session
+        const { describeTokens } = await import('../describe-tokens.ts')
+        const edited = await app.tokens.edit(workspace, name, await settingsFrom(session, flags))
+        output.result(edited, () => describeTokens([edited]))
+      }),
+    )
+
   token
     .command('list')
-    .description("list the workspace's tokens")
+    .description("list the workspace's tokens, with their limits and what they have spent")
     .action(() =>
       run(async ({ app, workspace, output }) => {
+        const { describeTokens } = await import('../describe-tokens.ts')
         const tokens = await app.tokens.list(workspace)
         output.result(tokens, () => describeTokens(tokens))
       }),
