@@ -15,13 +15,17 @@ import { callLogOf } from '#main/store/call-log/file.ts'
 import { DAY, HOUR } from '#main/store/call-log/spans.ts'
 import { withDatabase } from '#main/store/sqlite.ts'
 import { openStore, STORE_FILE } from '#main/store/store.ts'
-import { type ActivityFilter, type CallRecord, UNPRICED } from '#shared/activity.ts'
+import type { ActivityFilter, CallRecord } from '#shared/activity.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
+import { GROUPINGS } from '#shared/spend.ts'
 import { cpuMs, elapsedMs, interleave, median, type Row, SCALE } from './harness/measure.ts'
 
 const CALLS = 1_000_000 * SCALE
 const CALLS_PER_SECOND = 5000
 const MODELS = 36
+const PROVIDERS = 6
+/** The dearest zone to sum by day: its midnight is as far as can be from the edges of the longer roll-ups. */
+const TIME_ZONE = 'Asia/Kathmandu'
 const CALLERS: Partial<CallRecord>[] = [
   { token: 'editor' },
   { token: 'agent' },
@@ -37,7 +41,14 @@ const FILTERS: Omit<ActivityFilter, 'workspace'>[] = [
 const below = (limit: number): number => Math.floor(Math.random() * limit)
 
 function randomCall(started_at: number, model = below(MODELS), caller = below(CALLERS.length)): CallRecord {
-  const sent = { started_at, model_name: `model-${model}`, request_id: `req_${below(1e15)}` }
+  const provider = `provider-${model % PROVIDERS}`
+  const sent = {
+    started_at,
+    model_name: `model-${model}`,
+    provider,
+    provider_id: provider,
+    request_id: `req_${below(1e15)}`,
+  }
   const latency_ms = 200 * 100 ** Math.random()
   const usage = { input_tokens: below(9000), output_tokens: below(900), cache_read_tokens: below(2000) }
   const answered = {
@@ -45,12 +56,19 @@ function randomCall(started_at: number, model = below(MODELS), caller = below(CA
     ...usage,
     latency_ms,
     ttft_ms: latency_ms * Math.random(),
-    provider: null,
-    ...UNPRICED,
+    cost_usd: below(5e7) / 1e9,
+    cost_source: model % 4 === 0 ? ('list_price' as const) : ('catalogue' as const),
+    cache_saving_usd: below(5e6) / 1e9,
     provider_response_id: `chatcmpl-${below(1e15)}`,
   }
   const refused = { ...sent, ...RATE_LIMITED }
   return aCall([[refused], [refused, answered]][below(100)] ?? [answered], CALLERS[caller])
+}
+
+function slowestOf(timesByName: Record<string, number[]>): { note: string; measured: number } {
+  return Object.entries(timesByName)
+    .map(([note, times]) => ({ note, measured: median(times) }))
+    .reduce((a, b) => (a.measured > b.measured ? a : b))
 }
 
 async function measure(days: number): Promise<Row[]> {
@@ -88,8 +106,10 @@ async function measure(days: number): Promise<Row[]> {
     5,
   )
   delay.disable()
-  const filtered = Object.entries<number[]>(byFilter).map(([note, times]) => ({ note, measured: median(times) }))
-  const slowest = filtered.reduce((a, b) => (a.measured > b.measured ? a : b))
+  const groupings = GROUPINGS.map(
+    (by) => [`by ${by}`, () => elapsedMs(() => activity.groups({ workspace, period_ms: 90 * DAY, by }))] as const,
+  )
+  const byGrouping = await interleave(Object.fromEntries(groupings), 5)
 
   const writes: number[] = []
   for (let second = 0; second < 9; second++) {
@@ -105,7 +125,8 @@ async function measure(days: number): Promise<Row[]> {
 
   const answer = { target: 200 * SCALE, unit: 'ms' }
   const rows: Row[] = [
-    { work: 'Activity page, slowest filter', ...slowest, ...answer },
+    { work: 'Activity page, slowest filter', ...slowestOf(byFilter), ...answer },
+    { work: 'Cost, slowest grouping', ...slowestOf(byGrouping), ...answer },
     { work: "Guard's samples", measured: median(guard), ...answer },
     { work: 'Health of all models', measured: median(health), ...answer },
     { work: 'Longest stall meanwhile', measured: delay.max / 1e6, target: 50, unit: 'ms' },
@@ -122,8 +143,11 @@ async function measureMigration(filled: string): Promise<Row> {
   await copyFile(join(FIXTURES, fixtureName(6), STORE_FILE), path)
   withDatabase(path, (sqlite) => {
     sqlite.prepare('ATTACH ? AS calls').run(callLogOf(join(filled, STORE_FILE)))
-    for (const table of ['call_sources', 'call_requests', 'call_rollups'])
-      sqlite.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT * FROM calls.${table}`)
+    const namesIn = sqlite.prepare<string[], string>('SELECT name FROM pragma_table_info(?, ?)').pluck()
+    for (const table of ['call_sources', 'call_requests', 'call_rollups']) {
+      const columns = namesIn.all(table, 'calls').slice(0, namesIn.all(table, 'main').length)
+      sqlite.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT ${columns.join()} FROM calls.${table}`)
+    }
   })
   const megabytes = async (): Promise<string> => `${((await stat(path)).size / 1e6).toFixed(1)} MB`
   const before = await megabytes()
@@ -138,5 +162,11 @@ async function measureMigration(filled: string): Promise<Row> {
 }
 
 export default async function activityBenchmark(): Promise<Row[]> {
-  return [...(await measure(90)), ...(await measure(1))]
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone
+  process.env.TZ = TIME_ZONE
+  try {
+    return [...(await measure(90)), ...(await measure(1))]
+  } finally {
+    process.env.TZ = zone
+  }
 }

@@ -11,8 +11,6 @@ export type Purpose = (typeof PURPOSES)[number]
 
 export type CallOutcome = 'ok' | 'failed' | 'cancelled'
 
-export { type RequestCost, UNPRICED } from './spend.ts'
-
 /** One upstream request. It never holds a prompt, a reply, a header, a key, a path or a query. */
 export interface RequestRecord extends Usage, RequestCost {
   /** When it was sent, in milliseconds since 1970. */
@@ -20,7 +18,7 @@ export interface RequestRecord extends Usage, RequestCost {
   model_id: string
   model_name: string
   /** Null, as is the name, for a request that was logged before there were providers. */
-  provider_id?: string | null
+  provider_id: string | null
   provider: string | null
   api_protocol: string
   request_kind: string

@@ -21,6 +21,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
     for (let n = 1; n < 250; n++) callLog.record(callOf({ started_at: start + n * 1000 }))
   })
   const figure = (name: string) => ui.locator(`dt:text-is("${name}") + dd`)
+  await field(ui, 'Period').selectOption('Last hour')
   await expect(figure('Calls')).toHaveText('250')
   await expect(figure('Success rate')).toHaveText('99.6%')
   await expect(figure('Tokens')).toHaveText('Unknown')
@@ -31,7 +32,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
 
   const rows = ui.getByRole('table', { name: 'Log' }).getByRole('row')
   const oldest = rows.filter({ hasText: 'oldest' })
-  await heading(ui, 'Right now').hover()
+  await heading(ui, 'Errors by code').hover()
   await expect(async () => {
     await ui.mouse.wheel(0, 10_000)
     await expect(oldest).toBeInViewport({ timeout: 300 })
@@ -54,6 +55,40 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await exportTo(ui, path)
   await expect(ui.getByText('Exported 1 request')).toBeVisible()
   expect((await readFile(path, 'utf8')).trim().split('\n').slice(1)).toEqual([expect.stringContaining('req-first')])
+})
+
+test('spend says what it leaves out, who spent it and where to set a price', async ({ ui, scratch, seed }) => {
+  const { id } = await seed.model('relay', { state: 'untested' })
+  const now = { started_at: Date.now() }
+  await withApp(scratch, ({ callLog }) => callLog.record(callOf({ ...now, model_id: id, model_name: 'relay' })))
+  await seed.open('activity')
+  const spend = ui.locator('dt:text-is("Spend") + dd')
+  await expect(spend).toHaveText('Unknown')
+  await expect(ui.getByRole('tablist', { name: 'Charts' }).getByRole('tab').first()).toHaveText('Calls')
+
+  await withApp(scratch, ({ callLog }) => {
+    const priced = callOf({ ...now, provider: 'zeta', cost_usd: 3, cost_source: 'user', cache_saving_usd: 9 })
+    callLog.record({ ...priced, purpose: 'gateway', token: 'agent' })
+    callLog.record(callOf({ ...now, provider: 'zeta', cost_usd: 1.5, cost_source: 'list_price' }))
+  })
+  await expect(spend).toHaveText('≈$4.50Caching saved $9.00')
+  await expect(ui.getByText('Leaves out 1 unpriced request')).toBeVisible()
+  await expect(ui.getByRole('tab', { name: 'Spend' })).toHaveAttribute('aria-selected', 'true')
+  const groups = (name: string) => ui.getByRole('list', { name }).getByRole('button')
+  await expect(groups('By model')).toHaveText(['steady≈$4.50', 'relayUnknown'])
+  await expect(groups('By gateway token')).toHaveText(['agent$3.00', 'No token1 unpriced≈$1.50'])
+  await expectAccessible(ui)
+
+  await groups('By gateway token').last().click()
+  await expect(spend).toHaveText('≈$1.50')
+  await expect(field(ui, 'Gateway token').locator('option:checked')).toHaveText('No token')
+  await ui.getByRole('table', { name: 'Log' }).getByRole('row', { name: '≈$1.50' }).click()
+  await expect(ui.getByRole('dialog')).toContainText('list price, so an estimate')
+  await ui.keyboard.press('Escape')
+  await groups('By gateway token').click()
+  await expect(spend).toContainText('≈$4.50')
+  await ui.getByRole('link', { name: 'Set a price' }).click()
+  await expect(field(ui, 'Name')).toHaveValue('relay')
 })
 
 test('a pause raises an alert, says when it can be lifted, and is audited', async ({ ui, scratch, seed }) => {

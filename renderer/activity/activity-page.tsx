@@ -18,7 +18,7 @@ export default function ActivityPage(): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const [, wanted] = useRoute()
-  const [filter, setFilter] = useState<ActivityFilter>({ workspace, period_ms: PERIODS.day })
+  const [filter, setFilter] = useState<ActivityFilter>({ workspace, period_ms: PERIODS.today })
   const panels = {
     calls: <CallsPanel filter={filter} onFilter={setFilter} />,
     health: <HealthPanel />,

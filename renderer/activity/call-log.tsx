@@ -1,11 +1,13 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { ArrowUp } from 'lucide-react'
+import { ArrowUp, Download } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
+import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { ActivityFilter, LogRow } from '#shared/activity.ts'
+import { isEstimate } from '#shared/spend.ts'
 import { Outcome, RequestDetail } from './request-detail.tsx'
 import { useFigures } from './use-figures.ts'
 import { useLog } from './use-log.ts'
@@ -18,18 +20,32 @@ const COLUMNS = [
   ['model', ''],
   ['purpose', 'hidden w-32 @4xl:table-cell'],
   ['outcome', 'w-31'],
+] as const
+
+const FIGURE_COLUMNS = [
   ['latency_ms', 'w-20 text-right'],
-  ['ttft_ms', 'w-22 text-right'],
+  ['ttft_ms', 'hidden w-22 text-right @4xl:table-cell'],
   ['input_tokens', 'w-24 text-right'],
   ['output_tokens', 'w-29 text-right'],
+  ['cost_usd', 'w-28 text-right'],
 ] as const
 
 const CELLS = '*:truncate *:border-b *:pr-3 *:first:pl-5 *:last:pr-5'
 
+interface CallLogProps {
+  filter: ActivityFilter
+  scroller: HTMLElement | null
+  /** Without any prices, the column would say nothing. */
+  showsCost: boolean
+  onExport: () => void
+}
+
 /** The end of the page that `scroller` scrolls. Only the rows in view are drawn. */
-export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller: HTMLElement | null }): ReactNode {
+export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps): ReactNode {
   const { t } = useTranslation()
-  const { count, duration, instant } = useFigures()
+  const { count, duration, instant, cost } = useFigures()
+  const figureColumns = FIGURE_COLUMNS.filter(([id]) => showsCost || id !== 'cost_usd')
+  const formats = { latency_ms: duration, ttft_ms: duration, input_tokens: count, output_tokens: count }
   const table = useRef<HTMLTableElement>(null)
   const [opened, setOpened] = useState<LogRow>()
   const [held, setHeld] = useState(false)
@@ -57,9 +73,12 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
 
   return (
     <>
-      <div className="flex items-baseline gap-3 px-5 pt-2">
+      <div className="flex items-center gap-3 pr-2 pl-5">
         <h2 className="font-medium">{t('activity.log.title')}</h2>
         <p className="text-xs text-muted">{t('activity.log.note')}</p>
+        <Button variant="ghost" icon={Download} className="ml-auto" onClick={onExport}>
+          {t('activity.export.open')}
+        </Button>
       </div>
       <table
         ref={table}
@@ -69,7 +88,7 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
       >
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
           <tr aria-rowindex={1} className={`h-8 *:font-medium ${CELLS}`}>
-            {COLUMNS.map(([id, look]) => (
+            {[...COLUMNS, ...figureColumns].map(([id, look]) => (
               <th key={id} className={look}>
                 {t(`activity.field.${id}`)}
               </th>
@@ -101,14 +120,9 @@ export function CallLog({ filter, scroller }: { filter: ActivityFilter; scroller
                   <td title={row.error_code ? t(`errors.${row.error_code}.message`) : undefined}>
                     <Outcome row={row} />
                   </td>
-                  {[
-                    [row.latency_ms, duration] as const,
-                    [row.ttft_ms, duration] as const,
-                    [row.input_tokens, count] as const,
-                    [row.output_tokens, count] as const,
-                  ].map(([value, format], column) => (
-                    <td key={column} className={value === null ? 'text-right text-muted' : 'text-right'}>
-                      {format(value)}
+                  {figureColumns.map(([id, look]) => (
+                    <td key={id} className={cx(look, row[id] === null && 'text-muted')}>
+                      {id === 'cost_usd' ? cost(row.cost_usd, isEstimate(row)) : formats[id](row[id])}
                     </td>
                   ))}
                 </tr>

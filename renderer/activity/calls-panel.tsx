@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
-import { Activity, Download, SearchX } from 'lucide-react'
+import { Activity, SearchX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModels } from '#renderer/core/queries.ts'
@@ -7,15 +7,17 @@ import { navigate, openPlayground } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
+import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Loading } from '#renderer/ui/progress.tsx'
 import type { ActivityFilter } from '#shared/activity.ts'
+import { Breakdowns } from './breakdowns.tsx'
 import { CallLog } from './call-log.tsx'
 import { Charts } from './charts.tsx'
 import { ExportDialog } from './export-dialog.tsx'
 import { FilterBar, PERIODS } from './filter-bar.tsx'
-import { ErrorsCard, RollingCard, TotalsStrip } from './totals.tsx'
+import { ErrorsCard, TotalsStrip } from './totals.tsx'
 
 /** Calls also age out of a period, which no event announces. */
 const AGEING_MS = 30_000
@@ -43,18 +45,12 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
   })
   const { data } = overview
   const failed = [overview, choices].find(({ error }) => error)
+  const { workspace: _, period_ms, ...narrowing } = filter
+  const isAllOfToday = period_ms === 'today' && Object.values(narrowing).every((value) => value === undefined)
   if (choices.data?.models.length === 0) return <NoCalls />
   return (
     <>
-      <FilterBar filter={filter} choices={choices.data} onChange={onFilter}>
-        <Button
-          icon={Download}
-          disabledReason={data?.totals.requests === 0 && t('activity.noMatch.title')}
-          onClick={() => setExporting(true)}
-        >
-          {t('activity.export.open')}
-        </Button>
-      </FilterBar>
+      <FilterBar filter={filter} choices={choices.data} onChange={onFilter} />
       {failed && (
         <div className="border-b p-3">
           <ErrorNotice
@@ -65,9 +61,13 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
       )}
       {overview.isPending && <Loading />}
       {data?.totals.requests === 0 && (
-        <EmptyState icon={SearchX} title={t('activity.noMatch.title')} text={t('activity.noMatch.text')}>
-          <Button onClick={() => onFilter({ workspace, period_ms: PERIODS.year })}>
-            {t('activity.noMatch.widen')}
+        <EmptyState
+          icon={SearchX}
+          title={t(isAllOfToday ? 'activity.noMatch.today' : 'activity.noMatch.title')}
+          text={t(isAllOfToday ? 'activity.noMatch.earlier' : 'activity.noMatch.text')}
+        >
+          <Button onClick={() => onFilter({ workspace, period_ms: isAllOfToday ? PERIODS.week : PERIODS.year })}>
+            {t(isAllOfToday ? 'activity.noMatch.week' : 'activity.noMatch.widen')}
           </Button>
         </EmptyState>
       )}
@@ -78,16 +78,21 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
         >
           <div
             aria-busy={overview.isPlaceholderData}
-            className="space-y-3 p-3 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
+            className="space-y-3 p-3 pb-1 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
           >
-            <TotalsStrip totals={data.totals} />
-            <Charts overview={data} />
-            <div className="grid grid-cols-3 gap-3">
-              <RollingCard rolling={data.rolling} />
-              <ErrorsCard totals={data.totals} />
+            <TotalsStrip overview={data} />
+            <div className={cx('grid gap-3', data.totals.failed > 0 && 'grid-cols-3 *:first:col-span-2')}>
+              <Charts overview={data} />
+              {data.totals.failed > 0 && <ErrorsCard totals={data.totals} />}
             </div>
+            <Breakdowns overview={data} filter={filter} onFilter={onFilter} />
           </div>
-          <CallLog filter={filter} scroller={scroller} />
+          <CallLog
+            filter={filter}
+            scroller={scroller}
+            showsCost={data.totals.cost_usd !== null}
+            onExport={() => setExporting(true)}
+          />
         </div>
       )}
       {exporting && <ExportDialog filter={filter} onClose={() => setExporting(false)} />}

@@ -1,12 +1,23 @@
-import type { ReactNode } from 'react'
+import { Tabs } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Bar, CartesianGrid, ComposedChart, type DotItemDotProps, Line, Tooltip, XAxis, YAxis } from 'recharts'
 import type { Overview } from '#shared/activity.ts'
-import { Card } from './card.tsx'
 import { PERIODS } from './filter-bar.tsx'
+import { useSpendNotes } from './spend.tsx'
+import { RollingTable } from './totals.tsx'
 import { useFigures } from './use-figures.ts'
 
 const CHARTS = [
+  {
+    id: 'spend',
+    mark: 'bar',
+    figure: 'money',
+    series: [
+      ['exact_cost_usd', 'solid'],
+      ['estimated_cost_usd', 'pale'],
+    ],
+  },
   {
     id: 'calls',
     mark: 'bar',
@@ -48,6 +59,7 @@ const CHARTS = [
 
 const COLOURS = {
   solid: 'var(--color-solid)',
+  pale: 'color-mix(in oklab, var(--color-solid) 45%, var(--color-surface))',
   second: 'var(--color-second)',
   bad: 'var(--color-bad)',
   edge: 'var(--color-edge)',
@@ -69,84 +81,115 @@ function loneDot({ cx, cy, index, points, stroke }: DotItemDotProps): ReactNode 
   return alone && <circle cx={cx} cy={cy} r={2} fill={stroke} />
 }
 
-export function Charts({ overview: { series: steps, step_ms } }: { overview: Overview }): ReactNode {
+const TAB =
+  'h-6 rounded-md px-1.5 @4xl:px-2 text-xs font-medium whitespace-nowrap text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink'
+const PANEL = 'h-24 [@media(height>=50rem)]:h-40'
+
+/** One chart at a time, so that the log stays in sight. Spend is offered only where there is some. */
+export function Charts({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const [wanted, setWanted] = useState('spend')
+  const { cost_usd, estimated_cost_usd } = overview.totals
+  const charts = CHARTS.filter(({ id }) => id !== 'spend' || cost_usd)
+  const chart = wanted === 'rolling' ? undefined : (charts.find(({ id }) => id === wanted) ?? charts[0])
+  const legend = chart?.id === 'spend' && !estimated_cost_usd ? [] : chart?.series
+  return (
+    <Tabs.Root value={chart?.id ?? 'rolling'} onValueChange={setWanted} className="min-w-0 rounded-lg border px-3 py-2">
+      <div className="mb-1 flex flex-wrap items-center justify-between gap-x-2">
+        <Tabs.List aria-label={t('activity.trends')} className="-ml-1.5 flex">
+          {charts.map(({ id }) => (
+            <Tabs.Trigger key={id} value={id} className={TAB}>
+              {t(`activity.figure.${id}`)}
+            </Tabs.Trigger>
+          ))}
+          <Tabs.Trigger value="rolling" className={TAB}>
+            {t('activity.rolling.title')}
+          </Tabs.Trigger>
+        </Tabs.List>
+        <ul className="flex gap-2 @4xl:gap-3 text-xs whitespace-nowrap text-muted">
+          {legend?.map(([key, colour]) => (
+            <li key={key} className="flex items-center gap-1">
+              <span className="size-2 rounded-xs" style={{ background: COLOURS[colour] }} />
+              {t(`activity.series.${key}`)}
+            </li>
+          ))}
+        </ul>
+      </div>
+      <Tabs.Content value={chart?.id ?? 'rolling'} tabIndex={-1} className={PANEL}>
+        {chart ? (
+          <Chart key={chart.id} chart={chart} overview={overview} />
+        ) : (
+          <RollingTable rolling={overview.rolling} />
+        )}
+      </Tabs.Content>
+    </Tabs.Root>
+  )
+}
+
+function Chart({ chart, overview }: { chart: (typeof CHARTS)[number]; overview: Overview }): ReactNode {
+  const { id, mark, figure, series } = chart
   const { t, i18n } = useTranslation()
   const figures = useFigures()
-  const data = steps.map((step) => ({ ...step, ok: step.calls - step.failed - step.cancelled }))
+  const notesOn = useSpendNotes()
+  const data = overview.series.map((step) => {
+    // A step without requests cost nothing, while one without prices cost an unknown amount.
+    const cost = step.requests === 0 ? 0 : step.cost_usd
+    const estimated = step.estimated_cost_usd ?? cost
+    const exact_cost_usd = cost === null ? null : cost - (estimated ?? 0)
+    return { ...step, ok: step.calls - step.failed - step.cancelled, exact_cost_usd, estimated_cost_usd: estimated }
+  })
+  if (data.every((step) => series.every(([key]) => step[key] === null)))
+    return <p className="grid h-full place-items-center text-muted">{t('activity.unreported')}</p>
+
   const tick = new Intl.DateTimeFormat(
     i18n.language,
-    steps.length * step_ms > 2 * PERIODS.day
+    data.length * overview.step_ms > 2 * PERIODS.day
       ? { month: 'short', day: 'numeric' }
       : { timeStyle: 'short', hourCycle: 'h23' },
   )
+  function labelOf(at: number): string {
+    const step = id === 'spend' && data.find((each) => each.at === at)
+    return [figures.instant(at), ...(step && step.unpriced_requests > 0 ? notesOn(step).slice(0, 1) : [])].join(' · ')
+  }
   return (
-    <div className="grid grid-cols-2 gap-3">
-      {CHARTS.map(({ id, mark, figure, series }) => {
-        const title = t(`activity.figure.${id}`)
-        const legend = (
-          <ul className="flex gap-3 text-xs whitespace-nowrap text-muted">
-            {series.map(([key, colour]) => (
-              <li key={key} className="flex items-center gap-1.5">
-                <span className="size-2 rounded-xs" style={{ background: COLOURS[colour] }} />
-                {t(`activity.series.${key}`)}
-              </li>
-            ))}
-          </ul>
-        )
-        return (
-          <Card key={id} title={title} aside={legend}>
-            {data.every((step) => series.every(([key]) => step[key] === null)) ? (
-              <p className="grid h-28 place-items-center text-muted">{t('activity.unreported')}</p>
-            ) : (
-              <ComposedChart
-                responsive
-                data={data}
-                aria-label={t('activity.chart', { title })}
-                margin={{ top: 8, right: 12 }}
-                barCategoryGap="12%"
-                className="h-28 w-full"
-              >
-                <CartesianGrid vertical={false} stroke="var(--color-line)" />
-                <XAxis
-                  {...AXIS}
-                  dataKey="at"
-                  height={20}
-                  minTickGap={40}
-                  tickFormatter={(at: number) => tick.format(at)}
-                />
-                <YAxis
-                  {...AXIS}
-                  width={56}
-                  tickCount={3}
-                  interval={0}
-                  allowDecimals={false}
-                  tickFormatter={(value: number) => figures[figure](value).replace(' ', '\u00A0')}
-                />
-                <Tooltip
-                  isAnimationActive={false}
-                  filterNull={false}
-                  separator={'\u2002'}
-                  itemSorter={({ dataKey }) => series.findIndex(([key]) => key === dataKey)}
-                  cursor={{ stroke: 'var(--color-muted)' }}
-                  wrapperStyle={{ zIndex: 20 }}
-                  contentStyle={TOOLTIP_BOX}
-                  itemStyle={{ color: 'var(--color-ink)', padding: 0 }}
-                  labelFormatter={(at) => figures.instant(Number(at))}
-                  formatter={(value) => figures[figure](typeof value === 'number' ? value : null)}
-                />
-                {series.map(([key, colour]) => {
-                  const shared = { dataKey: key, name: t(`activity.series.${key}`), isAnimationActive: false }
-                  return mark === 'bar' ? (
-                    <Bar key={key} {...shared} stackId={id} fill={COLOURS[colour]} />
-                  ) : (
-                    <Line key={key} {...shared} stroke={COLOURS[colour]} strokeWidth={1.5} dot={loneDot} />
-                  )
-                })}
-              </ComposedChart>
-            )}
-          </Card>
+    <ComposedChart
+      responsive
+      data={data}
+      aria-label={t('activity.chart', { title: t(`activity.figure.${id}`) })}
+      margin={{ top: 8, right: 12, left: 4 }}
+      barCategoryGap="12%"
+      className="size-full"
+    >
+      <CartesianGrid vertical={false} stroke="var(--color-line)" />
+      <XAxis {...AXIS} dataKey="at" height={22} minTickGap={40} tickFormatter={(at: number) => tick.format(at)} />
+      <YAxis
+        {...AXIS}
+        width="auto"
+        tickCount={3}
+        interval={0}
+        allowDecimals={figure === 'money'}
+        tickFormatter={(value: number) => figures[figure](value).replace(' ', '\u00A0')}
+      />
+      <Tooltip
+        isAnimationActive={false}
+        filterNull={false}
+        separator={'\u2002'}
+        itemSorter={({ dataKey }) => series.findIndex(([key]) => key === dataKey)}
+        cursor={{ stroke: 'var(--color-muted)' }}
+        wrapperStyle={{ zIndex: 20 }}
+        contentStyle={TOOLTIP_BOX}
+        itemStyle={{ color: 'var(--color-ink)', padding: 0 }}
+        labelFormatter={(at) => labelOf(Number(at))}
+        formatter={(value) => figures[figure](typeof value === 'number' ? value : null)}
+      />
+      {series.map(([key, colour]) => {
+        const shared = { dataKey: key, name: t(`activity.series.${key}`), isAnimationActive: false }
+        return mark === 'bar' ? (
+          <Bar key={key} {...shared} stackId={id} fill={COLOURS[colour]} />
+        ) : (
+          <Line key={key} {...shared} stroke={COLOURS[colour]} strokeWidth={1.5} dot={loneDot} />
         )
       })}
-    </div>
+    </ComposedChart>
   )
 }

@@ -3,45 +3,55 @@ import { useTranslation } from 'react-i18next'
 import { modelLabel } from '#renderer/core/model-label.ts'
 import { useModels, useProtocols } from '#renderer/core/queries.ts'
 import { Select } from '#renderer/ui/controls.tsx'
-import { type ActivityFilter, PURPOSES } from '#shared/activity.ts'
+import { type ActivityFilter, type Choices, PURPOSES } from '#shared/activity.ts'
 
 const HOUR_MS = 3_600_000
 
 export const PERIODS = {
+  today: 'today',
   hour: HOUR_MS,
   day: 24 * HOUR_MS,
   week: 168 * HOUR_MS,
   month: 720 * HOUR_MS,
   quarter: 2160 * HOUR_MS,
   year: 8760 * HOUR_MS,
-}
+} as const
+
+/** The option for a filter of null. No name has a line break. */
+const NONE = '\n'
 
 interface FilterBarProps {
   filter: ActivityFilter
-  choices?: { models: string[]; tokens: string[] }
+  choices?: Choices
   onChange: (filter: ActivityFilter) => void
-  children: ReactNode
 }
 
-const named = (names: string[] = [], labels?: Map<string, string>): { id: string; label: string }[] =>
-  names.map((id) => ({ id, label: labels?.get(id) ?? id }))
+/** The chosen name stays on offer after a rename, or the list would say "All" over filtered figures. */
+function named(
+  names: string[] = [],
+  chosen?: string | null,
+  labels?: Map<string, string>,
+): { id: string; label: string }[] {
+  return [...new Set([...names, ...(chosen ? [chosen] : [])])].map((id) => ({ id, label: labels?.get(id) ?? id }))
+}
 
-export function FilterBar({ filter, choices, onChange, children }: FilterBarProps): ReactNode {
+export function FilterBar({ filter, choices, onChange }: FilterBarProps): ReactNode {
   const { t } = useTranslation()
-  // The log also names models that have since been renamed or deleted.
+  // The log also names models that have since been deleted.
   const labels = new Map(useModels().map((model) => [model.name, modelLabel(model)]))
   const selects = [
-    { field: 'model', options: named(choices?.models, labels) },
+    { field: 'model', options: named(choices?.models, filter.model, labels) },
+    { field: 'provider', options: named(choices?.providers, filter.provider) },
     { field: 'api_protocol', options: useProtocols() },
     { field: 'purpose', options: PURPOSES.map((id) => ({ id, label: t(`activity.purposes.${id}`) })) },
-    { field: 'token', options: named(choices?.tokens) },
+    { field: 'token', options: [...named(choices?.tokens, filter.token), { id: NONE, label: t('activity.noToken') }] },
   ] as const
   return (
     <div role="search" className="flex items-center gap-2 border-b px-3 py-2">
       <Select
         aria-label={t('activity.period')}
         value={filter.period_ms}
-        onChange={({ target }) => onChange({ ...filter, period_ms: Number(target.value) })}
+        onChange={({ target }) => onChange({ ...filter, period_ms: Number(target.value) || PERIODS.today })}
         className="w-34 shrink-0"
       >
         {(Object.keys(PERIODS) as (keyof typeof PERIODS)[]).map((id) => (
@@ -54,8 +64,10 @@ export function FilterBar({ filter, choices, onChange, children }: FilterBarProp
         <Select
           key={field}
           aria-label={t(`activity.field.${field}`)}
-          value={filter[field] ?? ''}
-          onChange={({ target }) => onChange({ ...filter, [field]: target.value || undefined })}
+          value={filter[field] === null ? NONE : (filter[field] ?? '')}
+          onChange={({ target }) =>
+            onChange({ ...filter, [field]: target.value === NONE ? null : target.value || undefined })
+          }
           className="max-w-44 min-w-0 flex-1"
         >
           <option value="">{t(`activity.all.${field}`)}</option>
@@ -66,7 +78,6 @@ export function FilterBar({ filter, choices, onChange, children }: FilterBarProp
           ))}
         </Select>
       ))}
-      <div className="ml-auto">{children}</div>
     </div>
   )
 }

@@ -7,7 +7,9 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { Status, type StatusLook } from '#renderer/ui/status.tsx'
 import type { CallOutcome, LogRow } from '#shared/activity.ts'
+import { isEstimate } from '#shared/spend.ts'
 import { Adjustments } from './adjustments.tsx'
+import { CacheSaving } from './spend.tsx'
 import { useFigures } from './use-figures.ts'
 
 const LOOKS: Record<CallOutcome, StatusLook> = {
@@ -33,7 +35,7 @@ export function Outcome({ row: { outcome, status } }: { row: LogRow }): ReactNod
 
 export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
-  const { count, duration, instant } = useFigures()
+  const { count, duration, instant, cost } = useFigures()
   const labelOf = useProtocolLabel()
   return (
     <Dialog title={`${row.model_name} · ${instant(row.started_at)}`} shape="sheet" onClose={onClose}>
@@ -55,6 +57,7 @@ export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => vo
           <Fact label={t('activity.field.attempt')}>{row.attempt}</Fact>
           <Fact label={t('activity.field.purpose')}>{t(`activity.purposes.${row.purpose}`)}</Fact>
           {row.token && <Fact label={t('activity.field.token')}>{row.token}</Fact>}
+          {row.provider && <Fact label={t('activity.field.provider')}>{row.provider}</Fact>}
           <Fact label={t('activity.field.api_protocol')}>{labelOf(row.api_protocol)}</Fact>
           <Fact label={t('activity.field.endpoint_host')}>{row.endpoint_host}</Fact>
           <Fact label={t('activity.field.stream')}>{t(row.stream ? 'activity.yes' : 'activity.no')}</Fact>
@@ -65,6 +68,24 @@ export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => vo
               <Adjustments adjusted={row.adjusted} />
             </Fact>
           )}
+        </dl>
+        <dl className="border-t pt-3">
+          <Fact label={t('activity.field.cost_usd')}>
+            {cost(row.cost_usd, isEstimate(row))}
+            {(row.cost_usd === null || row.estimated) && (
+              <p className="text-xs text-muted">
+                {t(row.cost_usd === null ? 'activity.cost.unpriced' : 'activity.cost.estimated')}
+              </p>
+            )}
+          </Fact>
+          {row.cost_source && (
+            <Fact label={t('activity.field.cost_source')}>{t(`activity.cost.source.${row.cost_source}`)}</Fact>
+          )}
+          {row.cache_saving_usd ? (
+            <Fact label={t('activity.field.cache_saving_usd')}>
+              <CacheSaving usd={row.cache_saving_usd} />
+            </Fact>
+          ) : null}
         </dl>
         <dl className="border-t pt-3">
           {USAGE.map((field) => (

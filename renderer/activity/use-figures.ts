@@ -1,14 +1,21 @@
 import { useMemo } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
+import { useMoney } from '#renderer/i18n/use-money.ts'
 
 type Figure = (value: number | null) => string
 
+interface Figures extends Record<'count' | 'compact' | 'share' | 'duration' | 'instant' | 'money', Figure> {
+  /** Dollars, marked where any of them is an estimate. */
+  cost: (usd: number | null, isEstimate: boolean) => string
+}
+
 /** Each words a null as unknown, so that nothing unreported can read as 0. */
-export function useFigures(): Record<'count' | 'compact' | 'share' | 'duration' | 'instant', Figure> {
+export function useFigures(): Figures {
   const { t, i18n } = useTranslation()
   const { language } = i18n
   const { latency } = useFormat()
+  const money = useMoney()
   return useMemo(() => {
     const known =
       (format: (value: number) => string): Figure =>
@@ -34,6 +41,8 @@ export function useFigures(): Record<'count' | 'compact' | 'share' | 'duration' 
       share: known((share) => percent(share < 1 ? Math.min(share, 0.9999) : share)),
       duration: known(latency),
       instant: known((at) => instant.format(at)),
+      money: known(money),
+      cost: (usd, isEstimate) => known((amount) => `${isEstimate ? '≈' : ''}${money(amount)}`)(usd),
     }
-  }, [t, language, latency])
+  }, [t, language, latency, money])
 }

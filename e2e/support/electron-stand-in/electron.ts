@@ -96,7 +96,8 @@ export const dialog = {
 }
 
 export const Menu = {
-  buildFromTemplate: (items: MenuItemConstructorOptions[]) => ({ items, popup: () => void (record.popup = items) }),
+  buildFromTemplate: (items: MenuItemConstructorOptions[]) =>
+    Object.assign(new EventEmitter(), { items, popup: () => void (record.popup = items) }),
   setApplicationMenu: ({ items }: { items: MenuItemConstructorOptions[] }) => void (record.menu = items),
 }
 
@@ -133,6 +134,7 @@ export const nativeImage = { createEmpty: () => new NativeImage() }
 export class Tray extends EventEmitter {
   readonly image: NativeImage
   toolTip = ''
+  menuEvents = new EventEmitter()
   menu: MenuItemConstructorOptions[] = []
 
   constructor(image: NativeImage) {
@@ -146,8 +148,9 @@ export class Tray extends EventEmitter {
     this.toolTip = toolTip
   }
 
-  setContextMenu({ items }: { items: MenuItemConstructorOptions[] }) {
-    this.menu = items
+  setContextMenu(menu: ReturnType<typeof Menu.buildFromTemplate>) {
+    this.menu = menu.items
+    this.menuEvents = menu
   }
 
   destroy() {

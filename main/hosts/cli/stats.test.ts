@@ -25,3 +25,29 @@ test('stats prints and exports what another process logged, and refuses bad flag
   expect(await stats('--since', '1')).toMatchObject({ status: 2 })
   expect(await stats('--purpose', 'fun')).toMatchObject({ status: 2, stderr: expect.stringContaining('gateway') })
 })
+
+test('stats gives cost in dollars to programs and in the display currency to people', async () => {
+  await using bay = await openTestApp()
+  await bay.app.settings.update({ currency: 'EUR', currency_rate: 0.5 })
+  bay.app.callLog.record(
+    aCall(
+      [
+        { provider: 'p', cost_usd: 1 },
+        { provider: 'q', cost_usd: 4, estimated: true },
+      ],
+      { token: 'agent' },
+    ),
+  )
+  bay.app.callLog.record(aCall([{ provider: 'q' }], { purpose: 'command' }))
+  await bay.app.callLog.flush()
+  const stats = (...flags: string[]) => runBuiltCli(['stats', ...flags], bay.env)
+
+  expect((await stats('--json', '--by', 'token', '--provider', 'q')).json()).toMatchObject([
+    { key: 'agent', cost_usd: 4, calls: 1 },
+    { key: null, cost_usd: null, unpriced_requests: 1 },
+  ])
+  expect((await stats('--by', 'token')).stdout).toMatch(/^agent +~€2.50 +2 +0 .*\n\(no token\) +unknown +1 +1 /m)
+  expect((await stats()).stdout).toMatch(/^Cost +€2.50 /m)
+  expect(await stats('--by', 'colour')).toMatchObject({ status: 2, stderr: expect.stringContaining('provider') })
+  expect(await stats('--by', 'day', '--csv', 'calls.csv')).toMatchObject({ status: 2 })
+})

@@ -4,6 +4,8 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { type ContractServer, GREETING, PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { type Frame, runPreload, type StandIn, startDesktop } from '#e2e/support/electron-stand-in/index.ts'
 import { makeScratch, modelAt, type Scratch } from '#e2e/support/index.ts'
+import { aCall } from '#main/activity/testing/calls.ts'
+import { createApp } from '#main/app.ts'
 import { openLog } from '#main/log/logger.ts'
 import { insertAlert } from '#main/store/tables/alerts.ts'
 import { openStore } from '#main/store/store.ts'
@@ -175,7 +177,7 @@ test('an alert that another process raises is notified in the chosen language, a
   await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/activity')
 })
 
-test('the gateway has a tray icon and outlives the window, and stopping it there ends the app', async () => {
+test('the gateway has a tray icon with today’s spend and outlives the window, and stopping it there ends the app', async () => {
   const { api } = await loadPage(OWN_FRAME)
   const { record } = electron
   const choose = (wanted: string) =>
@@ -190,8 +192,27 @@ test('the gateway has a tray icon and outlives the window, and stopping it there
   await api.settings.update({ language: 'en' })
   await expect
     .poll(() => record.trays)
-    .toMatchObject([{ toolTip: `Gateway running at ${url}`, image: { widths: { 1: 16, 2: 32 } } }])
+    .toMatchObject([
+      { toolTip: expect.stringContaining(`Gateway running at ${url}`), image: { widths: { 1: 16, 2: 32 } } },
+    ])
   expect(record.trays[0]!.menu.at(-1)).toMatchObject({ role: 'quit' })
+
+  const tray = record.trays[0]!
+  const other = await createApp({ version: '0', home: scratch.home, env: scratch.env })
+  other.callLog.record(aCall([{ cost_usd: 100, started_at: new Date().setHours(0, 0, 0, -1) }]))
+  other.callLog.record(aCall([{ cost_usd: 1.25, estimated: true }, { cost_usd: 2 }, {}]))
+  await other.close()
+  await expect.poll(() => tray.toolTip, PATIENCE).toMatch(/^Spent today: ≈\$3.25 \(unpriced requests: \d+\)\n/)
+  const open = tray.menu
+  tray.menuEvents.emit('menu-will-show')
+  await api.settings.update({ language: 'zh-CN', currency: 'CNY', currency_rate: 8 })
+  await expect.poll(() => record.menu.map(({ label }) => label)).toContain('编辑')
+  expect(tray.menu).toBe(open)
+  tray.menuEvents.emit('menu-will-close')
+  await expect.poll(() => tray.menu[1]?.label, PATIENCE).toMatch(/^今日支出：≈¥26.00（另有/)
+  await api.settings.update({ language: 'en' })
+  await expect.poll(() => tray.toolTip).toContain('Gateway running')
+
   mainWindow().close()
   expect((await fetch(`${url}/v1/models`)).status).toBe(401)
   choose('Copy Address')

@@ -36,12 +36,17 @@ export function menuBar(words: Words, system: NodeJS.Platform, actions: MenuActi
   ]
 }
 
-export type TrayActions = Record<'open' | 'copy' | 'stop', () => void>
+export type TrayActions = Record<'open' | 'activity' | 'copy' | 'stop', () => void>
 
-export function trayMenu(words: Words, status: string, actions: TrayActions): Item[] {
-  const item = (action: keyof TrayActions): Item => ({ label: words.tray[action], click: actions[action] })
+export function trayMenu(
+  words: Words,
+  { status, spend }: { status: string; spend?: string },
+  actions: TrayActions,
+): Item[] {
+  const item = (action: 'open' | 'copy' | 'stop'): Item => ({ label: words.tray[action], click: actions[action] })
   return itemsFor(words, [
     { label: status, enabled: false },
+    ...(spend ? [{ label: spend, click: actions.activity }] : []),
     LINE,
     item('open'),
     item('copy'),

@@ -4,7 +4,9 @@ import zh from '#locales/zh-CN/desktop.json' with { type: 'json' }
 import zhErrors from '#locales/zh-CN/errors.json' with { type: 'json' }
 import { reasons as zhReasons } from '#locales/zh-CN/reasons/index.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
+import { moneyFormat } from '#shared/money.ts'
 import type { Settings } from '#shared/settings.ts'
+import type { Spend } from '#shared/spend.ts'
 
 export type Words = typeof en
 
@@ -18,6 +20,19 @@ export function wordsIn(language: Settings['language']): Words {
 
 export function fill(sentence: string, params: ErrorInfo['params']): string {
   return sentence.replaceAll(/{{(\w+)}}/g, (_, name: string) => String(params[name]))
+}
+
+export function wordSpend(
+  { requests, cost_usd, estimated_cost_usd, unpriced_requests }: Spend,
+  settings: Settings,
+): string {
+  const { tray } = wordsIn(settings.language)
+  if (cost_usd === null) return requests === 0 ? tray.noCalls : tray.spendUnknown
+  const language = isChinese(settings.language) ? 'zh-CN' : 'en'
+  return fill(unpriced_requests > 0 ? tray.spendInPart : tray.spend, {
+    amount: `${estimated_cost_usd ? '≈' : ''}${moneyFormat(settings, language)(cost_usd)}`,
+    unpriced: unpriced_requests.toLocaleString(language),
+  })
 }
 
 /** In the system's language, because the setting is in the store that could not be opened. */

@@ -56,7 +56,7 @@ export function batchOf(calls: readonly CallRecord[]): Batch {
 /** Compares fields, since building a key for each request would cost as much as the rest of the packing. */
 function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: RequestRecord): Group {
   const { tenant_id, purpose, token } = call
-  const { model_id, model_name, provider_id = null, provider, api_protocol, request_kind, endpoint_host } = request
+  const { model_id, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host } = request
   const groups = byModel.get(model_id) ?? []
   const same = groups.find(
     ({ source }) =>
