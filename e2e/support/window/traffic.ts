@@ -8,7 +8,7 @@ export const MINUTE_MS = 60_000
 
 /** A call of one request, which succeeded a minute ago and reported no usage, unless told otherwise. */
 export function callOf(fields: Partial<RequestRecord>): CallRecord {
-  const model = { model_id: 'steady', model_name: 'steady', endpoint_host: 'llm.example' }
+  const model = { model_name: 'steady', endpoint_host: 'llm.example' }
   return aCall([{ ...model, started_at: Date.now() - MINUTE_MS, latency_ms: 800, ...fields }], { purpose: 'command' })
 }
 
