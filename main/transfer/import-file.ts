@@ -1,9 +1,10 @@
 // The import, as tasks for the worker thread: read the file, check it, plan the changes, and make them in one transaction.
 import { createHmac } from 'node:crypto'
 import { sealCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
+import { lookUp } from '#main/models/facts/tasks.ts'
 import { commitProviderEdit } from '#main/providers/provider-edit.ts'
 import type { Credentials, Vault } from '#main/secrets/vault.ts'
-import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
+import type { Catalogued, Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import { audit } from '#main/store/tables/audit-log.ts'
 import { insertModel, listModels, updateModel } from '#main/store/tables/model-configs.ts'
 import { listProviders, originOf, saveProvider } from '#main/store/tables/providers.ts'
@@ -12,7 +13,7 @@ import { insertRoute, listRoutes, makeRouteDefault, updateRoute } from '#main/st
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { compress, type Compressed } from '#shared/compressed.ts'
 import type { ImportChanges, ImportReport, ImportRequest } from '#shared/transfer.ts'
-import { type Account, checkEntries } from './check-entries.ts'
+import { type Account, type CheckedModel, checkEntries } from './check-entries.ts'
 import { fault, hostOf, type TransferContext } from './contents.ts'
 import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
@@ -51,6 +52,7 @@ export async function importFile(input: Input, context: TransferContext): Promis
     throwIfCancelled()
     account.stored = await sealCredentials(vault, WAITING_FOR_KEY, account.patch)
   }
+  const catalogued = await lookUpAll(dry_run ? [] : checked.models, throwIfCancelled)
 
   async function run(db: Db): Promise<ImportReport> {
     const plan = planImport(await readDestination(db, workspace, opened), checked, contents.routes)
@@ -59,6 +61,7 @@ export async function importFile(input: Input, context: TransferContext): Promis
     if (previewed !== undefined && previewed !== digest) throw fault('path', 'import_changed')
     // Only now is it known how much there is to write.
     total = done + plan.providers.length + plan.models.length + plan.routes.length
+    for (const model of plan.models) model.catalogued = catalogued.get(catalogueKeyOf(model)) ?? null
     if (!dry_run) await apply(db, workspace, plan, step)
     throwIfCancelled()
     return {
@@ -72,6 +75,21 @@ export async function importFile(input: Input, context: TransferContext): Promis
     }
   }
   return dry_run ? store.read(run) : store.write(run)
+}
+
+const catalogueKeyOf = ({ base_url, model }: Pick<ModelConfig, 'base_url' | 'model'>): string => `${base_url} ${model}`
+
+/** Here, so that the first list after the import need not. */
+async function lookUpAll(
+  models: CheckedModel[],
+  throwIfCancelled: () => void,
+): Promise<Map<string, Catalogued | undefined>> {
+  const entries = new Map<string, Catalogued | undefined>()
+  for (const { fields } of models) {
+    throwIfCancelled()
+    if (!entries.has(catalogueKeyOf(fields))) entries.set(catalogueKeyOf(fields), (await lookUp([fields]))[0])
+  }
+  return entries
 }
 
 /** Only at origins for which the file brings credentials, so that no other import asks the keychain. */
@@ -132,9 +150,11 @@ function describe({ providers, models, routes, variables, notes }: Plan): Import
 function digestOf(key: string, workspace: string, changes: ImportChanges, { providers, models }: Plan): string {
   const hmac = createHmac('sha256', key).update(JSON.stringify([workspace, changes]))
   for (const { provider, before, source } of providers)
-    hmac.update(JSON.stringify([provider.preset, before?.sealed_credentials, source?.credentials]))
-  for (const { kind, options_by_protocol, temperature, max_output_tokens, key_order } of models)
-    hmac.update(JSON.stringify([kind, options_by_protocol, temperature, max_output_tokens, key_order]))
+    hmac.update(
+      JSON.stringify([provider.preset, provider.price_multiplier, before?.sealed_credentials, source?.credentials]),
+    )
+  for (const { kind, options_by_protocol, temperature, max_output_tokens, key_order, user_facts } of models)
+    hmac.update(JSON.stringify([kind, options_by_protocol, temperature, max_output_tokens, key_order, user_facts]))
   return hmac.digest('base64url')
 }
 

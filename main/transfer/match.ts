@@ -30,7 +30,7 @@ export function groupOf({ name }: ModelFields): string | undefined {
 }
 
 function settingsOf(fields: ModelFields): string | undefined {
-  return canonicalize([currentOptions(fields), fields.temperature, fields.max_output_tokens])
+  return canonicalize([currentOptions(fields), fields.temperature, fields.max_output_tokens, fields.user_facts])
 }
 
 /** Whether the file gives a model other settings, or a key that it does not have. */

@@ -20,7 +20,15 @@ import { nameVariables, usualUrl } from './provider-variables.ts'
 const VERSION = 2
 
 // Nothing else is written or read, so a file can neither bring a key nor claim trust.
-const PROVIDER_FIELDS = ['name', 'preset', 'base_urls', 'no_key', 'key_variables', 'header_variables']
+const PROVIDER_FIELDS = [
+  'name',
+  'preset',
+  'base_urls',
+  'price_multiplier',
+  'no_key',
+  'key_variables',
+  'header_variables',
+]
 const MODEL_FIELDS = [
   'name',
   'provider',
@@ -32,6 +40,7 @@ const MODEL_FIELDS = [
   'temperature',
   'max_output_tokens',
   'key_order',
+  'user_facts',
   'no_key',
 ]
 const CREDENTIAL_FIELDS = ['keys', 'api_key', 'key_variable', 'headers']
@@ -72,12 +81,14 @@ export function writeModelbayJson(outgoing: Outgoing): Written {
   const providers = outgoing.providers.map((provider) => ({
     ...provider,
     preset: presetOf(provider)?.id,
+    price_multiplier: provider.price_multiplier === 1 ? undefined : provider.price_multiplier,
     no_key: provider.key_status === 'none' || undefined,
     ...nameVariables(provider),
   }))
   const models = outgoing.models.map((model) => ({
     ...model,
     provider: names.get(model.provider_id),
+    user_facts: Object.keys(model.user_facts).length > 0 ? model.user_facts : undefined,
     no_key: model.key_status === 'none' || undefined,
   }))
   const routes = outgoing.routes.map((route) => ({ ...route, is_default: route.is_default || undefined }))
@@ -98,7 +109,7 @@ export function readModelbayJson(document: JsonObject): Contents {
   return {
     format: 'modelbay',
     providers: entriesAt('providers', hasProviders ? providers : [], (entry) => ({
-      fields: pick(PROVIDER_FIELDS, entry),
+      fields: pick(PROVIDER_FIELDS, unquoteNumbers(entry)),
       notes: unreadCredentials(entry),
     })),
     models: entriesAt('models', models, (entry) => readModel(entry, hasProviders)),
@@ -127,6 +138,7 @@ function entriesAt<Read>(field: string, list: unknown, read: (entry: JsonObject)
 function readModel(entry: JsonObject, hasProviders: boolean): ModelEntry {
   const { provider, ...input } = pick(MODEL_FIELDS, unquoteNumbers(entry))
   if (isObject(input.protocol_options)) input.protocol_options = unquoteNumbers(input.protocol_options)
+  if (isObject(input.user_facts)) input.user_facts = unquoteNumbers(input.user_facts)
   return { input, provider: hasProviders ? provider : undefined, notes: unreadCredentials(entry) }
 }
 

@@ -75,6 +75,9 @@ export class ProviderPlanner {
     }
     if (this.#signatureOf(one) === account.signature) this.#index(account.signature, one)
     if (account.name !== undefined) this.#addHome(account, one)
+    const { name, price_multiplier } = one.provider
+    if (!this.#planned.has(one) && (account.price_multiplier ?? price_multiplier) !== price_multiplier)
+      this.notes.push(leftOut(name, fault('price_multiplier', 'multiplier_kept', { multiplier: price_multiplier })))
     this.#planned.add(one)
     return one
   }
@@ -151,7 +154,7 @@ export class ProviderPlanner {
       preset: 'preset' in account ? account.preset : null,
       base_urls,
       ...account.stored,
-      automatic: name === host || name.replace(/-\d+$/, '') === host,
+      automatic: (account.price_multiplier ?? 1) === 1 && (name === host || name.replace(/-\d+$/, '') === host),
       price_multiplier: account.price_multiplier ?? 1,
       config_revision: 1,
     }

@@ -100,7 +100,9 @@ export function AuditPanel(): ReactNode {
                   <p key={change.field}>
                     {subject !== 'setting' && (
                       <span className="text-muted">
-                        {t(`health.audit.field.${change.field}`, { defaultValue: change.field })}
+                        {t([`health.audit.field.${change.field}`, `facts.name.${change.field}`], {
+                          defaultValue: change.field,
+                        })}
                       </span>
                     )}{' '}
                     {valuesOf(subject, change)}

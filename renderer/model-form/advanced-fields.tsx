@@ -8,12 +8,26 @@ import type { ModelKind } from '#shared/models.ts'
 import { FormField } from './form-field.tsx'
 import type { FormValues } from './values.ts'
 
-/** Opens by itself when one of its fields is refused. */
+interface FieldFoldProps {
+  title: string
+  /** It opens by itself when one of these is refused. */
+  fields: (keyof FormValues)[]
+  children: ReactNode
+}
+
 export function AdvancedFold({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation()
+  return (
+    <FieldFold title={t('form.advanced')} fields={['temperature', 'max_output_tokens', 'options', 'headers']}>
+      {children}
+    </FieldFold>
+  )
+}
+
+export function FieldFold({ title, fields, children }: FieldFoldProps): ReactNode {
   const fold = useRef<HTMLDetailsElement>(null)
   const { errors, submitCount } = useFormState<FormValues>()
-  const holdsError = Boolean(errors.temperature ?? errors.max_output_tokens ?? errors.options ?? errors.headers)
+  const holdsError = fields.some((field) => errors[field])
   useLayoutEffect(() => {
     if (!holdsError || !fold.current || fold.current.open) return
     // A folded field cannot take the focus, so the form's own attempt has failed.
@@ -25,7 +39,7 @@ export function AdvancedFold({ children }: { children: ReactNode }): ReactNode {
     <details ref={fold} className="group border-t pt-3">
       <summary className="flex w-fit cursor-default items-center gap-1.5 rounded py-0.5 font-medium">
         <ChevronRight size={14} className="text-muted group-open:rotate-90" />
-        {t('form.advanced')}
+        {title}
       </summary>
       {children}
     </details>

@@ -2,13 +2,22 @@ import type { FieldPath } from 'react-hook-form'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
+import { USER_RATES } from '#shared/facts.ts'
 import type { FormValues } from './values.ts'
 
 /** The fields of a model's form and of a provider's. */
-export type AnyValues = FormValues & { other_urls: Record<string, string> }
+export type AnyValues = FormValues & { other_urls: Record<string, string>; price_multiplier: string }
 export type FieldName = FieldPath<AnyValues>
 
-const NAMESAKES = ['name', 'api_protocol', 'base_url', 'model', 'temperature', 'max_output_tokens'] as const
+const NAMESAKES = [
+  'name',
+  'api_protocol',
+  'base_url',
+  'model',
+  'temperature',
+  'max_output_tokens',
+  'price_multiplier',
+] as const
 const KEY_FIELDS = new Set(['keys', 'add_keys', 'no_key', 'key_variable'])
 
 /** Where to look first when a failure names no field. */
@@ -26,6 +35,8 @@ export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldNam
   const [field = '', key] = error.field?.split('.') ?? []
   if (error.reason === 'unknown_model') return 'model'
   if (KEY_FIELDS.has(field)) return 'key'
+  if (field === 'context_window' || field === 'max_output') return `facts.${field}`
+  if (field === 'price') return `facts.${USER_RATES.find((rate) => rate === error.params.rate) ?? 'input'}`
   // The core does not say which header, so the form as a whole shows the error.
   if (field === 'headers') return undefined
   if (field === 'protocol_options' && protocol.options.some((option) => option.key === key)) {

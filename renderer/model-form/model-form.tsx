@@ -14,9 +14,10 @@ import { Remedies } from '#renderer/verification/remedies.tsx'
 import { useModelIdCheck } from '#renderer/verification/use-model-id-check.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
-import { AdvancedFold, OptionFields } from './advanced-fields.tsx'
+import { AdvancedFold, FieldFold, OptionFields } from './advanced-fields.tsx'
 import { useNameFollowsId } from './automatic-name.ts'
 import { BaseUrlField, IdentityFields, KindField, ProtocolField } from './connection-fields.tsx'
+import { FactFields } from './fact-fields.tsx'
 import { fieldAtFault } from './fault.ts'
 import { FieldAtFault } from './form-field.tsx'
 import { HeaderFields } from './header-fields.tsx'
@@ -58,6 +59,7 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const form = useForm<FormValues>({
     defaultValues: {
       ...valuesOf(protocols, base, preset),
+      ...(preset?.id === source && { preset: source }),
       ...(source === 'local' && !saved && { no_key: true }),
       ...(original && { name: freeName(original.name, names) }),
     },
@@ -144,6 +146,9 @@ export function ModelForm(props: ModelFormProps): ReactNode {
               </>
             )}
             <IdentityFields saved={base} onIdChange={followModelId} />
+            <FieldFold title={t('facts.title')} fields={['facts']}>
+              <FactFields kind={values.kind} known={values.model === base?.model ? base.facts : undefined} />
+            </FieldFold>
             <AdvancedFold>
               <OptionFields kind={values.kind} protocol={protocol} />
               {!values.provider && <HeaderFields forgotten={preview?.needs_key_again} />}

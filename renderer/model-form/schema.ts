@@ -3,7 +3,9 @@ import { z } from 'zod'
 import type wording from '#locales/en/form.json'
 import { MAX_KEYS } from '#shared/limits.ts'
 import type { ProtocolInfo } from '#shared/catalog.ts'
+import { USER_RATES } from '#shared/facts.ts'
 import type { ModelView } from '#shared/models.ts'
+import { TOKEN_FACTS } from './fact-values.ts'
 import { placeholderIn } from './presets.ts'
 import {
   chosenProtocol,
@@ -50,6 +52,9 @@ export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodT
     }
     for (const field of ['temperature', 'max_output_tokens'] as const) {
       if (values.kind === 'chat' && !Number.isFinite(Number(values[field]))) refuse('number', field)
+    }
+    for (const name of [...TOKEN_FACTS, ...USER_RATES]) {
+      if (!Number.isFinite(Number(values.facts[name]))) refuse('number', 'facts', name)
     }
     const protocol = chosenProtocol(protocols, values)
     for (const { key, control } of protocol.options) {

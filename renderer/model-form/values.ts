@@ -2,6 +2,7 @@
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { CredentialInput, KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
+import { factsPatchOf, type FactTexts, factTextsOf } from './fact-values.ts'
 import { endpointsOf, type HeaderRow, headerRowsOf, placeholderIn } from './presets.ts'
 
 /** What a model's form and a provider's have in common. */
@@ -26,6 +27,9 @@ export interface FormValues extends ConnectionValues {
   key_order: KeyOrder
   temperature: string
   max_output_tokens: string
+  facts: FactTexts
+  /** The preset that the user chose to start from, if any. */
+  preset?: string
   /** By protocol and then by key, so that switching protocol and back loses nothing. Blank is unset. */
   options: Record<string, Record<string, string>>
 }
@@ -97,6 +101,7 @@ export function valuesOf(protocols: ProtocolInfo[], saved?: ModelView, preset?: 
     key_order: saved?.key_order ?? 'in_turn',
     temperature: String(saved?.temperature ?? ''),
     max_output_tokens: String(saved?.max_output_tokens ?? ''),
+    facts: factTextsOf(saved?.user_facts),
     options: Object.fromEntries(options),
   }
 }
@@ -162,6 +167,8 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
     name: values.name,
     model: values.model,
     key_order: values.key_order,
+    user_facts: factsPatchOf(values.facts),
+    preset: values.preset,
     ...(!saved && { kind: values.kind }),
     ...(values.kind === 'chat' && {
       temperature: numberOrNull(values.temperature),

@@ -10,8 +10,8 @@ import type { Group } from './view.ts'
 
 export const GROUP_HEIGHT = 36
 
-/** The name, the endpoint, the status and the probes. */
-const SPANNED_COLUMNS = 3 + MATRIX_COLUMNS.length
+/** The name, the endpoint, the facts, the status and the probes. */
+const SPANNED_COLUMNS = 4 + MATRIX_COLUMNS.length
 
 interface GroupRowProps {
   rowIndex: number

@@ -20,6 +20,7 @@ import { Remedies } from '#renderer/verification/remedies.tsx'
 import { TestHistory } from '#renderer/verification/test-history.tsx'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
+import { FactList } from './fact-list.tsx'
 import { KeptMends } from './kept-mends.tsx'
 import { ModelBadges, PendingState, ServiceState, TrustState } from './model-status.tsx'
 import { ProviderSummary } from './provider-summary.tsx'
@@ -93,6 +94,7 @@ export function ModelDetail({
             <ProbeList label={t('verification.optional.title')} probes={optionalProbesOf(model, run)} detailed />
           </div>
         )}
+        <FactList model={model} />
         <KeptMends
           id={model.id}
           disabledReason={fix.isPending ? t('form.saving') : run?.running && t('models.mends.testing')}

@@ -6,6 +6,7 @@ import type { PendingTask } from '#renderer/jobs/use-jobs.ts'
 import { cx } from '#renderer/ui/cx.ts'
 import { optionalProbesOf, probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
+import { FactCell } from './fact-cell.tsx'
 import { ModelBadges, PendingState, pendingOf, ServiceState, TrustState } from './model-status.tsx'
 import { ProbeCells } from './probe-cells.tsx'
 import { RowActions } from './row-actions.tsx'
@@ -73,6 +74,7 @@ export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props 
           {hours && <Sparkline hours={hours} />}
         </div>
       </td>
+      <FactCell facts={model.facts} />
       <td title={t(`models.trust.${model.trust_status}`)}>
         <div className={cx(model.trust_status === 'legacy_trusted' && 'text-xs/3.5 break-keep **:whitespace-normal')}>
           <TrustState model={model} />

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { useProtocolLabel, useRuns } from '#renderer/core/queries.ts'
 import { useRecentHealth } from '#renderer/health/sparkline.tsx'
 import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
+import { cx } from '#renderer/ui/cx.ts'
 import { isOptional } from '#renderer/verification/probes.ts'
 import type { ModelView } from '#shared/models.ts'
 import { GROUP_HEIGHT, GroupRow } from './group-row.tsx'
@@ -66,7 +67,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
   const places = useMemo(() => placesOf(models, groups), [filter, sorting.sort, isFlat])
   const inView = virtualizer.getVirtualItems()
   return (
-    <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-9 overflow-auto [overflow-anchor:none]">
+    <div ref={scroller} className="@container min-h-0 flex-1 scroll-pt-13 overflow-auto [overflow-anchor:none]">
       <table
         aria-label={t('models.title')}
         aria-rowcount={rows.length + 1}
@@ -78,7 +79,13 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
               <SelectCell selection={selection} label={t('models.bulk.selectAll', { n: models.length })} />
             </th>
             <SortHeader column="name" label={t('models.column.name')} {...sorting} />
-            <SortHeader column="endpoint" label={t('models.column.endpoint')} width="w-43 @5xl:w-48" {...sorting} />
+            <SortHeader
+              column="endpoint"
+              label={t('models.column.endpoint')}
+              width="w-30 @4xl:w-43 @6xl:w-48"
+              {...sorting}
+            />
+            <FactsHeader {...sorting} />
             <SortHeader column="status" label={t('models.column.status')} width="w-30 @5xl:w-32" {...sorting} />
             {MATRIX_COLUMNS.map((id) => (
               <SortHeader
@@ -86,7 +93,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
                 column={id}
                 label={t(`verification.probe.${id}.name`)}
                 tip={isOptional(id) ? t('verification.optional.harmless') : t('models.column.byLatency')}
-                width={isOptional(id) ? 'w-11 @4xl:w-13 @5xl:w-15 @7xl:w-27' : 'w-13 @4xl:w-14 @5xl:w-18 @6xl:w-27'}
+                width={isOptional(id) ? 'w-11 @5xl:w-13 @6xl:w-14 @7xl:w-27' : 'w-12 @4xl:w-13 @5xl:w-17 @6xl:w-27'}
                 {...sorting}
               />
             ))}
@@ -150,20 +157,60 @@ interface SortHeaderProps extends Sorting {
   width?: string
 }
 
-function SortHeader({ column, label, tip, width, sort, onSort }: SortHeaderProps): ReactNode {
+function SortHeader({ width, ...props }: SortHeaderProps): ReactNode {
+  const { sort, column } = props
+  return (
+    <th aria-sort={sort?.column === column ? sort.direction : undefined} className={width}>
+      <SortButton {...props} className="h-7 items-center" />
+    </th>
+  )
+}
+
+/** One column holds two figures, and sorts by either. */
+function FactsHeader(sorting: Sorting): ReactNode {
+  const { t } = useTranslation()
+  const { column, direction } = sorting.sort ?? {}
+  return (
+    <th aria-sort={column === 'price' || column === 'window' ? direction : undefined} className="w-22 @5xl:w-26">
+      <SortButton
+        column="price"
+        label={t('facts.name.price')}
+        tip={t('facts.column.priceTip')}
+        className="h-6 items-end"
+        {...sorting}
+      />
+      <SortButton
+        column="window"
+        label={t('facts.column.window')}
+        tip={t('facts.name.context_window')}
+        className="h-6 items-start"
+        {...sorting}
+      />
+    </th>
+  )
+}
+
+function SortButton({
+  column,
+  label,
+  tip,
+  className,
+  sort,
+  onSort,
+}: SortHeaderProps & { className: string }): ReactNode {
   const direction = sort?.column === column ? sort.direction : undefined
   const Arrow = direction === 'descending' ? ArrowDown : ArrowUp
   return (
-    <th aria-sort={direction} className={width}>
-      <button
-        type="button"
-        title={tip}
-        onClick={() => onSort(nextSort(sort, column))}
-        className="group flex h-7 items-center gap-0.5 rounded whitespace-nowrap hover:text-ink in-aria-[sort]:text-ink"
-      >
+    <button
+      type="button"
+      title={tip}
+      onClick={() => onSort(nextSort(sort, column))}
+      className={cx('group grid rounded whitespace-nowrap hover:text-ink', direction && 'text-ink', className)}
+    >
+      <span className="flex items-center gap-0.5">
         {label}
         <Arrow size={12} className={direction ? undefined : 'invisible group-hover:visible'} />
-      </button>
-    </th>
+      </span>
+    </button>
   )
 }

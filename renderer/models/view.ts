@@ -1,5 +1,6 @@
 // Which models the table shows, and in what order.
 import { search } from '#renderer/core/search.ts'
+import { FACT_ORDER } from '#shared/facts.ts'
 import { decidesTrust, type ProbeId } from '#shared/verification.ts'
 import type { ModelView } from '#shared/models.ts'
 
@@ -25,7 +26,7 @@ export interface Filter {
 export const NO_FILTER: Filter = { query: '', protocol: '', state: '', kind: '' }
 
 export interface Sort {
-  column: 'name' | 'endpoint' | 'status' | ProbeId
+  column: 'name' | 'endpoint' | 'status' | 'price' | 'window' | ProbeId
   direction: 'ascending' | 'descending'
 }
 
@@ -44,6 +45,7 @@ const TRUST_ORDER = ['verified', 'legacy_trusted', 'unverified']
 function sortKey(model: ModelView, column: Sort['column']): string | number | undefined {
   if (column === 'name') return model.name
   if (column === 'endpoint') return `${model.api_protocol} ${model.base_url.split('//')[1]}`
+  if (column === 'price' || column === 'window') return FACT_ORDER[column](model.facts)
   if (column === 'status') return TRUST_ORDER.indexOf(model.trust_status) + (model.in_service ? 0 : TRUST_ORDER.length)
   const outcomes = model.capabilities.filter(({ id }) => id === column)
   return outcomes.every(({ success }) => success) ? (outcomes[0]?.latency_ms ?? undefined) : undefined
@@ -51,7 +53,7 @@ function sortKey(model: ModelView, column: Sort['column']): string | number | un
 
 const collator = new Intl.Collator(undefined, { numeric: true })
 
-/** A probe's column sorts by latency, and the models that have not passed it come last either way. */
+/** A probe's column sorts by latency, and the models that have not passed it come last either way, as do unknown facts. */
 export function sorted(models: ModelView[], sort?: Sort): ModelView[] {
   if (!sort) return models
   const sign = sort.direction === 'ascending' ? 1 : -1

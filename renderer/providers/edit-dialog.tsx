@@ -43,6 +43,7 @@ export function EditDialog({ provider, keysOnly = false, wantsKey, onRetest, onC
     resolver: zodResolver(
       schemaOf<ProviderValues>((values, refuse) => {
         if (!values.name.trim()) refuse('name', 'name')
+        if (!Number.isFinite(Number(values.price_multiplier))) refuse('number', 'price_multiplier')
         // A provider that waits for a key can be renamed without one.
         checkConnection(values, refuse, { ...saved, key_status: saved.key_status === 'none' ? 'none' : 'set' })
       }),
@@ -94,7 +95,18 @@ export function EditDialog({ provider, keysOnly = false, wantsKey, onRetest, onC
               preview={preview}
               takesFocus={wantsKey || saved.key_status === 'missing'}
             />
-            {!keysOnly && <HeaderFields forgotten={preview.needs_key_again} />}
+            {!keysOnly && (
+              <>
+                <FormField
+                  name="price_multiplier"
+                  label={t('facts.name.price_multiplier')}
+                  help={t('facts.form.price_multiplier')}
+                >
+                  {(control) => <Input {...control} inputMode="decimal" placeholder="1" className="max-w-32" />}
+                </FormField>
+                <HeaderFields forgotten={preview.needs_key_again} />
+              </>
+            )}
           </FieldAtFault>
           {!field && <ErrorNotice error={edit.refusal} />}
         </EditFrame>

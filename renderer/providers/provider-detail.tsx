@@ -34,7 +34,7 @@ const MOST_NAMED = 8
 /** `view` names the dialog over it. */
 export function ProviderDetail({ provider, view }: { provider: ProviderView; view?: string }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, host, base_urls, header_names, key_count } = provider
+  const { id, name, host, base_urls, header_names, key_count, price_multiplier } = provider
   const labelOf = useProtocolLabel()
   const [deleting, setDeleting] = useState(false)
   const replacement = useReplacementJob(id)
@@ -44,6 +44,7 @@ export function ProviderDetail({ provider, view }: { provider: ProviderView; vie
   const facts = [
     ...Object.entries(base_urls).map(([api_protocol, url]) => [labelOf(api_protocol), url]),
     ...(header_names.length > 0 ? [[t('form.headers.title'), header_names.join(', ')]] : []),
+    ...(price_multiplier === 1 ? [] : [[t('facts.name.price_multiplier'), `× ${price_multiplier}`]]),
   ]
   return (
     <section aria-label={name} className="relative min-w-0 flex-1 overflow-y-auto">

@@ -8,6 +8,8 @@ import { type NewProvider, presetUrls, type ProviderPatch, type ProviderView, wi
 export interface ProviderValues extends ConnectionValues {
   /** By protocol. Blank where the provider does not speak it. */
   other_urls: Record<string, string>
+  /** Blank is 1. */
+  price_multiplier: string
 }
 
 export function providerValuesOf(protocols: ProtocolInfo[], saved: ProviderView): ProviderValues {
@@ -17,6 +19,7 @@ export function providerValuesOf(protocols: ProtocolInfo[], saved: ProviderView)
   return {
     ...connectionValuesOf(protocols, { ...saved, api_protocol, base_url: saved.base_urls[api_protocol] ?? '' }),
     other_urls: Object.fromEntries(others.map(({ id }) => [id, saved.base_urls[id] ?? ''])),
+    price_multiplier: saved.price_multiplier === 1 ? '' : String(saved.price_multiplier),
   }
 }
 
@@ -47,6 +50,7 @@ export function patchOf(values: ProviderValues, saved: ProviderView): ProviderPa
     name: values.name,
     base_urls: Object.fromEntries(urls.map(([api_protocol, url]) => [api_protocol, url.trim() || null])),
     ...credentialsOf(values, saved),
+    price_multiplier: values.price_multiplier.trim() ? Number(values.price_multiplier) : null,
     expected_revision: saved.config_revision,
   }
 }

@@ -53,7 +53,8 @@ function readPrice(value: unknown, kind: ModelKind): Price {
   }
   // An embedding model has no output to pay for.
   const { input, output = kind === 'embedding' ? 0 : undefined } = price
-  if (input === undefined || output === undefined) throw invalid('price', 'price_incomplete')
+  if (input === undefined || output === undefined)
+    throw invalid('price', 'price_incomplete', { rate: input === undefined ? 'input' : 'output' })
   return { input, output, ...price }
 }
 

@@ -64,6 +64,7 @@ function deploymentsOf(config: JsonObject): Deployment[] {
       ),
       lacks_credential: Boolean(shared) && !credentials.has(shared),
       mode: typeof mode === 'string' ? mode.trim().toLowerCase() : (mode ?? undefined),
+      info: mapping(model_info),
       own: mapping(modelbay),
     }
   })

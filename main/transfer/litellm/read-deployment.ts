@@ -6,6 +6,7 @@ import type { ModelKind } from '#shared/models.ts'
 import { accepts, BODY_OPTIONS, optionsFromBody } from '../body-options.ts'
 import { fault, hostOf, labelOf, type ModelEntry, type VariableUse } from '../contents.ts'
 import { type Address, readAddress, writeApiBase } from './addresses.ts'
+import { PRICE_FIELDS, readModelInfo } from './model-info.ts'
 import { lookUp, NO_KEY, variableIn, type Variables } from './variables.ts'
 
 /** One entry of `model_list`. */
@@ -16,6 +17,8 @@ export interface Deployment {
   /** It names a credential that the file does not define, which may have held its URL. */
   lacks_credential: boolean
   mode: unknown
+  /** All of `model_info`. */
+  info: JsonObject
   /** `model_info.modelbay`, where an export keeps what LiteLLM has no field for. */
   own: JsonObject
 }
@@ -34,10 +37,11 @@ const READ_ELSEWHERE = new Set([
   'max_tokens',
   'max_completion_tokens',
   'order',
+  ...PRICE_FIELDS,
 ])
 
 export function readDeployment(deployment: Deployment, variables: Variables): ModelEntry {
-  const { name, params, mode, own } = deployment
+  const { name, params, mode, info, own } = deployment
   if (Object.keys(params).length === 0) throw fault('litellm_params', 'field_required')
   if (deployment.lacks_credential) throw fault('litellm_credential_name', 'credential_unknown')
   const notes: ModelbayError[] = []
@@ -48,9 +52,10 @@ export function readDeployment(deployment: Deployment, variables: Variables): Mo
   if (typed && writeApiBase(address.api_protocol, typed, own.protocol_options) === api_base) address.base_url = typed
 
   const { credentials, ...sources } = readCredentials(params, address, variables, notes)
+  const kind = readKind(mode ?? own.kind, address.model)
   const input = {
     name,
-    kind: readKind(mode ?? own.kind, address.model),
+    kind,
     api_protocol: address.api_protocol,
     base_url: address.base_url,
     model: address.model,
@@ -59,8 +64,9 @@ export function readDeployment(deployment: Deployment, variables: Variables): Mo
     key_order: own.key_order,
     ...credentials,
     protocol_options: readOptions(deployment, address, notes),
+    user_facts: readModelInfo(info, params, kind, notes),
   }
-  return { input, notes, provider_name: own.provider ?? undefined, ...sources }
+  return { input, notes, provider_name: own.provider ?? undefined, price_multiplier: own.price_multiplier, ...sources }
 }
 
 function readApiBase(params: JsonObject, variables: Variables): string | undefined {

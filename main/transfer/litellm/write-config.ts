@@ -1,10 +1,12 @@
 import { dump, load } from 'js-yaml'
 import type { ExportKind } from '#main/files/write-export.ts'
+import type { Provider } from '#main/store/schema.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
 import { spellingOf, writeApiBase, writeModelId } from './addresses.ts'
+import { writeModelInfo } from './model-info.ts'
 import { PARAMETER_OPTIONS } from './read-deployment.ts'
 import { NO_KEY, variableIn, VariableNames } from './variables.ts'
 
@@ -45,19 +47,19 @@ function print(model_list: Entry[]): string {
 
 export function writeLiteLlm({ providers, models, routes }: Outgoing): Written {
   const variables = new VariableNames()
-  const names = new Map(providers.map(({ id, name }) => [id, name]))
-  const entries = new Map(models.map((model) => [model.name, entryOf(model, names.get(model.provider_id), variables)]))
+  const byId = new Map(providers.map((provider) => [provider.id, provider]))
+  const entries = new Map(models.map((model) => [model.name, entryOf(model, byId.get(model.provider_id), variables)]))
   const repeats = routes.flatMap(({ name, members, is_default }) =>
     members.map((member, index) => ({
       model_name: name,
       litellm_params: { ...entries.get(member)?.litellm_params, order: index + 1 },
-      model_info: { modelbay: { member, ...(is_default && { is_default }) } },
+      model_info: { ...entries.get(member)?.model_info, modelbay: { member, ...(is_default && { is_default }) } },
     })),
   )
   return { text: print([...entries.values(), ...repeats]), variables: variables.all, notes: models.flatMap(notesOn) }
 }
 
-function entryOf(model: ModelView, provider: string | undefined, variables: VariableNames): Entry {
+function entryOf(model: ModelView, provider: Provider | undefined, variables: VariableNames): Entry {
   const { kind, api_protocol, base_url, protocol_options, header_names, key_order } = model
   const { params, rest } = sortOptions(model)
   const api_base = writeApiBase(api_protocol, base_url, protocol_options)
@@ -77,7 +79,16 @@ function entryOf(model: ModelView, provider: string | undefined, variables: Vari
     model_info: {
       // Given `mode: chat`, LiteLLM would ignore `responses/` and send the call to Chat Completions.
       ...(kind === 'embedding' && { mode: kind }),
-      modelbay: { ...(provider && { provider }), kind, api_protocol, base_url, key_order, protocol_options: rest },
+      ...writeModelInfo(model.user_facts),
+      modelbay: {
+        ...(provider && { provider: provider.name }),
+        ...(provider && provider.price_multiplier !== 1 && { price_multiplier: provider.price_multiplier }),
+        kind,
+        api_protocol,
+        base_url,
+        key_order,
+        protocol_options: rest,
+      },
     },
   }
 }
