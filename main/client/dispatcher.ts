@@ -1,5 +1,6 @@
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { canSearch } from '#main/models/roles.ts'
+import type { Trace } from '#main/protocols/driver/exchange.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import type { Purpose, RequestRecord } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
@@ -62,14 +63,8 @@ export class Dispatcher {
     plan: CallPlan,
     work: (call: ModelCall) => Promise<Result>,
   ): Promise<Result> {
-    const { settings, callLog } = this.#parts
-    const { workspace: tenant_id, purpose = 'command', token = null } = target
-    const recorder = new CallRecorder(
-      callLog,
-      { tenant_id, purpose, token, json: plan.json ?? false },
-      target.onRequest,
-    )
-    const silence_ms = plan.timeout_ms ?? (await settings.get()).silence_seconds * 1000
+    const recorder = this.#recorderFor(target, plan.json)
+    const silence_ms = plan.timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
     try {
       const result = await work(new ModelCall(this.#parts, candidates, { ...plan, silence_ms, recorder }))
       recorder.end(undefined)
@@ -78,5 +73,17 @@ export class Dispatcher {
       recorder.end(asModelbayError(thrown))
       throw thrown
     }
+  }
+
+  /** Logs a request that was sent outside any call. */
+  record(target: Target, snapshot: ModelSnapshot, trace: Trace): void {
+    const recorder = this.#recorderFor(target)
+    recorder.request(snapshot, trace, undefined)
+    recorder.end(undefined)
+  }
+
+  #recorderFor(target: Target, json = false): CallRecorder {
+    const { workspace: tenant_id, purpose = 'command', token = null, onRequest } = target
+    return new CallRecorder(this.#parts.callLog, { tenant_id, purpose, token, json }, onRequest)
   }
 }

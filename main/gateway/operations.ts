@@ -9,7 +9,7 @@ import type { ClientRequest } from '#main/protocols/serving/adapter.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
-import { candidatesFor, isPassedOn, searchersFor } from './models.ts'
+import { candidatesFor, isPassedOn, modelsNamed, searchersFor } from './models.ts'
 import { passOn, requestToPassOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import type { Routing } from './stored/history.ts'
@@ -99,7 +99,7 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
   const { adapter, signal, writer } = outer
   if (!adapter.counting) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
   const incoming = { ...outer, body: adapter.counting.unwrap(outer.body) }
-  const { candidates: all } = await candidatesFor(dispatcher, incoming, 'chat')
+  const all = await modelsNamed(dispatcher, incoming, 'chat')
   const turn = storedTurn(services, incoming, { keeps: false })
   const {
     candidates: [snapshot],

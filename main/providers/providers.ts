@@ -3,7 +3,7 @@ import type { KeyPools } from '#main/client/key-pools.ts'
 import type { Changes } from '#main/events/changes.ts'
 import { asAlreadyStored, sealWithoutKey, WAITING_FOR_KEY } from '#main/models/credentials.ts'
 import { draftOnProvider, modelFrom } from '#main/models/draft.ts'
-import { CatalogueCache } from '#main/models/facts/catalogue-cache.ts'
+import type { CatalogueCache } from '#main/models/facts/catalogue-cache.ts'
 import { type ListingDraft, listingDraft } from '#main/models/facts/listing.ts'
 import { readModelId } from '#main/models/fields.ts'
 import { MAX_COPIES } from '#main/models/fleet.ts'
@@ -49,7 +49,7 @@ export interface ProvidersParts {
   changes: Changes
   pools: KeyPools
   env: Environment
-  catalogue?: CatalogueCache
+  catalogue: CatalogueCache
 }
 
 /** A workspace's accounts. Credentials are encrypted before a transaction begins, as a keychain can be slow. */
@@ -141,7 +141,7 @@ export class Providers {
 
   /** Adds untested models, all or none. An id that the provider already has on this protocol is passed over. */
   async addModels(workspace: string, ref: ModelRef, ...models: ModelsToAdd[]): Promise<ModelView[]> {
-    const { store, catalogue = new CatalogueCache(store) } = this.#parts
+    const { store, catalogue } = this.#parts
     const added = await this.#write(async (db) => insertModels(db, await requireProvider(db, workspace, ref), models))
     return loadViews(store, catalogue, added)
   }

@@ -120,7 +120,7 @@ export async function checkEntries(
       name,
       preset: preset ?? null,
       base_urls,
-      price_multiplier,
+      ...(fields.price_multiplier !== undefined && { price_multiplier }),
       variables,
       notes: [...notes, ...refused],
     }

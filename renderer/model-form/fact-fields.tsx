@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react'
+import { useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import { ABILITIES, type Fact, type Facts, NO_FACTS, USER_RATES } from '#shared/facts.ts'
 import type { ModelKind } from '#shared/models.ts'
 import { TOKEN_FACTS } from './fact-values.ts'
 import { FormField } from './form-field.tsx'
+import type { FormValues } from './values.ts'
 
 /** What holds while the field is blank, where that can be told. */
 function otherwise<Value>(fact: Fact<Value> | null): Value | undefined {
@@ -14,6 +16,9 @@ function otherwise<Value>(fact: Fact<Value> | null): Value | undefined {
 export function FactFields({ kind, known = NO_FACTS }: { kind: ModelKind; known?: Facts }): ReactNode {
   const { t } = useTranslation()
   const isChat = kind === 'chat'
+  // A price is replaced whole, so a typed rate ends all of the known ones.
+  const hasOwnPrice = useWatch({ compute: ({ facts }: FormValues) => USER_RATES.some((name) => facts[name].trim()) })
+  const price = hasOwnPrice ? undefined : otherwise(known.price)
   const yesOrNo = (value: boolean): string => t(value ? 'facts.yes' : 'facts.no')
   return (
     <div className="mt-2 space-y-4">
@@ -23,9 +28,7 @@ export function FactFields({ kind, known = NO_FACTS }: { kind: ModelKind; known?
         <div className="grid grid-cols-3 gap-3">
           {USER_RATES.slice(0, isChat ? undefined : 1).map((name) => (
             <FormField key={name} name={`facts.${name}`} label={t(`facts.rate.${name}`)}>
-              {(control) => (
-                <Input {...control} inputMode="decimal" placeholder={otherwise(known.price)?.[name]?.toString()} />
-              )}
+              {(control) => <Input {...control} inputMode="decimal" placeholder={price?.[name]?.toString()} />}
             </FormField>
           ))}
         </div>

@@ -49,6 +49,7 @@ function PriceRates({ price }: { price: Price }): ReactNode {
   )
   return (
     <>
+      <p className="text-xs/5 text-muted">{t('facts.perMillion')}</p>
       {ratesOf(price)}
       {price.tiers?.map((tier) => (
         <div key={tier.above} className="mt-1">
@@ -56,7 +57,6 @@ function PriceRates({ price }: { price: Price }): ReactNode {
           {ratesOf(tier)}
         </div>
       ))}
-      <p className="text-xs text-muted">{t('facts.perMillion')}</p>
       {price.per_request !== undefined && <p>{t('facts.perRequest', { amount: money(price.per_request) })}</p>}
     </>
   )

@@ -82,18 +82,23 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
             <SortHeader
               column="endpoint"
               label={t('models.column.endpoint')}
-              width="w-30 @4xl:w-43 @6xl:w-48"
+              width="w-30 @4xl:w-36 @5xl:w-43 @6xl:w-48"
               {...sorting}
             />
             <FactsHeader {...sorting} />
-            <SortHeader column="status" label={t('models.column.status')} width="w-30 @5xl:w-32" {...sorting} />
+            <SortHeader
+              column="status"
+              label={t('models.column.status')}
+              width="w-28 @4xl:w-30 @5xl:w-32"
+              {...sorting}
+            />
             {MATRIX_COLUMNS.map((id) => (
               <SortHeader
                 key={id}
                 column={id}
                 label={t(`verification.probe.${id}.name`)}
                 tip={isOptional(id) ? t('verification.optional.harmless') : t('models.column.byLatency')}
-                width={isOptional(id) ? 'w-11 @5xl:w-13 @6xl:w-14 @7xl:w-27' : 'w-12 @4xl:w-13 @5xl:w-17 @6xl:w-27'}
+                width={isOptional(id) ? 'w-10 @4xl:w-11 @5xl:w-13 @min-[90rem]:w-27' : 'w-13 @5xl:w-17 @7xl:w-27'}
                 {...sorting}
               />
             ))}

@@ -12,8 +12,8 @@ export const MATRIX_COLUMNS = [...REQUIRED_PROBES.chat, ...OPTIONAL_PROBES]
 
 /** What a narrow column hides. Those of optional probes widen last, which leaves room for the model's name. */
 const NARROW = {
-  required: { word: '@max-6xl:[&>span>span]:sr-only', date: '@max-6xl:sr-only' },
-  optional: { word: '@max-7xl:[&>span>span]:sr-only', date: '@max-7xl:sr-only' },
+  required: { word: '@max-7xl:[&>span>span]:sr-only', date: '@max-7xl:sr-only' },
+  optional: { word: '@max-[90rem]:[&>span>span]:sr-only', date: '@max-[90rem]:sr-only' },
 }
 
 /** The one cause of a test that failed throughout, such as a wrong key. */

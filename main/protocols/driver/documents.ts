@@ -2,10 +2,12 @@
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { type Embedded, type EmbeddingSettings, readEmbedded } from '../embeddings.ts'
+import { statedCost } from '../reading/billing.ts'
 import { errorIn } from '../reading/classify.ts'
 import { type ListedModel, readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
 import { object } from '../reading/loose.ts'
 import { withoutOmitted } from '../sending/body.ts'
+import { estimateBytes } from '../sending/estimate-tokens.ts'
 import type { Endpoint } from './endpoint.ts'
 import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
 import { notingIn } from './write.ts'
@@ -50,13 +52,14 @@ export async function embed(
       if (settings.tasks?.some((task) => task[field])) notingIn(control.trace)('dropped', field)
     }
   }
-  const value = await fetchDocument(
-    endpoint,
-    request,
-    (document) => readEmbedded(format, document, texts.length),
-    control,
-  )
-  if (control.trace) control.trace.usage = value.usage
+  const { trace = {} } = control
+  trace.estimateInput = () => estimateBytes(Buffer.byteLength(texts.join('')))
+  const read = (document: unknown): Embedded | undefined => {
+    trace.billing = { stated_usd: statedCost(object(object(document).usage)) }
+    return readEmbedded(format, document, texts.length)
+  }
+  const value = await fetchDocument(endpoint, request, read, control)
+  trace.usage = value.usage
   return value
 }
 
@@ -92,8 +95,4 @@ export async function fetchModelList(endpoint: Endpoint, control: RequestControl
     query = page.next
   }
   return [...models.values()]
-}
-
-export async function listModels(endpoint: Endpoint, control: RequestControl): Promise<string[]> {
-  return (await fetchModelList(endpoint, control)).map(({ id }) => id)
 }
