@@ -55,9 +55,9 @@ export function describeModel(model: ModelView, mends: readonly KeptMend[] = [])
     ['Temperature', model.temperature],
     ['Output limit', model.max_output_tokens],
     ['Options', Object.keys(model.protocol_options).length > 0 ? JSON.stringify(model.protocol_options) : null],
-    ...factRows(model.facts),
     ['Trust', trustOf(model)],
     ['Service', serviceOf(model)],
+    ...factRows(model.facts),
   ]
   return table([
     ...rows.filter(([, value]) => value !== null).map(([label, value]) => [label, String(value)]),

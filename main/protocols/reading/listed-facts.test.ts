@@ -87,7 +87,7 @@ test.each([
   expect(readListedFacts(entry)).toStrictEqual(facts)
 })
 
-test('whatever the fields hold, every number that is kept is sane', () => {
+test('whatever the fields hold, every number that is kept is sane', async () => {
   const any = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.double(), fc.double().map(String))
   const recordOf = (names: string) => fc.dictionary(fc.constantFrom(...names.split(' ')), any)
   const entries = fc.tuple(
@@ -96,7 +96,7 @@ test('whatever the fields hold, every number that is kept is sane', () => {
     ),
     recordOf('prompt completion input output hourly request input_cache_read'),
   )
-  fc.assert(
+  await fc.assert(
     fc.property(entries, ([entry, pricing]) => {
       const { price, context_window = 1, max_output = 1 } = readListedFacts({ ...entry, pricing })
       for (const tokens of [context_window, max_output]) expect(Number.isInteger(tokens) && tokens > 0).toBe(true)
