@@ -1,4 +1,5 @@
 // The built gateway against two Node gateways, llms and Portkey. Linux only, since CPU time is read from /proc.
+// Modelbay runs with a price and a budget, and the row `small` also measures what those add.
 //
 //   BENCH_ROWS         some of small, small-translated, agent, deltas-translated, deltas, first-token (with commas)
 //   BENCH_CONTENDERS   some of modelbay, llms, portkey (with commas); without a peer there is no target

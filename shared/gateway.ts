@@ -50,6 +50,10 @@ export interface TokenView {
   last_used_at: string | null
 }
 
+export function isBudgetSpent({ budget, spend }: TokenView): boolean {
+  return budget !== null && (spend?.[budget.per].cost_usd ?? 0) >= budget.usd
+}
+
 /** Null clears a setting. The core judges the values, so that every host gets the same errors. */
 const tokenSettings = z.object({
   fallback: z.string().nullish(),

@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Budget } from './budgets.ts'
 import type { ErrorCode } from './error-codes.ts'
 import { byId, inWorkspace } from './inputs.ts'
 
@@ -39,6 +40,7 @@ export interface Rollout {
 export type Alert = { id: number; at: string } & (
   | { kind: 'paused' | 'warning'; api_protocol: string; endpoint_host: string; breaches: Breach[] }
   | { kind: 'retest_failed'; model_name: string; error_code: ErrorCode }
+  | { kind: 'budget'; token: string; budget: Budget; spent_usd: number }
 )
 
 export interface AuditEntry {

@@ -9,7 +9,7 @@ import { makeScratch, modelAt, openTestApp, type TestApp } from '#e2e/support/in
 import manifest from '#package' with { type: 'json' }
 import type { AgentId } from '#shared/agents.ts'
 
-const MODELBAY = join(import.meta.dirname, '../..', manifest.bin.modelbay)
+export const MODELBAY = join(import.meta.dirname, '../..', manifest.bin.modelbay)
 const TIME_LIMIT_MS = 120_000
 
 export interface Rig extends AsyncDisposable {

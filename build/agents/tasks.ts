@@ -3,13 +3,14 @@ import assert from 'node:assert/strict'
 import { readFile } from 'node:fs/promises'
 import { networkInterfaces } from 'node:os'
 import { join } from 'node:path'
+import { BUDGETS } from './budgets.ts'
 import { CARRYING } from './carrying.ts'
 import { openRig } from './rig.ts'
 import { TOOL_TASKS } from './tool-tasks.ts'
 
 assert.deepEqual(Object.keys(networkInterfaces()), ['lo'], 'Agents run only where loopback is the whole network.')
 const [installed = '', pattern = ''] = process.argv.slice(2)
-const chosen = [...TOOL_TASKS, ...CARRYING].filter(({ program, label }) =>
+const chosen = [...TOOL_TASKS, ...CARRYING, ...BUDGETS].filter(({ program, label }) =>
   new RegExp(pattern).test(`${program} ${label}`),
 )
 assert.ok(chosen.length > 0, `No scenario matches ${pattern}.`)

@@ -22,7 +22,7 @@ interface Task {
   protocols: ProtocolId[]
 }
 
-const TASKS: Record<AgentId, Task> = {
+export const TASKS: Record<AgentId, Task> = {
   claude: {
     args: ['-p', PROMPT],
     read: (file_path) => ({ name: 'Read', input: { file_path } }),

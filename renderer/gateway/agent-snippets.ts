@@ -1,6 +1,15 @@
 import { type Agent, type AgentId, AGENTS, type AgentTarget } from '#shared/agents.ts'
-import { DEFAULT_WORKSPACE } from '#shared/models.ts'
+import type { RouteView } from '#shared/fleet.ts'
+import { type Capacity, capacityOf } from '#shared/model-capacity.ts'
+import { DEFAULT_WORKSPACE, type ModelView } from '#shared/models.ts'
 import type { Shell } from './shells.ts'
+
+export function capacityNamed(name: string | undefined, models: ModelView[], routes: RouteView[]): Capacity {
+  const members = routes.find((route) => route.name === name)?.members ?? [{ name }]
+  return capacityOf(
+    members.flatMap((member) => models.find((model) => model.in_service && model.name === member.name) ?? []),
+  )
+}
 
 export function runSnippet(
   id: AgentId,

@@ -6,6 +6,7 @@ import { useModels } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useChoices } from '#renderer/routes/use-choices.ts'
+import { useRoutes } from '#renderer/routes/use-routes.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { Field } from '#renderer/ui/field.tsx'
@@ -14,7 +15,7 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 import { TabList } from '#renderer/ui/tab-list.tsx'
 import { AGENT_IDS, AGENTS } from '#shared/agents.ts'
 import { geminiJavaScriptCanSend } from '#shared/gemini-model-name.ts'
-import { manualSnippet, runSnippet } from './agent-snippets.ts'
+import { capacityNamed, manualSnippet, runSnippet } from './agent-snippets.ts'
 import { ChoiceOptions } from './choice-options.tsx'
 import { type NewToken, useGateway } from './queries.ts'
 import { curlSnippet, type Language, LANGUAGES, SDKS } from './sdk-snippets.ts'
@@ -35,6 +36,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const workspace = useWorkspace()
   const { url, port } = useGateway()
   const models = useModels()
+  const routes = useRoutes()
   const choices = useChoices()
   const names = choices.map(({ name }) => name)
   const [tool, setTool] = useState('claude')
@@ -48,6 +50,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const model = names.includes(chosen) ? chosen : byDefault ? 'default' : names[0]
   if (!model) return <NoModels hasAny={models.length > 0} />
 
+  const capacity = capacityNamed(model === 'default' ? byDefault?.name : model, models, routes)
   const connection = { url: url ?? `http://127.0.0.1:${port}`, token: fresh?.token ?? PLACEHOLDER, model }
   const shell = SHELLS[shellName]
   const agent = AGENT_IDS.find((id) => id === tool)
@@ -108,14 +111,19 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
                 code={runSnippet(agent, { model, workspace }, shell)}
               >
                 <p className="text-xs text-muted">
-                  {t('gateway.connect.contextWindow')} <code className="whitespace-nowrap">--context-window N</code>
+                  {t('budgets.runBudget')} <code className="whitespace-nowrap">--budget USD</code>
                 </p>
+                {!capacity.context_window && (
+                  <p className="text-xs text-muted">
+                    {t('gateway.connect.contextWindow')} <code className="whitespace-nowrap">--context-window N</code>
+                  </p>
+                )}
               </Snippet>
               {unsendable || (
                 <Snippet
                   title={t('gateway.connect.manual')}
                   note={t(`gateway.connect.note.${agent}`)}
-                  code={manualSnippet(agent, connection, shell)}
+                  code={manualSnippet(agent, { ...connection, ...capacity }, shell)}
                 >
                   {needs}
                 </Snippet>

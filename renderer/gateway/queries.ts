@@ -3,6 +3,9 @@ import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import type { GatewayState, TokenView } from '#shared/gateway.ts'
 
+/** No event says that a token has expired, or that a new day has begun. */
+const TOKENS_REFRESH_MS = 10_000
+
 export type NewToken = TokenView & { token: string }
 
 export function useGateway(): GatewayState {
@@ -11,5 +14,9 @@ export function useGateway(): GatewayState {
 
 export function useTokens(): TokenView[] {
   const workspace = useWorkspace()
-  return useSuspenseQuery({ queryKey: ['gateway', workspace], queryFn: () => api.gateway.tokens({ workspace }) }).data
+  return useSuspenseQuery({
+    queryKey: ['gateway', workspace],
+    queryFn: () => api.gateway.tokens({ workspace }),
+    refetchInterval: TOKENS_REFRESH_MS,
+  }).data
 }

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useChoices } from '#renderer/routes/use-choices.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
@@ -11,64 +12,87 @@ import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { Fold } from '#renderer/ui/fold.tsx'
+import type { TokenView } from '#shared/gateway.ts'
 import { ChoiceOptions } from './choice-options.tsx'
+import { LimitFields } from './limit-fields.tsx'
 import type { NewToken } from './queries.ts'
+import { changedSettings, type TokenValues, valuesOf } from './token-values.ts'
 
-interface CreateTokenProps {
+const LIMIT_FIELDS = new Set<unknown>(['budget', 'per', 'expires', 'models'])
+const OTHER_FIELDS = new Set<unknown>(['name', 'fallback', 'origins'])
+
+interface TokenDialogProps {
+  /** The one to edit. Without it, the dialog makes a new one. */
+  token?: TokenView
   onCreated: (token: NewToken) => void
   onClose: () => void
 }
 
-export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): ReactNode {
+export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   const workspace = useWorkspace()
-  const [name, setName] = useState('')
-  const [fallback, setFallback] = useState('')
-  const [origins, setOrigins] = useState('')
-  const create = useMutation({
-    mutationFn: () =>
-      api.gateway.createToken({
-        workspace,
-        name: name.trim(),
-        fallback: fallback || undefined,
-        origins: origins.match(/[^\s,，]+/g) ?? [],
-      }),
-    onSuccess(token) {
-      onCreated(token)
-      onClose()
+  const choices = useChoices()
+  const [before] = useState(() => valuesOf(token))
+  const [values, setValues] = useState(before)
+  const [showsLimits, setShowsLimits] = useState(token !== undefined)
+  const change = (changed: Partial<TokenValues>): void => setValues({ ...values, ...changed })
+  const save = useMutation({
+    async mutationFn() {
+      const input = { workspace, name: values.name.trim(), ...changedSettings(before, values) }
+      if (token) await api.gateway.editToken(input)
+      else onCreated(await api.gateway.createToken(input))
     },
+    onSuccess: onClose,
+    onError: (error) => setShowsLimits(showsLimits || LIMIT_FIELDS.has(errorInfoOf(error)?.field)),
   })
-  const errorAt = (field: string): string | false =>
-    errorInfoOf(create.error)?.field === field && word(create.error).hint
-  const notReady = create.isPending ? t('common.working') : !name.trim() && t('gateway.create.needsName')
+  // The field at fault may have been scrolled out of sight.
+  useEffect(() => {
+    if (save.error) document.querySelector<HTMLElement>('[role=dialog] [aria-invalid=true]')?.focus()
+  }, [save.error])
+  const faulty = errorInfoOf(save.error)?.field
+  const errorAt = (field: string): string | false => faulty === field && word(save.error).hint
+  const isShownByField = (LIMIT_FIELDS.has(faulty) || OTHER_FIELDS.has(faulty)) && !(token && faulty === 'name')
+  const notReady = save.isPending ? t('common.working') : !values.name.trim() && t('gateway.create.needsName')
   return (
-    <Dialog title={t('gateway.tokens.new')} shape="box" holdsInput onClose={onClose}>
+    <Dialog
+      title={token ? t('budgets.form.edit', { name: token.name }) : t('gateway.tokens.new')}
+      shape="box"
+      holdsInput
+      onClose={onClose}
+    >
       <DialogForm
-        onSubmit={() => create.mutate()}
+        onSubmit={() => save.mutate()}
+        notes={!isShownByField && <ErrorNotice error={save.error} />}
         buttons={
           <>
             <Button onClick={onClose}>{t('common.cancel')}</Button>
             <Button type="submit" variant="primary" disabledReason={notReady}>
-              {t('gateway.create.submit')}
+              {t(token ? 'budgets.form.save' : 'gateway.create.submit')}
             </Button>
           </>
         }
       >
-        <Field label={t('gateway.create.name')} help={t('gateway.create.nameHelp')} error={errorAt('name')}>
+        {!token && (
+          <Field label={t('gateway.create.name')} help={t('gateway.create.nameHelp')} error={errorAt('name')}>
+            {(control) => (
+              <Input
+                {...control}
+                placeholder="claude-code"
+                value={values.name}
+                onChange={(event) => change({ name: event.target.value })}
+              />
+            )}
+          </Field>
+        )}
+        <Field label={t('gateway.create.fallback')} help={t('gateway.create.fallbackHelp')} error={errorAt('fallback')}>
           {(control) => (
-            <Input
-              {...control}
-              placeholder="claude-code"
-              value={name}
-              onChange={(event) => setName(event.target.value)}
-            />
-          )}
-        </Field>
-        <Field label={t('gateway.create.fallback')} help={t('gateway.create.fallbackHelp')}>
-          {(control) => (
-            <Select {...control} value={fallback} onChange={(event) => setFallback(event.target.value)}>
+            <Select {...control} value={values.fallback} onChange={(event) => change({ fallback: event.target.value })}>
               <option value="">{t('gateway.create.none')}</option>
+              {before.fallback && !choices.some(({ name }) => name === before.fallback) && (
+                <option>{before.fallback}</option>
+              )}
               <ChoiceOptions />
             </Select>
           )}
@@ -78,12 +102,14 @@ export function CreateTokenDialog({ onCreated, onClose }: CreateTokenProps): Rea
             <Input
               {...control}
               placeholder="https://chat.example"
-              value={origins}
-              onChange={(event) => setOrigins(event.target.value)}
+              value={values.origins}
+              onChange={(event) => change({ origins: event.target.value })}
             />
           )}
         </Field>
-        {!errorAt('name') && !errorAt('origins') && <ErrorNotice error={create.error} />}
+        <Fold summary={t('budgets.form.limits')} className="font-medium" state={[showsLimits, setShowsLimits]}>
+          <LimitFields values={values} onChange={change} errorAt={errorAt} />
+        </Fold>
       </DialogForm>
     </Dialog>
   )

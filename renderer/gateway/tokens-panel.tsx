@@ -1,18 +1,31 @@
-import { CircleCheck, CircleDashed, CircleOff, KeyRound, Plus, Trash2 } from 'lucide-react'
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleOff,
+  ClockAlert,
+  KeyRound,
+  Pencil,
+  Plus,
+  Trash2,
+} from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { Status, type StatusLook } from '#renderer/ui/status.tsx'
-import type { TokenView } from '#shared/gateway.ts'
+import { isBudgetSpent, type TokenView } from '#shared/gateway.ts'
 import { type NewToken, useGateway, useTokens } from './queries.ts'
-import { CreateTokenDialog, RevokeTokenDialog } from './token-dialogs.tsx'
+import { RevokeTokenDialog, TokenDialog } from './token-dialogs.tsx'
+import { TokenLimits } from './token-limits.tsx'
 
 const LOOKS = {
   connected: { tone: 'good', icon: CircleCheck },
   waiting: { tone: 'idle', icon: CircleDashed },
   off: { tone: 'idle', icon: CircleOff },
+  expired: { tone: 'bad', icon: ClockAlert },
+  spent: { tone: 'bad', icon: CircleAlert },
 } satisfies Record<string, StatusLook>
 
 interface TokensPanelProps {
@@ -24,13 +37,13 @@ interface TokensPanelProps {
 export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
   const { t } = useTranslation()
   const tokens = useTokens().toSorted((a, b) => b.created_at.localeCompare(a.created_at))
-  const [creating, setCreating] = useState(false)
+  const [dialog, setDialog] = useState<{ token?: TokenView }>()
   const [revoking, setRevoking] = useState<string>()
   return (
     <section aria-label={t('gateway.tokens.title')} className="flex w-68 shrink-0 flex-col border-r wide:w-80">
       <div className="flex h-13 shrink-0 items-center justify-between pr-3 pl-5">
         <h2 className="font-semibold">{t('gateway.tokens.title')}</h2>
-        <Button variant={tokens.length > 0 ? 'secondary' : 'primary'} icon={Plus} onClick={() => setCreating(true)}>
+        <Button variant={tokens.length > 0 ? 'secondary' : 'primary'} icon={Plus} onClick={() => setDialog({})}>
           {t('gateway.tokens.new')}
         </Button>
       </div>
@@ -42,13 +55,18 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
       ) : (
         <ul className="overflow-y-auto">
           {tokens.map((token) => (
-            <TokenRow key={token.name} token={token} onRevoke={() => setRevoking(token.name)}>
+            <TokenRow
+              key={token.name}
+              token={token}
+              onEdit={() => setDialog({ token })}
+              onRevoke={() => setRevoking(token.name)}
+            >
               {token.name === fresh?.name && <Secret {...fresh} onHide={() => onFresh(undefined)} />}
             </TokenRow>
           ))}
         </ul>
       )}
-      {creating && <CreateTokenDialog onCreated={onFresh} onClose={() => setCreating(false)} />}
+      {dialog && <TokenDialog token={dialog.token} onCreated={onFresh} onClose={() => setDialog(undefined)} />}
       {revoking && <RevokeTokenDialog name={revoking} onClose={() => setRevoking(undefined)} />}
     </section>
   )
@@ -56,32 +74,42 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
 
 interface TokenRowProps {
   token: TokenView
+  onEdit: () => void
   onRevoke: () => void
   children: ReactNode
 }
 
-function TokenRow({ token: { name, fallback, origins, last_used_at }, onRevoke, children }: TokenRowProps): ReactNode {
+function stateOf(token: TokenView, isRunning: boolean): keyof typeof LOOKS {
+  if (token.expired) return 'expired'
+  if (isBudgetSpent(token)) return 'spent'
+  if (!isRunning) return 'off'
+  return token.last_used_at ? 'connected' : 'waiting'
+}
+
+function TokenRow({ token, onEdit, onRevoke, children }: TokenRowProps): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
-  const { url } = useGateway()
-  const state = url ? (last_used_at ? 'connected' : 'waiting') : 'off'
+  const { name, fallback, origins, last_used_at } = token
+  const state = stateOf(token, useGateway().url !== null)
   return (
-    <li className="border-t py-2.5 pr-3 pl-5">
-      <div className="flex gap-1">
-        <div className="min-w-0 flex-1 space-y-0.5 text-xs wrap-anywhere">
-          <p className="text-sm font-medium">{name}</p>
-          <div role="status">
-            <Status {...LOOKS[state]}>{t(`gateway.tokens.${state}`)}</Status>
-          </div>
-          {last_used_at && (
-            <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
-          )}
-          {fallback && <p className="text-muted">{t('gateway.tokens.fallsBack', { name: fallback })}</p>}
-          {origins.length > 0 && (
-            <p className="text-muted">{t('gateway.tokens.origins', { origins: origins.join(', ') })}</p>
-          )}
-        </div>
+    <li className="border-t pt-1.5 pr-3 pb-3 pl-5">
+      <div className="flex">
+        <p className="min-w-0 flex-1 py-1.5 text-sm font-medium wrap-anywhere">{name}</p>
+        <Button variant="ghost" icon={Pencil} aria-label={t('budgets.form.edit', { name })} onClick={onEdit} />
         <Button variant="ghost" icon={Trash2} aria-label={t('gateway.tokens.revoke', { name })} onClick={onRevoke} />
+      </div>
+      <div className="space-y-0.5 pr-2 text-xs wrap-anywhere">
+        <div role="status">
+          <Status {...LOOKS[state]}>{t(`gateway.tokens.${state}`)}</Status>
+        </div>
+        <TokenLimits token={token} />
+        {last_used_at && (
+          <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
+        )}
+        {fallback && <p className="text-muted">{t('gateway.tokens.fallsBack', { name: fallback })}</p>}
+        {origins.length > 0 && (
+          <p className="text-muted">{t('gateway.tokens.origins', { origins: origins.join(', ') })}</p>
+        )}
       </div>
       {children}
     </li>

@@ -5,10 +5,12 @@ import { useTranslation } from 'react-i18next'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useMoney } from '#renderer/i18n/use-money.ts'
 import { api } from '#renderer/transport.ts'
 import { Banner } from '#renderer/ui/banner.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
+import type { Alert } from '#shared/health.ts'
 import { useBreachWording } from './use-breach-wording.ts'
 
 /** One at a time, so that many alerts never crowd out the screen. A pause goes before any warning. */
@@ -18,28 +20,40 @@ export function Alerts(): ReactNode {
   const labelOf = useProtocolLabel()
   const wordBreach = useBreachWording()
   const wordError = useErrorWording()
+  const money = useMoney()
   const { data: alerts = [] } = useQuery({
     queryKey: ['health', 'alerts', workspace],
     queryFn: () => api.health.alerts({ workspace }),
   })
   const dismiss = useMutation({ mutationFn: (ids: number[]) => api.health.dismiss({ workspace, ids }) })
+
+  function describe(about: Alert): { message: string; hint: string; place: string[] } {
+    if (about.kind === 'budget') {
+      const { token: name, budget, spent_usd } = about
+      const amounts = { spent: money(spent_usd), budget: money(budget.usd) }
+      return {
+        message: t(`budgets.alert.${budget.per}`, { name, ...amounts }),
+        hint: t('budgets.alert.hint'),
+        place: ['gateway'],
+      }
+    }
+    if (about.kind === 'retest_failed') {
+      return {
+        message: t('health.alert.retest_failed', { name: about.model_name }),
+        hint: t(`errors.${about.error_code}.message`),
+        place: ['models'],
+      }
+    }
+    return {
+      message: t(`health.alert.${about.kind}`, { protocol: labelOf(about.api_protocol), host: about.endpoint_host }),
+      hint: about.breaches.slice(0, 1).map(wordBreach).join(''),
+      place: ['activity', 'health'],
+    }
+  }
+
   const alert = alerts.find(({ kind }) => kind === 'paused') ?? alerts[0]
   if (!alert) return null
-  const { message, hint, place } =
-    alert.kind === 'retest_failed'
-      ? {
-          message: t('health.alert.retest_failed', { name: alert.model_name }),
-          hint: t(`errors.${alert.error_code}.message`),
-          place: ['models'],
-        }
-      : {
-          message: t(`health.alert.${alert.kind}`, {
-            protocol: labelOf(alert.api_protocol),
-            host: alert.endpoint_host,
-          }),
-          hint: alert.breaches.slice(0, 1).map(wordBreach).join(''),
-          place: ['activity', 'health'],
-        }
+  const { message, hint, place } = describe(alert)
   return (
     <Banner
       icon={alert.kind === 'paused' ? CirclePause : TriangleAlert}

@@ -13,6 +13,8 @@ import { type Direction, SAME, TO_CHAT, TO_MESSAGES, type Workload } from './wor
 
 export const KEY = 'bench-key'
 const START_LIMIT_MS = 30_000
+const PRICE = ['--price', 'input=3,output=15,cache_read=0.3,cache_write=3.75']
+const BUDGET = ['--budget', '1000000']
 
 /** Where a request goes, and what it says there to reach one of the endpoint's models. */
 export interface Address {
@@ -39,6 +41,8 @@ export interface Setting {
   workloads: Workload[]
   env: Record<string, string>
   node_flags: string[]
+  /** Modelbay's models have no price, and its token no budget. */
+  unmetered?: boolean
 }
 
 // schedstat counts nanoseconds, where stat counts hundredths of a second.
@@ -99,10 +103,10 @@ async function startServer(
   return { origin: `http://127.0.0.1:${port}`, lapCpuMs, peakMemoryMb, [Symbol.asyncDispose]: stop }
 }
 
-async function modelbay({ endpoint, workloads, env, node_flags }: Setting): Promise<Contender> {
+async function modelbay({ endpoint, workloads, env, node_flags, unmetered }: Setting): Promise<Contender> {
   const run = (args: string[], input = ''): string =>
     execFileSync(process.execPath, [manifest.bin.modelbay, ...args, '--json'], { env, input, encoding: 'utf8' })
-  const { token } = JSON.parse(run(['token', 'create', 'bench'])) as { token: string }
+  const { token } = JSON.parse(run(['token', 'create', 'bench', ...(unmetered ? [] : BUDGET)])) as { token: string }
   const nameOf = (upstream: Wire, model: string): string => `${upstream.label}-${model}`
   const models = new Map(
     workloads.flatMap(({ model, directions }) =>
@@ -112,6 +116,7 @@ async function modelbay({ endpoint, workloads, env, node_flags }: Setting): Prom
   for (const [name, { model, upstream }] of models) {
     const url = endpoint + upstream.base_path
     run(['add', name, '--protocol', upstream.protocol, '--base-url', url, '--model', model, '--key-stdin'], KEY)
+    if (!unmetered) run(['edit', name, ...PRICE])
     run(['verify', name])
     run(['enable', name])
   }

@@ -3,8 +3,8 @@ import { makeScratch } from '#e2e/support/scratch.ts'
 import { startEndpoint } from '../endpoint.ts'
 import { interleave, median, type Row } from '../measure.ts'
 import { type Caller, CONNECTIONS, openCaller } from './caller.ts'
-import { type Contender, CONTENDERS, KEY } from './contenders.ts'
-import { type Direction, type Workload, WORKLOADS } from './workloads.ts'
+import { type Contender, CONTENDERS, KEY, type Setting } from './contenders.ts'
+import { type Direction, SAME, type Workload, WORKLOADS } from './workloads.ts'
 
 type Name = keyof typeof CONTENDERS
 
@@ -93,6 +93,33 @@ async function measure(workload: Workload, contenders: Map<Name, Contender>, end
   )
 }
 
+/**
+ * Measured on the small request, where the share is largest. Two processes differ by a few percent even when they do the
+ * same, so this takes the median of many pairs of turns.
+ */
+async function measureMetering(setting: Setting): Promise<Row> {
+  await using opened = new AsyncDisposableStack()
+  const workload = WORKLOADS.small
+  const conversations = Array.from({ length: BODIES }, (_, seed) => workload.conversation(seed))
+  // Both start afresh, since a process that has served other workloads is compiled differently.
+  async function turnOf(unmetered: boolean): Promise<() => Promise<number>> {
+    const { env } = opened.use(await makeScratch())
+    const contender = opened.use(await CONTENDERS.modelbay({ ...setting, workloads: [workload], env, unmetered }))
+    const address = contender.address(SAME, workload.model)
+    const caller = opened.use(openCaller('Modelbay', SAME.client, address, workload, conversations))
+    await load(caller, 2 * WARM_UP_TURNS * plan.turn_ms)
+    return () => cpuPerRequest(caller, contender)
+  }
+  const { on, off } = await interleave({ on: await turnOf(false), off: await turnOf(true) }, 5 * plan.rounds)
+  return {
+    work: 'Gateway CPU that a price and a budget add, small request',
+    measured: 100 * (median(on.map((ms, round) => ms / (off[round] ?? Number.NaN))) - 1),
+    target: 5,
+    unit: '%',
+    note: `${median(on).toPrecision(3)} ms against ${median(off).toPrecision(3)}`,
+  }
+}
+
 {
   using endpoint = await startEndpoint()
   await using scratch = await makeScratch()
@@ -102,4 +129,5 @@ async function measure(workload: Workload, contenders: Map<Name, Contender>, end
   const contenders = new Map<Name, Contender>()
   for (const name of plan.contenders) contenders.set(name, running.use(await CONTENDERS[name](setting)))
   for (const workload of workloads) process.send?.(await measure(workload, contenders, endpoint.origin))
+  if (contenders.has('modelbay') && plan.workloads.includes('small')) process.send?.(await measureMetering(setting))
 }

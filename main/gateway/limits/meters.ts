@@ -2,6 +2,7 @@ import type { Changes } from '#main/events/changes.ts'
 import type { Tally } from '#main/store/ledger/entries.ts'
 import { Ledger } from '#main/store/ledger/ledger.ts'
 import type { Store } from '#main/store/store.ts'
+import { insertAlert } from '#main/store/tables/alerts.ts'
 import type { TokenRow } from '#main/store/tables/token-schema.ts'
 import { budgetOf, claimAlert } from '#main/store/tables/tokens.ts'
 import type { Budget, Spend } from '#shared/budgets.ts'
@@ -86,7 +87,8 @@ export class Meters {
 
   async #alert(token: MeterParts['token'], budget: Budget, spent_usd: number, key: string): Promise<void> {
     await this.#store.write(async (db) => {
-      if (!token.is_temporary && spent_usd > 0) await claimAlert(db, token.id, budget, key)
+      if (!token.is_temporary && !(await claimAlert(db, token.id, budget, key))) return
+      await insertAlert(db, token.workspace, Date.now(), { kind: 'budget', token: token.name, budget, spent_usd })
     })
     this.#changes.announce('health')
   }

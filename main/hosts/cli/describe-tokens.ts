@@ -1,5 +1,5 @@
 import type { Period } from '#shared/budgets.ts'
-import type { TokenView } from '#shared/gateway.ts'
+import { isBudgetSpent, type TokenView } from '#shared/gateway.ts'
 import { localMinute } from '#shared/local-time.ts'
 import { DOLLARS, moneyFormat } from '#shared/money.ts'
 import { table } from './table.ts'
@@ -34,8 +34,7 @@ function describeSpend({ budget, spend }: TokenView): string {
   return unpriced_requests > 0 ? `${amount} (${unpriced_requests} unpriced)` : amount
 }
 
-function describeBudget({ budget, spend }: TokenView): string {
-  if (!budget) return 'none'
-  const isSpent = (spend?.[budget.per].cost_usd ?? 0) >= budget.usd
-  return `${dollars(budget.usd)} ${EACH[budget.per]}${isSpent ? ', spent' : ''}`
+function describeBudget(token: TokenView): string {
+  if (!token.budget) return 'none'
+  return `${dollars(token.budget.usd)} ${EACH[token.budget.per]}${isBudgetSpent(token) ? ', spent' : ''}`
 }

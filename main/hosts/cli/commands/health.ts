@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { Alert, AuditEntry, Breach, Rollout } from '#shared/health.ts'
+import { DOLLARS, moneyFormat } from '#shared/money.ts'
 import { parseProtocol, parseWhole } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
@@ -10,17 +11,18 @@ function describeBreach({ rule, measured, threshold }: Breach): string {
   return `${rule} ${show(measured)} (limit ${show(threshold)})`
 }
 
+function describeAlert(alert: Alert): [kind: string, about: string, why: string] {
+  if (alert.kind === 'retest_failed') return ['retest failed', alert.model_name, alert.error_code]
+  if (alert.kind === 'budget') {
+    const dollars = moneyFormat(DOLLARS)
+    const { usd, per } = alert.budget
+    return ['budget', alert.token, `spent ${dollars(alert.spent_usd)} of ${dollars(usd)} (${per})`]
+  }
+  return [alert.kind, `${alert.api_protocol} ${alert.endpoint_host}`, alert.breaches.map(describeBreach).join(', ')]
+}
+
 function describeAlerts(alerts: Alert[], paused: Rollout[]): string {
-  const rows = alerts.map((alert) =>
-    alert.kind === 'retest_failed'
-      ? [alert.at, 'retest failed', alert.model_name, alert.error_code]
-      : [
-          alert.at,
-          alert.kind,
-          `${alert.api_protocol} ${alert.endpoint_host}`,
-          alert.breaches.map(describeBreach).join(', '),
-        ],
-  )
+  const rows = alerts.map((alert) => [alert.at, ...describeAlert(alert)])
   const pauses = paused.map((rollout) => [rollout.api_protocol, rollout.endpoint_host, rollout.resumable_at ?? ''])
   return [
     rows.length > 0 ? table([['TIME', 'ALERT', 'ABOUT', 'WHY'], ...rows]) : 'No alerts.',
