@@ -10,7 +10,8 @@ import { TASKS } from './tool-tasks.ts'
 
 const MODEL = 'openai_chat_completions'
 const WINDOW = 150_000
-const MAX_OUTPUT = 9000
+/** More than Claude Code asks for by itself. */
+const MAX_OUTPUT = 40_000
 const USAGE = { input: 10, output: 1000, cache_read: 0, reasoning: 0 }
 
 /** Each reply costs $3. */
@@ -44,7 +45,6 @@ async function overspend(rig: Rig, id: AgentId): Promise<void> {
       (said) => assert.fail(`The agent did not fail:\n${said}`),
       ({ stdout, stderr }: { stdout: string; stderr: string }) => stdout + stderr,
     )
-  if (process.env.SHOW) console.log(printed)
   assertSaid(printed, 'The Modelbay budget is spent. This run has spent $6.00 of its $5.00.')
   assertSaid(printed, 'this run cost $6.00 of its $5.00 budget, in 2 requests. The budget is spent.')
   assert.equal(
@@ -58,7 +58,7 @@ async function claudeWindow(rig: Rig): Promise<void> {
   await setFacts(rig)
   const printed = await rig.node([MODELBAY, 'run', 'claude', '--', '-p', 'Hello', '--output-format', 'json'])
   assertSaid(printed, `"contextWindow":${WINDOW}`)
-  assertSaid(printed, `"maxOutputTokens":${MAX_OUTPUT}`)
+  assertSaid(rig.server.requests.at(-1)?.text ?? '', `_tokens":${MAX_OUTPUT}`)
 }
 
 /** Codex notes in its session's file how much of the window it will use, which is 95%. */

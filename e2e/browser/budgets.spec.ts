@@ -10,7 +10,7 @@ test('a token gets limits, shows its spend as another process uses it, and is ed
   await seed.model('priced', { user_facts: { price: { input: 0, output: 100_000 }, context_window: 64_000 } })
   await seed.model('other')
   await seed.open('gateway')
-  await expect(ui.locator('pre').last()).toContainText('CLAUDE_CODE_MAX_CONTEXT_TOKENS=64000')
+  await expect(ui.locator('pre').last()).toContainText("CLAUDE_CODE_MAX_CONTEXT_TOKENS='64000'")
 
   await button(ui, 'New token').click()
   await field(ui, 'Name').fill('agent')

@@ -69,6 +69,6 @@ test('neither a SIGKILL, an earlier date nor a restore refills a budget', { time
   await first.kill()
   const second = await serve({ TZ: 'Pacific/Pago_Pago' })
   expect(await second.call()).toBe(402)
-  expect((await runBuiltCli(['restore', path, '--yes'], env)).status).toBe(0)
+  expect((await runBuiltCli(['restore', path], env)).status).toBe(0)
   expect(await second.call()).toBe(402)
 })

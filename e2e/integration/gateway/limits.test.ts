@@ -181,8 +181,8 @@ describe('a list of models', () => {
     const embedder = await gateway.add(CHAT, { kind: 'embedding' })
     await gateway.app.roles.set(workspace, 'search', GEMINI)
     onTestFinished(async () => {
-await gateway.app.roles.set(workspace, 'search', null)
-})
+      await gateway.app.roles.set(workspace, 'search', null)
+    })
     const token = await tokenWith({ models: [MESSAGES], fallback: RESPONSES })
     const hidden = [CHAT, 'default', 'unknown', embedder, await route(CHAT, GEMINI)]
     for (const model of hidden) {
