@@ -32,7 +32,7 @@ test('a token gets limits, shows its spend as another process uses it, and is ed
   await ui.keyboard.press('Enter')
   const token = await ui.getByRole('group', { name: 'Token for agent' }).getByRole('code').innerText()
   const row = ui.getByRole('listitem')
-  await expect(row).toContainText(/\$0\.00 of \$1\.00 today.*Only priced.*Expires/)
+  await expect(row).toContainText(/\$0\.00 of \$1\.00 today.*Models: priced.*Expires/)
 
   await withApp(scratch, async ({ gateway }) => {
     await gateway.listenOn(0)
@@ -57,6 +57,6 @@ test('a token gets limits, shows its spend as another process uses it, and is ed
   await field(ui, 'Period').selectOption('month')
   await field(ui, 'Expires').clear()
   await button(ui, 'Save token').click()
-  await expect(row).toContainText(/\$1\.40 of \$20\.00 this month.*Only other/)
+  await expect(row).toContainText(/\$1\.40 of \$20\.00 this month.*Models: other/)
   await expect(row).not.toContainText('Expires')
 })

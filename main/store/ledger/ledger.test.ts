@@ -22,11 +22,11 @@ function setUp() {
 const setClock = (local: string) => vi.setSystemTime(new Date(local))
 const spent = (ledger: Ledger) => PERIODS.map((per) => ledger.spentIn(per))
 
-test('every writer sees at once what all have spent in the day, the month and ever', () => {
+test('every writer sees at once what all have spent in the day, the month and ever', async () => {
   const { open } = setUp()
   const step = fc.record({ writer: fc.nat(2), hours: fc.constantFrom(0, 0, 1, 13, 400), nanos: fc.nat(1e10) })
   let run = 0
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 20 }), (steps) => {
       setClock('2027-01-30T12:00')
       const id = `run-${run++}`
