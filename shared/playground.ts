@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import { sizeOf, type Substitution } from './attachments.ts'
+import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { type FileKind, fileKind } from './file-types.ts'
 import { byId, inWorkspace } from './inputs.ts'
@@ -82,6 +83,8 @@ export interface Answer {
   stop_reason: StopReason | null
   /** Summed over the rounds. */
   usage: Usage | null
+  /** Of all its requests, retries included. Absent until one has ended, and from answers older than prices. */
+  cost?: CostTotal
   first_token_ms: number | null
   tokens_per_second: number | null
   error: ErrorInfo | null

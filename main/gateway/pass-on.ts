@@ -74,6 +74,7 @@ async function relay(
     stream: written.stream,
     frames_to_parse: adapter.frames_to_parse,
     deliver: stream ? deliver : undefined,
+    filter: adapter.frameFilter?.(incoming.body, written.body),
     onAccepted: stream ? () => writer.accepted(controlFrames) : undefined,
     backpressure: stream ? () => writer.release() : undefined,
   })

@@ -3,6 +3,8 @@ import { substitutionsIn } from '#main/client/attachments.ts'
 import type { CallOptions, Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
+import type { RequestRecord } from '#shared/activity.ts'
+import { totalCost } from '#shared/costs.ts'
 import { asModelbayError, invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import { foldEvent } from '#shared/fold.ts'
@@ -49,6 +51,7 @@ export class AnswerRun {
   readonly #listener: RunListener
   readonly #controller = new AbortController()
   readonly #meter = new UsageMeter()
+  readonly #requests: RequestRecord[] = []
   #decisions: Decision[] = []
   #resume = (): void => {}
 
@@ -70,6 +73,10 @@ export class AnswerRun {
         workspace,
         purpose: 'playground',
         model: { name: this.#answer.model_name },
+        onRequest: (request) => {
+          this.#requests.push(request)
+          this.#change({ cost: totalCost(this.#requests) })
+        },
       })
       this.#change({ status: 'completed', stop_reason })
     } catch (thrown) {

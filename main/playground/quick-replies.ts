@@ -1,7 +1,9 @@
 import type { Client } from '#main/client/client.ts'
 import type { Changes } from '#main/events/changes.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
+import type { RequestRecord } from '#shared/activity.ts'
 import type { QuickReply } from '#shared/contract.ts'
+import { totalCost } from '#shared/costs.ts'
 import { foldEvent } from '#shared/fold.ts'
 import { type StreamEvent, userMessage } from '#shared/neutral.ts'
 
@@ -32,9 +34,14 @@ export class QuickReplies {
       if (event.type === 'failed') state.error = event.error
       this.#changes.announce('replies')
     }
+    const requests: RequestRecord[] = []
+    const onRequest = (request: RequestRecord): void => {
+      requests.push(request)
+      state.cost = totalCost(requests)
+    }
     this.#client
       .streamText(
-        { workspace, purpose: 'playground', model: { id } },
+        { workspace, purpose: 'playground', model: { id }, onRequest },
         { messages: [userMessage(prompt)] },
         { signal: controller.signal, onEvent },
       )

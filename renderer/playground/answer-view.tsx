@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { useModels, useProtocolLabel } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
+import { ReplyCost } from '#renderer/reply/reply-cost.tsx'
 import { ReplyStatus } from '#renderer/reply/reply-status.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -28,6 +29,7 @@ function Figures({ answer }: { answer: Answer }): ReactNode {
       {wait !== null && <span>{t('playground.firstToken', { time: latency(wait) })}</span>}
       {speed !== null && <span>{t('playground.speed', { speed: speed.toFixed(speed < 10 ? 1 : 0) })}</span>}
       {input != null && output != null && <span>{t('reply.usage', { input, output })}</span>}
+      <ReplyCost cost={answer.cost} />
     </>
   )
 }

@@ -6,6 +6,7 @@ import type { QuickReply } from '#shared/contract.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { textOf } from '#shared/neutral.ts'
+import { ReplyCost } from './reply-cost.tsx'
 import { ReplyStatus } from './reply-status.tsx'
 
 /** One prompt and the reply to it, as plain text. */
@@ -39,11 +40,12 @@ export function Exchange({ model, latest }: { model: ModelView; latest?: QuickRe
           <p className="text-[14px]/6">{textOf(latest.content) + textOf(latest.content, 'refusal')}</p>
         </div>
       </section>
-      <div role="status" className="flex justify-between border-t px-4 py-2 text-xs">
+      <div role="status" className="flex flex-wrap justify-between gap-x-3 border-t px-4 py-2 text-xs">
         <ReplyStatus status={latest.status} stopReason={latest.reply?.stop_reason} />
-        {input != null && output != null && (
-          <span className="text-muted tabular-nums">{t('reply.usage', { input, output })}</span>
-        )}
+        <span className="flex flex-wrap gap-x-3 text-muted tabular-nums">
+          {input != null && output != null && <span>{t('reply.usage', { input, output })}</span>}
+          <ReplyCost cost={latest.cost} />
+        </span>
       </div>
     </div>
   )

@@ -3,6 +3,7 @@ import { compactConversation } from '#main/protocols/driver/stored.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import { candidatesFor, isPassedOn } from '../models.ts'
+import { estimateInput } from '../pass-on.ts'
 import type { GatewayRequest, Services } from '../request.ts'
 import { referencesIn } from './items.ts'
 import { StoredTurn } from './turn.ts'
@@ -33,9 +34,11 @@ export async function compact(services: Services, incoming: GatewayRequest): Pro
 
 async function send(
   { signatures }: Services,
-  { adapter, body, writer }: GatewayRequest,
+  incoming: GatewayRequest,
   { endpoint, control }: Attempt,
 ): Promise<AttemptResult> {
+  const { adapter, body, writer } = incoming
+  if (control.trace) control.trace.estimateInput = () => estimateInput(incoming)
   // The model's options and tuning are for generating, and this path refuses most of them.
   const forwarded = adapter.forward(body, {
     model: endpoint.model,

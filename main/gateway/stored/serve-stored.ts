@@ -1,5 +1,6 @@
 // Retrieves, deletes and cancels a stored response, and lists its input. An endpoint that holds it has the last word.
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
+import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { fetchStored, resumeStream, storedRequest } from '#main/protocols/driver/stored.ts'
 import { parseBounded } from '#main/protocols/reading/bounded-json.ts'
 import { object } from '#main/protocols/reading/loose.ts'
@@ -11,6 +12,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 import { MAX_BODY_BYTES } from '../read-body.ts'
 import type { Services, TokenRequest } from '../request.ts'
+import { chargeBackground, UNDER_WAY } from './background.ts'
 import { notFound } from './errors.ts'
 import { inputItemsPage } from './input-items.ts'
 import { Recorder } from './recorder.ts'
@@ -73,23 +75,27 @@ async function readCopy(
   return { ...object(parseBounded(found.response.fields)), output: output.map((json) => parseBounded(json)) }
 }
 
-/** Like a count, this is not logged. */
+/** This is logged only where it shows what a background response cost. */
 async function relay(
-  { dispatcher, endpoints, stored }: Services,
-  { grant, adapter, writer, signal }: TokenRequest,
+  services: Services,
+  incoming: TokenRequest,
   route: StoredRoute,
   query: URLSearchParams,
   holder: NonNullable<Found['holder']>,
 ): Promise<void> {
+  const { dispatcher, endpoints, stored } = services
+  const { grant, adapter, writer, signal } = incoming
   const [snapshot] = await dispatcher.resolve({ workspace: grant.workspace, model: { id: holder.model_id } }, 'chat')
   if (!snapshot) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND')
   // A new key of the same account reaches what the old one stored.
   const endpoint = (await endpoints.ofAccount(snapshot, holder.account)) ?? (await endpoints.open(snapshot))
   const request = storedRequest(endpoint, route, query)
   const recorder = new Recorder(writer)
+  const trace: Trace = { stream: route.action === 'retrieve' && query.get('stream') === 'true' }
   try {
-    if (route.action === 'retrieve' && query.get('stream') === 'true') {
+    if (trace.stream) {
       await resumeStream(endpoint, request, {
+        trace,
         signal,
         limits: { connect_ms: CONNECT_MS, silence_ms: STREAM_SILENCE_MS },
         frames_to_parse: adapter.frames_to_parse,
@@ -100,14 +106,17 @@ async function relay(
       recorder.end()
     } else {
       const { text } = await fetchStored(endpoint, request, {
+        trace,
         signal,
         limits: { connect_ms: CONNECT_MS, silence_ms: DOCUMENT_MS },
       })
       recorder.json(200, text || '{}')
     }
   } finally {
+    const response = recorder.response(UNDER_WAY)
+    await chargeBackground(services, incoming, { id: route.id, response, snapshot, trace })
     // A background response's items are seen here for the first time.
-    const item_ids = itemIdsOf(recorder.response())
+    const item_ids = itemIdsOf(response)
     if (item_ids.length > 0)
       await stored.keep(grant, { id: route.id, item_ids, source: { ...holder, is_held: true }, is_update: true })
     recorder.finish()

@@ -57,6 +57,18 @@ export class StoredResponses {
     return this.#worker.run('responses', 'deleteCopy', { owner: await this.#owner(grant, false), id })
   }
 
+  /** Never rejects: after a failure the response is still unsettled, for the next request to take. */
+  async takeUnsettled(grant: Grant, id: string): Promise<number | undefined> {
+    await this.#written(grant)
+    const owner = await this.#owner(grant, false)
+    return this.#worker
+      .run('responses', 'takeUnsettled', { owner, id })
+      .catch((error: unknown) => {
+        this.#log.warn({ error }, 'A background response could not be priced')
+        return undefined
+      })
+  }
+
   async close(): Promise<void> {
     await waitUpTo(CLOSE_WAIT_MS, Promise.all(this.#writing.keys()))
     this.#isClosed = true

@@ -104,6 +104,9 @@ export class StoredTurn {
     // The gateway never sees what a stored prompt or conversation adds.
     const isWhole = !is_update && !body.conversation && !body.prompt && this.#history?.isCopied !== false
     const copy = isWhole ? copyOf(body, response, this.#previous) : undefined
-    await this.#services.stored.keep(grant, { id, item_ids: itemIdsOf(response), source, copy, is_update })
+    const { is_queued, is_cut, cost_usd } = this.#passedOn?.control.trace ?? {}
+    // The endpoint goes on with it, whether or not the client is still there.
+    const unsettled = body.background && (is_queued || is_cut) ? { paid_usd: cost_usd ?? 0 } : undefined
+    await this.#services.stored.keep(grant, { id, item_ids: itemIdsOf(response), source, copy, is_update, unsettled })
   }
 }

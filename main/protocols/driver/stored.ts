@@ -1,17 +1,19 @@
 // Requests about what a Responses endpoint stores. Their replies are relayed as they come.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { unknownUsage } from '#shared/neutral.ts'
+import { readOpenaiBilling } from '../reading/billing.ts'
 import { errorIn } from '../reading/classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from '../reading/document.ts'
-import { object } from '../reading/loose.ts'
+import { object, objects } from '../reading/loose.ts'
 import { RelayReader } from '../reading/relay-reader.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
 import { readUsage } from '../responses/mappings.ts'
+import { isSearch } from '../responses/web-search.ts'
+import { estimateJson } from '../sending/estimate-tokens.ts'
 import type { StoredRoute } from '../serving/adapter.ts'
 import type { Endpoint } from './endpoint.ts'
-import { exchange, type OutgoingRequest, type RequestControl } from './exchange.ts'
+import { exchange, type OutgoingRequest, type RequestControl, type Trace } from './exchange.ts'
 
 const REQUESTS = {
   retrieve: { method: 'GET', path: '' },
@@ -80,7 +82,14 @@ export async function compactConversation(
 ): Promise<string> {
   const request = { url: urlUnder(endpoint, '/compact'), body: JSON.stringify(body) }
   const { text, document } = await fetchStored(endpoint, request, control)
-  if (control.trace && isObject(document.usage))
-    control.trace.usage = { ...unknownUsage(), ...readUsage(document.usage) }
+  if (control.trace) traceResponse(control.trace, document)
   return text
+}
+
+/** Notes what pricing needs of a response that no reader has read. */
+export function traceResponse(trace: Trace, { usage, service_tier, output }: JsonObject): void {
+  trace.usage = readUsage(object(usage))
+  trace.billing = readOpenaiBilling(object(usage), service_tier)
+  trace.billing.searches ??= objects(output).filter((item) => isSearch(item) && item.status !== 'failed').length
+  trace.estimateOutput = () => estimateJson(JSON.stringify(objects(output)))
 }

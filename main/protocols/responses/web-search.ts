@@ -42,9 +42,13 @@ export function withoutSearch(body: JsonObject): JsonObject {
 }
 
 /** The same kind of item also reports that the model opened a page, which is no search. */
+export function isSearch({ type, action }: JsonObject): boolean {
+  return type === 'web_search_call' && (object(action).type ?? 'search') === 'search'
+}
+
 export function readSearch(item: JsonObject, reply: ReplyBuilder): void {
-  const { type = 'search', query, queries, sources } = object(item.action)
-  if (item.type !== 'web_search_call' || type !== 'search') return
+  if (!isSearch(item)) return
+  const { query, queries, sources } = object(item.action)
   reply.addSearch({
     queries: Array.isArray(queries) && queries.length > 0 ? queries.map(string) : [string(query)],
     sources: Array.isArray(sources)

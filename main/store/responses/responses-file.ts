@@ -63,6 +63,10 @@ export class ResponsesFile {
     })
   }
 
+  takeUnsettled(owner: Owner, id: string): number | undefined {
+    return this.#file.write((prepare) => new TokenResponses(prepare, owner).takeUnsettled(id))
+  }
+
   /** Deletes one batch, and gives its size. */
   deleteExpired(): number {
     return this.#file.deleteExpired((prepare, now) => {

@@ -27,6 +27,12 @@ export const SCHEMA = `
   CREATE INDEX copies_by_preamble ON copies (preamble_id);
   CREATE INDEX copies_by_last ON copies (last_id);
 
+  -- Background responses whose usage has not been logged, with the dollars that have.
+  CREATE TABLE unsettled (
+    response_id INTEGER PRIMARY KEY REFERENCES responses ON DELETE CASCADE,
+    paid_usd REAL NOT NULL
+  ) STRICT;
+
   -- Digests of the ids that clients know. An item's id holds only while its response has a copy.
   CREATE TABLE names (
     digest BLOB NOT NULL,

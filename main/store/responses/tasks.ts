@@ -30,6 +30,13 @@ export function deleteCopy({ owner, id }: { owner: Owner; id: string }, context:
   return use(context, (file) => file.deleteCopy(owner, id))
 }
 
+export function takeUnsettled(
+  { owner, id }: { owner: Owner; id: string },
+  context: TaskContext,
+): Promise<number | undefined> {
+  return use(context, (file) => file.takeUnsettled(owner, id))
+}
+
 export async function deleteExpired(_: undefined, context: TaskContext): Promise<void> {
   while ((await use(context, (file) => file.deleteExpired())) > 0)
     await sleep(PAUSE_MS, undefined, { signal: context.signal })

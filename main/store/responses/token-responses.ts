@@ -58,7 +58,7 @@ export class TokenResponses {
 
   /** Gives the response's row. */
   add(response: NewResponse): number {
-    const { id, item_ids, source, is_update } = response
+    const { id, item_ids, source, is_update, unsettled } = response
     const holder = source?.is_held ? [source.model_id, source.account] : [null, null]
     const insert = this.#prepare('INSERT INTO responses VALUES (NULL, ?, ?, ?)')
     const known = is_update ? this.ownRow('response', id)?.response_id : undefined
@@ -67,7 +67,14 @@ export class TokenResponses {
     const name = this.#prepare(`INSERT OR ${is_update ? 'IGNORE' : 'REPLACE'} INTO names VALUES (?, ?, ?, ?)`)
     name.run(digestOf(`response ${id}`), this.#owner, row, null)
     item_ids.forEach((item, at) => item && name.run(digestOf(`item ${item}`), this.#owner, row, outputs?.[at] ?? null))
+    if (unsettled) this.#prepare('INSERT OR REPLACE INTO unsettled VALUES (?, ?)').run(row, unsettled.paid_usd)
     return row
+  }
+
+  /** Gives what has been paid for an unsettled response, to one caller only. Undefined for any other response. */
+  takeUnsettled(id: string): number | undefined {
+    const row = this.ownRow('response', id)?.response_id ?? null
+    return this.#prepare<number>('DELETE FROM unsettled WHERE response_id = ? RETURNING paid_usd').pluck().get(row)
   }
 
   /** Adds to `aging` the responses that it finds whose time is worth renewing. */

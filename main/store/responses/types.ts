@@ -44,6 +44,8 @@ export interface NewResponse {
   copy?: Copy
   /** Adds the items to the response of this id, if there is one, as when a background response is polled. */
   is_update?: boolean
+  /** Set for a background response whose usage is still to come. `paid_usd` is what has been logged for it. */
+  unsettled?: { paid_usd: number }
 }
 
 export interface Lookup {

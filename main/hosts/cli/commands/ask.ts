@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander'
 import { substitutionsIn } from '#main/client/attachments.ts'
 import { CallError } from '#main/client/call-error.ts'
-import type { CallOptions } from '#main/client/client.ts'
+import type { CallOptions, Target } from '#main/client/client.ts'
 import { readTools } from '#main/client/read-definitions.ts'
 import { readTextFile } from '#main/files/read-file.ts'
+import type { RequestRecord } from '#shared/activity.ts'
 import type { Substitution } from '#shared/attachments.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
@@ -17,6 +18,7 @@ import {
   type UserBlock,
 } from '#shared/neutral.ts'
 import { each, parseTimeout } from '../arguments.ts'
+import { costFields } from '../cost-fields.ts'
 import type { Output } from '../output.ts'
 import { readFiles, readImage } from '../read-attachments.ts'
 import { readText } from '../read-input.ts'
@@ -41,7 +43,8 @@ const SUBSTITUTION_REMARKS: Record<Substitution, string> = {
   note: 'This model cannot take an attachment, so it was sent a note in its place.',
 }
 
-function jsonOf({ model_name, content, object = null, stop_reason, response_id, usage }: Answer): JsonObject {
+function jsonOf(answer: Answer, requests: RequestRecord[]): JsonObject {
+  const { model_name, reported_model = null, content, object = null, stop_reason, response_id, usage } = answer
   return {
     model_name,
     text: textOf(content),
@@ -54,6 +57,10 @@ function jsonOf({ model_name, content, object = null, stop_reason, response_id, 
     stop_reason,
     response_id,
     usage,
+    reported_model,
+    ...costFields(requests),
+    latency_ms: requests.reduce((sum, { latency_ms }) => sum + latency_ms, 0),
+    ttft_ms: requests.at(-1)?.ttft_ms ?? null,
   }
 }
 
@@ -99,10 +106,10 @@ async function call(
   session: Session,
   prompt: string,
   flags: AskFlags,
-  onAdjusted: CallOptions['onAdjusted'],
+  { onAdjusted, onRequest }: Pick<CallOptions & Target, 'onAdjusted' | 'onRequest'>,
 ): Promise<Answer> {
   const { app, workspace, output, signal } = session
-  const target = { workspace, model: flags.model === undefined ? undefined : { name: flags.model } }
+  const target = { workspace, model: flags.model === undefined ? undefined : { name: flags.model }, onRequest }
   const request = await requestOf(session, prompt, flags)
   const options = { signal, timeout_ms: flags.timeout, onAdjusted }
   if (flags.object) return app.client.generateJson(target, request, options)
@@ -113,14 +120,18 @@ async function call(
 async function ask(session: Session, argument: string, flags: AskFlags): Promise<number> {
   const { output, signal } = session
   const unprinted = (content: AssistantBlock[]): string => (flags.stream ? '' : spokenText(content))
+  const requests: RequestRecord[] = []
   try {
     const prompt = argument === '-' ? await readText('prompt', signal) : argument
     if (!prompt.trim() && !flags.file)
       throw new ModelbayError('INPUT_INVALID', { field: 'prompt', reason: 'no_messages' })
     output.progress('Waiting for the reply…')
     const substitutions: Substitution[] = []
-    const answer = await call(session, prompt, flags, (made) => substitutions.push(...substitutionsIn(made)))
-    output.result(jsonOf(answer), () =>
+    const answer = await call(session, prompt, flags, {
+      onAdjusted: (made) => substitutions.push(...substitutionsIn(made)),
+      onRequest: (request) => requests.push(request),
+    })
+    output.result(jsonOf(answer, requests), () =>
       flags.object
         ? plainJson(answer.object, 2)
         : [...(spokenText(answer.content) ? [unprinted(answer.content)] : []), ...describeCalls(answer.content)].join(
@@ -136,7 +147,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
     if (!(error instanceof ModelbayError)) throw error
     const partial = error instanceof CallError ? error.partial.content : []
     if (spokenText(partial) && !flags.object) output.text(`${unprinted(partial)}\n`)
-    output.failure(error, { partial_text: textOf(partial) })
+    output.failure(error, { partial_text: textOf(partial), ...costFields(requests) })
     return EXIT.failed
   }
 }

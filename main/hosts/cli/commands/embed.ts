@@ -1,5 +1,7 @@
 import type { Command } from 'commander'
+import type { RequestRecord } from '#shared/activity.ts'
 import { parseTimeout } from '../arguments.ts'
+import { costFields } from '../cost-fields.ts'
 import type { Run } from '../session.ts'
 
 export function embedCommand(program: Command, run: Run): void {
@@ -10,11 +12,13 @@ export function embedCommand(program: Command, run: Run): void {
     .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
     .action((texts: string[], flags: { model: string; timeout?: number }) =>
       run(async ({ app, workspace, output, signal }) => {
-        const embedded = await app.client.embed({ workspace, model: { name: flags.model } }, texts, {
-          signal,
-          timeout_ms: flags.timeout,
-        })
-        output.result(embedded, () => embedded.embeddings.map((vector) => JSON.stringify(vector)).join('\n'))
+        const requests: RequestRecord[] = []
+        const onRequest = (request: RequestRecord): void => void requests.push(request)
+        const target = { workspace, model: { name: flags.model }, onRequest }
+        const embedded = await app.client.embed(target, texts, { signal, timeout_ms: flags.timeout })
+        output.result({ ...embedded, ...costFields(requests) }, () =>
+          embedded.embeddings.map((vector) => JSON.stringify(vector)).join('\n'),
+        )
       }),
     )
 }
