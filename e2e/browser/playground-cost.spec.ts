@@ -14,13 +14,13 @@ test('each answer keeps its cost, and says when that is an estimate or unknown',
   }
 
   await expect(await ask('priced')).toContainText('Cost: $0.0081')
-  await expect(await ask('relayed')).toContainText('Cost: about <$0.0001, at list price')
+  await expect(await ask('relayed')).toContainText('Cost: <$0.0001 (estimated at list price)')
   await expect(await ask('unpriced')).toContainText('Cost unknown')
   server.script({ answer: { text: ['Halfway', 'there'] }, after: 'Halfway', end: 'hang' })
   const stopped = await ask('priced')
   await expect(stopped).toContainText('Halfway')
   await button(ui, 'Stop').click()
-  await expect(stopped).toContainText(/Cost: about \$0\.\d+, by estimated tokens/)
+  await expect(stopped).toContainText(/Cost: \$0\.\d+ \(estimated\)/)
 
   await ui.reload()
   await expect(ui.getByRole('article').first()).toContainText('Cost: $0.0081')

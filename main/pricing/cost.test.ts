@@ -1,5 +1,5 @@
 import { calcPrice, waitForUpdate } from '@pydantic/genai-prices'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readPrice } from './catalogue-price.ts'
 import { cacheSavingOf, costOf } from './cost.ts'
@@ -7,7 +7,9 @@ import { cacheSavingOf, costOf } from './cost.ts'
 const providers = (await waitForUpdate())!
 const models = providers.flatMap((provider) => provider.models.map((model) => ({ provider, model })))
 /** Most models have two plain rates, and would crowd out the others. */
-const intricate = models.filter(({ model }) => /tiers|constraint|audio|image|reasoning|kcount/.test(JSON.stringify(model.prices)))
+const intricate = models.filter(({ model }) =>
+  /tiers|constraint|audio|image|reasoning|kcount/.test(JSON.stringify(model.prices)),
+)
 const some = fc.oneof(fc.constant(0), fc.nat(2000), fc.nat(150_000))
 const HOUR = 3_600_000
 
@@ -21,35 +23,49 @@ test('costs agree with the catalogue’s own calculation', () => {
     hoursLater: fc.oneof(fc.constant(0), fc.nat(20_000)),
     tier: fc.constantFrom(undefined, 'default', 'flex', 'priority', 'constructor'),
   })
-  const agrees = fc.property(request, ({ entry: { provider, model }, input, output, lookedUp, hoursLater, ...rest }) => {
-    const price = readPrice(model, lookedUp)
-    fc.pre(price !== null)
-    const time = lookedUp + hoursLater * HOUR
-    const service_tier = hoursLater === 0 ? rest.tier : undefined
-    // The catalogue leaves it to its caller to count a grounded prompt once.
-    const searches = /^gemini-[12]\./.test(model.id) ? Math.min(rest.searches, 1) : rest.searches
-    const counts = {
-      input_tokens: Object.values(input).reduce((a, b) => a + b),
-      output_tokens: Object.values(output).reduce((a, b) => a + b),
-      cache_read_tokens: input.read + input.readAudio,
-      cache_write_tokens: input.written + input.written1h,
-      cache_write_1h_tokens: input.written1h,
-      input_audio_tokens: input.audio + input.readAudio,
-      output_audio_tokens: output.audio,
-      output_image_tokens: output.image,
-    }
-    const theirs = calcPrice(
-      { ...counts, cache_audio_read_tokens: input.readAudio, output_reasoning_tokens: output.reasoning, web_searches: searches },
-      'the-model',
-      {
-        provider: { ...provider, models: [{ ...model, match: { equals: 'the-model' } }] },
-        timestamp: new Date(time),
-        priceContext: service_tier ? { service_tier } : undefined,
-      },
-    )
-    const usage = { ...counts, cache_read_audio_tokens: input.readAudio, reasoning_tokens: output.reasoning, searches, service_tier }
-    expect(costOf(JSON.parse(JSON.stringify(price)), usage, time)).toBeCloseTo(theirs!.total_price, 8)
-  })
+  const agrees = fc.property(
+    request,
+    ({ entry: { provider, model }, input, output, lookedUp, hoursLater, ...rest }) => {
+      const price = readPrice(model, lookedUp)
+      fc.pre(price !== null)
+      const time = lookedUp + hoursLater * HOUR
+      const service_tier = hoursLater === 0 ? rest.tier : undefined
+      // The catalogue leaves it to its caller to count a grounded prompt once.
+      const searches = /^gemini-[12]\./.test(model.id) ? Math.min(rest.searches, 1) : rest.searches
+      const counts = {
+        input_tokens: Object.values(input).reduce((a, b) => a + b),
+        output_tokens: Object.values(output).reduce((a, b) => a + b),
+        cache_read_tokens: input.read + input.readAudio,
+        cache_write_tokens: input.written + input.written1h,
+        cache_write_1h_tokens: input.written1h,
+        input_audio_tokens: input.audio + input.readAudio,
+        output_audio_tokens: output.audio,
+        output_image_tokens: output.image,
+      }
+      const theirs = calcPrice(
+        {
+          ...counts,
+          cache_audio_read_tokens: input.readAudio,
+          output_reasoning_tokens: output.reasoning,
+          web_searches: searches,
+        },
+        'the-model',
+        {
+          provider: { ...provider, models: [{ ...model, match: { equals: 'the-model' } }] },
+          timestamp: new Date(time),
+          priceContext: service_tier ? { service_tier } : undefined,
+        },
+      )
+      const usage = {
+        ...counts,
+        cache_read_audio_tokens: input.readAudio,
+        reasoning_tokens: output.reasoning,
+        searches,
+        service_tier,
+      }
+      expect(costOf(JSON.parse(JSON.stringify(price)), usage, time)).toBeCloseTo(theirs!.total_price, 8)
+    },
+  )
   fc.assert(agrees, { seed: 16, numRuns: 3000 })
 })
 

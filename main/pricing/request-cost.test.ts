@@ -51,14 +51,24 @@ test.each<[string, string, Trace, number]>([
     }),
     1000 * 3 + 20_000 * 0.3 + 3000 * 3.75 + 1000 * 6 + 500 * 15,
   ],
-  ['a prompt at its tier’s edge', 'claude-sonnet-4-5', messages({ input_tokens: 200_000, output_tokens: 10 }), 200_000 * 3 + 10 * 15],
+  [
+    'a prompt at its tier’s edge',
+    'claude-sonnet-4-5',
+    messages({ input_tokens: 200_000, output_tokens: 10 }),
+    200_000 * 3 + 10 * 15,
+  ],
   [
     'a prompt that its cache takes past the tier',
     'claude-sonnet-4-5',
     messages({ input_tokens: 1, cache_read_input_tokens: 200_000, output_tokens: 10 }),
     6 + 200_000 * 0.6 + 10 * 22.5,
   ],
-  ['searches', 'claude-sonnet-4-5', messages({ ...answered, server_tool_use: { web_search_requests: 2 } }), 750 + 2 * 10_000],
+  [
+    'searches',
+    'claude-sonnet-4-5',
+    messages({ ...answered, server_tool_use: { web_search_requests: 2 } }),
+    750 + 2 * 10_000,
+  ],
   [
     'a compaction',
     'claude-sonnet-4-6',
@@ -77,23 +87,41 @@ test.each<[string, string, Trace, number]>([
     2000 * 1.25 + 8000 * 0.125 + 1000 * 10,
   ],
   ['a long prompt', 'gpt-5.4', responses({ input_tokens: 272_001, output_tokens: 100 }), 272_001 * 5 + 100 * 22.5],
-  ['the flex tier', 'gpt-5.4', responses({ input_tokens: 1000, output_tokens: 100 }, { service_tier: 'flex' }), 1000 * 1.25 + 100 * 7.5],
+  [
+    'the flex tier',
+    'gpt-5.4',
+    responses({ input_tokens: 1000, output_tokens: 100 }, { service_tier: 'flex' }),
+    1000 * 1.25 + 100 * 7.5,
+  ],
   [
     'searches, but not pages opened or searches that failed',
     'gpt-4o',
-    responses({ input_tokens: 1000, output_tokens: 100 }, { output: [searchCall('search'), searchCall('open_page'), searchCall('search', 'failed')] }),
+    responses(
+      { input_tokens: 1000, output_tokens: 100 },
+      { output: [searchCall('search'), searchCall('open_page'), searchCall('search', 'failed')] },
+    ),
     1000 * 2.5 + 100 * 10 + 10_000,
   ],
   [
     'audio',
     'gpt-audio',
-    chat({ prompt_tokens: 100, prompt_tokens_details: { audio_tokens: 80 }, completion_tokens: 50, completion_tokens_details: { audio_tokens: 40 } }),
+    chat({
+      prompt_tokens: 100,
+      prompt_tokens_details: { audio_tokens: 80 },
+      completion_tokens: 50,
+      completion_tokens_details: { audio_tokens: 40 },
+    }),
     20 * 2.5 + 80 * 32 + 10 * 10 + 40 * 64,
   ],
   [
     'thoughts, and a long prompt',
     'gemini-2.5-pro',
-    gemini({ promptTokenCount: 250_000, cachedContentTokenCount: 200_000, candidatesTokenCount: 100, thoughtsTokenCount: 900 }),
+    gemini({
+      promptTokenCount: 250_000,
+      cachedContentTokenCount: 200_000,
+      candidatesTokenCount: 100,
+      thoughtsTokenCount: 900,
+    }),
     50_000 * 2.5 + 200_000 * 0.25 + 1000 * 15,
   ],
   [
@@ -120,7 +148,12 @@ test.each<[string, string, Trace, number]>([
   [
     'reasoning that is counted apart',
     'grok-4.3',
-    chat({ prompt_tokens: 100, completion_tokens: 10, total_tokens: 510, completion_tokens_details: { reasoning_tokens: 400 } }),
+    chat({
+      prompt_tokens: 100,
+      completion_tokens: 10,
+      total_tokens: 510,
+      completion_tokens_details: { reasoning_tokens: 400 },
+    }),
     100 * 1.25 + 410 * 2.5,
   ],
   ['a fee for the request', 'sonar', chat({ prompt_tokens: 100, completion_tokens: 100 }), 200 + 12_000],
@@ -140,12 +173,16 @@ test('DeepSeek costs twice as much in its peak hours', async () => {
 test('an advisor’s tokens are counted, and marked, since their rates are another model’s', async () => {
   const advice = { type: 'advisor_message', model: 'claude-opus-4-8', input_tokens: 1000, output_tokens: 0 }
   const trace = messages({ ...answered, iterations: [answered, advice] })
-  expect(requestCost(await priceOf('claude-sonnet-4-6'), trace, undefined, NOON)).toMatchObject({ cost_usd: 0.00375, estimated: true })
+  expect(requestCost(await priceOf('claude-sonnet-4-6'), trace, undefined, NOON)).toMatchObject({
+    cost_usd: 0.00375,
+    estimated: true,
+  })
 })
 
 const KNOWN = { value: { input: 1, output: 2, cache_read: 0.1, cache_write: 0.5 }, source: 'endpoint' } as const
 const COUNTS = { prompt_tokens: 1000, completion_tokens: 500 }
-const priced = (trace: Trace, price: Facts['price'] = KNOWN, error?: ModelbayError) => requestCost(price, trace, error, NOON)
+const priced = (trace: Trace, price: Facts['price'] = KNOWN, error?: ModelbayError) =>
+  requestCost(price, trace, error, NOON)
 
 test('tokens that OpenRouter counts as both written and read are charged as both', () => {
   const prompt_tokens_details = { cached_tokens: 900, cache_write_tokens: 900 }
@@ -182,7 +219,10 @@ test.each([undefined, { prompt_tokens: 0, completion_tokens: 0 }, { prompt_token
   (usage) => {
     expect(priced(chat(usage))).toMatchObject({ cost_usd: 0.001002, estimated: true })
     expect(priced(chat(usage), null)).toMatchObject({ cost_usd: null, estimated: false })
-    expect(priced(chat(usage), { value: { input: 0, output: 0 }, source: 'local' })).toMatchObject({ cost_usd: 0, estimated: false })
+    expect(priced(chat(usage), { value: { input: 0, output: 0 }, source: 'local' })).toMatchObject({
+      cost_usd: 0,
+      estimated: false,
+    })
   },
 )
 

@@ -68,7 +68,9 @@ test('a request that cannot be translated is estimated too, with a file as one i
 
 test('a reply that is ended at a stop sequence is estimated', async () => {
   server.script({ answer: { text: ['seven b', 'STOP', 'more'] }, after: 'STOP', end: 'cut' })
-  const row = await rowAfter(async () => (await ask(CHAT, `paid-${RESPONSES}`, { stream: true, fields: { stop: 'STOP' } })).text())
+  const row = await rowAfter(async () =>
+    (await ask(CHAT, `paid-${RESPONSES}`, { stream: true, fields: { stop: 'STOP' } })).text(),
+  )
   expect(row).toMatchObject({ stop_reason: 'stop_sequence', estimated: true, cost_usd: 0.004005 })
 })
 
@@ -88,7 +90,8 @@ test('embeddings are priced, by an estimate where the endpoint counts nothing', 
 })
 
 describe('a Chat stream that is passed on', () => {
-  const streamed = async (fields = {}, model = `paid-${CHAT}`) => (await ask(CHAT, model, { stream: true, fields })).text()
+  const streamed = async (fields = {}, model = `paid-${CHAT}`) =>
+    (await ask(CHAT, model, { stream: true, fields })).text()
   const usage = { prompt_tokens: 5, completion_tokens: 1 }
   const last = { choices: [{ index: 0, delta: { content: 'Hi' }, finish_reason: 'stop' }] }
 
@@ -122,7 +125,8 @@ describe('stored responses', async () => {
   const endpoint = await startStoringEndpoint()
   const client = () => new OpenAI({ apiKey: gateway.token, baseURL: `${gateway.url}/v1`, maxRetries: 0 }).responses
   const addModel = () => gateway.add(RESPONSES, { base_url: endpoint.base_url, user_facts })
-  const costs = async (model: string) => (await gateway.logged({ model })).map(({ cost_usd }) => millionths(cost_usd)).reverse()
+  const costs = async (model: string) =>
+    (await gateway.logged({ model })).map(({ cost_usd }) => millionths(cost_usd)).reverse()
   afterAll(() => endpoint.close())
 
   test('a background response is priced once, when it is first seen finished, also after a restart', async () => {
@@ -132,7 +136,11 @@ describe('stored responses', async () => {
     await client().retrieve(id)
     endpoint.refuse = () => undefined
     await gateway.restart()
-    await Promise.all([client().retrieve(id), client().retrieve(id), gateway.send(`/v1/responses/${id}?stream=true`).then((r) => r.text())])
+    await Promise.all([
+      client().retrieve(id),
+      client().retrieve(id),
+      gateway.send(`/v1/responses/${id}?stream=true`).then((r) => r.text()),
+    ])
     expect(await costs(model)).toEqual([0, 3007])
     expect((await gateway.logged({ model }))[0]).toMatchObject({ token: 'editor', input_tokens: 7 })
   })
@@ -140,7 +148,8 @@ describe('stored responses', async () => {
   test('cut streams of a background response are estimated, and taken off its cost', async () => {
     const model = await addModel()
     const { id } = await client().create({ model, input: 'One', background: true })
-    const cut = (...events: object[]) => (endpoint.refuse = () => [200, events.map((event) => namedFrame(event as never)).join('')])
+    const cut = (...events: object[]) =>
+      (endpoint.refuse = () => [200, events.map((event) => namedFrame(event as never)).join('')])
     const created = { type: 'response.created', response: { id, status: 'in_progress', output: [] } }
     const finished = { id, status: 'completed', output: [], usage: { input_tokens: 7, output_tokens: 100 } }
     const item = { type: 'response.output_item.done', output_index: 0, item: { type: 'message', content: [] } }

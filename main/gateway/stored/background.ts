@@ -4,7 +4,7 @@ import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { traceResponse } from '#main/protocols/driver/stored.ts'
 import { objects, string } from '#main/protocols/reading/loose.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { callerOf } from '../models.ts'
+import { targetOf } from '../models.ts'
 import type { Services, TokenRequest } from '../request.ts'
 
 /** The status to give a response whose stream was cut. */
@@ -38,7 +38,7 @@ export async function chargeBackground(
   trace.paid_usd = await stored.takeUnsettled(grant, id)
   if (trace.paid_usd === undefined) return
   traceResponse(trace, response)
-  dispatcher.record(callerOf(grant), snapshot, trace)
+  dispatcher.record(targetOf(grant), snapshot, trace)
   if (!trace.is_cut) return
   const paid_usd = trace.paid_usd + (trace.cost_usd ?? 0)
   await stored.keep(grant, { id, item_ids: [], source: undefined, is_update: true, unsettled: { paid_usd } })

@@ -7,9 +7,10 @@ import { object } from '#main/protocols/reading/loose.ts'
 import type { StoredRoute } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import type { Found } from '#main/store/responses/types.ts'
-import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
+import { holderFor } from '../models.ts'
 import { MAX_BODY_BYTES } from '../read-body.ts'
 import type { Services, TokenRequest } from '../request.ts'
 import { chargeBackground, UNDER_WAY } from './background.ts'
@@ -85,8 +86,7 @@ async function relay(
 ): Promise<void> {
   const { dispatcher, endpoints, stored } = services
   const { grant, adapter, writer, signal } = incoming
-  const [snapshot] = await dispatcher.resolve({ workspace: grant.workspace, model: { id: holder.model_id } }, 'chat')
-  if (!snapshot) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND')
+  const snapshot = await holderFor(dispatcher, grant, holder.model_id)
   // A new key of the same account reaches what the old one stored.
   const endpoint = (await endpoints.ofAccount(snapshot, holder.account)) ?? (await endpoints.open(snapshot))
   const request = storedRequest(endpoint, route, query)

@@ -61,12 +61,10 @@ export class StoredResponses {
   async takeUnsettled(grant: Grant, id: string): Promise<number | undefined> {
     await this.#written(grant)
     const owner = await this.#owner(grant, false)
-    return this.#worker
-      .run('responses', 'takeUnsettled', { owner, id })
-      .catch((error: unknown) => {
-        this.#log.warn({ error }, 'A background response could not be priced')
-        return undefined
-      })
+    return this.#worker.run('responses', 'takeUnsettled', { owner, id }).catch((error: unknown) => {
+      this.#log.warn({ error }, 'A background response could not be priced')
+      return undefined
+    })
   }
 
   async close(): Promise<void> {

@@ -13,7 +13,10 @@ test('ask and embed say what they cost', async ({ onTestFinished }) => {
   const json = async (...args: string[]) => (await runBuiltCli([...args, '--json'], bay.env)).json()
   for (const protocol of PROTOCOL_IDS) {
     const { id } = await bay.addInService(modelAt(server, protocol, { user_facts }))
-    const reply = await bay.app.client.streamText({ workspace: 'default', model: { id } }, { messages: [userMessage('Hi')] })
+    const reply = await bay.app.client.streamText(
+      { workspace: 'default', model: { id } },
+      { messages: [userMessage('Hi')] },
+    )
     expect(reply.reported_model).toBe(MODEL_ID)
   }
   await bay.addInService(modelAt(server, 'openai_chat_completions', { name: 'e', kind: 'embedding', user_facts }))
