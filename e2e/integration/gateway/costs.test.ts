@@ -147,20 +147,20 @@ describe('stored responses', async () => {
 
   test('cut streams of a background response are estimated, and taken off its cost', async () => {
     const model = await addModel()
-    const { id } = await client().create({ model, input: 'One', background: true })
+    const id = 'resp_cut'
     const cut = (...events: object[]) =>
       (endpoint.refuse = () => [200, events.map((event) => namedFrame(event as never)).join('')])
     const created = { type: 'response.created', response: { id, status: 'in_progress', output: [] } }
     const finished = { id, status: 'completed', output: [], usage: { input_tokens: 7, output_tokens: 100 } }
     const item = { type: 'response.output_item.done', output_index: 0, item: { type: 'message', content: [] } }
-    cut({ ...created, response: { ...created.response, id: 'resp_cut' } })
+    cut(created)
     await (await ask(RESPONSES, model, { stream: true, fields: { background: true } })).text()
     cut(created, item)
     await (await gateway.send('/v1/responses/resp_cut?stream=true')).text()
     endpoint.refuse = () => [200, JSON.stringify(finished)]
     await client().retrieve('resp_cut')
     endpoint.refuse = () => undefined
-    expect(await costs(model)).toEqual([0, 5, 9995, 90_007])
+    expect(await costs(model)).toEqual([27, 9973, 90_007])
   })
 
   test('a response that has been priced costs nothing to fetch, and a compaction is priced', async () => {
