@@ -66,7 +66,7 @@ test('costs agree with the catalogue’s own calculation', () => {
       expect(costOf(JSON.parse(JSON.stringify(price)), usage, time)).toBeCloseTo(theirs!.total_price, 8)
     },
   )
-  fc.assert(agrees, { seed: 16, numRuns: 3000 })
+  return fc.assert(agrees, { seed: 16, numRuns: 3000 })
 })
 
 test('whatever an endpoint counts, a cost is a whole number of billionths, and never negative', () => {
@@ -77,7 +77,7 @@ test('whatever an endpoint counts, a cost is a whole number of billionths, and n
     const cost = costOf(price, counts)
     return cost >= 0 && Math.round(cost * 1e9) / 1e9 === cost
   })
-  fc.assert(isSound, { seed: 16, numRuns: 500 })
+  return fc.assert(isSound, { seed: 16, numRuns: 500 })
 })
 
 test('reading a cache saves money, and writing one costs some', () => {
