@@ -12,7 +12,8 @@ interface Ban {
 const LAYERS = [
   ['hosts'],
   ['app.ts'],
-  ['api', 'gateway'],
+  ['api', 'inspection'],
+  ['gateway'],
   ['health'],
   ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
   ['providers', 'jobs'],

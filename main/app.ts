@@ -14,6 +14,7 @@ import { Changes } from '#main/events/changes.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
+import { Inspections } from '#main/inspection/inspections.ts'
 import { Jobs } from '#main/jobs/jobs.ts'
 import { openLog } from '#main/log/logger.ts'
 import { CatalogueCache } from '#main/models/facts/catalogue-cache.ts'
@@ -65,6 +66,7 @@ export interface App {
   verifier: Verifier
   runs: VerificationRuns
   jobs: Jobs
+  inspections: Inspections
   bulkTests: BulkTests
   replies: QuickReplies
   playground: Playground
@@ -192,6 +194,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     verifier,
     runs,
     jobs,
+    inspections: new Inspections({ store, changes, resolver, jobs, log, dispatcher, endpoints }),
     bulkTests: new BulkTests({ store, changes, jobs, verifier, runs }),
     replies: new QuickReplies(client, changes),
     playground,

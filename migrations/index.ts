@@ -10,6 +10,7 @@ import callLogFile from './008-call-log-file.ts'
 import gateway from './009-gateway.ts'
 import facts from './010-facts.ts'
 import tokenLimits from './011-token-limits.ts'
+import inspections from './012-inspections.ts'
 
 export interface Migration {
   version: number
@@ -33,6 +34,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 9, name: 'gateway', up: gateway },
   { version: 10, name: 'facts', up: facts },
   { version: 11, name: 'token limits', up: tokenLimits },
+  { version: 12, name: 'inspections', up: inspections },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

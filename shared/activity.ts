@@ -6,7 +6,7 @@ import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
 import type { Breakdown, Group, RequestCost, Spend } from './spend.ts'
 
-export const PURPOSES = ['playground', 'command', 'gateway', 'verification', 'background'] as const
+export const PURPOSES = ['playground', 'command', 'gateway', 'verification', 'inspection', 'background'] as const
 export type Purpose = (typeof PURPOSES)[number]
 
 export type CallOutcome = 'ok' | 'failed' | 'cancelled'

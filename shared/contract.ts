@@ -13,6 +13,7 @@ import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
 import { aPage, byId, fields, inWorkspace } from './inputs.ts'
+import { inspectionsContract } from './inspection.ts'
 import { jobsContract, type JobView } from './jobs.ts'
 import { mendsContract } from './mends.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelView, NewModel } from './models.ts'
@@ -80,6 +81,7 @@ export const contract = {
   balances: balancesContract,
   mends: mendsContract,
   jobs: jobsContract,
+  inspections: inspectionsContract,
   fleet: fleetContract,
   routes: routesContract,
   roles: rolesContract,

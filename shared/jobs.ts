@@ -2,6 +2,7 @@
 import { oc, type } from '@orpc/contract'
 import type { ErrorInfo } from './errors.ts'
 import { byId, inWorkspace } from './inputs.ts'
+import type { InspectionSummary } from './inspection.ts'
 
 /** One model's part of a job. */
 export interface TaskView {
@@ -32,7 +33,7 @@ export interface ReplacementSummary {
   out_of_service: string[]
 }
 
-export type JobSummary = TestSummary | ReplacementSummary
+export type JobSummary = TestSummary | ReplacementSummary | InspectionSummary
 
 export interface JobView<Summary = JobSummary> {
   id: string

@@ -106,6 +106,24 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         app.balances.read(workspace, { id }, signal),
       ),
     },
+    inspections: {
+      plan: on.inspections.plan.handler(({ input: { workspace, ids, ...settings } }) =>
+        app.inspections.plan(
+          workspace,
+          ids.map((id) => ({ id })),
+          settings,
+        ),
+      ),
+      start: on.inspections.start.handler(async ({ input: { workspace, ids, ...settings } }) => {
+        const { view } = await app.inspections.start(
+          workspace,
+          ids.map((id) => ({ id })),
+          settings,
+        )
+        return { id: view.id }
+      }),
+      list: on.inspections.list.handler(({ input: { workspace, id } }) => app.inspections.list(workspace, { id })),
+    },
     jobs: {
       list: on.jobs.list.handler(({ input }) => app.jobs.list(input.workspace)),
       stop: on.jobs.stop.handler(({ input }) => app.jobs.stop(input.workspace, input.id)),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { checkOptions } from '#main/protocols/options/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { findModel, listMembers, missingModel } from '#main/store/tables/model-configs.ts'
+import { findModel, listMembers, missingModel, requireModel } from '#main/store/tables/model-configs.ts'
 import { findRoleHolder } from '#main/store/tables/roles.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
@@ -113,6 +113,15 @@ export class Resolver {
   async forAttempt(attempt: Attempt): Promise<ModelSnapshot> {
     const model = await this.#store.read((db) => findModel(db, attempt.tenant_id, { id: attempt.model_id }))
     return snapshotOf(await this.#catalogue.fillOne(underAttempt(model, attempt)))
+  }
+
+  /** A trusted chat model, in service or not. Its facts are its claims, without what has been measured. */
+  async forInspection(workspace: string, ref: ModelRef): Promise<ModelSnapshot> {
+    const model = await this.#catalogue.fillOne(await this.#store.read((db) => requireModel(db, workspace, ref)))
+    const obstacle = obstacleToCalls({ ...model, enabled: true })
+    if (obstacle) throw new ModelbayError(obstacle, { api_protocol: model.api_protocol })
+    if (model.kind !== 'chat') throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: 'needs_chat_model' })
+    return snapshotOf({ ...model, measured_facts: {} })
   }
 
   /** An edit that is not stored, for its test. */

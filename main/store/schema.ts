@@ -161,6 +161,7 @@ export interface Tables extends HealthTables, TokenTables {
     kept_at: string
   }
   probe_results: ProbeResultRow
+  inspections: { id: Generated<number>; model_id: string; security_revision: number; report_json: string }
   routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }
   workspace_roles: { tenant_id: string; role: string; model_id: string | null; route_id: string | null }

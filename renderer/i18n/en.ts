@@ -8,6 +8,7 @@ import files from '#locales/en/files.json'
 import form from '#locales/en/form.json'
 import gateway from '#locales/en/gateway.json'
 import health from '#locales/en/health.json'
+import inspection from '#locales/en/inspection.json'
 import jobs from '#locales/en/jobs.json'
 import keys from '#locales/en/keys.json'
 import models from '#locales/en/models.json'
@@ -37,6 +38,7 @@ export const en = {
   form,
   gateway,
   health,
+  inspection,
   jobs,
   keys,
   models,

@@ -8,6 +8,7 @@ import files from '#locales/zh-CN/files.json'
 import form from '#locales/zh-CN/form.json'
 import gateway from '#locales/zh-CN/gateway.json'
 import health from '#locales/zh-CN/health.json'
+import inspection from '#locales/zh-CN/inspection.json'
 import jobs from '#locales/zh-CN/jobs.json'
 import keys from '#locales/zh-CN/keys.json'
 import models from '#locales/zh-CN/models.json'
@@ -37,6 +38,7 @@ export const zh = {
   form,
   gateway,
   health,
+  inspection,
   jobs,
   keys,
   models,

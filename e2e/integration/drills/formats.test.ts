@@ -10,7 +10,7 @@ import { backupsOf, callsIn, copyOfStore, expectWhole, query } from './support.t
 const CURRENT = fixtureName(MIGRATIONS.length)
 
 /** Formats that only ever shipped together with the next, so that no store was left in them. */
-const NEVER_RELEASED = new Set([4, 7, 8, 9, 10])
+const NEVER_RELEASED = new Set([4, 7, 8, 9, 10, 11])
 
 test('every released format has a fixture', () => {
   const released = MIGRATIONS.map(({ version }) => version).filter((version) => !NEVER_RELEASED.has(version))

@@ -5,6 +5,7 @@ import facts from './facts.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
 import gateway from './gateway.json' with { type: 'json' }
 import media from './media.json' with { type: 'json' }
+import inspection from './inspection.json' with { type: 'json' }
 import mends from './mends.json' with { type: 'json' }
 import models from './models.json' with { type: 'json' }
 import playground from './playground.json' with { type: 'json' }
@@ -21,6 +22,7 @@ export const reasons = {
   ...files,
   ...gateway,
   ...media,
+  ...inspection,
   ...mends,
   ...models,
   ...playground,

@@ -10,6 +10,7 @@ import { copyCommands } from './commands/copies.ts'
 import { healthCommands } from './commands/health.ts'
 import { providerCommands } from './commands/providers.ts'
 import { statsCommand } from './commands/stats.ts'
+import { inspectCommand } from './commands/inspect.ts'
 import { keyCommands } from './commands/keys.ts'
 import { routeCommands } from './commands/routes.ts'
 import { runCommand } from './commands/run.ts'
@@ -28,7 +29,7 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 /** The commands, under their headings in the help. */
 const COMMANDS = {
   'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
-  'Test them, and choose which serve:': [verifyCommand, serviceCommands, routeCommands],
+  'Test them, and choose which serve:': [verifyCommand, inspectCommand, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
   'Watch them:': [statsCommand, currencyCommand, healthCommands, mendsCommand],
   'Keep and move your data:': [workspaceCommands, transferCommands, backupCommands],

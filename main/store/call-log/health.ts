@@ -94,7 +94,7 @@ export function hourlyHealth(reader: CallReader, now: number): HourlyHealth {
 
 /** Health is judged by real use, not by probes. */
 function isTraffic({ purpose }: CallSource): boolean {
-  return purpose !== 'verification'
+  return purpose !== 'verification' && purpose !== 'inspection'
 }
 
 function isBaseline(source: CallSource): boolean {

@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { ModelbayError } from '#shared/errors.ts'
+import { CHECK_IDS, type CheckId, type InspectionSummary } from '#shared/inspection.ts'
+import { parseNumber, parseTimeout, parseTokenCount } from '../arguments.ts'
+import { describeError } from '../output.ts'
+import { EXIT, type Run, type Session } from '../session.ts'
+
+interface InspectFlags {
+  only?: CheckId[]
+  context?: number
+  maxCost?: number
+  timeout?: number
+  dryRun?: true
+}
+
+function parseChecks(text: string): CheckId[] {
+  return text.split(',').map((name) => {
+    const id = CHECK_IDS.find((known) => known === name.trim())
+    if (!id) throw new InvalidArgumentError(`The checks are ${CHECK_IDS.join(', ')}.`)
+    return id
+  })
+}
+
+function describeProgress({ progress }: InspectionSummary): string {
+  const all = Object.values(progress)
+  const count = (field: 'findings' | 'checks'): number => all.reduce((sum, one) => sum + one[field].length, 0)
+  return `Inspecting… ${count('findings')} of ${count('checks')} checks done`
+}
+
+async function inspect(
+  { app, workspace, output, signal }: Session,
+  names: string[],
+  flags: InspectFlags,
+): Promise<number> {
+  const { describeInspection, describePlan } = await import('../describe-inspection.ts')
+  const currency = await app.settings.get()
+  const refs = names.map((name) => ({ name }))
+  const settings = { only: flags.only, context: flags.context, max_cost: flags.maxCost }
+  const oneOrAll = (values: unknown[]): unknown => (names.length === 1 ? values[0] : values)
+  const plans = await app.inspections.plan(workspace, refs, settings)
+  const planned = plans.map((plan) => describePlan(plan, currency, flags.dryRun ?? false)).join('\n\n')
+  if (flags.dryRun) {
+    output.result(oneOrAll(plans), () => planned)
+    return EXIT.ok
+  }
+
+  output.text(`${planned}\n\n`)
+  const { view, ended, inspections } = await app.inspections.start(workspace, refs, {
+    ...settings,
+    signal,
+    timeout_ms: flags.timeout,
+    onProgress: (summary) => output.progress(describeProgress(summary)),
+  })
+  await ended
+  const results = view.tasks.map(({ model_id, name, error }) => {
+    return (
+      inspections.get(model_id) ?? { model_name: name, error: error ?? new ModelbayError('MODEL_CANCELLED').toJSON() }
+    )
+  })
+  for (const { name, error } of view.tasks) if (error) output.remark(`${name}: ${describeError(error)}`)
+  output.result(oneOrAll(results), () =>
+    Array.from(inspections.values(), (one) => describeInspection(one, currency)).join('\n\n'),
+  )
+  const hasFault = [...inspections.values()].some(({ findings }) => findings.some(({ verdict }) => verdict === 'fault'))
+  return hasFault || view.tasks.some(({ status }) => status !== 'passed') ? EXIT.failed : EXIT.ok
+}
+
+export function inspectCommand(program: Command, run: Run): void {
+  program
+    .command('inspect <names...>')
+    .description('measure what an endpoint really gives: its model, billing, context window and more')
+    .option('--only <checks>', `some of ${CHECK_IDS.join(', ')}`, parseChecks)
+    .option('--context <tokens>', "the context window to test for, instead of the model's", parseTokenCount)
+    .option('--max-cost <usd>', 'the most to spend on each model (default: 0.50)', parseNumber)
+    .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
+    .option('--dry-run', 'show the plan and its cost, and send nothing')
+    .action((names: string[], flags: InspectFlags) => run((session) => inspect(session, names, flags)))
+}

@@ -1,0 +1,22 @@
+import type { StatedFacts } from '#shared/facts.ts'
+import type { Estimate, Finding, Sentence } from '#shared/inspection.ts'
+import type { Session, Subject } from './session.ts'
+
+export interface Outcome extends Pick<Finding, 'verdict' | 'data'>, Partial<Pick<Finding, 'claimed' | 'measured'>> {
+  /** The finding in one plain sentence. */
+  sentence: Sentence
+  evidence?: Sentence[]
+  /** What to keep as the model's measured facts. */
+  facts?: StatedFacts
+}
+
+/**
+ * One question about an endpoint. A false accusation is worse than a missed one: a fault needs a second request that
+ * confirms it, and whatever an honest endpoint could explain is `unknown`.
+ */
+export interface Check {
+  /** About what it sends to an honest endpoint. */
+  estimate(subject: Subject): Estimate
+  /** Whatever it throws makes the finding `unknown`, with the reason. */
+  run(session: Session): Promise<Outcome>
+}

@@ -1,0 +1,9 @@
+export default `
+  CREATE TABLE inspections (
+    id INTEGER PRIMARY KEY,
+    model_id TEXT NOT NULL REFERENCES model_configs (id) ON DELETE CASCADE,
+    security_revision INTEGER NOT NULL,
+    report_json TEXT NOT NULL CHECK (json_type(report_json) = 'object')
+  ) STRICT;
+  CREATE INDEX ix_inspections_model ON inspections (model_id);
+`
