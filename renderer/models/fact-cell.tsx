@@ -9,7 +9,8 @@ const estimateMark = ({ source }: Fact<unknown>): string => (source === 'list_pr
 export function FactCell({ facts: { price, context_window } }: { facts: Facts }): ReactNode {
   const { t } = useTranslation()
   const money = useMoney()
-  const brief = (usd: number): string => money(usd).replace(/\.00$/, '')
+  // The column is narrow, so `US$3.00` becomes `$3`.
+  const brief = (usd: number): string => money(usd).replace(/^[A-Z]{2}(?=\p{Sc})|\.00$/gu, '')
   const rates = price && { input: money(price.value.input), output: money(price.value.output) }
   return (
     <td className="tabular-nums">
