@@ -24,16 +24,19 @@ export interface Entry extends Tally {
 
 const BLANK: Entry = { day: 0, writer: 0, nanos: 0, unpriced_requests: 0 }
 
+// Used again and again, since each priced request writes an entry.
+const encoded = Buffer.alloc(ENTRY_BYTES)
+const encodedFields = encoded.subarray(0, CHECKED_BYTES)
 let scratch = Buffer.alloc(128 * ENTRY_BYTES)
 
+/** The bytes are good until the next call. */
 export function encodeEntry({ day, writer, nanos, unpriced_requests }: Entry): Buffer {
-  const bytes = Buffer.allocUnsafe(ENTRY_BYTES)
-  bytes.writeUInt32LE(day, 0)
-  bytes.writeDoubleLE(writer, 4)
-  bytes.writeDoubleLE(nanos, 12)
-  bytes.writeDoubleLE(unpriced_requests, 20)
-  bytes.writeUInt32LE(crc32(bytes.subarray(0, CHECKED_BYTES)), CHECKED_BYTES)
-  return bytes
+  encoded.writeUInt32LE(day, 0)
+  encoded.writeDoubleLE(writer, 4)
+  encoded.writeDoubleLE(nanos, 12)
+  encoded.writeDoubleLE(unpriced_requests, 20)
+  encoded.writeUInt32LE(crc32(encodedFields), CHECKED_BYTES)
+  return encoded
 }
 
 /** The entries from the one at index `first` on. Throws if the file is damaged. */

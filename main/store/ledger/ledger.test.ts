@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
@@ -27,7 +28,7 @@ test('every writer sees at once what all have spent in the day, the month and ev
   const step = fc.record({ writer: fc.nat(2), hours: fc.constantFrom(0, 0, 1, 13, 400), nanos: fc.nat(1e10) })
   let run = 0
   await fc.assert(
-    fc.property(fc.array(step, { maxLength: 20 }), (steps) => {
+    fc.asyncProperty(fc.array(step, { maxLength: 20 }), async (steps) => {
       setClock('2027-01-30T12:00')
       const id = `run-${run++}`
       const ledgers = [open(id), open(id), open(id)]
@@ -37,6 +38,7 @@ test('every writer sees at once what all have spent in the day, the month and ev
         const now = new Date()
         ledgers[writer]!.add(nanos)
         made.push({ at: now, nanos })
+        await nextTurn()
         const starts = [new Date(now).setHours(0, 0, 0, 0), +new Date(now.getFullYear(), now.getMonth()), 0]
         const sums = starts.map((start) => made.reduce((sum, cost) => sum + (+cost.at >= start ? cost.nanos : 0), 0))
         const other = ledgers[(writer + 1) % 3]!
@@ -60,6 +62,13 @@ test('the file grows by the day, not by the call or the second', () => {
   vi.advanceTimersByTime(1000)
   expect(statSync(file).size).toBe(ENTRY_BYTES)
   expect(open().tallies().day).toEqual({ nanos: 20, unpriced_requests: 20 })
+})
+
+test("a writer's own costs count within the same turn", () => {
+  const ledger = setUp().open()
+  expect(ledger.spentIn('day')).toBe(0)
+  ledger.add(5)
+  expect(ledger.spentIn('day')).toBe(5)
 })
 
 test('setting the clock back, and right again, refills nothing', () => {

@@ -16,6 +16,8 @@ interface OpenFile {
   /** Entries before this one are of earlier days, so nobody writes to them any more. */
   liveIndex: number
   settled: Record<Period, Tally>
+  /** The entries from `liveIndex` on, as they were read in this turn of the event loop. */
+  live?: Entry[]
   needsSync: boolean
 }
 
@@ -26,7 +28,7 @@ export function ledgerName(tokenId: string): string {
 
 /**
  * What one token has spent, in a file of its own that every process shares and no backup holds. A cost is written before
- * `add` returns, and each check reads the file, so processes see each other's spend at once. Both take microseconds,
+ * `add` returns, and a check reads the file, so processes see each other's spend at once. Both take microseconds,
  * since neither waits for a lock or for the disk.
  */
 export class Ledger {
@@ -53,10 +55,17 @@ export class Ledger {
     this.#closeSoon()
   }
 
-  /** For admitting a call. Throws unless the file can be both read and written. */
+  /**
+   * For admitting a call. Throws unless the file can be both read and written. One read serves a whole turn of the event
+   * loop, since that turn's requests had all arrived before it began.
+   */
   spentIn(per: Period): number {
-    const { fd, own, liveIndex, settled } = this.#unwritten.nanos > 0 ? this.#write() : this.#open()
-    return settled[per].nanos + tallyOf(readEntries(fd, liveIndex), per, own.day).nanos
+    const file = this.#unwritten.nanos > 0 ? this.#write() : this.#open()
+    if (!file.live) {
+      file.live = readEntries(file.fd, file.liveIndex)
+      setImmediate(() => (file.live = undefined))
+    }
+    return file.settled[per].nanos + tallyOf(file.live, per, file.own.day).nanos
   }
 
   /** For showing. It writes nothing, and throws if the file cannot be read. */
@@ -94,6 +103,7 @@ export class Ledger {
     }
     writeSync(file.fd, encodeEntry(own), 0, ENTRY_BYTES, file.ownIndex * ENTRY_BYTES)
     file.own = own
+    if (file.live) file.live[file.ownIndex - file.liveIndex] = own
     file.needsSync ||= added.nanos > 0
     this.#unwritten = { nanos: 0, unpriced_requests: 0 }
     return file
