@@ -102,9 +102,12 @@ export class HttpWriter {
     return this.#response.headersSent ? this.#response : this.#response.writeHead(200, STREAM_HEADERS)
   }
 
-  /** The call's cost reaches the ledger first, so that the client's next call counts it, in whichever process. */
+  /**
+   * The call's cost reaches the ledger first, so that the client's next call counts it, in whichever process. By the next
+   * tick the call has been priced, and the ledger has queued its write for the end of this turn.
+   */
   #finish(text: string): void {
-    process.nextTick(() => {
+    process.nextTick(setImmediate, () => {
       if (this.#response.writableEnded) return
       this.#response.end(text)
       if (this.#response.writableLength > 0 && !this.#response.destroyed) void this.#awaitClient('finish')

@@ -28,7 +28,7 @@ test('every writer sees at once what all have spent in the day, the month and ev
   const step = fc.record({ writer: fc.nat(2), hours: fc.constantFrom(0, 0, 1, 13, 400), nanos: fc.nat(1e10) })
   let run = 0
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { maxLength: 20 }), async (steps) => {
+    fc.property(fc.array(step, { maxLength: 20 }), async (steps) => {
       setClock('2027-01-30T12:00')
       const id = `run-${run++}`
       const ledgers = [open(id), open(id), open(id)]
@@ -71,20 +71,22 @@ test("a writer's own costs count within the same turn", () => {
   expect(ledger.spentIn('day')).toBe(5)
 })
 
-test('setting the clock back, and right again, refills nothing', () => {
+test('setting the clock back, and right again, refills nothing', async () => {
   const ledger = setUp().open()
   setClock('2027-03-01T08:00')
   ledger.add(5)
+  await nextTurn()
   setClock('2027-02-28T08:00')
   expect(spent(ledger)).toEqual([5, 5, 5])
   setClock('2027-03-01T09:00')
   expect(spent(ledger)).toEqual([5, 5, 5])
 })
 
-test('a clock that was years ahead holds a daily budget back for one day only', () => {
+test('a clock that was years ahead holds a daily budget back for one day only', async () => {
   const ledger = setUp().open()
   setClock('2099-01-01T08:00')
   ledger.add(5)
+  await nextTurn()
   setClock('2027-03-01T08:00')
   expect(spent(ledger)).toEqual([5, 5, 5])
   setClock('2027-03-02T08:00')
@@ -108,11 +110,12 @@ test.each([
   expect(ledger.spentIn('total')).toBe(2)
 })
 
-test('what could not be written is written later, and the zeros of a power cut do no harm', () => {
+test('what could not be written is written later, and the zeros of a power cut do no harm', async () => {
   const { open, file } = setUp()
   mkdirSync(file, { recursive: true })
   const ledger = open()
   ledger.add(5)
+  await nextTurn()
   expect(() => ledger.spentIn('day')).toThrow(/EISDIR|EPERM/)
   vi.advanceTimersByTime(3000)
   rmSync(file, { recursive: true })

@@ -27,15 +27,16 @@ export function ledgerName(tokenId: string): string {
 }
 
 /**
- * What one token has spent, in a file of its own that every process shares and no backup holds. A cost is written before
- * `add` returns, and a check reads the file, so processes see each other's spend at once. Both take microseconds,
- * since neither waits for a lock or for the disk.
+ * What one token has spent, in a file of its own that every process shares and no backup holds. Costs are written at the
+ * end of their turn of the event loop, and a check reads the file, so processes see each other's spend at once. Both take
+ * microseconds, since neither waits for a lock or for the disk.
  */
 export class Ledger {
   readonly #path: string
   #unwritten: Tally = { nanos: 0, unpriced_requests: 0 }
   #writer: Pick<Entry, 'day' | 'writer'> | undefined
   #file: OpenFile | undefined
+  #dueWrite: NodeJS.Immediate | undefined
   #timer: NodeJS.Timeout | undefined
   #closing: Promise<unknown> = Promise.resolve()
 
@@ -50,7 +51,10 @@ export class Ledger {
       this.#unwritten.unpriced_requests++
     } else if (nanos > 0) {
       this.#unwritten.nanos += nanos
-      this.#tryToWrite()
+      this.#dueWrite ??= setImmediate(() => {
+        this.#dueWrite = undefined
+        this.#tryToWrite()
+      })
     }
     this.#closeSoon()
   }
@@ -60,12 +64,13 @@ export class Ledger {
    * loop, since that turn's requests had all arrived before it began.
    */
   spentIn(per: Period): number {
-    const file = this.#unwritten.nanos > 0 ? this.#write() : this.#open()
+    const hasFailed = this.#unwritten.nanos > 0 && !this.#dueWrite
+    const file = hasFailed ? this.#write() : this.#open()
     if (!file.live) {
       file.live = readEntries(file.fd, file.liveIndex)
       setImmediate(() => (file.live = undefined))
     }
-    return file.settled[per].nanos + tallyOf(file.live, per, file.own.day).nanos
+    return file.settled[per].nanos + tallyOf(file.live, per, file.own.day).nanos + this.#unwritten.nanos
   }
 
   /** For showing. It writes nothing, and throws if the file cannot be read. */
