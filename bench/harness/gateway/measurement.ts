@@ -94,8 +94,8 @@ async function measure(workload: Workload, contenders: Map<Name, Contender>, end
 }
 
 /**
- * Measured on the small request, where the share is largest. Two processes differ by a few percent even when they do the
- * same, so this takes the median of many pairs of turns.
+ * Measured on the small request, where the share is largest. The two processes are loaded at the same time, since the
+ * machine varies more from one turn to the next than they differ.
  */
 async function measureMetering(setting: Setting): Promise<Row> {
   await using opened = new AsyncDisposableStack()
@@ -110,13 +110,17 @@ async function measureMetering(setting: Setting): Promise<Row> {
     await load(caller, 2 * WARM_UP_TURNS * plan.turn_ms)
     return () => cpuPerRequest(caller, contender)
   }
-  const { on, off } = await interleave({ on: await turnOf(false), off: await turnOf(true) }, 5 * plan.rounds)
+  const turns = [await turnOf(false), await turnOf(true)]
+  const both = (): Promise<number[]> => Promise.all(turns.map((turn) => turn()))
+  const { pairs } = await interleave({ pairs: both }, 10 * plan.rounds)
+  const figure = (of: (on: number, off: number) => number): number =>
+    median(pairs.map(([on = Number.NaN, off = Number.NaN]) => of(on, off)))
   return {
     work: 'Gateway CPU that a price and a budget add, small request',
-    measured: 100 * (median(on.map((ms, round) => ms / (off[round] ?? Number.NaN))) - 1),
+    measured: figure((on, off) => 100 * (on / off - 1)),
     target: 5,
     unit: '%',
-    note: `${median(on).toPrecision(3)} ms against ${median(off).toPrecision(3)}`,
+    note: `${figure((on) => on).toPrecision(3)} ms against ${figure((_, off) => off).toPrecision(3)}`,
   }
 }
 
