@@ -16,6 +16,8 @@ interface OpenFile {
   /** Entries before this one are of earlier days, so nobody writes to them any more. */
   liveIndex: number
   settled: Record<Period, Tally>
+  /** The entries from `liveIndex` on, as they were read in this turn of the event loop. */
+  live?: Entry[]
   needsSync: boolean
 }
 
@@ -25,15 +27,16 @@ export function ledgerName(tokenId: string): string {
 }
 
 /**
- * What one token has spent, in a file of its own that every process shares and no backup holds. A cost is written before
- * `add` returns, and each check reads the file, so processes see each other's spend at once. Both take microseconds,
- * since neither waits for a lock or for the disk.
+ * What one token has spent, in a file of its own that every process shares and no backup holds. Costs are written at the
+ * end of their turn of the event loop, and a check reads the file, so processes see each other's spend at once. Both take
+ * microseconds, since neither waits for a lock or for the disk.
  */
 export class Ledger {
   readonly #path: string
   #unwritten: Tally = { nanos: 0, unpriced_requests: 0 }
   #writer: Pick<Entry, 'day' | 'writer'> | undefined
   #file: OpenFile | undefined
+  #dueWrite: NodeJS.Immediate | undefined
   #timer: NodeJS.Timeout | undefined
   #closing: Promise<unknown> = Promise.resolve()
 
@@ -48,15 +51,26 @@ export class Ledger {
       this.#unwritten.unpriced_requests++
     } else if (nanos > 0) {
       this.#unwritten.nanos += nanos
-      this.#tryToWrite()
+      this.#dueWrite ??= setImmediate(() => {
+        this.#dueWrite = undefined
+        this.#tryToWrite()
+      })
     }
     this.#closeSoon()
   }
 
-  /** For admitting a call. Throws unless the file can be both read and written. */
+  /**
+   * For admitting a call. Throws unless the file can be both read and written. One read serves a whole turn of the event
+   * loop, since that turn's requests had all arrived before it began.
+   */
   spentIn(per: Period): number {
-    const { fd, own, liveIndex, settled } = this.#unwritten.nanos > 0 ? this.#write() : this.#open()
-    return settled[per].nanos + tallyOf(readEntries(fd, liveIndex), per, own.day).nanos
+    const hasFailed = this.#unwritten.nanos > 0 && !this.#dueWrite
+    const file = hasFailed ? this.#write() : this.#open()
+    if (!file.live) {
+      file.live = readEntries(file.fd, file.liveIndex)
+      setImmediate(() => (file.live = undefined))
+    }
+    return file.settled[per].nanos + tallyOf(file.live, per, file.own.day).nanos + this.#unwritten.nanos
   }
 
   /** For showing. It writes nothing, and throws if the file cannot be read. */
@@ -94,6 +108,7 @@ export class Ledger {
     }
     writeSync(file.fd, encodeEntry(own), 0, ENTRY_BYTES, file.ownIndex * ENTRY_BYTES)
     file.own = own
+    if (file.live) file.live[file.ownIndex - file.liveIndex] = own
     file.needsSync ||= added.nanos > 0
     this.#unwritten = { nanos: 0, unpriced_requests: 0 }
     return file
