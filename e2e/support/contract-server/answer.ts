@@ -25,6 +25,8 @@ export type Stop = 'stop' | 'max_tokens' | 'tool_use' | 'content_filter'
 
 /** What a model says, in no vendor's terms. A string streams word by word; a list gives the deltas exactly. */
 export interface Answer {
+  /** The id that the reply gives for the model. */
+  model?: string
   text?: string | string[]
   reasoning?: string | string[]
   signature?: string
@@ -36,6 +38,7 @@ export interface Answer {
 }
 
 export interface FullAnswer {
+  model: string
   text: string[]
   reasoning: string[]
   signature: string
@@ -52,6 +55,7 @@ export const GREETING = 'Hello from the contract server.'
 
 export function complete({ text = [], reasoning = [], tool_calls = [], ...answer }: Answer): FullAnswer {
   return {
+    model: answer.model ?? MODEL_ID,
     text: deltasOf(text),
     reasoning: deltasOf(reasoning),
     signature: answer.signature ?? 'c2lnbmVk',

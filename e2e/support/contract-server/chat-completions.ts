@@ -1,7 +1,7 @@
 // https://platform.openai.com/docs/api-reference/chat/create
 import { z } from 'zod'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
+import { argumentDeltas, type FullAnswer, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { CREATED, EFFORTS, mentionsJson, openai } from './openai.ts'
 import { dataFrame, known, object, toolName, type Vendor } from './vendor.ts'
 
@@ -129,7 +129,7 @@ const body = z
   )
 
 const FINISH = { stop: 'stop', max_tokens: 'length', tool_use: 'tool_calls', content_filter: 'content_filter' }
-const HEAD = { id: RESPONSE_ID, created: CREATED, model: MODEL_ID }
+const HEAD = { id: RESPONSE_ID, created: CREATED }
 
 function usageOf(usage: TokenCounts): JsonObject {
   return {
@@ -141,7 +141,7 @@ function usageOf(usage: TokenCounts): JsonObject {
   }
 }
 
-function whole({ text, reasoning, tool_calls, stop, usage }: FullAnswer): JsonObject {
+function whole({ model, text, reasoning, tool_calls, stop, usage }: FullAnswer): JsonObject {
   const calls = tool_calls.map(({ id, name, input }) => ({
     id,
     type: 'function',
@@ -157,14 +157,16 @@ function whole({ text, reasoning, tool_calls, stop, usage }: FullAnswer): JsonOb
   }
   return {
     ...HEAD,
+    model,
     object: 'chat.completion',
     choices: [{ index: 0, message: said, logprobs: null, finish_reason: FINISH[stop] }],
     usage: usage ? usageOf(usage) : undefined,
   }
 }
 
-function frames({ text, reasoning, tool_calls, stop, usage }: FullAnswer, request?: JsonObject): string[] {
-  const chunk = (fields: JsonObject): string => dataFrame({ ...HEAD, object: 'chat.completion.chunk', ...fields })
+function frames({ model, text, reasoning, tool_calls, stop, usage }: FullAnswer, request?: JsonObject): string[] {
+  const chunk = (fields: JsonObject): string =>
+    dataFrame({ ...HEAD, model, object: 'chat.completion.chunk', ...fields })
   const wantsUsage = !request || (isObject(request.stream_options) && request.stream_options.include_usage === true)
   const choice = (delta: JsonObject, finish_reason: string | null = null): string =>
     chunk({ choices: [{ index: 0, delta, logprobs: null, finish_reason }], usage: wantsUsage ? null : undefined })

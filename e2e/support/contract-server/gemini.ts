@@ -1,7 +1,7 @@
 // https://ai.google.dev/api/generate-content
 import { z } from 'zod'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
+import { type FullAnswer, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { geminiEmbedder } from './embeddings.ts'
 import { dataFrame, known, merged, object, sameItems, type Vendor } from './vendor.ts'
 import { googleGrounding } from './web-search.ts'
@@ -152,7 +152,7 @@ function partsOf({ text, reasoning, signature, tool_calls }: FullAnswer): JsonOb
 
 const FINISH = { stop: 'STOP', tool_use: 'STOP', max_tokens: 'MAX_TOKENS', content_filter: 'SAFETY' }
 
-function responseOf(parts: JsonObject[], end?: FullAnswer): JsonObject {
+function responseOf(model: string, parts: JsonObject[], end?: FullAnswer): JsonObject {
   const said = { role: 'model', parts: parts.length > 0 ? parts : undefined }
   return {
     candidates: [
@@ -164,19 +164,26 @@ function responseOf(parts: JsonObject[], end?: FullAnswer): JsonObject {
       },
     ],
     usageMetadata: end?.usage ? usageOf(end.usage) : undefined,
-    modelVersion: MODEL_ID,
+    modelVersion: model,
     responseId: RESPONSE_ID,
   }
 }
 
 function whole(answer: FullAnswer): JsonObject {
   const joined = (pieces: string[]): string[] => (pieces.length > 0 ? [pieces.join('')] : [])
-  return responseOf(partsOf({ ...answer, text: joined(answer.text), reasoning: joined(answer.reasoning) }), answer)
+  return responseOf(
+    answer.model,
+    partsOf({ ...answer, text: joined(answer.text), reasoning: joined(answer.reasoning) }),
+    answer,
+  )
 }
 
 function frames(answer: FullAnswer): string[] {
   const parts = partsOf(answer)
-  const chunks = [...parts.slice(0, -1).map((piece) => responseOf([piece])), responseOf(parts.slice(-1), answer)]
+  const chunks = [
+    ...parts.slice(0, -1).map((piece) => responseOf(answer.model, [piece])),
+    responseOf(answer.model, parts.slice(-1), answer),
+  ]
   return chunks.map((chunk) => dataFrame(chunk, '\r\n'))
 }
 

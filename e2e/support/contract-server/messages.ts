@@ -1,7 +1,7 @@
 // https://docs.anthropic.com/en/api/messages
 import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
-import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts } from './answer.ts'
+import { argumentDeltas, type FullAnswer, RESPONSE_ID, type TokenCounts } from './answer.ts'
 import { known, merged, namedFrame, object, sameItems, toolName, type Vendor } from './vendor.ts'
 import { anthropicCitations, anthropicSearch, ENCRYPTED_PAGE } from './web-search.ts'
 
@@ -273,12 +273,13 @@ function outputUsage({ output, reasoning }: TokenCounts): JsonObject {
 }
 
 const STOP = { stop: 'end_turn', max_tokens: 'max_tokens', tool_use: 'tool_use', content_filter: 'refusal' }
-const HEAD = { id: RESPONSE_ID, type: 'message', role: 'assistant', model: MODEL_ID, stop_sequence: null }
+const HEAD = { id: RESPONSE_ID, type: 'message', role: 'assistant', stop_sequence: null }
 
 function whole(answer: FullAnswer): JsonObject {
   const { stop, usage } = answer
   return {
     ...HEAD,
+    model: answer.model,
     content: blocksOf(answer).map(({ done }) => done),
     stop_reason: STOP[stop],
     ...(usage && { usage: { ...inputUsage(usage), ...outputUsage(usage) } }),
@@ -290,7 +291,7 @@ function frames(answer: FullAnswer): string[] {
   const firstUsage = usage && { usage: { ...inputUsage(usage), output_tokens: 1 } }
   const lastUsage = usage && { usage: outputUsage(usage) }
   return [
-    { type: 'message_start', message: { ...HEAD, content: [], stop_reason: null, ...firstUsage } },
+    { type: 'message_start', message: { ...HEAD, model: answer.model, content: [], stop_reason: null, ...firstUsage } },
     { type: 'ping' },
     ...blocksOf(answer).flatMap(({ opened, deltas }, index) => [
       { type: 'content_block_start', index, content_block: opened },

@@ -1,7 +1,7 @@
 // https://platform.openai.com/docs/api-reference/responses/create
 import { z } from 'zod'
 import type { JsonObject } from '#shared/json.ts'
-import { argumentDeltas, type FullAnswer, MODEL_ID, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
+import { argumentDeltas, type FullAnswer, RESPONSE_ID, type TokenCounts, type ToolCall } from './answer.ts'
 import { CREATED, EFFORTS, mentionsJson, openai } from './openai.ts'
 import { known, namedFrame, object, toolName, type Vendor } from './vendor.ts'
 import { openaiCitations, openaiSearch } from './web-search.ts'
@@ -216,12 +216,13 @@ function usageOf(usage: TokenCounts): JsonObject {
 }
 
 const INCOMPLETE = { stop: null, tool_use: null, max_tokens: 'max_output_tokens', content_filter: 'content_filter' }
-const HEAD = { id: RESPONSE_ID, object: 'response', created_at: CREATED, model: MODEL_ID, error: null }
+const HEAD = { id: RESPONSE_ID, object: 'response', created_at: CREATED, error: null }
 
 function whole(answer: FullAnswer, request?: JsonObject): JsonObject {
   const reason = INCOMPLETE[answer.stop]
   return {
     ...HEAD,
+    model: answer.model,
     status: reason ? 'incomplete' : 'completed',
     incomplete_details: reason && { reason },
     output: outputsOf(answer, request).map(({ done }) => done),
@@ -230,7 +231,14 @@ function whole(answer: FullAnswer, request?: JsonObject): JsonObject {
 }
 
 function frames(answer: FullAnswer, request?: JsonObject): string[] {
-  const begun = { ...HEAD, status: 'in_progress', incomplete_details: null, output: [], usage: null }
+  const begun = {
+    ...HEAD,
+    model: answer.model,
+    status: 'in_progress',
+    incomplete_details: null,
+    output: [],
+    usage: null,
+  }
   return [
     { type: 'response.created', response: begun },
     { type: 'response.in_progress', response: begun },
