@@ -59,9 +59,9 @@ test('a deployment, a router and a bare family name no model', () => {
   expect(ids.filter(namesAModel)).toEqual(['qwen2.5-7b', 'deepseek-chat'])
 })
 
-test('the order of two ids never matters', () => {
+test('the order of two ids never matters', async () => {
   const id = fc.array(fc.constantFrom('gpt', 'deepseek', 'chat', 'mini', '4', '8b', '-', '.', '/', ':', 'é'))
-  fc.assert(
+  await fc.assert(
     fc.property(id, id, (a, b) => isSameModel(a.join(''), b.join('')) === isSameModel(b.join(''), a.join(''))),
     { seed: 1 },
   )
