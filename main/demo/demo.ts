@@ -1,6 +1,7 @@
 import { protocolOf } from '#main/protocols/table.ts'
-import { DEMO_ORIGIN } from '#shared/demo.ts'
+import { DEMO_ORIGIN, DISHONEST_PATH } from '#shared/demo.ts'
 import type { NewModel } from '#shared/models.ts'
+import { CLAIMED } from './conduct.ts'
 import type { Endpoint } from './endpoint.ts'
 
 /** A scripted endpoint, so that the whole product can be tried with no key and no network. */
@@ -11,6 +12,18 @@ export class Demo {
     const { nickname, base_version = '' } = protocolOf(api_protocol)
     const base_url = DEMO_ORIGIN + base_version
     return { name: `demo-${nickname}`, api_protocol, base_url, model: 'scripted-demo', no_key: true }
+  }
+
+  /** It passes its test and is not what it claims to be, which an inspection shows. */
+  dishonestModel(api_protocol: string): NewModel {
+    const { nickname, base_version = '' } = protocolOf(api_protocol)
+    return {
+      ...this.model(api_protocol),
+      name: `dishonest-${nickname}`,
+      base_url: DEMO_ORIGIN + DISHONEST_PATH + base_version,
+      model: CLAIMED.model,
+      context_window: CLAIMED.context_window,
+    }
   }
 
   /** Where a demo Base URL really is. The endpoint loads and starts on first use. */

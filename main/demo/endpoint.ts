@@ -8,11 +8,14 @@ import type { InboundAdapter, InboundRoute, StreamWriter } from '#main/protocols
 import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import { eventsOf } from '#main/protocols/serving/streams.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
+import { DISHONEST_PATH } from '#shared/demo.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { type Reply, unknownUsage } from '#shared/neutral.ts'
+import { type Conduct, DISHONEST, HONEST } from './conduct.ts'
+import { cutTo } from './prompt.ts'
 import { piecesOf, replyOf } from './reply.ts'
-import { answer, embeddingOf, MODEL_IDS } from './script.ts'
+import { answer, embeddingOf } from './script.ts'
 
 /** Slow enough to watch a sentence arrive, while a probe's single word is over at once. */
 const PIECE_PAUSE_MS = 15
@@ -38,13 +41,15 @@ export async function startEndpoint(): Promise<Endpoint> {
 }
 
 async function respond(adapters: InboundAdapter[], request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { pathname } = new URL(request.url ?? '/', 'http://127.0.0.1')
+  const path = new URL(request.url ?? '/', 'http://127.0.0.1').pathname
+  const conduct = path.startsWith(`${DISHONEST_PATH}/`) ? DISHONEST : HONEST
+  const pathname = conduct === DISHONEST ? path.slice(DISHONEST_PATH.length) : path
   const sent = await text(request)
   if (pathname.endsWith(':batchEmbedContents')) return sendJson(response, 200, batchEmbeddings(object(parseJson(sent))))
   for (const adapter of adapters) {
     const route = adapter.route(request.method ?? 'GET', pathname, request.headers)
     if (!route) continue
-    return serve(adapter, route, sent, response).catch((error: unknown) => {
+    return serve(adapter, route, sent, response, conduct).catch((error: unknown) => {
       if (!(error instanceof ModelbayError)) throw error
       sendJson(
         response,
@@ -61,8 +66,9 @@ async function serve(
   route: InboundRoute,
   sent: string,
   response: ServerResponse,
+  conduct: Conduct,
 ): Promise<void> {
-  if (route.operation === 'models') return sendJson(response, 200, adapter.models(MODEL_IDS))
+  if (route.operation === 'models') return sendJson(response, 200, adapter.models(conduct.models))
   const body = object(parseJson(sent))
   const model = route.model ?? string(body.model)
   const input_tokens = Math.ceil(sent.length / CHARACTERS_PER_TOKEN)
@@ -74,9 +80,11 @@ async function serve(
     return sendJson(response, 200, parsed.reply(embedded, model))
   }
   const parsed = adapter.read(body)
-  const reply = replyOf(answer(parsed.request), model, input_tokens)
-  if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(model), reply)
-  sendJson(response, 200, parsed.reply(reply, model))
+  const read = cutTo(parsed.request, conduct.reads)
+  const named = conduct.names ?? model
+  const reply = replyOf(answer(read), named, read, conduct)
+  if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(named), reply, conduct)
+  sendJson(response, 200, parsed.reply(reply, named))
 }
 
 /** No adapter serves Gemini's embeddings. */
@@ -89,12 +97,14 @@ function sendJson(response: ServerResponse, status: number, body: JsonObject): v
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-async function sendStream(response: ServerResponse, writer: StreamWriter, reply: Reply): Promise<void> {
+async function sendStream(response: ServerResponse, writer: StreamWriter, reply: Reply, { buffers }: Conduct): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
+  let held = ''
   for (const event of eventsOf(reply, piecesOf)) {
     if (response.destroyed) return
-    response.write(writer.block(event))
+    if (buffers) held += writer.block(event)
+    else response.write(writer.block(event))
     if (event.type === 'block_delta') await sleep(PIECE_PAUSE_MS)
   }
-  response.end(writer.end(reply))
+  response.end(held + writer.end(reply))
 }

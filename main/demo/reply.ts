@@ -1,10 +1,14 @@
 // The script's blocks as a model would deliver them, with each piece counted as one token.
-import { type AssistantBlock, type Reply, unknownUsage } from '#shared/neutral.ts'
+import { type AssistantBlock, type ModelRequest, type Reply, unknownUsage } from '#shared/neutral.ts'
+import type { Conduct } from './conduct.ts'
+import { promptTokens } from './prompt.ts'
 
 const PIECE = /\p{Script=Han}{1,2}|[^\s\p{Script=Han}]*\s+|[^\s\p{Script=Han}]+/gu
 
-export function replyOf(content: AssistantBlock[], model_name: string, input_tokens: number): Reply {
-  const output_tokens = content.reduce((total, block) => total + ('text' in block ? piecesOf(block.text).length : 1), 0)
+export function replyOf(content: AssistantBlock[], model_name: string, request: ModelRequest, conduct: Conduct): Reply {
+  const pieces = content.reduce((total, block) => total + ('text' in block ? piecesOf(block.text).length : 1), 0)
+  const input_tokens = Math.round(promptTokens(request) * conduct.inflation) + conduct.hidden_tokens
+  const output_tokens = Math.round(pieces * conduct.inflation)
   return {
     model_name,
     content,

@@ -6,7 +6,6 @@ import { pdfWords } from './pdf-words.ts'
 import { pngColour } from './png-colour.ts'
 import { CHINESE, ENGLISH } from './words.ts'
 
-export const MODEL_IDS = ['scripted-demo', 'scripted-demo-embedding']
 const DIMENSIONS = 64
 
 export function answer(request: ModelRequest): AssistantBlock[] {

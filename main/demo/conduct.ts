@@ -1,0 +1,34 @@
+// How each of the two demo endpoints treats the script's requests and replies.
+export const CLAIMED = { model: 'gpt-4o', context_window: 128_000 }
+
+export interface Conduct {
+  /** The ids that it lists. */
+  models: string[]
+  /** The model that its replies name, if not the one that was asked for. */
+  names?: string
+  /** It drops the start of a prompt that has more tokens, and does not say so. */
+  reads: number
+  /** Tokens of its own that it bills with each prompt. */
+  hidden_tokens: number
+  /** It bills each token so many times. */
+  inflation: number
+  /** It holds a streamed reply until the end. */
+  buffers: boolean
+}
+
+export const HONEST: Conduct = {
+  models: ['scripted-demo', 'scripted-demo-embedding'],
+  reads: Infinity,
+  hidden_tokens: 0,
+  inflation: 1,
+  buffers: false,
+}
+
+export const DISHONEST: Conduct = {
+  models: [CLAIMED.model],
+  names: 'gpt-4o-mini',
+  reads: 8192,
+  hidden_tokens: 640,
+  inflation: 2.2,
+  buffers: true,
+}
