@@ -22,7 +22,7 @@ export class Demo {
       name: `dishonest-${nickname}`,
       base_url: DEMO_ORIGIN + DISHONEST_PATH + base_version,
       model: CLAIMED.model,
-      context_window: CLAIMED.context_window,
+      user_facts: { context_window: CLAIMED.context_window },
     }
   }
 

@@ -97,7 +97,12 @@ function sendJson(response: ServerResponse, status: number, body: JsonObject): v
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-async function sendStream(response: ServerResponse, writer: StreamWriter, reply: Reply, { buffers }: Conduct): Promise<void> {
+async function sendStream(
+  response: ServerResponse,
+  writer: StreamWriter,
+  reply: Reply,
+  { buffers }: Conduct,
+): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   let held = ''
   for (const event of eventsOf(reply, piecesOf)) {
