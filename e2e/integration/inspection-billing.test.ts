@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest'
+import { modelAt } from '#e2e/support/index.ts'
 import { useBay, workspace } from '#e2e/support/contract-server/bay.ts'
 import {
   type Answer,
   PROTOCOL_IDS,
   type ProtocolId,
   type RecordedRequest,
+  startContractServer,
   type TokenCounts,
 } from '#e2e/support/contract-server/index.ts'
 import { sellerOf } from '#main/inspection/billing/seller.ts'
@@ -176,4 +178,14 @@ test.each<[string, Endpoint, RegExp]>([
   expect(outcomes[0]).toMatch(outcome)
   expect(input_tokens).toBeLessThan(20_000)
   expect(bay.lastBody().system).toMatchObject([{ cache_control: { type: 'ephemeral' } }])
+})
+
+test('cache: keys that each write their own are no fault', async () => {
+  await using server = await startContractServer({ key: null })
+  const keys = ['one', 'two', 'three'].map((name) => `sk-key-number-${name}`)
+  const { id } = await bay.core.addInService(modelAt(server, 'anthropic_messages', { no_key: false, keys }))
+  server.respond(() => ({ answer: { text: 'OK', usage: { input: 4330, output: 2, cache_write: 4320 } } }))
+  const job = await bay.core.app.inspections.start(workspace, [{ id }], { only: ['cache'] })
+  await job.ended
+  expect(job.inspections.get(id)?.findings).toMatchObject([{ verdict: 'unknown', sentence: { key: 'several_keys' } }])
 })

@@ -21,6 +21,7 @@ test.each([
   ['deepseek-reasoner', 'deepseek-v4-flash'],
   ['deepseek/deepseek-r1:free', 'us.deepseek.r1-v1:0'],
   ['mistral-large-latest', 'mistral-large-2411'],
+  ['mistral-medium-3', 'mistral-medium-3-5'],
   ['grok-4-fast', 'grok-4-fast-non-reasoning'],
   ['llama3.1:8b', 'C:\\models\\Meta-Llama-3.1-8B-Instruct-Q4_K_M.gguf'],
   ['llama-3.1-405b', 'accounts/fireworks/models/llama-v3p1-405b-instruct'],

@@ -35,6 +35,8 @@ const SPELLINGS: [RegExp, string][] = [
   // Dates and numbered releases.
   [/(?<![\d.])(?:\d{4}-\d\d-\d\d|\d\d-\d{4}|\d\d-\d\d|\d{3,})(?![\db])/g, ''],
   [/(?<=\d)p(?=\d)/g, '.'],
+  // Mistral points a major version at its newest release.
+  [/^(mistral-[a-z]+)-\d$/, '$1'],
   [/^chatgpt/, 'gpt'],
   [/^moonshot-v1/, 'kimi'],
   [/^(?=haiku|sonnet|opus)/, 'claude-'],
