@@ -8,6 +8,7 @@ import { KeptMends } from '#main/client/fitting/kept-mends.ts'
 import { KeyPools } from '#main/client/key-pools.ts'
 import { CircuitBreaker } from '#main/client/circuit-breaker.ts'
 import { PdfTexts } from '#main/client/pdf/pdf-texts.ts'
+import { ReplyWatch } from '#main/client/reply-watch.ts'
 import { TaskTracker } from '#main/client/task-tracker.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
@@ -121,7 +122,9 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, platform, log })
   const mends = new KeptMends(store, changes)
+  const watch = new ReplyWatch(store, changes, log)
   const dispatcher = new Dispatcher({
+    watch,
     resolver,
     endpoints,
     pools,
@@ -222,6 +225,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       await playground.close()
       await Promise.all([worker.close(), backups.close()])
       await mends.close()
+      await watch.close()
       await tokens.close()
       await callLog.close()
       await (await network)?.close()

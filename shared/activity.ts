@@ -11,6 +11,9 @@ export type Purpose = (typeof PURPOSES)[number]
 
 export type CallOutcome = 'ok' | 'failed' | 'cancelled'
 
+/** `prompt_cut`: the endpoint counted so few input tokens that it must have dropped much of the prompt. */
+export type Warning = 'prompt_cut'
+
 /** One upstream request. It never holds a prompt, a reply, a header, a key, a path or a query. */
 export interface RequestRecord extends Usage, RequestCost {
   /** When it was sent, in milliseconds since 1970. */
@@ -35,6 +38,9 @@ export interface RequestRecord extends Usage, RequestCost {
   error_code: ErrorCode | null
   /** Names of fields that the gateway dropped or changed, separated by commas. */
   adjusted: string | null
+  /** The model's id as the reply gave it. */
+  reported_model: string | null
+  warnings: Warning | null
 }
 
 /** A call, recorded when it ends. It counts under the model of its last request. */

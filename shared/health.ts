@@ -37,10 +37,15 @@ export interface Rollout {
   resumable_at: string | null
 }
 
+/** The servers for which a remedy for cut prompts is known. */
+export type LocalServer = 'ollama' | 'lmstudio' | 'llamacpp'
+
 export type Alert = { id: number; at: string } & (
   | { kind: 'paused' | 'warning'; api_protocol: string; endpoint_host: string; breaches: Breach[] }
   | { kind: 'retest_failed'; model_name: string; error_code: ErrorCode }
   | { kind: 'budget'; token: string; budget: Budget; spent_usd: number }
+  | { kind: 'model_changed'; model_id: string; model_name: string; from: string; to: string }
+  | { kind: 'prompt_cut'; model_id: string; model_name: string; read_tokens: number; server: LocalServer | null }
 )
 
 export interface AuditEntry {

@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Warning } from './activity.ts'
 import { sizeOf, type Substitution } from './attachments.ts'
 import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
@@ -80,6 +81,7 @@ export interface Answer {
   pending_calls: { id: string; needs_result: boolean }[]
   /** Absent from answers that were stored before files could be attached. */
   substitutions?: Substitution[]
+  warning?: Warning
   stop_reason: StopReason | null
   /** Summed over the rounds. */
   usage: Usage | null

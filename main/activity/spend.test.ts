@@ -220,5 +220,7 @@ test('an export from before there were costs is still replaced without asking', 
   const path = join(scratchFolder(), 'calls.csv')
   writeFileSync(path, CSV_HEADER.replace(/(?<=adjusted).*/, ''))
   await bay.app.activity.exportCsv({ ...ALL, path })
-  expect(readFileSync(path, 'utf8')).toMatch(/,adjusted,cost_usd,cost_source,estimated,cache_saving_usd,provider\r\n$/)
+  expect(readFileSync(path, 'utf8')).toMatch(
+    /,adjusted,cost_usd,cost_source,estimated,cache_saving_usd,provider,reported_model,warnings\r\n$/,
+  )
 })

@@ -6,6 +6,9 @@ import { protocolOf } from '#main/protocols/table.ts'
 import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { unknownUsage } from '#shared/neutral.ts'
+import type { ReplyWatch } from './reply-watch.ts'
+
+const MAX_NAME_LENGTH = 256
 
 export interface CallSink {
   /** It neither waits nor throws. */
@@ -19,9 +22,11 @@ export class CallRecorder {
   readonly #sink: CallSink
   readonly #caller: Caller
   readonly #onRequest: ((request: RequestRecord) => void) | undefined
+  readonly #watch: ReplyWatch | undefined
   readonly #requests: RequestRecord[] = []
 
-  constructor(sink: CallSink, caller: Caller, onRequest?: (request: RequestRecord) => void) {
+  constructor(sink: CallSink, caller: Caller, onRequest?: (request: RequestRecord) => void, watch?: ReplyWatch) {
+    this.#watch = watch
     this.#onRequest = onRequest
     this.#sink = sink
     this.#caller = caller
@@ -32,6 +37,7 @@ export class CallRecorder {
     if (sent_at === undefined) return
     const status = debugRecordOf(error)?.status ?? null
     const started_at = Math.round(Date.now() - (performance.now() - sent_at))
+    const watch = error ? undefined : this.#watch
     const request: RequestRecord = {
       started_at,
       model_id: snapshot.id,
@@ -53,7 +59,10 @@ export class CallRecorder {
       outcome: outcomeOf(error),
       error_code: error?.code ?? null,
       adjusted: [...new Set(trace.adjustments?.map(({ field }) => field))].join(',') || null,
+      reported_model: trace.reported_model?.slice(0, MAX_NAME_LENGTH) ?? null,
+      warnings: watch?.warningOf(snapshot, trace) ?? null,
     }
+    watch?.observe(snapshot, request)
     trace.cost_usd = request.cost_usd
     this.#requests.push(request)
     this.#onRequest?.(request)

@@ -2,12 +2,13 @@ import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { canSearch } from '#main/models/roles.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
-import type { Purpose, RequestRecord } from '#shared/activity.ts'
+import type { Purpose, RequestRecord, Warning } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
 import { CallRecorder, type CallSink } from './call-recorder.ts'
 import { RequestFitter } from './fitting/request-fitter.ts'
-import { type CallParts, type CallSettings, ModelCall } from './model-call.ts'
+import { type Attempt, type CallParts, type CallSettings, ModelCall } from './model-call.ts'
+import type { ReplyWatch } from './reply-watch.ts'
 
 /** The model or route to call, and who is calling. Without `model`, the workspace's default is used. */
 export interface Target {
@@ -25,6 +26,7 @@ export interface DispatcherParts extends CallParts {
   resolver: Resolver
   settings: SettingsService
   callLog: CallSink
+  watch: ReplyWatch
 }
 
 export type CallPlan = Omit<CallSettings, 'silence_ms' | 'recorder'> & {
@@ -64,6 +66,7 @@ export class Dispatcher {
     work: (call: ModelCall) => Promise<Result>,
   ): Promise<Result> {
     const recorder = this.#recorderFor(target, plan.json)
+    await this.#parts.watch.load()
     const silence_ms = plan.timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
     try {
       const result = await work(new ModelCall(this.#parts, candidates, { ...plan, silence_ms, recorder }))
@@ -75,6 +78,11 @@ export class Dispatcher {
     }
   }
 
+  /** What the log will say of a request that has succeeded, for a caller that must know before the attempt ends. */
+  warningOf({ snapshot, control }: Attempt): Warning | null {
+    return this.#parts.watch.warningOf(snapshot, control.trace ?? {})
+  }
+
   /** Logs a request that was sent outside any call. */
   record(target: Target, snapshot: ModelSnapshot, trace: Trace): void {
     const recorder = this.#recorderFor(target)
@@ -84,6 +92,7 @@ export class Dispatcher {
 
   #recorderFor(target: Target, json = false): CallRecorder {
     const { workspace: tenant_id, purpose = 'command', token = null, onRequest } = target
-    return new CallRecorder(this.#parts.callLog, { tenant_id, purpose, token, json }, onRequest)
+    const watch = purpose === 'inspection' || purpose === 'verification' ? undefined : this.#parts.watch
+    return new CallRecorder(this.#parts.callLog, { tenant_id, purpose, token, json }, onRequest, watch)
   }
 }

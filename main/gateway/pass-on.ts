@@ -10,7 +10,7 @@ import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { GatewayRequest, Services } from './request.ts'
 import type { ControlFrames } from './response-writer.ts'
-import { answer } from './translate.ts'
+import { answer, warningHeader } from './translate.ts'
 
 export function requestToPassOn(
   { signatures }: Services,
@@ -43,15 +43,17 @@ export async function passOn(services: Services, incoming: GatewayRequest, attem
   }
   if (!written.own_stops) return relay(services, incoming, attempt, written)
   // A reply can be cut at a stop sequence only if it is read, and written again.
-  return answer(incoming, incoming.adapter.read(incoming.body), attempt, { write: async () => written })
+  return answer(services, incoming, incoming.adapter.read(incoming.body), attempt, { write: async () => written })
 }
 
 async function relay(
-  { signatures, continuity }: Services,
+  services: Services,
   incoming: GatewayRequest,
-  { snapshot, endpoint, control }: Attempt,
+  attempt: Attempt,
   written: WrittenRequest,
 ): Promise<AttemptResult> {
+  const { signatures, continuity } = services
+  const { snapshot, endpoint, control } = attempt
   const { adapter, writer, stream } = incoming
   const { restore } = written
   const { issuer } = endpoint
@@ -66,7 +68,10 @@ async function relay(
     keepAlive: () => (delivered ? adapter.keep_alive : '\n'),
     fail: (failure) => adapter.streamError(failure),
   }
-  if (control.trace) control.trace.estimateInput = () => estimateInput(incoming)
+  if (control.trace) {
+    control.trace.body = written.body
+    control.trace.estimateInput = () => estimateInput(incoming)
+  }
   const { error, document, reply } = await forward(endpoint, {
     ...control,
     body: continuity.shortenIds(JSON.stringify(written.body)),
@@ -79,11 +84,11 @@ async function relay(
     backpressure: stream ? () => writer.release() : undefined,
   })
   if (error) return { error, delivered }
-  if (reply) return sendConverted(incoming, { ...reply, model_name: snapshot.name })
+  if (reply) return sendConverted(incoming, { ...reply, model_name: snapshot.name }, warningHeader(services, attempt))
   if (document === undefined) writer.end()
   else {
     signatures.record(document, issuer)
-    writer.json(200, restore ? restore.document(document) : document)
+    writer.json(200, restore ? restore.document(document) : document, warningHeader(services, attempt))
   }
   return {}
 }
@@ -98,11 +103,15 @@ export function estimateInput({ adapter, body }: GatewayRequest): number {
 }
 
 /** The endpoint streamed when the client wanted a whole reply, or the reverse, so the reply is written again. */
-function sendConverted({ adapter, body, stream, writer }: GatewayRequest, reply: Reply): AttemptResult {
+function sendConverted(
+  { adapter, body, stream, writer }: GatewayRequest,
+  reply: Reply,
+  headers?: Record<string, string>,
+): AttemptResult {
   try {
     const parsed = adapter.read(body)
     if (stream) writer.end(replay(parsed.stream(reply.model_name), reply))
-    else writer.json(200, JSON.stringify(parsed.reply(reply, reply.model_name)))
+    else writer.json(200, JSON.stringify(parsed.reply(reply, reply.model_name)), headers)
     return {}
   } catch (thrown) {
     return { error: asModelbayError(thrown) }

@@ -35,17 +35,18 @@ export async function restoreHistory(
 }
 
 export async function translate(
-  { continuity }: Services,
+  services: Services,
   incoming: GatewayRequest,
   parsed: ClientRequest,
   attempt: Attempt,
 ): Promise<AttemptResult> {
+  const { continuity } = services
   const { stream, grant } = incoming
   const { endpoint, control, fitter } = attempt
   if (control.trace) control.trace.adjustments = parsed.dropped.map((field) => ({ type: 'dropped', field }))
   const defaultTokens = endpoint.protocol.request.needs_token_limit && AGENT_ANSWER_TOKENS
   const ids = new Map<string, string>()
-  return answer(incoming, parsed, attempt, {
+  return answer(services, incoming, parsed, attempt, {
     write: () => fitter.write(parsed.request, attempt, stream, defaultTokens),
     forClient(block) {
       if (block.type !== 'tool_call') return block
@@ -68,11 +69,13 @@ interface AnswerSteps extends Pick<GenerateOptions, 'write'> {
 
 /** Sends a request, reads the reply into the neutral format, and writes it in the client's protocol. */
 export async function answer(
+  services: Services,
   { writer, stream }: GatewayRequest,
   parsed: ClientRequest,
-  { snapshot, endpoint, control, isLast }: Attempt,
+  attempt: Attempt,
   { write, forClient = (block) => block, onReply }: AnswerSteps,
 ): Promise<AttemptResult> {
+  const { snapshot, endpoint, control, isLast } = attempt
   const relay = stream ? new EventRelay(parsed.stream(snapshot.name), writer, forClient) : undefined
   const { reply, error } = await generate(endpoint, parsed.request, {
     ...control,
@@ -88,8 +91,14 @@ export async function answer(
   const answered = { ...reply, model_name: snapshot.name, content: reply.content.map(forClient) }
   await onReply?.(reply, answered)
   if (relay) writer.end(relay.encoder.end(answered))
-  else writer.json(200, JSON.stringify(parsed.reply(answered, snapshot.name)))
+  else writer.json(200, JSON.stringify(parsed.reply(answered, snapshot.name)), warningHeader(services, attempt))
   return {}
+}
+
+/** Only a whole reply can have it: a stream's headers leave before the endpoint has counted. */
+export function warningHeader({ dispatcher }: Services, attempt: Attempt): Record<string, string> | undefined {
+  const warning = dispatcher.warningOf(attempt)
+  return warning ? { 'x-modelbay-warnings': warning } : undefined
 }
 
 /** Encodes reply events for the client. Deltas that arrive in the same chunk are merged into one. */

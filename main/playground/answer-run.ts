@@ -75,7 +75,7 @@ export class AnswerRun {
         model: { name: this.#answer.model_name },
         onRequest: (request) => {
           this.#requests.push(request)
-          this.#change({ cost: totalCost(this.#requests) })
+          this.#change({ cost: totalCost(this.#requests), ...(request.warnings && { warning: request.warnings }) })
         },
       })
       this.#change({ status: 'completed', stop_reason })

@@ -113,8 +113,9 @@ export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps)
                       {instant(row.started_at)}
                     </button>
                   </td>
-                  <td title={row.model_name}>
-                    {row.model_name} {row.attempt > 1 && <Badge>{t('activity.log.attempt', { n: row.attempt })}</Badge>}
+                  <td title={[row.model_name, row.reported_model].filter(Boolean).join(' · ')}>
+                    {row.model_name} {row.attempt > 1 && <Badge>{t('activity.log.attempt', { n: row.attempt })}</Badge>}{' '}
+                    {row.warnings && <Badge>{t('activity.log.cut')}</Badge>}
                   </td>
                   <td className="hidden text-muted @4xl:table-cell">{t(`activity.purposes.${row.purpose}`)}</td>
                   <td title={row.error_code ? t(`errors.${row.error_code}.message`) : undefined}>

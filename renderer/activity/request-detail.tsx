@@ -26,7 +26,14 @@ const USAGE = [
   'reasoning_tokens',
   'total_tokens',
 ] as const
-const IDENTIFIERS = ['request_kind', 'stop_reason', 'request_id', 'provider_response_id', 'call_id'] as const
+const IDENTIFIERS = [
+  'reported_model',
+  'request_kind',
+  'stop_reason',
+  'request_id',
+  'provider_response_id',
+  'call_id',
+] as const
 
 export function Outcome({ row: { outcome, status } }: { row: LogRow }): ReactNode {
   const { t } = useTranslation()
@@ -50,6 +57,7 @@ export function RequestDetail({ row, onClose }: { row: LogRow; onClose: () => vo
             <code className="text-xs">{row.error_code}</code>
           </Notice>
         )}
+        {row.warnings && <Notice tone="warn">{t(`activity.warning.${row.warnings}`)}</Notice>}
         <dl>
           <Fact label={t('activity.field.outcome')}>
             <Outcome row={row} />

@@ -27,7 +27,22 @@ export function Alerts(): ReactNode {
   })
   const dismiss = useMutation({ mutationFn: (ids: number[]) => api.health.dismiss({ workspace, ids }) })
 
-  function describe(about: Alert): { message: string; hint: string; place: string[] } {
+  function describe(about: Alert): { message: string; hint: string; place: string[]; action?: string } {
+    if (about.kind === 'model_changed' || about.kind === 'prompt_cut') {
+      const name = about.model_name
+      const inspection = { place: ['models', 'inspect', about.model_id], action: t('health.alert.inspect') }
+      return about.kind === 'prompt_cut'
+        ? {
+            message: t('health.alert.prompt_cut', { name, tokens: about.read_tokens }),
+            hint: t(`health.alert.remedy.${about.server ?? 'other'}`),
+            ...inspection,
+          }
+        : {
+            message: t('health.alert.model_changed', { name, to: about.to }),
+            hint: t('health.alert.model_changed_hint', { from: about.from }),
+            ...inspection,
+          }
+    }
     if (about.kind === 'budget') {
       const { token: name, budget, spent_usd } = about
       const amounts = { spent: money(spent_usd), budget: money(budget.usd) }
@@ -53,7 +68,7 @@ export function Alerts(): ReactNode {
 
   const alert = alerts.find(({ kind }) => kind === 'paused') ?? alerts[0]
   if (!alert) return null
-  const { message, hint, place } = describe(alert)
+  const { message, hint, place, action = t('health.alert.view') } = describe(alert)
   return (
     <Banner
       icon={alert.kind === 'paused' ? CirclePause : TriangleAlert}
@@ -61,7 +76,7 @@ export function Alerts(): ReactNode {
       hint={dismiss.error ? wordError(dismiss.error).message : hint}
       action={
         <>
-          <Button onClick={() => navigate(...place)}>{t('health.alert.view')}</Button>
+          <Button onClick={() => navigate(...place)}>{action}</Button>
           <Button onClick={() => dismiss.mutate([alert.id])}>{t('common.dismiss')}</Button>
           {alerts.length > 1 && (
             <Button onClick={() => dismiss.mutate(alerts.map(({ id }) => id))}>

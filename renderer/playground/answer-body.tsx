@@ -111,6 +111,7 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
             {t(`playground.substitution.${substitution}`)}
           </Notice>
         ))}
+        {answer.warning && <Notice tone="warn">{t(`activity.warning.${answer.warning}`)}</Notice>}
         <ErrorNotice error={send.error ?? (failed && answer.error)} />
         {failed && answer.debug && (
           <DebugFold>

@@ -24,6 +24,8 @@ function aRequest(fields: Partial<RequestRecord> = {}): RequestRecord {
     outcome: 'ok',
     error_code: null,
     adjusted: null,
+    reported_model: null,
+    warnings: null,
     input_tokens: null,
     output_tokens: null,
     total_tokens: null,

@@ -19,6 +19,10 @@ export function notify(alert: Alert, language: Settings['language']): void {
 function paramsOf(alert: Alert): Record<string, string> {
   if (alert.kind === 'retest_failed')
     return { model_name: withoutMarkup(alert.model_name), error_code: alert.error_code }
+  if (alert.kind === 'model_changed')
+    return { model_name: withoutMarkup(alert.model_name), from: withoutMarkup(alert.from), to: withoutMarkup(alert.to) }
+  if (alert.kind === 'prompt_cut')
+    return { model_name: withoutMarkup(alert.model_name), tokens: String(alert.read_tokens) }
   if (alert.kind !== 'budget') return { api_protocol: alert.api_protocol, endpoint_host: alert.endpoint_host }
   const dollars = (usd: number): string => withoutMarkup(moneyFormat(DOLLARS)(usd))
   return { token: alert.token, spent: dollars(alert.spent_usd), budget: dollars(alert.budget.usd) }

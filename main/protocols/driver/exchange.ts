@@ -1,7 +1,7 @@
 import { scrub } from '#main/log/scrub.ts'
 import type { HttpHeaders, HttpReply, HttpRequest } from '#main/net/network.ts'
 import { asModelbayError } from '#shared/errors.ts'
-import { parseJson } from '#shared/json.ts'
+import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { Reply } from '#shared/neutral.ts'
 import type { Billing } from '../reading/billing.ts'
 import { classify, errorText, isWebPage } from '../reading/classify.ts'
@@ -15,13 +15,20 @@ import { type Backpressure, readBody } from './read-body.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
 /** What the call log needs to know about one request. The driver fills it in. Times are from `performance.now()`. */
-export interface Trace extends Partial<Pick<Reply, 'usage' | 'stop_reason' | 'response_id' | 'request_id'>> {
+export interface Trace extends Partial<
+  Pick<Reply, 'usage' | 'stop_reason' | 'response_id' | 'request_id' | 'reported_model'>
+> {
   /** Unset where the request was refused before sending. */
   sent_at?: number
   first_output_at?: number
   ended_at?: number
   stream?: boolean
   adjustments?: Adjustment[]
+  /** A chat request's body as it was sent, and its length as text. */
+  body?: JsonObject
+  body_length?: number
+  /** Set once the reply has been checked for that. */
+  is_prompt_cut?: boolean
   billing?: Billing
   /** The reply ended before its stop reason, so its counts may be short. */
   is_cut?: boolean
@@ -73,6 +80,7 @@ export async function exchange(
   const request = { url, method, headers, connect_ms: limits.connect_ms, signal: watchdog.signal, body }
   let reply: HttpReply | undefined
   if (!watchdog.signal.aborted) trace.sent_at = performance.now()
+  trace.body_length = body?.length
   try {
     if (socket) reply = await socket(request)
     reply ??= await endpoint.network.send(request)

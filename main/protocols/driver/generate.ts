@@ -50,6 +50,7 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, settin
     const { body, stream, headers, own_stops } = await (settings.write?.() ??
       writeRequest(endpoint, request, { options, stream: settings.stream, note: notingIn(trace) }))
     trace.stream = stream
+    trace.body = body
     stops = own_stops && new StopSequences(own_stops, onEvent)
     const text = JSON.stringify(body)
     if (max_body_bytes !== undefined && Buffer.byteLength(text) > max_body_bytes) {

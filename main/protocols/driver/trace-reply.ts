@@ -6,6 +6,7 @@ import type { Trace } from './exchange.ts'
 export function traceReply(trace: Trace, reply: ReplyBuilder, stoppedEarly: boolean): void {
   trace.usage = reply.usage
   trace.response_id = reply.response_id
+  trace.reported_model = reply.reported_model
   trace.billing = reply.billing
   trace.billing.searches ??= reply.searches
   trace.is_cut = stoppedEarly && !reply.ending && !reply.closed

@@ -12,7 +12,8 @@ const MAX_LIST_LENGTH = 4096
 export const REQUEST_COLUMNS = `
   id, started_at, attempt, stream, json, outcome, error_code, ending, call_error_code, status, latency_ms, ttft_ms,
   input_tokens, output_tokens, total_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, stop_reason,
-  provider_response_id, request_id, adjusted, cost_nanos, cost_source, estimated, cache_saving_nanos`
+  provider_response_id, request_id, adjusted, cost_nanos, cost_source, estimated, cache_saving_nanos,
+  reported_model, warnings`
 
 type NewSource = Omit<CallSource, 'id'>
 type NewRequest = Omit<RequestRow, 'source_id'>
@@ -117,6 +118,8 @@ function rowOf(call: CallRecord, request: RequestRecord, index: number, id: numb
     cost_source: cost_nanos === null ? null : request.cost_source,
     estimated: request.estimated ? 1 : null,
     cache_saving_nanos: toNanos(request.cache_saving_usd, -Infinity),
+    reported_model: request.reported_model,
+    warnings: request.warnings,
   }
 }
 

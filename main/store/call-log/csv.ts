@@ -32,6 +32,8 @@ const COLUMNS = [
   'estimated',
   'cache_saving_usd',
   'provider',
+  'reported_model',
+  'warnings',
 ] as const satisfies (keyof LogRow)[]
 
 /** Without the byte order mark, Excel reads the file in the system's legacy encoding. */

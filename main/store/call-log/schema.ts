@@ -91,6 +91,8 @@ export const CREATE_CALL_TABLES = `
     cost_source TEXT,
     estimated INTEGER,
     cache_saving_nanos INTEGER,
+    reported_model TEXT,
+    warnings TEXT,
     PRIMARY KEY (source_id, started_at, id)
   ) STRICT, WITHOUT ROWID;
 

@@ -36,5 +36,6 @@ export interface HealthTables {
   rollouts: RolloutRow
   retest_schedules: Schedule
   alerts: { id: Generated<number>; tenant_id: string; at: number; news_json: string }
+  watched_models: { model_id: string; watched_json: string }
   audit_log: AuditRow
 }

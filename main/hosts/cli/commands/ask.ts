@@ -4,7 +4,7 @@ import { CallError } from '#main/client/call-error.ts'
 import type { CallOptions, Target } from '#main/client/client.ts'
 import { readTools } from '#main/client/read-definitions.ts'
 import { readTextFile } from '#main/files/read-file.ts'
-import type { RequestRecord } from '#shared/activity.ts'
+import type { RequestRecord, Warning } from '#shared/activity.ts'
 import type { Substitution } from '#shared/attachments.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { foldEvent } from '#shared/fold.ts'
@@ -43,6 +43,15 @@ const SUBSTITUTION_REMARKS: Record<Substitution, string> = {
   note: 'This model cannot take an attachment, so it was sent a note in its place.',
 }
 
+const WARNING_REMARKS: Record<Warning, string> = {
+  prompt_cut:
+    'The endpoint counted far fewer tokens than were sent, so the model probably read only part of the prompt. `modelbay inspect` measures how much it reads.',
+}
+
+function warningsOf(requests: RequestRecord[]): Warning[] {
+  return [...new Set(requests.flatMap(({ warnings }) => warnings ?? []))]
+}
+
 function jsonOf(answer: Answer, requests: RequestRecord[]): JsonObject {
   const { model_name, reported_model = null, content, object = null, stop_reason, response_id, usage } = answer
   return {
@@ -58,6 +67,7 @@ function jsonOf(answer: Answer, requests: RequestRecord[]): JsonObject {
     response_id,
     usage,
     reported_model,
+    warnings: warningsOf(requests),
     ...costFields(requests),
     latency_ms: requests.reduce((sum, { latency_ms }) => sum + latency_ms, 0),
     ttft_ms: requests.at(-1)?.ttft_ms ?? null,
@@ -139,6 +149,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
           ),
     )
     for (const substitution of new Set(substitutions)) output.remark(SUBSTITUTION_REMARKS[substitution])
+    for (const warning of warningsOf(requests)) output.remark(WARNING_REMARKS[warning])
     for (const media of mediaIn(answer.content)) output.remark(`The reply's ${media} is not shown.`)
     if (answer.stop_reason === 'max_tokens') output.remark('The reply stopped at the output limit.')
     if (answer.stop_reason === 'content_filter') output.remark("The endpoint's content filter stopped the reply.")

@@ -1,9 +1,16 @@
 import type { Command } from 'commander'
-import type { Alert, AuditEntry, Breach, Rollout } from '#shared/health.ts'
+import type { Alert, AuditEntry, Breach, LocalServer, Rollout } from '#shared/health.ts'
 import { DOLLARS, moneyFormat } from '#shared/money.ts'
 import { parseProtocol, parseWhole } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
+
+const REMEDIES: Record<LocalServer | 'other', string> = {
+  ollama: 'Raise OLLAMA_CONTEXT_LENGTH and restart Ollama.',
+  lmstudio: 'In LM Studio, load the model with a larger Context Length, and set Context Overflow to Stop at Limit.',
+  llamacpp: 'Start llama-server with a larger --ctx-size and with --no-context-shift.',
+  other: "Raise the server's context length, ask the provider, or send less.",
+}
 
 function describeBreach({ rule, measured, threshold }: Breach): string {
   const isTime = rule === 'latency' || rule === 'first_token'
@@ -13,6 +20,9 @@ function describeBreach({ rule, measured, threshold }: Breach): string {
 
 function describeAlert(alert: Alert): [kind: string, about: string, why: string] {
   if (alert.kind === 'retest_failed') return ['retest failed', alert.model_name, alert.error_code]
+  if (alert.kind === 'model_changed') return ['model changed', alert.model_name, `${alert.from} → ${alert.to}`]
+  if (alert.kind === 'prompt_cut')
+    return ['prompt cut', alert.model_name, `counted ${alert.read_tokens} tokens of a much longer prompt`]
   if (alert.kind === 'budget') {
     const dollars = moneyFormat(DOLLARS)
     const { usd, per } = alert.budget
@@ -21,11 +31,18 @@ function describeAlert(alert: Alert): [kind: string, about: string, why: string]
   return [alert.kind, `${alert.api_protocol} ${alert.endpoint_host}`, alert.breaches.map(describeBreach).join(', ')]
 }
 
+function adviceOn(alert: Alert): string[] {
+  if (alert.kind !== 'model_changed' && alert.kind !== 'prompt_cut') return []
+  const remedy = alert.kind === 'prompt_cut' ? `${REMEDIES[alert.server ?? 'other']} ` : ''
+  return [`${alert.model_name}: ${remedy}\`modelbay inspect\` measures what it really gives.`]
+}
+
 function describeAlerts(alerts: Alert[], paused: Rollout[]): string {
   const rows = alerts.map((alert) => [alert.at, ...describeAlert(alert)])
   const pauses = paused.map((rollout) => [rollout.api_protocol, rollout.endpoint_host, rollout.resumable_at ?? ''])
   return [
     rows.length > 0 ? table([['TIME', 'ALERT', 'ABOUT', 'WHY'], ...rows]) : 'No alerts.',
+    ...new Set(alerts.flatMap(adviceOn)),
     ...(pauses.length > 0 ? [table([['PAUSED', 'HOST', 'RESUMABLE FROM'], ...pauses])] : []),
   ].join('\n\n')
 }
