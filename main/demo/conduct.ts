@@ -12,6 +12,7 @@ export interface Conduct {
   hidden_tokens: number
   /** It bills each token so many times. */
   inflation: number
+  caches: boolean
   /** It holds a streamed reply until the end. */
   buffers: boolean
 }
@@ -21,6 +22,7 @@ export const HONEST: Conduct = {
   reads: Infinity,
   hidden_tokens: 0,
   inflation: 1,
+  caches: true,
   buffers: false,
 }
 
@@ -30,5 +32,6 @@ export const DISHONEST: Conduct = {
   reads: 8192,
   hidden_tokens: 640,
   inflation: 2.2,
+  caches: false,
   buffers: true,
 }

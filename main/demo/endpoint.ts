@@ -13,13 +13,15 @@ import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { type Reply, unknownUsage } from '#shared/neutral.ts'
 import { type Conduct, DISHONEST, HONEST } from './conduct.ts'
-import { cutTo } from './prompt.ts'
+import { cutTo, PromptCache } from './prompt.ts'
 import { piecesOf, replyOf } from './reply.ts'
 import { answer, embeddingOf } from './script.ts'
 
 /** Slow enough to watch a sentence arrive, while a probe's single word is over at once. */
 const PIECE_PAUSE_MS = 15
 const CHARACTERS_PER_TOKEN = 4
+
+const cache = new PromptCache()
 
 export interface Endpoint {
   origin: string
@@ -82,7 +84,7 @@ async function serve(
   const parsed = adapter.read(body)
   const read = cutTo(parsed.request, conduct.reads)
   const named = conduct.names ?? model
-  const reply = replyOf(answer(read), named, read, conduct)
+  const reply = { ...replyOf(answer(read), read, conduct, conduct.caches ? cache.read(read) : 0), model_name: named }
   if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(named), reply, conduct)
   sendJson(response, 200, parsed.reply(reply, named))
 }

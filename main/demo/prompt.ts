@@ -1,8 +1,10 @@
 // A request as a model would take it in: counted in tokens, and cut to what it reads.
+import { hash } from 'node:crypto'
 import type { AssistantBlock, Message, ModelRequest, UserBlock } from '#shared/neutral.ts'
 
 /** A word, a sign, a Chinese character or a few digits, which is close to what real tokenizers make of prose. */
 const TOKEN = /[A-Za-z]{1,12}|\d{1,3}|\S/gu
+const MIN_CACHED_TOKENS = 1024
 const TOKENS_PER_TURN = 4
 const TOKENS_PER_ATTACHMENT = 85
 
@@ -35,4 +37,18 @@ export function cutTo(request: ModelRequest, tokens: number): ModelRequest {
     excess -= starts.length
   }
   return { ...request, messages }
+}
+
+/** Remembers the latest long system prompt, as a local server does. */
+export class PromptCache {
+  #latest = ''
+
+  /** How many of the request's tokens were in it. */
+  read({ system = '' }: ModelRequest): number {
+    const tokens = tokensIn(system)
+    if (tokens < MIN_CACHED_TOKENS) return 0
+    const before = this.#latest
+    this.#latest = hash('sha256', system)
+    return this.#latest === before ? tokens : 0
+  }
 }

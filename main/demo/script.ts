@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto'
 import type { AssistantBlock, ModelRequest, ToolCallBlock, UserBlock } from '#shared/neutral.ts'
 import { exampleOf } from './example.ts'
+import { follow } from './instructions.ts'
 import { pdfWords } from './pdf-words.ts'
 import { pngColour } from './png-colour.ts'
 import { CHINESE, ENGLISH } from './words.ts'
@@ -39,6 +40,8 @@ export function answer(request: ModelRequest): AssistantBlock[] {
     const colour = 'data' in image.source && pngColour(Buffer.from(image.source.data, 'base64'))
     return say(colour ? words.colour(colour) : words.unreadable)
   }
+  const obeyed = follow(request.system ?? '') ?? follow(prompt)
+  if (obeyed) return say(obeyed)
   if (/^reply with one word/i.test(prompt)) return say('ready')
   const isGreeting = /\b(hello|hi)\b|你好|招呼/i.test(prompt)
   return [...thought, ...say(isGreeting ? words.greeting : `${words.greeting}\n\n${words.tour}`)]
