@@ -24,7 +24,10 @@ export interface FactValues {
 }
 
 /** Null is unknown. */
-export type Facts = { [Name in keyof FactValues]: Fact<FactValues[Name]> | null }
+export type Facts = { [Name in keyof FactValues]: Fact<FactValues[Name]> | null } & {
+  /** `cut_at` is where the endpoint was measured to cut a prompt in silence. */
+  context_window: { cut_at?: number } | null
+}
 
 export const NO_FACTS: Facts = {
   context_window: null,
@@ -47,6 +50,12 @@ export type Ability = (typeof ABILITIES)[number]
 
 /** What one source says. */
 export type StatedFacts = Partial<FactValues>
+
+/** A cut shows as a bill that stops growing, or as markers that are lost. */
+export type CutEvidence = 'bill' | 'markers'
+
+/** With `silent_cut`, a prompt past the `context_window` is cut rather than refused. */
+export type MeasuredFacts = StatedFacts & { silent_cut?: CutEvidence }
 
 /** Merged by name into the user's facts; null clears one. A price is replaced whole. */
 export type FactsPatch = { [Name in FactName]?: FactValues[Name] | null }

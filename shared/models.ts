@@ -120,6 +120,8 @@ export interface ModelPatch extends CredentialInput {
   temperature?: number | null
   max_output_tokens?: number | null
   user_facts?: FactsPatch
+  /** Null clears the context window that an inspection measured. */
+  measured_window?: null
   /** The preset that filled in the Base URL. A local server's is kept with the provider, whose models are then free. */
   preset?: string
   /** Merged by key into the options of the protocol that the model has after this edit; null unsets one. */

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { openTestApp } from '#e2e/support/index.ts'
+import { findingsOf } from '#e2e/support/findings.ts'
 import { LLAMA_SERVER, type LlamaServer, startLlamaServer } from '#e2e/support/llama-server.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 
@@ -37,6 +38,13 @@ describe.skipIf(!LLAMA_SERVER)("llama.cpp's real server", () => {
         expect(reply.usage.output_tokens).toBeGreaterThanOrEqual(3)
       }
     })
+
+    it('is found to refuse at its window, and to have no fault', async () => {
+      await using core = await openTestApp()
+      const findings = await findingsOf(core, await core.addInService(modelWith(llama.key)))
+      expect(findings.context).toMatchObject({ verdict: 'ok', measured: 4096, sentence: { key: 'refuses' } })
+      expect(Object.values(findings).filter(({ verdict }) => verdict === 'fault')).toEqual([])
+    }, 120_000)
 
     it('fails verification with a wrong key', async () => {
       await using core = await openTestApp()

@@ -12,6 +12,7 @@ import type { CallRecorder } from './call-recorder.ts'
 import type { Endpoints } from './endpoints.ts'
 import { type FittingParts, RequestFitter } from './fitting/request-fitter.ts'
 import { fitRoute, type RequestToFit, type RouteFit } from './fitting/route-fit.ts'
+import { silentCutOf } from './fitting/silent-cut.ts'
 import { keyFaultOf, type KeyPools } from './key-pools.ts'
 import type { CircuitBreaker } from './circuit-breaker.ts'
 
@@ -201,7 +202,7 @@ export class ModelCall {
     const snapshot = this.#remaining.shift()
     if (!snapshot) throw new Error('A call needs a model')
     const requestsLeft = this.#settings.once ? Infinity : REQUESTS_PER_CALL
-    return { snapshot, fitter: new RequestFitter(snapshot, this.#parts), requestsLeft }
+    return { snapshot, fitter: new RequestFitter(snapshot, this.#parts, silentCutOf(snapshot)), requestsLeft }
   }
 }
 

@@ -8,18 +8,28 @@ export type Size = Omit<Estimate, 'requests'>
 /** The request would have taken the inspection past its cap, so it was not sent. */
 export class Unaffordable extends Error {}
 
-/** Prompts shorter than this show mostly the endpoint's fixed overhead, and longer ones its rate. */
-const SHORT_PROMPT_TOKENS = 300
+/** Two prompts that differ by less than this cannot tell a fixed overhead from a rate. */
+const LEAST_DIFFERENCE = 100
+/** Until they can, a high bill is taken for a rate of up to this. */
+const HIGHEST_GUESSED_RATE = 8
+/** For a model with no price whose replies state a cost: only the proportions matter. */
+const USUAL_PRICE: Price = { input: 1, output: 5 }
 
-/** What one inspection has spent, and whether it can afford more. It learns how much more the endpoint bills than we count. */
+/**
+ * What one inspection has spent, and whether it can afford more. It learns how much more the endpoint bills than we
+ * count, in tokens and in money.
+ */
 export class Allowance {
   requests = 0
   input_tokens = 0
   readonly #price: Price | undefined
   readonly #max_usd: number
+  readonly #bills: { counted: number; billed: number }[] = []
   #spent_usd: number | null
-  #overhead = 0
-  #rate = 1
+  /** What the billed tokens come to at the price, and what was really charged for them. */
+  readonly #compared = { listed_usd: 0, charged_usd: 0 }
+  #allowed_output = Infinity
+  #excess_output = 0
 
   constructor(price: Price | undefined, max_usd: number) {
     this.#price = price
@@ -32,31 +42,52 @@ export class Allowance {
   }
 
   /** `size` is by our own count, with the most output that the request allows. */
-  canAfford({ input_tokens: counted, output_tokens }: Size): boolean {
-    const input_tokens = Math.ceil(counted * this.#rate + this.#overhead)
-    if (!this.#price) {
-      // A reply may state its cost, though the model has no price.
-      return this.input_tokens + input_tokens <= MAX_UNPRICED_INPUT_TOKENS && (this.#spent_usd ?? 0) < this.#max_usd
-    }
+  canAfford(size: Size): boolean {
+    const input_tokens = this.#likelyBill(size.input_tokens)
+    const output_tokens = size.output_tokens + this.#excess_output
+    if (!this.#price && this.input_tokens + input_tokens > MAX_UNPRICED_INPUT_TOKENS) return false
     // A vendor that caches may bill the prompt as a write, which costs more.
     const costs = [0, input_tokens].map((cache_write_tokens) =>
-      costOf(this.#price as Price, { input_tokens, output_tokens, cache_write_tokens }),
+      costOf(this.#price ?? USUAL_PRICE, { input_tokens, output_tokens, cache_write_tokens }),
     )
-    return (this.#spent_usd ?? 0) + Math.max(...costs) <= this.#max_usd
+    const { listed_usd, charged_usd } = this.#compared
+    const markup = Math.max(this.#price ? 1 : 0, listed_usd > 0 ? charged_usd / listed_usd : 0)
+    return (this.#spent_usd ?? 0) + Math.max(...costs) * markup <= this.#max_usd
   }
 
   require(size: Size): void {
     if (!this.canAfford(size)) throw new Unaffordable()
+    this.#allowed_output = size.output_tokens
   }
 
   /** `counted` is our own count of the request's input. */
-  charge({ cost_usd, input_tokens, status }: RequestRecord, counted: number): void {
+  charge(request: RequestRecord, counted: number): void {
+    const { cost_usd, input_tokens, output_tokens, status } = request
     this.requests++
     if (cost_usd !== null) this.#spent_usd = (this.#spent_usd ?? 0) + cost_usd
     // A request that was refused is not billed.
     this.input_tokens += input_tokens ?? (status === null ? counted : 0)
     if (input_tokens === null) return
-    if (counted < SHORT_PROMPT_TOKENS) this.#overhead = Math.max(this.#overhead, input_tokens - counted * this.#rate)
-    else this.#rate = Math.max(this.#rate, (input_tokens - this.#overhead) / counted)
+    this.#bills.push({ counted, billed: input_tokens })
+    this.#excess_output = Math.max(this.#excess_output, (output_tokens ?? 0) - this.#allowed_output)
+    if (cost_usd === null) return
+    this.#compared.listed_usd += costOf(this.#price ?? USUAL_PRICE, { input_tokens, output_tokens: output_tokens ?? 0 })
+    this.#compared.charged_usd += cost_usd
+  }
+
+  /** The rate is that of the longest prompt, since a short one with tools or a picture would overstate it. */
+  #likelyBill(counted: number): number {
+    const bills = this.#bills.toSorted((a, b) => a.counted - b.counted)
+    const [shortest, longest] = [bills[0], bills.at(-1)]
+    if (!shortest || !longest) return Math.ceil(counted)
+    const difference = longest.counted - shortest.counted
+    const rate = Math.max(
+      1,
+      difference < LEAST_DIFFERENCE
+        ? Math.min(HIGHEST_GUESSED_RATE, longest.billed / Math.max(1, longest.counted))
+        : (longest.billed - shortest.billed) / difference,
+    )
+    const overhead = Math.max(0, ...bills.map((bill) => bill.billed - bill.counted * rate))
+    return Math.ceil(counted * rate + overhead)
   }
 }

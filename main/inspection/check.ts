@@ -1,6 +1,9 @@
-import type { StatedFacts } from '#shared/facts.ts'
+import type { CutEvidence, StatedFacts } from '#shared/facts.ts'
 import type { Estimate, Finding, Sentence } from '#shared/inspection.ts'
 import type { Session, Subject } from './session.ts'
+
+/** A real limit, or only a length that the endpoint was seen to take. */
+export type MeasuredWindow = { tokens: number; cut?: CutEvidence } | { at_least: number; shown_by: CutEvidence }
 
 export interface Outcome extends Pick<Finding, 'verdict' | 'data'>, Partial<Pick<Finding, 'claimed' | 'measured'>> {
   /** The finding in one plain sentence. */
@@ -8,6 +11,7 @@ export interface Outcome extends Pick<Finding, 'verdict' | 'data'>, Partial<Pick
   evidence?: Sentence[]
   /** What to keep as the model's measured facts. */
   facts?: StatedFacts
+  window?: MeasuredWindow
 }
 
 /**

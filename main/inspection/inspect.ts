@@ -18,7 +18,7 @@ import {
   MAX_UNPRICED_INPUT_TOKENS,
 } from '#shared/inspection.ts'
 import { Allowance, Unaffordable } from './allowance.ts'
-import type { Outcome } from './check.ts'
+import type { MeasuredWindow, Outcome } from './check.ts'
 import { CHECKS } from './checks/table.ts'
 import { failureOf, say } from './evidence.ts'
 import { Session, type SessionParts, type Subject } from './session.ts'
@@ -75,7 +75,7 @@ export async function inspect(
   parts: SessionParts,
   subject: Subject,
   settings: RunSettings,
-): Promise<{ inspection: Inspection; facts: StatedFacts }> {
+): Promise<{ inspection: Inspection; facts: StatedFacts; window?: MeasuredWindow }> {
   const { snapshot } = subject
   const { signal, timeout_ms, max_cost = DEFAULT_MAX_COST_USD } = settings
   const inspected_at = new Date().toISOString()
@@ -84,6 +84,7 @@ export async function inspect(
   const checks = checksOf(settings)
   const findings: Finding[] = []
   const facts: StatedFacts = {}
+  let window: MeasuredWindow | undefined
   const report = (running: CheckId | null): void =>
     settings.onProgress({ checks, running, findings: [...findings], cost_usd: allowance.cost_usd })
 
@@ -94,6 +95,7 @@ export async function inspect(
     if (signal.aborted) break
     findings.push(findingOf(id, outcome))
     Object.assign(facts, outcome.facts)
+    window ??= outcome.window
   }
   report(null)
   const inspection: Inspection = {
@@ -110,7 +112,7 @@ export async function inspect(
     input_tokens: allowance.input_tokens,
     findings: findings.toSorted((a, b) => CHECK_IDS.indexOf(a.id) - CHECK_IDS.indexOf(b.id)),
   }
-  return { inspection, facts }
+  return { inspection, facts, window }
 }
 
 function unknownAfter(thrown: unknown, settings: RunSettings): Outcome {

@@ -1,10 +1,11 @@
 import type { Changes } from '#main/events/changes.ts'
 import type { Job, JobOptions, Jobs, Task } from '#main/jobs/jobs.ts'
 import type { Logger } from '#main/log/logger.ts'
-import type { Resolver } from '#main/models/resolver.ts'
+import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
+import type { Db } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { listInspections, saveInspection } from '#main/store/tables/inspections.ts'
-import { requireModel } from '#main/store/tables/model-configs.ts'
+import { findModel, requireModel } from '#main/store/tables/model-configs.ts'
 import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import {
@@ -16,6 +17,7 @@ import {
   type PastInspection,
 } from '#shared/inspection.ts'
 import type { ModelRef } from '#shared/models.ts'
+import type { MeasuredWindow } from './check.ts'
 import type { SessionParts, Subject } from './session.ts'
 
 export interface InspectionsParts extends SessionParts {
@@ -67,7 +69,7 @@ export class Inspections {
       return {
         model: snapshot,
         run: async (signal) => {
-          const { inspection, facts } = await inspect(this.#parts, subject, {
+          const { inspection, facts, window } = await inspect(this.#parts, subject, {
             ...options,
             signal,
             onProgress(progress) {
@@ -82,6 +84,7 @@ export class Inspections {
             await this.#parts.store.write(async (db) => {
               await saveInspection(db, snapshot, inspection)
               await saveMeasuredFacts(db, snapshot, facts)
+              if (window) await saveWindow(db, snapshot, window)
             })
             changes.announce('models')
           }
@@ -115,4 +118,16 @@ export class Inspections {
       claimed_window: settings.context ?? snapshot.facts.context_window?.value ?? null,
     }))
   }
+}
+
+/** Only a real limit is a fact. A prompt that got past an earlier limit clears it. */
+async function saveWindow(db: Db, model: ModelSnapshot, window: MeasuredWindow): Promise<void> {
+  if ('tokens' in window)
+    return saveMeasuredFacts(db, model, { context_window: window.tokens, silent_cut: window.cut ?? null })
+  const saved = await findModel(db, model.tenant_id, { id: model.id })
+  const { context_window = Infinity, silent_cut } = saved?.measured_facts ?? {}
+  // An endpoint whose cut showed only in the markers billed in full then too.
+  if (silent_cut === 'markers' && window.shown_by === 'bill') return
+  if (window.at_least > context_window * 1.1)
+    await saveMeasuredFacts(db, model, { context_window: null, silent_cut: null })
 }

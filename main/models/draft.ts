@@ -33,6 +33,8 @@ export interface Draft {
   readonly provider_preset?: string
   /** Where only the keys change: each key's position in the saved pool from 0, or -1 if it is new. */
   readonly key_origins?: readonly number[]
+  /** The edit clears the context window that an inspection measured. */
+  readonly clears_window?: boolean
 }
 
 export type Edit = Draft & { saved: ModelConfig }
@@ -112,10 +114,11 @@ export function modelFrom(
 /** `model` after the draft's edit, untested. */
 export function withDraft(
   model: ModelConfig,
-  { fields, credentials, provider_id = model.provider_id, provider_preset }: Draft,
+  { fields, credentials, provider_id = model.provider_id, provider_preset, clears_window }: Draft,
   now: string,
 ): ModelConfig {
-  const changed = edited(model, fields, credentials, now)
+  const { context_window: _window, silent_cut: _cut, ...measured_facts } = model.measured_facts
+  const changed = edited(clears_window ? { ...model, measured_facts } : model, fields, credentials, now)
   const after = provider_preset ? { ...changed, provider_preset } : changed
   return provider_id === model.provider_id
     ? after

@@ -110,7 +110,7 @@ export class Models {
     const { name } = draft.fields
     // The commit checks again. Refusing now spares a test whose edit could never be saved.
     if (name !== saved.name) await this.#store.read((db) => requireFreeName(db, { tenant_id: workspace, name }))
-    return { ...draft, saved }
+    return { ...draft, saved, clears_window: input.measured_window === null }
   }
 
   async edit(workspace: string, ref: ModelRef, input: ModelPatch): Promise<ModelView> {

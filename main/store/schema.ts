@@ -1,6 +1,6 @@
 import type { Generated, Kysely } from 'kysely'
 import type { ErrorCode } from '#shared/error-codes.ts'
-import type { StatedFacts } from '#shared/facts.ts'
+import type { MeasuredFacts, StatedFacts } from '#shared/facts.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from '#shared/models.ts'
 import type { MasterKeySource } from '#shared/settings.ts'
@@ -58,7 +58,7 @@ export interface ModelConfig extends StoredCredentials {
   max_output_tokens: number | null
   key_order: KeyOrder
   user_facts: StatedFacts
-  measured_facts: StatedFacts
+  measured_facts: MeasuredFacts
   /** From the endpoint's list. They are kept by Base URL and id, so saving the model does not save them. */
   listed_facts: StatedFacts
   /** Null until it has been looked up. */

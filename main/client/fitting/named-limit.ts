@@ -1,4 +1,5 @@
-// Reads, from an endpoint's refusal, the output limit that it would take in place of the one that was `sent`.
+// Reads, from an endpoint's refusal, the output limit that it would take in place of the one that was `sent`,
+// and its context window.
 
 /** Digits inside a model's name or a request's id are no limit. */
 const NUMBER = /(?<![\w.-])(?:\d{1,3}(?:,\d{3}){1,3}|\d+)(?![\w-])/g
@@ -36,6 +37,20 @@ export function highestLimit(said: string, sent: number): number | undefined {
   // Take the highest: a limit that is still too high is refused again, but one that is too low would go unnoticed.
   const limit = Math.max(...numbersIn(sentence).filter((number) => number < sent)) - Number(/exclusive/i.test(said))
   return limit >= LOWEST_NAMED_LIMIT ? limit : undefined
+}
+
+/** Ways to name the window in a refusal of the prompt alone. */
+const PROMPT_LIMIT = [
+  /\d(?: tokens)? ?> ?(\d+)/,
+  /(?:tokens allowed|(?:maximum|max) (?:prompt|input|model) (?:length|tokens)|\blimit(?: of| is|:)|supports up to|n_ctx)[^\d.\n]{0,12}(\d+)/i,
+  /input length should be \[\d+, ?(\d+)/i,
+] as const
+
+/** The context window that a refusal of a long prompt names. */
+export function namedWindow(said: string): number | undefined {
+  const sentence = sentenceOf(said)
+  const [compared, ...worded] = PROMPT_LIMIT
+  return [compared, ...WINDOW, ...worded].map((pattern) => Number(pattern.exec(sentence)?.[1])).find(Boolean)
 }
 
 /** What this prompt leaves of the context window. Undefined if the prompt itself does not fit. */

@@ -25,6 +25,7 @@ import type { Suggestion } from '#shared/verification.ts'
 import type { PdfTexts } from '../pdf/pdf-texts.ts'
 import type { KeptMends } from './kept-mends.ts'
 import type { Mender, WrittenAttempt } from './mender.ts'
+import { refuseBodyIfCut, refuseIfCut, type SilentCut } from './silent-cut.ts'
 import { withMend } from './suggestion.ts'
 
 export type FittedModel = Pick<
@@ -55,12 +56,17 @@ let menders: Promise<typeof import('./mender.ts')> | undefined
 export class RequestFitter {
   readonly #model: FittedModel
   readonly #parts: FittingParts | undefined
+  readonly #cut: SilentCut | undefined
   #mender: Mender | undefined
   #last: WrittenAttempt | undefined
   #readPdf: ReadPdf | undefined
 
-  /** A test has no `parts`: it must show how the endpoint behaves, so it uses no kept mend and replaces no file. */
-  constructor(model: FittedModel, parts?: FittingParts) {
+  /**
+   * A test has no `parts`: it must show how the endpoint behaves, so it uses no kept mend and replaces no file. A prompt
+   * well past `cut` is refused.
+   */
+  constructor(model: FittedModel, parts?: FittingParts, cut?: SilentCut) {
+    this.#cut = cut
     this.#model = model
     this.#parts = parts
   }
@@ -69,6 +75,7 @@ export class RequestFitter {
   write(wanted: ModelRequest, target: FitTarget, stream: boolean, answer_tokens?: number): Promise<WrittenRequest> {
     const { endpoint } = target
     return this.#fit(target, this.#parts ? 'translated' : 'test', (fitting) => {
+      if (this.#cut) refuseIfCut(wanted, this.#cut)
       const request = fitTuning(wanted, fitting, endpoint.protocol.max_temperature)
       request.reasoning_effort ??= fitting.options.reasoning_effort
       // A protocol that needs a limit is given one of our own, which has to fit too.
@@ -83,9 +90,13 @@ export class RequestFitter {
 
   /** For a gateway client of the endpoint's own protocol. `forward` gives its request with the model's settings. */
   rewrite(target: FitTarget, forward: (fitting: Fitting) => WrittenRequest): Promise<WrittenRequest> {
-    return this.#fit(target, 'passed_on', (fitting) =>
-      rewriteRequest(target.endpoint.protocol, forward(fitting), fitting),
-    )
+    const { protocol } = target.endpoint
+    const cut = this.#cut
+    return this.#fit(target, 'passed_on', (fitting) => {
+      const forwarded = forward(fitting)
+      const rewrite = (): Promise<WrittenRequest> => rewriteRequest(protocol, forwarded, fitting)
+      return cut ? refuseBodyIfCut(protocol, forwarded.body, cut).then(rewrite) : rewrite()
+    })
   }
 
   /** Returns nothing if the next attempt will be changed in answer to this error. Otherwise, the error to report. */

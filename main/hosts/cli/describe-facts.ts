@@ -31,9 +31,11 @@ function describePrice(price: Price): string {
 export function factRows(facts: Facts): [string, string | null][] {
   const sourced = <Value>(fact: Fact<Value> | null, describe: (value: Value) => string): string | null =>
     fact && `${describe(fact.value)} (${SOURCES[fact.source]})`
+  const cut_at = facts.context_window?.cut_at
   const tokens = (count: number): string => `${count} tokens`
   return [
     ['Context window', sourced(facts.context_window, tokens) ?? 'unknown'],
+    ['Cuts prompts', cut_at ? `in silence, past ${tokens(cut_at)} (${SOURCES.measured})` : null],
     ['Longest output', sourced(facts.max_output, tokens)],
     ['Price', sourced(facts.price, describePrice) ?? 'unknown'],
     ...ABILITIES.map((name): [string, string | null] => [

@@ -81,14 +81,14 @@ export function withModelFlags(command: Command): Command {
     .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseOption))
 }
 
-export const UNSETTABLE = `temperature, max_output_tokens, ${FACT_NAMES.join(', ')}, protocol_options.KEY or headers.NAME`
+export const UNSETTABLE = `temperature, max_output_tokens, ${FACT_NAMES.join(', ')}, measured_window, protocol_options.KEY or headers.NAME`
 
 /** Fields have the names that errors and `--json` give them. */
 export function parseUnset(field: string): ModelPatch {
   const [, group, key = ''] = /^(protocol_options|headers)\.(.+)$/.exec(field) ?? []
   if (group) return { [group]: { [key]: null } }
   const tuning = field.replaceAll('-', '_')
-  if (tuning === 'temperature' || tuning === 'max_output_tokens') return { [tuning]: null }
+  if (['temperature', 'max_output_tokens', 'measured_window'].includes(tuning)) return { [tuning]: null }
   const fact = FACT_NAMES.find((name) => tuning === name || tuning === `facts.${name}`)
   if (fact) return { user_facts: { [fact]: null } }
   throw new InvalidArgumentError(`Expected ${UNSETTABLE}.`)

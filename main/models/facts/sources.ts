@@ -39,6 +39,7 @@ export function factsOf(model: ModelConfig): Facts {
   }
   const { context_window: measured = Infinity } = measured_facts
   if (measured < (user_facts.context_window ?? 0)) facts.context_window = { value: measured, source: 'measured' }
+  if (measured_facts.silent_cut && facts.context_window) facts.context_window.cut_at = measured
   return facts
 }
 

@@ -1,6 +1,6 @@
 // The facts that are saved apart from an edit of their model. None of them moves its revision.
 import { CompiledQuery, sql } from 'kysely'
-import type { StatedFacts } from '#shared/facts.ts'
+import type { MeasuredFacts, StatedFacts } from '#shared/facts.ts'
 import type { Db, ModelConfig } from '../schema.ts'
 
 /** How long a list is kept for a Base URL that no provider has, as during the wizard. */
@@ -17,11 +17,11 @@ export async function saveCatalogued(db: Db, models: readonly ModelConfig[]): Pr
     await db.executeQuery(CompiledQuery.raw(SAVE_CATALOGUED, [JSON.stringify(catalogued), id, config_revision]))
 }
 
-/** Adds to the model's measured facts, unless its configuration has changed since they were measured. */
+/** Adds to the model's measured facts, unless its configuration has changed since they were measured. Null clears one. */
 export async function saveMeasuredFacts(
   db: Db,
   { id, security_revision }: Pick<ModelConfig, 'id' | 'security_revision'>,
-  facts: StatedFacts,
+  facts: { [Name in keyof MeasuredFacts]?: MeasuredFacts[Name] | null },
 ): Promise<void> {
   await db
     .updateTable('model_configs')
