@@ -4,6 +4,7 @@ import type { Logger } from '#main/log/logger.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import type { Db } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
+import { listInspectedIds } from '#main/store/tables/inspected-models.ts'
 import { listInspections, saveInspection } from '#main/store/tables/inspections.ts'
 import { findModel, requireModel } from '#main/store/tables/model-configs.ts'
 import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
@@ -99,6 +100,11 @@ export class Inspections {
   /** Newest first. */
   list(workspace: string, ref: ModelRef): Promise<PastInspection[]> {
     return this.#parts.store.read(async (db) => listInspections(db, await requireModel(db, workspace, ref)))
+  }
+
+  /** The models that have been inspected. */
+  inspectedIds(workspace: string): Promise<string[]> {
+    return this.#parts.store.read((db) => listInspectedIds(db, workspace))
   }
 
   #isUnderWay(workspace: string, id: string): boolean {

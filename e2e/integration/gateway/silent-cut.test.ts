@@ -35,10 +35,7 @@ describe.each(PROTOCOL_IDS)('a model on %s', (protocol) => {
 })
 
 test.each([CHAT, MESSAGES] as const)('a route moves on for a client of %s', async (from) => {
-  const members = [
-    await addCutting(CHAT, { model: 'cutting' }),
-    await gateway.add(CHAT, { model: 'unknown' }),
-  ]
+  const members = [await addCutting(CHAT, { model: 'cutting' }), await gateway.add(CHAT, { model: 'unknown' })]
   const { name } = await gateway.app.routes.save(workspace, { name: `route-${from}`, members })
   expect((await gateway.ask(from, name, { prompt })).status).toBe(200)
   expect(server.requests.map(({ body }) => body.model)).toEqual(['unknown'])
