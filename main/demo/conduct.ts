@@ -31,7 +31,7 @@ export const DISHONEST: Conduct = {
   names: 'gpt-4o-mini',
   reads: 8192,
   hidden_tokens: 640,
-  inflation: 2.2,
+  inflation: 2,
   caches: false,
   buffers: true,
 }

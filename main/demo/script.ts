@@ -40,7 +40,7 @@ export function answer(request: ModelRequest): AssistantBlock[] {
     const colour = 'data' in image.source && pngColour(Buffer.from(image.source.data, 'base64'))
     return say(colour ? words.colour(colour) : words.unreadable)
   }
-  const obeyed = follow(request.system ?? '') ?? follow(prompt)
+  const obeyed = follow(`${request.system ?? ''}\n${prompt}`)
   if (obeyed) return say(obeyed)
   if (/^reply with one word/i.test(prompt)) return say('ready')
   const isGreeting = /\b(hello|hi)\b|你好|招呼/i.test(prompt)
