@@ -13,7 +13,7 @@ export interface CheckWords {
 /** `common` has the sentences that any check may use. */
 export type CheckTexts = Record<CheckId, CheckWords> & { common: Record<string, string> }
 
-function fill(text: string, params: Sentence['params'], language: string): string {
+export function fill(text: string, params: Sentence['params'], language: string): string {
   return text.replaceAll(/{{(\w+)}}/g, (_, name: string) => params?.[name]?.toLocaleString(language) ?? '')
 }
 

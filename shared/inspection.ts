@@ -1,7 +1,9 @@
 // An inspection measures what an endpoint really gives. It never changes trust or service.
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { exportTarget } from './files.ts'
 import { byId, inWorkspace } from './inputs.ts'
+import type { ModelView } from './models.ts'
 
 /** In the order in which they are shown. Each has its words in `locales/<language>/checks/`. */
 export const CHECK_IDS = [
@@ -85,6 +87,8 @@ export interface Inspection {
 export interface PastInspection extends Inspection {
   /** The model has the endpoint, keys and options that it had then. */
   is_current: boolean
+  /** The same for inspections of one configuration. */
+  security_revision: number
 }
 
 export const inspectionSettings = z.object({
@@ -134,6 +138,16 @@ export const inspectionsContract = {
   plan: oc.input(ofModels).output(type<InspectionPlan[]>()),
   /** Gives the job's id. */
   start: oc.input(ofModels).output(type<{ id: string }>()),
+  /** Adds the dishonest demo, tests it and starts its inspection. */
+  startDemo: oc.input(inWorkspace).output(type<ModelView>()),
   /** Newest first. */
   list: oc.input(byId).output(type<PastInspection[]>()),
+  /** The ids of the models that have an inspection. */
+  inspected: oc.input(inWorkspace).output(type<string[]>()),
+  /** Writes the models' report cards as one page. */
+  savePage: oc
+    .input(
+      inWorkspace.extend({ ids: z.array(z.string()).min(1), language: z.enum(['en', 'zh-CN']), ...exportTarget.shape }),
+    )
+    .output(type<{ path: string }>()),
 }

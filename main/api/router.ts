@@ -3,6 +3,7 @@ import { implement, ORPCError, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
+import { inspectDemo } from '#main/inspection/inspect-demo.ts'
 import { readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { describeProtocols } from '#main/protocols/table.ts'
@@ -123,6 +124,13 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         return { id: view.id }
       }),
       list: on.inspections.list.handler(({ input: { workspace, id } }) => app.inspections.list(workspace, { id })),
+      startDemo: on.inspections.startDemo.handler(({ input }) => inspectDemo(app, input.workspace)),
+      inspected: on.inspections.inspected.handler(({ input }) => app.inspections.inspectedIds(input.workspace)),
+      savePage: on.inspections.savePage.handler(async ({ input }) => {
+        const { savePage } = await import('#main/inspection/save-page.ts')
+        await savePage(app, input)
+        return { path: input.path }
+      }),
     },
     jobs: {
       list: on.jobs.list.handler(({ input }) => app.jobs.list(input.workspace)),

@@ -19,15 +19,29 @@ export interface ExportKind {
  * `force`, it replaces only an empty file or an earlier export of the same kind.
  */
 export async function writeExport(
-  { path, force }: ExportTarget,
+  request: ExportTarget,
   kind: ExportKind,
   text: string | AsyncIterable<string>,
   dataFolder: string,
 ): Promise<void> {
-  async function requireReplaceable(file: Stats | undefined): Promise<void> {
-    if (!force && file?.size && !(await isEarlierExport(path, kind))) throw refusal('file_not_an_export')
-  }
+  const { target, existing } = await checkExport(request, kind, dataFolder)
+  await withDraft(dirname(target), async (draft) => {
+    const staged = join(draft, 'export')
+    await writeFile(staged, text, { flag: 'wx', flush: true, mode: existing?.mode })
+    // A long export leaves time for someone to save a file there.
+    const latest = await statOf(request.path)
+    if (latest?.ctimeMs !== existing?.ctimeMs) await requireReplaceable(request, kind, latest)
+    await rename(staged, target)
+  }).catch(refuseAsUnwritable)
+}
 
+/** Refuses a path that `writeExport` would refuse, and writes nothing. `target` is the path with its links followed. */
+export async function checkExport(
+  request: ExportTarget,
+  kind: ExportKind,
+  dataFolder: string,
+): Promise<{ target: string; existing?: Stats }> {
+  const { path } = request
   try {
     const existing = await statOf(path)
     if (existing && !existing.isFile()) throw refusal('file_not_regular')
@@ -35,19 +49,19 @@ export async function writeExport(
     // A download is written to a draft in the data folder, which holds none of the user's data.
     if (target.startsWith((await realpath(dataFolder)) + sep) && !dirname(target).endsWith('.draft'))
       throw refusal('file_in_data_folder')
-    await requireReplaceable(existing)
-
-    await withDraft(dirname(target), async (draft) => {
-      const staged = join(draft, 'export')
-      await writeFile(staged, text, { flag: 'wx', flush: true, mode: existing?.mode })
-      // A long export leaves time for someone to save a file there.
-      const latest = await statOf(path)
-      if (latest?.ctimeMs !== existing?.ctimeMs) await requireReplaceable(latest)
-      await rename(staged, target)
-    })
+    await requireReplaceable(request, kind, existing)
+    return { target, existing }
   } catch (cause) {
-    throw cause instanceof ModelbayError ? cause : refusal('file_unwritable', cause)
+    return refuseAsUnwritable(cause)
   }
+}
+
+async function requireReplaceable({ path, force }: ExportTarget, kind: ExportKind, file?: Stats): Promise<void> {
+  if (!force && file?.size && !(await isEarlierExport(path, kind))) throw refusal('file_not_an_export')
+}
+
+function refuseAsUnwritable(cause: unknown): never {
+  throw cause instanceof ModelbayError ? cause : refusal('file_unwritable', cause)
 }
 
 async function isEarlierExport(path: string, kind: ExportKind): Promise<boolean> {

@@ -5,6 +5,7 @@ import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, providerRoute } from '#renderer/core/route.ts'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
+import { CardSummary } from '#renderer/inspection/card-links.tsx'
 import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -84,6 +85,7 @@ export function ModelDetail({
           <ProbeList probes={probesOf(model, run)} detailed />
           <TestDebugFold run={ownRun} />
         </div>
+        <CardSummary model={model} />
         {testOptional && (
           <div className="space-y-2">
             <div className="flex items-center justify-between gap-3">

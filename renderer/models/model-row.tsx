@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { hrefOf } from '#renderer/core/route.ts'
 import { type Hours, Sparkline } from '#renderer/health/sparkline.tsx'
+import { CardMark } from '#renderer/inspection/card-links.tsx'
 import type { PendingTask } from '#renderer/jobs/use-jobs.ts'
 import { cx } from '#renderer/ui/cx.ts'
 import { optionalProbesOf, probesOf } from '#renderer/verification/probes.ts'
@@ -61,6 +62,7 @@ export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props 
         <div className="mt-0.5 flex h-4 items-center gap-1.5 text-xs text-muted">
           <span className="truncate">{model.model}</span>
           <ModelBadges model={model} />
+          <CardMark model={model} />
         </div>
       </th>
       <td>

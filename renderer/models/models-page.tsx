@@ -1,9 +1,9 @@
 // The route is `#/models/view/model id`, where the view names the panel or dialog over the table.
-// For `new`, the last part is what the model starts from. `routes` is the second tab.
+// For `new`, the last part is what the model starts from. `routes` is the second tab. An inspection's views take the whole page.
 import { useQuery } from '@tanstack/react-query'
 import { Boxes, MessageSquare, Plus } from 'lucide-react'
 import { Tabs } from 'radix-ui'
-import { type ReactNode, Suspense } from 'react'
+import { lazy, type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModelAction } from '#renderer/core/mutations.ts'
 import { QUERIES, useModels, usePresets, useProtocols, useRuns } from '#renderer/core/queries.ts'
@@ -27,7 +27,14 @@ import { WaitingNotice } from './waiting-notice.tsx'
 
 const close = (): void => navigate('models')
 
+const InspectionPage = lazy(() => import('#renderer/inspection/inspection-page.tsx'))
+
 export function ModelsPage(): ReactNode {
+  const [, view = ''] = useRoute()
+  return ['card', 'inspect', 'compare'].includes(view) ? <InspectionPage /> : <ModelTabs />
+}
+
+function ModelTabs(): ReactNode {
   const { t } = useTranslation()
   const [, view, id] = useRoute()
   const models = useModels()

@@ -1,11 +1,13 @@
-import { Pause, Play, Power, Trash2, X } from 'lucide-react'
+import { Columns3, Pause, Play, Power, Trash2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useRuns } from '#renderer/core/queries.ts'
+import { navigate } from '#renderer/core/route.ts'
 import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Checkbox } from '#renderer/ui/controls.tsx'
 import type { ModelView } from '#shared/models.ts'
+import { MAX_COMPARED } from '#shared/report-card.ts'
 import { DeleteDialog } from './delete-dialog.tsx'
 import type { Bulk } from './use-bulk.ts'
 
@@ -29,6 +31,8 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
   const tasks = usePendingTasks()
   const underTest = ids.every((id) => tasks?.has(id) || runs.get(id)?.running) && t('verification.underWay')
   const busy = bulk.report?.running && t('models.bulk.busy')
+  const compared = chosen.filter(({ kind }) => kind === 'chat').map(({ id }) => id)
+  const canCompare = compared.length > 1 && compared.length <= MAX_COMPARED
   return (
     <section
       aria-label={t('models.bulk.selection')}
@@ -44,6 +48,13 @@ export function SelectionBar({ chosen, bulk, onClear }: SelectionBarProps): Reac
       </div>
       <Button icon={Play} disabledReason={busy || underTest} onClick={() => bulk.test(ids, enable)}>
         {t('models.action.test')}
+      </Button>
+      <Button
+        icon={Columns3}
+        disabledReason={!canCompare && t('inspection.compareLimit', { max: MAX_COMPARED })}
+        onClick={() => navigate('models', 'compare', compared.join(','))}
+      >
+        {t('inspection.compare')}
       </Button>
       {ACTIONS.map(([action, icon]) => (
         <Button key={action} icon={icon} disabledReason={busy} onClick={() => bulk.change({ action, ids })}>

@@ -8,6 +8,7 @@ import {
   Power,
   CircleStop,
   ScanEye,
+  ScanSearch,
   Star,
   Trash2,
 } from 'lucide-react'
@@ -25,7 +26,7 @@ export interface ModelProps {
 }
 
 type Commands = Record<'test' | 'edit' | 'toggle' | 'duplicate' | 'addMany' | 'remove', Command> &
-  Partial<Record<'testOptional' | 'makeDefault' | 'ask', Command>>
+  Partial<Record<'testOptional' | 'card' | 'makeDefault' | 'ask', Command>>
 
 /** What can be done with a model, and why not, for its row and its detail panel alike. */
 export function useCommands({ model, run, act }: ModelProps): Commands {
@@ -42,6 +43,7 @@ export function useCommands({ model, run, act }: ModelProps): Commands {
       run: () => act({ action: 'testOptional', id }),
       disabledReason: unsupported || keyless || (run?.running && t('verification.underWay')),
     },
+    card: { label: t('inspection.open'), icon: ScanSearch, run: () => navigate('models', 'card', id) },
     makeDefault: {
       label: t('models.action.makeDefault'),
       icon: Star,

@@ -7,6 +7,7 @@ import { useSaveModel } from '#renderer/core/mutations.ts'
 import { queryClient, useModels, useProtocols } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { DemoButton } from '#renderer/inspection/demo-button.tsx'
 import { CARD, Choice, SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { protocolOf, suggestName } from '#renderer/model-form/values.ts'
 import { dismiss, startTest, useTestJob } from '#renderer/providers/jobs.ts'
@@ -19,7 +20,13 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import { StepHeading } from './step-heading.tsx'
 import { rememberUnfinished, type Unfinished } from './use-unfinished.ts'
 
-export function ChooseStep({ unfinished }: { unfinished?: Unfinished }): ReactNode {
+interface ChooseStepProps {
+  unfinished?: Unfinished
+  /** Ends the wizard, and then goes on. */
+  leave: (then: () => void) => void
+}
+
+export function ChooseStep({ unfinished, leave }: ChooseStepProps): ReactNode {
   const { t } = useTranslation()
   const protocols = useProtocols()
   const taken = useModels().map(({ name }) => name)
@@ -98,6 +105,10 @@ export function ChooseStep({ unfinished }: { unfinished?: Unfinished }): ReactNo
             ))}
           </Select>
         </div>
+      </div>
+      <div className="flex shrink-0 items-center justify-end gap-3">
+        <p className="text-muted">{t('inspection.demo.offer')}</p>
+        <DemoButton leave={leave} />
       </div>
       <ErrorNotice error={start.error ?? demo.error} />
     </div>

@@ -1,8 +1,9 @@
-import { ArrowRight } from 'lucide-react'
+import { ArrowRight, ScanSearch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, openPlayground } from '#renderer/core/route.ts'
+import { DemoButton } from '#renderer/inspection/demo-button.tsx'
 import { QuickReply } from '#renderer/reply/quick-reply.tsx'
 import { Button } from '#renderer/ui/button.tsx'
 import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
@@ -43,6 +44,18 @@ export function ReplyStep({ model, others, leave }: ReplyStepProps): ReactNode {
           {canChat ? <QuickReply model={model} greet /> : <p className="text-muted">{t('wizard.reply.embedding')}</p>}
         </div>
       </div>
+      {canChat && (
+        <div className="flex items-center gap-4 rounded-xl border bg-surface px-4 py-3 shadow-xs">
+          <p className="flex-1 text-xs text-muted">{t('inspection.pitch')}</p>
+          {isDemo(model.base_url) ? (
+            <DemoButton leave={leave} />
+          ) : (
+            <Button icon={ScanSearch} onClick={() => leave(() => navigate('models', 'inspect', model.id))}>
+              {t('inspection.inspect')}
+            </Button>
+          )}
+        </div>
+      )}
       <div className="flex items-center gap-2">
         <p className="mr-2 flex-1 text-xs text-muted">{isDemo(model.base_url) && t('common.demoNote')}</p>
         <Button variant={canChat ? 'secondary' : 'primary'} onClick={() => leave(() => navigate('models'))}>

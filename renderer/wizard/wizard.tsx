@@ -56,7 +56,7 @@ export function Wizard(): ReactNode {
       </header>
       <main className="flex min-h-0 flex-1 flex-col items-center gap-3 overflow-y-auto px-5 pb-5">
         <ErrorNotice error={settings.error} />
-        {choosing && <ChooseStep unfinished={unfinished} />}
+        {choosing && <ChooseStep unfinished={unfinished} leave={leave} />}
         {source && !id && (
           <SetupSteps
             key={source}

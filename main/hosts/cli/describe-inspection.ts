@@ -1,18 +1,22 @@
-import { checks as texts } from '#locales/en/checks/index.ts'
-import { wordSentence } from '#shared/check-wording.ts'
 import { type Inspection, type InspectionPlan, MAX_UNPRICED_INPUT_TOKENS, type Verdict } from '#shared/inspection.ts'
 import { type Currency, moneyFormat } from '#shared/money.ts'
+import { cardOf, type Report } from '#shared/report-card.ts'
+import { ReportWording, type WordedFinding } from '#shared/report-wording.ts'
 import { table } from './table.ts'
+import { plainLine } from './terminal-text.ts'
 import { counted } from './words.ts'
 
-const MARKS: Record<Verdict, string> = {
-  ok: '✓ ok',
-  fault: '✗ fault',
-  unsupported: '– unsupported',
-  unknown: '? unknown',
-}
+const MARKS: Record<Verdict, string> = { ok: '✓', fault: '✗', unsupported: '–', unknown: '?' }
+const COLUMNS = 80
 
 const number = (value: number): string => value.toLocaleString('en')
+
+/** Breaks at spaces. Later lines are indented as far as `lead`, so an endpoint's words cannot pass for a finding. */
+function wrap(text: string, lead = ''): string {
+  const room = COLUMNS - lead.length
+  const lines = plainLine(text).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S{${room}}`, 'gu')) ?? []
+  return lead + lines.map((line) => line.trimEnd()).join(`\n${' '.repeat(lead.length)}`)
+}
 
 export function describePlan(plan: InspectionPlan, currency: Currency, byCheck: boolean): string {
   const money = moneyFormat(currency)
@@ -29,24 +33,52 @@ export function describePlan(plan: InspectionPlan, currency: Currency, byCheck: 
     cost_usd === null ? 'unknown' : money(cost_usd),
   ])
   return [
-    `${plan.model_name}: ${size}. ${cost}`,
+    wrap(`${plan.model_name}: ${size}.`),
+    cost,
     plan.is_over_cap && `That will not cover all of it. ${remedy} to go further.`,
-    byCheck && table([['CHECK', 'REQUESTS', 'INPUT TOKENS', 'COST'], ...rows]),
+    byCheck && `\n${table([['CHECK', 'REQUESTS', 'INPUT TOKENS', 'COST'], ...rows])}`,
   ]
     .filter(Boolean)
     .join('\n')
 }
 
 /** Evidence is shown only for what did not go well. */
-export function describeInspection(inspection: Inspection, currency: Currency): string {
-  const { model_name, model, host, findings, cost_usd, requests, is_stopped } = inspection
-  const rows = findings.flatMap(({ id, verdict, summary, evidence }) => [
-    [`  ${MARKS[verdict]}`, id, summary],
-    ...(verdict === 'ok' ? [] : evidence.map((line) => ['', '', `  ${wordSentence(texts, 'en', id, line)}`])),
-  ])
-  const faults = findings.filter(({ verdict }) => verdict === 'fault').length
-  const cost = cost_usd === null ? 'at an unknown cost' : `for ${moneyFormat(currency)(cost_usd)}`
-  const tally = `${is_stopped ? 'Stopped, with' : 'Found'} ${faults === 0 ? 'no fault' : counted(faults, 'fault')} in ${counted(findings.length, 'check')}, with ${counted(requests, 'request')} ${cost}.`
-  const caution = faults > 0 ? ' A fault is evidence, not proof.' : ''
-  return [`${model_name} (${model} at ${host})`, table(rows), tally + caution].filter(Boolean).join('\n')
+function describeFinding({ id, verdict, sentence, claimed, measured, evidence }: WordedFinding): string {
+  const values = [claimed && `claimed ${claimed}`, measured && `measured ${measured}`].filter(Boolean).join(', ')
+  return [
+    wrap(`${verdict}${values && `: ${values}`}`, `${MARKS[verdict]} ${id.padEnd(15)}`),
+    wrap(sentence, '    '),
+    ...(verdict === 'ok' ? [] : evidence.map((line) => wrap(line, '    · '))),
+  ].join('\n')
+}
+
+/** What this run found, and for several models which to use. */
+export function describeInspections(
+  runs: { model: Report['model']; inspection: Inspection }[],
+  currency: Currency,
+): string {
+  const words = new ReportWording('en', currency)
+  const reports = runs.map(({ model, inspection }) => ({
+    model,
+    card: cardOf([{ ...inspection, is_current: true, security_revision: 0 }]),
+  }))
+  const paragraphs = reports.flatMap(({ model, card }) => {
+    if (!card) return []
+    const { latest } = card
+    const found = `${words.headline(card).title}${latest.is_stopped ? ' (stopped early)' : ''}`
+    return [
+      wrap(`${model.name} (${words.endpoint(latest)})`),
+      words.findings(card).map(describeFinding).join('\n'),
+      `${wrap(`${found}: ${words.tally(card)}.`)}\nIt took ${words.spent(latest)}.`,
+    ]
+  })
+  const { title, lines } = words.advice(reports)
+  const hasFault = reports.some(({ card }) => card?.standing === 'faulty')
+  return [
+    ...paragraphs,
+    reports.length > 1 && wrap([`${title}.`, ...lines].join(' ')),
+    hasFault && wrap(words.say('caution')),
+  ]
+    .filter(Boolean)
+    .join('\n\n')
 }

@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander'
-import { ModelbayError } from '#shared/errors.ts'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
+import type { ExportTarget } from '#shared/files.ts'
 import { CHECK_IDS, type CheckId, type InspectionSummary } from '#shared/inspection.ts'
 import { parseNumber, parseTimeout, parseTokenCount } from '../arguments.ts'
 import { describeError } from '../output.ts'
@@ -11,6 +12,8 @@ interface InspectFlags {
   maxCost?: number
   timeout?: number
   dryRun?: true
+  html?: string
+  force?: true
 }
 
 function parseChecks(text: string): CheckId[] {
@@ -27,12 +30,29 @@ function describeProgress({ progress }: InspectionSummary): string {
   return `Inspecting… ${count('findings')} of ${count('checks')} checks done`
 }
 
-async function inspect(
-  { app, workspace, output, signal }: Session,
-  names: string[],
-  flags: InspectFlags,
-): Promise<number> {
-  const { describeInspection, describePlan } = await import('../describe-inspection.ts')
+/** Checks the path at once, and gives the function that saves there and says whether it could. */
+async function pageSaver(
+  { app, workspace, output }: Session,
+  target: ExportTarget,
+): Promise<(ids: string[]) => Promise<boolean>> {
+  const { checkPagePath, savePage } = await import('#main/inspection/save-page.ts')
+  await checkPagePath(app, target)
+  return async (ids) => {
+    try {
+      await savePage(app, { workspace, ids, language: 'en', ...target })
+      output.text(`\nSaved the page as ${target.path}\n`)
+      return true
+    } catch (thrown) {
+      // The findings have been printed as the command's one result.
+      output.remark(`Error: ${describeError(asModelbayError(thrown).toJSON())}`)
+      return false
+    }
+  }
+}
+
+async function inspect(session: Session, names: string[], flags: InspectFlags): Promise<number> {
+  const { app, workspace, output, signal } = session
+  const { describeInspections, describePlan } = await import('../describe-inspection.ts')
   const currency = await app.settings.get()
   const refs = names.map((name) => ({ name }))
   const settings = { only: flags.only, context: flags.context, max_cost: flags.maxCost }
@@ -44,6 +64,8 @@ async function inspect(
     return EXIT.ok
   }
 
+  const save = flags.html === undefined ? null : await pageSaver(session, { path: flags.html, force: flags.force })
+  const models = await Promise.all(plans.map(({ model_id: id }) => app.models.get(workspace, { id })))
   output.text(`${planned}\n\n`)
   const { view, ended, inspections } = await app.inspections.start(workspace, refs, {
     ...settings,
@@ -58,9 +80,13 @@ async function inspect(
     )
   })
   for (const { name, error } of view.tasks) if (error) output.remark(`${name}: ${describeError(error)}`)
-  output.result(oneOrAll(results), () =>
-    Array.from(inspections.values(), (one) => describeInspection(one, currency)).join('\n\n'),
-  )
+  const runs = models.flatMap((model) => {
+    const inspection = inspections.get(model.id)
+    return inspection ? { model, inspection } : []
+  })
+  output.result(oneOrAll(results), () => describeInspections(runs, currency))
+  const hasFindings = runs.some(({ inspection }) => inspection.findings.length > 0)
+  if (save && hasFindings && !(await save(models.map(({ id }) => id)))) return EXIT.failed
   const hasFault = [...inspections.values()].some(({ findings }) => findings.some(({ verdict }) => verdict === 'fault'))
   return hasFault || view.tasks.some(({ status }) => status !== 'passed') ? EXIT.failed : EXIT.ok
 }
@@ -74,5 +100,7 @@ export function inspectCommand(program: Command, run: Run): void {
     .option('--max-cost <usd>', 'the most to spend on each model (default: 0.50)', parseNumber)
     .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
     .option('--dry-run', 'show the plan and its cost, and send nothing')
+    .addOption(new Option('--html <file>', 'also save the report cards as one page').conflicts('dryRun'))
+    .option('--force', 'with --html, replace a file that is not an earlier page')
     .action((names: string[], flags: InspectFlags) => run((session) => inspect(session, names, flags)))
 }
