@@ -30,6 +30,18 @@ export async function listInspections(db: Db, model: Inspected & Pick<ModelConfi
   return rows.map(({ report_json, security_revision }) => ({
     ...(JSON.parse(report_json) as Inspection),
     model_name: model.name,
+    security_revision,
     is_current: security_revision === model.security_revision,
   }))
+}
+
+/** The ids of a workspace's models that have an inspection. It reads no report, so it is quick for any number. */
+export async function listInspectedIds(db: Db, workspace: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom('model_configs')
+    .select('id')
+    .where('tenant_id', '=', workspace)
+    .where('id', 'in', db.selectFrom('inspections').select('model_id'))
+    .execute()
+  return rows.map(({ id }) => id)
 }
