@@ -10,7 +10,7 @@ export const PAGE_START = '<!doctype html>\n<!-- Modelbay report card -->\n'
 const MARKS: Record<Verdict, string> = { ok: '✓', fault: '✕', unsupported: '–', unknown: '?' }
 
 /** A path or a query, in a URL or alone. An endpoint's errors often repeat them, and some hold a secret. */
-const PATH = /(?<=\/\/[^\s/?]+|^|[\s“"'`(=]|:(?!\/\/))[/?][^\s”"']+/g
+const PATH = /(?<=\/\/[^\s/?]+|^|[\s“"'`(=]|:(?!\/\/))\/[^\s”"']+|\?\w+=[^\s”"']*/g
 
 interface Html {
   markup: string
