@@ -10,7 +10,9 @@ async function setUp() {
   const server = await startContractServer()
   const bay = await openTestApp()
   const elsewhere = await makeScratch()
-  onTestFinished(async () => void (await Promise.all([server.close(), bay.close(), elsewhere.remove()])))
+  onTestFinished(async () => {
+    await Promise.all([server.close(), bay.close(), elsewhere.remove()])
+  })
   await bay.addInService(modelAt(server, 'openai_chat_completions', { name: 'relay' }))
   server.clear()
   const inspect = (...args: string[]) => runBuiltCli(['inspect', ...args], bay.env)
