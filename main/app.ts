@@ -123,17 +123,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const callLog = new CallLog({ store, changes, settings, platform, log })
   const mends = new KeptMends(store, changes)
   const watch = new ReplyWatch(store, changes, log)
-  const dispatcher = new Dispatcher({
-    watch,
-    resolver,
-    endpoints,
-    pools,
-    breaker: new CircuitBreaker(),
-    kept: mends,
-    pdfs: new PdfTexts(worker),
-    settings,
-    callLog,
-  })
+  const callParts = { resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog }
+  const dispatcher = new Dispatcher({ ...callParts, pools, breaker: new CircuitBreaker(), kept: mends, watch })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),
@@ -154,8 +145,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const health = new Health({ store, changes, settings, verifier, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
-  const gateway: Gateway = new Gateway(
-    {
+  const gatewayParts = {
       dispatcher,
       endpoints,
       models,
@@ -166,10 +156,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       authenticate: tokens.authenticate,
       namesOrigin: tokens.namesOrigin,
       meters: tokens.meters,
-    },
-    settings,
-    changes,
-  )
+    }
+  const gateway: Gateway = new Gateway(gatewayParts, settings, changes)
 
   let stopWatching: (() => void) | undefined
   function followStore(): void {
@@ -197,7 +185,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     verifier,
     runs,
     jobs,
-    inspections: new Inspections({ store, changes, resolver, jobs, log, dispatcher, endpoints }),
+    inspections: new Inspections({ ...callParts, store, changes, jobs, log, gateway: gatewayParts }),
     bulkTests: new BulkTests({ store, changes, jobs, verifier, runs }),
     replies: new QuickReplies(client, changes),
     playground,

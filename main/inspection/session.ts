@@ -1,17 +1,21 @@
 // Sends a check's requests by the path of real calls, within the inspection's cap.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ChatCall } from '#main/client/chat-call.ts'
-import type { Dispatcher } from '#main/client/dispatcher.ts'
-import type { Endpoints } from '#main/client/endpoints.ts'
+import { type CallPlan, Dispatcher } from '#main/client/dispatcher.ts'
+import type { ModelCall } from '#main/client/model-call.ts'
 import { activeTime } from '#main/events/clock.ts'
+import type { Meters } from '#main/gateway/limits/meters.ts'
+import type { GatewayParts } from '#main/gateway/server.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
 import type { Adjustment } from '#main/protocols/sending/request-format.ts'
 import type { RequestRecord } from '#shared/activity.ts'
 import { traitsOf } from '#shared/error-codes.ts'
-import { asModelbayError } from '#shared/errors.ts'
+import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { type BlockEvent, type ModelRequest, type Reply, textOf } from '#shared/neutral.ts'
-import type { Allowance } from './allowance.ts'
+import type { Allowance, Size } from './allowance.ts'
+import { isolatedParts, type SharedParts } from './isolated-parts.ts'
+import { askUnmended, type UnmendedSettings } from './unmended.ts'
 
 const ANSWER_TOKENS = 200
 /** Room for a model that thinks before it answers. */
@@ -21,6 +25,11 @@ const SILENCE_MS = 60_000
 const MS_PER_PROMPT_TOKEN = 20
 /** Beyond the silence, so that an endpoint which babbles without end is cut off. */
 const REPLY_MS = 120_000
+/** After this many timeouts in a row, each request gets a part of the usual time, until one is answered. */
+const PATIENT_TIMEOUTS = 2
+const IMPATIENT_SHARE = 1 / 6
+/** In characters. No check asks for a tenth of this, even with reasoning. */
+const LONGEST_REPLY = 200_000
 const LONGEST_WAIT_MS = 20_000
 const USUAL_WAIT_MS = 1000
 
@@ -32,12 +41,13 @@ export interface Subject {
   claimed_window: number | null
 }
 
-export interface SessionParts {
-  dispatcher: Dispatcher
-  endpoints: Endpoints
+export interface SessionParts extends SharedParts {
+  gateway: GatewayParts & { meters: () => Promise<Meters> }
 }
 
 export interface AskOptions {
+  /** Sends it with no mend and no file replaced by text, so that a refusal is thrown. */
+  unmended?: true | Pick<UnmendedSettings, 'amend'>
   stream?: boolean
   /** Our own count of the prompt, where it is known. Otherwise it is estimated. */
   input_tokens?: number
@@ -56,6 +66,8 @@ export interface Answer {
   adjustments: Adjustment[]
   /** For a stream, each event with its time in milliseconds since the request began. */
   events: (BlockEvent & { at: number })[]
+  /** It came only after a rate limit or a passing failure. */
+  was_retried: boolean
 }
 
 export class Session {
@@ -67,10 +79,13 @@ export class Session {
   readonly answers: Answer[] = []
   readonly #shared = new Map<unknown, Promise<unknown>>()
   readonly #timeout_ms: number | undefined
+  readonly #dispatcher: Dispatcher
   #thinks = false
+  #timeouts = 0
 
   constructor(parts: SessionParts, subject: Subject, allowance: Allowance, signal: AbortSignal, timeout_ms?: number) {
     this.parts = parts
+    this.#dispatcher = new Dispatcher(isolatedParts(parts))
     this.subject = subject
     this.allowance = allowance
     this.signal = signal
@@ -78,16 +93,25 @@ export class Session {
   }
 
   /** Throws `Unaffordable`, or the call's error. A reply that is empty is an error too, which holds it as `partial`. */
-  async ask(request: ModelRequest, options: AskOptions = {}): Promise<Answer> {
-    for (let hasWaited = options.once ?? false; ;) {
+  ask(request: ModelRequest, options: AskOptions = {}): Promise<Answer> {
+    const send = (was_retried: boolean): Promise<Answer> => this.#send(request, options, was_retried)
+    return this.patiently(send, { once: options.once, has_own_limit: Boolean(request.max_output_tokens) })
+  }
+
+  /** Sends again after a rate limit or a passing failure, and with more room once the model turns out to think. */
+  async patiently<Result>(
+    send: (was_retried: boolean) => Promise<Result>,
+    { once = false, has_own_limit = false } = {},
+  ): Promise<Result> {
+    for (let hasWaited = false; ;) {
       try {
-        return await this.#send(request, options)
+        return await send(hasWaited)
       } catch (thrown) {
         const { code, details } = asModelbayError(thrown)
         const wait = details.retry_after_ms ?? USUAL_WAIT_MS
-        if (code === 'MODEL_OUTPUT_TRUNCATED' && !this.#thinks && !request.max_output_tokens) this.#thinks = true
-        else if (hasWaited || !traitsOf(code).retryable || code === 'MODEL_TIMEOUT' || wait > LONGEST_WAIT_MS)
-          throw thrown
+        const mayPass = traitsOf(code).retryable && code !== 'MODEL_TIMEOUT' && wait <= LONGEST_WAIT_MS
+        if (code === 'MODEL_OUTPUT_TRUNCATED' && !this.#thinks && !has_own_limit) this.#thinks = true
+        else if (once || hasWaited || !mayPass) throw thrown
         else {
           hasWaited = true
           await sleep(wait, undefined, { signal: this.signal })
@@ -107,31 +131,65 @@ export class Session {
     return this.#shared.get(measure) as Promise<Result>
   }
 
-  async #send(wanted: ModelRequest, options: AskOptions): Promise<Answer> {
+  /** Runs one call to the model: within the cap, in bounded time, and logged as an inspection's. */
+  async call<Result>(
+    size: Size,
+    work: (call: ModelCall) => Promise<Result>,
+    { onRequest, signal, ...rest }: Partial<CallPlan> & { onRequest?: (request: RequestRecord) => void } = {},
+  ): Promise<Result> {
     const { snapshot } = this.subject
-    const { stream, input_tokens = estimateTokens(wanted) } = options
-    const max_output_tokens = wanted.max_output_tokens ?? this.outputTokens(options.answer_tokens)
-    this.allowance.require({ input_tokens, output_tokens: max_output_tokens })
-
-    const seen: Pick<Answer, 'adjustments' | 'events'> = { adjustments: [], events: [] }
-    const requests: RequestRecord[] = []
-    const onRequest = (request: RequestRecord): void => {
-      requests.push(request)
-      this.allowance.charge(request, input_tokens)
+    this.allowance.require(size)
+    const share = this.#timeouts < PATIENT_TIMEOUTS ? 1 : IMPATIENT_SHARE
+    const timeout_ms = this.#timeout_ms ?? SILENCE_MS * share + size.input_tokens * MS_PER_PROMPT_TOKEN
+    const plan = {
+      ...rest,
+      signal: signal ? AbortSignal.any([this.signal, signal]) : this.signal,
+      once: true,
+      timeout_ms,
+      deadline: activeTime() + timeout_ms + REPLY_MS * share,
     }
-    const timeout_ms = this.#timeout_ms ?? SILENCE_MS + input_tokens * MS_PER_PROMPT_TOKEN
-    const plan = { signal: this.signal, once: true, timeout_ms, deadline: activeTime() + timeout_ms + REPLY_MS }
-    const target = { workspace: snapshot.tenant_id, purpose: 'inspection', onRequest } as const
+    const record = (request: RequestRecord): void => {
+      this.#timeouts = request.error_code === 'MODEL_TIMEOUT' ? this.#timeouts + 1 : 0
+      this.allowance.charge(request, size.input_tokens)
+      onRequest?.(request)
+    }
+    const target = { workspace: snapshot.tenant_id, purpose: 'inspection', onRequest: record } as const
+    return this.#dispatcher.call(target, [snapshot], plan, work)
+  }
+
+  async #send(wanted: ModelRequest, options: AskOptions, was_retried: boolean): Promise<Answer> {
+    const { stream, unmended, input_tokens = estimateTokens(wanted) } = options
+    const max_output_tokens = wanted.max_output_tokens ?? this.outputTokens(options.answer_tokens)
+    const sent = { ...wanted, max_output_tokens }
+    const seen: Pick<Answer, 'adjustments' | 'events'> = { adjustments: [], events: [] }
+    const endless = new AbortController()
     const began = performance.now()
-    const reply = await this.parts.dispatcher.call(target, [snapshot], plan, (call) =>
-      new ChatCall(call, {
-        max_body_bytes: Infinity,
-        onBlock: stream ? (event) => seen.events.push({ ...event, at: performance.now() - began }) : undefined,
-        onAdjusted: (adjustments) => (seen.adjustments = adjustments),
-      }).ask({ ...wanted, max_output_tokens }),
-    )
-    if (reply.usage.reasoning_tokens || textOf(reply.content, 'reasoning')) this.#thinks = true
-    const answer = { ...seen, reply, text: textOf(reply.content), request: requests.at(-1) as RequestRecord }
+    let length = 0
+    function onBlock(event: BlockEvent): void {
+      length += event.type === 'block_delta' ? event.delta.length : 1
+      if (length > LONGEST_REPLY) endless.abort()
+      else seen.events.push({ ...event, at: performance.now() - began })
+    }
+    const settings = {
+      onBlock: stream ? onBlock : undefined,
+      onAdjusted: (adjustments: Adjustment[]) => void (seen.adjustments = adjustments),
+    }
+    const requests: RequestRecord[] = []
+    const reply = await this.call(
+      { input_tokens, output_tokens: max_output_tokens },
+      (call) =>
+        unmended
+          ? askUnmended(call, sent, { ...settings, ...(unmended !== true && unmended) })
+          : new ChatCall(call, { ...settings, max_body_bytes: Infinity }).ask(sent),
+      { signal: endless.signal, onRequest: (request) => requests.push(request) },
+    ).catch((thrown: unknown) => {
+      if (!endless.signal.aborted) throw thrown
+    })
+    const text = textOf(reply?.content ?? [])
+    const reasoning = textOf(reply?.content ?? [], 'reasoning')
+    if (!reply || text.length + reasoning.length > LONGEST_REPLY) throw new ModelbayError('MODEL_INVALID_RESPONSE')
+    if (reply.usage.reasoning_tokens || reasoning) this.#thinks = true
+    const answer = { ...seen, reply, text, was_retried, request: requests.at(-1) as RequestRecord }
     this.answers.push(answer)
     return answer
   }

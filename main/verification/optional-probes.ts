@@ -20,7 +20,7 @@ const COLOURS = [
 /** One guess in six is right, so the model has to name two different colours in turn. */
 const IMAGES_SHOWN = 2
 
-const CODE_TOOL = {
+export const CODE_TOOL = {
   name: 'get_access_code',
   description: "Returns today's access code.",
   parameters: { type: 'object', properties: {} },

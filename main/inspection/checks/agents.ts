@@ -1,7 +1,82 @@
-import type { Check } from '../check.ts'
-import { say } from '../evidence.ts'
+import { scrub } from '#main/log/scrub.ts'
+import { AGENTS } from '#shared/agents.ts'
+import { ModelbayError } from '#shared/errors.ts'
+import type { Sentence, Verdict } from '#shared/inspection.ts'
+import { Unaffordable } from '../allowance.ts'
+import type { Check, Outcome } from '../check.ts'
+import { failureOf, quote, say } from '../evidence.ts'
+import { marker } from '../prose.ts'
+import type { Session } from '../session.ts'
+import { AGENT_CLIENTS, type AgentClient, type AgentTurn } from './agent-clients.ts'
+import { type AgentGateway, openAgentGateway } from './agent-gateway.ts'
+import { isRefusal } from './observe.ts'
+
+const MAX_TURNS = 3
+/** With room for the words that vendors add about tools. */
+const TURN_TOKENS = 500
+/** A model may think without saying so, and a passed-on reply does not tell us. */
+const ANSWER_TOKENS = 1024
+
+interface Loop {
+  verdict: Exclude<Verdict, 'fault'>
+  key: string
+  detail?: Sentence
+}
+
+async function runLoop(session: Session, gateway: AgentGateway, client: AgentClient): Promise<Loop> {
+  const code = marker()
+  const history = [...client.opening]
+  for (let turns = 0; turns < MAX_TURNS; turns++) {
+    const stream = await session.patiently(() => {
+      const size = { input_tokens: TURN_TOKENS, output_tokens: session.outputTokens(ANSWER_TOKENS) }
+      return gateway.post(client, client.body(history, size.output_tokens), size)
+    })
+    let turn: AgentTurn
+    try {
+      turn = await client.read(stream)
+    } catch (thrown) {
+      const { secrets } = await session.parts.endpoints.open(session.subject.snapshot)
+      const said = quote(scrub(thrown instanceof Error ? thrown.message : String(thrown), secrets))
+      return { verdict: 'unknown', key: 'unreadable', detail: say('threw', { said }) }
+    }
+    if (turn.text.includes(code.slice(1))) return { verdict: 'ok', key: 'finished' }
+    if (!turn.next) return { verdict: 'unknown', key: turns === 0 ? 'no_call' : 'unfinished' }
+    history.push(...turn.next(`Ticket number: ${code}`))
+  }
+  return { verdict: 'unknown', key: 'unfinished' }
+}
+
+function failedLoop(thrown: unknown): Loop {
+  if (thrown instanceof Unaffordable) return { verdict: 'unknown', key: 'over_cap' }
+  if (!(thrown instanceof ModelbayError)) throw thrown
+  const detail = failureOf(thrown)
+  return isRefusal(thrown)
+    ? { verdict: 'unsupported', key: 'refused', detail }
+    : { verdict: 'unknown', key: 'broke', detail }
+}
+
+async function run(session: Session): Promise<Outcome> {
+  const agents: Record<string, Verdict> = {}
+  const evidence: Sentence[] = []
+  const gateway = await openAgentGateway(session)
+  try {
+    for (const id of Object.keys(AGENTS) as (keyof typeof AGENTS)[]) {
+      const { verdict, key, detail } = await runLoop(session, gateway, AGENT_CLIENTS[id]).catch(failedLoop)
+      agents[id] = verdict
+      evidence.push(say(key, { agent: AGENTS[id].title }), ...(detail ? [detail] : []))
+    }
+  } finally {
+    await gateway.close()
+  }
+  const verdicts = Object.values(agents)
+  const finished = verdicts.filter((verdict) => verdict === 'ok').length
+  const shown = { evidence, data: { agents } }
+  if (finished === verdicts.length) return { verdict: 'ok', sentence: say('all'), ...shown }
+  const verdict = verdicts.includes('unsupported') ? 'unsupported' : 'unknown'
+  return { verdict, sentence: finished > 0 ? say('some', { finished, total: verdicts.length }) : say('none'), ...shown }
+}
 
 export const agents: Check = {
-  estimate: () => ({ requests: 0, input_tokens: 0, output_tokens: 0 }),
-  run: async () => ({ verdict: 'unknown', sentence: say('failed') }),
+  estimate: () => ({ requests: 6, input_tokens: 6 * TURN_TOKENS, output_tokens: 300 }),
+  run,
 }

@@ -1,7 +1,7 @@
 import type { Check } from '../check.ts'
-import { say } from '../evidence.ts'
+import { checkCapability } from './capability.ts'
 
 export const image: Check = {
-  estimate: () => ({ requests: 0, input_tokens: 0, output_tokens: 0 }),
-  run: async () => ({ verdict: 'unknown', sentence: say('failed') }),
+  estimate: () => ({ requests: 2, input_tokens: 600, output_tokens: 10 }),
+  run: (session) => checkCapability(session, 'image'),
 }

@@ -1,0 +1,64 @@
+// What the checks of an endpoint's behaviour have in common.
+import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
+import type { Verdict } from '#shared/inspection.ts'
+import { type ModelRequest, userMessage } from '#shared/neutral.ts'
+import type { Outcome } from '../check.ts'
+import { failureOf, say } from '../evidence.ts'
+import { prose } from '../prose.ts'
+import type { Answer, Session } from '../session.ts'
+
+const FILLER_TOKENS = 150
+const QUESTION = 'Answer with the word "ready".'
+
+export const asking = (text: string): ModelRequest => ({ messages: [userMessage(text)] })
+
+export const billed = ({ reply }: Answer): number | null => reply.usage.input_tokens
+
+export const isRefusal = ({ code }: ModelbayError): boolean =>
+  code === 'MODEL_FEATURE_UNSUPPORTED' || code === 'MODEL_INVALID_REQUEST'
+
+/** Whether Modelbay changed such a field, by a mend or by the model's options. What was not sent was not ignored. */
+export function wasChanged({ subject }: Session, { adjustments }: Pick<Answer, 'adjustments'>, field: RegExp): boolean {
+  const replaced = JSON.stringify(subject.snapshot.options.extra_body ?? {}).match(/"[^"]*":/g) ?? []
+  return [...adjustments.map((one) => one.field), ...replaced].some((name) => field.test(name))
+}
+
+const askPlainly = (session: Session): Promise<Answer> => session.ask(asking(QUESTION), { unmended: true })
+
+/** Throws the error unless it refuses the feature itself, which it does not if a plain request fails too. */
+export async function requireRefusal(session: Session, thrown: unknown): Promise<ModelbayError> {
+  const error = asModelbayError(thrown)
+  if (!isRefusal(error)) throw thrown
+  await session.shared(askPlainly)
+  return error
+}
+
+export async function refused(session: Session, thrown: unknown, key = 'refused'): Promise<Outcome> {
+  return { verdict: 'unsupported', sentence: say(key), evidence: [failureOf(await requireRefusal(session, thrown))] }
+}
+
+async function billsByLength(session: Session): Promise<boolean> {
+  const short = billed(await session.shared(askPlainly))
+  const { paragraphs } = await prose(FILLER_TOKENS)
+  const long = billed(await session.ask(asking([...paragraphs, QUESTION].join('\n\n')), { unmended: true }))
+  return short !== null && long !== null && long - short > FILLER_TOKENS / 2
+}
+
+/** An unchanged bill is evidence only where the bill follows the prompt. */
+export const hasTellingBill = (session: Session): Promise<boolean> => session.shared(billsByLength)
+
+const WORST_FIRST: Verdict[] = ['fault', 'unsupported', 'unknown', 'ok']
+
+/** The worst of a check's parts speaks for it, with the evidence of all. */
+export function worstOf(parts: [Outcome, ...Outcome[]]): Outcome {
+  const [worst = parts[0]] = parts.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))
+  const evidence = parts.flatMap((part) => [...(part === worst ? [] : [part.sentence]), ...(part.evidence ?? [])])
+  return { ...worst, evidence }
+}
+
+/** A part's failure must not hide what the other parts found. */
+export function unknownPart(thrown: unknown, key: string): Outcome {
+  const error = asModelbayError(thrown)
+  if (error.code === 'INTERNAL_ERROR') throw thrown
+  return { verdict: 'unknown', sentence: say(key), evidence: [failureOf(error)] }
+}
