@@ -123,8 +123,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const callLog = new CallLog({ store, changes, settings, platform, log })
   const mends = new KeptMends(store, changes)
   const watch = new ReplyWatch(store, changes, log)
-  const callParts = { resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog }
-  const dispatcher = new Dispatcher({ ...callParts, pools, breaker: new CircuitBreaker(), kept: mends, watch })
+  const callParts = { watch, resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog }
+  const dispatcher = new Dispatcher({ ...callParts, pools, breaker: new CircuitBreaker(), kept: mends })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
   const verifier = new Verifier({
     attempts: new Attempts(store, changes),
@@ -146,17 +146,17 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
   const gatewayParts = {
-      dispatcher,
-      endpoints,
-      models,
-      routes,
-      vault,
-      platform,
-      log,
-      authenticate: tokens.authenticate,
-      namesOrigin: tokens.namesOrigin,
-      meters: tokens.meters,
-    }
+    dispatcher,
+    endpoints,
+    models,
+    routes,
+    vault,
+    platform,
+    log,
+    authenticate: tokens.authenticate,
+    namesOrigin: tokens.namesOrigin,
+    meters: tokens.meters,
+  }
   const gateway: Gateway = new Gateway(gatewayParts, settings, changes)
 
   let stopWatching: (() => void) | undefined

@@ -20,7 +20,7 @@ type Respond = (request: RecordedRequest) => Scripted | undefined
 
 async function inspect(id: string, only: CheckId[], timeout_ms?: number) {
   const job = await bay.core.app.inspections.start(workspace, [{ id }], { only, timeout_ms })
-  await job.done
+  await job.ended
   return job.inspections.get(id)!
 }
 
