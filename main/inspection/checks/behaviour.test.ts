@@ -25,6 +25,7 @@ async function inspect(id: string, only: CheckId[], timeout_ms?: number) {
 }
 
 async function find(check: CheckId, respond: Respond, protocol: ProtocolId = CHAT, fields?: Partial<NewModel>) {
+  bay.server.clear()
   const { id } = await bay.add(protocol, fields)
   bay.server.respond(respond)
   return (await inspect(id, [check])).findings[0]!
@@ -99,8 +100,10 @@ test('a stop sequence inside the text is a fault, and one at its end is not', as
 
 test('what Modelbay does not send was not ignored', async () => {
   const ignoring: Respond = () => says(count(100))
-  expect((await find('schema', ignoring, CHAT, { options: { json_mode: 'prompt' } })).verdict).toBe('unsupported')
-  expect((await find('limits', ignoring, CHAT, { options: { omit: ['max_tokens', 'stop'] } })).verdict).toBe(
+  expect((await find('schema', ignoring, CHAT, { protocol_options: { json_mode: 'prompt' } })).verdict).toBe(
+    'unsupported',
+  )
+  expect((await find('limits', ignoring, CHAT, { protocol_options: { omit: ['max_tokens', 'stop'] } })).verdict).toBe(
     'unsupported',
   )
 })
@@ -126,8 +129,7 @@ test('a weak model leaves every agent unknown', async () => {
 describe('streaming and speed', () => {
   const isLong = ({ text }: RecordedRequest) => text.includes('harbour')
   const late = (reasoning = 0): Scripted => ({
-    answer: { text: LONG, usage: { input: 9, output: 105 + reasoning, reasoning } },
-    wait: 800,
+    chunks: [900, encodeFrames(CHAT, { text: LONG, usage: { input: 9, output: 105 + reasoning, reasoning } }).join('')],
   })
 
   test('a held reply is a fault', async () => {

@@ -8,7 +8,8 @@ const RUN_TOKENS = 200
 /** A shorter reply may honestly arrive in one piece. */
 export const LONG_TOKENS = 50
 const BURST_MS = 25
-const BURST_SHARE = 0.05
+const BURST_MS_PER_TOKEN = 1
+const BURST_SHARE = 0.1
 
 export interface Timing {
   /** Of the text, by our own count, so that an inflated bill cannot look like speed. */
@@ -58,7 +59,7 @@ export function timingOf({ events, text }: Answer): Timing {
     wait_ms: Math.round(wait_ms),
     spread_ms: Math.round(spread_ms),
     spread_tokens: from && to ? (tokens * (to.length - from.length)) / length : 0,
-    // However long the wait was, a pace that the fastest servers reach is no burst.
-    is_burst: spread_ms < Math.max(BURST_MS, Math.min(wait_ms * BURST_SHARE, tokens / 4)),
+    // However long the wait was, text that comes at an ordinary pace is no burst.
+    is_burst: spread_ms < Math.max(BURST_MS, Math.min(wait_ms * BURST_SHARE, tokens * BURST_MS_PER_TOKEN)),
   }
 }
