@@ -20,8 +20,6 @@ export interface KeyBalance {
 }
 
 export const balancesContract = {
-  /** Whether the provider may have a way to tell. It sends nothing. */
-  isOffered: oc.input(byId).output(type<boolean>()),
   read: oc.input(byId).output(type<KeyBalance[]>()),
 }
 

@@ -21,6 +21,8 @@ export interface ProviderAccount extends Pick<ModelView, 'key_status' | 'key_cou
   /** Scales its models' catalogue and list prices. */
   price_multiplier: number
   config_revision: number
+  /** It may have a way to tell what is left on the account. */
+  has_balance: boolean
 }
 
 export interface ProviderView extends ProviderAccount {

@@ -99,9 +99,6 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       ),
     },
     balances: {
-      isOffered: on.balances.isOffered.handler(({ input: { workspace, id } }) =>
-        app.balances.isOffered(workspace, { id }),
-      ),
       read: on.balances.read.handler(({ input: { workspace, id }, signal }) =>
         app.balances.read(workspace, { id }, signal),
       ),

@@ -1,7 +1,10 @@
 // How each provider tells a balance, from its own documentation. None has been called live.
 import { object, objects, string } from '#main/protocols/reading/loose.ts'
+import type { Provider } from '#main/store/schema.ts'
 import type { Balance } from '#shared/balances.ts'
+import { isDemo } from '#shared/demo.ts'
 import type { JsonObject } from '#shared/json.ts'
+import { presetOf } from './model-defaults.ts'
 
 export interface BalanceApi {
   /** On the provider's own origin. */
@@ -56,11 +59,17 @@ export const BALANCE_APIS: Partial<Record<string, BalanceApi>> = {
 }
 
 /** For a provider without a preset. Despite the fields' names, amounts are in whatever unit the relay's site shows. */
-export const NEW_API: BalanceApi = {
+const NEW_API: BalanceApi = {
   paths: ['/v1/dashboard/billing/subscription', '/v1/dashboard/billing/usage'],
   read([subscription, usage]) {
     const limit = amount(subscription?.hard_limit_usd)
     if (limit === NO_LIMIT) return [{ of: 'key', remaining: null, currency: null }]
     return balance('key', limit - amount(usage?.total_usage) / 100, null)
   },
+}
+
+export function balanceApiOf(provider: Provider): BalanceApi | undefined {
+  if (provider.key_status !== 'set' || Object.values(provider.base_urls).some(isDemo)) return undefined
+  const preset = presetOf(provider)
+  return preset ? BALANCE_APIS[preset.id] : NEW_API
 }

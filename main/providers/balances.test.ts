@@ -80,8 +80,11 @@ test('each key is asked as a Bearer token, and one that is refused does not hide
 })
 
 test('nothing is sent to a provider that documents no balance, or has no key', async () => {
-  for (const { id } of [await provider('anthropic'), await provider(undefined, { keys: undefined, no_key: true })]) {
-    expect(await app.balances.isOffered('default', { id })).toBe(false)
+  for (const { id, has_balance } of [
+    await provider('anthropic'),
+    await provider(undefined, { keys: undefined, no_key: true }),
+  ]) {
+    expect(has_balance).toBe(false)
     await expect(app.balances.read('default', { id })).rejects.toMatchObject({ code: 'PROVIDER_HAS_NO_BALANCE' })
   }
   expect(server.requests).toEqual([])

@@ -4,17 +4,14 @@ import { draftOnProvider } from '#main/models/draft.ts'
 import type { Resolver } from '#main/models/resolver.ts'
 import { fetchDocument } from '#main/protocols/driver/documents.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
-import type { Provider } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireProvider } from '#main/store/tables/providers.ts'
 import type { KeyBalance } from '#shared/balances.ts'
-import { isDemo } from '#shared/demo.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelRef } from '#shared/models.ts'
-import { BALANCE_APIS, type BalanceApi, NEW_API } from './balance-apis.ts'
-import { presetOf } from './model-defaults.ts'
+import { type BalanceApi, balanceApiOf } from './balance-apis.ts'
 
 const LIMITS = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
 
@@ -35,15 +32,11 @@ export class Balances {
     this.#parts = parts
   }
 
-  async isOffered(workspace: string, ref: ModelRef): Promise<boolean> {
-    return apiOf(await this.#load(workspace, ref)) !== undefined
-  }
-
   read(workspace: string, ref: ModelRef, stop?: AbortSignal): Promise<KeyBalance[]> {
-    const { running, resolver, endpoints } = this.#parts
+    const { store, running, resolver, endpoints } = this.#parts
     return running.track(stop, async (signal) => {
-      const provider = await this.#load(workspace, ref)
-      const api = apiOf(provider)
+      const provider = await store.read((db) => requireProvider(db, workspace, ref))
+      const api = balanceApiOf(provider)
       if (!api) throw noBalance()
       // These paths want a Bearer token, whichever protocol the provider's models speak.
       const draft = { name: 'balance', model: 'balance', protocol_options: { auth_header: 'bearer' } }
@@ -57,16 +50,6 @@ export class Balances {
       return Promise.all(read)
     })
   }
-
-  #load(workspace: string, ref: ModelRef): Promise<Provider> {
-    return this.#parts.store.read((db) => requireProvider(db, workspace, ref))
-  }
-}
-
-function apiOf(provider: Provider): BalanceApi | undefined {
-  if (provider.key_status !== 'set' || Object.values(provider.base_urls).some(isDemo)) return undefined
-  const preset = presetOf(provider)
-  return preset ? BALANCE_APIS[preset.id] : NEW_API
 }
 
 async function ask(

@@ -39,6 +39,7 @@ import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { Page } from '#shared/pages.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'
 import type { ModelsToAdd, NewProvider, ProviderAccount, ProviderPatch, ProviderView } from '#shared/providers.ts'
+import { balanceApiOf } from './balance-apis.ts'
 import { defaultsFor, type ModelDefaults, presetOf } from './model-defaults.ts'
 import { commitProviderEdit, type ProviderEdit, readProviderEdit, requireFreeProviderName } from './provider-edit.ts'
 import { mergeTwins } from './twins.ts'
@@ -238,6 +239,7 @@ export class Providers {
       header_names,
       price_multiplier,
       config_revision,
+      has_balance: balanceApiOf(provider) !== undefined,
     }
   }
 

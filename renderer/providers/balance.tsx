@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useMutation } from '@tanstack/react-query'
 import { Wallet } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
@@ -13,16 +13,12 @@ import { masked } from './key-status.tsx'
 import { Section } from './section.tsx'
 
 /** What is left on a provider's account, on request. Key it by the provider's revision, so that a new key clears it. */
-export function BalanceSection({ provider: { id, key_count } }: { provider: ProviderView }): ReactNode {
+export function BalanceSection({ provider: { id, key_count, has_balance } }: { provider: ProviderView }): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   const workspace = useWorkspace()
-  const offered = useQuery({
-    queryKey: ['models', workspace, 'balance', id],
-    queryFn: () => api.balances.isOffered({ workspace, id }),
-  })
   const read = useMutation({ mutationFn: () => api.balances.read({ workspace, id }) })
-  if (!offered.data) return null
+  if (!has_balance) return null
 
   const check = (
     <Button icon={Wallet} disabledReason={read.isPending && t('common.working')} onClick={() => read.mutate()}>
