@@ -142,6 +142,8 @@ export const inspectionsContract = {
   startDemo: oc.input(inWorkspace).output(type<ModelView>()),
   /** Newest first. */
   list: oc.input(byId).output(type<PastInspection[]>()),
+  /** The ids of the models that have an inspection. */
+  inspected: oc.input(inWorkspace).output(type<string[]>()),
   /** Writes the models' report cards as one page. */
   savePage: oc
     .input(

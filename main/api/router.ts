@@ -122,6 +122,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       }),
       list: on.inspections.list.handler(({ input: { workspace, id } }) => app.inspections.list(workspace, { id })),
       startDemo: on.inspections.startDemo.handler(({ input }) => inspectDemo(app, input.workspace)),
+      inspected: on.inspections.inspected.handler(({ input }) => app.inspections.inspectedIds(input.workspace)),
       savePage: on.inspections.savePage.handler(async ({ input }) => {
         const { savePage } = await import('#main/inspection/save-page.ts')
         await savePage(app, input)

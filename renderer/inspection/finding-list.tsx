@@ -87,7 +87,7 @@ function ValueCell({
 }): ReactNode {
   if (value === null) return <span />
   return (
-    <span className={cx('relative tabular-nums', className)}>
+    <span className={cx('relative', className)}>
       <span className="sr-only">{label} </span>
       {value}
     </span>

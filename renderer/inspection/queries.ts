@@ -49,9 +49,17 @@ export function useHistories(models: ModelView[]): PastInspection[][] {
   return useSuspenseQueries({ queries: models.map(({ id }) => historyQuery(workspace, id)) }).map(({ data }) => data)
 }
 
-/** It does not suspend, so that a table need not wait for it. */
+const toSet = (ids: string[]): Set<string> => new Set(ids)
+
+/** It does not suspend, and reads nothing for a model that was never inspected, so every row of a table can ask. */
 export function useCard(id: string): ReportCard | null {
-  return useQuery({ ...historyQuery(useWorkspace(), id), select: cardOf }).data ?? null
+  const workspace = useWorkspace()
+  const { data: inspected } = useQuery({
+    queryKey: ['models', workspace, 'inspected'],
+    queryFn: () => api.inspections.inspected({ workspace }),
+    select: toSet,
+  })
+  return useQuery({ ...historyQuery(workspace, id), select: cardOf, enabled: inspected?.has(id) ?? false }).data ?? null
 }
 
 export function useWording(): ReportWording {

@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useMoney } from '#renderer/i18n/use-money.ts'
+import { MeasuredWindow } from '#renderer/inspection/measured-window.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { ABILITIES, type FactName, isFree, shortTokens, USER_RATES } from '#shared/facts.ts'
 import type { ModelView } from '#shared/models.ts'
 import type { Price, TokenRates } from '#shared/prices.ts'
 
 /** A model's facts, each with its source. The window and the price are listed even where they are unknown. */
-export function FactList({ model: { facts } }: { model: ModelView }): ReactNode {
+export function FactList({ model: { id, facts } }: { model: ModelView }): ReactNode {
   const { t } = useTranslation()
   const { price, context_window, max_output } = facts
   function row(name: FactName, value: ReactNode): ReactNode {
@@ -30,6 +31,9 @@ export function FactList({ model: { facts } }: { model: ModelView }): ReactNode 
         {max_output && row('max_output', t('facts.tokens', { n: max_output.value }))}
         {ABILITIES.map((name) => facts[name] && row(name, t(facts[name].value ? 'facts.yes' : 'facts.no')))}
       </dl>
+      {(context_window?.source === 'measured' || context_window?.cut_at) && (
+        <MeasuredWindow id={id} cut_at={context_window.cut_at} />
+      )}
       {!price && <p className="text-xs text-muted">{t('facts.noPrice')}</p>}
     </section>
   )

@@ -51,7 +51,7 @@ export function ComparisonTable({ label, columns, groups }: ComparisonTableProps
                 {row.label}
               </th>
               {columns.map(({ id }, index) => (
-                <td key={id} className={cx('tabular-nums', tint(index))}>
+                <td key={id} className={cx(tint(index))}>
                   {row.cells[index]}
                 </td>
               ))}
