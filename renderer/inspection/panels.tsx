@@ -17,15 +17,15 @@ function Panel({ title, children }: { title: string; children: ReactNode }): Rea
 export function FigurePanel({ title, figures }: { title: string; figures: Figure[] }): ReactNode {
   return (
     <Panel title={title}>
-      <dl className="grid grid-cols-[auto_1fr] gap-x-3 gap-y-1">
+      <dl className="space-y-1">
         {figures.map((figure) => (
-          <Fragment key={figure.label}>
+          <div key={figure.label} className="flex flex-wrap gap-x-3">
             <dt className="text-muted">{figure.label}</dt>
-            <dd className="text-right font-medium tabular-nums">
+            <dd className="ml-auto font-medium tabular-nums">
               <MarkedValue {...figure} />
             </dd>
-            {figure.note && <dd className="col-span-2 -mt-1 text-right text-xs text-muted">{figure.note}</dd>}
-          </Fragment>
+            {figure.note && <dd className="w-full text-right text-xs text-muted">{figure.note}</dd>}
+          </div>
         ))}
       </dl>
     </Panel>
