@@ -30,7 +30,7 @@ const PATTERNS = [
 
 const SENTENCES_PER_PARAGRAPH = 6
 /** Writing this many takes a millisecond or two. */
-const PARAGRAPHS_PER_PAUSE = 200
+const PARAGRAPHS_PER_PAUSE = 40
 
 export interface Prose {
   paragraphs: string[]

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import { countTokens, marker, prose } from '../../prose.ts'
 
 /** It stands at both ends, so that it survives a cut of either. */
@@ -25,5 +26,8 @@ export async function markedPrompt(size: number, marker_count: number): Promise<
     lines.push(...filler.paragraphs, isAtEnd ? `${code} ${QUESTION}` : code)
     tokens += filler.tokens + 1 + (isAtEnd ? question_tokens : 0)
   }
-  return { text: lines.join('\n'), tokens, markers }
+  const text = lines.join('\n')
+  // Joining a long prompt takes a while, and so does sending it. Streams go on between the two.
+  await breathe()
+  return { text, tokens, markers }
 }
