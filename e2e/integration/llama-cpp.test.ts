@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { openTestApp } from '#e2e/support/index.ts'
-import { findingsOf } from '#e2e/support/findings.ts'
+import { faultsIn, findingsOf } from '#e2e/support/findings.ts'
 import { LLAMA_SERVER, type LlamaServer, startLlamaServer } from '#e2e/support/llama-server.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
 
 const workspace = 'default'
+/** What llama.cpp really accepts and ignores. A later version may have mended it. */
+const IGNORED = { openai_chat_completions: [], openai_responses: ['schema'], anthropic_messages: ['schema', 'pdf'] }
 const SKIPPED = 'llama.cpp is not tested: put llama-server on PATH, or name it in LLAMA_SERVER.'
 if (!LLAMA_SERVER) process.stderr.write(`${SKIPPED}\n`)
 
@@ -39,11 +41,11 @@ describe.skipIf(!LLAMA_SERVER)("llama.cpp's real server", () => {
       }
     })
 
-    it('is found to refuse at its window, and to have no fault', async () => {
+    it('is found to refuse at its window, with no false fault', async () => {
       await using core = await openTestApp()
       const findings = await findingsOf(core, await core.addInService(modelWith(llama.key)))
       expect(findings.context).toMatchObject({ verdict: 'ok', measured: 4096, sentence: { key: 'refuses' } })
-      expect(Object.values(findings).filter(({ verdict }) => verdict === 'fault')).toEqual([])
+      expect(IGNORED[api_protocol]).toEqual(expect.arrayContaining(faultsIn(findings)))
     }, 120_000)
 
     it('fails verification with a wrong key', async () => {

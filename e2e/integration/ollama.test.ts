@@ -1,8 +1,15 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { findingsOf } from '#e2e/support/findings.ts'
+import { faultsIn, findingsOf } from '#e2e/support/findings.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { OLLAMA, OLLAMA_WINDOW, type Ollama, startOllama } from '#e2e/support/ollama.ts'
 import { userMessage } from '#shared/neutral.ts'
+
+/** What Ollama really accepts and ignores. It drops the system prompt of a model with no template, such as ours. */
+const IGNORED = {
+  openai_chat_completions: ['system'],
+  openai_responses: ['system'],
+  anthropic_messages: ['system', 'schema', 'pdf'],
+}
 
 if (!OLLAMA) process.stderr.write('Ollama is not tested: put ollama on PATH, or name it in OLLAMA.\n')
 
@@ -18,13 +25,13 @@ describe.skipIf(!OLLAMA)('the real Ollama', () => {
     ['openai_responses', '/v1'],
     ['anthropic_messages', ''],
   ])(
-    'is found to cut prompts on %s, and to have no other fault',
+    'is found to cut prompts on %s, with no false fault',
     async (api_protocol, path) => {
       await using core = await openTestApp()
       const address = { api_protocol, base_url: ollama.origin + path, model: ollama.model, no_key: true }
       const { context, ...others } = await findingsOf(core, await core.addInService({ name: 'ollama', ...address }))
       expect(context).toMatchObject({ verdict: 'fault', measured: OLLAMA_WINDOW, sentence: { key: 'cuts' } })
-      expect(Object.values(others).filter(({ verdict }) => verdict === 'fault')).toEqual([])
+      expect(IGNORED[api_protocol]).toEqual(expect.arrayContaining(faultsIn(others)))
 
       const messages = [userMessage('The ferry leaves at nine. '.repeat(1000))]
       await expect(core.app.client.generateText({ workspace: 'default' }, { messages })).rejects.toMatchObject({

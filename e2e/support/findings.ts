@@ -13,3 +13,7 @@ export async function findingsOf(
   const findings = job.inspections.get(id)?.findings ?? []
   return Object.fromEntries(findings.map((finding) => [finding.id, finding])) as Record<CheckId, Finding>
 }
+
+export function faultsIn(findings: Partial<Record<CheckId, Finding>>): CheckId[] {
+  return Object.values(findings).flatMap(({ id, verdict }) => (verdict === 'fault' ? [id] : []))
+}

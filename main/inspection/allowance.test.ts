@@ -27,7 +27,7 @@ it('keeps to the cap, whether tokens or stated costs are inflated, and with or w
     output: fc.integer({ min: 10, max: 1000 }),
     markup: fc.integer({ min: 1, max: 4 }),
   })
-  fc.assert(
+  return fc.assert(
     fc.property(endpoint, fc.integer({ min: 15, max: 200 }), fc.boolean(), (bills, cents, is_priced) => {
       const { cost_usd } = spend(new Allowance(is_priced ? PRICE : undefined, cents / 100), bills)
       expect(cost_usd).toBeLessThanOrEqual(cents / 100)
