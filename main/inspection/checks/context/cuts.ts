@@ -6,6 +6,8 @@ import { recalledIn, type Step, type Steps } from './steps.ts'
 const FURTHER = 1.2
 /** Two bills this close are the same. */
 const SAME_BILL = 0.02
+/** No server's window is this small. A model that repeats less than this has a short memory. */
+const SMALLEST_WINDOW = 800
 
 export interface Cut {
   /** In the endpoint's own tokens. */
@@ -30,7 +32,7 @@ function keptOf({ markers, size, is_unfinished }: Step): Length | undefined {
 function lostMarkers(step: Step, shorter: Step): Length | undefined {
   const kept = keptOf(step)
   const canRepeat = recalledIn(shorter) >= shorter.markers.length - 1
-  return kept && canRepeat && kept[1] >= shorter.size * 0.9 ? kept : undefined
+  return kept && canRepeat && kept[1] >= Math.max(shorter.size * 0.9, SMALLEST_WINDOW) ? kept : undefined
 }
 
 /** A server may cut to half of its window, but a bill far below an earlier one is no length of anything. */
