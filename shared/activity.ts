@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { ErrorCode } from './error-codes.ts'
+import type { ErrorInfo } from './errors.ts'
 import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
@@ -9,7 +10,9 @@ import type { Breakdown, Group, RequestCost, Spend } from './spend.ts'
 export const PURPOSES = ['playground', 'command', 'gateway', 'verification', 'inspection', 'background'] as const
 export type Purpose = (typeof PURPOSES)[number]
 
-export type CallOutcome = 'ok' | 'failed' | 'cancelled'
+/** `empty`: the endpoint answered, and the reply held nothing. */
+export const OUTCOMES = ['ok', 'failed', 'cancelled', 'empty'] as const
+export type CallOutcome = (typeof OUTCOMES)[number]
 
 /** `prompt_cut`: the endpoint counted so few input tokens that it must have dropped much of the prompt. */
 export type Warning = 'prompt_cut'
@@ -41,24 +44,47 @@ export interface RequestRecord extends Usage, RequestCost {
   /** The model's id as the reply gave it. */
   reported_model: string | null
   warnings: Warning | null
+  /** Which key of a pool it used, from 1. */
+  key_position?: number | null
+  /** What was changed in it because an earlier request was refused, separated by commas. */
+  mends?: string | null
+  /** The endpoint's scrubbed words. They may quote a prompt, so the call log's own tables never hold them. */
+  endpoint_said?: string | null
 }
 
-/** A call, recorded when it ends. It counts under the model of its last request. */
+/** A call, recorded when it ends. */
 export interface CallRecord {
+  /** From `newCallId(started_at)`. */
+  call_id?: string
+  /** In milliseconds since 1970. All of a call counts at this time. */
+  started_at?: number
   tenant_id: string
   purpose: Purpose
   /** The gateway token's name. */
   token: string | null
+  /** The model's name as the caller sent it. */
+  asked_for?: string | null
+  route_id?: string | null
+  route?: string | null
+  /** For a call without requests: the model that it was meant for, if that is known. */
+  model?: { id: string; name: string } | null
   /** It asked for a JSON object. */
   json: boolean
   /** It can differ from the last request's, as when a reply arrives but holds no valid JSON. */
   outcome: CallOutcome
   error_code: ErrorCode | null
-  /** At least one: a call that is refused before sending is not recorded. */
+  /** Our own diagnosis. It is stored in the clear, so it must quote no prompt or reply. */
+  problem?: ErrorInfo | null
+  /** How many calls it stands for: 1, unless like refusals were folded together. */
+  repeats?: number
+  /** None if it was refused before sending. */
   requests: RequestRecord[]
 }
 
-/** A model or a provider goes by its present name, or once deleted by the last one that was logged. */
+/**
+ * A model, provider or route goes by its present name, or once deleted by the last one that was logged. Under a filter
+ * for a model or provider, a call that a route took elsewhere counts as failed, with the error that it met there.
+ */
 export const filterSchema = inWorkspace.extend({
   /** How far back to look. `today` is since local midnight. */
   period_ms: z.union([z.int().positive(), z.literal('today')]),
@@ -69,18 +95,26 @@ export const filterSchema = inWorkspace.extend({
   purpose: z.enum(PURPOSES).optional(),
   /** Null is the calls that were made without one. */
   token: z.string().nullable().optional(),
+  /** Null is the calls that went through none. */
+  route: z.string().nullable().optional(),
+  outcome: z.enum(OUTCOMES).optional(),
+  error_code: z.string().optional(),
+  /** These narrow the period. They are in milliseconds since 1970, and `to` is excluded. */
+  from: z.int().nonnegative().optional(),
+  to: z.int().nonnegative().optional(),
 })
 
 export type ActivityFilter = z.infer<typeof filterSchema>
 
 /** What the log can be filtered by. */
-export type Dimension = Exclude<keyof ActivityFilter, 'workspace' | 'period_ms'>
+export type Dimension = Exclude<keyof ActivityFilter, 'workspace' | 'period_ms' | 'from' | 'to'>
 
-/** `failed` and `cancelled` count calls. Usage is summed over requests. What nothing reported is null. */
+/** `failed`, `cancelled` and `empty` count calls. Usage is summed over requests. What nothing reported is null. */
 export interface Totals extends Usage, Spend {
   calls: number
   failed: number
   cancelled: number
+  empty: number
   /** From 0 to 1, of the calls that were not cancelled. */
   success_rate: number | null
   /** From 0 to 1, of the input tokens. */
@@ -110,6 +144,47 @@ export interface LogRow extends RequestRecord, Pick<CallRecord, 'purpose' | 'tok
   call_id: string
   /** Its place in its call, from 1. */
   attempt: number
+}
+
+/** Usage and cost are summed over all its requests. The model is that of the last one. */
+export interface CallSummary extends Usage {
+  call_id: string
+  /** When it began, in ISO 8601. */
+  time: string
+  started_at: number
+  outcome: CallOutcome
+  error_code: ErrorCode | null
+  asked_for: string | null
+  route: string | null
+  model_id: string | null
+  model_name: string | null
+  provider: string | null
+  token: string | null
+  purpose: Purpose
+  /** How many it made. */
+  requests: number
+  failed_requests: number
+  /** How many calls it stands for. */
+  repeats: number
+  /** The members that its route gave up on, in order. */
+  passed_over: { model_name: string; provider: string | null; error_code: ErrorCode }[]
+  /** From its beginning to the end of its last request. Null without requests. */
+  duration_ms: number | null
+  ttft_ms: number | null
+  cost_usd: number | null
+  /** Some of the cost is an estimate, or missing. */
+  estimated: boolean
+  warnings: Warning | null
+}
+
+export interface CallPage {
+  rows: CallSummary[]
+  next: string | null
+}
+
+export interface CallDetail extends Omit<CallSummary, 'requests'> {
+  requests: Required<RequestRecord>[]
+  problem: ErrorInfo | null
 }
 
 /** The `activity` topic says, at most once a second, when there are new calls. */

@@ -10,6 +10,9 @@ export const KEY_OF: Record<Dimension, (source: CallSource) => string | null> = 
   api_protocol: ({ api_protocol }) => api_protocol,
   purpose: ({ purpose }) => purpose,
   token: ({ token }) => token,
+  route: () => null,
+  outcome: () => null,
+  error_code: () => null,
 }
 
 const RENAMED = [

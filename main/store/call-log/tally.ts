@@ -79,7 +79,7 @@ export class Tally {
     const code = ending === 'passed_over' ? request.error_code : request.call_error_code
     // A route's passing over a member, and JSON that failed, are counted only to judge the endpoint.
     const judgesEndpoint = code === null || blameFor(code) === 'endpoint'
-    if (ending !== 'passed_over' || judgesEndpoint) this.#add(COUNT[ending], 1)
+    if (ending !== 'passed_over' || judgesEndpoint) this.#add(COUNT[ending === 'empty' ? 'ok' : ending], 1)
     if (ending === 'failed' && request.call_error_code) this.#addErrors(request.call_error_code, 1)
     if (request.json && ending !== 'cancelled' && judgesEndpoint) {
       this.#add(COUNT.json_calls, 1)

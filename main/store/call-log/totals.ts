@@ -24,6 +24,7 @@ export function totalsOf(tally: Tally): Totals {
     calls: ok + failed + cancelled,
     failed,
     cancelled,
+    empty: 0,
     ...spendOf(tally),
     success_rate: share(ok, ok + failed),
     input_tokens,
