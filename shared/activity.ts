@@ -141,6 +141,7 @@ export type Choices = Record<'models' | 'providers' | 'tokens', string[]>
 
 export interface LogRow extends RequestRecord, Pick<CallRecord, 'purpose' | 'token'> {
   id: number
+  outcome: Exclude<CallOutcome, 'empty'>
   call_id: string
   /** Its place in its call, from 1. */
   attempt: number

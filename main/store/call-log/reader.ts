@@ -98,6 +98,7 @@ function logRowOf(row: RequestRow, { id: _id, tenant_id: _tenant, ...source }: C
   return {
     ...request,
     ...source,
+    outcome: row.outcome === 'empty' ? 'ok' : row.outcome,
     cost_usd: toUsd(cost_nanos),
     cache_saving_usd: toUsd(cache_saving_nanos),
     estimated: row.estimated === 1,
