@@ -12,7 +12,8 @@ export type Purpose = (typeof PURPOSES)[number]
 
 /** `empty`: the endpoint answered, and the reply held nothing. */
 export const OUTCOMES = ['ok', 'failed', 'cancelled', 'empty'] as const
-export type CallOutcome = (typeof OUTCOMES)[number]
+export type Outcome = (typeof OUTCOMES)[number]
+export type CallOutcome = Exclude<Outcome, 'empty'>
 
 /** `prompt_cut`: the endpoint counted so few input tokens that it must have dropped much of the prompt. */
 export type Warning = 'prompt_cut'
@@ -37,7 +38,7 @@ export interface RequestRecord extends Usage, RequestCost {
   status: number | null
   latency_ms: number
   ttft_ms: number | null
-  outcome: CallOutcome
+  outcome: Outcome
   error_code: ErrorCode | null
   /** Names of fields that the gateway dropped or changed, separated by commas. */
   adjusted: string | null
@@ -71,7 +72,7 @@ export interface CallRecord {
   /** It asked for a JSON object. */
   json: boolean
   /** It can differ from the last request's, as when a reply arrives but holds no valid JSON. */
-  outcome: CallOutcome
+  outcome: Outcome
   error_code: ErrorCode | null
   /** Our own diagnosis. It is stored in the clear, so it must quote no prompt or reply. */
   problem?: ErrorInfo | null
@@ -141,7 +142,7 @@ export type Choices = Record<'models' | 'providers' | 'tokens', string[]>
 
 export interface LogRow extends RequestRecord, Pick<CallRecord, 'purpose' | 'token'> {
   id: number
-  outcome: Exclude<CallOutcome, 'empty'>
+  outcome: CallOutcome
   call_id: string
   /** Its place in its call, from 1. */
   attempt: number
@@ -153,7 +154,7 @@ export interface CallSummary extends Usage {
   /** When it began, in ISO 8601. */
   time: string
   started_at: number
-  outcome: CallOutcome
+  outcome: Outcome
   error_code: ErrorCode | null
   asked_for: string | null
   route: string | null

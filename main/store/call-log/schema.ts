@@ -1,4 +1,4 @@
-import type { CallOutcome, CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { Outcome, CallRecord, RequestRecord } from '#shared/activity.ts'
 import type { RequestCost } from '#shared/spend.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 
@@ -22,7 +22,7 @@ export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof Req
   stream: number
   json: number
   /** The call's outcome on its last request, and `passed_over` on the last one to a member that the route gave up on. */
-  ending: CallOutcome | 'passed_over' | null
+  ending: Outcome | 'passed_over' | null
   call_error_code: ErrorCode | null
   /** In billionths of a dollar, as is the saving. */
   cost_nanos: number | null
