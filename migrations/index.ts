@@ -11,6 +11,7 @@ import gateway from './009-gateway.ts'
 import facts from './010-facts.ts'
 import tokenLimits from './011-token-limits.ts'
 import inspections from './012-inspections.ts'
+import tokenMaps from './013-token-maps.ts'
 
 export interface Migration {
   version: number
@@ -35,6 +36,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 10, name: 'facts', up: facts },
   { version: 11, name: 'token limits', up: tokenLimits },
   { version: 12, name: 'inspections', up: inspections },
+  { version: 13, name: 'token maps', up: tokenMaps },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

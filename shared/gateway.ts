@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Budget, Period, Spend } from './budgets.ts'
 import type { ErrorInfo } from './errors.ts'
 import { inWorkspace } from './inputs.ts'
+import { type NameMap, nameMapSchema } from './name-maps.ts'
 
 export const DEFAULT_GATEWAY_PORT = 7787
 
@@ -37,6 +38,8 @@ export interface TokenView {
   name: string
   /** The name of the model or route that answers for unknown names. */
   fallback: string | null
+  /** Tried in order, before any model's own name. A map ends when its model or route is deleted. */
+  maps: NameMap[]
   /** The web origins whose pages may use it. */
   origins: string[]
   budget: Budget | null
@@ -57,6 +60,7 @@ export function isBudgetSpent({ budget, spend }: TokenView): boolean {
 /** Null clears a setting. The core judges the values, so that every host gets the same errors. */
 const tokenSettings = z.object({
   fallback: z.string().nullish(),
+  maps: z.array(nameMapSchema).nullish(),
   origins: z.array(z.string()).nullish(),
   /** In dollars, or as it was typed. */
   budget: z.union([z.number(), z.string()]).nullish(),

@@ -22,8 +22,8 @@ export async function candidatesFor(dispatcher: Dispatcher, asked: Asked, kind: 
 }
 
 /**
- * Resolves a name, whatever the budget. A token's fallback applies to unknown names, but not to a model that is out of
- * service or outside the token's list.
+ * Resolves a name, whatever the budget. A token's maps come first. Its fallback applies to unknown names, but not to a
+ * model that is out of service or outside the token's list.
  */
 export async function modelsNamed(
   dispatcher: Dispatcher,
@@ -31,7 +31,8 @@ export async function modelsNamed(
   kind: ModelKind,
 ): Promise<ModelSnapshot[]> {
   const { workspace, fallback, scope } = grant
-  let ref: ModelRef | undefined = model === 'default' ? undefined : { name: model }
+  const map = grant.maps.find(({ matches }) => matches(model))
+  let ref: ModelRef | undefined = map ? map.ref : model === 'default' ? undefined : { name: model }
   let models: ModelSnapshot[]
   try {
     models = await dispatcher.resolve({ workspace, model: ref }, kind).catch((error: unknown) => {

@@ -40,7 +40,7 @@ export async function grantTemporarily(
   const token = newSecret()
   const id = hashOf(token)
   const { meter, account } = meters.forRun({ id, name, workspace }, budget_usd)
-  const grant: Grant = { id, name, workspace, fallback: { id: chosen.id }, origins: [], meter }
+  const grant: Grant = { id, name, workspace, maps: [], fallback: { id: chosen.id }, origins: [], meter }
   return {
     token,
     authenticate: (secret) => (hashOf(secret) === id ? grant : undefined),

@@ -2,14 +2,17 @@
 import type { Db } from '#main/store/schema.ts'
 import { findModel } from '#main/store/tables/model-configs.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
-import type { TokenRow } from '#main/store/tables/token-schema.ts'
+import type { StoredMap, TokenRow } from '#main/store/tables/token-schema.ts'
 import { type Budget, parseDollars, PERIODS } from '#shared/budgets.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { TokenSettings } from '#shared/gateway.ts'
 import { localMinute } from '#shared/local-time.ts'
+import type { NameMap } from '#shared/name-maps.ts'
 import { normalOrigin } from './origins.ts'
 
 const MAX_ORIGINS = 32
+const MAX_MAPS = 100
+const MAX_PATTERN_LENGTH = 256
 const MAX_MODELS = 1000
 const MIN_BUDGET_USD = 0.000_001
 const MAX_BUDGET_USD = 1_000_000
@@ -27,12 +30,13 @@ export async function readSettings(
   settings: TokenSettings,
   saved: Budget | null = null,
 ): Promise<Columns> {
-  const { fallback, origins, models, expires } = settings
+  const { fallback, maps, origins, models, expires } = settings
   return {
     ...(origins !== undefined && { origins_json: JSON.stringify(readOrigins(origins ?? [])) }),
     ...readBudgetColumns(settings, saved),
     ...(expires !== undefined && { expires_at: expires === null ? null : readExpiry(expires) }),
     ...(models !== undefined && { allowed_ids_json: models && JSON.stringify(await findIds(db, workspace, models)) }),
+    ...(maps !== undefined && { maps_json: JSON.stringify(await readMaps(db, workspace, maps ?? [])) }),
     ...(fallback !== undefined && (await findFallback(db, workspace, fallback))),
   }
 }
@@ -75,11 +79,30 @@ function readOrigins(typed: readonly string[]): string[] {
   return origins
 }
 
+async function findNamed(db: Db, workspace: string, name: string): Promise<{ id: string } | undefined> {
+  return (await findModel(db, workspace, { name })) ?? findRoute(db, workspace, { name })
+}
+
+async function readMaps(db: Db, workspace: string, maps: readonly NameMap[]): Promise<StoredMap[]> {
+  if (maps.length > MAX_MAPS) throw invalidInput('maps', 'maps_too_many', { max: MAX_MAPS })
+  const stored: StoredMap[] = []
+  for (const [index, { pattern: typed, target }] of maps.entries()) {
+    const pattern = typed.trim()
+    const params = { position: index + 1, max: MAX_PATTERN_LENGTH }
+    if (pattern === '' || pattern.length > MAX_PATTERN_LENGTH) throw invalidInput('maps', 'map_pattern_invalid', params)
+    const found = target === 'default' ? { id: undefined } : await findNamed(db, workspace, target)
+    if (!found)
+      throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'maps', reason: 'map_target_unknown', params })
+    stored.push({ pattern, id: found.id })
+  }
+  return stored
+}
+
 async function findIds(db: Db, workspace: string, names: readonly string[]): Promise<string[]> {
   if (names.length === 0 || names.length > MAX_MODELS) throw invalidInput('models', 'models_count', { max: MAX_MODELS })
   const ids = new Set<string>()
   for (const [index, name] of names.entries()) {
-    const found = (await findModel(db, workspace, { name })) ?? (await findRoute(db, workspace, { name }))
+    const found = await findNamed(db, workspace, name)
     const params = { position: index + 1 }
     if (!found) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'models', reason: 'models_unknown', params })
     ids.add(found.id)

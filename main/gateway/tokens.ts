@@ -11,6 +11,7 @@ import {
   deleteToken,
   insertToken,
   listTokens,
+  mapsOf,
   originsOf,
   type StoredToken,
   updateToken,
@@ -19,6 +20,7 @@ import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { invalidInput } from '#shared/errors.ts'
 import type { TokenSettings, TokenView } from '#shared/gateway.ts'
 import type { ModelRef } from '#shared/models.ts'
+import { matcherOf } from '#shared/name-maps.ts'
 import type { Meter } from './limits/meter.ts'
 import type { Meters } from './limits/meters.ts'
 import { ModelScope } from './limits/model-scope.ts'
@@ -33,6 +35,8 @@ export interface Grant {
   id: string
   name: string
   workspace: string
+  /** The first that matches a name answers for it. No `ref` means the default. */
+  maps: readonly { matches: (name: string) => boolean; ref: ModelRef | undefined }[]
   /** Answers for names that the workspace does not know. */
   fallback: ModelRef | undefined
   /** The web origins whose pages may use it. */
@@ -177,6 +181,10 @@ async function grantOf(db: Db, row: TokenRow, meter: Meter): Promise<Grant> {
     id: row.hash,
     name: row.name,
     workspace: row.tenant_id,
+    maps: (await mapsOf(db, row)).map(({ pattern, id }) => ({
+      matches: matcherOf(pattern),
+      ref: id ? { id } : undefined,
+    })),
     fallback: fallback === null ? undefined : { id: fallback },
     origins: originsOf(row),
     scope: listed ? new ModelScope(listed, await listRoutes(db, row.tenant_id)) : undefined,

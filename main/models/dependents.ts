@@ -27,7 +27,11 @@ export async function dependentsOf(db: Db, workspace: string, ids: ReadonlySet<s
     search_model: search && unanswered.has(search.name) ? [search.name] : [],
     failing_routes: namesOf(failing),
     working_routes: namesOf(working),
-    tokens: namesOf(tokens.filter(({ fallback }) => fallback !== null && unanswered.has(fallback))),
+    tokens: namesOf(
+      tokens.filter(({ fallback, maps }) =>
+        [fallback, ...maps.map(({ target }) => target)].some((name) => name !== null && unanswered.has(name)),
+      ),
+    ),
   }
 }
 

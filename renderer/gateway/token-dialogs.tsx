@@ -16,11 +16,12 @@ import { Fold } from '#renderer/ui/fold.tsx'
 import type { TokenView } from '#shared/gateway.ts'
 import { ChoiceOptions } from './choice-options.tsx'
 import { LimitFields } from './limit-fields.tsx'
+import { MapFields } from './map-fields.tsx'
 import type { NewToken } from './queries.ts'
 import { changedSettings, type TokenValues, valuesOf } from './token-values.ts'
 
 const LIMIT_FIELDS = new Set<unknown>(['budget', 'per', 'expires', 'models'])
-const OTHER_FIELDS = new Set<unknown>(['name', 'fallback', 'origins'])
+const OTHER_FIELDS = new Set<unknown>(['name', 'fallback', 'maps', 'origins'])
 
 interface TokenDialogProps {
   /** The one to edit. Without it, the dialog makes a new one. */
@@ -97,6 +98,7 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
             </Select>
           )}
         </Field>
+        <MapFields maps={values.maps} error={errorAt('maps')} onChange={(maps) => change({ maps })} />
         <Field label={t('gateway.create.origins')} help={t('gateway.create.originsHelp')} error={errorAt('origins')}>
           {(control) => (
             <Input

@@ -89,7 +89,7 @@ function stateOf(token: TokenView, isRunning: boolean): keyof typeof LOOKS {
 function TokenRow({ token, onEdit, onRevoke, children }: TokenRowProps): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
-  const { name, fallback, origins, last_used_at } = token
+  const { name, fallback, maps, origins, last_used_at } = token
   const state = stateOf(token, useGateway().url !== null)
   return (
     <li className="border-t pt-1.5 pr-3 pb-3 pl-5">
@@ -105,6 +105,11 @@ function TokenRow({ token, onEdit, onRevoke, children }: TokenRowProps): ReactNo
         <TokenLimits token={token} />
         {last_used_at && (
           <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
+        )}
+        {maps.length > 0 && (
+          <p className="line-clamp-4 whitespace-pre-line text-muted">
+            {maps.map(({ pattern, target }) => `${pattern} → ${target}`).join('\n')}
+          </p>
         )}
         {fallback && <p className="text-muted">{t('gateway.tokens.fallsBack', { name: fallback })}</p>}
         {origins.length > 0 && (

@@ -269,3 +269,45 @@ test("lists give the window and the output limit in each protocol's fields, and 
   )
   expect(await get(`/v1/models/${unknown}`)).not.toHaveProperty('context_length')
 })
+
+describe('maps', () => {
+  const answering = () => server.requests.map(({ body }) => body.model)
+  const idOf = async (name: string) => (await gateway.app.models.get(workspace, { name })).id
+
+  test("win over a model's own name, in order, and follow a rename until the model is deleted", async () => {
+    const [own, first, second] = [
+      await gateway.add(CHAT, { model: 'own' }),
+      await gateway.add(CHAT, { model: 'first' }),
+      await gateway.add(CHAT, { model: 'second' }),
+    ]
+    const token = await tokenWith({
+      maps: [
+        { pattern: own.toUpperCase(), target: first },
+        { pattern: '*', target: await route(second) },
+      ],
+    })
+    expect(await token.statuses(own, 'anything')).toEqual([200, 200])
+    const id = await idOf(first)
+    await gateway.app.models.edit(workspace, { id }, { name: 'mapped-and-renamed' })
+    expect((await token.view()).maps[0]?.target).toBe('mapped-and-renamed')
+    expect((await gateway.app.models.dependents(workspace, [id])).tokens).toEqual([token.name])
+    await token.statuses(own)
+    await gateway.app.models.remove(workspace, { id })
+    expect((await token.view()).maps).toHaveLength(1)
+    await token.statuses(own)
+    expect(answering()).toEqual(['first', 'second', 'first', 'second'])
+  })
+
+  test("lead to no model outside the token's list", async () => {
+    const [listed, other] = [await gateway.add(CHAT), await gateway.add(CHAT)]
+    const token = await tokenWith({ models: [listed], maps: [{ pattern: 'x', target: other }] })
+    expect(await token.statuses('x', listed)).toEqual([404, 200])
+  })
+
+  test.each([
+    [{ pattern: ' ', target: 'default' }, 'map_pattern_invalid'],
+    [{ pattern: 'x', target: 'nobody' }, 'map_target_unknown'],
+  ])('%o is refused', async (map, reason) => {
+    await expect(tokenWith({ maps: [map] })).rejects.toMatchObject({ details: { field: 'maps', reason } })
+  })
+})

@@ -12,7 +12,7 @@ const dollars = moneyFormat(DOLLARS)
 export function describeTokens(tokens: readonly TokenView[]): string {
   if (tokens.length === 0) return 'No tokens yet. Add one with `modelbay token create`.'
   return table([
-    ['TOKEN', 'SPENT', 'BUDGET', 'MODELS', 'EXPIRES', 'FALLBACK', 'LAST USED', 'WEB ORIGINS'],
+    ['TOKEN', 'SPENT', 'BUDGET', 'MODELS', 'EXPIRES', 'FALLBACK', 'MAPS', 'LAST USED', 'WEB ORIGINS'],
     ...tokens.map((token) => [
       token.name,
       describeSpend(token),
@@ -20,6 +20,7 @@ export function describeTokens(tokens: readonly TokenView[]): string {
       token.models ? token.models.join(', ') || 'none left' : 'all',
       token.expires_at ? `${token.expired ? 'expired ' : ''}${localMinute(token.expires_at)}` : 'never',
       token.fallback ?? 'none',
+      token.maps.map(({ pattern, target }) => `${pattern}=${target}`).join(', ') || 'none',
       token.last_used_at ? localMinute(token.last_used_at) : 'never',
       token.origins.join(' ') || 'none',
     ]),

@@ -1,11 +1,19 @@
 import type { Period } from '#shared/budgets.ts'
 
+/** Without an id, the target is the default. */
+export interface StoredMap {
+  pattern: string
+  id?: string
+}
+
 export interface TokenRow {
   hash: string
   tenant_id: string
   name: string
   fallback_model_id: string | null
   fallback_route_id: string | null
+  /** A list of `StoredMap`. */
+  maps_json: string
   /** The web origins whose pages may use the token. */
   origins_json: string
   budget_usd: number | null

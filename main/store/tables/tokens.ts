@@ -1,6 +1,7 @@
 import { sql } from 'kysely'
 import type { Budget } from '#shared/budgets.ts'
 import type { TokenView } from '#shared/gateway.ts'
+import type { NameMap } from '#shared/name-maps.ts'
 import { audit, type AuditChange, changeOf } from './audit-log.ts'
 import type { Db } from '../schema.ts'
 import type { TokenRow } from './token-schema.ts'
@@ -40,6 +41,18 @@ export async function allowedBy(db: Db, { allowed_ids_json }: TokenRow): Promise
   return rows
 }
 
+/** The token's maps whose targets still exist, in its order. */
+export async function mapsOf(db: Db, { maps_json }: TokenRow): Promise<(NameMap & { id: string | null })[]> {
+  const { rows } = await sql<NameMap & { id: string | null }>`
+    SELECT value ->> 'pattern' AS pattern, value ->> 'id' AS id, coalesce(model.name, route.name, 'default') AS target
+    FROM json_each(${maps_json})
+    LEFT JOIN model_configs AS model ON model.id = value ->> 'id'
+    LEFT JOIN routes AS route ON route.id = value ->> 'id'
+    WHERE coalesce(model.id, route.id) IS value ->> 'id'
+    ORDER BY json_each.key`.execute(db)
+  return rows
+}
+
 /** With `name`, lists only that token. */
 export async function listTokens(db: Db, workspace: string, name?: string): Promise<StoredToken[]> {
   const rows = await db
@@ -56,6 +69,7 @@ export async function listTokens(db: Db, workspace: string, name?: string): Prom
       hash: row.hash,
       name: row.name,
       fallback: row.fallback,
+      maps: (await mapsOf(db, row)).map(({ pattern, target }) => ({ pattern, target })),
       origins: originsOf(row),
       budget: budgetOf(row),
       models: (await allowedBy(db, row))?.map((allowed) => allowed.name) ?? null,
@@ -73,7 +87,7 @@ export async function insertToken(
   const created_at = new Date().toISOString()
   await db
     .insertInto('gateway_tokens')
-    .values({ origins_json: '[]', budget_per: 'day', created_at, ...token })
+    .values({ maps_json: '[]', origins_json: '[]', budget_per: 'day', created_at, ...token })
     .execute()
   const created = await readBack(db, token)
   await audit(db, 'token', token, 'created', changesBetween(undefined, created))
@@ -129,6 +143,7 @@ function changesBetween(before: StoredToken | undefined, after: StoredToken): Au
     changeOf(field, before ? valueOf(before) : null, valueOf(after))
   return [
     ...change('fallback', ({ fallback }) => fallback),
+    ...change('maps', ({ maps }) => maps.map(({ pattern, target }) => `${pattern}=${target}`).join(', ') || null),
     ...change('origins', ({ origins }) => origins.join(', ') || null),
     ...change('budget_usd', ({ budget }) => budget?.usd ?? null),
     ...change('per', ({ budget }) => budget?.per ?? null),

@@ -1,16 +1,18 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { invalidInput } from '#shared/errors.ts'
 import type { TokenSettings } from '#shared/gateway.ts'
+import type { NameMap } from '#shared/name-maps.ts'
 import { each } from '../arguments.ts'
 import type { Run, Session } from '../session.ts'
 
 const HOW_TO_USE = `Copy this token now. It cannot be shown again.
 A tool sends it as its API key. \`modelbay serve --gateway-port 0\` starts the gateway and prints its address.`
 
-const UNSETTABLE = ['budget', 'models', 'expires', 'fallback', 'origins'] as const
+const UNSETTABLE = ['budget', 'models', 'expires', 'fallback', 'maps', 'origins'] as const
 
 interface TokenFlags extends Pick<TokenSettings, 'fallback' | 'budget' | 'per' | 'expires'> {
   origin?: string[]
+  map?: NameMap[]
   models?: string[]
   unset?: (typeof UNSETTABLE)[number][][]
 }
@@ -23,6 +25,12 @@ function parseUnset(list: string): (typeof UNSETTABLE)[number][] {
   })
 }
 
+function parseMap(text: string): NameMap {
+  const at = text.indexOf('=')
+  if (at < 0) throw new InvalidArgumentError("Expected PATTERN=NAME, such as '*haiku*=default'.")
+  return { pattern: text.slice(0, at), target: text.slice(at + 1).trim() }
+}
+
 function withSettings(command: Command): Command {
   return command
     .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
@@ -30,6 +38,11 @@ function withSettings(command: Command): Command {
     .option('--models <names>', 'the only models and routes that it may use, separated by commas', each(String))
     .option('--expires <when>', 'a span such as 30d or 12h, or the last day on which it works, such as 2030-12-31')
     .option('--fallback <name>', 'the model or route that answers for unknown names')
+    .option(
+      '--map <pattern=name>',
+      'send the names that match to this model or route; * is any text; repeatable',
+      each(parseMap),
+    )
     .option(
       '--origin <origin>',
       'let web pages of this origin use it, such as https://chat.example; repeatable',
@@ -39,9 +52,14 @@ function withSettings(command: Command): Command {
 
 async function settingsFrom(
   session: Session,
-  { origin, models, unset = [], ...flags }: TokenFlags,
+  { origin, map, models, unset = [], ...flags }: TokenFlags,
 ): Promise<TokenSettings> {
-  const settings: TokenSettings = { ...flags, origins: origin, models: models && (await namesIn(session, models)) }
+  const settings: TokenSettings = {
+    ...flags,
+    origins: origin,
+    maps: map,
+    models: models && (await namesIn(session, models)),
+  }
   for (const field of unset.flat()) {
     if (settings[field]) throw invalidInput(field, 'set_and_unset')
     settings[field] = null
@@ -74,7 +92,7 @@ export function tokenCommands(program: Command, run: Run): void {
     )
 
   withSettings(token.command('edit <name>'))
-    .description("change a token's limits, fallback or origins; a list that you give replaces the old one")
+    .description("change a token's limits, fallback, maps or origins; a list that you give replaces the old one")
     .option('--unset <field>', `clear any of ${UNSETTABLE.join(', ')}`, each(parseUnset))
     .action((name: string, flags: TokenFlags) =>
       run(async (session) => {

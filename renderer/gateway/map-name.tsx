@@ -1,0 +1,55 @@
+import { useMutation } from '@tanstack/react-query'
+import { CircleCheck } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useChoices } from '#renderer/routes/use-choices.ts'
+import { api } from '#renderer/transport.ts'
+import { Button } from '#renderer/ui/button.tsx'
+import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import { Status } from '#renderer/ui/status.tsx'
+import { matcherOf, type NameMap } from '#shared/name-maps.ts'
+import { TargetSelect } from './map-fields.tsx'
+import { useTokens } from './queries.ts'
+
+/** Maps a name that a token asked for in vain. It shows nothing for a token that is gone, or where no model could answer. */
+export function MapNameButton({ token: name, askedFor }: { token: string; askedFor: string }): ReactNode {
+  const { t } = useTranslation()
+  const workspace = useWorkspace()
+  const token = useTokens().find((each) => each.name === name)
+  const offered = useChoices().find((choice) => token?.models?.includes(choice.name) ?? true)
+  const [chosen, setChosen] = useState<string>()
+  const target = chosen ?? (offered?.is_default ? 'default' : offered?.name)
+  const save = useMutation({ mutationFn: (maps: NameMap[]) => api.gateway.editToken({ workspace, name, maps }) })
+  if (!token || !target) return null
+
+  const mapped = token.maps.find(({ pattern }) => matcherOf(pattern)(askedFor))
+  if (mapped) {
+    return (
+      <div role="status">
+        <Status tone="good" icon={CircleCheck}>
+          {t('gateway.maps.mapped', { token: name, target: mapped.target })}
+        </Status>
+      </div>
+    )
+  }
+  return (
+    <div className="space-y-2">
+      <div className="grid grid-cols-[minmax(0,18rem)_auto] justify-start gap-2">
+        <TargetSelect
+          aria-label={t('gateway.maps.choose')}
+          value={target}
+          onChange={(event) => setChosen(event.target.value)}
+        />
+        <Button
+          variant="primary"
+          disabledReason={save.isPending && t('common.working')}
+          onClick={() => save.mutate([...token.maps, { pattern: askedFor, target }])}
+        >
+          {t('gateway.maps.submit')}
+        </Button>
+      </div>
+      <ErrorNotice error={save.error} />
+    </div>
+  )
+}
