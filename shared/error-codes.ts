@@ -72,6 +72,7 @@ export const ERROR_CODES = {
 
   PROVIDER_HAS_NO_BALANCE: { category: 'not_found', status: 404 },
   PROVIDER_NOT_FOUND: { category: 'not_found', status: 404 },
+  CALL_NOT_FOUND: { category: 'not_found', status: 404 },
   WORKSPACE_NOT_FOUND: { category: 'not_found', status: 404 },
   INPUT_INVALID: { category: 'invalid_request', status: 422 },
   PORT_UNAVAILABLE: { category: 'configuration', status: 409 },
