@@ -55,7 +55,7 @@ export interface RequestRecord extends Usage, RequestCost {
 
 /** A call, recorded when it ends. */
 export interface CallRecord {
-  /** From `newCallId(started_at)`. */
+  /** From `newCallId(started_at)`. A call without one goes by the number of its first row, as in earlier versions. */
   call_id?: string
   /** In milliseconds since 1970. All of a call counts at this time. */
   started_at?: number
@@ -99,6 +99,8 @@ export const filterSchema = inWorkspace.extend({
   /** Null is the calls that went through none. */
   route: z.string().nullable().optional(),
   outcome: z.enum(OUTCOMES).optional(),
+  /** Only the calls that failed or were empty. */
+  unanswered: z.boolean().optional(),
   error_code: z.string().optional(),
   /** These narrow the period. They are in milliseconds since 1970, and `to` is excluded. */
   from: z.int().nonnegative().optional(),
@@ -108,7 +110,7 @@ export const filterSchema = inWorkspace.extend({
 export type ActivityFilter = z.infer<typeof filterSchema>
 
 /** What the log can be filtered by. */
-export type Dimension = Exclude<keyof ActivityFilter, 'workspace' | 'period_ms' | 'from' | 'to'>
+export type Dimension = Exclude<keyof ActivityFilter, 'workspace' | 'period_ms' | 'from' | 'to' | 'unanswered'>
 
 /** `failed`, `cancelled` and `empty` count calls. Usage is summed over requests. What nothing reported is null. */
 export interface Totals extends Usage, Spend {
@@ -128,6 +130,9 @@ export interface Totals extends Usage, Spend {
   errors: Partial<Record<ErrorCode, number>>
 }
 
+/** A model's or a provider's `calls` and `failed` include the calls that a route took elsewhere. */
+export type Share = Spend & Pick<Totals, 'calls' | 'failed'>
+
 export interface Overview {
   totals: Totals
   rolling: Record<'5m' | '15m' | '60m', Totals>
@@ -135,17 +140,22 @@ export interface Overview {
   series: (Totals & { at: number })[]
   step_ms: number
   /** The dearest first, and then the busiest. */
-  breakdowns: Record<Breakdown, Group<Spend>[]>
+  breakdowns: Record<Breakdown, Group<Share>[]>
 }
 
-export type Choices = Record<'models' | 'providers' | 'tokens', string[]>
+export type Choices = Record<'models' | 'providers' | 'routes' | 'tokens', string[]> & { has_calls: boolean }
 
-export interface LogRow extends RequestRecord, Pick<CallRecord, 'purpose' | 'token'> {
+/** A request with the facts of its call. A call without requests has one row, whose `attempt` is 0. */
+export interface LogRow
+  extends RequestRecord, Pick<CallSummary, 'call_id' | 'purpose' | 'token' | 'asked_for' | 'route' | 'repeats'> {
   id: number
   outcome: CallOutcome
-  call_id: string
   /** Its place in its call, from 1. */
   attempt: number
+  call_outcome: Outcome
+  call_error_code: ErrorCode | null
+  /** Why the call's route gave up on this model, if it did. */
+  passed_over: ErrorCode | null
 }
 
 /** Usage and cost are summed over all its requests. The model is that of the last one. */
@@ -196,6 +206,9 @@ export const activityContract = {
   log: oc
     .input(filterSchema.extend({ cursor: z.string().optional() }))
     .output(type<{ rows: LogRow[]; next: string | null }>()),
+  /** Newest first, 200 at a time. Pass `next` back as `cursor`. */
+  calls: oc.input(filterSchema.extend({ cursor: z.string().optional() })).output(type<CallPage>()),
+  call: oc.input(inWorkspace.extend({ call_id: z.string().max(64) })).output(type<CallDetail>()),
   /** What the log has to filter by, deleted models included. */
   choices: oc.input(inWorkspace).output(type<Choices>()),
   /** By model id: each of the last 24 hours, oldest first. Probes are left out, and so are models without calls. */

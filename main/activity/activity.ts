@@ -2,8 +2,9 @@ import type { HourlyHealth } from '#main/store/call-log/health.ts'
 import type { Operation, OperationName, OperationResult } from '#main/store/call-log/operations.ts'
 import type { Store } from '#main/store/store.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { ActivityFilter, Overview, Totals } from '#shared/activity.ts'
+import type { ActivityFilter, CallDetail, Overview, Totals } from '#shared/activity.ts'
 import type { Group, Grouping, Spend } from '#shared/spend.ts'
+import { ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import type { CallLog } from './call-log.ts'
 
@@ -33,6 +34,23 @@ export class Activity {
     return this.#store.calls.run('spendToday', { now: Date.now() })
   }
 
+  /** Newest first. */
+  calls(filter: ActivityFilter & { cursor?: string; limit?: number }): Promise<OperationResult<'calls'>> {
+    return this.#read('calls', filter)
+  }
+
+  /** The calls that any process has written since an earlier answer's `mark`, oldest first. */
+  callsAfter(filter: ActivityFilter & { mark: number }): Promise<OperationResult<'callsAfter'>> {
+    return this.#read('callsAfter', filter)
+  }
+
+  async call(input: InWorkspace & { call_id: string }): Promise<CallDetail> {
+    const call = await this.#read('call', input)
+    if (!call) throw new ModelbayError('CALL_NOT_FOUND')
+    return call
+  }
+
+  /** The rows of the CSV. */
   log(filter: ActivityFilter & { cursor?: string }): Promise<OperationResult<'page'>> {
     return this.#read('page', filter)
   }

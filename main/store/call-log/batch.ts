@@ -1,5 +1,8 @@
 // Calls in the form in which they cross to the call log's thread. Copying them as objects would cost more than writing them.
 import type { CallRecord, RequestRecord } from '#shared/activity.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import { unknownUsage } from '#shared/neutral.ts'
+import { UNPRICED } from '#shared/spend.ts'
 import { toNanos } from './nanos.ts'
 import type { CallSource, RequestRow } from './schema.ts'
 import { floorTo, SPANS } from './spans.ts'
@@ -13,7 +16,7 @@ export const REQUEST_COLUMNS = `
   id, started_at, attempt, stream, json, outcome, error_code, ending, call_error_code, status, latency_ms, ttft_ms,
   input_tokens, output_tokens, total_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, stop_reason,
   provider_response_id, request_id, adjusted, cost_nanos, cost_source, estimated, cache_saving_nanos,
-  reported_model, warnings`
+  reported_model, warnings, call_id, asked_for, sent_after_ms, requests, repeats, key_position, mends, problem_json`
 
 type NewSource = Omit<CallSource, 'id'>
 type NewRequest = Omit<RequestRow, 'source_id'>
@@ -38,14 +41,23 @@ interface Group {
 /** A tally is too large to make one for each roll-up. */
 const scratch = new Tally()
 
-export function batchOf(calls: readonly CallRecord[]): Batch {
+/** Where a request stands in its call. */
+type Standing = Pick<NewRequest, 'attempt' | 'ending' | 'call_error_code'> &
+  Pick<NewSource, 'model_error' | 'provider_error'>
+
+/** `firstIds` is for calls that are in the log already, and keep their ids. */
+export function batchOf(calls: readonly CallRecord[], firstIds?: number[]): Batch {
   const byModel = new Map<string, Group[]>()
   let requests = 0
-  for (const call of calls) {
-    call.requests.forEach((request, index) =>
-      groupOf(byModel, call, request).rows.push(rowOf(call, request, index, ++requests)),
-    )
-  }
+  calls.forEach((call, nth) => {
+    const own = call.requests.length > 0 ? call.requests : [unsentRequest(call)]
+    const firstId = firstIds?.[nth] ?? requests + 1
+    own.forEach((request, index) => {
+      const standing = standingOf(call, request, index)
+      groupOf(byModel, call, request, standing).rows.push(rowOf(call, request, standing, firstId + index))
+    })
+    requests += own.length
+  })
   const sources = [...byModel.values()].flat().map(({ source, rows }) => {
     const values: unknown[] = []
     for (const row of rows) values.push(...Object.values(row))
@@ -54,14 +66,74 @@ export function batchOf(calls: readonly CallRecord[]): Batch {
   return { requests, sources }
 }
 
+/** What fills the row of a call that was refused before anything was sent. */
+function unsentRequest({ started_at = Date.now(), model, outcome, error_code }: CallRecord): RequestRecord {
+  return {
+    ...unknownUsage(),
+    ...UNPRICED,
+    started_at,
+    outcome,
+    error_code,
+    model_id: model?.id ?? '',
+    model_name: model?.name ?? '',
+    provider_id: null,
+    provider: null,
+    api_protocol: '',
+    request_kind: '',
+    endpoint_host: '',
+    stream: false,
+    stop_reason: null,
+    provider_response_id: null,
+    request_id: null,
+    status: null,
+    latency_ms: 0,
+    ttft_ms: null,
+    adjusted: null,
+    reported_model: null,
+    warnings: null,
+  }
+}
+
+function standingOf({ requests, outcome, error_code }: CallRecord, request: RequestRecord, index: number): Standing {
+  if (index >= requests.length - 1)
+    return {
+      attempt: requests.length,
+      ending: outcome,
+      call_error_code: error_code,
+      model_error: null,
+      provider_error: null,
+    }
+
+  const lastToModel = requests.findLast(({ model_id }) => model_id === request.model_id)
+  const lastToProvider = requests.findLast((other) => providerOf(other) === providerOf(request))
+  const errorOnLeaving = (last = request): ErrorCode | null => (last === requests.at(-1) ? null : faultOf(last))
+  const [model_error, provider_error] = [errorOnLeaving(lastToModel), errorOnLeaving(lastToProvider)]
+  const ending = request === lastToProvider ? 'provider_passed_over' : request === lastToModel ? 'passed_over' : null
+  return { attempt: index + 1, ending, call_error_code: ending && model_error, model_error, provider_error }
+}
+
+const providerOf = ({ provider_id, endpoint_host }: RequestRecord): string => provider_id ?? endpoint_host
+
+/** A route moves on from a reply only if it is empty, or not the JSON that was asked for. */
+function faultOf({ error_code, outcome }: RequestRecord): ErrorCode {
+  return error_code ?? (outcome === 'empty' ? 'MODEL_EMPTY_OUTPUT' : 'MODEL_INVALID_JSON')
+}
+
 /** Compares fields, since building a key for each request would cost as much as the rest of the packing. */
-function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: RequestRecord): Group {
-  const { tenant_id, purpose, token } = call
+function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: RequestRecord, standing: Standing): Group {
+  const { tenant_id, purpose, token, route_id = null, route = null, outcome, error_code } = call
   const { model_id, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host } = request
+  const { model_error, provider_error } = standing
   const groups = byModel.get(model_id) ?? []
   const same = groups.find(
     ({ source }) =>
       source.token === token &&
+      source.outcome === outcome &&
+      source.error_code === error_code &&
+      source.model_error === model_error &&
+      source.provider_error === provider_error &&
+      source.route_id === route_id &&
+      source.route === route &&
       source.purpose === purpose &&
       source.tenant_id === tenant_id &&
       source.model_name === model_name &&
@@ -73,12 +145,13 @@ function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: Reque
   )
   if (same) return same
   const target = { model_id, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host }
-  const group = { source: { tenant_id, purpose, token, ...target }, rows: [] }
+  const ending = { outcome, error_code, model_error, provider_error }
+  const group = { source: { tenant_id, purpose, token, route_id, route, ...target, ...ending }, rows: [] }
   byModel.set(model_id, [...groups, group])
   return group
 }
 
-function rollupsOf(rows: NewRequest[]): Rollup[] {
+export function rollupsOf(rows: NewRequest[]): Rollup[] {
   const bySpan = Map.groupBy(rows, ({ started_at }) => floorTo(started_at, SPANS[0]))
   return Array.from(bySpan, ([at, own]) => {
     const tally = scratch.clear()
@@ -87,20 +160,20 @@ function rollupsOf(rows: NewRequest[]): Rollup[] {
   })
 }
 
-function rowOf(call: CallRecord, request: RequestRecord, index: number, id: number): NewRequest {
-  const isLast = index === call.requests.length - 1
-  const isPassedOver = !isLast && call.requests.findLastIndex(({ model_id }) => model_id === request.model_id) === index
+function rowOf(call: CallRecord, request: RequestRecord, standing: Standing, id: number): NewRequest {
+  const { requests, problem, repeats = 1 } = call
+  const started_at = Math.floor(call.started_at ?? (requests[0] ?? request).started_at)
   const cost_nanos = toNanos(request.cost_usd)
   return {
     id,
-    started_at: Math.floor(request.started_at),
-    attempt: index + 1,
+    started_at,
+    attempt: standing.attempt,
     stream: Number(request.stream),
     json: Number(call.json),
     outcome: request.outcome,
     error_code: request.error_code,
-    ending: isLast ? call.outcome : isPassedOver ? 'passed_over' : null,
-    call_error_code: isLast ? call.error_code : null,
+    ending: standing.ending,
+    call_error_code: standing.call_error_code,
     status: whole(request.status),
     latency_ms: whole(request.latency_ms) ?? 0,
     ttft_ms: whole(request.ttft_ms),
@@ -120,6 +193,14 @@ function rowOf(call: CallRecord, request: RequestRecord, index: number, id: numb
     cache_saving_nanos: toNanos(request.cache_saving_usd, -Infinity),
     reported_model: request.reported_model,
     warnings: request.warnings,
+    call_id: call.call_id ?? null,
+    asked_for: short(call.asked_for),
+    sent_after_ms: Math.floor(request.started_at) - started_at || null,
+    requests: requests.length === 1 ? null : requests.length,
+    repeats: repeats === 1 ? null : repeats,
+    key_position: request.key_position ?? null,
+    mends: short(request.mends, MAX_LIST_LENGTH),
+    problem_json: problem && standing.attempt === requests.length ? JSON.stringify(problem) : null,
   }
 }
 
@@ -128,6 +209,6 @@ function whole(value: number | null): number | null {
   return value !== null && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? Math.round(value) : null
 }
 
-function short(text: string | null, length = MAX_TEXT_LENGTH): string | null {
+function short(text: string | null | undefined, length = MAX_TEXT_LENGTH): string | null {
   return text?.slice(0, length) ?? null
 }

@@ -34,6 +34,14 @@ const COLUMNS = [
   'provider',
   'reported_model',
   'warnings',
+  'call_outcome',
+  'call_error_code',
+  'route',
+  'asked_for',
+  'passed_over',
+  'repeats',
+  'key_position',
+  'mends',
 ] as const satisfies (keyof LogRow)[]
 
 /** Without the byte order mark, Excel reads the file in the system's legacy encoding. */
@@ -46,11 +54,12 @@ export const CSV_EXPORT: ExportKind = { start: CSV_HEADER.slice(0, CSV_HEADER.in
 const FORMULA_START = /(?<=^|[,;\t\r\n])(?=[\s\p{Cc}"]*[=+\-@＝＋－＠])/gu
 
 export function csvLine(row: LogRow): string {
-  const cells = { ...row, started_at: new Date(row.started_at).toISOString() }
+  const unsent = row.attempt === 0 && { stream: null, latency_ms: null }
+  const cells = { ...row, ...unsent, started_at: new Date(row.started_at).toISOString() }
   return `${COLUMNS.map((column) => csvCell(cells[column])).join()}\r\n`
 }
 
-export function csvCell(value: string | number | boolean | null): string {
+export function csvCell(value: string | number | boolean | null | undefined): string {
   // Only dollars have a fraction, and the smallest would otherwise be written as 1e-9.
   if (typeof value === 'number' && !Number.isInteger(value)) return value.toFixed(9).replace(/0+$/, '')
   if (typeof value !== 'string') return String(value ?? '')

@@ -52,7 +52,7 @@ export async function moveCallsOut(store: Database, log: Logger): Promise<void> 
   if (callLogIdOf(store) === undefined) {
     await withDraft(home, async (folder) => {
       const copy = join(folder, 'calls.db')
-      copyCalls(store.name, copy, log)
+      await copyCalls(store.name, copy, log)
       const adopt = store.transaction(() => {
         // Another process that started at the same time has been faster.
         if (callLogIdOf(store) !== undefined) return
@@ -70,7 +70,8 @@ export async function moveCallsOut(store: Database, log: Logger): Promise<void> 
   }
 }
 
-function copyCalls(store: string, copy: string, log: Logger): void {
+async function copyCalls(store: string, copy: string, log: Logger): Promise<void> {
+  const { upgradeEarlierCalls } = await import('./earlier-calls.ts')
   writeFileSync(copy, '', { mode: 0o600 })
   withDatabase(copy, (sqlite) => {
     sqlite.prepare('ATTACH ? AS source').run(store)
@@ -78,6 +79,7 @@ function copyCalls(store: string, copy: string, log: Logger): void {
       const isMoved = sqlite.prepare('SELECT id IS NOT NULL FROM source.call_log_file').pluck().get()
       sqlite.exec(CREATE_CALL_TABLES)
       sqlite.exec(isMoved ? INSERT_FIRST_STATE : copyStatements(sqlite))
+      upgradeEarlierCalls(sqlite)
     })
     try {
       fill()

@@ -50,7 +50,7 @@ export function connectToCallLog(path: string): Database {
   try {
     // A power cut may undo the last writes, but cannot damage the file.
     sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON')
-    for (const table of ['call_sources', 'call_requests', 'call_rollups']) sqlite.prepare(`SELECT * FROM ${table}`)
+    sqlite.prepare('SELECT model_error, call_id, figures FROM call_sources, call_requests, call_rollups')
     return sqlite
   } catch (error) {
     sqlite.close()
@@ -84,7 +84,7 @@ export function setAsideUnusedCallLogs(store: Database): void {
   }
 }
 
-export type NamedTable = 'model_configs' | 'providers'
+export type NamedTable = 'model_configs' | 'providers' | 'routes'
 
 /** What a transaction on the call log works with. */
 export interface CallLogTransaction {

@@ -3,14 +3,16 @@ import type { Dimension, Totals } from '#shared/activity.ts'
 import type { Group, Grouping, Spend } from '#shared/spend.ts'
 import type { CallReader } from './reader.ts'
 import type { CallSource } from './schema.ts'
-import { KEY_OF } from './sources.ts'
+import { KEY_OF, type Scope } from './sources.ts'
 import { localDayOf, type Period } from './spans.ts'
 import { Tally } from './tally.ts'
 import { totalsOf } from './totals.ts'
 
-/** Only those that have requests. */
+/** Only those that have calls or requests. */
 export function groupsOf(reader: CallReader, period: Period, by: Grouping): Group<Totals>[] {
-  return by === 'day' ? groupDays(reader, period) : groupSources(tallyBySource(reader, period), by, totalsOf)
+  return by === 'day'
+    ? groupDays(reader, period)
+    : groupSources(tallyBySource(reader, period), by, reader.scope, totalsOf)
 }
 
 export function tallyBySource(reader: CallReader, period: Period): Map<CallSource, Tally> {
@@ -23,11 +25,12 @@ export function tallyBySource(reader: CallReader, period: Period): Map<CallSourc
 export function groupSources<Figures extends Spend>(
   bySource: Map<CallSource, Tally>,
   by: Dimension,
-  figuresOf: (tally: Tally) => Figures,
+  scope: Scope,
+  figuresOf: (tally: Tally, scope: Scope) => Figures,
 ): Group<Figures>[] {
   const byKey = new Map<string | null, Tally>()
-  for (const [source, tally] of bySource) tallyAt(byKey, KEY_OF[by](source)).addTally(tally)
-  return Array.from(byKey, ([key, tally]) => ({ key, ...figuresOf(tally) })).toSorted(
+  for (const [source, tally] of bySource) tallyAt(byKey, KEY_OF[by](source, scope)).addTally(tally)
+  return Array.from(byKey, ([key, tally]) => ({ key, ...figuresOf(tally, scope) })).toSorted(
     (a, b) =>
       (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests || ((a.key ?? '') < (b.key ?? '') ? -1 : 1),
   )
@@ -38,8 +41,8 @@ function groupDays(reader: CallReader, period: Period): Group<Totals>[] {
   const days: Group<Totals>[] = []
   for (let from = reader.skipEmptyDays(period.from); from < period.to;) {
     const { date, to } = localDayOf(from)
-    const tally = reader.sum({ from, to: Math.min(to, period.to) })
-    if (tally.count('requests') > 0) days.push({ key: date, ...totalsOf(tally) })
+    const totals = totalsOf(reader.sum({ from, to: Math.min(to, period.to) }), reader.scope)
+    if (totals.calls + totals.requests > 0) days.push({ key: date, ...totals })
     from = reader.skipEmptyDays(to)
   }
   return days

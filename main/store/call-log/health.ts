@@ -1,11 +1,12 @@
-// The figures by which endpoints are judged: for the rollout guard, and for each model's health by the hour.
-import type { Purpose } from '#shared/activity.ts'
+// The figures by which endpoints are judged: for the guard, and for each model's health by the hour.
+import type { Purpose, RequestRecord } from '#shared/activity.ts'
 import { blameFor } from '#shared/blame.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { BASELINE_PROTOCOL } from '#shared/health.ts'
 import type { CallLogTransaction } from './file.ts'
 import type { CallReader } from './reader.ts'
 import type { CallSource } from './schema.ts'
+import { hasRequests } from './sources.ts'
 import { DAY, floorTo, HOUR, MINUTE, type Period, periodUntil } from './spans.ts'
 import { Tally } from './tally.ts'
 
@@ -42,8 +43,16 @@ export interface GuardSamples {
   baselines: GuardBaseline[]
 }
 
-/** The calls of each of the last 24 hours, by model id. The last hour is the one under way. */
+/** The calls of each of the last 24 hours, by model id. The last hour is the one under way. An empty reply counts as failed. */
 export type HourlyHealth = Record<string, { ok: number; failed: number }[]>
+
+export interface RecentCalls extends Pick<
+  CallSource,
+  'tenant_id' | 'model_id' | 'model_name' | 'provider_id' | 'provider'
+> {
+  /** Newest first, each as this model saw it: one that a route took elsewhere has failed. */
+  calls: (Pick<RequestRecord, 'started_at' | 'outcome' | 'error_code' | 'status' | 'reported_model' | 'input_tokens' | 'warnings'> & { call_id: string })[]
+}
 
 const WINDOW_MS = 15 * MINUTE
 const HEALTH_HOURS = 24
@@ -92,9 +101,33 @@ export function hourlyHealth(reader: CallReader, now: number): HourlyHealth {
   return health
 }
 
-/** Health is judged by real use, not by probes. */
-function isTraffic({ purpose }: CallSource): boolean {
-  return purpose !== 'verification' && purpose !== 'inspection'
+/** The last calls of each model that has any. Probes, cancellations and callers' errors are left out. */
+export function recentCalls(reader: CallReader, period: Period, limit: number): RecentCalls[] {
+  const judged = reader.sources.filter(
+    (source) => isTraffic(source) && reflectsOnModel(source),
+  )
+  return [...Map.groupBy(judged, ({ model_id }) => model_id).values()].flatMap((sources) => {
+    const rows = reader.endings(period, limit, undefined, sources)
+    if (!rows[0]) return []
+    const { tenant_id, model_id, model_name, provider_id, provider } = reader.sourceOf(rows[0].source_id)
+    const calls = rows.map((row) => {
+      const { call_id, started_at, status, reported_model, input_tokens, warnings, ...call } = reader.logRowOf(row)
+      const error_code = call.passed_over ?? call.call_error_code
+      const outcome = error_code === 'MODEL_EMPTY_OUTPUT' ? 'empty' : call.passed_over ? 'failed' : call.call_outcome
+      return { call_id, started_at, outcome, error_code, status, reported_model, input_tokens, warnings } as const
+    })
+    return { tenant_id, model_id, model_name, provider_id, provider, calls }
+  })
+}
+
+function reflectsOnModel({ model_error, outcome, error_code }: CallSource): boolean {
+  if (model_error) return blameFor(model_error) !== 'caller'
+  return outcome !== 'cancelled' && (error_code === null || blameFor(error_code) === 'endpoint')
+}
+
+/** Health is judged by real use, not by probes, nor by calls that never reached the endpoint. */
+function isTraffic(source: CallSource): boolean {
+  return source.purpose !== 'verification' && source.purpose !== 'inspection' && hasRequests(source)
 }
 
 function isBaseline(source: CallSource): boolean {
@@ -103,9 +136,11 @@ function isBaseline(source: CallSource): boolean {
 
 /** Calls as their endpoint saw them: being passed over is a failure, even if another member then answered. */
 function endpointCalls(tally: Tally): { ok: number; failed: number } {
-  const excused = Object.entries(tally.errors).filter(([code]) => blameFor(code as ErrorCode) !== 'endpoint')
+  const excused = Object.entries(tally.failures('call').errors).filter(
+    ([code]) => blameFor(code as ErrorCode) !== 'endpoint',
+  )
   const failed = excused.reduce((rest, [, count]) => rest - count, tally.count('failed'))
-  return { ok: tally.count('ok'), failed: failed + tally.count('passed_over') }
+  return { ok: tally.count('ok'), failed: failed + tally.count('empty') + tally.count('passed_over') }
 }
 
 function figuresBy<Key extends object>(

@@ -2,27 +2,49 @@
 // and the caller tells it the time.
 import { resolve } from 'node:path'
 import { writeExport } from '#main/files/write-export.ts'
-import type { ActivityFilter, Choices, Dimension, LogRow, Overview, Totals } from '#shared/activity.ts'
+import type {
+  ActivityFilter,
+  CallDetail,
+  CallPage,
+  CallSummary,
+  Choices,
+  Dimension,
+  LogRow,
+  Overview,
+  Totals,
+} from '#shared/activity.ts'
 import type { Group, Grouping, Spend } from '#shared/spend.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import { appendBatch } from './append.ts'
 import type { Batch } from './batch.ts'
+import { callsWrittenAfter, findCall, summaryOf } from './calls.ts'
 import { CSV_EXPORT, CSV_HEADER, csvLine } from './csv.ts'
 import type { CallLogFile } from './file.ts'
 import { groupsOf } from './groups.ts'
-import { guardSamples, type GuardSamples, hourlyHealth, type HourlyHealth, isGuardWindowEmpty } from './health.ts'
+import {
+  guardSamples,
+  type GuardSamples,
+  hourlyHealth,
+  type HourlyHealth,
+  isGuardWindowEmpty,
+  type RecentCalls,
+  recentCalls,
+} from './health.ts'
 import { overviewOf } from './overview.ts'
 import { prune } from './prune.ts'
 import { CallReader, type Position } from './reader.ts'
-import { KEY_OF, type SourceFilter } from './sources.ts'
-import { periodUntil } from './spans.ts'
-import { spendOf } from './totals.ts'
+import type { RequestRow } from './schema.ts'
+import { KEY_OF, type Scope, scopeOf, type SourceFilter } from './sources.ts'
+import { periodOf, periodUntil } from './spans.ts'
+import { shareOf, spendOf } from './totals.ts'
 
 const PAGE_SIZE = 200
 const CSV_PAGE_SIZE = 2000
 
 type Now = { now: number }
+type Paging = { cursor?: string; limit?: number }
+type Page<Row> = { rows: Row[]; next: string | null }
 
 const OPERATIONS = {
   append: (file: CallLogFile, { batch, waitMs }: { batch: Batch; waitMs: number }): Promise<void> =>
@@ -31,37 +53,72 @@ const OPERATIONS = {
   prune,
 
   overview: (file: CallLogFile, input: ActivityFilter & Now): Promise<Overview> =>
-    read(file, input, (reader) => overviewOf(reader, input.now, input.period_ms)),
+    read(file, input, (reader) => overviewOf(reader, input.now, periodOf(input))),
 
   groups: (file: CallLogFile, input: ActivityFilter & Now & { by: Grouping }): Promise<Group<Totals>[]> =>
-    read(file, input, (reader) => groupsOf(reader, periodUntil(input.now, input.period_ms), input.by)),
+    read(file, input, (reader) => groupsOf(reader, periodOf(input), input.by), scopeOf(input, input.by)),
 
   /** Of all workspaces. */
   spendToday: (file: CallLogFile, { now }: Now): Promise<Spend> =>
     read(file, {}, (reader) => spendOf(reader.sum(periodUntil(now, 'today')))),
 
-  async page(
+  /** Of requests. */
+  page: (file: CallLogFile, input: ActivityFilter & Now & Paging): Promise<Page<LogRow>> =>
+    read(file, input, (reader) =>
+      pageOf(
+        input,
+        (size, after) => reader.page(periodOf(input), size, after),
+        (row) => reader.logRowOf(row),
+      ),
+    ),
+
+  /** `mark` is where the log ended, for `callsAfter`. */
+  calls: (file: CallLogFile, input: ActivityFilter & Now & Paging): Promise<CallPage & { mark: number }> =>
+    read(file, input, (reader) => ({
+      ...pageOf(
+        input,
+        (size, after) => reader.endings(periodOf(input), size, after),
+        (row) => summaryOf(reader, row),
+      ),
+      mark: reader.transaction.state.last_id,
+    })),
+
+  callsAfter: (
     file: CallLogFile,
-    input: ActivityFilter & Now & { cursor?: string },
-  ): Promise<{ rows: LogRow[]; next: string | null }> {
-    const found = await readRows(file, input, PAGE_SIZE + 1, positionOf(input.cursor))
-    const rows = found.slice(0, PAGE_SIZE)
-    const last = found.length > PAGE_SIZE ? rows.at(-1) : undefined
-    return { rows, next: last ? `${last.started_at}-${last.id}` : null }
-  },
+    input: SourceFilter & Now & { mark: number },
+  ): Promise<{ rows: CallSummary[]; mark: number }> =>
+    read(file, input, (reader) => ({
+      rows: callsWrittenAfter(reader, input.mark, input.now),
+      mark: reader.transaction.state.last_id,
+    })),
+
+  call: (
+    file: CallLogFile,
+    { workspace, call_id }: { workspace: string; call_id: string },
+  ): Promise<CallDetail | undefined> => read(file, { workspace }, (reader) => findCall(reader, call_id)),
 
   choices: (file: CallLogFile, { workspace }: { workspace: string }): Promise<Choices> =>
-    read(file, { workspace }, ({ sources }) => {
-      const keysOf = (by: Dimension): string[] => distinct(sources.flatMap((source) => KEY_OF[by](source) ?? []))
-      return { models: keysOf('model'), providers: keysOf('provider'), tokens: keysOf('token') }
+    read(file, { workspace }, ({ sources, scope }) => {
+      const keysOf = (by: Dimension): string[] => distinct(sources.flatMap((source) => KEY_OF[by](source, scope) ?? []))
+      return {
+        models: keysOf('model'),
+        providers: keysOf('provider'),
+        routes: keysOf('route'),
+        tokens: keysOf('token'),
+        has_calls: sources.length > 0,
+      }
     }),
 
   /** The calls that began before a time, in one workspace or in all. */
   count: (file: CallLogFile, { workspace, before }: { workspace?: string; before: number }): Promise<number> =>
-    read(file, { workspace }, (reader) => {
-      const tally = reader.sum({ from: 0, to: before })
-      return tally.count('ok') + tally.count('failed') + tally.count('cancelled')
-    }),
+    read(file, { workspace }, (reader) => shareOf(reader.sum({ from: 0, to: before }), 'call').calls),
+
+  /** In one workspace or in all. */
+  recentCalls: (
+    file: CallLogFile,
+    input: Now & { workspace?: string; period_ms: number; limit: number },
+  ): Promise<RecentCalls[]> =>
+    read(file, input, (reader) => recentCalls(reader, periodOf(input), input.limit), 'model'),
 
   health: (file: CallLogFile, { workspace, now }: Now & { workspace: string }): Promise<HourlyHealth> =>
     read(file, { workspace }, (reader) => hourlyHealth(reader, now)),
@@ -80,13 +137,14 @@ const OPERATIONS = {
     let rows = 0
     async function* chunks(): AsyncGenerator<string> {
       yield CSV_HEADER
-      let page: LogRow[] = []
+      let cursor: string | undefined
       do {
         if (signal?.aborted) throw new ModelbayError('MODEL_CANCELLED')
-        page = await readRows(file, input, CSV_PAGE_SIZE, page.at(-1))
-        rows += page.length
-        yield page.map(csvLine).join('')
-      } while (page.length === CSV_PAGE_SIZE)
+        const page: Page<LogRow> = await OPERATIONS.page(file, { ...input, cursor, limit: CSV_PAGE_SIZE })
+        rows += page.rows.length
+        cursor = page.next ?? undefined
+        yield page.rows.map(csvLine).join('')
+      } while (cursor)
     }
     await writeExport(input, CSV_EXPORT, chunks(), file.home)
     return { path: resolve(input.path), rows }
@@ -109,12 +167,23 @@ export function perform<Name extends OperationName>(
   return OPERATIONS[name](file, input as never, signal) as Promise<OperationResult<Name>>
 }
 
-function read<Result>(file: CallLogFile, filter: SourceFilter, query: (reader: CallReader) => Result): Promise<Result> {
-  return file.read((transaction) => query(new CallReader(transaction, filter)))
+function read<Result>(
+  file: CallLogFile,
+  filter: SourceFilter,
+  query: (reader: CallReader) => Result,
+  scope?: Scope,
+): Promise<Result> {
+  return file.read((transaction) => query(new CallReader(transaction, filter, scope)))
 }
 
-function readRows(file: CallLogFile, input: ActivityFilter & Now, size: number, after?: Position): Promise<LogRow[]> {
-  return read(file, input, (reader) => reader.page(periodUntil(input.now, input.period_ms), size, after))
+function pageOf<Row>(
+  { cursor, limit = PAGE_SIZE }: Paging,
+  find: (size: number, after?: Position) => RequestRow[],
+  convert: (row: RequestRow) => Row,
+): Page<Row> {
+  const found = find(limit + 1, positionOf(cursor))
+  const last = found.length > limit ? found[limit - 1] : undefined
+  return { rows: found.slice(0, limit).map((row) => convert(row)), next: last ? `${last.started_at}-${last.id}` : null }
 }
 
 function positionOf(cursor: string | undefined): Position | undefined {

@@ -7,22 +7,48 @@ type Target = Pick<
   'model_id' | 'model_name' | 'provider_id' | 'provider' | 'api_protocol' | 'request_kind' | 'endpoint_host'
 >
 
-/** A caller and the model that it called: everything that the log is filtered or grouped by, stored once. */
-export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token'> {
+/**
+ * A caller, the model that it called and how that ended: everything that the log is filtered or grouped by, stored once.
+ * Nothing here is free text from a caller. For a call without requests, what is unknown of the target is empty.
+ */
+export interface CallSource extends Target, Pick<CallRecord, 'purpose' | 'token' | 'outcome' | 'error_code'> {
   id: number
   /** Stored as `workspace_key`, which is the workspace's `log_key`. */
   tenant_id: string
+  route_id: string | null
+  route: string | null
+  /** The error with which the call left this model for another, if it did. */
+  model_error: ErrorCode | null
+  /** The same for this provider. */
+  provider_error: ErrorCode | null
 }
 
-export interface RequestRow extends Omit<RequestRecord, keyof Target | keyof RequestCost | 'stream'> {
+/** A call without requests has one row, whose `attempt` is 0. */
+export interface RequestRow extends Omit<
+  Required<RequestRecord>,
+  keyof Target | keyof RequestCost | 'stream' | 'endpoint_said'
+> {
   source_id: number
   /** The requests of a call have consecutive ids. */
   id: number
+  /** The call's, so that no period holds only part of a call. */
+  started_at: number
+  sent_after_ms: number | null
+  call_id: string | null
+  asked_for: string | null
+  problem_json: string | null
+  /** How many requests the call made. Null is 1, here and for `repeats`. */
+  requests: number | null
+  repeats: number | null
   attempt: number
   stream: number
   json: number
-  /** The call's outcome on its last request, and `passed_over` on the last one to a member that the route gave up on. */
-  ending: Outcome | 'passed_over' | null
+  /**
+   * The call's outcome on its last request. On the last one to a member that the route gave up on it is `passed_over`,
+   * or `provider_passed_over` if the call did not come back to that provider.
+   */
+  ending: Outcome | 'passed_over' | 'provider_passed_over' | null
+  /** The error of that ending. */
   call_error_code: ErrorCode | null
   /** In billionths of a dollar, as is the saving. */
   cost_nanos: number | null
@@ -59,7 +85,13 @@ export const CREATE_CALL_TABLES = `
     request_kind TEXT NOT NULL,
     endpoint_host TEXT NOT NULL,
     provider_id TEXT,
-    provider TEXT
+    provider TEXT,
+    route_id TEXT,
+    route TEXT,
+    outcome TEXT,
+    error_code TEXT,
+    model_error TEXT,
+    provider_error TEXT
   ) STRICT;
   CREATE INDEX ix_call_sources_model ON call_sources (workspace_key, model_id);
 
@@ -93,6 +125,14 @@ export const CREATE_CALL_TABLES = `
     cache_saving_nanos INTEGER,
     reported_model TEXT,
     warnings TEXT,
+    call_id TEXT,
+    asked_for TEXT,
+    sent_after_ms INTEGER,
+    requests INTEGER,
+    repeats INTEGER,
+    key_position INTEGER,
+    mends TEXT,
+    problem_json TEXT,
     PRIMARY KEY (source_id, started_at, id)
   ) STRICT, WITHOUT ROWID;
 

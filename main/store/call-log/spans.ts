@@ -27,6 +27,13 @@ export function periodUntil(now: number, length: number | 'today'): Period {
   return { from: length === 'today' ? localDayOf(now).from : Math.max(0, now - length), to: now + 1 }
 }
 
+/** A filter's period, narrowed by its `from` and `to`. */
+export function periodOf(filter: Partial<Period> & { now: number; period_ms: number | 'today' }): Period {
+  const whole = periodUntil(filter.now, filter.period_ms)
+  const from = Math.max(whole.from, filter.from ?? 0)
+  return { from, to: Math.max(from, Math.min(whole.to, filter.to ?? Infinity)) }
+}
+
 /** It lasts 23 or 25 hours where the clocks change. Every zone's days begin on a quarter hour, so roll-ups cover them. */
 export function localDayOf(time: number): Period & { date: string } {
   const at = new Date(time)

@@ -3,8 +3,12 @@ import { blameFor } from '#shared/blame.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { isEstimate } from '#shared/spend.ts'
 import type { RequestRow } from './schema.ts'
+import type { Scope } from './sources.ts'
 
 // A tally is one vector, so merging is addition. Roll-ups store its positions: changing any takes a migration.
+const BINS = 470
+const HISTOGRAM = { latency: 22, ttft: 22 + BINS }
+const MONEY = HISTOGRAM.ttft + BINS
 const COUNT = {
   ok: 0,
   failed: 1,
@@ -16,10 +20,8 @@ const COUNT = {
   empty_requests: 7,
   json_calls: 8,
   failed_json_calls: 9,
+  empty: MONEY + 8,
 }
-const BINS = 470
-const HISTOGRAM = { latency: 22, ttft: 22 + BINS }
-const MONEY = HISTOGRAM.ttft + BINS
 /** Each sum is followed by the number of requests that reported it. Money is in billionths of a dollar. */
 const SUM = {
   input_tokens: 10,
@@ -34,7 +36,7 @@ const SUM = {
   cache_gain: MONEY + 4,
   cache_loss: MONEY + 6,
 }
-const SLOTS = MONEY + 8
+const SLOTS = MONEY + 9
 
 /** Each bin is 4% wider than the last, so its middle is within 2% of all that it holds, up to a day. */
 const LOG_GROWTH = Math.log(1.04)
@@ -51,14 +53,17 @@ export const JOIN_PACKED = "CAST(group_concat(figures, x'0000') AS BLOB), group_
 /** The figures of any set of requests. */
 export class Tally {
   readonly #slots = new Float64Array(SLOTS)
-  errors: Totals['errors'] = {}
+  /** Failed calls by code, and under `model:CODE` and `provider:CODE` the calls that a route took elsewhere. */
+  #errors: Record<string, number> = {}
 
   addRequest(request: Omit<RequestRow, 'source_id'>): void {
-    const { outcome, ending } = request
+    if (request.ending !== null) this.#addEnding(request.ending, request)
+    if (request.attempt === 0) return
+    const { outcome } = request
     this.#add(COUNT.requests, 1)
     if (outcome === 'cancelled') this.#add(COUNT.cancelled_requests, 1)
     if (request.status === 429) this.#add(COUNT.rate_limited_requests, 1)
-    if (request.error_code === 'MODEL_EMPTY_OUTPUT') this.#add(COUNT.empty_requests, 1)
+    if (outcome === 'empty' || request.error_code === 'MODEL_EMPTY_OUTPUT') this.#add(COUNT.empty_requests, 1)
     this.#addToSum(SUM.input_tokens, request.input_tokens)
     this.#addToSum(SUM.output_tokens, request.output_tokens)
     this.#addToSum(SUM.total_tokens, request.total_tokens)
@@ -74,20 +79,28 @@ export class Tally {
       this.#add(HISTOGRAM.latency + binOf(request.latency_ms), 1)
       if (request.ttft_ms !== null) this.#add(HISTOGRAM.ttft + binOf(request.ttft_ms), 1)
     }
+  }
 
-    if (ending === null) return
-    const code = ending === 'passed_over' ? request.error_code : request.call_error_code
-    // A route's passing over a member, and JSON that failed, are counted only to judge the endpoint.
-    const judgesEndpoint = code === null || blameFor(code) === 'endpoint'
-    if (ending !== 'passed_over' || judgesEndpoint) this.#add(COUNT[ending === 'empty' ? 'ok' : ending], 1)
-    if (ending === 'failed' && request.call_error_code) this.#addErrors(request.call_error_code, 1)
+  #addEnding(ending: NonNullable<RequestRow['ending']>, request: Omit<RequestRow, 'source_id'>): void {
+    const isPassedOver = ending === 'passed_over' || ending === 'provider_passed_over'
+    const code = request.call_error_code ?? (isPassedOver ? request.error_code : null)
+    // These counts of members that were passed over, and of JSON that failed, serve only to judge the endpoint.
+    const judgesEndpoint = request.attempt > 0 && (code === null || blameFor(code) === 'endpoint')
+    if (isPassedOver) {
+      if (judgesEndpoint) this.#add(COUNT.passed_over, 1)
+      this.#addErrors(`model:${code}`, 1)
+      if (ending === 'provider_passed_over') this.#addErrors(`provider:${code}`, 1)
+    } else {
+      this.#add(COUNT[ending], request.repeats ?? 1)
+      if (ending === 'failed' && code) this.#addErrors(code, request.repeats ?? 1)
+    }
     if (request.json && ending !== 'cancelled' && judgesEndpoint) {
       this.#add(COUNT.json_calls, 1)
       if (ending !== 'ok') this.#add(COUNT.failed_json_calls, 1)
     }
   }
 
-  addPacked(figures: Uint8Array, errors_json: string | null): void {
+  addPacked(figures: Uint8Array, errors_json: string | null, sign = 1): void {
     let offset = 0
     const next = (): number => {
       for (let value = 0, scale = 1; ; scale *= 128) {
@@ -101,15 +114,15 @@ export class Tally {
       const value = next()
       // No slot is stored as zero, so that marks where the next of several joined tallies begins.
       if (value === 0) slot = 0
-      else this.#add(slot, value)
+      else this.#add(slot, sign * value)
     }
     if (errors_json === null) return
-    for (const errors of JSON.parse(`[${errors_json}]`) as Totals['errors'][]) this.#addEachError(errors)
+    for (const errors of JSON.parse(`[${errors_json}]`) as Record<string, number>[]) this.#addEachError(errors, sign)
   }
 
   addTally(other: Tally): void {
     for (let slot = 0; slot < SLOTS; slot++) this.#add(slot, other.#at(slot))
-    this.#addEachError(other.errors)
+    this.#addEachError(other.#errors)
   }
 
   pack(): PackedTally {
@@ -120,22 +133,35 @@ export class Tally {
     }
     for (let slot = 0, last = 0; slot < SLOTS; slot++) {
       const value = this.#at(slot)
-      if (value === 0) continue
+      if (value <= 0) continue
       put(slot - last)
       put(value)
       last = slot
     }
-    return [Uint8Array.from(bytes), this.count('failed') > 0 ? JSON.stringify(this.errors) : null]
+    const errors = Object.entries(this.#errors).filter(([, count]) => count > 0)
+    return [Uint8Array.from(bytes), errors.length > 0 ? JSON.stringify(Object.fromEntries(errors)) : null]
   }
 
   clear(): this {
     this.#slots.fill(0)
-    this.errors = {}
+    this.#errors = {}
     return this
   }
 
   count(name: keyof typeof COUNT): number {
     return this.#at(COUNT[name])
+  }
+
+  failures(scope: Scope): Pick<Totals, 'failed' | 'errors'> {
+    const errors: Totals['errors'] = {}
+    let failed = this.count('failed')
+    for (const [key, count] of Object.entries(this.#errors)) {
+      const [code, passedOver] = key.split(':').toReversed() as [ErrorCode, Scope?]
+      if (passedOver === scope) failed += count
+      else if (passedOver) continue
+      errors[code] = (errors[code] ?? 0) + count
+    }
+    return { failed, errors }
   }
 
   /** Null where no request reported it. */
@@ -169,11 +195,11 @@ export class Tally {
     this.#add(slot + 1, 1)
   }
 
-  #addEachError(errors: Totals['errors']): void {
-    for (const [code, count] of Object.entries(errors)) this.#addErrors(code as ErrorCode, count)
+  #addEachError(errors: Record<string, number>, sign = 1): void {
+    for (const [key, count] of Object.entries(errors)) this.#addErrors(key, sign * count)
   }
 
-  #addErrors(code: ErrorCode, count: number): void {
-    this.errors[code] = (this.errors[code] ?? 0) + count
+  #addErrors(key: string, count: number): void {
+    this.#errors[key] = (this.#errors[key] ?? 0) + count
   }
 }

@@ -1,6 +1,7 @@
-import type { Totals } from '#shared/activity.ts'
+import type { Share, Totals } from '#shared/activity.ts'
 import type { Spend } from '#shared/spend.ts'
 import { toUsd } from './nanos.ts'
+import type { Scope } from './sources.ts'
 import type { Tally } from './tally.ts'
 
 export function spendOf(tally: Tally): Spend {
@@ -16,17 +17,25 @@ export function spendOf(tally: Tally): Spend {
   }
 }
 
-export function totalsOf(tally: Tally): Totals {
-  const [ok, failed, cancelled] = [tally.count('ok'), tally.count('failed'), tally.count('cancelled')]
+export function shareOf(tally: Tally, scope: Scope): Share {
+  const { failed } = tally.failures(scope)
+  return {
+    calls: tally.count('ok') + tally.count('empty') + tally.count('cancelled') + failed,
+    failed,
+    ...spendOf(tally),
+  }
+}
+
+export function totalsOf(tally: Tally, scope: Scope): Totals {
+  const figures = shareOf(tally, scope)
+  const cancelled = tally.count('cancelled')
   const input_tokens = tally.sum('input_tokens')
   const cache_read_tokens = tally.sum('cache_read_tokens')
   return {
-    calls: ok + failed + cancelled,
-    failed,
+    ...figures,
     cancelled,
-    empty: 0,
-    ...spendOf(tally),
-    success_rate: share(ok, ok + failed),
+    empty: tally.count('empty'),
+    success_rate: share(tally.count('ok'), figures.calls - cancelled),
     input_tokens,
     output_tokens: tally.sum('output_tokens'),
     total_tokens: tally.sum('total_tokens'),
@@ -38,7 +47,7 @@ export function totalsOf(tally: Tally): Totals {
     latency_p95_ms: tally.percentile('latency', 95),
     ttft_p50_ms: tally.percentile('ttft', 50),
     ttft_p95_ms: tally.percentile('ttft', 95),
-    errors: { ...tally.errors },
+    errors: tally.failures(scope).errors,
   }
 }
 
