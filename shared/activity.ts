@@ -206,12 +206,15 @@ export const activityContract = {
   log: oc
     .input(filterSchema.extend({ cursor: z.string().optional() }))
     .output(type<{ rows: LogRow[]; next: string | null }>()),
-  /** Newest first, 200 at a time. Pass `next` back as `cursor`. */
-  calls: oc.input(filterSchema.extend({ cursor: z.string().optional() })).output(type<CallPage>()),
-  call: oc.input(inWorkspace.extend({ call_id: z.string().max(64) })).output(type<CallDetail>()),
   /** What the log has to filter by, deleted models included. */
   choices: oc.input(inWorkspace).output(type<Choices>()),
   /** By model id: each of the last 24 hours, oldest first. Probes are left out, and so are models without calls. */
   health: oc.input(inWorkspace).output(type<Record<string, { ok: number; failed: number }[]>>()),
   exportCsv: oc.input(filterSchema.extend(exportTarget.shape)).output(type<{ path: string; rows: number }>()),
+}
+
+export const callsContract = {
+  /** Newest first, 200 at a time. Pass `next` back as `cursor`. */
+  calls: oc.input(filterSchema.extend({ cursor: z.string().optional() })).output(type<CallPage>()),
+  call: oc.input(inWorkspace.extend({ call_id: z.string().max(64) })).output(type<CallDetail>()),
 }

@@ -25,7 +25,8 @@ function amount(usd: number | null, estimated: boolean, money: Money): string | 
 }
 
 function tokens({ input_tokens, output_tokens, cache_read_tokens }: Usage): string {
-  const part = (count: number | null, what: string): string | false => count !== null && `${count.toLocaleString('en')} ${what}`
+  const part = (count: number | null, what: string): string | false =>
+    count !== null && `${count.toLocaleString('en')} ${what}`
   return joined(part(input_tokens, 'in'), part(cache_read_tokens || null, 'of them cached'), part(output_tokens, 'out'))
 }
 
@@ -39,7 +40,10 @@ function note({ error_code, passed_over, failed_requests, outcome, repeats, warn
   return joined(
     outcome !== 'cancelled' && error_code,
     ...passed_over.map((member) => `failed over from ${member.model_name} (${member.error_code})`),
-    outcome === 'ok' && passed_over.length === 0 && failed_requests > 0 && `after ${counted(failed_requests, 'failed request')}`,
+    outcome === 'ok' &&
+      passed_over.length === 0 &&
+      failed_requests > 0 &&
+      `after ${counted(failed_requests, 'failed request')}`,
     repeats > 1 && counted(repeats, 'time'),
     warnings === 'prompt_cut' && 'the prompt was cut',
   )
@@ -88,7 +92,9 @@ export function describeCall(call: CallDetail, money: Money): string {
 function diagnosis({ problem, error_code, outcome }: CallDetail): string | undefined {
   const error = problem ?? (error_code && new ModelbayError(error_code).toJSON())
   if (!error || outcome === 'cancelled') return undefined
-  return [error.message, error.field && `Field: ${error.field}`, error.hint].flatMap((line) => (line ? plainLine(line) : [])).join('\n')
+  return [error.message, error.field && `Field: ${error.field}`, error.hint]
+    .flatMap((line) => (line ? plainLine(line) : []))
+    .join('\n')
 }
 
 function describeRequest(request: Request, number: number, call: CallDetail, money: Money): string {

@@ -51,7 +51,8 @@ function parseTime(text: string): number {
 
 function parseCode(text: string): string {
   const code = text.toUpperCase()
-  if (!Object.hasOwn(ERROR_CODES, code)) throw new InvalidArgumentError('Expected an error code such as MODEL_RATE_LIMITED.')
+  if (!Object.hasOwn(ERROR_CODES, code))
+    throw new InvalidArgumentError('Expected an error code such as MODEL_RATE_LIMITED.')
   return code
 }
 

@@ -1,5 +1,5 @@
 // Whole calls, put together from the rows of their requests.
-import { timeOfCallId } from '#main/activity/call-id.ts'
+import { timeOfCallId } from './call-id.ts'
 import type { CallDetail, CallSummary, RequestRecord } from '#shared/activity.ts'
 import { totalCost } from '#shared/costs.ts'
 import type { ErrorInfo } from '#shared/errors.ts'

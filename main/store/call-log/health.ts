@@ -51,7 +51,10 @@ export interface RecentCalls extends Pick<
   'tenant_id' | 'model_id' | 'model_name' | 'provider_id' | 'provider'
 > {
   /** Newest first, each as this model saw it: one that a route took elsewhere has failed. */
-  calls: (Pick<RequestRecord, 'started_at' | 'outcome' | 'error_code' | 'status' | 'reported_model' | 'input_tokens' | 'warnings'> & { call_id: string })[]
+  calls: (Pick<
+    RequestRecord,
+    'started_at' | 'outcome' | 'error_code' | 'status' | 'reported_model' | 'input_tokens' | 'warnings'
+  > & { call_id: string })[]
 }
 
 const WINDOW_MS = 15 * MINUTE
@@ -103,9 +106,7 @@ export function hourlyHealth(reader: CallReader, now: number): HourlyHealth {
 
 /** The last calls of each model that has any. Probes, cancellations and callers' errors are left out. */
 export function recentCalls(reader: CallReader, period: Period, limit: number): RecentCalls[] {
-  const judged = reader.sources.filter(
-    (source) => isTraffic(source) && reflectsOnModel(source),
-  )
+  const judged = reader.sources.filter((source) => isTraffic(source) && reflectsOnModel(source))
   return [...Map.groupBy(judged, ({ model_id }) => model_id).values()].flatMap((sources) => {
     const rows = reader.endings(period, limit, undefined, sources)
     if (!rows[0]) return []

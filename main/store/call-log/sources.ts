@@ -61,8 +61,11 @@ export function readSources(transaction: CallLogTransaction, workspace: string |
 
 export function matching(sources: CallSource[], filter: SourceFilter, scope: Scope): CallSource[] {
   const wanted = (Object.keys(KEY_OF) as Dimension[]).filter((dimension) => filter[dimension] !== undefined)
-  const isUnanswered = (source: CallSource): boolean => ['failed', 'empty'].includes(KEY_OF.outcome(source, scope) ?? '')
-  return (filter.unanswered ? sources.filter(isUnanswered) : sources).filter((source) => wanted.every((dimension) => KEY_OF[dimension](source, scope) === filter[dimension]))
+  const isUnanswered = (source: CallSource): boolean =>
+    ['failed', 'empty'].includes(KEY_OF.outcome(source, scope) ?? '')
+  return (filter.unanswered ? sources.filter(isUnanswered) : sources).filter((source) =>
+    wanted.every((dimension) => KEY_OF[dimension](source, scope) === filter[dimension]),
+  )
 }
 
 /** Gives each model, provider and route one name: its present one, or once it is deleted the last that was logged. */
