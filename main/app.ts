@@ -36,6 +36,7 @@ import { Vault } from '#main/secrets/vault.ts'
 import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
 import { openStore } from '#main/store/store.ts'
+import { attributeToWindow } from '#main/store/tables/audit-log.ts'
 import { Transfer } from '#main/transfer/transfer.ts'
 import { Attempts } from '#main/verification/attempts.ts'
 import { BulkTests } from '#main/verification/bulk-tests.ts'
@@ -126,15 +127,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const callParts = { watch, resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog }
   const dispatcher = new Dispatcher({ ...callParts, pools, breaker: new CircuitBreaker(), kept: mends })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
-  const verifier = new Verifier({
-    attempts: new Attempts(store, changes),
-    resolver,
-    endpoints,
-    pools,
-    running,
-    settings,
-    callLog,
-  })
+  const verifierParts = { resolver, endpoints, pools, running, settings, callLog }
+  const verifier = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes) })
   const runs = new VerificationRuns(verifier, models, changes)
   const jobs = new Jobs(changes)
   const providers = new Providers({ store, vault, changes, pools, env: platform.env, catalogue })
@@ -142,7 +136,8 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
   const activity = new Activity(store, callLog)
   const backups = new Backups(platform, changes)
-  const health = new Health({ store, changes, settings, verifier, platform, log })
+  const retester = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes, 'schedule') })
+  const health = new Health({ store, changes, settings, verifier: retester, callLog, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
   const gatewayParts = {
@@ -199,6 +194,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     followStore,
     watchStore() {
       if (stopWatching) return
+      attributeToWindow()
       followStore()
       void providers.mergeMigrated()
       // A restore can bring a store that has just been migrated.

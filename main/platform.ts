@@ -21,8 +21,8 @@ export interface Platform {
   resolveProxy?: (url: string) => Promise<string>
   /** The system's file dialog, which only the desktop has. `name` is the file name to suggest. Null if the user cancels. */
   choosePath?: (purpose: 'open' | 'save', name?: string) => Promise<string | null>
-  /** Shows a system notification, which only the desktop can. */
-  notify?: (alert: Alert, language: Settings['language']) => void
+  /** Shows a system notification, which only the desktop can. Gives the function that takes it back. */
+  notify?: (alert: Alert, settings: Settings) => () => void
   /**
    * Makes the call in a process that `signal` ends, and rejects if that ends without a reply. For the desktop, whose
    * executable refuses to run as Node.

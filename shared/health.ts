@@ -40,17 +40,70 @@ export interface Rollout {
 /** The servers for which a remedy for cut prompts is known. */
 export type LocalServer = 'ollama' | 'lmstudio' | 'llamacpp'
 
-export type Alert = { id: number; at: string } & (
+/** Calls older than this say nothing about how a model is doing. */
+export const HEALTH_PERIOD_MS = 7 * 86_400_000
+
+/** The failures among the last ten calls. */
+export interface Failures {
+  failed: number
+  calls: number
+  /** When the first of them began. */
+  since: string
+  error_code: ErrorCode
+}
+
+export interface Condition {
+  /** `unsteady` has failed lately, but not enough for an alert. `unknown` has had no calls. */
+  state: 'failing' | 'unsteady' | 'healthy' | 'unknown'
+  calls: number
+  failures: Failures | null
+}
+
+export interface ModelHealth extends Condition {
+  id: string
+  name: string
+  provider_id: string
+}
+
+export interface ProviderHealth extends Condition {
+  id: string
+  name: string
+  failing_models: string[]
+}
+
+/** An alert about calls that keep failing. */
+export type Failing = Failures & { provider_id: string } & (
+    | { kind: 'model_failing'; model_id: string; model_name: string }
+    | { kind: 'provider_failing'; provider: string; models: string[] }
+  )
+
+/** An alert about something that was noticed once. */
+export type Notice =
   | { kind: 'paused' | 'warning'; api_protocol: string; endpoint_host: string; breaches: Breach[] }
-  | { kind: 'retest_failed'; model_name: string; error_code: ErrorCode }
-  | { kind: 'budget'; token: string; budget: Budget; spent_usd: number }
+  | { kind: 'retest_failed'; model_id: string | null; model_name: string; error_code: ErrorCode }
+  | { kind: 'budget'; token: string; temporary?: boolean; budget: Budget; spent_usd: number }
   | { kind: 'model_changed'; model_id: string; model_name: string; from: string; to: string }
   | { kind: 'prompt_cut'; model_id: string; model_name: string; read_tokens: number; server: LocalServer | null }
-)
+
+export type Alert = { id: number; workspace: string; at: string } & (Notice | Failing)
+
+export interface HealthReport {
+  /** The worst first. Those without recent calls are left out. */
+  models: ModelHealth[]
+  providers: ProviderHealth[]
+  /** Those that have neither ended nor been dismissed, newest first. */
+  alerts: Alert[]
+  /** How many alerts each other workspace has, if any. */
+  elsewhere: { workspace: string; alerts: number }[]
+}
+
+export type AuditSource = 'window' | 'command_line' | 'schedule' | 'guard'
 
 export interface AuditEntry {
   id: number
   at: string
+  /** Null for an entry from before sources were recorded. */
+  source: AuditSource | null
   subject: 'provider' | 'model' | 'route' | 'token' | 'setting' | 'rollout'
   name: string
   action:
@@ -72,8 +125,8 @@ export interface AuditEntry {
 export const healthContract = {
   rollouts: oc.input(inWorkspace).output(type<Rollout[]>()),
   resume: oc.input(inWorkspace.extend({ api_protocol: z.string(), endpoint_host: z.string() })).output(type<Rollout>()),
-  /** Those not dismissed, newest first. */
-  alerts: oc.input(inWorkspace).output(type<Alert[]>()),
+  /** It also changes with the topics `activity`, `models` and `gateway`. */
+  report: oc.input(inWorkspace).output(type<HealthReport>()),
   dismiss: oc.input(inWorkspace.extend({ ids: z.array(z.int()) })).output(type<void>()),
   /** Newest first, 100 at a time: the workspace's entries, and those about settings. `before` is an entry's id. */
   audit: oc.input(inWorkspace.extend({ before: z.int().optional() })).output(type<AuditEntry[]>()),

@@ -180,7 +180,7 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       resume: on.health.resume.handler(({ input: { workspace, api_protocol, endpoint_host } }) =>
         app.health.guard.resume({ tenant_id: workspace, api_protocol, endpoint_host }),
       ),
-      alerts: on.health.alerts.handler(({ input }) => app.health.alerts(input.workspace)),
+      report: on.health.report.handler(({ input }) => app.health.report(input.workspace)),
       dismiss: on.health.dismiss.handler(({ input }) => app.health.dismiss(input.workspace, input.ids)),
       audit: on.health.audit.handler(({ input }) => app.health.audit(input.workspace, input.before)),
       schedules: on.health.schedules.handler(({ input }) => app.health.retests.schedules(input.workspace)),

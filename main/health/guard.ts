@@ -1,6 +1,7 @@
 import type { Changes } from '#main/events/changes.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import { insertAlert } from '#main/store/tables/alerts.ts'
+import { attribute } from '#main/store/tables/audit-log.ts'
 import type { GuardSamples } from '#main/store/call-log/health.ts'
 import {
   claimRound,
@@ -45,6 +46,7 @@ export class Guard {
     await this.#store.write(async (db) => {
       // If this process was suspended meanwhile, another has judged a later round.
       if ((await lastRound(db)) !== now) return
+      attribute(db, 'guard')
       // A workspace may have been deleted since the samples were read.
       const workspaces = new Set((await listWorkspaces(db)).map(({ name }) => name))
       for (const judgement of judge(samples, settings, await listRollouts(db), now)) {

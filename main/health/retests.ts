@@ -105,6 +105,6 @@ async function conclude(db: Db, { model, known_failure }: Due, error_code: Error
   const alerted_code = NO_VERDICT.has(error_code) ? known_failure : error_code
   const isScheduled = await updateSchedule(db, model.id, { running: 0, alerted_code })
   if (!isScheduled || alerted_code === null || alerted_code === known_failure) return
-  const news = { kind: 'retest_failed', model_name: model.name, error_code: alerted_code } as const
+  const news = { kind: 'retest_failed', model_id: model.id, model_name: model.name, error_code: alerted_code } as const
   await insertAlert(db, model.tenant_id, Date.now(), news)
 }

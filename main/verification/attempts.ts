@@ -11,6 +11,7 @@ import {
 import { type Edit, withDraft } from '#main/models/draft.ts'
 import { requireFreeName } from '#main/models/names.ts'
 import { enabled, madeDefault } from '#main/models/transitions.ts'
+import { attribute } from '#main/store/tables/audit-log.ts'
 import { findModel, hasEnabledChatModel, requireModel, updateModel } from '#main/store/tables/model-configs.ts'
 import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import { insertProbeResult, carryResults } from '#main/store/tables/probe-results.ts'
@@ -19,6 +20,7 @@ import type { Store } from '#main/store/store.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
+import type { AuditSource } from '#shared/health.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { Capability, VerificationResult } from '#shared/verification.ts'
 import { measuredFacts } from './measured-facts.ts'
@@ -36,8 +38,11 @@ export interface Outcome {
 export class Attempts {
   readonly #store: Store
   readonly #changes: Changes
+  readonly #source: AuditSource | undefined
 
-  constructor(store: Store, changes: Changes) {
+  /** `source` is for tests that no person starts. */
+  constructor(store: Store, changes: Changes, source?: AuditSource) {
+    this.#source = source
     this.#store = store
     this.#changes = changes
   }
@@ -69,6 +74,7 @@ export class Attempts {
   ): Promise<Pick<VerificationResult, 'trust_status' | 'made_default'>> {
     const { attempt_id, model_id, tenant_id, security_revision } = attempt
     const effect = await this.#store.write(async (db) => {
+      if (this.#source) attribute(db, this.#source)
       const now = new Date().toISOString()
       const before = underAttempt(await findModel(db, tenant_id, { id: model_id }), attempt)
       const tested = error_code === null ? attemptPassed(before, now) : attemptFailed(before, error_code)

@@ -27,7 +27,7 @@ export function useConnectionFailure(): unknown {
   return useSyncExternalStore(onConnectionChange, () => lostTo)
 }
 
-const LISTS: Topic[] = ['models', 'keys', 'verification', 'jobs']
+const LISTS: Topic[] = ['models', 'keys', 'verification', 'jobs', 'health']
 
 /** These topics are read as whole lists, so the more models there are, the longer the pause between two reads. */
 function pauseAfter(topic: Topic): number {
@@ -72,6 +72,8 @@ export async function followEvents(): Promise<never> {
         if (event.topic === 'models') void refresh('keys')
         // Tokens are read with what they have spent and with the names of their models.
         if (event.topic === 'activity' || event.topic === 'models') void refresh('gateway')
+        // Calls, tests, edits and budgets all bear on health and alerts.
+        if (['activity', 'models', 'gateway'].includes(event.topic)) void refresh('health')
       }
     } catch (failure) {
       setLost(failure)

@@ -1,90 +1,118 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useMutation, type UseMutationResult } from '@tanstack/react-query'
 import { CirclePause, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useProtocolLabel } from '#renderer/core/queries.ts'
-import { navigate } from '#renderer/core/route.ts'
+import { callsHref } from '#renderer/activity/address.ts'
+import { navigate, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import { useMoney } from '#renderer/i18n/use-money.ts'
 import { api } from '#renderer/transport.ts'
 import { Banner } from '#renderer/ui/banner.tsx'
 import { Button } from '#renderer/ui/button.tsx'
-import { useErrorWording } from '#renderer/ui/error-notice.tsx'
-import type { Alert } from '#shared/health.ts'
-import { useBreachWording } from './use-breach-wording.ts'
+import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
+import { placeOf } from '#shared/health-wording.ts'
+import { type Alert, HEALTH_PERIOD_MS } from '#shared/health.ts'
+import { failedCallsHref } from './condition.tsx'
+import { useHealthReport } from './queries.ts'
+import { Section } from './section.tsx'
+import { useHealthWording } from './use-wording.ts'
 
-/** One at a time, so that many alerts never crowd out the screen. A pause goes before any warning. */
+function useDismiss(): UseMutationResult<void, Error, Alert[]> {
+  const workspace = useWorkspace()
+  return useMutation({ mutationFn: (alerts) => api.health.dismiss({ workspace, ids: alerts.map(({ id }) => id) }) })
+}
+
+/** The newest alone, so that many alerts never crowd out the screen. The Health view lists them all. */
 export function Alerts(): ReactNode {
   const { t } = useTranslation()
-  const workspace = useWorkspace()
-  const labelOf = useProtocolLabel()
-  const wordBreach = useBreachWording()
+  const word = useHealthWording()
   const wordError = useErrorWording()
-  const money = useMoney()
-  const { data: alerts = [] } = useQuery({
-    queryKey: ['health', 'alerts', workspace],
-    queryFn: () => api.health.alerts({ workspace }),
-  })
-  const dismiss = useMutation({ mutationFn: (ids: number[]) => api.health.dismiss({ workspace, ids }) })
-
-  function describe(about: Alert): { message: string; hint: string; place: string[]; action?: string } {
-    if (about.kind === 'model_changed' || about.kind === 'prompt_cut') {
-      const name = about.model_name
-      const inspection = { place: ['models', 'inspect', about.model_id], action: t('health.alert.inspect') }
-      return about.kind === 'prompt_cut'
-        ? {
-            message: t('health.alert.prompt_cut', { name, tokens: about.read_tokens }),
-            hint: t(`health.alert.remedy.${about.server ?? 'other'}`),
-            ...inspection,
-          }
-        : {
-            message: t('health.alert.model_changed', { name, to: about.to }),
-            hint: t('health.alert.model_changed_hint', { from: about.from }),
-            ...inspection,
-          }
-    }
-    if (about.kind === 'budget') {
-      const { token: name, budget, spent_usd } = about
-      const amounts = { spent: money(spent_usd), budget: money(budget.usd) }
-      return {
-        message: t(`budgets.alert.${budget.per}`, { name, ...amounts }),
-        hint: t('budgets.alert.hint'),
-        place: ['gateway'],
-      }
-    }
-    if (about.kind === 'retest_failed') {
-      return {
-        message: t('health.alert.retest_failed', { name: about.model_name }),
-        hint: t(`errors.${about.error_code}.message`),
-        place: ['models'],
-      }
-    }
-    return {
-      message: t(`health.alert.${about.kind}`, { protocol: labelOf(about.api_protocol), host: about.endpoint_host }),
-      hint: about.breaches.slice(0, 1).map(wordBreach).join(''),
-      place: ['activity', 'health'],
-    }
-  }
-
-  const alert = alerts.find(({ kind }) => kind === 'paused') ?? alerts[0]
-  if (!alert) return null
-  const { message, hint, place, action = t('health.alert.view') } = describe(alert)
+  const [screen, view] = useRoute()
+  const alerts = useHealthReport((report) => report.alerts, true) ?? []
+  const dismiss = useDismiss()
+  const [alert] = alerts
+  if (!alert || (screen === 'activity' && view === 'health')) return null
+  const { message, remedy } = word.alert(alert)
   return (
     <Banner
       icon={alert.kind === 'paused' ? CirclePause : TriangleAlert}
       message={message}
-      hint={dismiss.error ? wordError(dismiss.error).message : hint}
+      hint={dismiss.error ? wordError(dismiss.error).message : <Details alert={alert} remedy={remedy} />}
       action={
         <>
-          <Button onClick={() => navigate(...place)}>{action}</Button>
-          <Button onClick={() => dismiss.mutate([alert.id])}>{t('common.dismiss')}</Button>
+          <ViewButton alert={alert} />
           {alerts.length > 1 && (
-            <Button onClick={() => dismiss.mutate(alerts.map(({ id }) => id))}>
-              {t('health.alert.dismissAll', { n: alerts.length })}
-            </Button>
+            <Button onClick={() => navigate('activity', 'health')}>{t('health.alert.all', { n: alerts.length })}</Button>
           )}
+          <Button onClick={() => dismiss.mutate([alert])}>{t('common.dismiss')}</Button>
         </>
       }
     />
+  )
+}
+
+export function AlertsSection({ alerts }: { alerts: Alert[] }): ReactNode {
+  const { t } = useTranslation()
+  const word = useHealthWording()
+  const dismiss = useDismiss()
+  const dismissAll = alerts.length > 1 && (
+    <Button onClick={() => dismiss.mutate(alerts)}>{t('health.alert.dismissAll', { n: alerts.length })}</Button>
+  )
+  return (
+    <>
+      <ErrorNotice error={dismiss.error} />
+      <Section title={t('health.section.alerts')} action={dismissAll}>
+        {alerts.map((alert) => {
+          const { message, remedy } = word.alert(alert)
+          return (
+            <li key={alert.id} className="flex items-center gap-2 px-4 py-3">
+              <TriangleAlert size={14} className="mt-0.75 self-start text-warn" />
+              <div className="min-w-0 flex-1 wrap-anywhere">
+                <p className="font-medium">{message}</p>
+                <p className="text-muted">
+                  <Details alert={alert} remedy={remedy} />
+                </p>
+              </div>
+              {!('breaches' in alert) && <ViewButton alert={alert} />}
+              <Button onClick={() => dismiss.mutate([alert])}>{t('common.dismiss')}</Button>
+            </li>
+          )
+        })}
+      </Section>
+    </>
+  )
+}
+
+function ViewButton({ alert }: { alert: Alert }): ReactNode {
+  const { t } = useTranslation()
+  const place = placeOf(alert)
+  return (
+    <Button onClick={() => navigate(...place)}>{t(`health.alert.${place[1] === 'inspect' ? 'inspect' : 'view'}`)}</Button>
+  )
+}
+
+function callsOf(alert: Alert): string | undefined {
+  if (alert.kind === 'model_failing') return failedCallsHref({ model: alert.model_name }, alert)
+  if (alert.kind === 'provider_failing') return failedCallsHref({ provider: alert.provider }, alert)
+  const failed = { outcome: 'failed', period_ms: HEALTH_PERIOD_MS } as const
+  if (alert.kind === 'retest_failed') return callsHref({ ...failed, model: alert.model_name })
+  return 'breaches' in alert ? callsHref({ ...failed, api_protocol: alert.api_protocol }) : undefined
+}
+
+function Details({ alert, remedy }: { alert: Alert; remedy: string }): ReactNode {
+  const { t } = useTranslation()
+  const word = useHealthWording()
+  const calls = callsOf(alert)
+  return (
+    <>
+      {remedy}{' '}
+      {calls && (
+        <a href={calls} className="font-medium whitespace-nowrap text-accent underline">
+          {t('health.failedCalls')}
+        </a>
+      )}{' '}
+      <time dateTime={alert.at} className="whitespace-nowrap text-muted tabular-nums">
+        · {word.time(alert.at)}
+      </time>
+    </>
   )
 }

@@ -11,19 +11,20 @@ import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { AuditEntry } from '#shared/health.ts'
+import { wordEntry } from '#shared/audit-wording.ts'
 
 const PAGE_SIZE = 100
 const COLUMNS = [
-  ['when', 'w-48'],
-  ['subject', 'w-1/3'],
+  ['when', 'w-44'],
+  ['source', 'w-28'],
+  ['subject', 'w-1/4'],
   ['action', 'w-28'],
   ['changes', ''],
 ] as const
 const CELLS = '*:border-b *:py-2 *:pr-4 *:first:pl-5'
 
 export function AuditPanel(): ReactNode {
-  const { t } = useTranslation()
+  const { t, i18n } = useTranslation()
   const { moment } = useFormat()
   const labelOf = useProtocolLabel()
   const workspace = useWorkspace()
@@ -38,32 +39,7 @@ export function AuditPanel(): ReactNode {
     gcTime: 0,
   })
 
-  function nameOf(subject: AuditEntry['subject'], name: string): string {
-    if (subject === 'setting') {
-      return t([`health.settings.${name}.label`, `settings.limits.${name}.label`, `health.audit.setting.${name}`], {
-        defaultValue: name,
-      })
-    }
-    // A rollout is recorded as `protocol @ host`.
-    return subject === 'rollout' ? name.replace(/^(\w+) @/, (_, protocol: string) => `${labelOf(protocol)} ·`) : name
-  }
-
-  function valuesOf(
-    subject: AuditEntry['subject'],
-    { field, from, to }: AuditEntry['changes'][number],
-  ): string | undefined {
-    if (from === undefined && to === undefined) return undefined
-    return [from, to]
-      .map((value) => {
-        if (field === 'api_protocol' && value) return labelOf(String(value))
-        if (subject === 'setting' && (value === 'true' || value === 'false'))
-          return t(value === 'true' ? 'form.on' : 'form.off')
-        return value ?? t('health.audit.unset')
-      })
-      .join(' → ')
-  }
-
-  const entries = data.pages.flat()
+  const entries = data.pages.flat().map((entry) => ({ ...entry, ...wordEntry(entry, i18n.language, labelOf) }))
   if (entries.length === 0) {
     return (
       <EmptyState icon={ScrollText} title={t('health.audit.empty')} text={t('health.audit.intro')}>
@@ -86,26 +62,20 @@ export function AuditPanel(): ReactNode {
           </tr>
         </thead>
         <tbody className="align-baseline wrap-anywhere">
-          {entries.map(({ id, at, subject, name, action, changes }) => (
+          {entries.map(({ id, at, source, subject, name, action, changes }) => (
             <tr key={id} className={CELLS}>
               <td className="text-muted">
                 <time dateTime={at}>{moment(at)}</time>
               </td>
+              <td className="text-muted">{source}</td>
               <td>
-                <Badge>{t(`health.audit.subject.${subject}`)}</Badge> {nameOf(subject, name)}
+                <Badge>{subject}</Badge> {name}
               </td>
-              <td>{t(`health.audit.action.${action}`)}</td>
+              <td>{action}</td>
               <td>
-                {changes.map((change) => (
-                  <p key={change.field}>
-                    {subject !== 'setting' && (
-                      <span className="text-muted">
-                        {t([`health.audit.field.${change.field}`, `facts.name.${change.field}`], {
-                          defaultValue: change.field,
-                        })}
-                      </span>
-                    )}{' '}
-                    {valuesOf(subject, change)}
+                {changes.map(({ label, values }) => (
+                  <p key={label}>
+                    <span className="text-muted">{label}</span> {values}
                   </p>
                 ))}
               </td>

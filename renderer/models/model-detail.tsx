@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { useCorrectModel } from '#renderer/core/mutations.ts'
 import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { navigate, providerRoute } from '#renderer/core/route.ts'
+import { ModelCondition } from '#renderer/health/condition.tsx'
 import { RetestSchedule } from '#renderer/health/retest-schedule.tsx'
 import { CardSummary } from '#renderer/inspection/card-links.tsx'
 import { usePendingTasks } from '#renderer/jobs/use-jobs.ts'
@@ -69,6 +70,7 @@ export function ModelDetail({
           {task && !run?.running && <PendingState pending={task} />}
           <ModelBadges model={model} />
         </div>
+        {model.in_service && <ModelCondition model={model} />}
         <ErrorNotice error={fix.error ?? error ?? ownRun?.error} />
         {run?.replacing && <EditTest run={run} kind={model.kind} />}
         <Remedies

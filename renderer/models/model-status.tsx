@@ -1,6 +1,8 @@
 import { Ban, CircleDot, CirclePause, Clock, KeyRound, Shield, ShieldAlert, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { ConditionState } from '#renderer/health/condition.tsx'
+import { useModelHealth } from '#renderer/health/queries.ts'
 import type { PendingTask } from '#renderer/jobs/use-jobs.ts'
 import { Badge, BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { isDemo } from '#shared/demo.ts'
@@ -36,6 +38,8 @@ export function TrustState({ model }: { model: ModelView }): ReactNode {
 export function ServiceState({ model }: { model: ModelView }): ReactNode {
   const { t } = useTranslation()
   const service = serviceOf(model)
+  const isFailing = useModelHealth(model.id)?.state === 'failing'
+  if (service === 'in_service' && isFailing) return <ConditionState state="failing" />
   return <Status {...SERVICE[service]}>{t(`models.service.${service}`)}</Status>
 }
 

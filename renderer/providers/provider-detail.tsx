@@ -6,6 +6,7 @@ import { useProtocolLabel } from '#renderer/core/queries.ts'
 import { hrefOf, navigate, providerRoute, redirect } from '#renderer/core/route.ts'
 import { search } from '#renderer/core/search.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { ProviderCondition } from '#renderer/health/condition.tsx'
 import { ConfirmDeletion } from '#renderer/models/dependents.tsx'
 import { ServiceState, TrustState } from '#renderer/models/model-status.tsx'
 import { api } from '#renderer/transport.ts'
@@ -67,6 +68,7 @@ export function ProviderDetail({ provider, view }: { provider: ProviderView; vie
         </div>
         {replacement && <ReplacementProgress key={replacement.id} job={replacement} />}
         <TestResults provider={provider} />
+        {provider.models.some(({ in_service }) => in_service) && <ProviderCondition provider={provider} />}
         <dl className="grid grid-cols-[auto_1fr] gap-x-6 gap-y-1.5">
           {facts.map(([label, value]) => (
             <div key={label} className="contents">

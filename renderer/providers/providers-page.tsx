@@ -6,6 +6,8 @@ import { useTranslation } from 'react-i18next'
 import { usePresets, useProtocols, useProviders } from '#renderer/core/queries.ts'
 import { hrefOf, navigate, NEW_PROVIDER_ROUTE, providerRoute, redirect, useRoute } from '#renderer/core/route.ts'
 import { search } from '#renderer/core/search.ts'
+import { ConditionState } from '#renderer/health/condition.tsx'
+import { useProviderHealth } from '#renderer/health/queries.ts'
 import { useJobs } from '#renderer/jobs/use-jobs.ts'
 import { SourcePicker } from '#renderer/model-form/source-picker.tsx'
 import { Button } from '#renderer/ui/button.tsx'
@@ -128,9 +130,10 @@ function ProviderList({ providers, shown }: { providers: ProviderView[]; shown: 
   )
 }
 
-/** Trouble with a key, or else how many models are in service. */
-function Health({ provider: { key_status, key_states, models } }: { provider: ProviderView }): ReactNode {
+/** Trouble with a key or with calls, or else how many models are in service. */
+function Health({ provider: { id, key_status, key_states, models } }: { provider: ProviderView }): ReactNode {
   const { t } = useTranslation()
+  const health = useProviderHealth(id)
   if (key_status === 'missing') {
     return (
       <Status tone="warn" icon={KeyRound}>
@@ -142,6 +145,7 @@ function Health({ provider: { key_status, key_states, models } }: { provider: Pr
     const count = key_states.filter(({ state }) => state === trouble).length
     if (count > 0) return <Status {...KEY_LOOKS[trouble]}>{t(`providers.health.${trouble}`, { count })}</Status>
   }
+  if (health?.state === 'failing' || health?.state === 'unsteady') return <ConditionState state={health.state} />
   const serving = models.filter(({ in_service }) => in_service).length
   return (
     <Status {...KEY_LOOKS[serving > 0 ? 'ready' : 'unused']}>

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 interface BannerProps {
   icon: LucideIcon
   message: string
-  hint: string
+  hint: ReactNode
   action?: ReactNode
 }
 

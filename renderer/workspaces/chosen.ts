@@ -38,3 +38,15 @@ function switchTab(name: string): void {
   redirect(...location.hash.split('/').slice(1, 2))
   choice.dispatchEvent(new Event('change'))
 }
+
+/** `#/in/workspace/…` is a place in a workspace that may not be the chosen one, as a notification needs. */
+function followAddress(): void {
+  const [, screen, workspace = '', ...place] = location.hash.split('/')
+  if (screen !== 'in') return
+  // Workspaces' names need no escaping in an address.
+  chooseWorkspace(workspace)
+  redirect(...place)
+}
+
+addEventListener('hashchange', followAddress)
+followAddress()

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { useHealthReport } from '#renderer/health/queries.ts'
 import { useMenuParts } from '#renderer/ui/menu.tsx'
 import { chooseWorkspace } from './chosen.ts'
 import { useWorkspaces } from './use-workspaces.ts'
@@ -15,13 +16,15 @@ export function WorkspaceSwitcher(): ReactNode {
   const current = useWorkspace()
   const workspaces = useWorkspaces()
   const { root, trigger, content } = useMenuParts()
+  const elsewhere = useHealthReport((report) => report.elsewhere) ?? []
+  const alertsIn = new Map(elsewhere.map(({ workspace, alerts }) => [workspace, alerts]))
   const label = t('workspaces.switcher', { name: current })
   return (
     <DropdownMenu.Root {...root}>
       <DropdownMenu.Trigger
         {...trigger}
         title={label}
-        className="mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
+        className="relative mt-auto flex h-9 items-center gap-2 rounded-md px-1.5 font-medium hover:bg-line"
       >
         <span className="sr-only">{label}</span>
         <span
@@ -33,6 +36,11 @@ export function WorkspaceSwitcher(): ReactNode {
         <span aria-hidden className="flex-1 truncate text-left max-wide:hidden">
           {current}
         </span>
+        {elsewhere.length > 0 && (
+          <span className="absolute top-1 left-6 size-2.5 rounded-full border border-surface bg-warn">
+            <span className="sr-only">{t('health.alert.elsewhere')}</span>
+          </span>
+        )}
         <ChevronsUpDown size={14} className="text-muted max-wide:hidden" />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
@@ -43,11 +51,14 @@ export function WorkspaceSwitcher(): ReactNode {
       >
         <DropdownMenu.RadioGroup value={current} onValueChange={chooseWorkspace}>
           {workspaces.map(({ name }) => (
-            <DropdownMenu.RadioItem key={name} value={name} className={ITEM}>
+            <DropdownMenu.RadioItem key={name} value={name} className={`${ITEM} flex items-baseline gap-2`}>
               <DropdownMenu.ItemIndicator className="absolute top-2.25 left-2 text-accent">
                 <Check size={14} />
               </DropdownMenu.ItemIndicator>
-              {name}
+              <span className="flex-1 truncate">{name}</span>
+              {alertsIn.has(name) && (
+                <span className="text-xs font-medium text-warn">{t('health.alert.count', { count: alertsIn.get(name) })}</span>
+              )}
             </DropdownMenu.RadioItem>
           ))}
         </DropdownMenu.RadioGroup>

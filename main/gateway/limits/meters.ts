@@ -88,7 +88,8 @@ export class Meters {
   async #alert(token: MeterParts['token'], budget: Budget, spent_usd: number, key: string): Promise<void> {
     await this.#store.write(async (db) => {
       if (!token.is_temporary && !(await claimAlert(db, token.id, budget, key))) return
-      await insertAlert(db, token.workspace, Date.now(), { kind: 'budget', token: token.name, budget, spent_usd })
+      const news = { kind: 'budget', token: token.name, temporary: token.is_temporary, budget, spent_usd } as const
+      await insertAlert(db, token.workspace, Date.now(), news)
     })
     this.#changes.announce('health')
   }

@@ -1,31 +1,24 @@
 import { Notification } from 'electron'
+import { findProtocol } from '#main/protocols/table.ts'
+import { HealthWording, placeOf } from '#shared/health-wording.ts'
 import type { Alert } from '#shared/health.ts'
-import { DOLLARS, moneyFormat } from '#shared/money.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import { showScreen } from './window.ts'
-import { fill, wordsIn } from './words.ts'
+import { languageOf, wordsIn } from './words.ts'
 
-/** A notification that is collected as garbage no longer answers a click, so the latest of each kind is kept. */
-const shown = new Map<Alert['kind'], Notification>()
-
-export function notify(alert: Alert, language: Settings['language']): void {
-  const { title, body } = wordsIn(language).alerts[alert.kind]
-  const notification = new Notification({ title, body: fill(body, paramsOf(alert)) })
-  notification.on('click', () => void showScreen(alert.kind === 'budget' ? 'gateway' : 'activity'))
+/** The function that it gives also keeps the notification from the garbage collector, so that it answers a click. */
+export function notify(alert: Alert, settings: Settings): () => void {
+  const word = new HealthWording(languageOf(settings), settings, (id) => findProtocol(id)?.label ?? id)
+  const { message, remedy } = word.alert(alert)
+  const title = wordsIn(settings.language).alerts[alert.kind]
+  const notification = new Notification({
+    title: alert.workspace === DEFAULT_WORKSPACE ? title : `${title} · ${alert.workspace}`,
+    body: withoutMarkup(`${message} ${remedy}`),
+  })
+  notification.on('click', () => void showScreen('in', encodeURIComponent(alert.workspace), ...placeOf(alert)))
   notification.show()
-  shown.set(alert.kind, notification)
-}
-
-function paramsOf(alert: Alert): Record<string, string> {
-  if (alert.kind === 'retest_failed')
-    return { model_name: withoutMarkup(alert.model_name), error_code: alert.error_code }
-  if (alert.kind === 'model_changed')
-    return { model_name: withoutMarkup(alert.model_name), from: withoutMarkup(alert.from), to: withoutMarkup(alert.to) }
-  if (alert.kind === 'prompt_cut')
-    return { model_name: withoutMarkup(alert.model_name), tokens: String(alert.read_tokens) }
-  if (alert.kind !== 'budget') return { api_protocol: alert.api_protocol, endpoint_host: alert.endpoint_host }
-  const dollars = (usd: number): string => withoutMarkup(moneyFormat(DOLLARS)(usd))
-  return { token: alert.token, spent: dollars(alert.spent_usd), budget: dollars(alert.budget.usd) }
+  return () => notification.close()
 }
 
 /** Linux desktops read tags in a notification's body. */

@@ -54,7 +54,7 @@ export async function showWindow(): Promise<BrowserWindow> {
   return window
 }
 
-export async function showScreen(screen: 'models' | 'activity' | 'gateway' | 'settings'): Promise<void> {
+export async function showScreen(...segments: string[]): Promise<void> {
   const { webContents } = await showWindow()
-  await webContents.executeJavaScript(`location.hash = '#/${screen}'`)
+  await webContents.executeJavaScript(`location.hash = ${JSON.stringify(['#', ...segments].join('/'))}`)
 }

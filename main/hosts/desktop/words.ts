@@ -14,6 +14,10 @@ function isChinese(language: Settings['language']): boolean {
   return (language === 'system' ? electron.getLocale() : language).startsWith('zh')
 }
 
+export function languageOf({ language }: Settings): 'en' | 'zh-CN' {
+  return isChinese(language) ? 'zh-CN' : 'en'
+}
+
 export function wordsIn(language: Settings['language']): Words {
   return isChinese(language) ? zh : en
 }
@@ -28,7 +32,7 @@ export function wordSpend(
 ): string {
   const { tray } = wordsIn(settings.language)
   if (cost_usd === null) return requests === 0 ? tray.noCalls : tray.spendUnknown
-  const language = isChinese(settings.language) ? 'zh-CN' : 'en'
+  const language = languageOf(settings)
   return fill(unpriced_requests > 0 ? tray.spendInPart : tray.spend, {
     amount: `${estimated_cost_usd ? '≈' : ''}${moneyFormat(settings, language)(cost_usd)}`,
     unpriced: unpriced_requests.toLocaleString(language),

@@ -4,8 +4,8 @@ import type { Entry, Tally } from './entries.ts'
 let latest = { second: Number.NaN, day: 0 }
 
 /** The local date, as in 20270301. Every request asks, so it is worked out once a second. */
-export function localDay(): number {
-  const second = Math.floor(Date.now() / 1000)
+export function localDay(time = Date.now()): number {
+  const second = Math.floor(time / 1000)
   if (second !== latest.second) {
     const now = new Date(second * 1000)
     latest = { second, day: now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate() }

@@ -1,9 +1,24 @@
-import type { Alert } from '#shared/health.ts'
+import type { ErrorCode } from '#shared/error-codes.ts'
+import type { Notice } from '#shared/health.ts'
 import type { Db } from '../schema.ts'
 
-type Without<Union, Key extends string> = Union extends unknown ? Omit<Union, Key> : never
+/** Only the subject and the cause of failing calls are stored, since the figures change with every call. */
+export interface FailingNews {
+  kind: 'failing'
+  /** A model's or a provider's. */
+  subject_id: string
+  error_code: ErrorCode
+}
 
-export type News = Without<Alert, 'id' | 'at'>
+export type News = Notice | FailingNews
+
+export interface StoredAlert {
+  id: number
+  tenant_id: string
+  at: number
+  dismissed: boolean
+  news: News
+}
 
 export async function insertAlert(db: Db, tenant_id: string, at: number, news: News): Promise<void> {
   await db
@@ -12,21 +27,25 @@ export async function insertAlert(db: Db, tenant_id: string, at: number, news: N
     .execute()
 }
 
-/** Newest first: a workspace's, or the latest few of all workspaces. */
-export async function listAlerts(db: Db, wanted: { workspace: string } | { latest: number }): Promise<Alert[]> {
-  const all = db.selectFrom('alerts').selectAll().orderBy('id', 'desc')
-  const query = 'latest' in wanted ? all.limit(wanted.latest) : all.where('tenant_id', '=', wanted.workspace)
-  const rows = await query.execute()
-  return rows.map(({ id, at, news_json }) => ({
-    id,
-    at: new Date(at).toISOString(),
-    ...(JSON.parse(news_json) as News),
+/** Those of every workspace, newest first. */
+export async function listAlerts(db: Db): Promise<StoredAlert[]> {
+  const rows = await db.selectFrom('alerts').selectAll().orderBy('at', 'desc').orderBy('id', 'desc').execute()
+  return rows.map(({ news_json, dismissed, ...row }) => ({
+    ...row,
+    dismissed: dismissed === 1,
+    news: JSON.parse(news_json) as News,
   }))
 }
 
-export async function deleteAlert(db: Db, tenant_id: string, id: number): Promise<void> {
+/** It is kept until its cause ends, so that it is not raised again. */
+export async function dismissAlert(db: Db, tenant_id: string, id: number): Promise<void> {
   await db
-    .deleteFrom('alerts')
+    .updateTable('alerts')
+    .set({ dismissed: 1 })
     .where((where) => where.and({ tenant_id, id }))
     .execute()
+}
+
+export async function deleteAlert(db: Db, id: number): Promise<void> {
+  await db.deleteFrom('alerts').where('id', '=', id).execute()
 }

@@ -23,7 +23,7 @@ export interface Schedule {
   alerted_code: ErrorCode | null
 }
 
-interface AuditRow extends Pick<AuditEntry, 'subject' | 'name' | 'action'> {
+interface AuditRow extends Pick<AuditEntry, 'source' | 'subject' | 'name' | 'action'> {
   id: Generated<number>
   /** Null for a setting, which holds in every workspace. */
   tenant_id: string | null
@@ -35,7 +35,7 @@ export interface HealthTables {
   guard_round: { only_row: 1; claimed_at: number }
   rollouts: RolloutRow
   retest_schedules: Schedule
-  alerts: { id: Generated<number>; tenant_id: string; at: number; news_json: string }
+  alerts: { id: Generated<number>; tenant_id: string; at: number; news_json: string; dismissed: Generated<number> }
   watched_models: { model_id: string; watched_json: string }
   audit_log: AuditRow
 }
