@@ -12,6 +12,7 @@ import facts from './010-facts.ts'
 import tokenLimits from './011-token-limits.ts'
 import inspections from './012-inspections.ts'
 import tokenMaps from './013-token-maps.ts'
+import alerts from './014-alerts.ts'
 
 export interface Migration {
   version: number
@@ -37,6 +38,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 11, name: 'token limits', up: tokenLimits },
   { version: 12, name: 'inspections', up: inspections },
   { version: 13, name: 'token maps', up: tokenMaps },
+  { version: 14, name: 'alerts', up: alerts },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

@@ -38,7 +38,9 @@ test('two processes share the rounds, so that a pause takes five minutes and is 
   pass(1)
   expect(await app.health.guard.resume(place)).toMatchObject({ paused_at: null })
   await expect(app.health.guard.resume(place)).rejects.toMatchObject({ details: { reason: 'rollout_not_paused' } })
-  expect(await app.health.audit(workspace)).toMatchObject([{ action: 'resumed' }, { action: 'paused' }])
+  expect(await app.health.audit(workspace)).toMatchObject([
+{ action: 'resumed', source: 'command_line' }, { action: 'paused', source: 'guard' }])
+  expect(await app.health.alerts(workspace)).toEqual([])
 })
 
 test('resuming first judges the calls that no process was up to see', async () => {

@@ -66,7 +66,7 @@ test('of two processes one runs it, and the one with a desktop notifies', async 
   pass(120)
   await compete()
   expect(await app.fleet.history(workspace, { id })).toHaveLength(2)
-  await expect.poll(() => notify.mock.calls).toMatchObject([[{ kind: 'retest_failed' }, 'zh-CN']])
+  await expect.poll(() => notify.mock.calls).toMatchObject([[{ kind: 'retest_failed' }, { language: 'zh-CN' }]])
 })
 
 test('while one is under way no other begins, and closing stops it without an alert', async () => {

@@ -43,8 +43,7 @@ function switchTab(name: string): void {
 function followAddress(): void {
   const [, screen, workspace = '', ...place] = location.hash.split('/')
   if (screen !== 'in') return
-  // Workspaces' names need no escaping in an address.
-  chooseWorkspace(workspace)
+  chooseWorkspace(new URLSearchParams(`name=${workspace}`).get('name') ?? DEFAULT_WORKSPACE)
   redirect(...place)
 }
 

@@ -148,8 +148,11 @@ describe('a budget', () => {
     expect(await token.statuses(model, model)).toEqual([200, 402])
     expect(await alerts()).toHaveLength(1)
     vi.setSystemTime(Date.parse('2040-05-11T12:00'))
+    expect(await alerts()).toEqual([])
     await token.statuses(model, model)
-    await expect.poll(alerts).toHaveLength(2)
+    await expect.poll(alerts).toHaveLength(1)
+    await gateway.app.tokens.edit(workspace, token.name, { budget: 100 })
+    expect(await alerts()).toEqual([])
   })
 
   test('keeps to the models that have a price', async () => {

@@ -115,6 +115,10 @@ export class Notification extends EventEmitter {
   show() {
     record.notifications.push(this)
   }
+
+  close() {
+    record.notifications = record.notifications.filter((shown) => shown !== this)
+  }
 }
 
 export const clipboard = { writeText: async (text: string) => void (record.clipboard = text) }

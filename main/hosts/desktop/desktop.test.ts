@@ -125,7 +125,7 @@ test('the menus and the native theme follow the settings', async () => {
 test('the shortcut for settings opens them', async () => {
   const items = electron.record.menu.flatMap(({ submenu }) => submenu as { accelerator?: string; click(): void }[])
   items.find(({ accelerator }) => accelerator === 'CmdOrCtrl+,')!.click()
-  await expect.poll(() => mainWindow().webContents.scripts).toEqual(["location.hash = '#/settings'"])
+  await expect.poll(() => mainWindow().webContents.scripts).toEqual(['location.hash = "#/settings"'])
 })
 
 test('a text field has a context menu', () => {
@@ -163,18 +163,21 @@ test.each(['open', 'save'] as const)('the native dialog gives a path to %s, or n
   expect(await api.files.choosePath({ purpose })).toBeNull()
 })
 
-test('an alert that another process raises is notified in the chosen language, and opens Activity', async () => {
+test('an alert that another process raises is notified in the chosen language, opens its subject, and goes with the alert', async () => {
   const { api } = await loadPage(OWN_FRAME)
   await api.settings.update({ language: 'zh-CN' })
   const store = await openStore(scratch.home, openLog(scratch.home))
-  const news = { kind: 'retest_failed', model_name: '<b>', error_code: 'MODEL_TIMEOUT' } as const
+  const news = { kind: 'retest_failed', model_id: null, model_name: '<b>', error_code: 'MODEL_TIMEOUT' } as const
   await store.write((db) => insertAlert(db, workspace, Date.now(), news))
   await store.close()
   await expect
     .poll(() => electron.record.notifications, PATIENCE)
     .toMatchObject([{ title: '定时重测失败', body: expect.stringContaining('‹b› ') }])
   electron.record.notifications[0]!.emit('click')
-  await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/activity')
+  await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/in/default/models')
+  const { alerts } = await api.health.report({ workspace })
+  await api.health.dismiss({ workspace, ids: alerts.map(({ id }) => id) })
+  await expect.poll(() => electron.record.notifications, PATIENCE).toEqual([])
 })
 
 test('the gateway has a tray icon with today’s spend and outlives the window, and stopping it there ends the app', async () => {

@@ -56,5 +56,5 @@ export async function showWindow(): Promise<BrowserWindow> {
 
 export async function showScreen(...segments: string[]): Promise<void> {
   const { webContents } = await showWindow()
-  await webContents.executeJavaScript(`location.hash = ${JSON.stringify(['#', ...segments].join('/'))}`)
+  await webContents.executeJavaScript(`location.hash = ${JSON.stringify(`#/${segments.join('/')}`)}`)
 }
