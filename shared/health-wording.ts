@@ -41,7 +41,12 @@ export class HealthWording {
     return date.toLocaleString(this.#language, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
   }
 
-  condition({ name, calls, failures, failing_models = [] }: Condition & { name: string; failing_models?: string[] }): Worded {
+  condition({
+    name,
+    calls,
+    failures,
+    failing_models = [],
+  }: Condition & { name: string; failing_models?: string[] }): Worded {
     const texts = this.#texts.condition
     const fine = [texts.unknown, texts.answeredOne][calls] ?? texts.answered
     const { message, remedy } = failures
@@ -90,7 +95,10 @@ export class HealthWording {
       default: {
         const place = { protocol: this.#protocolLabel(alert.api_protocol), host: alert.endpoint_host }
         const why = alert.breaches.slice(0, 1).map((breach) => this.breach(breach))
-        return { message: this.#fill(texts[alert.kind], place), remedy: [...why, texts[`${alert.kind}_hint`]].join(' ') }
+        return {
+          message: this.#fill(texts[alert.kind], place),
+          remedy: [...why, texts[`${alert.kind}_hint`]].join(' '),
+        }
       }
     }
   }
@@ -104,7 +112,8 @@ export class HealthWording {
     const { errors, cause: causes, remedy: remedies } = this.#texts
     const wordsFor = (table: Partial<Record<ErrorCode, string>>): string | undefined => table[code]
     const { message, hint } = errors[code]
-    const cause = wordsFor(causes) ?? message.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase()).replace(/[.。]$/, '')
+    const cause =
+      wordsFor(causes) ?? message.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase()).replace(/[.。]$/, '')
     return { message: this.#fill(text, { ...params, cause }), remedy: wordsFor(remedies) ?? hint }
   }
 

@@ -30,7 +30,10 @@ async function withModels(...names: string[]) {
     report: () => bay.app.health.report(workspace),
     alerts: () => bay.app.health.alerts(workspace),
     dismissAll: async () =>
-      bay.app.health.dismiss(workspace, (await bay.app.health.alerts(workspace)).map(({ id }) => id)),
+      bay.app.health.dismiss(
+        workspace,
+        (await bay.app.health.alerts(workspace)).map(({ id }) => id),
+      ),
   }
 }
 
@@ -46,9 +49,14 @@ test('three failures in a row name the model at a healthy host, in every process
   call('work', REFUSED, 6)
   await app.models.edit(workspace, { name: 'work' }, { name: 'renamed' })
   const now = await report()
-  expect(now).toMatchObject({ alerts: [{ id: alert!.id }], providers: [{ state: 'unsteady', failing_models: ['renamed'] }] })
+  expect(now).toMatchObject({
+    alerts: [{ id: alert!.id }],
+    providers: [{ state: 'unsteady', failing_models: ['renamed'] }],
+  })
   expect(new HealthWording('en', DOLLARS, String).alert(now.alerts[0]!)).toEqual({
-    message: expect.stringMatching(/^renamed has failed 9 of its last 10 calls since \d\d:\d\d: the key was refused\.$/),
+    message: expect.stringMatching(
+      /^renamed has failed 9 of its last 10 calls since \d\d:\d\d: the key was refused\.$/,
+    ),
     remedy: 'Replace the key of its provider.',
   })
   expect(await (await openAnother()).health.report(workspace)).toEqual(now)
@@ -126,7 +134,7 @@ test('a failed retest follows a rename, and ends when a retest passes, which the
   const { app, server, alerts } = await withModels('work')
   const retest = () => (pass(60), app.health.retests.runDue(new AbortController().signal))
   await app.health.retests.schedule(workspace, { name: 'work' }, 1)
-  server.respond(() => ({ status: 401, body: { error: { message: 'No' } } }))
+  server.respond(() => ({ error: { status: 401, message: 'No.' } }))
   await retest()
   await app.models.edit(workspace, { name: 'work' }, { name: 'renamed' })
   expect(describeAlerts({ alerts: await alerts(), elsewhere: [] }, [], DOLLARS)).toContain(

@@ -43,7 +43,8 @@ export function conditionOf(calls: SeenCall[]): Condition {
   const failed = judged.filter(({ error_code }) => error_code)
   const [latest, second, third] = failed.map(({ error_code }) => error_code)
   const first = failed.at(-1)
-  if (!latest || !first) return { state: judged.length > 0 ? 'healthy' : 'unknown', calls: judged.length, failures: null }
+  if (!latest || !first)
+    return { state: judged.length > 0 ? 'healthy' : 'unknown', calls: judged.length, failures: null }
   const inARow = failuresInARow(judged)
   const isFailing = inARow >= FAILURES_IN_A_ROW || (inARow > 0 && failed.length >= MANY_FAILURES)
   // One odd failure among others does not change the cause.

@@ -39,7 +39,9 @@ test('two processes share the rounds, so that a pause takes five minutes and is 
   expect(await app.health.guard.resume(place)).toMatchObject({ paused_at: null })
   await expect(app.health.guard.resume(place)).rejects.toMatchObject({ details: { reason: 'rollout_not_paused' } })
   expect(await app.health.audit(workspace)).toMatchObject([
-{ action: 'resumed', source: 'command_line' }, { action: 'paused', source: 'guard' }])
+    { action: 'resumed', source: 'command_line' },
+    { action: 'paused', source: 'guard' },
+  ])
   expect(await app.health.alerts(workspace)).toEqual([])
 })
 

@@ -78,7 +78,8 @@ function troublesUnder(
       (trouble.subject_id === subject_id || (dismissed && trouble.models[0].provider_id === subject_id)),
   )
   const calls =
-    own[0]?.calls ?? callsOf([...models.values()].filter(({ id, provider_id }) => [id, provider_id].includes(subject_id)))
+    own[0]?.calls ??
+    callsOf([...models.values()].filter(({ id, provider_id }) => [id, provider_id].includes(subject_id)))
   const inARow = failuresInARow(calls)
   const isNewOutage = inARow >= FAILURES_IN_A_ROW && (calls[inARow]?.started_at ?? 0) > at
   const wasMended = own[0]?.models.every(({ edited_at, verified_at }) => Math.max(edited_at, verified_at) > at)

@@ -41,7 +41,9 @@ export function Alerts(): ReactNode {
         <>
           <ViewButton alert={alert} />
           {alerts.length > 1 && (
-            <Button onClick={() => navigate('activity', 'health')}>{t('health.alert.all', { n: alerts.length })}</Button>
+            <Button onClick={() => navigate('activity', 'health')}>
+              {t('health.alert.all', { n: alerts.length })}
+            </Button>
           )}
           <Button onClick={() => dismiss.mutate([alert])}>{t('common.dismiss')}</Button>
         </>
@@ -86,7 +88,9 @@ function ViewButton({ alert }: { alert: Alert }): ReactNode {
   const { t } = useTranslation()
   const place = placeOf(alert)
   return (
-    <Button onClick={() => navigate(...place)}>{t(`health.alert.${place[1] === 'inspect' ? 'inspect' : 'view'}`)}</Button>
+    <Button onClick={() => navigate(...place)}>
+      {t(`health.alert.${place[1] === 'inspect' ? 'inspect' : 'view'}`)}
+    </Button>
   )
 }
 

@@ -1,12 +1,5 @@
 import { useMutation, useSuspenseQuery } from '@tanstack/react-query'
-import {
-  CircleCheck,
-  CircleDashed,
-  CirclePause,
-  Play,
-  SlidersHorizontal,
-  TriangleAlert,
-} from 'lucide-react'
+import { CircleCheck, CircleDashed, CirclePause, Play, SlidersHorizontal, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useProtocolLabel } from '#renderer/core/queries.ts'

@@ -57,7 +57,9 @@ export function WorkspaceSwitcher(): ReactNode {
               </DropdownMenu.ItemIndicator>
               <span className="flex-1 truncate">{name}</span>
               {alertsIn.has(name) && (
-                <span className="text-xs font-medium text-warn">{t('health.alert.count', { count: alertsIn.get(name) })}</span>
+                <span className="text-xs font-medium text-warn">
+                  {t('health.alert.count', { count: alertsIn.get(name) })}
+                </span>
               )}
             </DropdownMenu.RadioItem>
           ))}
