@@ -2,7 +2,7 @@
 // A failure arrives as an ORPCError whose `data` is an ErrorInfo.
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import { activityContract } from './activity.ts'
+import { activityContract, callsContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import { balancesContract } from './balances.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
@@ -87,7 +87,7 @@ export const contract = {
   roles: rolesContract,
   workspaces: workspacesContract,
   transfer: transferContract,
-  activity: activityContract,
+  activity: { ...activityContract, ...callsContract },
   health: healthContract,
   gateway: gatewayContract,
   settings: {
