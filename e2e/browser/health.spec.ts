@@ -35,7 +35,7 @@ test('a failing model is told of on every screen and in other workspaces, until 
   await ui.getByRole('link', { name: 'Providers', exact: true }).click()
   await expect(ui.getByRole('navigation', { name: 'Providers' })).toContainText('Failing')
 
-  await withApp(scratch, async ({ workspaces }) => void (await workspaces.create('team b')))
+  await withApp(scratch, ({ workspaces }) => workspaces.create('team b'))
   await ui.getByRole('button', { name: /^Workspace: / }).press('Enter')
   await ui.getByRole('menu').getByText('team b').press('Enter')
   await expect(banner).toHaveCount(0)

@@ -119,7 +119,7 @@ test('a dismissed alert returns only for another cause or a new outage', async (
 })
 
 test.each(['test', 'edit', 'disable', 'remove'] as const)('the alert ends at: %s', async (action) => {
-  const { app, call, alerts } = await withModels('default', 'work')
+  const { app, call, alerts } = await withModels('usual', 'work')
   const work = { name: 'work' }
   call('work', REFUSED, 3)
   expect(await alerts()).toHaveLength(1)
