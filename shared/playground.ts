@@ -68,6 +68,12 @@ export function summaryOf(file: AttachedFile): FileSummary {
   return { name: file.name, kind: fileKind(file), size: sizeOf(file) }
 }
 
+/** A member that a route gave up on, and why. */
+export interface Failover {
+  model_name: string
+  error_code: ErrorInfo['code']
+}
+
 export interface Answer {
   id: string
   model_name: string
@@ -82,6 +88,9 @@ export interface Answer {
   /** Absent from answers that were stored before files could be attached. */
   substitutions?: Substitution[]
   warning?: Warning
+  failed_over?: Failover[]
+  /** The call to look up in Activity: the one that failed, or else the last that failed over. */
+  call_id?: string
   stop_reason: StopReason | null
   /** Summed over the rounds. */
   usage: Usage | null

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { activeTime } from '#main/events/clock.ts'
 import type { ListingDraft } from '#main/models/facts/listing.ts'
-import type { Resolver } from '#main/models/resolver.ts'
+import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
 import { fetchModelList } from '#main/protocols/driver/documents.ts'
 import type { Embedded } from '#main/protocols/embeddings.ts'
 import { latestIssuer } from '#main/protocols/sending/history.ts'
@@ -10,21 +10,22 @@ import { MIB } from '#shared/attachments.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
+import type { ModelKind } from '#shared/models.ts'
 import { type BlockEvent, type ModelRequest, type Reply, type StreamEvent, unknownUsage } from '#shared/neutral.ts'
 import { askForJson, type JsonReply } from './ask-for-json.ts'
 import { checkAttachments } from './attachments.ts'
 import { CallError } from './call-error.ts'
 import { ChatCall, type ChatCallSettings } from './chat-call.ts'
 import { checkRequest } from './check-request.ts'
-import type { Dispatcher, Target } from './dispatcher.ts'
-import { embedInBatches } from './embedding.ts'
+import type { CallLabels, Dispatcher, Target } from './dispatcher.ts'
+import { checkTexts, embedInBatches } from './embedding.ts'
 import type { Endpoints } from './endpoints.ts'
 import { runTools, type ToolLoop, type ToolRun } from './run-tools.ts'
 import type { TaskTracker } from './task-tracker.ts'
 
 export type { Target }
 
-export interface CallOptions {
+export interface CallOptions extends Pick<CallLabels, 'onCall'> {
   signal?: AbortSignal
   /** How long the endpoint may be silent, in place of the setting. */
   timeout_ms?: number
@@ -53,8 +54,9 @@ export class Client {
     this.#parts = parts
   }
 
-  /** Refuses what a call would refuse before sending. */
-  async check(request: ModelRequest): Promise<void> {
+  /** Refuses what a call would refuse before sending. With a target, the refusal is logged as a failed call. */
+  async check(request: ModelRequest, target?: Target): Promise<void> {
+    if (target) return this.#loggingRefusal(target, {}, () => this.check(request))
     checkRequest(request)
     checkAttachments(request.messages, await this.#parts.settings.get())
   }
@@ -92,7 +94,7 @@ export class Client {
 
   embed(target: Target, texts: readonly string[], options: CallOptions = {}): Promise<Embedded> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const candidates = await this.#parts.dispatcher.resolve(target, 'embedding')
+      const candidates = await this.#admit(target, 'embedding', options, () => checkTexts(texts))
       return embedInBatches(this.#parts.dispatcher, target, candidates, texts, { ...options, signal })
     })
   }
@@ -109,6 +111,23 @@ export class Client {
     })
   }
 
+  /** The models that may answer, if the request passes `check`. */
+  #admit(target: Target, kind: ModelKind, labels: CallLabels, check: () => unknown): Promise<ModelSnapshot[]> {
+    return this.#loggingRefusal(target, labels, async () => {
+      const candidates = await this.#parts.dispatcher.resolve(target, kind)
+      await check()
+      return candidates
+    })
+  }
+
+  #loggingRefusal<Result>(target: Target, labels: CallLabels, admit: () => Promise<Result>): Promise<Result> {
+    return admit().catch((thrown: unknown) => {
+      const error = asModelbayError(thrown)
+      if (error.code !== 'WORKSPACE_NOT_FOUND') this.#parts.dispatcher.refuse(target, labels, error)
+      throw thrown
+    })
+  }
+
   #ask<Result>(
     target: Target,
     request: ModelRequest,
@@ -116,8 +135,7 @@ export class Client {
     work: (chat: ChatCall) => Promise<Result>,
   ): Promise<Result> {
     return this.#parts.running.track(options.signal, async (signal) => {
-      const candidates = await this.#parts.dispatcher.resolve(target, 'chat')
-      await this.check(request)
+      const candidates = await this.#admit(target, 'chat', options, () => this.check(request))
       const max_body_bytes = (await this.#parts.settings.get()).max_request_mib * MIB
       const plan = { ...options, signal, issuer: latestIssuer(request.messages), request: { read: () => request } }
       return this.#parts.dispatcher.call(target, candidates, plan, (call) =>

@@ -5,7 +5,7 @@ import type { SettingsService } from '#main/settings/settings.ts'
 import type { Purpose, RequestRecord, Warning } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ModelKind, ModelRef } from '#shared/models.ts'
-import { CallRecorder, type CallSink } from './call-recorder.ts'
+import { type CallProgress, CallRecorder, type CallSink } from './call-recorder.ts'
 import { RequestFitter } from './fitting/request-fitter.ts'
 import { type Attempt, type CallParts, type CallSettings, ModelCall } from './model-call.ts'
 import type { ReplyWatch } from './reply-watch.ts'
@@ -33,7 +33,13 @@ export type CallPlan = Omit<CallSettings, 'silence_ms' | 'recorder'> & {
   /** How long the endpoint may be silent, in place of the setting. */
   timeout_ms?: number
   json?: boolean
+  /** The name that the caller sent, where the target does not have it. */
+  asked_for?: string
+  /** Is told of the call as it begins. It must not throw. */
+  onCall?: (call: CallProgress) => void
 }
+
+export type CallLabels = Pick<CallPlan, 'json' | 'asked_for' | 'onCall'>
 
 /** Runs each call, for the client and the gateway: resolves the model, applies the retry rules, and logs the result. */
 export class Dispatcher {
@@ -65,7 +71,7 @@ export class Dispatcher {
     plan: CallPlan,
     work: (call: ModelCall) => Promise<Result>,
   ): Promise<Result> {
-    const recorder = this.#recorderFor(target, plan.json)
+    const recorder = this.#recorderFor(target, plan)
     await this.#parts.watch.load()
     const silence_ms = plan.timeout_ms ?? (await this.#parts.settings.get()).silence_seconds * 1000
     try {
@@ -76,6 +82,11 @@ export class Dispatcher {
       recorder.end(asModelbayError(thrown))
       throw thrown
     }
+  }
+
+  /** Logs a call that was refused before it could begin. */
+  refuse(target: Target, labels: CallLabels, error: ModelbayError): void {
+    this.#recorderFor(target, labels).end(error)
   }
 
   /** What the log will say of a request that has succeeded, for a caller that must know before the attempt ends. */
@@ -90,9 +101,17 @@ export class Dispatcher {
     recorder.end(undefined)
   }
 
-  #recorderFor(target: Target, json = false): CallRecorder {
-    const { workspace: tenant_id, purpose = 'command', token = null, onRequest } = target
+  #recorderFor(target: Target, { json = false, asked_for, onCall }: CallLabels = {}): CallRecorder {
+    const { workspace: tenant_id, model, purpose = 'command', token = null, onRequest } = target
+    asked_for ??= model && 'name' in model ? model.name : undefined
     const watch = purpose === 'inspection' || purpose === 'verification' ? undefined : this.#parts.watch
-    return new CallRecorder(this.#parts.callLog, { tenant_id, purpose, token, json }, onRequest, watch)
+    const recorder = new CallRecorder(
+      this.#parts.callLog,
+      { tenant_id, purpose, token, json, asked_for },
+      onRequest,
+      watch,
+    )
+    onCall?.(recorder)
+    return recorder
   }
 }

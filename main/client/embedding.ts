@@ -7,6 +7,11 @@ import { totalUsage } from '#shared/neutral.ts'
 import type { CallPlan, Dispatcher, Target } from './dispatcher.ts'
 import type { AttemptResult, ModelCall } from './model-call.ts'
 
+export function checkTexts(texts: readonly string[]): void {
+  if (texts.length === 0 || texts.some((text) => text.trim() === ''))
+    throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+}
+
 /** More texts than one request takes go in batches, each a call of its own to the same configuration. */
 export async function embedInBatches(
   dispatcher: Dispatcher,
@@ -16,8 +21,7 @@ export async function embedInBatches(
   plan: CallPlan,
   { dimensions, tasks }: EmbeddingSettings = {},
 ): Promise<Embedded> {
-  if (texts.length === 0 || texts.some((text) => text.trim() === ''))
-    throw new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'no_messages' })
+  checkTexts(texts)
   const size = Math.min(...candidates.map(({ api_protocol }) => protocolOf(api_protocol).embeddings?.batch_size ?? 1))
   const batches: Embedded[] = []
   for (let start = 0; start < texts.length; start += size) {

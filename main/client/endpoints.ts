@@ -39,6 +39,11 @@ export class Endpoints {
     return endpoints.find((endpoint) => endpoint.account === account)
   }
 
+  /** Every key and header value of a model that has been opened. */
+  secretsOf(snapshot: ModelSnapshot): string[] {
+    return [...new Set(this.#opened.get(snapshot)?.flatMap(({ secrets }) => secrets))]
+  }
+
   async #openAll(snapshot: ModelSnapshot): Promise<Endpoint[]> {
     const { vault, locate } = this.#parts
     const { keys, headers } = await vault.open(snapshot.sealed_credentials)

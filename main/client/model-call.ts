@@ -114,6 +114,7 @@ export class ModelCall {
     const { signal, silence_ms, deadline, recorder } = this.#settings
     const current = this.#current
     const { snapshot, fitter } = current
+    recorder.model = snapshot
     current.keys ??= snapshot.key_count > 1 ? await this.#orderKeys(snapshot) : pools.order(snapshot, undefined)
     const [position = 0] = current.keys
     const endpoint = await endpoints.open(snapshot, position)
@@ -124,9 +125,13 @@ export class ModelCall {
     }
     current.requestsLeft--
     const trace = {}
-    const isLast = current.keys.length === 1 && this.#remaining.length + this.#reserves.length === 0
+    recorder.mayFailOver = this.#remaining.length + this.#reserves.length > 0
+    const isLast = current.keys.length === 1 && !recorder.mayFailOver
     const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, fitter, isLast })
-    recorder.request(snapshot, trace, result.error)
+    recorder.request(snapshot, trace, result.error, {
+      position,
+      secrets: result.error && endpoints.secretsOf(snapshot),
+    })
     pools.report(snapshot, position, result.error)
     return result
   }

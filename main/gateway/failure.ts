@@ -1,6 +1,6 @@
 import { EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import { object, string } from '#main/protocols/reading/loose.ts'
-import { isWebPage, MAX_ERROR_LENGTH } from '#main/protocols/reading/classify.ts'
+import { isWebPage, MAX_ERROR_LENGTH, pageText } from '#main/protocols/reading/classify.ts'
 import type { InboundAdapter, Failure } from '#main/protocols/serving/adapter.ts'
 import { type ErrorCode, traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -21,7 +21,7 @@ export class VendorShapedError extends ModelbayError {
   readonly fields: JsonObject & { message: string }
 
   constructor(status: number, fields: VendorShapedError['fields']) {
-    super('MODEL_INVALID_REQUEST')
+    super('MODEL_INVALID_REQUEST', { reason: 'bad_request', params: { problem: fields.message } })
     this.status = status
     this.fields = fields
   }
@@ -61,10 +61,7 @@ export function failureOf(error: ModelbayError, rejection?: EndpointError): Fail
 function upstreamMessage(error: ModelbayError): string {
   if (!(error instanceof EndpointError) || error.body === undefined) return ''
   const message = string(object(error.body).message) || (error.debug?.said ?? '')
-  return (isWebPage(message) ? message.replaceAll(/(?:<[^<>]*>?|\s)+/g, ' ').trim() : message).slice(
-    0,
-    MAX_ERROR_LENGTH,
-  )
+  return (isWebPage(message) ? pageText(message) : message).slice(0, MAX_ERROR_LENGTH)
 }
 
 /** The error body in the client's protocol. A relayed rejection keeps the endpoint's own fields. */

@@ -12,6 +12,7 @@ import { CONNECT_MS } from '#shared/limits.ts'
 import { candidatesFor, isPassedOn, modelsNamed, searchersFor } from './models.ts'
 import { passOn, requestToPassOn } from './pass-on.ts'
 import type { GatewayRequest, Services } from './request.ts'
+import { headerValue, MODEL_HEADER } from './response-writer.ts'
 import type { Routing } from './stored/history.ts'
 import { type StoredTurn, storedTurn } from './stored/turn.ts'
 import { readForTranslation, restoreHistory, translate } from './translate.ts'
@@ -63,6 +64,8 @@ async function callModels(
   const plan = {
     signal: incoming.signal,
     once: true,
+    asked_for: incoming.model,
+    onCall: incoming.onCall,
     request: requestToFit(whole, parsed),
     issuer,
     pinned: routing.pinned,
@@ -122,6 +125,7 @@ export async function count(services: Services, outer: GatewayRequest): Promise<
   const tokens = counted ?? estimateTokens((await read()).request)
   writer.json(200, JSON.stringify(adapter.counting.answer(tokens)), {
     'x-modelbay-count': counted === undefined ? 'estimate' : 'exact',
+    ...(snapshot && { [MODEL_HEADER]: headerValue(snapshot.name) }),
   })
 }
 
@@ -134,7 +138,7 @@ export async function embed({ dispatcher }: Services, incoming: GatewayRequest):
     target,
     candidates,
     parsed.texts,
-    { signal: incoming.signal, once: true },
+    { signal: incoming.signal, once: true, asked_for: incoming.model, onCall: incoming.onCall },
     parsed,
   )
   incoming.writer.json(200, JSON.stringify(parsed.reply(embedded, incoming.model)))

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import type { Socket } from 'node:net'
+import type { CallProgress } from '#main/client/call-recorder.ts'
 import type { Logger } from '#main/log/logger.ts'
 import type { InboundAdapter, InboundRoute } from '#main/protocols/serving/adapter.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
@@ -8,6 +9,7 @@ import { localMinute } from '#shared/local-time.ts'
 import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
 import { editCommand } from './limits/edit-command.ts'
 import { describeModel, listModels } from './model-list.ts'
+import { targetOf } from './models.ts'
 import { compact } from './stored/compact.ts'
 import { serveStored } from './stored/serve-stored.ts'
 import { count, embed, generate } from './operations.ts'
@@ -19,6 +21,7 @@ import { HttpWriter } from './response-writer.ts'
 import type { Grant } from './tokens.ts'
 
 const MAX_CALLS_AT_ONCE = 256
+const MAX_QUOTED_PATH = 200
 const OPERATIONS = { generate, count, compact, embeddings: embed }
 
 export interface ServedProtocol {
@@ -42,6 +45,13 @@ interface Bearer {
   secret: string
 }
 
+/** What is known so far of who asks for what, for the call log if the request is refused. */
+interface Visit {
+  grant?: Grant
+  asked_for?: string
+  onCall: (call: CallProgress) => void
+}
+
 /** Authenticates and routes each request, and reports every failure in the client's protocol. */
 export class RequestHandler {
   readonly #parts: RequestHandlerParts
@@ -61,23 +71,31 @@ export class RequestHandler {
     if (query?.includes('key=')) headers['x-goog-api-key'] ??= new URLSearchParams(query).get('key') ?? undefined
     const { served, route } = this.#find(method, path, headers)
     const writer = new HttpWriter(response)
+    const visit: Visit = { asked_for: route?.model, onCall: (call) => (writer.call = call) }
     try {
-      const admitted = await this.#admit(request, response)
+      const admitted = await this.#admit(request, response, visit)
       if (!admitted) return
       const { grant, secret } = admitted
-      if (!route) throw new ModelbayError('GATEWAY_PATH_UNKNOWN')
+      if (!route)
+        throw new ModelbayError('GATEWAY_PATH_UNKNOWN', {
+          reason: 'path_unknown',
+          params: { request: `${method} ${path.slice(0, MAX_QUOTED_PATH)}` },
+        })
       const slot = this.#slots.indexOf(undefined)
       if (slot < 0) throw new ModelbayError('GATEWAY_BUSY', { retry_after_ms: 1000 })
       this.#slots[slot] = { response, secret }
       const share = this.#budget.open()
       try {
-        await this.#serve(request, writer, served, route, grant, share)
+        await this.#serve(request, writer, served, route, grant, share, visit)
       } finally {
         share.release()
         this.#slots[slot] = undefined
       }
     } catch (thrown) {
-      this.#sendError(asModelbayError(thrown), served, writer, headers)
+      const error = asModelbayError(thrown)
+      // A call that had begun has logged its own end.
+      if (visit.grant && !writer.call) this.#parts.services.dispatcher.refuse(targetOf(visit.grant), visit, error)
+      this.#sendError(error, served, writer, headers)
     }
   }
 
@@ -102,7 +120,11 @@ export class RequestHandler {
   }
 
   /** Gives nothing where it has answered the request itself: a preflight, or a web page that has no token. */
-  async #admit({ method, headers }: IncomingMessage, response: ServerResponse): Promise<Bearer | undefined> {
+  async #admit(
+    { method, headers }: IncomingMessage,
+    response: ServerResponse,
+    visit: Visit,
+  ): Promise<Bearer | undefined> {
     const { host = '', origin } = headers
     const isOwnHost = this.#parts.isOwnHost(host)
     const page = origin !== undefined && isWebOrigin(origin) ? origin : undefined
@@ -119,6 +141,7 @@ export class RequestHandler {
     let grant: Grant | undefined
     let secret = ''
     for (secret of offeredTokens(headers)) if ((grant = await this.#parts.authenticate(secret))) break
+    visit.grant = grant
     if (!isOwnHost || (page && !grant?.origins.includes(page))) {
       if (grant) throw new ModelbayError('GATEWAY_FORBIDDEN', { reason: isOwnHost ? 'origin_not_named' : null })
       return void response.writeHead(403, HIDDEN_FROM_PAGES).end()
@@ -140,10 +163,20 @@ export class RequestHandler {
     route: InboundRoute,
     grant: Grant,
     share: BodyShare,
+    visit: Visit,
   ): Promise<void> {
     const { services } = this.#parts
     const { headers, socket } = request
-    const asked = { grant, api_protocol, adapter, headers, writer, share, signal: disconnectSignalOf(socket) }
+    const asked = {
+      grant,
+      api_protocol,
+      adapter,
+      headers,
+      writer,
+      share,
+      signal: disconnectSignalOf(socket),
+      onCall: visit.onCall,
+    }
     if (route.operation === 'models') {
       return route.model === undefined ? listModels(services, asked) : describeModel(services, asked, route.model)
     }
@@ -154,6 +187,7 @@ export class RequestHandler {
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
+    visit.asked_for = model
     if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
     return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream }))
   }

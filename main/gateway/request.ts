@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http'
+import type { CallProgress } from '#main/client/call-recorder.ts'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Models } from '#main/models/models.ts'
@@ -34,6 +35,8 @@ export interface TokenRequest {
   share: BodyShare
   /** Aborts when the client hangs up. */
   signal: AbortSignal
+  /** Has the response's headers name this call. */
+  onCall: (call: CallProgress) => void
 }
 
 /** A request for a model, with its body parsed. */

@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import type { CallProgress } from '#main/client/call-recorder.ts'
 import { Timeout } from '#main/events/clock.ts'
 import type { Failure, StreamWriter } from '#main/protocols/serving/adapter.ts'
 
@@ -13,7 +14,12 @@ const KEEP_ALIVE_MS = 5000
 /** A client that reads nothing for so long is cut off, or it would hold its slot and its upstream request for ever. */
 const STALL_MS = 120_000
 
-const STREAM_HEADERS = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
+export const MODEL_HEADER = 'x-modelbay-model'
+
+/** A header is ASCII, so anything else is percent-encoded, as is the percent sign. */
+export function headerValue(text: string): string {
+  return text.replace(/[^ -$&-~]+/g, (run) => encodeURIComponent(run.toWellFormed()))
+}
 
 /** The keep-alive and error frames of the client's protocol. */
 export type ControlFrames = Pick<StreamWriter, 'keepAlive' | 'fail'>
@@ -23,12 +29,17 @@ export type ResponseWriter = Pick<HttpWriter, 'json' | 'accepted' | 'queue' | 'r
 
 /** Writes one response, with batching, keep-alives and backpressure. */
 export class HttpWriter {
+  /** The call that the headers name, once there is one. */
+  call: CallProgress | undefined
   readonly #response: ServerResponse
   #controlFrames: ControlFrames | undefined
   #pending = ''
   #lastWriteAt = -Infinity
   #gap: NodeJS.Timeout | undefined
   #ticker: NodeJS.Timeout | undefined
+  #heldMs = 0
+  /** The headers had to leave before it was known which model would answer. */
+  #owesModel = false
 
   constructor(response: ServerResponse) {
     this.#response = response
@@ -37,7 +48,7 @@ export class HttpWriter {
   json(status: number, body: string, headers?: OutgoingHttpHeaders): void {
     this.#stopTimers()
     const head = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers }
-    this.#response.writeHead(status, head)
+    this.#response.writeHead(status, this.#namingCall(head))
     this.#finish(body)
   }
 
@@ -67,6 +78,7 @@ export class HttpWriter {
   end(text = ''): void {
     this.#stopTimers()
     this.#open()
+    if (this.#owesModel) this.#response.addTrailers({ [MODEL_HEADER]: headerValue(this.call?.model?.name ?? '') })
     this.#finish(this.#pending + text)
   }
 
@@ -82,6 +94,10 @@ export class HttpWriter {
 
   #tick(): void {
     if (!this.#response.headersSent) {
+      // While a route may still fail over, the headers wait for its output, until the client needs a sign of life.
+      const mayFailOver = this.call?.mayFailOver === true
+      if (mayFailOver && (this.#heldMs += TICK_MS) < KEEP_ALIVE_MS) return
+      this.#owesModel = mayFailOver
       this.#open().flushHeaders()
       this.#lastWriteAt = performance.now() - WRITE_GAP_MS
     } else if (performance.now() - this.#lastWriteAt >= KEEP_ALIVE_MS && !this.#response.writableNeedDrain) {
@@ -99,7 +115,16 @@ export class HttpWriter {
   }
 
   #open(): ServerResponse {
-    return this.#response.headersSent ? this.#response : this.#response.writeHead(200, STREAM_HEADERS)
+    if (this.#response.headersSent) return this.#response
+    const head = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' }
+    return this.#response.writeHead(200, this.#namingCall(head))
+  }
+
+  #namingCall(head: OutgoingHttpHeaders): OutgoingHttpHeaders {
+    const { call } = this
+    if (call) head['x-modelbay-call-id'] = call.id
+    if (call?.model && !this.#owesModel) head[MODEL_HEADER] = headerValue(call.model.name)
+    return head
   }
 
   /**

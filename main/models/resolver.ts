@@ -47,6 +47,8 @@ export interface ModelSnapshot {
   readonly key_order: KeyOrder
   /** What `Vault.open` takes. */
   readonly sealed_credentials: string | null
+  /** The route by which it was reached. */
+  readonly route?: { readonly id: string; readonly name: string }
 }
 
 interface Resolved {
@@ -95,18 +97,19 @@ export class Resolver {
   }
 
   async #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
-    const models = await this.#store.read(async (db) => {
+    const { models, route } = await this.#store.read(async (db) => {
       const model = await findModel(db, workspace, ref)
-      if (model) return [model]
-      const route = await findRoute(db, workspace, ref)
-      if (!route) throw await missingModel(db, workspace, ref)
-      const serving = (await listMembers(db, route)).filter(
+      if (model) return { models: [model] }
+      const found = await findRoute(db, workspace, ref)
+      if (!found) throw await missingModel(db, workspace, ref)
+      const serving = (await listMembers(db, found)).filter(
         (member) => !obstacleToCalls(member, this.#recall(member)?.fingerprint),
       )
       if (serving.length === 0) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
-      return serving
+      return { models: serving, route: { id: found.id, name: found.name } }
     })
-    return (await this.#catalogue.fill(models)).map((model) => this.#admit(model))
+    const snapshots = (await this.#catalogue.fill(models)).map((model) => this.#admit(model))
+    return route ? snapshots.map((snapshot) => deepFreeze({ ...snapshot, route })) : snapshots
   }
 
   /** Resolves an untrusted model, for its running test only. */

@@ -1,3 +1,5 @@
+import type { CallProgress } from '#main/client/call-recorder.ts'
+import { failoversIn } from '#main/client/failovers.ts'
 import { addAbortListener } from 'node:events'
 import { substitutionsIn } from '#main/client/attachments.ts'
 import type { CallOptions, Client, Target } from '#main/client/client.ts'
@@ -52,6 +54,7 @@ export class AnswerRun {
   readonly #controller = new AbortController()
   readonly #meter = new UsageMeter()
   readonly #requests: RequestRecord[] = []
+  #call: CallProgress | undefined
   #decisions: Decision[] = []
   #resume = (): void => {}
 
@@ -75,6 +78,7 @@ export class AnswerRun {
         model: { name: this.#answer.model_name },
         onRequest: (request) => {
           this.#requests.push(request)
+          this.#noteFailover()
           this.#change({ cost: totalCost(this.#requests), ...(request.warnings && { warning: request.warnings }) })
         },
       })
@@ -89,7 +93,14 @@ export class AnswerRun {
   fail(thrown: unknown): void {
     const error = asModelbayError(thrown)
     if (error.code === 'MODEL_CANCELLED') this.#change({ status: 'cancelled', pending_calls: [] })
-    else this.#change({ status: 'failed', pending_calls: [], error: error.toJSON(), debug: debugRecordOf(thrown) })
+    else
+      this.#change({
+        status: 'failed',
+        pending_calls: [],
+        error: error.toJSON(),
+        debug: debugRecordOf(thrown),
+        call_id: this.#call?.id,
+      })
   }
 
   stop(): void {
@@ -115,6 +126,7 @@ export class AnswerRun {
     const { request, validator, built_in_tools, own_tools } = this.#plan
     const options: CallOptions = {
       signal: this.#controller.signal,
+      onCall: (call) => (this.#call = call),
       onAdjusted: (adjustments) => {
         const all = [...(this.#answer.substitutions ?? []), ...substitutionsIn(adjustments)]
         this.#change({ substitutions: [...new Set(all)] })
@@ -147,6 +159,11 @@ export class AnswerRun {
     if (request.json) onEvent({ type: 'completed', reply })
     this.#addMessage({ role: 'assistant', content: reply.content })
     return reply
+  }
+
+  #noteFailover(): void {
+    if (failoversIn(this.#requests.slice(-2)).length > 0)
+      this.#change({ failed_over: failoversIn(this.#requests), call_id: this.#call?.id })
   }
 
   #onEvent(event: StreamEvent): void {

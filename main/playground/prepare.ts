@@ -20,7 +20,10 @@ export async function prepare(
   const members = route?.members ?? []
   const history = historyFor(turns, column, model_name, ...members.map(({ name }) => name))
   const plan = await planAnswer(setup, history)
-  await client.check({ ...plan.request, tools: plan.own_tools })
+  await client.check(
+    { ...plan.request, tools: plan.own_tools },
+    { workspace, purpose: 'playground', model: { name: model_name } },
+  )
   // A route has no protocol until a member answers.
   const api_protocol = route ? '' : (await models.get(workspace, { name: model_name })).api_protocol
   const hasNote = attachmentsIn(history).length < turns.flatMap(({ images, files }) => [...images, ...files]).length

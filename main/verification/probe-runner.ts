@@ -76,7 +76,8 @@ export class ProbeRunner {
       const error = await probe
         .run(this.#modelUnderTest(probe, endpoint, fitter, traces, texts))
         .then(() => undefined, failureOf)
-      for (const trace of traces) recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined)
+      for (const trace of traces)
+        recorder.request(this.#snapshot, trace, trace === traces.at(-1) ? error : undefined, { position: key })
       if (error && (this.#raiseLimitAfter(error) || !(await fitter.mend(error)))) continue
       recorder.end(error)
       const request_id = traces.at(-1)?.request_id ?? error?.details.request_id ?? null

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { callsHref } from '#renderer/activity/address.ts'
 import { api } from '#renderer/transport.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Fold } from '#renderer/ui/fold.tsx'
@@ -98,6 +99,14 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
   }
 
   const failed = answer.status === 'failed'
+  const callLink = answer.call_id && (
+    <a
+      href={callsHref({ call: answer.call_id })}
+      className="whitespace-nowrap text-accent underline underline-offset-2"
+    >
+      {t('playground.seeCall')}
+    </a>
+  )
   return (
     <>
       <div aria-busy={answer.status === 'running'} className="text-[14px]/6">
@@ -112,7 +121,16 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
           </Notice>
         ))}
         {answer.warning && <Notice tone="warn">{t(`activity.warning.${answer.warning}`)}</Notice>}
-        <ErrorNotice error={send.error ?? (failed && answer.error)} />
+        {answer.failed_over && (
+          <Notice tone="info" action={!failed && callLink}>
+            {answer.failed_over.map(({ model_name, error_code }) => (
+              <p key={model_name}>
+                {t('playground.failedOver', { name: model_name, why: t(`errors.${error_code}.message`) })}
+              </p>
+            ))}
+          </Notice>
+        )}
+        <ErrorNotice error={send.error ?? (failed && answer.error)} action={!send.error && callLink} />
         {failed && answer.debug && (
           <DebugFold>
             <DebugEntry record={answer.debug} />

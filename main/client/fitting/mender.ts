@@ -9,7 +9,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { MAX_MENDS_PER_CALL } from '#shared/limits.ts'
 import type { Mend, MendValue } from '#shared/mends.ts'
 import type { Suggestion } from '#shared/verification.ts'
-import { UNSUPPORTED } from './field-refusals.ts'
+import { ABOUT_A_SCHEMA, UNSUPPORTED } from './field-refusals.ts'
 import type { ProvenMend } from './kept-mends.ts'
 import { MENDS } from './mends.ts'
 import type { Inspected, MendRow, Refusal } from './refusal.ts'
@@ -63,7 +63,7 @@ export class Mender {
     if (this.#tried >= MAX_MENDS_PER_CALL) return error
     const rows = MENDS.filter((row) => (attempt.sender === 'test' ? row.in_test === 'apply' : !row.only_in_test))
     const answer = await this.#answer(rows, attempt, error)
-    if (!answer || answer instanceof ModelbayError) return answer ?? error
+    if (!answer || answer instanceof ModelbayError) return answer ?? diagnosed(attempt, error)
     const { row, mend } = answer
     this.#tried++
     this.mends.push(mend)
@@ -140,6 +140,13 @@ export class Mender {
       attachments: () => attachmentsIn(format.turnsOf(sent.body), format),
     }
   }
+}
+
+/** The usual hint blames the model's options, which would mislead where a caller's tool is at fault. */
+function diagnosed({ sender, sent }: WrittenAttempt, error: ModelbayError): ModelbayError {
+  if (sender === 'test' || !sent.body.tools || error.details.reason || !(error instanceof EndpointError)) return error
+  if (!error.refuses(ABOUT_A_SCHEMA) || !error.refuses(/tool|function/i)) return error
+  return new EndpointError(error.code, { ...error.details, reason: 'tool_schema_refused' }, error.debug, error.body)
 }
 
 function valuesFor(row: MendRow, refusal: Refusal): readonly MendValue[] {

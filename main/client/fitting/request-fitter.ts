@@ -130,6 +130,7 @@ export class RequestFitter {
     const note = notingIn(trace)
     const sent = await writeWith(mends, note)
     for (const { option } of mends) if (!logsItself(option)) note('rewritten', option)
+    if (mends.length > 0) trace.mends = mends.map(({ option }) => option)
     this.#last = { endpoint, sender, sent, writeWith }
     return sent
   }

@@ -1,7 +1,7 @@
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
-/** The start of the command that changes a token or a model, for a refusal to suggest. */
-export function editCommand(command: 'token edit' | 'edit', name: string, workspace: string): string {
+/** The start of a command about a token, a model or a call, for an error to suggest. */
+export function editCommand(command: 'token edit' | 'edit' | 'calls show', name: string, workspace: string): string {
   const elsewhere = workspace === DEFAULT_WORKSPACE ? '' : ` --workspace ${asArgument(workspace)}`
   return `modelbay ${command} ${asArgument(name)}${elsewhere}`
 }

@@ -13,8 +13,13 @@ export interface OutputFlags {
   debug?: boolean
 }
 
-export function describeError({ message, code, field, hint, request_id }: ErrorInfo, step?: string): string {
-  const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint, step].filter(Boolean)
+export function describeError(
+  { message, code, field, hint, request_id }: ErrorInfo,
+  ...steps: (string | undefined)[]
+): string {
+  const details = [field && `Field: ${field}`, request_id && `Request id: ${request_id}`, hint, ...steps].filter(
+    Boolean,
+  )
   return [`${message} (${code})`, ...details].join('\n  ')
 }
 
@@ -52,11 +57,11 @@ export class Output {
     if (record && this.#debug) this.remark(describeDebug(record))
   }
 
-  failure(failure: ModelbayError, more: JsonObject = {}): void {
+  failure(failure: ModelbayError, more: JsonObject = {}, lastLine?: string): void {
     const error = failure.toJSON()
     this.debug(debugRecordOf(failure))
     if (this.#json) this.#write(process.stdout, `${plainJson({ error, ...more })}\n`)
-    else this.remark(`Error: ${describeError(error, nextStep(failure, this.#debug))}`)
+    else this.remark(`Error: ${describeError(error, nextStep(failure, this.#debug), lastLine)}`)
   }
 
   /** A line on the terminal that whatever is printed next replaces. */

@@ -24,6 +24,10 @@ export interface Trace extends Partial<
   ended_at?: number
   stream?: boolean
   adjustments?: Adjustment[]
+  /** The options that mends had set. */
+  mends?: string[]
+  /** The reply ended as if it were complete, and held no answer. */
+  is_empty?: boolean
   /** A chat request's body as it was sent, and its length as text. */
   body?: JsonObject
   body_length?: number

@@ -54,6 +54,9 @@ export async function forward(endpoint: Endpoint, settings: ForwardOptions): Pro
     trace.stream = stream
     traceReply(trace, builder, failed)
     // The builder has seen only a few frames of a relayed stream.
-    if (relay.relayed && relay.progress > 0) trace.estimateOutput = () => estimateBytes(relay.sample.outputBytes())
+    if (relay.relayed && relay.progress > 0) {
+      trace.estimateOutput = () => estimateBytes(relay.sample.outputBytes())
+      trace.is_empty &&= !relay.sample.mayHoldAnswer()
+    }
   }
 }

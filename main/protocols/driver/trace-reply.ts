@@ -10,6 +10,7 @@ export function traceReply(trace: Trace, reply: ReplyBuilder, stoppedEarly: bool
   trace.billing = reply.billing
   trace.billing.searches ??= reply.searches
   trace.is_cut = stoppedEarly && !reply.ending && !reply.closed
+  trace.is_empty = reply.isEmpty
   trace.is_queued = reply.queued
   trace.estimateOutput = () => {
     reply.salvage()

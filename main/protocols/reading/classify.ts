@@ -71,6 +71,12 @@ export function errorText(value: unknown): string {
   return text.slice(0, end)
 }
 
+/** What a person would read on a web page. */
+export function pageText(html: string): string {
+  const shown = html.replaceAll(/<(script|style)\b[^]*?(?:<\/\1>|$)/gi, ' ')
+  return shown.replaceAll(/(?:<[^<>]*>?|\s)+/g, ' ').trim()
+}
+
 export function isWebPage(body: unknown): boolean {
   return string(body).startsWith('<')
 }

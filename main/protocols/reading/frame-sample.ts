@@ -9,6 +9,9 @@ const OUTPUT = new Set(['delta', 'parts'])
 /** Labels, signatures, media, and repeats of other fields. */
 const NOT_WRITTEN = /^(?:type|role|id|data|stop_reason|reasoning_details|annotations|citation)$|ignature$|^encrypted/
 
+/** A field for text or a tool call, with more than white space in it. */
+const ANSWER = /"(?:content|text|delta|refusal|name|data)"\s*:\s*(?:"(?!(?: |\\[nrt])*")|\[\s*\{)/
+
 /** Keeps a short stream whole, and an evenly spaced sample of a long one. Nothing is read until it is asked for. */
 export class FrameSample {
   #kept: string[] = []
@@ -19,6 +22,11 @@ export class FrameSample {
     if (++this.#seen % this.#spacing !== 0 || this.#kept.push(frames) < MAX_KEPT) return
     this.#kept = this.#kept.filter((_, at) => at % 2 === 1)
     this.#spacing *= 2
+  }
+
+  /** False only for a stream that was kept whole, and has none. */
+  mayHoldAnswer(): boolean {
+    return this.#spacing > 1 || this.#kept.some((frames) => ANSWER.test(frames))
   }
 
   /** About how many bytes of text, reasoning and tool arguments the stream has held. */

@@ -77,6 +77,7 @@ export class ReplyBuilder {
   readonly #callIds = new Set<string>()
   readonly #laterSearches: SearchReport[] = []
   #finished = false
+  #hasAnswer = false
 
   constructor(settings: BuilderSettings) {
     this.#settings = settings
@@ -90,6 +91,11 @@ export class ReplyBuilder {
 
   get content(): AssistantBlock[] {
     return this.#blocks.content
+  }
+
+  /** It stopped of its own accord, with nothing to show but reasoning or white space. */
+  get isEmpty(): boolean {
+    return !this.#hasAnswer && !this.queued && (this.ending ?? 'stop') === 'stop'
   }
 
   /** The arguments of the calls that have not ended. */
@@ -106,6 +112,7 @@ export class ReplyBuilder {
   append(type: ProseType, piece: string): void {
     if (piece === '') return
     this.pieces++
+    this.#hasAnswer ||= type !== 'reasoning' && piece.trim() !== ''
     if (type === 'text') this.#splitter.feed(piece)
     else this.#blocks.appendProse(type, piece)
   }
@@ -124,6 +131,7 @@ export class ReplyBuilder {
 
   opaque(data: JsonObject, media?: OpaqueBlock['media']): void {
     this.pieces++
+    this.#hasAnswer ||= data !== this.trailer
     this.endProse()
     const block: AssistantBlock = {
       type: 'opaque',
@@ -144,6 +152,7 @@ export class ReplyBuilder {
   openCall(id: string, name: string, data: JsonObject = {}): CallDraft {
     const draft = { id, name, data, arguments: new CallArguments() }
     this.pieces++
+    this.#hasAnswer = true
     this.#drafts.add(draft)
     this.appendArguments(draft, '')
     return draft

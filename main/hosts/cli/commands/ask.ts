@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander'
 import { substitutionsIn } from '#main/client/attachments.ts'
 import { CallError } from '#main/client/call-error.ts'
+import type { CallProgress } from '#main/client/call-recorder.ts'
 import type { CallOptions, Target } from '#main/client/client.ts'
+import { failoversIn } from '#main/client/failovers.ts'
 import { readTools } from '#main/client/read-definitions.ts'
 import { readTextFile } from '#main/files/read-file.ts'
+import { editCommand } from '#main/gateway/limits/edit-command.ts'
 import type { RequestRecord, Warning } from '#shared/activity.ts'
 import type { Substitution } from '#shared/attachments.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -112,25 +115,34 @@ function describeCalls(content: readonly AssistantBlock[]): string[] {
   return content.filter((block) => block.type === 'tool_call').map(({ name, input }) => `${name}(${plainJson(input)})`)
 }
 
+function remarkOnFailovers(output: Output, requests: RequestRecord[]): void {
+  for (const { model_name, error_code } of failoversIn(requests)) {
+    const why = new ModelbayError(error_code).message
+    output.remark(`The route failed over from ${model_name} to ${requests.at(-1)?.model_name}. ${why} (${error_code})`)
+  }
+}
+
 async function call(
   session: Session,
   prompt: string,
   flags: AskFlags,
-  { onAdjusted, onRequest }: Pick<CallOptions & Target, 'onAdjusted' | 'onRequest'>,
+  { onRequest, ...listeners }: Pick<CallOptions & Target, 'onAdjusted' | 'onCall' | 'onRequest'>,
 ): Promise<Answer> {
   const { app, workspace, output, signal } = session
   const target = { workspace, model: flags.model === undefined ? undefined : { name: flags.model }, onRequest }
   const request = await requestOf(session, prompt, flags)
-  const options = { signal, timeout_ms: flags.timeout, onAdjusted }
+  const options = { signal, timeout_ms: flags.timeout, ...listeners }
   if (flags.object) return app.client.generateJson(target, request, options)
   if (flags.stream) return app.client.streamText(target, request, { ...options, onEvent: streamPrinter(output) })
   return app.client.generateText(target, request, options)
 }
 
 async function ask(session: Session, argument: string, flags: AskFlags): Promise<number> {
-  const { output, signal } = session
+  const { output, signal, workspace } = session
   const unprinted = (content: AssistantBlock[]): string => (flags.stream ? '' : spokenText(content))
   const requests: RequestRecord[] = []
+  let logged: CallProgress | undefined
+  const story = (): JsonObject => ({ call_id: logged?.id ?? null, failed_over: failoversIn(requests) })
   try {
     const prompt = argument === '-' ? await readText('prompt', signal) : argument
     if (!prompt.trim() && !flags.file)
@@ -139,15 +151,17 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
     const substitutions: Substitution[] = []
     const answer = await call(session, prompt, flags, {
       onAdjusted: (made) => substitutions.push(...substitutionsIn(made)),
+      onCall: (progress) => (logged = progress),
       onRequest: (request) => requests.push(request),
     })
-    output.result(jsonOf(answer, requests), () =>
+    output.result({ ...jsonOf(answer, requests), ...story() }, () =>
       flags.object
         ? plainJson(answer.object, 2)
         : [...(spokenText(answer.content) ? [unprinted(answer.content)] : []), ...describeCalls(answer.content)].join(
             '\n',
           ),
     )
+    remarkOnFailovers(output, requests)
     for (const substitution of new Set(substitutions)) output.remark(SUBSTITUTION_REMARKS[substitution])
     for (const warning of warningsOf(requests)) output.remark(WARNING_REMARKS[warning])
     for (const media of mediaIn(answer.content)) output.remark(`The reply's ${media} is not shown.`)
@@ -158,7 +172,12 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
     if (!(error instanceof ModelbayError)) throw error
     const partial = error instanceof CallError ? error.partial.content : []
     if (spokenText(partial) && !flags.object) output.text(`${unprinted(partial)}\n`)
-    output.failure(error, { partial_text: textOf(partial), ...costFields(requests) })
+    remarkOnFailovers(output, requests)
+    const pointer =
+      logged && error.code !== 'MODEL_CANCELLED'
+        ? `The call: ${editCommand('calls show', logged.id, workspace)}`
+        : undefined
+    output.failure(error, { partial_text: textOf(partial), ...costFields(requests), ...story() }, pointer)
     return EXIT.failed
   }
 }
