@@ -52,6 +52,8 @@ const withWindow = base.extend<Fixtures>({
     })
     await host.load()
     await provide(page)
+    // A request that a test is still relaying would fail once the host has closed.
+    await page.unrouteAll({ behavior: 'ignoreErrors' })
     expect(faults).toEqual([])
   },
   seed: ({ scratch, server, ui }, provide) => provide(new Seed(scratch, server, ui)),
