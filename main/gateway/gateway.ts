@@ -8,7 +8,7 @@ import { extraAddressOf, leadsToGateway, localAddresses } from './addresses.ts'
 import { sweepKeptTurns } from './continuity/sweep.ts'
 import type { Meters } from './limits/meters.ts'
 import type { startGateway } from './server.ts'
-import { sweepStoredResponses } from './stored/sweep.ts'
+import { sweepExpired } from './sweep.ts'
 import type { TemporaryAccess, TemporaryRequest } from './temporary-grant.ts'
 
 type ServerParts = Parameters<typeof startGateway>[0]
@@ -38,7 +38,7 @@ export class Gateway {
   #turns: Promise<unknown> = Promise.resolve()
   #stopFollowing: (() => void) | undefined
   #stopSweeping: (() => void) | undefined
-  #stopSweepingResponses: (() => Promise<void>) | undefined
+  #stopSweepingExpired: (() => Promise<void>) | undefined
 
   constructor(parts: Parts, settings: SettingsService, changes: Changes) {
     this.#parts = parts
@@ -85,7 +85,7 @@ export class Gateway {
   follow(): void {
     // Kept turns expire also while the gateway is off.
     this.#stopSweeping ??= sweepKeptTurns(this.#parts.platform.home, this.#parts.log)
-    this.#stopSweepingResponses ??= sweepStoredResponses(this.#parts)
+    this.#stopSweepingExpired ??= sweepExpired(this.#parts)
     this.#stopFollowing ??= this.#changes.subscribe(({ topic }) => {
       if (topic === 'settings' || topic === 'store') this.#catchUp()
     })
@@ -106,7 +106,7 @@ export class Gateway {
   async openFor(request: TemporaryRequest): Promise<TemporaryGateway> {
     const { grantTemporarily } = await import('./temporary-grant.ts')
     const { authenticate, ...access } = await grantTemporarily(this.#parts, await this.#parts.meters(), request)
-    this.#stopSweepingResponses ??= sweepStoredResponses(this.#parts)
+    this.#stopSweepingExpired ??= sweepExpired(this.#parts)
     const server = await this.#start({ ...this.#parts, authenticate, namesOrigin: undefined }, ANY_PORT)
     return { url: server.url, close: () => server.close(), ...access }
   }
@@ -124,7 +124,7 @@ export class Gateway {
     this.#stopFollowing?.()
     clearInterval(this.#hostRetry)
     await this.#turns
-    await Promise.all([this.#replaceServer(undefined), this.#stopSweepingResponses?.()])
+    await Promise.all([this.#replaceServer(undefined), this.#stopSweepingExpired?.()])
   }
 
   async #choice(): Promise<Choice> {

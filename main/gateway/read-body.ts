@@ -7,8 +7,13 @@ import { isObject, type JsonObject } from '#shared/json.ts'
 
 export const MAX_BODY_BYTES = 32 * 2 ** 20
 
-export async function readJsonBody(request: IncomingMessage, share: BodyShare): Promise<JsonObject> {
+export async function readJsonBody(
+  request: IncomingMessage,
+  share: BodyShare,
+  onRead?: (bytes: Buffer) => void,
+): Promise<JsonObject> {
   const bytes = await readBytes(request, share)
+  onRead?.(bytes)
   let body: unknown
   try {
     body = parseBounded(bytes.toString(), { admit: (values) => share.hold(bytes.length, values) })

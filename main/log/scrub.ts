@@ -19,13 +19,20 @@ const PATTERNS: readonly [RegExp, string][] = [
   [/(?<![\w-])[\w-]{2,}\*{4,}[\w-]{2,}/g, HIDDEN],
 ]
 
-/** Hides each of `secrets`, also as JSON or a URL would spell it, and whatever looks like a key or a URL's query. */
+/** Hides each of `secrets`, and whatever looks like a key or a URL's query. */
 export function scrub(text: string, secrets: readonly string[] = []): string {
+  return PATTERNS.reduce(
+    (rest, [pattern, replacement]) => rest.replaceAll(pattern, replacement),
+    hideValues(text, secrets),
+  )
+}
+
+/** Hides each of `secrets`, also as JSON or a URL would spell it. */
+export function hideValues(text: string, secrets: readonly string[]): string {
   const spellings = secrets
     .filter((secret) => secret !== '')
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
     // The longest goes first, or a secret that contains another would be left half visible.
     .toSorted((a, b) => b.length - a.length)
-  const byValue = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text)
-  return PATTERNS.reduce((rest, [pattern, replacement]) => rest.replaceAll(pattern, replacement), byValue)
+  return spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text)
 }

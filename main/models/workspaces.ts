@@ -13,8 +13,11 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u
 export class Workspaces {
   readonly #store: Store
   readonly #changes: Changes
+  readonly #onRemoved?: (name: string) => Promise<void>
 
-  constructor(store: Store, changes: Changes) {
+  /** `onRemoved` deletes what is kept of a workspace outside the store. */
+  constructor(store: Store, changes: Changes, onRemoved?: (name: string) => Promise<void>) {
+    this.#onRemoved = onRemoved
     this.#store = store
     this.#changes = changes
   }
@@ -64,6 +67,7 @@ export class Workspaces {
       return { name, ...contents }
     })
     this.#changes.announce('workspaces')
+    await this.#onRemoved?.(name)
     return removed
   }
 

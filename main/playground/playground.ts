@@ -56,6 +56,8 @@ export interface Outgoing {
   text: string
   images: AttachedImage[]
   files?: AttachedFile[]
+  /** The turns that a new conversation begins with, which were answered elsewhere. */
+  history?: StoredTurn[]
 }
 
 interface Live {
@@ -95,7 +97,7 @@ export class Playground {
     })
   }
 
-  send({ workspace, id, setup, text, images, files = [] }: Outgoing): Promise<{ id: string }> {
+  send({ workspace, id, setup, text, images, files = [], history = [] }: Outgoing): Promise<{ id: string }> {
     return this.#inOrder(async () => {
       if (setup.models.length === 0) throw invalidInput('models', 'no_model_chosen')
       if (!text.trim() && images.length + files.length === 0) throw invalidInput('text', 'message_empty')
@@ -104,23 +106,24 @@ export class Playground {
       if (earlier?.turns.at(-1)?.answers.some(isUnderWay)) throw invalidInput('id', 'conversation_busy')
 
       const turn: StoredTurn = { id: randomUUID(), text, images, files, answers: [] }
-      const turns = [...(earlier?.turns ?? []), turn]
+      const turns = [...(earlier?.turns ?? history), turn]
       const columns = await Promise.all(
         setup.models.map((name, column) =>
           prepare(this.#parts, workspace, { setup, turns }, column, name, randomUUID()),
         ),
       )
       turn.answers = columns.map(({ answer }) => answer)
-      const title = earlier?.title ?? openingTitle(turn)
+      const title = earlier?.title ?? openingTitle(history[0] ?? turn)
       await this.#parts.store.write(async (db) => {
         if (!earlier) await insertConversation(db, key, title)
+        for (const past of turns.slice(earlier?.turns.length, -1)) await appendTurn(db, key, setup, past)
         await appendTurn(db, key, setup, { ...turn, answers: turn.answers.map(withOwner) })
       })
       this.#subscribers.publish(key.id, { type: 'details', title, setup })
       this.#subscribers.publish(key.id, { type: 'turn', turn: turnView(turn) })
       this.#parts.changes.announce('conversations')
       const started = columns.map((column) => this.#start(key, column))
-      if (!earlier) this.#nameAfter(started, text)
+      if (turns.length === 1) this.#nameAfter(started, text)
       return { id: key.id }
     })
   }

@@ -11,6 +11,9 @@ import { trustedTime } from './trusted-time.ts'
 /** A read meets a lock only for the moment in which another process closes the file. Writes never wait. */
 const READ_WAIT_MS = 20
 
+export const BYTES_IN_USE =
+  'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size'
+
 type Work<Result> = (prepare: Prepare) => Result
 
 interface Connection {

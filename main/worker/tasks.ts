@@ -11,6 +11,7 @@ import { serveTasks } from './serve-tasks.ts'
 const TASKS = {
   backups: () => import('#main/backups/tasks.ts'),
   callLog: () => import('#main/store/call-log/tasks.ts'),
+  capture: () => import('#main/gateway/capture/tasks.ts'),
   catalogue: () => import('#main/models/facts/tasks.ts'),
   export: () => import('#main/transfer/export-file.ts'),
   import: () => import('#main/transfer/import-file.ts'),

@@ -2,7 +2,7 @@ import { type Agent, type AgentId, AGENTS, type AgentTarget } from '#shared/agen
 import type { RouteView } from '#shared/fleet.ts'
 import { type Capacity, capacityOf } from '#shared/model-capacity.ts'
 import { DEFAULT_WORKSPACE, type ModelView } from '#shared/models.ts'
-import type { Shell } from './shells.ts'
+import type { Shell } from '#shared/shells.ts'
 
 export function capacityNamed(name: string | undefined, models: ModelView[], routes: RouteView[]): Capacity {
   const members = routes.find((route) => route.name === name)?.members ?? [{ name }]

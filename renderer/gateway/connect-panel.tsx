@@ -19,7 +19,7 @@ import { capacityNamed, manualSnippet, runSnippet } from './agent-snippets.ts'
 import { ChoiceOptions } from './choice-options.tsx'
 import { type NewToken, useGateway } from './queries.ts'
 import { curlSnippet, type Language, LANGUAGES, SDKS } from './sdk-snippets.ts'
-import { SHELLS } from './shells.ts'
+import { SHELLS } from '#shared/shells.ts'
 import { Snippet } from './snippet.tsx'
 
 const PLACEHOLDER = 'YOUR_TOKEN'

@@ -1,6 +1,6 @@
 import type { AgentTarget } from '#shared/agents.ts'
 import { geminiModelName } from '#shared/gemini-model-name.ts'
-import type { Shell } from './shells.ts'
+import type { Shell } from '#shared/shells.ts'
 
 export const LANGUAGES = ['Python', 'JavaScript'] as const
 export type Language = (typeof LANGUAGES)[number]

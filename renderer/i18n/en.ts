@@ -1,6 +1,7 @@
 import activity from '#locales/en/activity.json'
 import backups from '#locales/en/backups.json'
 import budgets from '#locales/en/budgets.json'
+import capture from '#locales/en/capture.json'
 import common from '#locales/en/common.json'
 import errors from '#locales/en/errors.json'
 import facts from '#locales/en/facts.json'
@@ -31,6 +32,7 @@ export const en = {
   activity,
   backups,
   budgets,
+  capture,
   common,
   errors,
   facts,

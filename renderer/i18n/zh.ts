@@ -1,6 +1,7 @@
 import activity from '#locales/zh-CN/activity.json'
 import backups from '#locales/zh-CN/backups.json'
 import budgets from '#locales/zh-CN/budgets.json'
+import capture from '#locales/zh-CN/capture.json'
 import common from '#locales/zh-CN/common.json'
 import errors from '#locales/zh-CN/errors.json'
 import facts from '#locales/zh-CN/facts.json'
@@ -31,6 +32,7 @@ export const zh = {
   activity,
   backups,
   budgets,
+  capture,
   common,
   errors,
   facts,

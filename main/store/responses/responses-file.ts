@@ -1,6 +1,6 @@
 // The Responses turns that the gateway stores. It works synchronously, so it runs on a worker thread.
 import { join } from 'node:path'
-import { DisposableFile } from '../disposable-file.ts'
+import { BYTES_IN_USE, DisposableFile } from '../disposable-file.ts'
 import type { Prepare } from '../sqlite.ts'
 import { obstacleOf } from '../store-errors.ts'
 import { releaseChain } from './chains.ts'
@@ -12,9 +12,6 @@ import { type Lookup, type LookupResult, type NewResponse, type Owner, RESPONSES
 const SWEEP_BATCH = 1000
 
 const LIMITS = { bytes: 2 ** 30, responses: 500_000 }
-
-const BYTES_IN_USE =
-  'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size'
 
 /** Every write throws at once while another process is writing. */
 export class ResponsesFile {
