@@ -11,6 +11,7 @@ const SETTLE_MS = 1000
 
 export interface WatchedStream extends AsyncDisposable {
   ask: ReturnType<typeof windowOf>
+  gateway_url: string
   /** In milliseconds, since it was last asked. */
   longestGap: () => Promise<number>
 }
@@ -56,5 +57,5 @@ export async function watchStream(core: TestApp): Promise<WatchedStream> {
     return (await Promise.race([once(watcher, 'message'), ended]))[0] as number
   }
   const running = cleanup.move()
-  return { ask: windowOf(admin_url), longestGap, [Symbol.asyncDispose]: () => running.disposeAsync() }
+  return { ask: windowOf(admin_url), gateway_url, longestGap, [Symbol.asyncDispose]: () => running.disposeAsync() }
 }

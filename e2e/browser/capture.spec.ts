@@ -1,0 +1,57 @@
+import { GREETING } from '#e2e/support/contract-server/index.ts'
+import { expect, test } from '#e2e/support/window/fixture.ts'
+import { withApp } from '#e2e/support/window/seed.ts'
+import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+
+const PROMPT = 'Fix <b>the build</b>'
+
+test('a captured call is read, compared, copied, sent to another model and deleted', async ({ ui, scratch, seed }) => {
+  await seed.model('work')
+  await seed.model('other', { protocol: 'anthropic_messages' })
+  const token = await seed.token('agent')
+  await seed.open('activity')
+  await button(ui, 'Capture').click()
+  await ui.getByRole('switch').click()
+  await expect(ui.getByRole('switch')).toBeChecked()
+  await ui.keyboard.press('Escape')
+  await expect(ui.getByRole('region', { name: 'Capture', exact: true })).toContainText('every token until')
+
+  const call_id = await withApp(scratch, async ({ gateway }) => {
+    await gateway.listenOn(0)
+    const send = async (system: string) => {
+      const response = await fetch(`${(await gateway.state()).url}/v1/messages`, {
+        method: 'POST',
+        headers: { 'x-api-key': token, 'content-type': 'application/json' },
+        body: JSON.stringify({ model: 'work', max_tokens: 99, system, messages: [{ role: 'user', content: PROMPT }] }),
+      })
+      await response.text()
+      return response.headers.get('x-modelbay-call-id')
+    }
+    await send('You are an agent. It is 14:02.')
+    return send('You are an agent. It is 14:07.')
+  })
+  await seed.open(CALL_PLACE)
+  const captured = ui.getByRole('region', { name: 'Prompt and reply' })
+  await expect(captured.getByRole('region', { name: 'Conversation' })).toContainText(`${PROMPT}Reply${GREETING}`)
+  await expect(captured.getByRole('region', { name: 'Raw' })).toContainText('"max_tokens": 99')
+  await expect(captured.locator('mark')).toHaveText(['2.', '7.'])
+  await field(ui, 'Which body').selectOption('Request 1 to the endpoint')
+  await expect(captured.getByRole('region', { name: 'Raw' })).toContainText('contract-model')
+  await expectAccessible(ui)
+
+  await button(ui, 'Copy as curl').click()
+  await expect(ui.getByRole('dialog', { name: 'Copy as curl' })).toContainText('x-api-key: $MODELBAY_TOKEN')
+  await ui.keyboard.press('Escape')
+  await button(ui, 'Open in the playground').click()
+  await expect(ui.getByRole('dialog', { name: 'Open in the playground' })).toContainText('max_output_tokens')
+  await field(ui, 'Model or route').selectOption('other')
+  await button(ui, 'Send').click()
+  await expect(ui.getByRole('article', { name: 'other', exact: true })).toContainText(GREETING)
+
+  await button(ui, 'Stop capturing').click()
+  await expect(button(ui, 'Stop capturing')).toBeHidden()
+  await seed.open('activity')
+  await button(ui, 'Capture').click()
+  await button(ui, 'Delete captured calls').click()
+  await expect(ui.getByText('0 calls are kept.').first()).toBeVisible()
+})
