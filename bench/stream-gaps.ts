@@ -40,8 +40,20 @@ export default async function streamGaps(): Promise<Row[]> {
   await app.workspaces.create('other')
   await fillCallLog(app)
   await using watched = await watchStream(core)
-  const { ask, longestGap } = watched
+  const { ask, gateway_url, longestGap } = watched
+  const { token } = await app.tokens.create(workspace, { name: 'sender' })
 
+  async function sendBodies(megabytes: number, capture: 'on' | 'off'): Promise<void> {
+    await ask(capture === 'on' ? 'capture/turnOn' : 'capture/turnOff', { workspace, for_ms: 60_000 })
+    const messages = [{ role: 'user', content: 'word '.repeat(megabytes * 200_000) }]
+    const request = { method: 'POST', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify({ model: 'default', messages }) }
+    for (let nth = 0; nth < 3; nth++) {
+      const response = await fetch(`${gateway_url}/v1/chat/completions`, request)
+      const said = await response.text()
+      if (!response.ok) throw new Error(said)
+    }
+    await ask('capture/turnOff', { workspace })
+  }
   async function saveWhileLocked(): Promise<void> {
     const rival = new Sqlite(join(home, STORE_FILE)).exec('BEGIN IMMEDIATE')
     await Promise.all([ask('settings/update', { theme: 'dark' }), sleep(3000).then(() => rival.close())])
@@ -57,6 +69,9 @@ export default async function streamGaps(): Promise<Row[]> {
   const calls = `${CALLS.toLocaleString('en')} calls`
   const works: Record<string, () => Promise<unknown>> = {
     'nothing else runs': () => sleep(2000),
+    'it passes on 30 MB bodies': () => sendBodies(30, 'off'),
+    'it captures 30 MB bodies': () => sendBodies(30, 'on'),
+    'it captures 1 MB bodies': () => sendBodies(1, 'on'),
     'another process holds the lock and the window saves': saveWhileLocked,
     [`it backs up ${calls}`]: () => ask('backups/create', {}),
     [`another process backs up ${calls}`]: () => app.backups.create(),

@@ -30,7 +30,7 @@ test('a captured call is read, compared, copied, sent to another model and delet
     await send('You are an agent. It is 14:02.')
     return send('You are an agent. It is 14:07.')
   })
-  await seed.open(CALL_PLACE)
+  await seed.open(`activity/calls/call=${call_id}`)
   const captured = ui.getByRole('region', { name: 'Prompt and reply' })
   await expect(captured.getByRole('region', { name: 'Conversation' })).toContainText(`${PROMPT}Reply${GREETING}`)
   await expect(captured.getByRole('region', { name: 'Raw' })).toContainText('"max_tokens": 99')
