@@ -46,7 +46,11 @@ export default async function streamGaps(): Promise<Row[]> {
   async function sendBodies(megabytes: number, capture: 'on' | 'off'): Promise<void> {
     await ask(capture === 'on' ? 'capture/turnOn' : 'capture/turnOff', { workspace, for_ms: 60_000 })
     const messages = [{ role: 'user', content: 'word '.repeat(megabytes * 200_000) }]
-    const request = { method: 'POST', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify({ model: 'default', messages }) }
+    const request = {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify({ model: 'default', messages }),
+    }
     for (let nth = 0; nth < 3; nth++) {
       const response = await fetch(`${gateway_url}/v1/chat/completions`, request)
       const said = await response.text()

@@ -12,6 +12,7 @@ import { ReplyWatch } from '#main/client/reply-watch.ts'
 import { TaskTracker } from '#main/client/task-tracker.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
+import type { Capture } from '#main/gateway/capture/capture.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
@@ -77,6 +78,8 @@ export interface App {
   health: Health
   gateway: Gateway
   tokens: Tokens
+  /** Loaded on first use, since most commands have nothing to do with it. */
+  capture: () => Promise<Capture>
   backups: Backups
   demo: Demo
   /** For a long command: announces what other processes write, and moves the call log to its own thread. */
@@ -140,6 +143,11 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const health = new Health({ store, changes, settings, verifier: retester, callLog, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
+  let capture: Promise<Capture> | undefined
+  const loadCapture = (): Promise<Capture> =>
+    (capture ??= import('#main/gateway/capture/capture.ts').then(
+      ({ Capture }) => new Capture({ store, vault, changes, playground, platform, log }),
+    ))
   const gatewayParts = {
     dispatcher,
     endpoints,
@@ -152,7 +160,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     namesOrigin: tokens.namesOrigin,
     meters: tokens.meters,
   }
-  const gateway: Gateway = new Gateway(gatewayParts, settings, changes)
+  const gateway: Gateway = new Gateway({ ...gatewayParts, capture: loadCapture }, settings, changes)
 
   let stopWatching: (() => void) | undefined
   function followStore(): void {
@@ -173,7 +181,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     fleet: new Fleet(store, vault, changes, catalogue),
     routes,
     roles: new Roles(store, changes),
-    workspaces: new Workspaces(store, changes),
+    workspaces: new Workspaces(store, changes, async (name) => (await loadCapture()).forget(name)),
     transfer: new Transfer({ store, vault, changes, platform, worker }),
     client,
     mends,
@@ -189,6 +197,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     health,
     gateway,
     tokens,
+    capture: loadCapture,
     backups,
     demo,
     followStore,
@@ -206,6 +215,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       stopWatching?.()
       await Promise.all([gateway.close(), health.close(), jobs.close(), running.cancelAll()])
       if (vault.isUnlocked) await providers.mergeMigrated()
+      await (await capture)?.close()
       await playground.close()
       await Promise.all([worker.close(), backups.close()])
       await mends.close()

@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { activityContract, callsContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import { balancesContract } from './balances.ts'
+import { captureContract } from './capture.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
@@ -88,6 +89,7 @@ export const contract = {
   workspaces: workspacesContract,
   transfer: transferContract,
   activity: { ...activityContract, ...callsContract },
+  capture: captureContract,
   health: healthContract,
   gateway: gatewayContract,
   settings: {

@@ -39,6 +39,16 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       get: on.network.get.handler(() => app.networkSettings.get()),
       update: on.network.update.handler(({ input }) => app.networkSettings.update(input)),
     },
+    capture: {
+      state: on.capture.state.handler(async ({ input }) => (await app.capture()).state(input.workspace)),
+      turnOn: on.capture.turnOn.handler(async ({ input }) => (await app.capture()).turnOn(input.workspace, input)),
+      turnOff: on.capture.turnOff.handler(async ({ input }) => (await app.capture()).turnOff(input.workspace)),
+      clear: on.capture.clear.handler(async ({ input }) => (await app.capture()).clear(input.workspace)),
+      read: on.capture.read.handler(async ({ input }) => (await app.capture()).read(input.workspace, input.call_id)),
+      replay: on.capture.replay.handler(async ({ input }) =>
+        (await app.capture()).replay(input.workspace, input.call_id, input.model),
+      ),
+    },
     mends: {
       list: on.mends.list.handler(({ input }) => app.mends.list(input.workspace, { id: input.id })),
       clear: on.mends.clear.handler(({ input }) => app.mends.clear(input.workspace, { id: input.id }, input.mend_id)),

@@ -4,6 +4,7 @@ import { activeTime } from '#main/events/clock.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import type { RequestControl } from '#main/protocols/driver/exchange.ts'
+import type { Tap } from '#main/protocols/driver/tap.ts'
 import { blameFor } from '#shared/blame.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { ModelbayError } from '#shared/errors.ts'
@@ -38,6 +39,7 @@ export interface CallSettings {
   once?: boolean
   /** With it, a route passes over the members that cannot take it. */
   request?: RequestToFit
+  tap?: Tap
 }
 
 /** One request to one model, with one key. */
@@ -111,7 +113,7 @@ export class ModelCall {
 
   async #sendOnce<Result extends AttemptResult>(request: (attempt: Attempt) => Promise<Result>): Promise<Result> {
     const { endpoints, pools } = this.#parts
-    const { signal, silence_ms, deadline, recorder } = this.#settings
+    const { signal, silence_ms, deadline, recorder, tap } = this.#settings
     const current = this.#current
     const { snapshot, fitter } = current
     recorder.model = snapshot
@@ -127,7 +129,7 @@ export class ModelCall {
     const trace = {}
     recorder.mayFailOver = this.#remaining.length + this.#reserves.length > 0
     const isLast = current.keys.length === 1 && !recorder.mayFailOver
-    const result = await request({ snapshot, endpoint, control: { limits, signal, trace }, fitter, isLast })
+    const result = await request({ snapshot, endpoint, control: { limits, signal, trace, tap }, fitter, isLast })
     recorder.request(snapshot, trace, result.error, {
       position,
       secrets: result.error && endpoints.secretsOf(snapshot),

@@ -66,6 +66,7 @@ async function callModels(
     once: true,
     asked_for: incoming.model,
     onCall: incoming.onCall,
+    tap: incoming.tap,
     request: requestToFit(whole, parsed),
     issuer,
     pinned: routing.pinned,
@@ -138,7 +139,7 @@ export async function embed({ dispatcher }: Services, incoming: GatewayRequest):
     target,
     candidates,
     parsed.texts,
-    { signal: incoming.signal, once: true, asked_for: incoming.model, onCall: incoming.onCall },
+    { signal: incoming.signal, once: true, asked_for: incoming.model, onCall: incoming.onCall, tap: incoming.tap },
     parsed,
   )
   incoming.writer.json(200, JSON.stringify(parsed.reply(embedded, incoming.model)))

@@ -6,6 +6,7 @@ import type { InboundAdapter, InboundRoute } from '#main/protocols/serving/adapt
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { localMinute } from '#shared/local-time.ts'
+import type { Capture } from './capture/capture.ts'
 import { errorBodyOf, failureOf, upstreamRejection } from './failure.ts'
 import { editCommand } from './limits/edit-command.ts'
 import { describeModel, listModels } from './model-list.ts'
@@ -34,6 +35,7 @@ export interface RequestHandlerParts {
   protocols: [ServedProtocol, ...ServedProtocol[]]
   services: Services
   log: Logger
+  capture?: Capture
   authenticate(secret: string): Grant | undefined | Promise<Grant | undefined>
   /** Whether any token names this web origin. Unset where none can. */
   namesOrigin?: (origin: string) => Promise<boolean>
@@ -86,7 +88,7 @@ export class RequestHandler {
       this.#slots[slot] = { response, secret }
       const share = this.#budget.open()
       try {
-        await this.#serve(request, writer, served, route, grant, share, visit)
+        await this.#serve(request, response, writer, served, route, grant, share, visit)
       } finally {
         share.release()
         this.#slots[slot] = undefined
@@ -158,6 +160,7 @@ export class RequestHandler {
 
   async #serve(
     request: IncomingMessage,
+    response: ServerResponse,
     writer: HttpWriter,
     { api_protocol, adapter }: ServedProtocol,
     route: InboundRoute,
@@ -165,7 +168,7 @@ export class RequestHandler {
     share: BodyShare,
     visit: Visit,
   ): Promise<void> {
-    const { services } = this.#parts
+    const { services, capture } = this.#parts
     const { headers, socket } = request
     const asked = {
       grant,
@@ -183,13 +186,16 @@ export class RequestHandler {
     if (route.operation === 'stored') {
       return route.stored && serveStored(services, asked, route.stored, new URLSearchParams(request.url?.split('?')[1]))
     }
-    const body = await readJsonBody(request, share)
+    const captured = capture?.isOnFor(grant)
+      ? capture.begin({ grant, api_protocol, request, response, writer })
+      : undefined
+    const body = await readJsonBody(request, share, captured?.onBody)
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
     visit.asked_for = model
     if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
-    return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream }))
+    return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream, tap: captured?.tap }))
   }
 
   #sendError(

@@ -4,6 +4,7 @@ import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Models } from '#main/models/models.ts'
 import type { Routes } from '#main/models/routes.ts'
+import type { Tap } from '#main/protocols/driver/tap.ts'
 import type { InboundAdapter } from '#main/protocols/serving/adapter.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { Continuity } from './continuity/continuity.ts'
@@ -45,4 +46,6 @@ export interface GatewayRequest extends TokenRequest {
   /** The name that the client asked for. */
   model: string
   stream: boolean
+  /** Set while the call is being captured. */
+  tap?: Tap
 }

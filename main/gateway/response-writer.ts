@@ -31,6 +31,8 @@ export type ResponseWriter = Pick<HttpWriter, 'json' | 'accepted' | 'queue' | 'r
 export class HttpWriter {
   /** The call that the headers name, once there is one. */
   call: CallProgress | undefined
+  /** Is shown each piece of the body. */
+  onSent: ((text: string) => void) | undefined
   readonly #response: ServerResponse
   #controlFrames: ControlFrames | undefined
   #pending = ''
@@ -111,6 +113,7 @@ export class HttpWriter {
     this.#gap = undefined
     this.#lastWriteAt = performance.now()
     this.#open().write(this.#pending)
+    this.onSent?.(this.#pending)
     this.#pending = ''
   }
 
@@ -132,6 +135,7 @@ export class HttpWriter {
    * tick the call has been priced, and the ledger has queued its write for the end of this turn.
    */
   #finish(text: string): void {
+    this.onSent?.(text)
     process.nextTick(setImmediate, () => {
       if (this.#response.writableEnded) return
       this.#response.end(text)

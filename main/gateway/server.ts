@@ -11,6 +11,7 @@ import type { Platform } from '#main/platform.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import { isOwnHost } from './addresses.ts'
+import type { Capture } from './capture/capture.ts'
 import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
@@ -28,6 +29,8 @@ export interface GatewayParts extends Pick<RequestHandlerParts, 'authenticate' |
   vault: Vault
   platform: Platform
   log: Logger
+  /** Unset where no call is ever captured. */
+  capture?: () => Promise<Capture>
 }
 
 export interface RunningGateway {
@@ -62,6 +65,7 @@ export async function startGateway(parts: GatewayParts, port: number): Promise<R
     log,
     authenticate: (secret) => parts.authenticate(secret),
     namesOrigin: parts.namesOrigin,
+    capture: await parts.capture?.(),
     isOwnHost: (host) => isOwnHost(host, extra?.address ?? null),
   })
   const inFlight = new Set<Promise<unknown>>()

@@ -57,7 +57,10 @@ function CaptureSettings({ state }: { state: CaptureState }): ReactNode {
       </Switch>
       {state.until && (
         <p className="wrap-anywhere">
-          {t(state.token === null ? 'capture.sign.all' : 'capture.sign.one', { until: moment(state.until), token: state.token })}
+          {t(state.token === null ? 'capture.sign.all' : 'capture.sign.one', {
+            until: moment(state.until),
+            token: state.token,
+          })}
         </p>
       )}
       <ErrorNotice error={action.error} />
@@ -65,7 +68,10 @@ function CaptureSettings({ state }: { state: CaptureState }): ReactNode {
         <p role="status" className="text-muted">
           {t('capture.kept', { count: state.calls })}
         </p>
-        <Button disabledReason={state.calls === 0 && t('capture.kept', { count: 0 })} onClick={() => action.mutate({ name: 'clear' })}>
+        <Button
+          disabledReason={state.calls === 0 && t('capture.kept', { count: 0 })}
+          onClick={() => action.mutate({ name: 'clear' })}
+        >
           {t('capture.clear')}
         </Button>
       </div>

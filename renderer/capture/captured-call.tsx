@@ -38,7 +38,11 @@ function Capture({ callId, view }: { callId: string; view: CaptureView }): React
         <Button icon={Terminal} onClick={() => setDialog('curl')}>
           {t('capture.curl.title')}
         </Button>
-        <Button icon={MessagesSquare} disabledReason={!view.replay_losses && t('capture.unreadable')} onClick={() => setDialog('replay')}>
+        <Button
+          icon={MessagesSquare}
+          disabledReason={!view.replay_losses && t('capture.unreadable')}
+          onClick={() => setDialog('replay')}
+        >
           {t('capture.replay.title')}
         </Button>
       </div>
@@ -55,7 +59,9 @@ function Capture({ callId, view }: { callId: string; view: CaptureView }): React
       </div>
       <Suspense>
         {dialog === 'curl' && <CurlDialog captured={view} onClose={close} />}
-        {dialog === 'replay' && view.replay_losses && <ReplayDialog callId={callId} losses={view.replay_losses} onClose={close} />}
+        {dialog === 'replay' && view.replay_losses && (
+          <ReplayDialog callId={callId} losses={view.replay_losses} onClose={close} />
+        )}
       </Suspense>
     </section>
   )

@@ -53,7 +53,9 @@ export function CurlDialog({ captured, onClose }: { captured: Captured; onClose:
           </Field>
         </div>
         <p className="text-muted">
-          {command === null ? t('reasons.capture_not_whole') : t(nth === 0 ? 'capture.curl.token' : 'capture.curl.key', { variable })}
+          {command === null
+            ? t('reasons.capture_not_whole')
+            : t(nth === 0 ? 'capture.curl.token' : 'capture.curl.key', { variable })}
         </p>
         {command !== null && (
           <div className="flex items-start rounded-lg border bg-canvas p-1">

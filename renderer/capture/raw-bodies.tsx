@@ -26,7 +26,11 @@ function RawMessage({ message }: { message: CapturedRequest | CapturedReply }): 
   return (
     <div className="space-y-1 font-mono text-xs/5">
       <Fold className="wrap-anywhere" summary={'url' in message ? `POST ${message.url}` : `HTTP ${message.status}`}>
-        <LongText text={Object.entries(headers).map(([name, value]) => `${name}: ${value}`).join('\n')} />
+        <LongText
+          text={Object.entries(headers)
+            .map(([name, value]) => `${name}: ${value}`)
+            .join('\n')}
+        />
       </Fold>
       {body.is_cut && <p className="font-sans text-warn">{t('capture.cut')}</p>}
       <LongText text={text} />
@@ -50,7 +54,13 @@ export function useRawBodies({ client, requests }: Captured): { picker: ReactNod
   return {
     picker: (
       <>
-        <Select quiet aria-label={t('capture.raw.choose')} className="min-w-0" value={chosen} onChange={(event) => choose(Number(event.target.value))}>
+        <Select
+          quiet
+          aria-label={t('capture.raw.choose')}
+          className="min-w-0"
+          value={chosen}
+          onChange={(event) => choose(Number(event.target.value))}
+        >
           {choices.map(({ label }, at) => (
             <option key={at} value={at}>
               {label}

@@ -35,7 +35,11 @@ test.each(PROTOCOL_IDS.flatMap((from) => [[from, true] as const, [from, false] a
     const received = await response.text()
     const view = await captureOf(response)
     expect(view.conversation?.messages).toMatchObject([{ content: [{ text: 'See https://example.com/?page=2' }] }])
-    expect([textOf(view.answer), view.client.reply?.body.text, view.is_interrupted]).toEqual([GREETING, received, false])
+    expect([textOf(view.answer), view.client.reply?.body.text, view.is_interrupted]).toEqual([
+      GREETING,
+      received,
+      false,
+    ])
     expect(view.requests.map(({ request }) => JSON.parse(request.body.text))).toEqual([server.requests.at(-1)?.body])
     expect(view.requests[0]?.reply?.body.text).toContain('server.')
     expect(describeCapture(view)).toContain(GREETING)
@@ -48,13 +52,17 @@ test('no credential is kept, and no file has the prompt in the clear', async () 
   server.script({ answer: { text: [`Your key is ${TEST_KEY}`] } })
   const prompt = `private-manifest ${gateway.token} team-secret-value\n${stray}`
   const path = `/v1beta/models/${name}:generateContent?key=${gateway.token}`
-  const view = await captureOf(gateway.send(path, { contents: [{ parts: [{ text: prompt }] }] }, { 'x-other': 'leftover' }))
+  const view = await captureOf(
+    gateway.send(path, { contents: [{ parts: [{ text: prompt }] }] }, { 'x-other': 'leftover' }),
+  )
   expect(JSON.stringify(view)).toContain('private-manifest')
-  for (const secret of [TEST_KEY, gateway.token, 'team-secret-value', stray, 'leftover']) expect(JSON.stringify(view)).not.toContain(secret)
+  for (const secret of [TEST_KEY, gateway.token, 'team-secret-value', stray, 'leftover'])
+    expect(JSON.stringify(view)).not.toContain(secret)
 
   await gateway.app.backups.create()
   for (const entry of await readdir(gateway.home, { recursive: true, withFileTypes: true })) {
-    if (entry.isFile()) expect((await readFile(join(entry.parentPath, entry.name))).includes('private-manifest'), entry.name).toBe(false)
+    if (entry.isFile())
+      expect((await readFile(join(entry.parentPath, entry.name))).includes('private-manifest'), entry.name).toBe(false)
   }
 })
 
@@ -73,7 +81,11 @@ test('refusals and streams that were left are kept too', async () => {
 test('a huge body is cut, and says so', async () => {
   const view = await captureOf(ask(CHAT, CHAT, { prompt: '模 '.repeat(MAX_BODY_BYTES / 3) }))
   const { request } = view.client
-  expect([request.body.is_cut, view.requests[0]?.request.body.is_cut, textOf(view.answer)]).toEqual([true, true, GREETING])
+  expect([request.body.is_cut, view.requests[0]?.request.body.is_cut, textOf(view.answer)]).toEqual([
+    true,
+    true,
+    GREETING,
+  ])
   expect(Buffer.byteLength(request.body.text)).toBeLessThanOrEqual(MAX_BODY_BYTES)
   expect([curlCommand(request, TOKEN_VARIABLE), view.prompt_change.kind]).toEqual([null, 'unreadable'])
 })
@@ -82,7 +94,8 @@ test('another process turns it on for one token, it ends by itself, and a restor
   const other = await createApp(gateway.app.platform)
   const theirs = await other.capture()
   const authorization = `Bearer ${await gateway.newToken('agent')}`
-  const kept = async () => [await captureOf(ask(CHAT, CHAT)), await captureOf(ask(CHAT, CHAT, {}, { authorization }))].map(Boolean)
+  const kept = async () =>
+    [await captureOf(ask(CHAT, CHAT)), await captureOf(ask(CHAT, CHAT, {}, { authorization }))].map(Boolean)
   await expect(theirs.turnOn(workspace, { token: 'nobody' })).rejects.toMatchObject({ code: 'INPUT_INVALID' })
   await theirs.turnOn(workspace, { token: 'agent', for_ms: 60_000 })
   expect(await kept()).toEqual([false, true])
@@ -101,7 +114,12 @@ test('another process turns it on for one token, it ends by itself, and a restor
 test('captures are their workspace’s alone, and go with it', async () => {
   await gateway.app.workspaces.create('lab')
   await (await capture()).turnOn('lab')
-  const response = await ask(CHAT, 'any', {}, { authorization: `Bearer ${await gateway.newToken('lab', undefined, 'lab')}` })
+  const response = await ask(
+    CHAT,
+    'any',
+    {},
+    { authorization: `Bearer ${await gateway.newToken('lab', undefined, 'lab')}` },
+  )
   expect([await captureOf(response, 'lab'), await captureOf(response)].map(Boolean)).toEqual([true, false])
   await gateway.app.workspaces.remove('lab')
   await gateway.app.workspaces.create('lab')
@@ -112,7 +130,10 @@ test('the curl command sends the same text again from a real shell', async () =>
   const prompt = `it's "$(echo run)" \`echo run\` $HOME %s \\n !! 模型\n\u001b[2J\u009b\u202e ${'long '.repeat(40_000)}`
   const { client, requests } = await captureOf(ask(MESSAGES, CHAT, { prompt }, { 'user-agent': `a'; echo "$HOME` }))
   const sent = server.requests.at(-1)?.body
-  for (const [{ request }, variable, key] of [[client, TOKEN_VARIABLE, gateway.token], [requests[0], KEY_VARIABLE, TEST_KEY]] as const) {
+  for (const [{ request }, variable, key] of [
+    [client, TOKEN_VARIABLE, gateway.token],
+    [requests[0], KEY_VARIABLE, TEST_KEY],
+  ] as const) {
     server.clear()
     const command = curlCommand(request, variable)!
     expect(command).not.toMatch(/[^\P{Cc}\n]/u)
@@ -129,7 +150,12 @@ test('a prompt is compared with its own predecessor, past a helper call', async 
   expect((await captureOf(first)).prompt_change).toEqual({ kind: 'first' })
   await captureOf(call('Write a title.', 'A conversation'))
   const view = await captureOf(call('You are an agent. It is 14:07.', 'Fix the build'))
-  expect(view.prompt_change).toMatchObject({ previous_call_id: idOf(first), section: 'system', before: '2.', after: '7.' })
+  expect(view.prompt_change).toMatchObject({
+    previous_call_id: idOf(first),
+    section: 'system',
+    before: '2.',
+    after: '7.',
+  })
   expect(describeCapture(view)).toContain('first differs in the system prompt')
 })
 
@@ -144,8 +170,16 @@ test('an agent’s call goes to another model in the playground, with its histor
   expect((await captureOf(response)).replay_losses).toEqual({ fields: ['max_output_tokens'], adds_message: true })
   server.clear()
   await (await capture()).replay(workspace, idOf(response), CHAT)
-  await expect.poll(() => server.requests[0]?.body).toMatchObject({
-    tools: [{ function: { name: 'read' } }],
-    messages: [{ content: 'Be brief' }, { content: 'Read it' }, { role: 'assistant' }, { content: 'The file' }, { content: 'Continue.' }],
-  })
+  await expect
+    .poll(() => server.requests[0]?.body)
+    .toMatchObject({
+      tools: [{ function: { name: 'read' } }],
+      messages: [
+        { content: 'Be brief' },
+        { content: 'Read it' },
+        { role: 'assistant' },
+        { content: 'The file' },
+        { content: 'Continue.' },
+      ],
+    })
 })

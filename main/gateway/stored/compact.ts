@@ -21,7 +21,15 @@ export async function compact(services: Services, incoming: GatewayRequest): Pro
     await services.dispatcher.call(
       target,
       candidates,
-      { signal: incoming.signal, once: true, issuer, pinned, asked_for: incoming.model, onCall: incoming.onCall },
+      {
+        signal: incoming.signal,
+        once: true,
+        issuer,
+        pinned,
+        asked_for: incoming.model,
+        onCall: incoming.onCall,
+        tap: incoming.tap,
+      },
       async (call) => {
         const { error } = await call.send((attempt) => turn.passOn(attempt, (sent) => send(services, sent, attempt)))
         if (error) throw error

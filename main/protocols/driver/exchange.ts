@@ -12,6 +12,7 @@ import type { Adjustment } from '../sending/request-format.ts'
 import { EndpointError } from './endpoint-error.ts'
 import type { Endpoint } from './endpoint.ts'
 import { type Backpressure, readBody } from './read-body.ts'
+import type { Tap } from './tap.ts'
 import { type TimeLimits, Watchdog } from './watchdog.ts'
 
 /** What the call log needs to know about one request. The driver fills it in. Times are from `performance.now()`. */
@@ -52,6 +53,7 @@ export interface RequestControl {
   signal?: AbortSignal
   backpressure?: Backpressure
   trace?: Trace
+  tap?: Tap
   /** Called when the endpoint answers with a 2xx status. */
   onAccepted?: () => void
 }
@@ -77,7 +79,7 @@ export async function exchange(
   endpoint: Endpoint,
   { url, body, method = body ? 'POST' : 'GET', socket, headers: passed }: OutgoingRequest,
   consumer: BodyConsumer,
-  { limits, signal, backpressure, onAccepted, trace = {} }: RequestControl,
+  { limits, signal, backpressure, onAccepted, tap, trace = {} }: RequestControl,
 ): Promise<string | null> {
   const headers = endpoint.headers(passed)
   const watchdog = new Watchdog(limits, signal)
@@ -85,10 +87,12 @@ export async function exchange(
   let reply: HttpReply | undefined
   if (!watchdog.signal.aborted) trace.sent_at = performance.now()
   trace.body_length = body?.length
+  const tapReply = watchdog.signal.aborted ? undefined : tap?.(request, endpoint)
   try {
     if (socket) reply = await socket(request)
     reply ??= await endpoint.network.send(request)
     if (reply.status < 300) onAccepted?.()
+    tapReply?.(reply)
     await readBody(reply.body, reply.status < 300 ? consumer : new ErrorReader(), watchdog, backpressure)
     return (trace.request_id = requestIdOf(reply.headers, endpoint))
   } catch (thrown) {

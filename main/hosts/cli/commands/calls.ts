@@ -44,9 +44,13 @@ async function follow({ app, output, signal }: Session, filter: ActivityFilter, 
 
 async function show({ app, output, workspace }: Session, call_id: string): Promise<void> {
   const { describeCall } = await import('../describe-calls.ts')
+  const { describeCapture } = await import('../describe-capture.ts')
   const call = await app.activity.call({ workspace, call_id })
   const money = moneyFormat(await app.settings.get())
-  output.result(call, () => describeCall(call, money))
+  const capture = await (await app.capture()).read(workspace, call.call_id)
+  output.result({ ...call, capture }, () =>
+    [describeCall(call, money), ...(capture ? [describeCapture(capture)] : [])].join('\n\n'),
+  )
 }
 
 export function callsCommand(program: Command, run: Run): void {
