@@ -66,6 +66,13 @@ test('no credential is kept, and no file has the prompt in the clear', async () 
   }
 })
 
+test.each(PROTOCOL_IDS)('a key that is streamed in pieces is hidden in %s', async (protocol) => {
+  server.script({ answer: { text: `It is\n${TEST_KEY}, I think`.match(/.{1,5}/gs)! } })
+  const { answer, requests } = await captureOf(ask(protocol, protocol, { stream: true }))
+  expect(textOf(answer)).toBe('It is\n[hidden], I think')
+  expect(requests[0]?.reply?.body.text).toContain('[hidden]')
+})
+
 test('refusals and streams that were left are kept too', async () => {
   const unknown = await captureOf(ask(CHAT, 'no-such-model'))
   expect([unknown.client.reply?.status, unknown.requests]).toEqual([404, []])
