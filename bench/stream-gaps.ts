@@ -73,8 +73,6 @@ export default async function streamGaps(): Promise<Row[]> {
   const calls = `${CALLS.toLocaleString('en')} calls`
   const works: Record<string, () => Promise<unknown>> = {
     'nothing else runs': () => sleep(2000),
-    'it passes on 30 MB bodies': () => sendBodies(30, 'off'),
-    'it captures 30 MB bodies': () => sendBodies(30, 'on'),
     'it captures 1 MB bodies': () => sendBodies(1, 'on'),
     'another process holds the lock and the window saves': saveWhileLocked,
     [`it backs up ${calls}`]: () => ask('backups/create', {}),
@@ -102,5 +100,19 @@ export default async function streamGaps(): Promise<Row[]> {
       note,
     })
   }
-  return rows
+  // Parsing such a body holds the thread whether or not it is captured, so capture answers for what it adds to that.
+  const uncaptured = await sendBodies(30, 'off').then(longestGap)
+  const captured = await sendBodies(30, 'on').then(longestGap)
+  const work = 'Longest gap in a stream while it passes on 30 MB bodies'
+  return [
+    ...rows,
+    { work, measured: uncaptured, unit: 'ms' },
+    {
+      work: `${work} and captures them`,
+      measured: captured,
+      target: uncaptured + 50,
+      unit: 'ms',
+      note: '50 ms more than without',
+    },
+  ]
 }
