@@ -25,7 +25,7 @@ test('a failing model is told of on every screen and in other workspaces, until 
 
   const banner = ui.getByRole('alert')
   await expect(banner).toContainText(SENTENCE)
-  await expect(banner).toContainText('Replace the key')
+  await expect(banner).toContainText('Replace the API key')
   await expect(row(ui, 'work')).toContainText('Failing')
   await expect(row(ui, 'idle')).toContainText('In service')
   await button(banner, 'View').click()

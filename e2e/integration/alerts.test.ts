@@ -57,7 +57,7 @@ test('three failures in a row name the model at a healthy host, in every process
     message: expect.stringMatching(
       /^renamed has failed 9 of its last 10 calls since \d\d:\d\d: the key was refused\.$/,
     ),
-    remedy: 'Replace the key of its provider.',
+    remedy: 'Replace the API key.',
   })
   expect(await (await openAnother()).health.report(workspace)).toEqual(now)
   await app.workspaces.create('other')

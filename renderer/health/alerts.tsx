@@ -114,8 +114,8 @@ function Details({ alert, remedy }: { alert: Alert; remedy: string }): ReactNode
           {t('health.failedCalls')}
         </a>
       )}{' '}
-      <time dateTime={alert.at} className="whitespace-nowrap text-muted tabular-nums">
-        · {word.time(alert.at)}
+      <time dateTime={alert.at} className="ml-1 text-xs whitespace-nowrap text-muted tabular-nums">
+        {word.time(alert.at)}
       </time>
     </>
   )

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useHealthReport } from '#renderer/health/queries.ts'
+import { cx } from '#renderer/ui/cx.ts'
 import { useMenuParts } from '#renderer/ui/menu.tsx'
 import { chooseWorkspace } from './chosen.ts'
 import { useWorkspaces } from './use-workspaces.ts'
@@ -51,13 +52,13 @@ export function WorkspaceSwitcher(): ReactNode {
       >
         <DropdownMenu.RadioGroup value={current} onValueChange={chooseWorkspace}>
           {workspaces.map(({ name }) => (
-            <DropdownMenu.RadioItem key={name} value={name} className={`${ITEM} flex items-baseline gap-2`}>
+            <DropdownMenu.RadioItem key={name} value={name} className={cx(ITEM, alertsIn.has(name) && 'pr-20!')}>
               <DropdownMenu.ItemIndicator className="absolute top-2.25 left-2 text-accent">
                 <Check size={14} />
               </DropdownMenu.ItemIndicator>
-              <span className="flex-1 truncate">{name}</span>
+              {name}
               {alertsIn.has(name) && (
-                <span className="text-xs font-medium text-warn">
+                <span className="absolute top-2 right-2 text-xs font-medium text-warn">
                   {t('health.alert.count', { count: alertsIn.get(name) })}
                 </span>
               )}
