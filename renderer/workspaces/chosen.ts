@@ -43,6 +43,8 @@ function switchTab(name: string): void {
 function followAddress(): void {
   const [, screen, workspace = '', ...place] = location.hash.split('/')
   if (screen !== 'in') return
+  // Switching announces the screen, which must not bring it back here.
+  redirect(...place.slice(0, 1))
   chooseWorkspace(new URLSearchParams(`name=${workspace}`).get('name') ?? DEFAULT_WORKSPACE)
   redirect(...place)
 }
