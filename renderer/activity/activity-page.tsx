@@ -1,26 +1,22 @@
-// The route is `#/activity/tab`.
+// The route is `#/activity/tab`, and for the calls what address.ts adds.
 import { Tabs } from 'radix-ui'
-import { type ReactNode, Suspense, useState } from 'react'
+import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate, useRoute } from '#renderer/core/route.ts'
-import { useWorkspace } from '#renderer/core/workspace.ts'
 import { AuditPanel } from '#renderer/health/audit-panel.tsx'
 import { HealthPanel } from '#renderer/health/health-panel.tsx'
 import { Page } from '#renderer/ui/page.tsx'
 import { TAB_PANEL, TabList } from '#renderer/ui/tab-list.tsx'
-import type { ActivityFilter } from '#shared/activity.ts'
+import { viewOf } from './address.ts'
 import { CallsPanel } from './calls-panel.tsx'
-import { PERIODS } from './filter-bar.tsx'
 
 const TABS = ['calls', 'health', 'audit'] as const
 
 export default function ActivityPage(): ReactNode {
   const { t } = useTranslation()
-  const workspace = useWorkspace()
-  const [, wanted] = useRoute()
-  const [filter, setFilter] = useState<ActivityFilter>({ workspace, period_ms: PERIODS.today })
+  const [, wanted, query] = useRoute()
   const panels = {
-    calls: <CallsPanel filter={filter} onFilter={setFilter} />,
+    calls: <CallsPanel view={viewOf(query)} />,
     health: <HealthPanel />,
     audit: <AuditPanel />,
   }

@@ -13,9 +13,9 @@ const isWorded = (name: string): name is Worded => name !== 'other' && Object.ha
 export function Adjustments({ adjusted }: { adjusted: string }): ReactNode {
   const { t } = useTranslation()
   const names = adjusted.split(',').map((name) => (STOP.test(name) ? 'stop' : name))
-  const fields = names.filter((name) => !isWorded(name))
+  const fields = [...new Set(names)].filter((name) => !isWorded(name))
   return (
-    <ul className="space-y-1">
+    <ul aria-label={t('activity.field.adjusted')} className="list-disc space-y-0.5 pl-4 wrap-anywhere marker:text-muted">
       {[...new Set(names.filter(isWorded))].map((name) => (
         <li key={name}>{t(`activity.adjustments.${name}`)}</li>
       ))}

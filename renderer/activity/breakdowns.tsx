@@ -1,19 +1,24 @@
 import { X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { cx } from '#renderer/ui/cx.ts'
+import { Fold } from '#renderer/ui/fold.tsx'
 import type { ActivityFilter, Overview } from '#shared/activity.ts'
 import { BREAKDOWNS, type Spend } from '#shared/spend.ts'
+import type { OnFilter } from './address.ts'
 import { Card } from './card.tsx'
 import { useSpendNotes } from './spend.tsx'
 import { useFigures } from './use-figures.ts'
 
 const MAX_ROWS = 50
 
+/** In a lower window they would push the log out of sight, so they begin folded. */
+const ROOMY = '(height >= 50rem)'
+
 interface BreakdownsProps {
   overview: Overview
   filter: ActivityFilter
-  onFilter: (filter: ActivityFilter) => void
+  onFilter: OnFilter
 }
 
 /** Who spent it, or where nothing was spent, who made the requests. A click filters, and a second one undoes that. */
@@ -21,21 +26,25 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
   const { t } = useTranslation()
   const { count, compact, cost } = useFigures()
   const notesOn = useSpendNotes()
+  const folding = useState(() => matchMedia(ROOMY).matches)
+  const shown = BREAKDOWNS.filter((by) => breakdowns[by].length > 1 || filter[by] !== undefined)
+  if (shown.length === 0) return null
   const isMoney = Boolean(totals.cost_usd)
   const sizeOf = (spend: Spend): number => (isMoney ? (spend.cost_usd ?? 0) : spend.requests)
   const unit = (
     <span className="text-xs text-muted">{t(isMoney ? 'activity.figure.spend' : 'activity.breakdown.requests')}</span>
   )
   return (
-    <div className="grid grid-cols-3 gap-3">
-      {BREAKDOWNS.map((by) => (
+    <Fold state={folding} className="w-fit px-1 text-xs/5 font-medium text-muted" summary={shown.map((by) => t(`activity.breakdown.${by}`)).join(' · ')}>
+    <div className="mt-1 grid auto-cols-fr grid-flow-col gap-2">
+      {shown.map((by) => (
         <Card key={by} title={t(`activity.breakdown.${by}`)} aside={unit}>
           <ul
             aria-label={t(`activity.breakdown.${by}`)}
-            className="-mx-1.5 max-h-21 space-y-0.5 overflow-y-auto [@media(height>=50rem)]:max-h-35"
+            className="-mx-1.5 max-h-25.5 space-y-0.5 overflow-y-auto"
           >
             {breakdowns[by].slice(0, MAX_ROWS).map((group) => {
-              const { key, requests, cost_usd, unpriced_requests } = group
+              const { key, failed, requests, cost_usd, unpriced_requests } = group
               const isChosen = filter[by] === key
               const about = [
                 key ?? t('activity.breakdown.noToken'),
@@ -47,15 +56,15 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
                     type="button"
                     aria-pressed={isChosen}
                     title={[...about, ...notesOn(group)].join('\n')}
-                    onClick={() => onFilter({ ...filter, [by]: isChosen ? undefined : key })}
+                    onClick={() => onFilter({ [by]: isChosen ? undefined : key })}
                     className="relative flex h-6 w-full items-center gap-2 rounded px-1.5 -outline-offset-2 hover:bg-hover"
                   >
                     <span
-                      className="absolute inset-y-0 left-0 rounded bg-accent/12"
-                      style={{ width: `${(100 * sizeOf(group)) / sizeOf(totals)}%` }}
+                      className="absolute inset-y-0 left-0 rounded bg-accent/8"
+                      style={{ width: `${(100 * sizeOf(group)) / (sizeOf(totals) || 1)}%` }}
                     />
                     <span className={cx('relative truncate', key === null && 'text-muted')}>
-                      {key ?? t('activity.noToken')}
+                      {key ?? t('activity.none.token')}
                     </span>
                     {isChosen && <X size={12} className="relative text-muted" />}
                     <span className="relative min-w-0 flex-1 truncate text-right text-[11px] text-muted">
@@ -64,6 +73,11 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
                         unpriced_requests > 0 &&
                         t('activity.breakdown.unpriced', { n: compact(unpriced_requests) })}
                     </span>
+                    {failed > 0 && (
+                      <span className="relative shrink-0 text-[11px] text-bad">
+                        {t('activity.note.failed', { n: compact(failed) })}
+                      </span>
+                    )}
                     <span className={cx('relative shrink-0', isMoney && cost_usd === null && 'text-muted')}>
                       {isMoney ? cost(cost_usd, Boolean(group.estimated_cost_usd)) : count(requests)}
                     </span>
@@ -79,6 +93,6 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
           </ul>
         </Card>
       ))}
-    </div>
+    </div></Fold>
   )
 }

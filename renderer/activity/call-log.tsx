@@ -1,14 +1,13 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { ArrowUp, Download } from 'lucide-react'
+import { ArrowUp } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
-import type { ActivityFilter, LogRow } from '#shared/activity.ts'
-import { isEstimate } from '#shared/spend.ts'
-import { Outcome, RequestDetail } from './request-detail.tsx'
+import type { ActivityFilter, CallSummary } from '#shared/activity.ts'
+import { OutcomeStatus } from './outcome-status.tsx'
 import { useFigures } from './use-figures.ts'
 import { useLog } from './use-log.ts'
 
@@ -17,17 +16,17 @@ const READ_AHEAD_ROWS = 40
 
 const COLUMNS = [
   ['started_at', 'w-37'],
+  ['caller', 'w-26 @5xl:w-32'],
   ['model', ''],
-  ['purpose', 'hidden w-32 @4xl:table-cell'],
-  ['outcome', 'w-31'],
+  ['outcome', ''],
 ] as const
 
 const FIGURE_COLUMNS = [
-  ['latency_ms', 'w-20 text-right'],
-  ['ttft_ms', 'hidden w-22 text-right @4xl:table-cell'],
-  ['input_tokens', 'w-24 text-right'],
-  ['output_tokens', 'w-29 text-right'],
-  ['cost_usd', 'w-28 text-right'],
+  ['duration_ms', 'w-20 text-right'],
+  ['ttft_ms', 'hidden w-22 text-right @6xl:table-cell'],
+  ['input_tokens', 'hidden w-24 text-right @4xl:table-cell'],
+  ['output_tokens', 'hidden w-29 text-right @5xl:table-cell'],
+  ['cost_usd', 'w-24 text-right'],
 ] as const
 
 const CELLS = '*:truncate *:border-b *:pr-3 *:first:pl-5 *:last:pr-5'
@@ -37,17 +36,16 @@ interface CallLogProps {
   scroller: HTMLElement | null
   /** Without any prices, the column would say nothing. */
   showsCost: boolean
-  onExport: () => void
+  onOpen: (call_id: string) => void
 }
 
 /** The end of the page that `scroller` scrolls. Only the rows in view are drawn. */
-export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps): ReactNode {
+export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): ReactNode {
   const { t } = useTranslation()
   const { count, duration, instant, cost } = useFigures()
   const figureColumns = FIGURE_COLUMNS.filter(([id]) => showsCost || id !== 'cost_usd')
-  const formats = { latency_ms: duration, ttft_ms: duration, input_tokens: count, output_tokens: count }
+  const formats = { duration_ms: duration, ttft_ms: duration, input_tokens: count, output_tokens: count }
   const table = useRef<HTMLTableElement>(null)
-  const [opened, setOpened] = useState<LogRow>()
   const [held, setHeld] = useState(false)
   const { data, error, hasNextPage, isFetching, fetchNextPage, refetch } = useLog(filter, held)
   const rows = data?.pages.flatMap((page) => page.rows) ?? []
@@ -73,13 +71,6 @@ export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps)
 
   return (
     <>
-      <div className="flex items-center gap-3 pr-2 pl-5">
-        <h2 className="font-medium">{t('activity.log.title')}</h2>
-        <p className="text-xs text-muted">{t('activity.log.note')}</p>
-        <Button variant="ghost" icon={Download} className="ml-auto" onClick={onExport}>
-          {t('activity.export.open')}
-        </Button>
-      </div>
       <table
         ref={table}
         aria-label={t('activity.log.title')}
@@ -102,10 +93,10 @@ export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps)
             return (
               row && (
                 <tr
-                  key={row.id}
+                  key={row.call_id}
                   aria-rowindex={index + 2}
                   style={{ height: ROW_HEIGHT }}
-                  onClick={() => setOpened(row)}
+                  onClick={() => onOpen(row.call_id)}
                   className={`cursor-pointer hover:bg-canvas ${CELLS}`}
                 >
                   <td>
@@ -113,17 +104,16 @@ export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps)
                       {instant(row.started_at)}
                     </button>
                   </td>
-                  <td title={[row.model_name, row.reported_model].filter(Boolean).join(' · ')}>
-                    {row.model_name} {row.attempt > 1 && <Badge>{t('activity.log.attempt', { n: row.attempt })}</Badge>}{' '}
-                    {row.warnings && <Badge>{t('activity.log.cut')}</Badge>}
+                  <td className="text-muted">{row.token ?? t(`activity.purposes.${row.purpose}`)}</td>
+                  <td title={namesOf(row)}>
+                    {namesOf(row)} {row.warnings && <Badge>{t('activity.log.cut')}</Badge>}
                   </td>
-                  <td className="hidden text-muted @4xl:table-cell">{t(`activity.purposes.${row.purpose}`)}</td>
-                  <td title={row.error_code ? t(`errors.${row.error_code}.message`) : undefined}>
-                    <Outcome row={row} />
+                  <td>
+                    <CallResult call={row} />
                   </td>
                   {figureColumns.map(([id, look]) => (
                     <td key={id} className={cx(look, row[id] === null && 'text-muted')}>
-                      {id === 'cost_usd' ? cost(row.cost_usd, isEstimate(row)) : formats[id](row[id])}
+                      {row.requests > 0 && (id === 'cost_usd' ? cost(row.cost_usd, row.estimated) : formats[id](row[id]))}
                     </td>
                   ))}
                 </tr>
@@ -145,7 +135,29 @@ export function CallLog({ filter, scroller, showsCost, onExport }: CallLogProps)
           </Button>
         </div>
       )}
-      {opened && <RequestDetail row={opened} onClose={() => setOpened(undefined)} />}
     </>
+  )
+}
+
+/** What was asked for and what answered, such as `fast → haiku`. */
+function namesOf({ asked_for, route, model_name }: CallSummary): string {
+  const asked = route ?? (asked_for === 'default' && model_name ? null : asked_for)
+  return [...new Set([asked, model_name])].filter(Boolean).join(' → ')
+}
+
+function CallResult({ call }: { call: CallSummary }): ReactNode {
+  const { t } = useTranslation()
+  const { count } = useFigures()
+  const { outcome, error_code, passed_over, requests, repeats } = call
+  const failure = outcome === 'failed' && error_code ? t(`errors.${error_code}.message`) : undefined
+  return (
+    <span title={failure} className="flex items-center gap-1.5 *:min-w-0">
+      <OutcomeStatus outcome={outcome} detail={failure} />
+      {repeats > 1 && <Badge>×{count(repeats)}</Badge>}
+      {passed_over.length > 0 && <Badge accent>{t('activity.log.failedOver')}</Badge>}
+      {passed_over.length === 0 && requests > 1 && (
+        <Badge accent>{t('activity.note.requests', { count: requests, n: count(requests) })}</Badge>
+      )}
+    </span>
   )
 }

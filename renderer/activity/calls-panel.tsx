@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
-import { Activity, SearchX } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { Activity, Download, SearchX } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModels } from '#renderer/core/queries.ts'
 import { navigate, openPlayground } from '#renderer/core/route.ts'
@@ -12,25 +12,40 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Loading } from '#renderer/ui/progress.tsx'
 import type { ActivityFilter } from '#shared/activity.ts'
+import { callsHref, type CallsView, type OnFilter, PERIODS, viewOf } from './address.ts'
 import { Breakdowns } from './breakdowns.tsx'
 import { CallLog } from './call-log.tsx'
-import { Charts } from './charts.tsx'
+import { CallStory } from './call-story.tsx'
+import { type ChartId, Charts } from './charts.tsx'
 import { ExportDialog } from './export-dialog.tsx'
-import { FilterBar, PERIODS } from './filter-bar.tsx'
+import { FilterBar } from './filter-bar.tsx'
 import { ErrorsCard, TotalsStrip } from './totals.tsx'
 
 /** Calls also age out of a period, which no event announces. */
 const AGEING_MS = 30_000
 
-interface CallsPanelProps {
-  filter: ActivityFilter
-  onFilter: (filter: ActivityFilter) => void
+function show(view: CallsView): void {
+  location.hash = callsHref(view)
 }
 
-export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
-  const { t } = useTranslation()
+export function CallsPanel({ view: { call, ...filters } }: { view: CallsView }): ReactNode {
   const workspace = useWorkspace()
+  // The same object for as long as the filters stay, so that opening a call does not move the log.
+  const query = callsHref(filters).split('/')[3]
+  const filter = useMemo(() => ({ period_ms: PERIODS.today, ...viewOf(query), workspace }), [query, workspace])
+  return (
+    <>
+      <Calls filter={filter} onFilter={(change) => show({ ...filters, ...change })} />
+      {call && <CallStory key={call} id={call} onClose={() => show(filters)} />}
+    </>
+  )
+}
+
+function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilter }): ReactNode {
+  const { t } = useTranslation()
+  const { workspace, period_ms, ...narrowing } = filter
   const [exporting, setExporting] = useState(false)
+  const [chart, setChart] = useState<ChartId>('spend')
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
   const choices = useQuery({
     queryKey: ['activity', 'choices', workspace],
@@ -45,12 +60,19 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
   })
   const { data } = overview
   const failed = [overview, choices].find(({ error }) => error)
-  const { workspace: _, period_ms, ...narrowing } = filter
-  const isAllOfToday = period_ms === 'today' && Object.values(narrowing).every((value) => value === undefined)
-  if (choices.data?.models.length === 0) return <NoCalls />
+  const isNarrowed = Object.values(narrowing).some((value) => value !== undefined)
+  const isAllOfToday = period_ms === 'today' && !isNarrowed
+  if (choices.data?.has_calls === false) return <NoCalls />
   return (
     <>
-      <FilterBar filter={filter} choices={choices.data} onChange={onFilter} />
+      <FilterBar
+        filter={filter}
+        choices={choices.data}
+        onFilter={onFilter}
+        onClear={isNarrowed ? () => show({ period_ms }) : undefined}
+      >
+        <Button variant="ghost" icon={Download} aria-label={t('activity.export.open')} onClick={() => setExporting(true)} />
+      </FilterBar>
       {failed && (
         <div className="border-b p-3">
           <ErrorNotice
@@ -60,30 +82,30 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
         </div>
       )}
       {overview.isPending && <Loading />}
-      {data?.totals.requests === 0 && (
+      {data?.totals.calls === 0 && (
         <EmptyState
           icon={SearchX}
           title={t(isAllOfToday ? 'activity.noMatch.today' : 'activity.noMatch.title')}
           text={t(isAllOfToday ? 'activity.noMatch.earlier' : 'activity.noMatch.text')}
         >
-          <Button onClick={() => onFilter({ workspace, period_ms: isAllOfToday ? PERIODS.week : PERIODS.year })}>
+          <Button onClick={() => show({ period_ms: isAllOfToday ? PERIODS.week : PERIODS.year })}>
             {t(isAllOfToday ? 'activity.noMatch.week' : 'activity.noMatch.widen')}
           </Button>
         </EmptyState>
       )}
-      {data && data.totals.requests > 0 && (
+      {data && data.totals.calls > 0 && (
         <div
           ref={setScroller}
           className="@container relative min-h-0 flex-1 scroll-pt-8 overflow-y-auto tabular-nums [overflow-anchor:none]"
         >
           <div
             aria-busy={overview.isPlaceholderData}
-            className="space-y-3 p-3 pb-1 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
+            className="space-y-2 p-3 pb-0 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
           >
-            <TotalsStrip overview={data} />
-            <div className={cx('grid gap-3', data.totals.failed > 0 && 'grid-cols-3 *:first:col-span-2')}>
-              <Charts overview={data} />
-              {data.totals.failed > 0 && <ErrorsCard totals={data.totals} />}
+            <TotalsStrip overview={data} onFilter={onFilter} onChart={setChart} />
+            <div className={cx('grid gap-2', data.totals.failed > 0 && 'grid-cols-3 *:first:col-span-2')}>
+              <Charts overview={data} wanted={chart} onChart={setChart} onFilter={onFilter} />
+              {data.totals.failed > 0 && <ErrorsCard totals={data.totals} chosen={filter.error_code} onFilter={onFilter} />}
             </div>
             <Breakdowns overview={data} filter={filter} onFilter={onFilter} />
           </div>
@@ -91,7 +113,7 @@ export function CallsPanel({ filter, onFilter }: CallsPanelProps): ReactNode {
             filter={filter}
             scroller={scroller}
             showsCost={data.totals.cost_usd !== null}
-            onExport={() => setExporting(true)}
+            onOpen={(call) => onFilter({ call })}
           />
         </div>
       )}

@@ -1,9 +1,9 @@
 import { Tabs } from 'radix-ui'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Bar, CartesianGrid, ComposedChart, type DotItemDotProps, Line, Tooltip, XAxis, YAxis } from 'recharts'
 import type { Overview } from '#shared/activity.ts'
-import { PERIODS } from './filter-bar.tsx'
+import { type OnFilter, PERIODS } from './address.ts'
 import { useSpendNotes } from './spend.tsx'
 import { RollingTable } from './totals.tsx'
 import { useFigures } from './use-figures.ts'
@@ -25,6 +25,7 @@ const CHARTS = [
     series: [
       ['ok', 'solid'],
       ['failed', 'bad'],
+      ['empty', 'warn'],
       ['cancelled', 'edge'],
     ],
   },
@@ -57,11 +58,14 @@ const CHARTS = [
   },
 ] as const
 
+export type ChartId = (typeof CHARTS)[number]['id'] | 'rolling'
+
 const COLOURS = {
   solid: 'var(--color-solid)',
   pale: 'color-mix(in oklab, var(--color-solid) 45%, var(--color-surface))',
   second: 'var(--color-second)',
   bad: 'var(--color-bad)',
+  warn: 'var(--color-warn)',
   edge: 'var(--color-edge)',
 }
 
@@ -83,18 +87,25 @@ function loneDot({ cx, cy, index, points, stroke }: DotItemDotProps): ReactNode 
 
 const TAB =
   'h-6 rounded-md px-1.5 @4xl:px-2 text-xs font-medium whitespace-nowrap text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink'
-const PANEL = 'h-24 [@media(height>=50rem)]:h-40'
+const PANEL = 'h-21 [@media(height>=50rem)]:h-32'
+
+interface ChartsProps {
+  overview: Overview
+  wanted: ChartId
+  onChart: (chart: ChartId) => void
+  onFilter: OnFilter
+}
 
 /** One chart at a time, so that the log stays in sight. Spend is offered only where there is some. */
-export function Charts({ overview }: { overview: Overview }): ReactNode {
+export function Charts({ overview, wanted, onChart, onFilter }: ChartsProps): ReactNode {
   const { t } = useTranslation()
-  const [wanted, setWanted] = useState('spend')
   const { cost_usd, estimated_cost_usd } = overview.totals
   const charts = CHARTS.filter(({ id }) => id !== 'spend' || cost_usd)
   const chart = wanted === 'rolling' ? undefined : (charts.find(({ id }) => id === wanted) ?? charts[0])
-  const legend = chart?.id === 'spend' && !estimated_cost_usd ? [] : chart?.series
+  const isAbsent = (key: string): boolean => (key === 'empty' || key === 'cancelled') && overview.totals[key] === 0
+  const legend = chart?.id === 'spend' && !estimated_cost_usd ? [] : chart?.series.filter(([key]) => !isAbsent(key))
   return (
-    <Tabs.Root value={chart?.id ?? 'rolling'} onValueChange={setWanted} className="min-w-0 rounded-lg border px-3 py-2">
+    <Tabs.Root value={chart?.id ?? 'rolling'} onValueChange={(id) => onChart(id as ChartId)} className="min-w-0 rounded-lg border px-3 py-2">
       <div className="mb-1 flex flex-wrap items-center justify-between gap-x-2">
         <Tabs.List aria-label={t('activity.trends')} className="-ml-1.5 flex">
           {charts.map(({ id }) => (
@@ -117,7 +128,7 @@ export function Charts({ overview }: { overview: Overview }): ReactNode {
       </div>
       <Tabs.Content value={chart?.id ?? 'rolling'} tabIndex={-1} className={PANEL}>
         {chart ? (
-          <Chart key={chart.id} chart={chart} overview={overview} />
+          <Chart key={chart.id} chart={chart} overview={overview} onFilter={onFilter} />
         ) : (
           <RollingTable rolling={overview.rolling} />
         )}
@@ -126,7 +137,9 @@ export function Charts({ overview }: { overview: Overview }): ReactNode {
   )
 }
 
-function Chart({ chart, overview }: { chart: (typeof CHARTS)[number]; overview: Overview }): ReactNode {
+type ChartProps = Pick<ChartsProps, 'overview' | 'onFilter'> & { chart: (typeof CHARTS)[number] }
+
+function Chart({ chart, overview, onFilter }: ChartProps): ReactNode {
   const { id, mark, figure, series } = chart
   const { t, i18n } = useTranslation()
   const figures = useFigures()
@@ -136,7 +149,7 @@ function Chart({ chart, overview }: { chart: (typeof CHARTS)[number]; overview: 
     const cost = step.requests === 0 ? 0 : step.cost_usd
     const estimated = step.estimated_cost_usd ?? cost
     const exact_cost_usd = cost === null ? null : cost - (estimated ?? 0)
-    return { ...step, ok: step.calls - step.failed - step.cancelled, exact_cost_usd, estimated_cost_usd: estimated }
+    return { ...step, ok: step.calls - step.failed - step.cancelled - step.empty, exact_cost_usd, estimated_cost_usd: estimated }
   })
   if (data.every((step) => series.every(([key]) => step[key] === null)))
     return <p className="grid h-full place-items-center text-muted">{t('activity.unreported')}</p>
@@ -151,14 +164,19 @@ function Chart({ chart, overview }: { chart: (typeof CHARTS)[number]; overview: 
     const step = id === 'spend' && data.find((each) => each.at === at)
     return [figures.instant(at), ...(step && step.unpriced_requests > 0 ? notesOn(step).slice(0, 1) : [])].join(' · ')
   }
+  function narrowTo(index: unknown): void {
+    const step = index == null ? undefined : data[Number(index)]
+    if (step?.calls) onFilter({ from: step.at, to: step.at + overview.step_ms })
+  }
   return (
     <ComposedChart
       responsive
       data={data}
       aria-label={t('activity.chart', { title: t(`activity.figure.${id}`) })}
-      margin={{ top: 8, right: 12, left: 4 }}
+      margin={{ top: 8, right: 20, left: 8 }}
+      onClick={({ activeIndex }) => narrowTo(activeIndex)}
       barCategoryGap="12%"
-      className="size-full"
+      className="size-full **:cursor-pointer"
     >
       <CartesianGrid vertical={false} stroke="var(--color-line)" />
       <XAxis {...AXIS} dataKey="at" height={22} minTickGap={40} tickFormatter={(at: number) => tick.format(at)} />

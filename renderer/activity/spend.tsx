@@ -40,7 +40,7 @@ export function SetPriceLink({ groups }: { groups: Overview['breakdowns']['model
       <a
         href={hrefOf('models', 'edit', model.id)}
         title={t('activity.spend.setPriceFor', { name: model.name })}
-        className="font-medium whitespace-nowrap text-accent hover:underline"
+        className="relative font-medium whitespace-nowrap text-accent hover:underline"
       >
         {t('activity.spend.setPrice')}
       </a>

@@ -9,7 +9,7 @@ import { queryClient } from '#renderer/core/queries.ts'
 import { api } from '#renderer/transport.ts'
 import type { ActivityFilter } from '#shared/activity.ts'
 
-type Pages = InfiniteData<Awaited<ReturnType<typeof api.activity.log>>>
+type Pages = InfiniteData<Awaited<ReturnType<typeof api.activity.calls>>>
 
 const keyOf = (filter: ActivityFilter): unknown[] => ['activity', 'log', filter]
 
@@ -26,7 +26,7 @@ export function useLog(filter: ActivityFilter, held: boolean): UseInfiniteQueryR
   }, [filter, held])
   return useInfiniteQuery({
     queryKey: keyOf(filter),
-    queryFn: ({ pageParam }) => api.activity.log({ ...filter, cursor: pageParam }),
+    queryFn: ({ pageParam }) => api.activity.calls({ ...filter, cursor: pageParam }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     enabled: ({ state }) => !held || !state.data,
