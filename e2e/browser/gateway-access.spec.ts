@@ -1,21 +1,8 @@
-import { once } from 'node:events'
 import { createServer } from 'node:http'
-import type { Page } from '@playwright/test'
 import { GREETING } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, turnGatewayOn } from '#e2e/support/window/steps.ts'
 import { listenOnLoopback } from '#main/net/listen.ts'
-
-/** Gives the gateway's address. */
-async function turnOn(ui: Page): Promise<string> {
-  const placeholder = createServer()
-  const url = await listenOnLoopback(placeholder, 0)
-  await once(placeholder.close(), 'close')
-  await field(ui, 'Port').fill(new URL(url).port)
-  await ui.getByRole('switch').click()
-  await expect(ui.getByText(url, { exact: true })).toBeVisible()
-  return url
-}
 
 test('a web page calls the gateway with a token that names it, and learns nothing without', async ({
   ui,
@@ -27,7 +14,7 @@ test('a web page calls the gateway with a token that names it, and learns nothin
   await seed.model('main')
   const plain = await seed.token('plain')
   await seed.open('gateway')
-  const gateway = await turnOn(ui)
+  const gateway = await turnGatewayOn(ui)
 
   await button(ui, 'New token').click()
   await field(ui, 'Name').fill('site')
@@ -78,7 +65,7 @@ test('a web page calls the gateway with a token that names it, and learns nothin
 test('the gateway listens on one more address by choice, and shows where containers find it', async ({ ui, seed }) => {
   test.skip(process.platform !== 'linux', 'Only Linux answers on all of 127.0.0.0/8.')
   await seed.open('gateway')
-  const { port } = new URL(await turnOn(ui))
+  const { port } = new URL(await turnGatewayOn(ui))
   await expect(ui.getByText(`http://host.docker.internal:${port}`)).toBeVisible()
 
   await button(ui, 'Extra address…').click()

@@ -41,7 +41,7 @@ test('kept mends appear as another process finds them, and can be cleared or mad
 
   await seed.open('activity')
   await ui.getByRole('table', { name: 'Log' }).getByRole('row').filter({ hasText: 'Command' }).first().click()
-  await expect(ui.getByRole('dialog').getByRole('listitem')).toHaveText([
+  await expect(ui.getByRole('list', { name: 'Adjustments' }).last().getByRole('listitem')).toHaveText([
     'Stop sequences were applied by Modelbay, not the endpoint',
     'The output limit went under its other name',
     'Left out or changed: temperature',

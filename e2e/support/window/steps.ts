@@ -1,8 +1,11 @@
 // What a user does, in the words on screen.
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Locator, type Page, test } from '@playwright/test'
 import { type ContractServer, MODEL_ID, type ProtocolId, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import type { Scripted } from '#e2e/support/contract-server/play.ts'
+import { listenOnLoopback } from '#main/net/listen.ts'
 import type { ModelKind } from '#shared/models.ts'
 
 export interface Draft {
@@ -61,6 +64,17 @@ export async function addAndTest(ui: Page, id = MODEL_ID): Promise<void> {
   await ui.getByRole('searchbox', { name: 'a model ID' }).fill(id)
   await ui.keyboard.press('Enter')
   await button(ui, 'Add and test 1 model').click()
+}
+
+/** On the Gateway page. Gives the gateway's address. */
+export async function turnGatewayOn(ui: Page): Promise<string> {
+  const placeholder = createServer()
+  const url = await listenOnLoopback(placeholder, 0)
+  await once(placeholder.close(), 'close')
+  await field(ui, 'Port').fill(new URL(url).port)
+  await ui.getByRole('switch').click()
+  await expect(ui.getByText(url, { exact: true })).toBeVisible()
+  return url
 }
 
 /** An OpenAI endpoint's list of models. */
