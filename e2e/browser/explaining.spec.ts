@@ -113,14 +113,21 @@ test('a failover tells who was tried, and counts under the member that failed', 
 
   await ui.keyboard.press('Escape')
   await ui.getByText('By model').click()
-  await ui.getByRole('list', { name: 'By model' }).getByRole('button', { name: /first.*1 failed/ }).click()
+  await ui
+    .getByRole('list', { name: 'By model' })
+    .getByRole('button', { name: /first.*1 failed/ })
+    .click()
   await expect(figure(ui, 'Success rate').locator('+ dd')).toHaveText('1 failed')
   await button(ui, 'More filters').click()
   await field(ui, 'Route').selectOption('best')
   await expect(rows(ui)).toHaveText([/Failed over/])
 })
 
-test('one failure among 1,500 calls takes one click, and the address keeps the place', async ({ ui, seed, scratch }) => {
+test('one failure among 1,500 calls takes one click, and the address keeps the place', async ({
+  ui,
+  seed,
+  scratch,
+}) => {
   await ui.setViewportSize({ width: 900, height: 600 })
   const start = Date.now() - 40 * MINUTE_MS
   await withApp(scratch, ({ callLog }) => {
@@ -162,7 +169,11 @@ test('one failure among 1,500 calls takes one click, and the address keeps the p
   await expect(story(ui)).toContainText('no such call')
 })
 
-test('folded refusals say how many they are, and one model gets no controls for many', async ({ ui, seed, scratch }) => {
+test('folded refusals say how many they are, and one model gets no controls for many', async ({
+  ui,
+  seed,
+  scratch,
+}) => {
   await withApp(scratch, ({ callLog }) => {
     const refusal = { outcome: 'failed', error_code: 'GATEWAY_BUSY', requests: [], repeats: 1200 } as const
     callLog.record({ ...callOf({}), ...refusal, call_id: undefined, started_at: Date.now() })

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { filterSchema } from '#shared/activity.ts'
 import { callsHref, PERIODS, viewOf } from './address.ts'
@@ -7,9 +7,12 @@ const throughAddress = (view) => viewOf(new URL(callsHref(view), 'http://localho
 
 test('any name comes back from the address as it went in', () => {
   const name = fc.oneof(fc.string({ minLength: 1, unit: 'grapheme' }), fc.constantFrom('a/b', 'a&call=b', '#%', ' + '))
-  const view = fc.record({ model: name, token: fc.option(name), route: fc.option(name), call: name }, { requiredKeys: [] })
+  const view = fc.record(
+    { model: name, token: fc.option(name), route: fc.option(name) },
+    { requiredKeys: [] },
+  )
   fc.assert(
-    fc.property(view, (each) => void expect(throughAddress(each)).toEqual({ ...each })),
+    fc.property(view, (each) => { expect(throughAddress(each)).toEqual({ ...each }) }),
     { seed: 1 },
   )
 })

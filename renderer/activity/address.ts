@@ -31,7 +31,10 @@ export function callsHref(view: CallsView = {}): string {
 
 const name = z.string().min(1).max(1000)
 const nameOrNone = name.or(z.literal('').transform(() => null))
-const digits = z.string().regex(/^\d{1,15}$/).transform(Number)
+const digits = z
+  .string()
+  .regex(/^\d{1,15}$/)
+  .transform(Number)
 
 const FIELDS = {
   // The shortest period on offer that holds the one asked for.
@@ -46,7 +49,8 @@ const FIELDS = {
   token: nameOrNone,
   purpose: filterSchema.shape.purpose,
   api_protocol: name,
-  call: name,
+  unanswered: z.literal('true').transform(() => true),
+  call: z.string().min(1).max(64),
 } satisfies Record<keyof CallsView, z.ZodType>
 
 /** Reads the last part of a `callsHref`. Anybody can type an address, so whatever makes no sense is left out. */

@@ -15,7 +15,10 @@ export function Adjustments({ adjusted }: { adjusted: string }): ReactNode {
   const names = adjusted.split(',').map((name) => (STOP.test(name) ? 'stop' : name))
   const fields = [...new Set(names)].filter((name) => !isWorded(name))
   return (
-    <ul aria-label={t('activity.field.adjusted')} className="list-disc space-y-0.5 pl-4 wrap-anywhere marker:text-muted">
+    <ul
+      aria-label={t('activity.field.adjusted')}
+      className="list-disc space-y-0.5 pl-4 wrap-anywhere marker:text-muted"
+    >
       {[...new Set(names.filter(isWorded))].map((name) => (
         <li key={name}>{t(`activity.adjustments.${name}`)}</li>
       ))}

@@ -35,64 +35,66 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
     <span className="text-xs text-muted">{t(isMoney ? 'activity.figure.spend' : 'activity.breakdown.requests')}</span>
   )
   return (
-    <Fold state={folding} className="w-fit px-1 text-xs/5 font-medium text-muted" summary={shown.map((by) => t(`activity.breakdown.${by}`)).join(' · ')}>
-    <div className="mt-1 grid auto-cols-fr grid-flow-col gap-2">
-      {shown.map((by) => (
-        <Card key={by} title={t(`activity.breakdown.${by}`)} aside={unit}>
-          <ul
-            aria-label={t(`activity.breakdown.${by}`)}
-            className="-mx-1.5 max-h-25.5 space-y-0.5 overflow-y-auto"
-          >
-            {breakdowns[by].slice(0, MAX_ROWS).map((group) => {
-              const { key, failed, requests, cost_usd, unpriced_requests } = group
-              const isChosen = filter[by] === key
-              const about = [
-                key ?? t('activity.breakdown.noToken'),
-                t('activity.note.requests', { count: requests, n: count(requests) }),
-              ]
-              return (
-                <li key={key ?? ''}>
-                  <button
-                    type="button"
-                    aria-pressed={isChosen}
-                    title={[...about, ...notesOn(group)].join('\n')}
-                    onClick={() => onFilter({ [by]: isChosen ? undefined : key })}
-                    className="relative flex h-6 w-full items-center gap-2 rounded px-1.5 -outline-offset-2 hover:bg-hover"
-                  >
-                    <span
-                      className="absolute inset-y-0 left-0 rounded bg-accent/8"
-                      style={{ width: `${(100 * sizeOf(group)) / (sizeOf(totals) || 1)}%` }}
-                    />
-                    <span className={cx('relative truncate', key === null && 'text-muted')}>
-                      {key ?? t('activity.none.token')}
-                    </span>
-                    {isChosen && <X size={12} className="relative text-muted" />}
-                    <span className="relative min-w-0 flex-1 truncate text-right text-[11px] text-muted">
-                      {isMoney &&
-                        cost_usd !== null &&
-                        unpriced_requests > 0 &&
-                        t('activity.breakdown.unpriced', { n: compact(unpriced_requests) })}
-                    </span>
-                    {failed > 0 && (
-                      <span className="relative shrink-0 text-[11px] text-bad">
-                        {t('activity.note.failed', { n: compact(failed) })}
+    <Fold
+      state={folding}
+      className="w-fit px-1 text-xs/5 font-medium text-muted"
+      summary={shown.map((by) => t(`activity.breakdown.${by}`)).join(' · ')}
+    >
+      <div className="mt-1 grid auto-cols-fr grid-flow-col gap-2">
+        {shown.map((by) => (
+          <Card key={by} title={t(`activity.breakdown.${by}`)} aside={unit}>
+            <ul aria-label={t(`activity.breakdown.${by}`)} className="-mx-1.5 max-h-25.5 space-y-0.5 overflow-y-auto">
+              {breakdowns[by].slice(0, MAX_ROWS).map((group) => {
+                const { key, failed, requests, cost_usd, unpriced_requests } = group
+                const isChosen = filter[by] === key
+                const about = [
+                  key ?? t('activity.breakdown.noToken'),
+                  t('activity.note.requests', { count: requests, n: count(requests) }),
+                ]
+                return (
+                  <li key={key ?? ''}>
+                    <button
+                      type="button"
+                      aria-pressed={isChosen}
+                      title={[...about, ...notesOn(group)].join('\n')}
+                      onClick={() => onFilter({ [by]: isChosen ? undefined : key })}
+                      className="relative flex h-6 w-full items-center gap-2 rounded px-1.5 -outline-offset-2 hover:bg-hover"
+                    >
+                      <span
+                        className="absolute inset-y-0 left-0 rounded bg-accent/8"
+                        style={{ width: `${(100 * sizeOf(group)) / (sizeOf(totals) || 1)}%` }}
+                      />
+                      <span className={cx('relative truncate', key === null && 'text-muted')}>
+                        {key ?? t('activity.none.token')}
                       </span>
-                    )}
-                    <span className={cx('relative shrink-0', isMoney && cost_usd === null && 'text-muted')}>
-                      {isMoney ? cost(cost_usd, Boolean(group.estimated_cost_usd)) : count(requests)}
-                    </span>
-                  </button>
+                      {isChosen && <X size={12} className="relative text-muted" />}
+                      <span className="relative min-w-0 flex-1 truncate text-right text-[11px] text-muted">
+                        {isMoney &&
+                          cost_usd !== null &&
+                          unpriced_requests > 0 &&
+                          t('activity.breakdown.unpriced', { n: compact(unpriced_requests) })}
+                      </span>
+                      {failed > 0 && (
+                        <span className="relative shrink-0 text-[11px] text-bad">
+                          {t('activity.note.failed', { n: compact(failed) })}
+                        </span>
+                      )}
+                      <span className={cx('relative shrink-0', isMoney && cost_usd === null && 'text-muted')}>
+                        {isMoney ? cost(cost_usd, Boolean(group.estimated_cost_usd)) : count(requests)}
+                      </span>
+                    </button>
+                  </li>
+                )
+              })}
+              {breakdowns[by].length > MAX_ROWS && (
+                <li className="px-1.5 text-xs text-muted">
+                  {t('activity.breakdown.more', { n: count(breakdowns[by].length - MAX_ROWS) })}
                 </li>
-              )
-            })}
-            {breakdowns[by].length > MAX_ROWS && (
-              <li className="px-1.5 text-xs text-muted">
-                {t('activity.breakdown.more', { n: count(breakdowns[by].length - MAX_ROWS) })}
-              </li>
-            )}
-          </ul>
-        </Card>
-      ))}
-    </div></Fold>
+              )}
+            </ul>
+          </Card>
+        ))}
+      </div>
+    </Fold>
   )
 }

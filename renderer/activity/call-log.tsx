@@ -113,7 +113,8 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
                   </td>
                   {figureColumns.map(([id, look]) => (
                     <td key={id} className={cx(look, row[id] === null && 'text-muted')}>
-                      {row.requests > 0 && (id === 'cost_usd' ? cost(row.cost_usd, row.estimated) : formats[id](row[id]))}
+                      {row.requests > 0 &&
+                        (id === 'cost_usd' ? cost(row.cost_usd, row.estimated) : formats[id](row[id]))}
                     </td>
                   ))}
                 </tr>

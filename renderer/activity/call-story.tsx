@@ -5,7 +5,6 @@ import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { Notice } from '#renderer/ui/notice.tsx'
 import { Fact } from '#renderer/ui/page.tsx'
 import { Loading } from '#renderer/ui/progress.tsx'
 import type { CallDetail } from '#shared/activity.ts'
@@ -19,7 +18,11 @@ export function CallStory({ id, onClose }: { id: string; onClose: () => void }):
   const { t } = useTranslation()
   const { instant } = useFigures()
   const workspace = useWorkspace()
-  const { data: call, error, isPending } = useQuery({
+  const {
+    data: call,
+    error,
+    isPending,
+  } = useQuery({
     queryKey: ['activity', 'call', workspace, id],
     queryFn: () => api.activity.call({ workspace, call_id: id }),
     gcTime: 0,
@@ -33,7 +36,6 @@ export function CallStory({ id, onClose }: { id: string; onClose: () => void }):
         className="space-y-3 overflow-y-auto p-5 tabular-nums -outline-offset-2"
       >
         {isPending && <Loading />}
-        {call === null && <Notice tone="info">{t('activity.story.missing')}</Notice>}
         {call ? <Story call={call} /> : <ErrorNotice error={error} />}
       </section>
     </Dialog>

@@ -71,7 +71,12 @@ function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilte
         onFilter={onFilter}
         onClear={isNarrowed ? () => show({ period_ms }) : undefined}
       >
-        <Button variant="ghost" icon={Download} aria-label={t('activity.export.open')} onClick={() => setExporting(true)} />
+        <Button
+          variant="ghost"
+          icon={Download}
+          aria-label={t('activity.export.open')}
+          onClick={() => setExporting(true)}
+        />
       </FilterBar>
       {failed && (
         <div className="border-b p-3">
@@ -105,7 +110,9 @@ function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilte
             <TotalsStrip overview={data} onFilter={onFilter} onChart={setChart} />
             <div className={cx('grid gap-2', data.totals.failed > 0 && 'grid-cols-3 *:first:col-span-2')}>
               <Charts overview={data} wanted={chart} onChart={setChart} onFilter={onFilter} />
-              {data.totals.failed > 0 && <ErrorsCard totals={data.totals} chosen={filter.error_code} onFilter={onFilter} />}
+              {data.totals.failed > 0 && (
+                <ErrorsCard totals={data.totals} chosen={filter.error_code} onFilter={onFilter} />
+              )}
             </div>
             <Breakdowns overview={data} filter={filter} onFilter={onFilter} />
           </div>

@@ -4,8 +4,8 @@ import { useTranslation } from 'react-i18next'
 import { Bar, CartesianGrid, ComposedChart, type DotItemDotProps, Line, Tooltip, XAxis, YAxis } from 'recharts'
 import type { Overview } from '#shared/activity.ts'
 import { type OnFilter, PERIODS } from './address.ts'
+import { RollingTable } from './rolling-table.tsx'
 import { useSpendNotes } from './spend.tsx'
-import { RollingTable } from './totals.tsx'
 import { useFigures } from './use-figures.ts'
 
 const CHARTS = [
@@ -105,7 +105,11 @@ export function Charts({ overview, wanted, onChart, onFilter }: ChartsProps): Re
   const isAbsent = (key: string): boolean => (key === 'empty' || key === 'cancelled') && overview.totals[key] === 0
   const legend = chart?.id === 'spend' && !estimated_cost_usd ? [] : chart?.series.filter(([key]) => !isAbsent(key))
   return (
-    <Tabs.Root value={chart?.id ?? 'rolling'} onValueChange={(id) => onChart(id as ChartId)} className="min-w-0 rounded-lg border px-3 py-2">
+    <Tabs.Root
+      value={chart?.id ?? 'rolling'}
+      onValueChange={(id) => onChart(id as ChartId)}
+      className="min-w-0 rounded-lg border px-3 py-2"
+    >
       <div className="mb-1 flex flex-wrap items-center justify-between gap-x-2">
         <Tabs.List aria-label={t('activity.trends')} className="-ml-1.5 flex">
           {charts.map(({ id }) => (
@@ -149,7 +153,12 @@ function Chart({ chart, overview, onFilter }: ChartProps): ReactNode {
     const cost = step.requests === 0 ? 0 : step.cost_usd
     const estimated = step.estimated_cost_usd ?? cost
     const exact_cost_usd = cost === null ? null : cost - (estimated ?? 0)
-    return { ...step, ok: step.calls - step.failed - step.cancelled - step.empty, exact_cost_usd, estimated_cost_usd: estimated }
+    return {
+      ...step,
+      ok: step.calls - step.failed - step.cancelled - step.empty,
+      exact_cost_usd,
+      estimated_cost_usd: estimated,
+    }
   })
   if (data.every((step) => series.every(([key]) => step[key] === null)))
     return <p className="grid h-full place-items-center text-muted">{t('activity.unreported')}</p>

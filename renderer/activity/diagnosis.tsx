@@ -9,7 +9,11 @@ import type { CallDetail } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { type Setback, setbacksOf } from './setbacks.ts'
 
-const KEY_CODES = new Set<ErrorCode>(['MODEL_AUTHENTICATION_FAILED', 'MODEL_PERMISSION_DENIED', 'MODEL_QUOTA_EXHAUSTED'])
+const KEY_CODES = new Set<ErrorCode>([
+  'MODEL_AUTHENTICATION_FAILED',
+  'MODEL_PERMISSION_DENIED',
+  'MODEL_QUOTA_EXHAUSTED',
+])
 
 /** Limits are not logged with a bare code, so its hint leaves them open. */
 const bare = (code: ErrorCode): unknown => ({ code, params: { max: '…' } })
@@ -64,7 +68,12 @@ function Failure({ call, code }: { call: CallDetail; code: ErrorCode }): ReactNo
 function SetbackNotice({ response, code, failed, next }: Setback): ReactNode {
   const { t } = useTranslation()
   const { message, hint } = useErrorWording()(bare(code))
-  const names = { model: failed.model_name, next: next.model_name, key: failed.key_position, nextKey: next.key_position }
+  const names = {
+    model: failed.model_name,
+    next: next.model_name,
+    key: failed.key_position,
+    nextKey: next.key_position,
+  }
   const isMended = response === 'mend'
   return (
     <Notice tone={isMended ? 'info' : 'warn'} title={t(`activity.diagnosis.${response}`, { replace: names })}>
@@ -83,7 +92,8 @@ function RemedyLink({ code, modelId }: { code: ErrorCode; modelId: string | null
       {label}
     </a>
   )
-  if (code.startsWith('GATEWAY_') && code !== 'GATEWAY_PRICE_UNKNOWN') return link(t('activity.diagnosis.openGateway'), 'gateway')
+  if (code.startsWith('GATEWAY_') && code !== 'GATEWAY_PRICE_UNKNOWN')
+    return link(t('activity.diagnosis.openGateway'), 'gateway')
   if (!model) return null
   return KEY_CODES.has(code)
     ? link(t('activity.diagnosis.openKeys'), ...providerRoute(model.provider_id))

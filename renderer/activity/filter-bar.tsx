@@ -85,6 +85,7 @@ export function FilterBar({ filter, choices, onFilter, onClear, children }: Filt
     text: t('activity.filters.chip', { field: t(`activity.field.${field}`), value: labelOf(field) }),
     remove: (): void => onFilter({ [field]: undefined }),
   }))
+  if (filter.unanswered) chips.unshift({ text: t('activity.filters.unanswered'), remove: () => onFilter({ unanswered: undefined }) })
   if (span.some((at) => at !== undefined)) {
     const text = span.map((at) => (at === undefined ? '…' : instant(at))).join(' – ')
     chips.unshift({ text, remove: () => onFilter({ from: undefined, to: undefined }) })
@@ -95,7 +96,9 @@ export function FilterBar({ filter, choices, onFilter, onClear, children }: Filt
         <Select
           aria-label={t('activity.period')}
           value={filter.period_ms}
-          onChange={({ target }) => onFilter({ period_ms: Number(target.value) || undefined, from: undefined, to: undefined })}
+          onChange={({ target }) =>
+            onFilter({ period_ms: Number(target.value) || undefined, from: undefined, to: undefined })
+          }
           className="w-34 min-w-0"
         >
           {(Object.keys(PERIODS) as (keyof typeof PERIODS)[]).map((id) => (

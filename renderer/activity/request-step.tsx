@@ -60,7 +60,8 @@ export function RequestStep({ request, position, callStart }: RequestStepProps):
           <pre className="wrap-anywhere whitespace-pre-wrap">{endpoint_said}</pre>
         </figure>
       ) : (
-        outcome === 'failed' && status !== null && <p className="text-xs text-muted">{t('activity.story.saidNothing')}</p>
+        outcome === 'failed' &&
+        status !== null && <p className="text-xs text-muted">{t('activity.story.saidNothing')}</p>
       )}
       <Fold summary={t('activity.story.details')} className="w-fit text-xs/5 text-muted">
         <RequestFacts request={request} />

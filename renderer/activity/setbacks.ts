@@ -23,7 +23,12 @@ export function setbacksOf(requests: RequestRecord[]): Setback[] {
     const next = requests[index + 1]
     const code = failed.error_code
     if (!next || !code) continue
-    setbacks.set(`${failed.model_id} ${failed.key_position} ${code}`, { response: responseTo(failed, next), code, failed, next })
+    setbacks.set(`${failed.model_id} ${failed.key_position} ${code}`, {
+      response: responseTo(failed, next),
+      code,
+      failed,
+      next,
+    })
   }
   return [...setbacks.values()]
 }

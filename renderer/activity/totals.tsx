@@ -32,13 +32,14 @@ export function TotalsStrip({ overview: { totals, breakdowns }, onFilter, onChar
   const { count, compact, share, duration, cost } = useFigures()
   const [note = t('activity.spend.allPriced'), ...moreNotes] = useSpendNotes()(totals)
   const troubles = TROUBLES.filter(([outcome]) => totals[outcome] > 0)
+  const list = (outcome?: Outcome): void => onFilter({ outcome, error_code: undefined, unanswered: undefined })
   const figure = (value: string, chart: ChartId, outcome?: Outcome): ReactNode => (
     <button
       type="button"
       title={[t(`activity.list.${outcome ?? 'all'}`), ...(chart === 'spend' ? moreNotes : [])].join('\n')}
       onClick={() => {
         onChart(chart)
-        onFilter({ outcome, ...(outcome !== 'failed' && { error_code: undefined }) })
+        list(outcome)
       }}
       className={FIGURE}
     >
@@ -61,7 +62,7 @@ export function TotalsStrip({ overview: { totals, breakdowns }, onFilter, onChar
             <button
               key={outcome}
               type="button"
-              onClick={() => onFilter({ outcome })}
+              onClick={() => list(outcome)}
               className={cx('relative cursor-pointer font-medium underline underline-offset-2', colour)}
             >
               {t(`activity.note.${outcome}`, { n: compact(totals[outcome]) })}
@@ -100,42 +101,6 @@ export function TotalsStrip({ overview: { totals, breakdowns }, onFilter, onChar
         </div>
       ))}
     </dl>
-  )
-}
-
-const ROLLING_COLUMNS = ['calls', 'success', 'latencyP95', 'ttftP95', 'tokens'] as const
-
-export function RollingTable({ rolling }: Pick<Overview, 'rolling'>): ReactNode {
-  const { t } = useTranslation()
-  const { count, compact, share, duration } = useFigures()
-  return (
-    <table aria-label={t('activity.rolling.title')} className="size-full text-right">
-      <thead className="text-xs text-muted">
-        <tr className="h-6 *:font-normal">
-          <th className="text-left">{t('activity.period')}</th>
-          {ROLLING_COLUMNS.map((id) => (
-            <th key={id}>{t(`activity.figure.${id}`)}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {(['5m', '15m', '60m'] as const).map((span) => {
-          const totals = rolling[span]
-          return (
-            <tr key={span} className="border-t">
-              <th scope="row" className="text-left font-normal">
-                {t(`activity.rolling.${span}`)}
-              </th>
-              <td>{count(totals.calls)}</td>
-              <td>{share(totals.success_rate)}</td>
-              <td>{duration(totals.latency_p95_ms)}</td>
-              <td>{duration(totals.ttft_p95_ms)}</td>
-              <td>{compact(totals.total_tokens)}</td>
-            </tr>
-          )
-        })}
-      </tbody>
-    </table>
   )
 }
 
