@@ -7,12 +7,11 @@ const throughAddress = (view) => viewOf(new URL(callsHref(view), 'http://localho
 
 test('any name comes back from the address as it went in', () => {
   const name = fc.oneof(fc.string({ minLength: 1, unit: 'grapheme' }), fc.constantFrom('a/b', 'a&call=b', '#%', ' + '))
-  const view = fc.record(
-    { model: name, token: fc.option(name), route: fc.option(name) },
-    { requiredKeys: [] },
-  )
+  const view = fc.record({ model: name, token: fc.option(name), route: fc.option(name) }, { requiredKeys: [] })
   fc.assert(
-    fc.property(view, (each) => { expect(throughAddress(each)).toEqual({ ...each }) }),
+    fc.property(view, (each) => {
+      expect(throughAddress(each)).toEqual({ ...each })
+    }),
     { seed: 1 },
   )
 })

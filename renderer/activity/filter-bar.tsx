@@ -85,7 +85,8 @@ export function FilterBar({ filter, choices, onFilter, onClear, children }: Filt
     text: t('activity.filters.chip', { field: t(`activity.field.${field}`), value: labelOf(field) }),
     remove: (): void => onFilter({ [field]: undefined }),
   }))
-  if (filter.unanswered) chips.unshift({ text: t('activity.filters.unanswered'), remove: () => onFilter({ unanswered: undefined }) })
+  if (filter.unanswered)
+    chips.unshift({ text: t('activity.filters.unanswered'), remove: () => onFilter({ unanswered: undefined }) })
   if (span.some((at) => at !== undefined)) {
     const text = span.map((at) => (at === undefined ? '…' : instant(at))).join(' – ')
     chips.unshift({ text, remove: () => onFilter({ from: undefined, to: undefined }) })

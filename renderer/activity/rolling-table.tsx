@@ -38,4 +38,3 @@ export function RollingTable({ rolling }: Pick<Overview, 'rolling'>): ReactNode 
     </table>
   )
 }
-
