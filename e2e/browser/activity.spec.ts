@@ -113,13 +113,13 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await expect(row(ui, 'main').getByRole('img', { name: /of which 20 failed/ })).toBeVisible()
   await expect(ui.getByRole('alert')).toContainText('at llm.example is paused')
   await button(ui, 'View').click()
-  await expect(ui.getByRole('list', { name: 'Health' })).toContainText(
+  await expect(ui.getByRole('list', { name: 'Guard' })).toContainText(
     '90% of calls succeeded, under the minimum of 98%',
   )
   await expect(button(ui, 'Resume')).toBeDisabled()
   await expect(button(ui, 'Resume')).toHaveAccessibleDescription(/You can resume it from/)
-  await ui.getByRole('button', { name: 'Dismiss' }).last().click()
-  await expect(ui.getByRole('alert')).toHaveCount(0)
+  await ui.getByRole('button', { name: /^Dismiss all/ }).click()
+  await expect(ui.getByRole('list', { name: 'Alerts' })).toHaveCount(0)
 
   await ui.getByRole('link', { name: 'Models', exact: true }).click()
   await row(ui, 'main').getByRole('link').click()

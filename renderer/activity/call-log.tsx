@@ -17,7 +17,7 @@ const READ_AHEAD_ROWS = 40
 const COLUMNS = [
   ['started_at', 'w-37'],
   ['caller', 'w-26 @5xl:w-32'],
-  ['model', ''],
+  ['model', 'w-[21%]'],
   ['outcome', ''],
 ] as const
 
@@ -153,7 +153,7 @@ function CallResult({ call }: { call: CallSummary }): ReactNode {
   const failure = outcome === 'failed' && error_code ? t(`errors.${error_code}.message`) : undefined
   return (
     <span title={failure} className="flex items-center gap-1.5 *:min-w-0">
-      <OutcomeStatus outcome={outcome} detail={failure} />
+      <OutcomeStatus outcome={outcome} text={failure} />
       {repeats > 1 && <Badge>×{count(repeats)}</Badge>}
       {passed_over.length > 0 && <Badge accent>{t('activity.log.failedOver')}</Badge>}
       {passed_over.length === 0 && requests > 1 && (

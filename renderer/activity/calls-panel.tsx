@@ -105,7 +105,7 @@ function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilte
         >
           <div
             aria-busy={overview.isPlaceholderData}
-            className="space-y-2 p-3 pb-0 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
+            className="space-y-2 p-3 pb-1 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
           >
             <TotalsStrip overview={data} onFilter={onFilter} onChart={setChart} />
             <div className={cx('grid gap-2', data.totals.failed > 0 && 'grid-cols-3 *:first:col-span-2')}>

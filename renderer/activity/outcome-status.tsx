@@ -11,7 +11,14 @@ const LOOKS: Record<Outcome, StatusLook> = {
   cancelled: { tone: 'idle', icon: Ban },
 }
 
-export function OutcomeStatus({ outcome, detail }: { outcome: Outcome; detail?: string | number | null }): ReactNode {
+interface OutcomeStatusProps {
+  outcome: Outcome
+  /** In place of the outcome's own word. */
+  text?: string
+  status?: number | null
+}
+
+export function OutcomeStatus({ outcome, text, status }: OutcomeStatusProps): ReactNode {
   const { t } = useTranslation()
-  return <Status {...LOOKS[outcome]}>{[t(`activity.series.${outcome}`), detail].filter(Boolean).join(' · ')}</Status>
+  return <Status {...LOOKS[outcome]}>{[text ?? t(`activity.series.${outcome}`), status].filter(Boolean).join(' · ')}</Status>
 }

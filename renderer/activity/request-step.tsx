@@ -48,7 +48,7 @@ export function RequestStep({ request, position, callStart }: RequestStepProps):
         <h4 className="min-w-0 font-medium wrap-anywhere">{model_name}</h4>
         {key_position ? <Badge>{t('activity.story.key', { n: key_position })}</Badge> : null}
         <span className="ml-auto shrink-0">
-          <OutcomeStatus outcome={outcome} detail={status} />
+          <OutcomeStatus outcome={outcome} status={status} />
         </span>
       </div>
       <p className="text-xs wrap-anywhere text-muted">{figures.filter(Boolean).join(' · ')}</p>
