@@ -2,6 +2,7 @@
 import { Tabs } from 'radix-ui'
 import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
+import { CaptureSwitch } from '#renderer/capture/capture-switch.tsx'
 import { navigate, useRoute } from '#renderer/core/route.ts'
 import { AuditPanel } from '#renderer/health/audit-panel.tsx'
 import { HealthPanel } from '#renderer/health/health-panel.tsx'
@@ -27,7 +28,15 @@ export default function ActivityPage(): ReactNode {
       onValueChange={(tab) => navigate('activity', tab)}
       className="contents"
     >
-      <Page title={t('activity.title')} actions={<TabList label={t('activity.title')} tabs={tabs} />}>
+      <Page
+        title={t('activity.title')}
+        actions={
+          <>
+            <CaptureSwitch />
+            <TabList label={t('activity.title')} tabs={tabs} />
+          </>
+        }
+      >
         {TABS.map((id) => (
           <Tabs.Content key={id} value={id} tabIndex={-1} className={TAB_PANEL}>
             <Suspense>{panels[id]}</Suspense>

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { CapturedCall } from '#renderer/capture/captured-call.tsx'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import { Dialog } from '#renderer/ui/dialog.tsx'
@@ -29,11 +30,11 @@ export function CallStory({ id, onClose }: { id: string; onClose: () => void }):
   })
   const title = [t('activity.story.title'), call && instant(call.started_at)].filter(Boolean).join(' · ')
   return (
-    <Dialog title={title} shape="sheet" onClose={onClose}>
+    <Dialog title={title} shape="wideSheet" onClose={onClose}>
       <section
         aria-label={t('activity.log.details')}
         tabIndex={0}
-        className="space-y-3 overflow-y-auto p-5 tabular-nums -outline-offset-2"
+        className="flex-1 space-y-3 overflow-y-auto rounded-b-xl p-5 tabular-nums -outline-offset-2"
       >
         {isPending && <Loading />}
         {call ? <Story call={call} /> : <ErrorNotice error={error} />}
@@ -50,10 +51,9 @@ function Story({ call }: { call: CallDetail }): ReactNode {
   return (
     <>
       <Diagnosis call={call} />
-      <dl className="*:py-0.5">
+      <dl className="grid grid-cols-2 gap-x-4 *:gap-2 *:py-0.5 [&_dt]:w-18">
         <Fact label={t('activity.field.outcome')}>
           <OutcomeStatus outcome={call.outcome} />
-          {repeats > 1 && <p className="text-muted">{t('activity.story.repeats', { n: count(repeats) })}</p>}
         </Fact>
         <Fact label={t('activity.field.caller')}>{token ? `${token} · ${purpose}` : purpose}</Fact>
         {asked_for && <Fact label={t('activity.field.asked_for')}>{asked_for}</Fact>}
@@ -71,6 +71,7 @@ function Story({ call }: { call: CallDetail }): ReactNode {
           <code className="text-xs select-all">{call.call_id}</code>
         </Fact>
       </dl>
+      {repeats > 1 && <p>{t('activity.story.repeats', { n: count(repeats) })}</p>}
       <h3 className="font-semibold">{t('activity.story.requests')}</h3>
       {requests.length === 0 ? (
         <p className="text-muted">{t('activity.story.nothingSent')}</p>
@@ -82,6 +83,7 @@ function Story({ call }: { call: CallDetail }): ReactNode {
           ))}
         </ol>
       )}
+      {call.purpose === 'gateway' && <CapturedCall callId={call.call_id} />}
     </>
   )
 }

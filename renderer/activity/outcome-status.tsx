@@ -20,5 +20,7 @@ interface OutcomeStatusProps {
 
 export function OutcomeStatus({ outcome, text, status }: OutcomeStatusProps): ReactNode {
   const { t } = useTranslation()
-  return <Status {...LOOKS[outcome]}>{[text ?? t(`activity.series.${outcome}`), status].filter(Boolean).join(' · ')}</Status>
+  return (
+    <Status {...LOOKS[outcome]}>{[text ?? t(`activity.series.${outcome}`), status].filter(Boolean).join(' · ')}</Status>
+  )
 }

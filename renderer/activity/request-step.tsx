@@ -32,8 +32,7 @@ interface RequestStepProps {
 export function RequestStep({ request, position, callStart }: RequestStepProps): ReactNode {
   const { t } = useTranslation()
   const { duration, cost } = useFigures()
-  const { model_name, key_position, outcome, status, error_code, endpoint_said, ttft_ms, cost_usd } = request
-  const adjusted = [request.adjusted, request.mends].filter(Boolean).join(',')
+  const { model_name, key_position, adjusted, outcome, status, error_code, endpoint_said, ttft_ms, cost_usd } = request
   const figures = [
     request.provider,
     position > 1 && t('activity.story.sentAfter', { time: duration(Math.max(0, request.started_at - callStart)) }),

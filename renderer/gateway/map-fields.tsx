@@ -21,10 +21,10 @@ export function MapFields({ maps, error, onChange }: MapFieldsProps): ReactNode 
       <p className="text-xs text-muted">{t('gateway.maps.help')}</p>
       {maps.map((map, index) => (
         // oxlint-disable-next-line react/no-array-index-key -- a map has no id, and its fields are controlled
-        <div key={index} className="grid grid-cols-[1fr_auto_1fr_auto] items-center gap-2">
+        <div key={index} className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)_auto] items-center gap-2">
           <Input
             aria-label={t('gateway.maps.pattern', { n: index + 1 })}
-            placeholder="*haiku*"
+            placeholder={index === 0 ? '*haiku*' : undefined}
             value={map.pattern}
             onChange={(event) => onChange(maps.with(index, { ...map, pattern: event.target.value }))}
           />

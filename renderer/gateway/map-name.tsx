@@ -7,7 +7,6 @@ import { useChoices } from '#renderer/routes/use-choices.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { Status } from '#renderer/ui/status.tsx'
 import { matcherOf, type NameMap } from '#shared/name-maps.ts'
 import { TargetSelect } from './map-fields.tsx'
 import { useTokens } from './queries.ts'
@@ -26,11 +25,13 @@ export function MapNameButton({ token: name, askedFor }: { token: string; askedF
   const mapped = token.maps.find(({ pattern }) => matcherOf(pattern)(askedFor))
   if (mapped) {
     return (
-      <div role="status">
-        <Status tone="good" icon={CircleCheck}>
-          {t('gateway.maps.mapped', { token: name, target: mapped.target })}
-        </Status>
-      </div>
+      <p role="status" className="flex gap-1.5">
+        <CircleCheck size={14} className="mt-0.75 text-good" />
+        {t(mapped.target === 'default' ? 'gateway.maps.mappedToDefault' : 'gateway.maps.mapped', {
+          token: name,
+          target: mapped.target,
+        })}
+      </p>
     )
   }
   return (

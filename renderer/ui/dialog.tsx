@@ -8,6 +8,7 @@ import { returnFocus } from './focus.ts'
 
 const SHAPES = {
   sheet: 'inset-y-2 right-2 w-140',
+  wideSheet: 'inset-y-2 right-2 w-[clamp(40rem,55vw,60rem)]',
   box: 'inset-x-0 top-[12vh] mx-auto max-h-[80vh] w-140',
   alert: 'inset-x-0 top-[24vh] mx-auto max-h-[72vh] w-104',
 }

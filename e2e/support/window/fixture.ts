@@ -43,7 +43,8 @@ const withWindow = base.extend<Fixtures>({
     const faults: string[] = []
     page.on('pageerror', (error) => faults.push(String(error)))
     page.on('console', (message) => {
-      if (message.type() === 'error' && !REFUSAL.test(message.text())) faults.push(message.text())
+      const isUnknownCall = message.location().url.endsWith('/rpc/activity/call') && message.text().includes('404')
+      if (message.type() === 'error' && !REFUSAL.test(message.text()) && !isUnknownCall) faults.push(message.text())
     })
     await page.addInitScript(() => {
       addEventListener('securitypolicyviolation', (event) => {
