@@ -1,4 +1,5 @@
 import { Activity } from '#main/activity/activity.ts'
+import { CallIntake } from '#main/activity/call-intake.ts'
 import { CallLog } from '#main/activity/call-log.ts'
 import { Backups } from '#main/backups/backups.ts'
 import { Client } from '#main/client/client.ts'
@@ -125,19 +126,20 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const routes = new Routes(store, changes)
   const pools = new KeyPools(() => changes.announce('keys'))
   const callLog = new CallLog({ store, changes, settings, platform, log })
+  const intake = new CallIntake({ callLog, vault, home: platform.home, log })
   const mends = new KeptMends(store, changes)
   const watch = new ReplyWatch(store, changes, log)
-  const callParts = { watch, resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog }
+  const callParts = { watch, resolver, endpoints, pdfs: new PdfTexts(worker), settings, callLog: intake }
   const dispatcher = new Dispatcher({ ...callParts, pools, breaker: new CircuitBreaker(), kept: mends })
   const client = new Client({ dispatcher, resolver, endpoints, running, settings })
-  const verifierParts = { resolver, endpoints, pools, running, settings, callLog }
+  const verifierParts = { resolver, endpoints, pools, running, settings, callLog: intake }
   const verifier = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes) })
   const runs = new VerificationRuns(verifier, models, changes)
   const jobs = new Jobs(changes)
   const providers = new Providers({ store, vault, changes, pools, env: platform.env, catalogue })
   // Asking a keychain can raise a prompt, so that waits for a host that stays up, or for a command that needs the key.
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
-  const activity = new Activity(store, callLog)
+  const activity = new Activity(store, callLog, intake)
   const backups = new Backups(platform, changes)
   const retester = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes, 'schedule') })
   const health = new Health({ store, changes, settings, verifier: retester, callLog, platform, log })
@@ -208,6 +210,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       void providers.mergeMigrated()
       // A restore can bring a store that has just been migrated.
       changes.subscribe(({ topic }) => void (topic === 'store' && providers.mergeMigrated()))
+      intake.keepSweeping()
       health.start()
       gateway.follow()
     },
@@ -221,6 +224,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       await mends.close()
       await watch.close()
       await tokens.close()
+      await intake.close()
       await callLog.close()
       await (await network)?.close()
       await demo.close()

@@ -11,12 +11,13 @@ import {
 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { callsHref } from '#renderer/activity/address.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { isBudgetSpent, type TokenView } from '#shared/gateway.ts'
-import { type NewToken, useGateway, useTokens } from './queries.ts'
+import { FAILURES_PERIOD_MS, type NewToken, useGateway, useIsFailing, useTokens } from './queries.ts'
 import { RevokeTokenDialog, TokenDialog } from './token-dialogs.tsx'
 import { TokenLimits } from './token-limits.tsx'
 
@@ -25,6 +26,7 @@ const LOOKS = {
   waiting: { tone: 'idle', icon: CircleDashed },
   off: { tone: 'idle', icon: CircleOff },
   expired: { tone: 'bad', icon: ClockAlert },
+  failing: { tone: 'bad', icon: CircleAlert },
   spent: { tone: 'bad', icon: CircleAlert },
 } satisfies Record<string, StatusLook>
 
@@ -79,18 +81,20 @@ interface TokenRowProps {
   children: ReactNode
 }
 
-function stateOf(token: TokenView, isRunning: boolean): keyof typeof LOOKS {
+function stateOf(token: TokenView, isRunning: boolean, isFailing: boolean | undefined): keyof typeof LOOKS {
   if (token.expired) return 'expired'
   if (isBudgetSpent(token)) return 'spent'
   if (!isRunning) return 'off'
-  return token.last_used_at ? 'connected' : 'waiting'
+  if (isFailing) return 'failing'
+  return token.last_used_at && isFailing === false ? 'connected' : 'waiting'
 }
 
 function TokenRow({ token, onEdit, onRevoke, children }: TokenRowProps): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   const { name, fallback, maps, origins, last_used_at } = token
-  const state = stateOf(token, useGateway().url !== null)
+  const isFailing = useIsFailing(token)
+  const state = stateOf(token, useGateway().url !== null, isFailing)
   return (
     <li className="border-t pt-1.5 pr-3 pb-3 pl-5">
       <div className="flex">
@@ -102,6 +106,14 @@ function TokenRow({ token, onEdit, onRevoke, children }: TokenRowProps): ReactNo
         <div role="status">
           <Status {...LOOKS[state]}>{t(`gateway.tokens.${state}`)}</Status>
         </div>
+        {isFailing && (
+          <a
+            href={callsHref({ token: name, outcome: 'failed', period_ms: FAILURES_PERIOD_MS })}
+            className="block text-accent underline underline-offset-2"
+          >
+            {t('gateway.tokens.seeFailures')}
+          </a>
+        )}
         <TokenLimits token={token} />
         {last_used_at && (
           <p className="text-muted tabular-nums">{t('gateway.tokens.lastUsed', { when: moment(last_used_at) })}</p>
