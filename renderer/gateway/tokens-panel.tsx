@@ -84,8 +84,8 @@ interface TokenRowProps {
 function stateOf(token: TokenView, isRunning: boolean, isFailing: boolean | undefined): keyof typeof LOOKS {
   if (token.expired) return 'expired'
   if (isBudgetSpent(token)) return 'spent'
-  if (!isRunning) return 'off'
   if (isFailing) return 'failing'
+  if (!isRunning) return 'off'
   return token.last_used_at && isFailing === false ? 'connected' : 'waiting'
 }
 
