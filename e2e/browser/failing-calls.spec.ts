@@ -29,7 +29,9 @@ test('a token whose calls are refused is not shown as connected', async ({ ui, s
     withApp(scratch, async ({ gateway }) => {
       await gateway.listenOn(0)
       const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hi' }] })
-      await (await fetch(`${(await gateway.state()).url}/v1/chat/completions`, { method: 'POST', headers, body })).text()
+      await (
+        await fetch(`${(await gateway.state()).url}/v1/chat/completions`, { method: 'POST', headers, body })
+      ).text()
     })
   await ask('gpt-4o')
   await seed.open('gateway')

@@ -100,7 +100,10 @@ describe('a failed request', () => {
     const gone = await startContractServer()
     const name = await gateway.add(CHAT, { base_url: gone.baseUrl(CHAT) })
     await gone.close()
-    expect(await callOf(ask(CHAT, name))).toMatchObject({ problem: { reason: 'refused' }, requests: [{ status: null }] })
+    expect(await callOf(ask(CHAT, name))).toMatchObject({
+      problem: { reason: 'refused' },
+      requests: [{ status: null }],
+    })
   })
 
   test('names its key in a pool, and shows none of the keys', async () => {
