@@ -152,6 +152,7 @@ export interface LogRow
   outcome: CallOutcome
   /** Its place in its call, from 1. */
   attempt: number
+  call_started_at: number
   call_outcome: Outcome
   call_error_code: ErrorCode | null
   /** Why the call's route gave up on this model, if it did. */

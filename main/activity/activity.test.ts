@@ -135,14 +135,14 @@ test('the log pages newest first through requests of the same millisecond', asyn
   } while (cursor)
   expect(rows.map(({ id }) => id)).toEqual(Array.from({ length: 600 }, (_, nth) => 600 - nth))
   expect(rows.slice(0, 2)).toEqual([
-    {
+    expect.objectContaining({
       ...aCall([{ model_name: 'm2' }]).requests[0],
       id: 600,
       call_id: '599',
       attempt: 2,
       purpose: 'gateway',
       token: null,
-    },
+    }),
     expect.objectContaining({ ...RATE_LIMITED, call_id: '599', attempt: 1 }),
   ])
   expect(await activity.choices(ALL)).toMatchObject({ models: ['a', 'm0', 'm1', 'm2'], tokens: [] })
@@ -321,7 +321,7 @@ test('the CSV is marked as UTF-8, and is never written into the data folder', as
   expect(await activity.exportCsv({ ...ALL, path })).toEqual({ path, rows: 1 })
   const [header, line] = readFileSync(path, 'utf8').split('\r\n')
   expect(header).toMatch(/^\uFEFFstarted_at,call_id,/)
-  expect(line).toMatch(/^2026-06-15T13:37:21.456Z,1,1,gateway,,"模型, ""a""",.*,'=1\+1,,,,false,,,,$/)
+  expect(line).toMatch(/^2026-06-15T13:37:21.456Z,1,1,gateway,,"模型, ""a""",.*,'=1\+1,,,,false,,,,,2026-.*Z,ok,,,,,1,,$/)
   expect(await refusalOf(() => activity.exportCsv({ ...ALL, path: join(home, STORE_FILE) }))).toMatchObject({
     reason: 'file_in_data_folder',
   })

@@ -10,12 +10,20 @@ import type { CallLog } from './call-log.ts'
 
 type InWorkspace = { workspace: string }
 
+/** What stands in front of the call log, and holds some of it back. */
+interface Intake {
+  flush(): void
+  withQuotes(call: CallDetail): Promise<CallDetail>
+}
+
 /** Reads the call log. Every answer includes the calls that this process has recorded so far. */
 export class Activity {
   readonly #store: Store
   readonly #callLog: CallLog
+  readonly #intake: Intake | undefined
 
-  constructor(store: Store, callLog: CallLog) {
+  constructor(store: Store, callLog: CallLog, intake?: Intake) {
+    this.#intake = intake
     this.#store = store
     this.#callLog = callLog
   }
@@ -47,7 +55,7 @@ export class Activity {
   async call(input: InWorkspace & { call_id: string }): Promise<CallDetail> {
     const call = await this.#read('call', input)
     if (!call) throw new ModelbayError('CALL_NOT_FOUND')
-    return call
+    return this.#intake?.withQuotes(call) ?? call
   }
 
   /** The rows of the CSV. */
@@ -73,6 +81,7 @@ export class Activity {
     filter: Omit<Operation<Name>['input'], 'now'> & InWorkspace,
     signal?: AbortSignal,
   ): Promise<OperationResult<Name>> {
+    this.#intake?.flush()
     await this.#callLog.flush()
     await this.#store.read((db) => requireWorkspace(db, filter.workspace))
     return this.#store.calls.run(name, { ...filter, now: Date.now() }, signal)

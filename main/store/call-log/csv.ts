@@ -34,6 +34,7 @@ const COLUMNS = [
   'provider',
   'reported_model',
   'warnings',
+  'call_started_at',
   'call_outcome',
   'call_error_code',
   'route',
@@ -53,9 +54,11 @@ export const CSV_EXPORT: ExportKind = { start: CSV_HEADER.slice(0, CSV_HEADER.in
 /** Also after a separator: a spreadsheet that splits at semicolons or tabs disregards our quotes. */
 const FORMULA_START = /(?<=^|[,;\t\r\n])(?=[\s\p{Cc}"]*[=+\-@＝＋－＠])/gu
 
+const isoTime = (time: number): string => new Date(time).toISOString()
+
 export function csvLine(row: LogRow): string {
   const unsent = row.attempt === 0 && { stream: null, latency_ms: null }
-  const cells = { ...row, ...unsent, started_at: new Date(row.started_at).toISOString() }
+  const cells = { ...row, ...unsent, started_at: isoTime(row.started_at), call_started_at: isoTime(row.call_started_at) }
   return `${COLUMNS.map((column) => csvCell(cells[column])).join()}\r\n`
 }
 

@@ -132,6 +132,7 @@ export class CallReader {
       asked_for: row.asked_for,
       route: source.route,
       repeats: row.repeats ?? 1,
+      call_started_at: row.started_at,
       call_outcome: source.outcome,
       call_error_code: source.error_code,
       passed_over: source.model_error,
