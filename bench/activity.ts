@@ -11,6 +11,7 @@ import { aCall, RATE_LIMITED } from '#main/activity/testing/calls.ts'
 import { Changes } from '#main/events/changes.ts'
 import { openLog } from '#main/log/logger.ts'
 import { SettingsService } from '#main/settings/settings.ts'
+import { newCallId } from '#main/store/call-log/call-id.ts'
 import { callLogOf } from '#main/store/call-log/file.ts'
 import { DAY, HOUR } from '#main/store/call-log/spans.ts'
 import { withDatabase } from '#main/store/sqlite.ts'
@@ -23,6 +24,7 @@ import { cpuMs, elapsedMs, interleave, median, type Row, SCALE } from './harness
 const CALLS = 1_000_000 * SCALE
 const CALLS_PER_SECOND = 5000
 const MODELS = 36
+const ROUTED_MODELS = 6
 const PROVIDERS = 6
 /** The dearest zone to sum by day: its midnight is as far as can be from the edges of the longer roll-ups. */
 const TIME_ZONE = 'Asia/Kathmandu'
@@ -36,11 +38,21 @@ const FILTERS: Omit<ActivityFilter, 'workspace'>[] = [
   ...[HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY].map((period_ms) => ({ period_ms })),
   { period_ms: 90 * DAY, purpose: 'gateway' },
   { period_ms: 90 * DAY, model: 'model-7', token: 'agent' },
+  { period_ms: 90 * DAY, outcome: 'ok' },
+  { period_ms: 90 * DAY, outcome: 'failed' },
+  { period_ms: 90 * DAY, outcome: 'failed', provider: 'provider-1' },
+  { period_ms: 90 * DAY, route: 'main' },
+  { period_ms: 90 * DAY, route: null },
+  // Edges that no roll-up shares.
+  { period_ms: 90 * DAY, from: Date.now() - 40 * DAY - 1, to: Date.now() - HOUR - 1 },
 ]
+/** One call among them all ends so. */
+const RARE = { outcome: 'failed', error_code: 'MODEL_INVALID_JSON' } as const
 
 const below = (limit: number): number => Math.floor(Math.random() * limit)
 
-function randomCall(started_at: number, model = below(MODELS), caller = below(CALLERS.length)): CallRecord {
+function randomCall(time: number, model = below(MODELS), caller = below(CALLERS.length)): CallRecord {
+  const started_at = Math.floor(time)
   const provider = `provider-${model % PROVIDERS}`
   const sent = {
     started_at,
@@ -62,7 +74,17 @@ function randomCall(started_at: number, model = below(MODELS), caller = below(CA
     provider_response_id: `chatcmpl-${below(1e15)}`,
   }
   const refused = { ...sent, ...RATE_LIMITED }
-  return aCall([[refused], [refused, answered]][below(100)] ?? [answered], CALLERS[caller])
+  const elsewhere = { ...refused, model_name: 'first-member', provider: 'provider-0', provider_id: 'provider-0' }
+  const route = model < ROUTED_MODELS ? 'main' : null
+  const requests = [[refused], [refused, answered], route && [elsewhere, answered]][below(100)] ?? [answered]
+  const call = {
+    call_id: newCallId(started_at),
+    started_at,
+    asked_for: route ?? sent.model_name,
+    route,
+    route_id: route,
+  }
+  return aCall(requests, { ...call, ...CALLERS[caller] })
 }
 
 function slowestOf(timesByName: Record<string, number[]>): { note: string; measured: number } {
@@ -82,30 +104,39 @@ async function measure(days: number): Promise<Row[]> {
   callLog.useWorkerThread()
   await callLog.prune()
   const start = Date.now() - days * DAY
-  for (let nth = 1; nth <= CALLS; nth++) {
+  const rare = { ...randomCall(start + HOUR / 10), ...RARE }
+  callLog.record(rare)
+  for (let nth = 2; nth <= CALLS; nth++) {
     callLog.record(randomCall(start + HOUR / 10 + ((days * DAY - HOUR / 10) * nth) / CALLS))
     if (nth % CALLS_PER_SECOND === 0) await callLog.flush()
   }
   const { totals } = await activity.overview({ workspace, period_ms: (days + 1) * DAY })
   if (totals.calls !== CALLS) throw new Error(`The log counts ${totals.calls} of ${CALLS} calls.`)
 
-  const pages = FILTERS.map((fields) => {
+  const onlyRare = { period_ms: 91 * DAY, error_code: RARE.error_code }
+  const { rows: found } = await activity.calls({ workspace, ...onlyRare })
+  if (found.length !== 1) throw new Error(`The filter finds ${found.length} calls instead of 1.`)
+
+  const pages = [...FILTERS, onlyRare].map((fields) => {
     const filter = { workspace, ...fields }
     const load = (): Promise<unknown> =>
-      Promise.all([activity.overview(filter), activity.log(filter), activity.choices(filter)])
+      Promise.all([activity.overview(filter), activity.calls(filter), activity.choices(filter)])
     return [JSON.stringify(fields), () => elapsedMs(load)] as const
   })
   const delay = monitorEventLoopDelay({ resolution: 1 })
   delay.enable()
-  const { guard, health, ...byFilter } = await interleave(
+  const { guard, health, recent, byId, ...times } = await interleave(
     {
       ...Object.fromEntries(pages),
       guard: () => elapsedMs(() => store.calls.run('guardSamples', { now: Date.now() })),
+      recent: () => elapsedMs(() => store.calls.run('recentCalls', { now: Date.now(), period_ms: 7 * DAY, limit: 30 })),
+      byId: () => elapsedMs(() => activity.call({ workspace, call_id: rare.call_id ?? '' })),
       health: () => elapsedMs(() => activity.health({ workspace })),
     },
     5,
   )
   delay.disable()
+  const byFilter: Record<string, number[]> = times
   const groupings = GROUPINGS.map(
     (by) => [`by ${by}`, () => elapsedMs(() => activity.groups({ workspace, period_ms: 90 * DAY, by }))] as const,
   )
@@ -126,6 +157,9 @@ async function measure(days: number): Promise<Row[]> {
   const answer = { target: 200 * SCALE, unit: 'ms' }
   const rows: Row[] = [
     { work: 'Activity page, slowest filter', ...slowestOf(byFilter), ...answer },
+    { work: 'Activity page, one failure', measured: median(byFilter[JSON.stringify(onlyRare)] ?? []), ...answer },
+    { work: 'A call by its id', measured: median(byId), ...answer },
+    { work: 'Recent calls of all models', measured: median(recent), ...answer },
     { work: 'Cost, slowest grouping', ...slowestOf(byGrouping), ...answer },
     { work: "Guard's samples", measured: median(guard), ...answer },
     { work: 'Health of all models', measured: median(health), ...answer },
@@ -148,6 +182,7 @@ async function measureMigration(filled: string): Promise<Row> {
       const columns = namesIn.all(table, 'calls').slice(0, namesIn.all(table, 'main').length)
       sqlite.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT ${columns.join()} FROM calls.${table}`)
     }
+    sqlite.exec("UPDATE main.call_requests SET ending = 'passed_over' WHERE ending = 'provider_passed_over'")
   })
   const megabytes = async (): Promise<string> => `${((await stat(path)).size / 1e6).toFixed(1)} MB`
   const before = await megabytes()

@@ -321,7 +321,9 @@ test('the CSV is marked as UTF-8, and is never written into the data folder', as
   expect(await activity.exportCsv({ ...ALL, path })).toEqual({ path, rows: 1 })
   const [header, line] = readFileSync(path, 'utf8').split('\r\n')
   expect(header).toMatch(/^\uFEFFstarted_at,call_id,/)
-  expect(line).toMatch(/^2026-06-15T13:37:21.456Z,1,1,gateway,,"模型, ""a""",.*,'=1\+1,,,,false,,,,,2026-.*Z,ok,,,,,1,,$/)
+  expect(line).toMatch(
+    /^2026-06-15T13:37:21.456Z,1,1,gateway,,"模型, ""a""",.*,'=1\+1,,,,false,,,,,2026-.*Z,ok,,,,,1,,$/,
+  )
   expect(await refusalOf(() => activity.exportCsv({ ...ALL, path: join(home, STORE_FILE) }))).toMatchObject({
     reason: 'file_in_data_folder',
   })

@@ -53,6 +53,7 @@ export class Activity {
   }
 
   async call(input: InWorkspace & { call_id: string }): Promise<CallDetail> {
+    this.#intake?.flush()
     const call = await this.#read('call', input)
     if (!call) throw new ModelbayError('CALL_NOT_FOUND')
     return this.#intake?.withQuotes(call) ?? call
@@ -81,7 +82,6 @@ export class Activity {
     filter: Omit<Operation<Name>['input'], 'now'> & InWorkspace,
     signal?: AbortSignal,
   ): Promise<OperationResult<Name>> {
-    this.#intake?.flush()
     await this.#callLog.flush()
     await this.#store.read((db) => requireWorkspace(db, filter.workspace))
     return this.#store.calls.run(name, { ...filter, now: Date.now() }, signal)

@@ -58,7 +58,12 @@ const isoTime = (time: number): string => new Date(time).toISOString()
 
 export function csvLine(row: LogRow): string {
   const unsent = row.attempt === 0 && { stream: null, latency_ms: null }
-  const cells = { ...row, ...unsent, started_at: isoTime(row.started_at), call_started_at: isoTime(row.call_started_at) }
+  const cells = {
+    ...row,
+    ...unsent,
+    started_at: isoTime(row.started_at),
+    call_started_at: isoTime(row.call_started_at),
+  }
   return `${COLUMNS.map((column) => csvCell(cells[column])).join()}\r\n`
 }
 
