@@ -173,13 +173,13 @@ test('tiles, charts, breakdowns, the log, stats and the CSV agree under every fi
   )
 
   const from = now - HOUR
-  for (const [flags, filter] of [
-    [['--since', '30d', '--failed', '-m', 'a'], { unanswered: true, model: 'a' }],
-    [['--since', '30d', '--route', 'main', '--outcome', 'empty'], { route: 'main', outcome: 'empty' }],
-    [
-      ['--from', new Date(from).toISOString(), '--code', UNKNOWN_NAME.error_code],
-      { from, error_code: UNKNOWN_NAME.error_code },
-    ],
+  for (const { flags, filter } of [
+    { flags: ['--since', '30d', '--failed', '-m', 'a'], filter: { unanswered: true, model: 'a' } },
+    { flags: ['--since', '30d', '--route', 'main', '--outcome', 'empty'], filter: { route: 'main', outcome: 'empty' } },
+    {
+      flags: ['--from', new Date(from).toISOString(), '--code', DOWN.error_code],
+      filter: { from, error_code: DOWN.error_code },
+    },
   ]) {
     const json = async (...words) => (await runBuiltCli([...words, ...flags, '--json'], bay.env)).json()
     expect(await json('stats')).toMatchObject(figuresOf(seenUnder(filter)))
