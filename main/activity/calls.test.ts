@@ -135,7 +135,7 @@ test('tiles, charts, breakdowns, the log, stats and the CSV agree under every fi
     fc.property(fc.array(fc.oneof(...parts), { maxLength: 3 }), async (entries) => {
       const filter = { ...ALL, ...Object.fromEntries(entries) }
       const seen = seenUnder(filter)
-      const ids = seen.map(({ call_id }) => call_id).toSorted()
+      const ids = seen.map(({ call_id }) => String(call_id)).toSorted()
       const { totals, series, step_ms, breakdowns } = await activity.overview(filter)
       expect(totals).toMatchObject(figuresOf(seen))
       expect(sum(Object.values(totals.errors), Number)).toBe(totals.failed)
