@@ -45,7 +45,7 @@ test('a failing model is told of on every screen and in other workspaces, until 
 
   await ui.evaluate(() => (location.hash = '#/in/default/activity/health'))
   await expect(ui.getByRole('list', { name: 'Alerts' })).toContainText(SENTENCE)
-  await expect(ui.getByText('1 other model has had no recent calls')).toBeVisible()
+  await expect(ui.getByText('1 other model has no calls to judge')).toBeVisible()
   await expectAccessible(ui)
   await record({})
   await expect(ui.getByRole('list', { name: 'Alerts' })).toHaveCount(0)
