@@ -5,7 +5,12 @@ import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
 
 const PROMPT = 'Fix <b>the build</b>'
 
-test('a captured call is read, compared, copied, sent to another model and deleted', async ({ ui, scratch, seed }) => {
+test('a captured call is read, compared, copied, sent to another model and deleted', async ({
+  ui,
+  scratch,
+  seed,
+  modelbay,
+}) => {
   await seed.model('work')
   await seed.model('other', { protocol: 'anthropic_messages' })
   const token = await seed.token('agent')
@@ -30,6 +35,7 @@ test('a captured call is read, compared, copied, sent to another model and delet
     await send('You are an agent. It is 14:02.')
     return send('You are an agent. It is 14:07.')
   })
+  expect(await modelbay('capture', 'curl', call_id!)).toMatchObject({ command: expect.stringContaining(PROMPT) })
   await seed.open(`activity/calls/call=${call_id}`)
   const captured = ui.getByRole('region', { name: 'Prompt and reply' })
   await expect(captured.getByRole('region', { name: 'Conversation' })).toContainText(`${PROMPT}Reply${GREETING}`)
@@ -54,4 +60,18 @@ test('a captured call is read, compared, copied, sent to another model and delet
   await button(ui, 'Capture').click()
   await button(ui, 'Delete captured calls').click()
   await expect(ui.getByText('0 calls are kept.').first()).toBeVisible()
+})
+
+test('the sign follows the command line, and goes when capture ends by itself', async ({ ui, seed, modelbay }) => {
+  await seed.token('agent')
+  await seed.open('gateway')
+  await expect(modelbay('capture', 'on', '--for', '2d')).rejects.toMatchObject({
+    stdout: expect.stringContaining('24 hours'),
+  })
+  expect(await modelbay('capture', 'on', '--token', 'agent')).toMatchObject({ on: true, token: 'agent' })
+  const sign = ui.getByRole('region', { name: 'Capture', exact: true })
+  await expect(sign).toContainText('replies of agent until')
+  await modelbay('capture', 'on', '--for', '1s')
+  await expect(sign).toBeHidden()
+  expect(await modelbay('capture')).toEqual({ on: false, until: null, token: null, calls: 0 })
 })

@@ -137,7 +137,9 @@ export class Capture {
 
   async read(workspace: string, call_id: string): Promise<CaptureView | null> {
     await this.#writes
-    return this.#hasFile() ? this.#worker.run('capture', 'read', { workspace, call_id, key: await this.#key() }) : null
+    // The master key is asked for only where it is needed, since a keychain may be locked.
+    const isKept = this.#hasFile() && (await this.#worker.run('capture', 'has', { workspace, call_id }))
+    return isKept ? this.#worker.run('capture', 'read', { workspace, call_id, key: await this.#key() }) : null
   }
 
   async replay(workspace: string, call_id: string, model: string): Promise<{ id: string }> {

@@ -106,6 +106,10 @@ export async function replay(
   return parsed && replayOf(parsed, request.api_protocol, lookup.model).outgoing
 }
 
+export function has({ workspace, call_id }: Omit<Lookup, 'key'>, context: TaskContext): Promise<boolean> {
+  return use(context, (file) => file.find(workspace, call_id) !== undefined)
+}
+
 export function count(workspace: string, context: TaskContext): Promise<number> {
   return use(context, (file) => file.count(workspace))
 }

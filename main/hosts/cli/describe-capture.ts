@@ -39,7 +39,7 @@ function describeChange(change: PromptChange): string {
   const { section: where, path, lead, before, after, shared } = change
   const quoted = (rest: string | null): string => (rest === null ? '(nothing)' : JSON.stringify(lead + rest))
   return [
-    `${against} the prompt first differs in ${SECTIONS[where]}, at ${path}, after ${Math.floor(shared * 100)}% of it.`,
+    `${against} the prompt first differs in ${SECTIONS[where]} (${path}), after ${Math.floor(shared * 100)}% of it.`,
     `Was: ${quoted(before)}`,
     `Now: ${quoted(after)}`,
   ].join('\n')
