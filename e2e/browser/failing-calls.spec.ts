@@ -17,7 +17,6 @@ test('the playground says that a route failed over, and links a failure to its c
   await field(ui, 'Message').fill('Again')
   await field(ui, 'Message').press('Enter')
   await expect(ui.getByRole('link', { name: 'See the call' })).toHaveCount(2)
-  await ui.screenshot({ path: '/tmp/shots/record-playground.png' })
   await ui.getByRole('link', { name: 'See the call' }).last().click()
   await expect(ui).toHaveURL(/#\/activity\/calls\/call/)
 })
@@ -38,7 +37,6 @@ test('a token whose calls are refused is not shown as connected', async ({ ui, s
   const why = ui.getByRole('link', { name: 'See why in Activity' })
   await expect(why).toHaveAttribute('href', /editor.*failed/)
   await expect(ui.getByRole('listitem')).toContainText('Its calls are failing')
-  await ui.screenshot({ path: '/tmp/shots/record-token.png' })
 
   await ask('real')
   await expect(why).toBeHidden()
