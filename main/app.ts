@@ -139,7 +139,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const providers = new Providers({ store, vault, changes, pools, env: platform.env, catalogue })
   // Asking a keychain can raise a prompt, so that waits for a host that stays up, or for a command that needs the key.
   if (!(await vault.isInKeychain())) await providers.mergeMigrated()
-  const activity = new Activity(store, callLog)
+  const activity = new Activity(store, callLog, intake)
   const backups = new Backups(platform, changes)
   const retester = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes, 'schedule') })
   const health = new Health({ store, changes, settings, verifier: retester, callLog, platform, log })
