@@ -8,6 +8,8 @@ import { expect, onTestFinished } from 'vitest'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
 import { Backups } from '#main/backups/backups.ts'
 import { callLogOf } from '#main/store/call-log/file.ts'
+import { Tally } from '#main/store/call-log/tally.ts'
+import { totalsOf } from '#main/store/call-log/totals.ts'
 import { hasTable, withDatabase } from '#main/store/sqlite.ts'
 import { STORE_FILE } from '#main/store/store.ts'
 import { EXPECTED_FILE, FIXTURE_ENV, fixtureName, FIXTURES } from './fixtures.ts'
@@ -46,21 +48,31 @@ export function query(home: string, sql: string) {
   }
 }
 
-/** Every row of the call log, wherever the store keeps it. Formats before 4 have none. */
+/** Every request in the call log and what its roll-ups sum to, in terms that no format changes. Formats before 4 have none. */
 export function callsIn(home: string) {
   const file = join(home, STORE_FILE)
-  return withDatabase(callLogOf(file) ?? file, (sqlite) =>
-    ['call_sources', 'call_requests', 'call_rollups'].map((table) =>
-      hasTable(sqlite, table)
-        ? sqlite.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw().all().map(withoutEmptyEnd)
-        : [],
-    ),
-  )
-}
-
-/** The rows of an earlier format gain empty columns at their end. */
-function withoutEmptyEnd(row: unknown[]) {
-  return row.slice(0, row.findLastIndex((value) => value !== null) + 1)
+  return withDatabase(callLogOf(file) ?? file, (sqlite) => {
+    if (!hasTable(sqlite, 'call_requests')) return { requests: [], sums: [] }
+    const requests = sqlite
+      .prepare(
+        `SELECT purpose, token, model_id, model_name, api_protocol, request_kind, endpoint_host, r.*
+         FROM call_requests r JOIN call_sources ON call_sources.id = source_id ORDER BY r.id`,
+      )
+      .all()
+      .map(({ source_id: _source, requests: _count, started_at, sent_after_ms, ...row }) => ({
+        sent_at: started_at + (sent_after_ms ?? 0),
+        ...Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
+        // Earlier formats did not say how or why a member was passed over.
+        ...(row.ending?.endsWith('passed_over') ? { ending: 'passed_over', call_error_code: null } : {}),
+      }))
+    const rollups = sqlite.prepare('SELECT * FROM call_rollups WHERE span >= 900000 ORDER BY span').all()
+    const sums = Array.from(Map.groupBy(rollups, ({ span }) => span).values(), (own) => {
+      const tally = new Tally()
+      for (const { figures, errors_json } of own) tally.addPacked(figures, errors_json)
+      return totalsOf(tally, 'call')
+    })
+    return { requests, sums }
+  })
 }
 
 export function backupsOf(home: string) {
