@@ -12,7 +12,7 @@ import {
 import { FAILED_END, NORMAL_END, PAIRS, question } from '#e2e/integration/gateway/wire.ts'
 import { modelAt, openTestApp, type TestApp } from '#e2e/support/index.ts'
 import manifest from '#package' with { type: 'json' }
-import type { CallOutcome } from '#shared/activity.ts'
+import type { Outcome } from '#shared/activity.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import { median, type Row } from './harness/measure.ts'
 
@@ -36,7 +36,7 @@ const KINDS = {
   hang_up: { outcome: 'cancelled', reply: { answer, after: 'Early', end: 'hang' } },
   cut: { outcome: 'failed', reply: { answer, after: 'Early', end: 'cut' } },
   refused: { outcome: 'failed', reply: { error: { status: 400 } } },
-} satisfies Record<string, { outcome: CallOutcome; reply: Scripted }>
+} satisfies Record<string, { outcome: Outcome; reply: Scripted }>
 type Kind = keyof typeof KINDS
 
 /** Eleven, so that over the 16 pairs each kind meets each pair. */

@@ -13,7 +13,6 @@ export type Purpose = (typeof PURPOSES)[number]
 /** `empty`: the endpoint answered, and the reply held nothing. */
 export const OUTCOMES = ['ok', 'failed', 'cancelled', 'empty'] as const
 export type Outcome = (typeof OUTCOMES)[number]
-export type CallOutcome = Exclude<Outcome, 'empty'>
 
 /** `prompt_cut`: the endpoint counted so few input tokens that it must have dropped much of the prompt. */
 export type Warning = 'prompt_cut'
@@ -149,7 +148,6 @@ export type Choices = Record<'models' | 'providers' | 'routes' | 'tokens', strin
 export interface LogRow
   extends RequestRecord, Pick<CallSummary, 'call_id' | 'purpose' | 'token' | 'asked_for' | 'route' | 'repeats'> {
   id: number
-  outcome: CallOutcome
   /** Its place in its call, from 1. */
   attempt: number
   call_started_at: number
@@ -204,18 +202,11 @@ export interface CallDetail extends Omit<CallSummary, 'requests'> {
 export const activityContract = {
   overview: oc.input(filterSchema).output(type<Overview>()),
   /** Newest first, 200 at a time. Pass `next` back as `cursor`. */
-  log: oc
-    .input(filterSchema.extend({ cursor: z.string().optional() }))
-    .output(type<{ rows: LogRow[]; next: string | null }>()),
+  calls: oc.input(filterSchema.extend({ cursor: z.string().optional() })).output(type<CallPage>()),
+  call: oc.input(inWorkspace.extend({ call_id: z.string().max(64) })).output(type<CallDetail>()),
   /** What the log has to filter by, deleted models included. */
   choices: oc.input(inWorkspace).output(type<Choices>()),
   /** By model id: each of the last 24 hours, oldest first. Probes are left out, and so are models without calls. */
   health: oc.input(inWorkspace).output(type<Record<string, { ok: number; failed: number }[]>>()),
   exportCsv: oc.input(filterSchema.extend(exportTarget.shape)).output(type<{ path: string; rows: number }>()),
-}
-
-export const callsContract = {
-  /** Newest first, 200 at a time. Pass `next` back as `cursor`. */
-  calls: oc.input(filterSchema.extend({ cursor: z.string().optional() })).output(type<CallPage>()),
-  call: oc.input(inWorkspace.extend({ call_id: z.string().max(64) })).output(type<CallDetail>()),
 }

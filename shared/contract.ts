@@ -2,7 +2,7 @@
 // A failure arrives as an ORPCError whose `data` is an ErrorInfo.
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import { activityContract, callsContract } from './activity.ts'
+import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import { balancesContract } from './balances.ts'
 import { captureContract } from './capture.ts'
@@ -88,7 +88,7 @@ export const contract = {
   roles: rolesContract,
   workspaces: workspacesContract,
   transfer: transferContract,
-  activity: { ...activityContract, ...callsContract },
+  activity: activityContract,
   capture: captureContract,
   health: healthContract,
   gateway: gatewayContract,

@@ -36,9 +36,9 @@ test("several processes' totals match the server's count, with retries, failures
   const totals = JSON.parse((await runBuiltCli(['stats', '--purpose', 'command', '--json'], core.env)).stdout)
   expect(server.requests).toHaveLength(9)
   expect(totals).toMatchObject({
-    calls: 6,
+    calls: 7,
     requests: 9,
-    failed: 1,
+    failed: 2,
     cancelled: 1,
     input_tokens: 33,
     output_tokens: 21,

@@ -180,7 +180,6 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
     },
     activity: {
       overview: on.activity.overview.handler(({ input }) => app.activity.overview(input)),
-      log: on.activity.log.handler(({ input }) => app.activity.log(input)),
       calls: on.activity.calls.handler(({ input }) => app.activity.calls(input)),
       call: on.activity.call.handler(({ input }) => app.activity.call(input)),
       choices: on.activity.choices.handler(({ input }) => app.activity.choices(input)),

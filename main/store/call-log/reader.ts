@@ -124,7 +124,6 @@ export class CallReader {
     return {
       ...requestOf(row, source),
       id: row.id,
-      outcome: row.outcome as LogRow['outcome'],
       attempt: row.attempt,
       call_id: row.call_id ?? String(firstIdOf(row)),
       purpose: source.purpose,
