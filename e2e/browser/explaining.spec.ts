@@ -72,7 +72,7 @@ test("a refused tool schema is explained in the endpoint's own words, as text", 
   await button(ui, '1 failed').click()
   await expect(rows(ui)).toHaveCount(1)
   await rows(ui).click()
-  await expect(story(ui).getByRole('alert')).toContainText('The request was refused as invalid.')
+  await expect(story(ui).getByRole('alert')).toContainText("The endpoint refused a tool's schema")
   await expect(steps(ui).last().getByRole('figure')).toContainText(message)
   await expect(story(ui).locator('img')).toHaveCount(0)
 })

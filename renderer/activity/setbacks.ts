@@ -12,7 +12,7 @@ export interface Setback {
 function responseTo(failed: RequestRecord, next: RequestRecord): Setback['response'] {
   if (next.model_id !== failed.model_id) return 'failover'
   // A pool takes its keys in turn, so a new key is the answer only where nothing was mended.
-  if (next.mends && next.mends !== failed.mends) return 'mend'
+  if (next.mends && (next.mends !== failed.mends || next.adjusted !== failed.adjusted)) return 'mend'
   return failed.key_position && next.key_position !== failed.key_position ? 'otherKey' : 'retry'
 }
 
