@@ -109,7 +109,7 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
                     {namesOf(row)} {row.warnings && <Badge>{t('activity.log.cut')}</Badge>}
                   </td>
                   {/* A refusal has no figures, so its reason may run into their place. */}
-<td className={cx(row.requests === 0 && 'overflow-visible! *:w-[calc(100%+5rem)]')}>
+                  <td className={cx(row.requests === 0 && 'overflow-visible! *:w-[calc(100%+5rem)]')}>
                     <CallResult call={row} />
                   </td>
                   {figureColumns.map(([id, look]) => (

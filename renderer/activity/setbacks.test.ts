@@ -11,9 +11,30 @@ test.each([
   ['retries, told once', [FAILED, FAILED, OK], ['retry']],
   ['retries and then another member', [FAILED, FAILED, { ...OK, model_id: 'b' }], ['failover']],
   ['two dead keys', [1, 2, 3].map((key_position) => ({ ...FAILED, key_position })), ['otherKey', 'otherKey']],
-  ['a mend that went with the next key', [{ ...FAILED, key_position: 1 }, { ...OK, ...MENDED, key_position: 2 }], ['mend']],
-  ['a second mend of one kind', [{ ...FAILED, ...MENDED }, { ...OK, ...MENDED, adjusted: 'stop,seed' }], ['mend']],
-  ['a retry of a mended request', [{ ...FAILED, ...MENDED }, { ...OK, ...MENDED }], ['retry']],
+  [
+    'a mend that went with the next key',
+    [
+      { ...FAILED, key_position: 1 },
+      { ...OK, ...MENDED, key_position: 2 },
+    ],
+    ['mend'],
+  ],
+  [
+    'a second mend of one kind',
+    [
+      { ...FAILED, ...MENDED },
+      { ...OK, ...MENDED, adjusted: 'stop,seed' },
+    ],
+    ['mend'],
+  ],
+  [
+    'a retry of a mended request',
+    [
+      { ...FAILED, ...MENDED },
+      { ...OK, ...MENDED },
+    ],
+    ['retry'],
+  ],
 ])('%s', (_, requests, responses) => {
   expect(setbacksOf(requests).map(({ response }) => response)).toEqual(responses)
 })
