@@ -40,7 +40,9 @@ test.each([
 
 test('two processes that upgrade at once leave one call log, and a store without the room that calls took', async () => {
   const home = copyOfStore(RELEASED_FILE)
-  rawStore(home).exec('UPDATE call_requests SET adjusted = hex(zeroblob(50000))').close()
+  rawStore(home)
+    .exec("UPDATE call_requests SET adjusted = hex(zeroblob(90000)) WHERE attempt = 1 AND ending = 'ok'")
+    .close()
   const [calls, bytes] = [callsIn(home), statSync(join(home, STORE_FILE)).size]
   expect(await Promise.all([killedAt(home, NEVER), killedAt(home, NEVER)])).toEqual(['finished', 'finished'])
   await expectWhole(home, RELEASED)
