@@ -101,7 +101,10 @@ function describeRequest(request: Request, number: number, call: CallDetail, mon
   const { model_name, provider, endpoint_host, key_position, status, error_code, ttft_ms, endpoint_said } = request
   const outcome = joined(request.outcome, status !== null && `HTTP ${status}`, error_code)
   const details = facts([
-    ['Sent to', joined(provider, endpoint_host, key_position !== null && `key ${key_position}`)],
+    [
+      'Sent to',
+      joined(provider !== endpoint_host && provider, endpoint_host, key_position !== null && `key ${key_position}`),
+    ],
     ['Sent', number > 1 && `${duration(request.started_at - call.started_at)} into the call`],
     ['Took', joined(duration(request.latency_ms), ttft_ms !== null && `first token after ${duration(ttft_ms)}`)],
     ['Mends', request.mends],
