@@ -9,11 +9,11 @@ import { backupsOf, callsIn, copyOfStore, expectWhole, query } from './support.t
 
 const CURRENT = fixtureName(MIGRATIONS.length)
 
-/** Formats that only ever shipped together with the next, so that no store was left in them. */
-const NEVER_RELEASED = new Set([4, 7, 8, 9, 10, 11])
+/** The formats that earlier releases left stores in. The others only ever shipped together with a later one. */
+const RELEASED = [1, 2, 3, 5, 6]
 
-test('every released format has a fixture', () => {
-  const released = MIGRATIONS.map(({ version }) => version).filter((version) => !NEVER_RELEASED.has(version))
+test('every released format has a fixture, and so has the present one', () => {
+  const released = [...RELEASED, MIGRATIONS.length]
   expect(readdirSync(FIXTURES), 'Run `node build/make-store-fixture.ts`').toEqual(released.map(fixtureName))
 })
 

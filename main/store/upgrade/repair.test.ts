@@ -27,7 +27,7 @@ test.each([
 })
 
 test.each([
-  'ALTER TABLE model_configs DROP COLUMN security_revision',
+  'DROP TRIGGER note_model_edit; ALTER TABLE model_configs DROP COLUMN security_revision',
   'ALTER TABLE provider_urls DROP COLUMN base_url',
   'ALTER TABLE model_configs RENAME COLUMN temperature TO warmth',
   'DROP TABLE settings',
