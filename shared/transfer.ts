@@ -11,6 +11,9 @@ import type { ProviderView } from './providers.ts'
 export const EXPORT_FORMATS = ['modelbay', 'litellm'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
+/** Other tools' settings, which can only be imported. */
+export type ToolFormat = 'claude-code' | 'codex' | 'opencode' | 'claude-code-router' | 'cc-switch'
+
 /** Something that was not carried. The error's hint says why. */
 export interface LeftOut {
   /** The entry, as its file names it. */
@@ -53,7 +56,7 @@ export interface ImportChanges {
 }
 
 export interface ImportReport extends ImportChanges {
-  format: ExportFormat | 'staffdeck'
+  format: ExportFormat | ToolFormat | 'staffdeck'
   dry_run: boolean
   /** Stands for exactly these changes, keys included, in the process that gave it. */
   digest: string
