@@ -182,7 +182,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     balances: new Balances({ store, resolver, endpoints, running }),
     fleet: new Fleet(store, vault, changes, catalogue),
     routes,
-    roles: new Roles(store, changes),
+    roles: new Roles({ store, changes, models, routes }),
     workspaces: new Workspaces(store, changes, async (name) => (await loadCapture()).forget(name)),
     transfer: new Transfer({ store, vault, changes, platform, worker }),
     client,

@@ -13,6 +13,7 @@ import tokenLimits from './011-token-limits.ts'
 import inspections from './012-inspections.ts'
 import tokenMaps from './013-token-maps.ts'
 import alerts from './014-alerts.ts'
+import roles from './015-roles.ts'
 
 export interface Migration {
   version: number
@@ -39,6 +40,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 12, name: 'inspections', up: inspections },
   { version: 13, name: 'token maps', up: tokenMaps },
   { version: 14, name: 'alerts', up: alerts },
+  { version: 15, name: 'roles', up: roles },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

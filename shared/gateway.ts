@@ -36,14 +36,14 @@ export interface GatewayState {
 
 export interface TokenView {
   name: string
-  /** The name of the model or route that answers for unknown names. */
+  /** The name of the model, route or role that answers for unknown names. */
   fallback: string | null
   /** Tried in order, before any model's own name. A map ends when its model or route is deleted. */
   maps: NameMap[]
   /** The web origins whose pages may use it. */
   origins: string[]
   budget: Budget | null
-  /** The names of the models and routes that it may use. Null is all, and it is empty once they have all been deleted. */
+  /** The names of the models, routes and roles that it may use. Null is all, and it is empty once they have all been deleted. */
   models: string[] | null
   expires_at: string | null
   expired: boolean

@@ -78,7 +78,8 @@ export function lacksDefault(models: readonly ModelView[], routes: readonly { is
 export interface Dependents {
   /** The default model or route, if it is among them or is a failing route. */
   default_model: string[]
-  /** Likewise for the search model. */
+  /** Likewise for the other roles. */
+  fast_model: string[]
   search_model: string[]
   /** Routes that are left with no member in service. */
   failing_routes: string[]
@@ -89,7 +90,14 @@ export interface Dependents {
 }
 
 /** In the order in which they are shown. Each has a sentence in `locales/<language>/models.json`. */
-export const DEPENDENT_KINDS = ['default_model', 'search_model', 'failing_routes', 'tokens', 'working_routes'] as const
+export const DEPENDENT_KINDS = [
+  'default_model',
+  'fast_model',
+  'search_model',
+  'failing_routes',
+  'tokens',
+  'working_routes',
+] as const
 
 /** An edit of keys and custom headers. What it leaves out stays as it is. */
 export interface CredentialInput {

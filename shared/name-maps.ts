@@ -4,7 +4,7 @@ import { z } from 'zod'
 export const nameMapSchema = z.object({
   /** A name in which `*` stands for any text. Case does not matter. */
   pattern: z.string(),
-  /** A model, a route or `default`. */
+  /** A model, a route, or a role's name such as `default:fast`. */
   target: z.string(),
 })
 

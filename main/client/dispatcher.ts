@@ -1,19 +1,19 @@
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
-import { canSearch } from '#main/models/roles.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
 import type { SettingsService } from '#main/settings/settings.ts'
 import type { Purpose, RequestRecord, Warning } from '#shared/activity.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
-import type { ModelKind, ModelRef } from '#shared/models.ts'
+import type { ModelKind } from '#shared/models.ts'
+import type { CallRef, Role } from '#shared/roles.ts'
 import { type CallProgress, CallRecorder, type CallSink } from './call-recorder.ts'
 import { RequestFitter } from './fitting/request-fitter.ts'
 import { type Attempt, type CallParts, type CallSettings, ModelCall } from './model-call.ts'
 import type { ReplyWatch } from './reply-watch.ts'
 
-/** The model or route to call, and who is calling. Without `model`, the workspace's default is used. */
+/** The model, route or role to call, and who is calling. Without `model`, the workspace's default is used. */
 export interface Target {
   workspace: string
-  model?: ModelRef
+  model?: CallRef
   /** For the call log. Unset is `command`. */
   purpose?: Purpose
   /** The gateway token's name. */
@@ -55,9 +55,9 @@ export class Dispatcher {
     throw new ModelbayError('MODEL_FEATURE_UNSUPPORTED', { reason: `needs_${kind}_model` })
   }
 
-  /** The candidates of the workspace's search model. There may be none. */
-  async resolveSearch(workspace: string): Promise<ModelSnapshot[]> {
-    return (await this.#parts.resolver.forRole(workspace, 'search')).filter(canSearch)
+  /** The candidates of the role's own model or route. There may be none. */
+  resolveHolder(workspace: string, role: Exclude<Role, 'main'>): Promise<ModelSnapshot[]> {
+    return this.#parts.resolver.forRole(workspace, role)
   }
 
   /** For a request that is no call, such as one to count tokens. */

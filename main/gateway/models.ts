@@ -3,10 +3,13 @@ import type { Dispatcher, Target } from '#main/client/dispatcher.ts'
 import type { ModelSnapshot } from '#main/models/resolver.ts'
 import { canSearch } from '#main/models/roles.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import type { ModelKind, ModelRef, ModelView } from '#shared/models.ts'
+import type { ModelKind, ModelView } from '#shared/models.ts'
+import { type CallRef, ROLE_NAMES } from '#shared/roles.ts'
 import { editCommand } from './limits/edit-command.ts'
 import type { GatewayRequest, TokenRequest } from './request.ts'
 import type { Grant } from './tokens.ts'
+
+const DEFAULT: CallRef = { role: 'main' }
 
 type Asked = Pick<GatewayRequest, 'grant' | 'model'>
 
@@ -32,7 +35,7 @@ export async function modelsNamed(
 ): Promise<ModelSnapshot[]> {
   const { workspace, fallback, scope } = grant
   const map = grant.maps.find(({ matches }) => matches(model))
-  let ref: ModelRef | undefined = map ? map.ref : model === 'default' ? undefined : { name: model }
+  let ref: CallRef = map?.ref ?? (model === ROLE_NAMES.main ? DEFAULT : { name: model })
   let models: ModelSnapshot[]
   try {
     models = await dispatcher.resolve({ workspace, model: ref }, kind).catch((error: unknown) => {
@@ -55,7 +58,8 @@ export async function modelsNamed(
 /** The search model answers a request that exists only to search. Without one, its own model does, if it can. */
 export async function searchersFor(dispatcher: Dispatcher, incoming: GatewayRequest): Promise<Admitted> {
   const { grant } = incoming
-  const chosen = (await dispatcher.resolveSearch(grant.workspace)).filter(({ id }) => grant.scope?.reaches(id) ?? true)
+  const holders = await dispatcher.resolveHolder(grant.workspace, 'search')
+  const chosen = holders.filter((model) => canSearch(model) && (grant.scope?.reaches(model.id) ?? true))
   if (chosen.length > 0) return admit(grant, chosen)
   const named = await modelsNamed(dispatcher, incoming, 'chat')
   const able = named.filter((model) => canSearch(model) || model.api_protocol === incoming.api_protocol)

@@ -1,13 +1,15 @@
 // Checks what a user asks of a token, and gives the columns that hold it.
+import { findNamed } from '#main/models/role-holders.ts'
 import type { Db } from '#main/store/schema.ts'
 import { findModel } from '#main/store/tables/model-configs.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
-import type { StoredMap, TokenRow } from '#main/store/tables/token-schema.ts'
+import type { StoredMap, TargetId, TokenRow } from '#main/store/tables/token-schema.ts'
 import { type Budget, parseDollars, PERIODS } from '#shared/budgets.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { TokenSettings } from '#shared/gateway.ts'
 import { localMinute } from '#shared/local-time.ts'
 import type { NameMap } from '#shared/name-maps.ts'
+import { roleNamed } from '#shared/roles.ts'
 import { normalOrigin } from './origins.ts'
 
 const MAX_ORIGINS = 32
@@ -79,8 +81,8 @@ function readOrigins(typed: readonly string[]): string[] {
   return origins
 }
 
-async function findNamed(db: Db, workspace: string, name: string): Promise<{ id: string } | undefined> {
-  return (await findModel(db, workspace, { name })) ?? findRoute(db, workspace, { name })
+async function findTarget(db: Db, workspace: string, name: string): Promise<{ id: TargetId } | undefined> {
+  return (await findNamed(db, workspace, { name })) ?? (roleNamed(name) && { id: name })
 }
 
 async function readMaps(db: Db, workspace: string, maps: readonly NameMap[]): Promise<StoredMap[]> {
@@ -90,7 +92,7 @@ async function readMaps(db: Db, workspace: string, maps: readonly NameMap[]): Pr
     const pattern = typed.trim()
     const params = { position: index + 1, max: MAX_PATTERN_LENGTH }
     if (pattern === '' || pattern.length > MAX_PATTERN_LENGTH) throw invalidInput('maps', 'map_pattern_invalid', params)
-    const found = target === 'default' ? { id: undefined } : await findNamed(db, workspace, target)
+    const found = await findTarget(db, workspace, target)
     if (!found)
       throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'maps', reason: 'map_target_unknown', params })
     stored.push({ pattern, id: found.id })
@@ -102,7 +104,7 @@ async function findIds(db: Db, workspace: string, names: readonly string[]): Pro
   if (names.length === 0 || names.length > MAX_MODELS) throw invalidInput('models', 'models_count', { max: MAX_MODELS })
   const ids = new Set<string>()
   for (const [index, name] of names.entries()) {
-    const found = await findNamed(db, workspace, name)
+    const found = await findTarget(db, workspace, name)
     const params = { position: index + 1 }
     if (!found) throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'models', reason: 'models_unknown', params })
     ids.add(found.id)
@@ -111,11 +113,15 @@ async function findIds(db: Db, workspace: string, names: readonly string[]): Pro
 }
 
 async function findFallback(db: Db, workspace: string, name: string | null): Promise<Columns> {
-  if (name === null) return { fallback_model_id: null, fallback_route_id: null }
+  if (name === null) return { fallback_model_id: null, fallback_route_id: null, fallback_role: null }
   const model = await findModel(db, workspace, { name })
   const route = await findRoute(db, workspace, { name })
-  if (!model && !route) {
+  if (!model && !route && !roleNamed(name)) {
     throw new ModelbayError('MODEL_CONFIG_NOT_FOUND', { field: 'fallback', reason: 'token_fallback_unknown' })
   }
-  return { fallback_model_id: model?.id ?? null, fallback_route_id: route?.id ?? null }
+  return {
+    fallback_model_id: model?.id ?? null,
+    fallback_route_id: route?.id ?? null,
+    fallback_role: model || route ? null : name,
+  }
 }

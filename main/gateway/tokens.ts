@@ -3,8 +3,7 @@ import type { Changes } from '#main/events/changes.ts'
 import { recordRevocation } from '#main/store/backup/revocations.ts'
 import type { Db } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
-import { listRoutes } from '#main/store/tables/routes.ts'
-import type { TokenRow } from '#main/store/tables/token-schema.ts'
+import type { TargetId, TokenRow } from '#main/store/tables/token-schema.ts'
 import {
   allowedBy,
   allTokens,
@@ -19,8 +18,8 @@ import {
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { invalidInput } from '#shared/errors.ts'
 import type { TokenSettings, TokenView } from '#shared/gateway.ts'
-import type { ModelRef } from '#shared/models.ts'
 import { matcherOf } from '#shared/name-maps.ts'
+import { type CallRef, roleNamed } from '#shared/roles.ts'
 import type { Meter } from './limits/meter.ts'
 import type { Meters } from './limits/meters.ts'
 import { ModelScope } from './limits/model-scope.ts'
@@ -35,10 +34,10 @@ export interface Grant {
   id: string
   name: string
   workspace: string
-  /** The first that matches a name answers for it. No `ref` means the default. */
-  maps: readonly { matches: (name: string) => boolean; ref: ModelRef | undefined }[]
+  /** The first that matches a name answers for it. */
+  maps: readonly { matches: (name: string) => boolean; ref: CallRef }[]
   /** Answers for names that the workspace does not know. */
-  fallback: ModelRef | undefined
+  fallback: CallRef | undefined
   /** The web origins whose pages may use it. */
   origins: readonly string[]
   /** Unset where it may use every model. */
@@ -175,22 +174,24 @@ async function requireToken(db: Db, workspace: string, name: string): Promise<St
 }
 
 async function grantOf(db: Db, row: TokenRow, meter: Meter): Promise<Grant> {
-  const fallback = row.fallback_model_id ?? row.fallback_route_id
+  const fallback = row.fallback_model_id ?? row.fallback_route_id ?? row.fallback_role
   const listed = await allowedBy(db, row)
   return {
     id: row.hash,
     name: row.name,
     workspace: row.tenant_id,
-    maps: (await mapsOf(db, row)).map(({ pattern, id }) => ({
-      matches: matcherOf(pattern),
-      ref: id ? { id } : undefined,
-    })),
-    fallback: fallback === null ? undefined : { id: fallback },
+    maps: (await mapsOf(db, row)).map(({ pattern, id }) => ({ matches: matcherOf(pattern), ref: refTo(id) })),
+    fallback: fallback === null ? undefined : refTo(fallback),
     origins: originsOf(row),
-    scope: listed ? new ModelScope(listed, await listRoutes(db, row.tenant_id)) : undefined,
+    scope: listed ? await ModelScope.read(db, row.tenant_id, listed) : undefined,
     expires_at: row.expires_at === null ? undefined : Date.parse(row.expires_at),
     meter,
   }
+}
+
+function refTo(id: TargetId): CallRef {
+  const role = roleNamed(id)
+  return role ? { role } : { id }
 }
 
 function tidy(name: string): string {

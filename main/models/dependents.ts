@@ -1,5 +1,5 @@
 import { listModels } from '#main/store/tables/model-configs.ts'
-import { findRoleHolder } from '#main/store/tables/roles.ts'
+import { findStoredRole, holderIn } from '#main/store/tables/roles.ts'
 import { listRoutes } from '#main/store/tables/routes.ts'
 import type { Db } from '#main/store/schema.ts'
 import { listTokens } from '#main/store/tables/tokens.ts'
@@ -11,7 +11,8 @@ export async function dependentsOf(db: Db, workspace: string, ids: ReadonlySet<s
   const models = await listModels(db, workspace)
   const routes = await listRoutes(db, workspace)
   const tokens = await listTokens(db, workspace)
-  const search = await findRoleHolder(db, workspace, 'search')
+  const fast = holderIn(await findStoredRole(db, workspace, 'fast'))
+  const search = holderIn(await findStoredRole(db, workspace, 'search'))
 
   const stillServing = new Set(
     models.filter((model) => !ids.has(model.id) && !obstacleToCalls(model)).map(({ id }) => id),
@@ -24,7 +25,8 @@ export async function dependentsOf(db: Db, workspace: string, ids: ReadonlySet<s
   const unanswered = new Set(namesOf([...leaving, ...failing]))
   return {
     default_model: namesOf([...leaving, ...failing].filter(({ is_default }) => is_default)),
-    search_model: search && unanswered.has(search.name) ? [search.name] : [],
+    fast_model: fast && unanswered.has(fast) ? [fast] : [],
+    search_model: search && unanswered.has(search) ? [search] : [],
     failing_routes: namesOf(failing),
     working_routes: namesOf(working),
     tokens: namesOf(

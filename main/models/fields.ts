@@ -39,7 +39,7 @@ export function readFields(input: ModelInput, saved?: ModelFields): ModelFields 
   const given = (field: keyof ModelFields & keyof ModelInput): unknown =>
     input[field] === undefined ? saved?.[field] : input[field]
 
-  const name = readName(given('name'))
+  const name = readName(given('name'), saved?.name)
   const protocol = protocolOf(readText('api_protocol', given('api_protocol'), MAX_PROTOCOL_LENGTH))
   const kind = readKind(given('kind') ?? 'chat', saved?.kind)
   if (kind === 'embedding' && !protocol.embeddings) {

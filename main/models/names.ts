@@ -1,6 +1,7 @@
 // Models and routes are called by name alike, so in a workspace they share one set of names.
 import { isNameTaken } from '#main/store/tables/model-configs.ts'
 import type { Db } from '#main/store/schema.ts'
+import { roleNamed } from '#shared/roles.ts'
 import { invalid } from './invalid.ts'
 import { readText } from './text-field.ts'
 
@@ -11,9 +12,10 @@ interface Named {
   name: string
 }
 
-export function readName(value: unknown): string {
+/** `saved` is the name that it has now, which it may keep although the name has been reserved since. */
+export function readName(value: unknown, saved?: string): string {
   const name = readText('name', value, MAX_NAME_LENGTH).normalize()
-  if (isReserved(name)) throw invalid('name', 'name_reserved')
+  if (isReserved(name) && name !== saved) throw invalid('name', 'name_reserved')
   return name
 }
 
@@ -33,5 +35,5 @@ export async function findFreeName(db: Db, { tenant_id, name }: Named): Promise<
 }
 
 function isReserved(name: string): boolean {
-  return name.toLowerCase() === 'default'
+  return roleNamed(name.toLowerCase()) !== undefined
 }

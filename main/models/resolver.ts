@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util'
 import { checkOptions } from '#main/protocols/options/options.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { findModel, listMembers, missingModel, requireModel } from '#main/store/tables/model-configs.ts'
-import { findRoleHolder } from '#main/store/tables/roles.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
@@ -10,12 +9,13 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { Facts } from '#shared/facts.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { KeyOrder, ModelKind, ModelRef } from '#shared/models.ts'
-import type { Role } from '#shared/roles.ts'
+import type { CallRef, Role } from '#shared/roles.ts'
 import { type Attempt, underAttempt } from './attempt-transitions.ts'
 import { type Draft, type Edit, modelFrom, withDraft } from './draft.ts'
 import { CatalogueCache } from './facts/catalogue-cache.ts'
 import { factsOf } from './facts/sources.ts'
 import { currentOptions, fingerprintOf } from './fingerprint.ts'
+import { followRole, servingHolder } from './role-holders.ts'
 import { obstacleToCalls } from './trust.ts'
 
 /** Not exported, so no other file can write a value of the snapshot's type. */
@@ -73,31 +73,33 @@ export class Resolver {
   }
 
   /** The candidates for a call, in order: a model, or a route's members that are in service. No `ref` means the default. */
-  candidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+  candidates(workspace: string, ref: CallRef | undefined): Promise<ModelSnapshot[]> {
+    return this.#cached(`${workspace}\n${keyOf(ref)}`, () => this.#readCandidates(workspace, ref))
+  }
+
+  /** The candidates of the role's own model or route. There are none if it is unset or out of service. */
+  forRole(workspace: string, role: Exclude<Role, 'main'>): Promise<ModelSnapshot[]> {
+    return this.#cached(`${workspace}\nholder ${role}`, async () => {
+      const holder = await this.#store.read((db) => servingHolder(db, workspace, role))
+      return holder ? this.#readCandidates(workspace, holder).catch(noneIfUnusable) : []
+    })
+  }
+
+  #cached(key: string, read: () => Promise<ModelSnapshot[]>): Promise<ModelSnapshot[]> {
     const version = this.#store.version()
     if (version !== this.#candidatesVersion) this.#candidatesByName.clear()
     this.#candidatesVersion = version
-    const key = `${workspace}\n${ref ? ('id' in ref ? `id ${ref.id}` : `name ${ref.name}`) : ''}`
     const known = this.#candidatesByName.get(key)
     if (known) return known
-    const candidates = this.#readCandidates(workspace, ref)
+    const candidates = read()
     this.#candidatesByName.set(key, candidates)
     candidates.catch(() => this.#candidatesByName.delete(key))
     return candidates
   }
 
-  /** The candidates of the model or route that has this role. There are none if it is unset or out of service. */
-  async forRole(workspace: string, role: Role): Promise<ModelSnapshot[]> {
-    const holder = await this.#store.read((db) => findRoleHolder(db, workspace, role))
-    if (!holder) return []
-    return this.candidates(workspace, { id: holder.id }).catch((error: unknown) => {
-      if (error instanceof ModelbayError && error.code.startsWith('MODEL_')) return []
-      throw error
-    })
-  }
-
-  async #readCandidates(workspace: string, ref: ModelRef | undefined): Promise<ModelSnapshot[]> {
+  async #readCandidates(workspace: string, asked: CallRef | undefined): Promise<ModelSnapshot[]> {
     const { models, route } = await this.#store.read(async (db) => {
+      const ref = await followRole(db, workspace, asked)
       const model = await findModel(db, workspace, ref)
       if (model) return { models: [model] }
       const found = await findRoute(db, workspace, ref)
@@ -154,6 +156,18 @@ export class Resolver {
     const remembered = this.#byId.get(model.id)
     return remembered?.version === versionOf(model) ? remembered : undefined
   }
+}
+
+/** For a `catch`: no candidates, where the error says that a model cannot be called. */
+export function noneIfUnusable(error: unknown): ModelSnapshot[] {
+  if (error instanceof ModelbayError && error.code.startsWith('MODEL_')) return []
+  throw error
+}
+
+function keyOf(ref: CallRef | undefined): string {
+  if (!ref) return ''
+  if ('role' in ref) return `role ${ref.role} ${keyOf(ref.otherwise)}`
+  return 'id' in ref ? `id ${ref.id}` : `name ${ref.name}`
 }
 
 function versionOf(model: ModelConfig): string {

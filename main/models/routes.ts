@@ -54,7 +54,7 @@ export class Routes {
   /** Adds the route, or replaces the members of the one that has its name. */
   set(workspace: string, input: RouteInput): Promise<RouteView> {
     return this.#write(workspace, async (db) =>
-      put(db, workspace, input, await findRoute(db, workspace, { name: readName(input.name) })),
+      put(db, workspace, input, await findRoute(db, workspace, { name: readName(input.name, input.name) })),
     )
   }
 
@@ -86,7 +86,7 @@ export class Routes {
 }
 
 async function put(db: Db, tenant_id: string, input: RouteInput, saved: Route | undefined): Promise<RouteView> {
-  const name = readName(input.name)
+  const name = readName(input.name, saved?.name)
   if (name !== saved?.name) await requireFreeName(db, { tenant_id, name })
   const route = { tenant_id, name, member_ids: await readMembers(db, tenant_id, input.members) }
   return loadView(db, await (saved ? updateRoute(db, { ...saved, ...route }) : insertRoute(db, route)))

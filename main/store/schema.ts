@@ -164,7 +164,13 @@ export interface Tables extends HealthTables, TokenTables {
   inspections: { id: Generated<number>; model_id: string; security_revision: number; report_json: string }
   routes: { id: string; tenant_id: string; name: string; is_default: Generated<number> }
   route_members: { route_id: string; position: number; model_id: string }
-  workspace_roles: { tenant_id: string; role: string; model_id: string | null; route_id: string | null }
+  workspace_roles: {
+    tenant_id: string
+    role: string
+    model_id: string | null
+    route_id: string | null
+    is_awaited: number
+  }
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
   conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }

@@ -20,7 +20,7 @@ export function SearchModel(): ReactNode {
     scope: { id: 'search role' },
   })
   const choices = useChoices()
-  const [search] = roles
+  const search = roles.find(({ role }) => role === 'search')
   if (!search || (choices.length === 0 && search.name === null)) return null
 
   const eligible = new Set(search.eligible)

@@ -30,6 +30,7 @@ const cited = ({ start_index, end_index, url, title }, text) => ({
   passage: Array.from(text).slice(start_index, end_index).join(''),
 })
 const setRole = (name: string | null) => gateway.app.roles.set(workspace, 'search', name)
+const searchRole = async () => (await gateway.app.roles.list(workspace)).find(({ role }) => role === 'search')
 const lastAdjusted = () => expect.poll(async () => (await gateway.logged())[0]?.adjusted)
 
 /** What each vendor's SDK makes of a searched answer. Chat Completions has no place for a query or an uncited page. */
@@ -225,27 +226,27 @@ describe("a history with another vendor's search", () => {
 
 describe('the search role', () => {
   test('follows a rename, rests while its model is out of service, and ends with it', async () => {
-    const { models, roles } = gateway.app
+    const { models } = gateway.app
     const name = await gateway.add(GEMINI)
     await setRole(name)
     const { id } = await models.edit(workspace, { name }, { name: 'finder' })
-    expect(await roles.list(workspace)).toMatchObject([{ name: 'finder', in_service: true }])
+    expect(await searchRole()).toMatchObject({ name: 'finder', in_service: true })
     expect(await models.dependents(workspace, [id])).toMatchObject({ search_model: ['finder'] })
 
     await models.disable(workspace, { id })
-    expect(await roles.list(workspace)).toMatchObject([{ name: 'finder', in_service: false }])
+    expect(await searchRole()).toMatchObject({ name: 'finder', in_service: false })
     await upstream(MESSAGES, RESPONSES, ONLY_SEARCH[MESSAGES])
     expect(server.requests.map(({ protocol }) => protocol)).toEqual([RESPONSES])
     await expect(setRole('finder')).rejects.toMatchObject({ code: 'MODEL_CONFIG_DISABLED' })
 
     await models.remove(workspace, { id })
-    expect(await roles.list(workspace)).toMatchObject([{ name: null, in_service: false }])
+    expect(await searchRole()).toMatchObject({ name: null, in_service: false })
   })
 
   test('is refused to what cannot search, and stays as it was', async () => {
     await setRole(GEMINI)
     await expect(setRole(CHAT)).rejects.toMatchObject({ details: { reason: 'cannot_search' } })
     await expect(setRole('nobody')).rejects.toMatchObject({ code: 'MODEL_CONFIG_NOT_FOUND' })
-    expect(await gateway.app.roles.list(workspace)).toMatchObject([{ name: GEMINI }])
+    expect(await searchRole()).toMatchObject({ name: GEMINI })
   })
 })

@@ -4,12 +4,16 @@ import { audit, changeOf } from './audit-log.ts'
 
 export type RoleHolder = Pick<Tables['workspace_roles'], 'model_id' | 'route_id'>
 
-/** The model or route that has the role. The schema takes the role from one that is deleted. */
-export function findRoleHolder(
-  db: Db,
-  workspace: string,
-  role: Role,
-): Promise<{ id: string; name: string } | undefined> {
+export interface StoredRole {
+  /** Of the model or the route. */
+  id: string
+  name: string
+  /** An import chose it, and it has yet to pass its test. */
+  is_awaited: number
+}
+
+/** The default is a flag on its model or route, so `main` is here only while awaited. The schema drops a deleted holder. */
+export function findStoredRole(db: Db, workspace: string, role: Role): Promise<StoredRole | undefined> {
   return db
     .selectFrom('workspace_roles as role')
     .leftJoin('model_configs as model', 'model.id', 'model_id')
@@ -17,13 +21,20 @@ export function findRoleHolder(
     .select(({ fn }) => [
       fn.coalesce('model.id', 'route.id').$notNull().as('id'),
       fn.coalesce('model.name', 'route.name').$notNull().as('name'),
+      'is_awaited',
     ])
     .where((where) => where.and({ 'role.tenant_id': workspace, role }))
     .executeTakeFirst()
 }
 
-export async function saveRole(db: Db, tenant_id: string, role: Role, holder: RoleHolder | undefined): Promise<void> {
-  const before = await findRoleHolder(db, tenant_id, role)
+export async function saveRole(
+  db: Db,
+  tenant_id: string,
+  role: Role,
+  holder: RoleHolder | undefined,
+  { is_awaited = false }: { is_awaited?: boolean } = {},
+): Promise<void> {
+  const before = await findStoredRole(db, tenant_id, role)
   await db
     .deleteFrom('workspace_roles')
     .where((where) => where.and({ tenant_id, role }))
@@ -31,8 +42,20 @@ export async function saveRole(db: Db, tenant_id: string, role: Role, holder: Ro
   if (holder)
     await db
       .insertInto('workspace_roles')
-      .values({ tenant_id, role, ...holder })
+      .values({ tenant_id, role, ...holder, is_awaited: Number(is_awaited) })
       .execute()
-  const changes = changeOf(role, before?.name ?? null, (await findRoleHolder(db, tenant_id, role))?.name ?? null)
+  const after = await findStoredRole(db, tenant_id, role)
+  const changes = [
+    ...changeOf(role, holderIn(before), holderIn(after)),
+    ...changeOf('awaited', awaitedIn(before), awaitedIn(after)),
+  ]
   if (changes.length > 0) await audit(db, 'setting', { tenant_id, name: `${role}_role` }, 'edited', changes)
+}
+
+export function holderIn(stored: StoredRole | undefined): string | null {
+  return stored && !stored.is_awaited ? stored.name : null
+}
+
+export function awaitedIn(stored: StoredRole | undefined): string | null {
+  return stored?.is_awaited ? stored.name : null
 }

@@ -1,9 +1,12 @@
 import type { Period } from '#shared/budgets.ts'
 
-/** Without an id, the target is the default. */
+/** The id of a model or a route, or a role's name such as `default:fast`. */
+export type TargetId = string
+
 export interface StoredMap {
   pattern: string
-  id?: string
+  /** Unset is the default. */
+  id?: TargetId
 }
 
 export interface TokenRow {
@@ -12,6 +15,8 @@ export interface TokenRow {
   name: string
   fallback_model_id: string | null
   fallback_route_id: string | null
+  /** Such as `default:fast`. */
+  fallback_role: string | null
   /** A list of `StoredMap`. */
   maps_json: string
   /** The web origins whose pages may use the token. */
@@ -20,7 +25,7 @@ export interface TokenRow {
   budget_per: Period
   /** The budget and the period that the last alert was about. */
   last_alert: string | null
-  /** Ids of models and routes, some of which may have been deleted. Null allows all. */
+  /** A list of `TargetId`, some of which may have been deleted. Null allows all. */
   allowed_ids_json: string | null
   expires_at: string | null
   created_at: string

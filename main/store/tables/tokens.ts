@@ -2,19 +2,21 @@ import { sql } from 'kysely'
 import type { Budget } from '#shared/budgets.ts'
 import type { TokenView } from '#shared/gateway.ts'
 import type { NameMap } from '#shared/name-maps.ts'
+import { ROLE_NAMES } from '#shared/roles.ts'
 import { audit, type AuditChange, changeOf } from './audit-log.ts'
 import type { Db } from '../schema.ts'
-import type { TokenRow } from './token-schema.ts'
+import type { TargetId, TokenRow } from './token-schema.ts'
 
 /** A token's row, with names in place of ids. */
 export type StoredToken = Omit<TokenView, 'expired' | 'spend'> & Pick<TokenRow, 'hash'>
 
-/** A model or a route. */
+/** A model, a route or a role. */
 export interface Named {
-  id: string
+  id: TargetId
   name: string
-  is_default: boolean | number
 }
+
+const ROLE_IDS = sql.join(Object.values(ROLE_NAMES))
 
 export function allTokens(db: Db): Promise<TokenRow[]> {
   return db.selectFrom('gateway_tokens').selectAll().execute()
@@ -28,28 +30,31 @@ export function budgetOf({ budget_usd, budget_per }: TokenRow): Budget | null {
   return budget_usd === null ? null : { usd: budget_usd, per: budget_per }
 }
 
-/** The models and routes in the token's list that still exist, in its order. Null where it has no list. */
+/** The models, routes and roles in the token's list that still exist, in its order. Null where it has no list. */
 export async function allowedBy(db: Db, { allowed_ids_json }: TokenRow): Promise<Named[] | null> {
   if (allowed_ids_json === null) return null
   const { rows } = await sql<Named>`
-    SELECT value AS id, coalesce(model.name, route.name) AS name, coalesce(model.is_default, route.is_default) AS is_default
+    SELECT value AS id, coalesce(model.name, route.name, value) AS name
     FROM json_each(${allowed_ids_json})
     LEFT JOIN model_configs AS model ON model.id = value
     LEFT JOIN routes AS route ON route.id = value
-    WHERE coalesce(model.id, route.id) IS NOT NULL
+    WHERE coalesce(model.id, route.id) IS NOT NULL OR value IN (${ROLE_IDS})
     ORDER BY json_each.key`.execute(db)
   return rows
 }
 
 /** The token's maps whose targets still exist, in its order. */
-export async function mapsOf(db: Db, { maps_json }: TokenRow): Promise<(NameMap & { id: string | null })[]> {
-  const { rows } = await sql<NameMap & { id: string | null }>`
-    SELECT value ->> 'pattern' AS pattern, value ->> 'id' AS id, coalesce(model.name, route.name, 'default') AS target
-    FROM json_each(${maps_json})
-    LEFT JOIN model_configs AS model ON model.id = value ->> 'id'
-    LEFT JOIN routes AS route ON route.id = value ->> 'id'
-    WHERE coalesce(model.id, route.id) IS value ->> 'id'
-    ORDER BY json_each.key`.execute(db)
+export async function mapsOf(db: Db, { maps_json }: TokenRow): Promise<(NameMap & { id: TargetId })[]> {
+  const { rows } = await sql<NameMap & { id: TargetId }>`
+    WITH map AS (
+      SELECT key, value ->> 'pattern' AS pattern, coalesce(value ->> 'id', 'default') AS id FROM json_each(${maps_json})
+    )
+    SELECT pattern, map.id, coalesce(model.name, route.name, map.id) AS target
+    FROM map
+    LEFT JOIN model_configs AS model ON model.id = map.id
+    LEFT JOIN routes AS route ON route.id = map.id
+    WHERE coalesce(model.id, route.id) IS NOT NULL OR map.id IN (${ROLE_IDS})
+    ORDER BY map.key`.execute(db)
   return rows
 }
 
@@ -60,7 +65,7 @@ export async function listTokens(db: Db, workspace: string, name?: string): Prom
     .leftJoin('model_configs as model', 'model.id', 'fallback_model_id')
     .leftJoin('routes as route', 'route.id', 'fallback_route_id')
     .selectAll('token')
-    .select(({ fn }) => fn.coalesce('model.name', 'route.name').as('fallback'))
+    .select(({ fn }) => fn.coalesce('model.name', 'route.name', 'fallback_role').as('fallback'))
     .where((where) => where.and({ 'token.tenant_id': workspace, 'token.name': name }))
     .orderBy('token.name')
     .execute()

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import type { BulkAction } from '#main/models/fleet.ts'
-import { type Role, ROLES } from '#shared/roles.ts'
+import { type Role, ROLES, type RoleView } from '#shared/roles.ts'
 import { remarkOnDependents } from '../dependents.ts'
 import { describeError } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
@@ -63,21 +63,18 @@ async function makeDefault(session: Session, name: string): Promise<void> {
 
 async function setRole({ app, workspace, output }: Session, role: Role, name: string | null): Promise<void> {
   const view = await app.roles.set(workspace, role, name)
-  output.result(view, () => (view.name === null ? `There is no ${role} model.` : `${view.name} is the ${role} model.`))
+  const unset = `There is no ${role} model.${role === 'fast' ? ' The default takes its calls.' : ''}`
+  output.result(view, () => (view.name === null ? unset : `${view.name} is the ${role} model.`))
 }
 
 async function showRoles({ app, workspace, output }: Session): Promise<void> {
-  const choices = [...(await app.models.list(workspace)), ...(await app.routes.list(workspace))]
-  const { name = null, in_service = false } = choices.find(({ is_default }) => is_default) ?? {}
-  const others = (await app.roles.list(workspace)).map((view) => ({ ...view, eligible: undefined }))
-  const roles = [{ role: 'main', name, in_service }, ...others]
-  output.result(roles, () =>
-    roles
-      .map(
-        (view) => `${view.role}: ${view.name ?? 'not set'}${view.name && !view.in_service ? ' (out of service)' : ''}`,
-      )
-      .join('\n'),
-  )
+  const roles = (await app.roles.list(workspace)).map(({ eligible: _eligible, ...view }) => view)
+  output.result(roles, () => roles.map(describeRole).join('\n'))
+}
+
+function describeRole({ role, name, in_service, awaited }: RoleView): string {
+  const holder = name === null ? 'not set' : in_service ? name : `${name} (out of service)`
+  return `${role}: ${holder}${awaited === null ? '' : `, until ${awaited} passes its test`}`
 }
 
 export function serviceCommands(program: Command, run: Run): void {
@@ -99,10 +96,10 @@ export function serviceCommands(program: Command, run: Run): void {
   }
   program
     .command('default [name]')
-    .description('make a model or a route the default; without a name, show the present choices')
-    .addOption(new Option('--role <role>', 'what to choose it for').choices(['main', ...ROLES]).default('main'))
+    .description('make a model or a route the default, or give it a role; without a name, show the present choices')
+    .addOption(new Option('--role <role>', 'what to choose it for').choices(ROLES).default('main'))
     .option('--unset', 'leave the role without a model')
-    .action((name: string | undefined, { role, unset }: { role: Role | 'main'; unset?: true }, command: Command) => {
+    .action((name: string | undefined, { role, unset }: { role: Role; unset?: true }, command: Command) => {
       if (unset && (name !== undefined || role === 'main'))
         command.error('error: --unset takes no name, and a --role other than main')
       if (name === undefined && !unset) return run(showRoles)

@@ -1,0 +1,41 @@
+// Which model or route a role, or a role's name, stands for at present.
+import type { Db } from '#main/store/schema.ts'
+import { findModel, isNameTaken, listMembers } from '#main/store/tables/model-configs.ts'
+import { findStoredRole } from '#main/store/tables/roles.ts'
+import { findRoute } from '#main/store/tables/routes.ts'
+import type { ModelRef } from '#shared/models.ts'
+import { type CallRef, type Role, roleNamed } from '#shared/roles.ts'
+import { obstacleToCalls } from './trust.ts'
+
+/** A model or a route that got such a name before the name was reserved keeps it. */
+export async function findRoleNamed(db: Db, workspace: string, name: string): Promise<Role | undefined> {
+  const role = roleNamed(name)
+  return role && !(await isNameTaken(db, workspace, name)) ? role : undefined
+}
+
+/** Puts a role's holder in its place. No result means the default, which also stands in for a holder that is out of service. */
+export async function followRole(db: Db, workspace: string, ref: CallRef | undefined): Promise<ModelRef | undefined> {
+  if (!ref || 'id' in ref) return ref
+  if ('role' in ref) return (await servingHolder(db, workspace, ref.role)) ?? followRole(db, workspace, ref.otherwise)
+  const role = await findRoleNamed(db, workspace, ref.name)
+  return role ? servingHolder(db, workspace, role) : ref
+}
+
+/** With no `ref`, finds the default. */
+export async function findNamed(
+  db: Db,
+  workspace: string,
+  ref: ModelRef | undefined,
+): Promise<{ id: string; name: string } | undefined> {
+  return (await findModel(db, workspace, ref)) ?? findRoute(db, workspace, ref)
+}
+
+/** Nothing for `main`, whose holder is the default. */
+export async function servingHolder(db: Db, tenant_id: string, role: Role): Promise<{ id: string } | undefined> {
+  const stored = role !== 'main' && (await findStoredRole(db, tenant_id, role))
+  if (!stored) return undefined
+  const { id } = stored
+  const model = await findModel(db, tenant_id, { id })
+  const members = model ? [model] : await listMembers(db, { id, tenant_id })
+  return members.some((member) => !obstacleToCalls(member)) ? { id } : undefined
+}
