@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['**/*.test.{ts,tsx}'],
     exclude: [...configDefaults.exclude, 'out/**', 'dist/**'],
+    // For a test that hands on its own environment. `makeScratch` sets it too.
+    env: { MODELBAY_LOCAL_PORTS: 'none' },
     // The default leaves a core free, which on two cores is half of them.
     maxWorkers: '100%',
     // Tests start real processes and servers. These limits catch a hang, and say nothing about speed.

@@ -7,6 +7,8 @@ import { Seed } from './seed.ts'
 interface Fixtures {
   scratch: Scratch
   server: ContractServer
+  /** The host's environment, besides the scratch one. */
+  variables: Record<string, string>
   host: Host
   /** The window on an empty store. A console error, an exception or a CSP violation in it fails the test. */
   ui: Page
@@ -35,8 +37,9 @@ const withWindow = base.extend<Fixtures>({
     await provide(server)
     await server.close()
   },
-  async host({ page, scratch }, provide) {
-    const host = await serveTo(page, { ...scratch.env, ...PRESET_KEY })
+  variables: ({}, provide) => provide(PRESET_KEY),
+  async host({ page, scratch, variables }, provide) {
+    const host = await serveTo(page, { ...scratch.env, ...variables })
     await provide(host)
     await host.close()
   },
@@ -64,8 +67,8 @@ const withWindow = base.extend<Fixtures>({
 })
 
 const inElectron = withWindow.extend({
-  async host({ scratch }, provide) {
-    const host = await launchElectron({ ...scratch.env, ...PRESET_KEY })
+  async host({ scratch, variables }, provide) {
+    const host = await launchElectron({ ...scratch.env, ...variables })
     await provide(host)
     await host.close()
   },

@@ -18,7 +18,14 @@ export interface Host {
   close(): Promise<void>
 }
 
-const withParent = (env: Env): Env => ({ ...(process.env as Env), ...env })
+/** What a program needs to start and to open a window. The rest may hold the developer's keys, or lead to their settings. */
+const INHERITED =
+  /^(?:PATH|PATHEXT|SYSTEMROOT|WINDIR|COMSPEC|TE?MP|TMPDIR|TZ|LANG|LC_\w+|LD_\w+|\w*DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|DBUS_\w+|ELECTRON_\w+|NODE_\w+)$/i
+
+function withParent(env: Env): Env {
+  const inherited = Object.entries(process.env as Env).filter(([name]) => INHERITED.test(name))
+  return { ...Object.fromEntries(inherited), ...env }
+}
 
 export async function serveTo(page: Page, env: Env): Promise<Host> {
   const child = spawn(process.execPath, [BIN, 'serve', '--port', '0', '--json'], {
