@@ -14,7 +14,7 @@ import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { compress, type Compressed } from '#shared/compressed.ts'
 import type { ImportChanges, ImportReport, ImportRequest } from '#shared/transfer.ts'
 import { type Account, type CheckedModel, checkEntries } from './check-entries.ts'
-import { fault, hostOf, type TransferContext } from './contents.ts'
+import { type Contents, fault, hostOf, type TransferContext } from './contents.ts'
 import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
 import { usualUrl } from './provider-variables.ts'
@@ -30,10 +30,17 @@ export async function importForWindow(input: Input, context: TransferContext): P
 }
 
 export async function importFile(input: Input, context: TransferContext): Promise<ImportReport> {
+  return importContents({ ...input, contents: await readSource(input, context.platform) }, context)
+}
+
+/** For another task, since contents cannot be sent to a thread. */
+export async function importContents(
+  { contents, ...input }: Omit<Input, 'path'> & { contents: Contents },
+  context: TransferContext,
+): Promise<ImportReport> {
   const { workspace, dry_run, previewed, digestKey } = input
   const { platform, onProgress, throwIfCancelled } = context
   const { store, vault } = await context.openStore()
-  const contents = await readSource(input, platform)
 
   // Each provider and model is checked, and then written. A route is only written.
   const [providers, models] = [contents.providers?.length ?? 0, contents.models.length]

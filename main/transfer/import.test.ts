@@ -33,12 +33,11 @@ test('a LiteLLM configuration becomes models and routes, and the rest is listed 
     vectors: { kind: 'embedding', key_status: 'none' },
   })
   expect(models['main-2']?.protocol_options).toEqual({ seed: 12 })
-  expect(report.routes).toEqual([{ name: 'main', members: ['main-1', 'main-2'] }])
+  expect(report.routes).toEqual([{ name: 'main', members: ['main-1', 'main-2', 'writer'] }])
   expect(reasons(report.skipped)).toEqual([
     'aws: provider_unsupported',
     '*: wildcard_model',
     'painter: mode_unsupported',
-    'fallbacks: routing_not_read',
   ])
 })
 
@@ -133,7 +132,7 @@ test.each([
   ['anthropic/m', { type: 'enabled', budget_tokens: 3000 }, { reasoning_budget: 3000 }, []],
   ['gemini/m', { type: 'enabled', budget_tokens: '3000' }, { reasoning_budget: 3000 }, []],
   ['anthropic/m', { type: 'enabled' }, {}, ['a: settings_left_out']],
-  ['anthropic/m', { type: 'disabled', budget_tokens: 3000 }, {}, ['a: settings_left_out']],
+  ['anthropic/m', { type: 'disabled', budget_tokens: 3000 }, { reasoning_budget: 0 }, []],
 ])('the thinking of %s, %j, becomes its budget or is reported', async (model, thinking, options, notes) => {
   const desk = await openDesk()
   const report = await desk.importText(config({ model, thinking, api_base: 'https://relay.example' }))

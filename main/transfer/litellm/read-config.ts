@@ -1,16 +1,19 @@
 import type { Environment } from '#main/models/key-variable.ts'
+import { MAX_MEMBERS } from '#main/models/routes.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import type { LeftOut } from '#shared/transfer.ts'
 import { type Contents, fault, labelOf, leftOut, listAt, unquoteNumbers } from '../contents.ts'
-import { type Deployment, readDeployment } from './read-deployment.ts'
+import { type Deployment, isChat, readDeployment } from './read-deployment.ts'
+import { readRouting } from './routing.ts'
 
 const mapping = (value: unknown): JsonObject => (isObject(value) ? value : {})
 
 export function readLiteLlm(config: JsonObject, env: Environment): Contents {
   const variables = { own: mapping(config.environment_variables), env }
   const groups = Map.groupBy(deploymentsOf(config), ({ name, place }) => (typeof name === 'string' ? name : place))
-  const contents: Contents = { format: 'litellm', models: [], routes: [], skipped: unreadSections(config) }
   const names = new Set(groups.keys())
+  const routing = readRouting({ ...mapping(config.litellm_settings), ...mapping(config.router_settings) }, names)
+  const included = config.include ? [leftOut('include', fault('include', 'include_not_followed'))] : []
+  const contents: Contents = { format: 'litellm', models: [], routes: [], skipped: [...included, ...routing.skipped] }
 
   function addModel(name: unknown, deployment: Deployment): unknown {
     const label = labelOf(name, deployment.place)
@@ -24,10 +27,13 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
     return typeof member === 'string' && member !== name && groups.has(member) ? member : undefined
   }
 
+  const membersOf = new Map<string, unknown[]>()
+  const routed: { name: string; fallbacks: string[]; is_default: boolean }[] = []
   for (const [name, group] of groups) {
     const [first] = group
-    if (first && group.length === 1 && !originalOf(first)) {
-      addModel(first.name, first)
+    const fallbacks = group.every(isChat) ? routing.fallbacksOf(name, MAX_MEMBERS) : []
+    if (first && group.length === 1 && !originalOf(first) && fallbacks.length === 0) {
+      membersOf.set(name, [addModel(first.name, first)])
       continue
     }
     let nth = 0
@@ -39,7 +45,13 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
     const members = group
       .toSorted((a, b) => priorityOf(a) - priorityOf(b))
       .map((deployment) => originalOf(deployment) ?? addModel(nextName(), deployment))
-    const is_default = group.some(({ own }) => own.is_default === true)
+    membersOf.set(name, members)
+    routed.push({ name, fallbacks, is_default: group.some(({ own }) => own.is_default === true) })
+  }
+  for (const { name, fallbacks, is_default } of routed) {
+    const own = membersOf.get(name) ?? []
+    const others = fallbacks.flatMap((group) => membersOf.get(group) ?? [])
+    const members = [...own, ...others.slice(0, Math.max(0, MAX_MEMBERS - own.length))]
     contents.routes.push({ label: labelOf(name), name, members, is_group: true, is_default })
   }
   return contents
@@ -72,15 +84,4 @@ function deploymentsOf(config: JsonObject): Deployment[] {
 
 function priorityOf({ params: { order } }: Deployment): number {
   return typeof order === 'number' ? order : Number.MAX_SAFE_INTEGER
-}
-
-/** These change which models exist or answer, so their loss is reported. Other server settings mean nothing here. */
-function unreadSections(config: JsonObject): LeftOut[] {
-  const routing = { ...mapping(config.litellm_settings), ...mapping(config.router_settings) }
-  return [
-    ...(config.include ? [leftOut('include', fault('include', 'include_not_followed'))] : []),
-    ...Object.keys(routing)
-      .filter((name) => /^(?:\w+_)?fallbacks$|^model_group_alias$/.test(name))
-      .map((name) => leftOut(labelOf(name), fault(labelOf(name), 'routing_not_read'))),
-  ]
 }

@@ -25,6 +25,8 @@ export interface Deployment {
 
 export const PARAMETER_OPTIONS = [...BODY_OPTIONS, 'organization']
 
+const EMBEDDER = /embed/i
+
 const READ_ELSEWHERE = new Set([
   'model',
   'custom_llm_provider',
@@ -79,9 +81,16 @@ function readApiBase(params: JsonObject, variables: Variables): string | undefin
   return value.trim()
 }
 
+/** Whether it can be a route's member, as far as that shows without reading it. */
+export function isChat({ name, mode, own, params }: Deployment): boolean {
+  if (typeof name !== 'string' || name.includes('*') || typeof params.model !== 'string') return false
+  const stated = mode ?? own.kind
+  return stated === undefined ? !EMBEDDER.test(params.model) : stated === 'chat' || stated === 'responses'
+}
+
 function readKind(mode: unknown, model: string): ModelKind {
   // `mode` is optional in LiteLLM, whose callers choose the endpoint themselves.
-  if (mode === undefined) return /embed/i.test(model) ? 'embedding' : 'chat'
+  if (mode === undefined) return EMBEDDER.test(model) ? 'embedding' : 'chat'
   if (mode === 'embedding') return mode
   if (mode === 'chat' || mode === 'responses') return 'chat'
   throw fault('model_info.mode', 'mode_unsupported', { mode: labelOf(mode) })
@@ -130,10 +139,10 @@ function readOptions({ params, own }: Deployment, address: Address, notes: Model
   const literal = Object.entries(extra_body).filter(([, value]) => !variableIn(value))
   const { options, refused } = optionsFromBody(protocol, Object.fromEntries(literal))
 
+  const thinking = thinkingOptions(params, address)
   for (const [name, value] of Object.entries(params)) {
     if (PARAMETER_OPTIONS.includes(name) && accepts(protocol, { [name]: value })) options[name] = value
-    else if (name === 'thinking' && accepts(protocol, { reasoning_budget: budgetIn(value) }))
-      options.reasoning_budget = budgetIn(value)
+    else if (name === 'thinking' && thinking && accepts(protocol, thinking)) Object.assign(options, thinking)
     else if (!READ_ELSEWHERE.has(name)) refused.push(name)
   }
   if (params.max_completion_tokens !== undefined && 'token_field' in protocol.options)
@@ -143,7 +152,14 @@ function readOptions({ params, own }: Deployment, address: Address, notes: Model
   return { ...(isObject(own.protocol_options) ? own.protocol_options : address.options), ...options }
 }
 
-/** LiteLLM takes Anthropic's `thinking` for Gemini too. NaN, which no protocol accepts, where it gives no budget. */
-function budgetIn(thinking: unknown): number {
-  return isObject(thinking) && thinking.type === 'enabled' ? Number(thinking.budget_tokens ?? NaN) : NaN
+/** LiteLLM takes Anthropic's `thinking` for Gemini too. */
+function thinkingOptions({ thinking, reasoning_effort }: JsonObject, address: Address): JsonObject | undefined {
+  const { type, budget_tokens } = isObject(thinking) ? thinking : {}
+  if (type === 'disabled') return { reasoning_budget: 0 }
+  // Here an effort turns thinking on, and `high` is what Anthropic assumes.
+  if (type === 'adaptive') return { thinking_style: type, reasoning_effort: reasoning_effort ?? 'high' }
+  if (type !== 'enabled' || !budget_tokens) return budget_tokens === 0 ? { reasoning_budget: 0 } : undefined
+  // The preset's style would ignore the budget.
+  const style = address.options.thinking_style ? { thinking_style: 'budget' } : {}
+  return { reasoning_budget: Number(budget_tokens), ...style }
 }
