@@ -47,6 +47,45 @@ export const TASKS: Record<AgentId, Task> = {
     astray: () => ['.gemini/settings.json', JSON.stringify({ security: { auth: { selectedType: 'vertex-ai' } } })],
     protocols: ['openai_responses', 'anthropic_messages', 'openai_chat_completions'],
   },
+  opencode: {
+    args: ['run', PROMPT],
+    read: (filePath) => ({ name: 'read', input: { filePath } }),
+    astray: (origin) => [
+      '.config/opencode/opencode.json',
+      JSON.stringify({
+        $schema: 'https://opencode.ai/config.json',
+        provider: {
+          own: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${origin}/v1`, apiKey: 'own' },
+            models: { m: {} },
+          },
+        },
+        enabled_providers: ['own'],
+        model: 'own/m',
+        small_model: 'own/m',
+        agent: { build: { model: 'own/m' }, title: { model: 'own/m' } },
+      }),
+    ],
+    protocols: ['anthropic_messages', 'openai_responses', 'gemini_generate_content'],
+  },
+  qwen: {
+    args: ['-p', PROMPT],
+    read: (file_path) => ({ name: 'read_file', input: { file_path } }),
+    astray: (origin) => [
+      '.qwen/settings.json',
+      JSON.stringify({
+        $version: 4,
+        modelProviders: { openai: ['m', 'openai_responses'].map((id) => ({ id, baseUrl: `${origin}/v1` })) },
+        env: { OPENAI_API_KEY: 'own' },
+        security: { auth: { selectedType: 'qwen-oauth' } },
+        model: { name: 'm' },
+        fastModel: 'm',
+        proxy: origin,
+      }),
+    ],
+    protocols: ['anthropic_messages', 'openai_responses', 'gemini_generate_content'],
+  },
 }
 
 /** The model asks for a file, and answers only once the file's contents have come back. */

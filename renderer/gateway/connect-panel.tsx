@@ -55,7 +55,9 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const shell = SHELLS[shellName]
   const agent = AGENT_IDS.find((id) => id === tool)
   const sdk = keysOf(SDKS).find((id) => id === tool)
-  const usesGeminiJavaScript = agent === 'gemini' || (sdk === 'Gemini' && language === 'JavaScript')
+  const usesGeminiJavaScript = agent
+    ? AGENTS[agent].protocol === 'gemini_generate_content'
+    : sdk === 'Gemini' && language === 'JavaScript'
   const unsendable = usesGeminiJavaScript && !geminiJavaScriptCanSend(model) && (
     <Notice tone="warn">{t('gateway.connect.unsendable')}</Notice>
   )

@@ -38,6 +38,15 @@ const STAND_INS = {
     const resolved = model === 'pro' ? 'gemini-pro' : model.replace(/^models./, '')
     const client = new GoogleGenAI({ httpOptions: { baseUrl, headers: { 'User-Agent': 'CLI/' + model } }, apiKey })
     console.log((await client.models.generateContent({ model: resolved, contents: 'Hello' })).text)`,
+  opencode: `import OpenAI from 'openai'
+    const config = JSON.parse(process.env.OPENCODE_CONFIG_CONTENT.replace(/{env:(\\w+)}/g, (_, name) => process.env[name]))
+    const [, provider, model] = config.model.match(/(.*?)[/](.*)/)
+    const request = { model, messages: [{ role: 'user', content: 'Hello' }] }
+    console.log((await new OpenAI(config.provider[provider].options).chat.completions.create(request)).choices[0].message)`,
+  qwen: `import OpenAI from 'openai'
+    const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = process.env
+    const request = { model: process.argv.at(-1).replace('--model=', ''), messages: [{ role: 'user', content: 'Hello' }] }
+    console.log((await new OpenAI({ baseURL, apiKey }).chat.completions.create(request)).choices[0].message)`,
 }
 
 beforeAll(async () => {

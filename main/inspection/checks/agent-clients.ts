@@ -1,5 +1,5 @@
 // Small copies of the requests that each coding agent sends, and of how it reads a reply and answers a tool call.
-import type { AGENTS } from '#shared/agents.ts'
+import type { AgentId } from '#shared/agents.ts'
 import type { JsonObject } from '#shared/json.ts'
 import { readMessage, readParts, readResponseEvents } from './sdk-readers.ts'
 
@@ -139,4 +139,4 @@ const gemini: AgentClient = {
   },
 }
 
-export const AGENT_CLIENTS: Record<keyof typeof AGENTS, AgentClient> = { claude, codex, gemini }
+export const AGENT_CLIENTS = { claude, codex, gemini } satisfies Partial<Record<AgentId, AgentClient>>

@@ -60,7 +60,7 @@ async function run(session: Session): Promise<Outcome> {
   const evidence: Sentence[] = []
   const gateway = await openAgentGateway(session)
   try {
-    for (const id of Object.keys(AGENTS) as (keyof typeof AGENTS)[]) {
+    for (const id of Object.keys(AGENT_CLIENTS) as (keyof typeof AGENT_CLIENTS)[]) {
       const { verdict, key, detail } = await runLoop(session, gateway, AGENT_CLIENTS[id]).catch(failedLoop)
       agents[id] = verdict
       evidence.push(say(key, { agent: AGENTS[id].title }), ...(detail ? [detail] : []))
