@@ -1,7 +1,11 @@
 // The coding agents, and how each is pointed at a gateway: for `run`, for `connect`, and for the Gateway page's snippets.
+import type { AgentId } from './agent-ids.ts'
 import { geminiCliModelName } from './gemini-model-name.ts'
 import type { JsonObject } from './json.ts'
 import type { Capacity } from './model-capacity.ts'
+import { ROLE_NAMES } from './roles.ts'
+
+export { AGENT_IDS, type AgentId } from './agent-ids.ts'
 
 export interface AgentTarget extends Capacity {
   /** The gateway's bare origin. */
@@ -43,7 +47,7 @@ export const TOKEN_VARIABLE = 'MODELBAY_TOKEN'
 
 /** The gateway's id among an agent's providers. */
 const PROVIDER = 'modelbay'
-const FAST = 'default:fast'
+const FAST = ROLE_NAMES.fast
 
 /** What agents ask for, of a model that they do not know. */
 const USUAL_OUTPUT = 32_000
@@ -265,9 +269,4 @@ const qwen: Agent = {
   ],
 }
 
-/** By the name of each one's command. */
-export const AGENTS = { claude, codex, gemini, opencode, qwen }
-
-export type AgentId = keyof typeof AGENTS
-
-export const AGENT_IDS = Object.keys(AGENTS) as AgentId[]
+export const AGENTS: Record<AgentId, Agent> = { claude, codex, gemini, opencode, qwen }

@@ -1,4 +1,4 @@
-import { type Agent, type AgentId, AGENTS, type AgentTarget } from '#shared/agents.ts'
+import { type AgentId, AGENTS, type AgentTarget } from '#shared/agents.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import { type Capacity, capacityOf } from '#shared/model-capacity.ts'
 import { DEFAULT_WORKSPACE, type ModelView } from '#shared/models.ts'
@@ -23,7 +23,7 @@ export function runSnippet(
 }
 
 export function manualSnippet(id: AgentId, target: AgentTarget, shell: Shell): string {
-  const agent: Agent = AGENTS[id]
+  const agent = AGENTS[id]
   const variables = Object.entries(agent.env(target)).map(([name, value]) => shell.setVariable(name, value))
   // Each option begins a line.
   const args = agent.args(target).map((arg) => (arg.startsWith('-') ? shell.continued : ' ') + shell.word(arg))

@@ -124,7 +124,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
               {unsendable || (
                 <Snippet
                   title={t('gateway.connect.manual')}
-                  note={t(`gateway.connect.note.${agent}`)}
+                  note={t(`gateway.connect.note.${agent}`, { defaultValue: '' })}
                   code={manualSnippet(agent, { ...connection, ...capacity }, shell)}
                 >
                   {needs}

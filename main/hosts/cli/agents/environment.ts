@@ -42,5 +42,5 @@ export interface Overrides {
   args?: string[]
 }
 
-/** Gives the variables and arguments that override an agent's own endpoint settings, without editing its files. */
+/** Gives variables or arguments, in place of its row's, that beat an agent's own settings without editing its files. */
 export type OverrideSettings = (target: AgentTarget, context: AgentContext) => Promise<Overrides>

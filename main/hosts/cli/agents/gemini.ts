@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs'
 import { mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { GEMINI_AUTH_TYPE } from '#shared/agents.ts'
+import { AGENTS, GEMINI_AUTH_TYPE } from '#shared/agents.ts'
 import { ModelbayError } from '#shared/errors.ts'
-import { isObject, type JsonObject } from '#shared/json.ts'
-import { readJsonText } from '#shared/json-text.ts'
 import type { OverrideSettings } from './environment.ts'
+import { readSettings, section } from './read-settings.ts'
 
 const COPIED_FILES = ['GEMINI.md', 'trustedFolders.json', 'keybindings.json', 'mcp-server-enablement.json']
 const LINKED_FOLDERS = ['agents', 'commands', 'extensions', 'policies', 'skills']
@@ -19,14 +18,15 @@ const USUAL_SHARE = 0.5
  * Gemini CLI takes its auth type only from a settings file, so it gets a home that mirrors the user's but for that. The
  * home is the same on every run, because its path is in a chat's first turn, and vendors bind reasoning to earlier turns.
  */
-export const overrideGemini: OverrideSettings = async ({ context_window }, { platform }) => {
+export const overrideGemini: OverrideSettings = async (target, { platform }) => {
+  const { context_window } = target
   await refuseIfProjectOverrules()
   const theirs = resolve(platform.env.GEMINI_CLI_HOME || homedir(), '.gemini')
   const home = resolve(platform.home, 'gemini-home')
   const ours = join(home, '.gemini')
   await mkdir(ours, { recursive: true, mode: 0o700 })
 
-  const settings = await readSettings(theirs)
+  const settings = await readSettings(join(theirs, 'settings.json'))
   settings.security = { ...section(settings.security), auth: { selectedType: GEMINI_AUTH_TYPE } }
   if (context_window && context_window < ASSUMED_WINDOW) {
     const model = section(settings.model)
@@ -45,7 +45,7 @@ export const overrideGemini: OverrideSettings = async ({ context_window }, { pla
   const chats = resolve(platform.home, 'gemini-chats')
   await mkdir(chats, { recursive: true, mode: 0o700 })
   await link(join(ours, 'tmp'), chats)
-  return { env: { GEMINI_CLI_HOME: home } }
+  return { env: { ...AGENTS.gemini.env(target), GEMINI_CLI_HOME: home } }
 }
 
 /** In one step, since another run may be reading the file. */
@@ -67,21 +67,7 @@ async function link(path: string, target: string | undefined): Promise<void> {
 }
 
 async function refuseIfProjectOverrules(): Promise<void> {
-  const { security } = await readSettings(resolve('.gemini'))
+  const { security } = await readSettings(resolve('.gemini/settings.json'))
   const { selectedType = GEMINI_AUTH_TYPE } = section(section(security).auth)
   if (selectedType !== GEMINI_AUTH_TYPE) throw new ModelbayError('INPUT_INVALID', { reason: 'agent_project_auth' })
-}
-
-async function readSettings(folder: string): Promise<JsonObject> {
-  const path = join(folder, 'settings.json')
-  if (!existsSync(path)) return {}
-  const settings = await readFile(path, 'utf8')
-    .then((text) => readJsonText(text, 'settings'))
-    .catch(() => undefined)
-  if (isObject(settings)) return settings
-  throw new ModelbayError('INPUT_INVALID', { reason: 'agent_settings_unreadable', params: { path } })
-}
-
-function section(value: unknown): JsonObject {
-  return isObject(value) ? value : {}
 }

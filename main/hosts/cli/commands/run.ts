@@ -1,10 +1,11 @@
 import { Argument, type Command } from 'commander'
-import { AGENT_IDS, type AgentId } from '#shared/agents.ts'
+import { AGENT_IDS, type AgentId } from '#shared/agent-ids.ts'
 import { parseTokenCount } from '../arguments.ts'
 import type { Run } from '../session.ts'
 
 interface RunFlags {
   model?: string
+  fast?: string
   budget?: string
   contextWindow?: number
 }
@@ -16,12 +17,13 @@ export function runCommand(program: Command, run: Run): void {
     .addArgument(new Argument('<agent>', 'the agent').choices(AGENT_IDS))
     .argument('[args...]', "the agent's own arguments, after --")
     .option('-m, --model <name>', 'the model or route, instead of the default')
+    .option('--fast <name>', "the model or route for the agent's helper calls, instead of the fast role")
     .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
     .option('--context-window <tokens>', "the window to tell the agent, instead of the model's own", parseTokenCount)
-    .action((id: AgentId, args: string[], { model, budget, contextWindow }: RunFlags) =>
+    .action((id: AgentId, args: string[], { model, fast, budget, contextWindow }: RunFlags) =>
       run(async (session) => {
         const { runAgent } = await import('../agents/run-agent.ts')
-        return runAgent(session, { id, model, budget, context_window: contextWindow, args })
+        return runAgent(session, { id, model, fast, budget, context_window: contextWindow, args })
       }),
     )
 }
