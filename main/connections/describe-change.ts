@@ -1,0 +1,34 @@
+// What a preview shows of a file. Any value may be a secret, so only those known to be harmless are shown.
+import { scrub } from '#main/log/scrub.ts'
+import type { KeyChange } from '#shared/connections.ts'
+import { isObject } from '#shared/json.ts'
+import { digestOf, readSettings, type SettingsFile, type Text } from './settings-text.ts'
+
+const HIDDEN = '[hidden]'
+const SECRET_KEY = /key$|token$|secret|password|header[s.]/i
+const HARMLESS_KEY = /(model|provider|profile|name|type|npm|wire_api|id|proxy)$/i
+const HARMLESS_TEXT = /^(true|false|\d{0,8})$/
+/** Some relays take the key as a part of the path. */
+const LONG_SEGMENT = /[^/]{16,}/g
+
+export function describeKeys(file: SettingsFile, before: Text, after: Text): KeyChange[] {
+  const [old, next] = [before, after].map((text) => new Map(leavesOf(readSettings(file, text))))
+  return [...new Set([...(next?.keys() ?? []), ...(old?.keys() ?? [])])]
+    .filter((key) => digestOf(old?.get(key)) !== digestOf(next?.get(key)))
+    .map((key) => ({ key, before: show(key, old?.get(key)), after: show(key, next?.get(key)) }))
+}
+
+function leavesOf(value: unknown, key = ''): [string, unknown][] {
+  if (!isObject(value) && !Array.isArray(value)) return [[key, value]]
+  return Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, key ? `${key}.${name}` : name))
+}
+
+function show(key: string, value: unknown): string | null {
+  if (value === undefined) return null
+  if (value === '') return '""'
+  if (SECRET_KEY.test(key)) return HIDDEN
+  if (typeof value !== 'string') return JSON.stringify(value)
+  const url = /^https?:/.test(value) ? URL.parse(value) : null
+  if (url) return url.origin + url.pathname.replace(/\/$/, '').replaceAll(LONG_SEGMENT, HIDDEN)
+  return HARMLESS_TEXT.test(value) || (HARMLESS_KEY.test(key) && !value.includes('://')) ? scrub(value) : HIDDEN
+}
