@@ -4,8 +4,8 @@ import { z } from 'zod'
 import { AGENT_IDS, type AgentId } from './agents.ts'
 import { inWorkspace } from './inputs.ts'
 
-/** Why a connection needs to be made again. */
-export type ConnectionProblem = 'token_gone' | 'settings_changed' | 'port_changed' | 'outdated'
+/** Why a connected agent may not work. */
+export type ConnectionProblem = 'token_gone' | 'settings_changed' | 'port_changed' | 'no_default' | 'outdated'
 
 export interface ConnectionView {
   agent: AgentId
@@ -45,6 +45,7 @@ export interface ConnectionChange {
   new_token: string | null
   revoked_token: string | null
   turns_gateway_on: boolean
+  moves_gateway_to: number | null
   /** Given back with the go-ahead, which is refused if the files have changed since. */
   revision: string
 }

@@ -1,8 +1,9 @@
 // What a preview shows of a file. Any value may be a secret, so only those known to be harmless are shown.
 import { scrub } from '#main/log/scrub.ts'
-import type { KeyChange } from '#shared/connections.ts'
+import type { FileChange, KeyChange } from '#shared/connections.ts'
 import { isObject } from '#shared/json.ts'
-import { digestOf, readSettings, type SettingsFile, type Text } from './settings-text.ts'
+import { type Edit, isReadableByAll } from './disk.ts'
+import { digestOf, readSettings } from './settings-text.ts'
 
 const HIDDEN = '[hidden]'
 const SECRET_KEY = /key$|token$|secret|password|header[s.]/i
@@ -11,11 +12,26 @@ const HARMLESS_TEXT = /^(true|false|\d{0,8})$/
 /** Some relays take the key as a part of the path. */
 const LONG_SEGMENT = /[^/]{16,}/g
 
-export function describeKeys(file: SettingsFile, before: Text, after: Text): KeyChange[] {
-  const [old, next] = [before, after].map((text) => new Map(leavesOf(readSettings(file, text))))
-  return [...new Set([...(next?.keys() ?? []), ...(old?.keys() ?? [])])]
-    .filter((key) => digestOf(old?.get(key)) !== digestOf(next?.get(key)))
-    .map((key) => ({ key, before: show(key, old?.get(key)), after: show(key, next?.get(key)) }))
+/** Leaves out the files that stay as they are. */
+export function describeFiles(edits: readonly Edit[], token?: string): Promise<FileChange[]> {
+  return Promise.all(
+    edits
+      .filter(({ before, after }) => before !== after)
+      .map(async (edit) => ({
+        path: edit.path,
+        action: edit.before === null ? 'create' : edit.after === null ? 'delete' : 'edit',
+        keys: describeKeys(edit),
+        is_exposed: token !== undefined && edit.after?.includes(token) === true && (await isReadableByAll(edit.path)),
+      })),
+  )
+}
+
+function describeKeys(edit: Edit): KeyChange[] {
+  const old = new Map(leavesOf(readSettings(edit, edit.before)))
+  const next = new Map(leavesOf(readSettings(edit, edit.after)))
+  return [...new Set([...next.keys(), ...old.keys()])]
+    .filter((key) => digestOf(old.get(key)) !== digestOf(next.get(key)))
+    .map((key) => ({ key, before: show(key, old.get(key)), after: show(key, next.get(key)) }))
 }
 
 function leavesOf(value: unknown, key = ''): [string, unknown][] {

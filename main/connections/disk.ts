@@ -5,13 +5,12 @@ import { dirname, join, resolve } from 'node:path'
 import { withDraft } from '#main/store/drafts.ts'
 import { codeOf } from '#main/store/store-errors.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
-import type { Text } from './settings-text.ts'
+import type { SettingsFile, Text } from './settings-text.ts'
 
 const MAX_BYTES = 2 ** 20
 const PRIVATE = 0o600
 
-export interface Replacement {
-  path: string
+export interface Edit extends SettingsFile {
   before: Text
   after: Text
 }
@@ -28,18 +27,18 @@ export async function readText(path: string): Promise<Text> {
 }
 
 /** Replaces every file or none. */
-export async function replaceAll([first, ...rest]: readonly Replacement[]): Promise<void> {
+export async function replaceAll([first, ...rest]: readonly Edit[]): Promise<void> {
   if (!first) return
   await replace(first)
   try {
     await replaceAll(rest)
   } catch (error) {
-    await replace({ path: first.path, before: first.after, after: first.before })
+    await replace({ ...first, before: first.after, after: first.before })
     throw error
   }
 }
 
-async function replace({ path, before, after }: Replacement): Promise<void> {
+async function replace({ path, before, after }: Edit): Promise<void> {
   if (before === after) return
   const requireUnchanged = async (): Promise<void> => {
     if ((await readText(path)) !== before) throw refusal('connect_file_changed', path)
