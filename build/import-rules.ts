@@ -12,7 +12,7 @@ interface Ban {
 const LAYERS = [
   ['hosts'],
   ['app.ts'],
-  ['api', 'inspection'],
+  ['api', 'inspection', 'connections'],
   ['gateway'],
   ['health'],
   ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],

@@ -11,6 +11,7 @@ import { CircuitBreaker } from '#main/client/circuit-breaker.ts'
 import { PdfTexts } from '#main/client/pdf/pdf-texts.ts'
 import { ReplyWatch } from '#main/client/reply-watch.ts'
 import { TaskTracker } from '#main/client/task-tracker.ts'
+import type { Connections } from '#main/connections/connections.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
 import type { Capture } from '#main/gateway/capture/capture.ts'
@@ -81,6 +82,8 @@ export interface App {
   tokens: Tokens
   /** Loaded on first use, since most commands have nothing to do with it. */
   capture: () => Promise<Capture>
+  /** Loaded on first use, with the parsers of agents' settings. */
+  connections: () => Promise<Connections>
   backups: Backups
   demo: Demo
   /** For a long command: announces what other processes write, and moves the call log to its own thread. */
@@ -200,6 +203,10 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     gateway,
     tokens,
     capture: loadCapture,
+    async connections() {
+      const { Connections } = await import('#main/connections/connections.ts')
+      return new Connections({ store, vault, changes, tokens, gateway, dispatcher, platform })
+    },
     backups,
     demo,
     followStore,

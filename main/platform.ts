@@ -11,6 +11,12 @@ export interface KeychainRequest {
 /** What the call returned, or the message of what it threw. */
 export type KeychainReply = { answer: unknown } | { refusal: string }
 
+/** Whether the app starts when the user logs in. */
+export interface LoginItem {
+  isOn(): boolean
+  turn(on: boolean): Promise<void>
+}
+
 /** What a host gives the core. */
 export interface Platform {
   version: string
@@ -21,6 +27,8 @@ export interface Platform {
   resolveProxy?: (url: string) => Promise<string>
   /** The system's file dialog, which only the desktop has. `name` is the file name to suggest. Null if the user cancels. */
   choosePath?: (purpose: 'open' | 'save', name?: string) => Promise<string | null>
+  /** Only the installed desktop app has one. */
+  loginItem?: LoginItem
   /** Shows a system notification, which only the desktop can. Gives the function that takes it back. */
   notify?: (alert: Alert, settings: Settings) => () => void
   /**

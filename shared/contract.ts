@@ -6,6 +6,7 @@ import { activityContract } from './activity.ts'
 import { backupsContract } from './backups.ts'
 import { balancesContract } from './balances.ts'
 import { captureContract } from './capture.ts'
+import { connectionsContract } from './connections.ts'
 import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
@@ -90,6 +91,7 @@ export const contract = {
   transfer: transferContract,
   activity: activityContract,
   capture: captureContract,
+  connections: connectionsContract,
   health: healthContract,
   gateway: gatewayContract,
   settings: {

@@ -49,6 +49,16 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         (await app.capture()).replay(input.workspace, input.call_id, input.model),
       ),
     },
+    connections: {
+      list: on.connections.list.handler(async () => (await app.connections()).list()),
+      connect: on.connections.connect.handler(async ({ input }) => (await app.connections()).connect(input)),
+      disconnect: on.connections.disconnect.handler(async ({ input }) => (await app.connections()).disconnect(input)),
+      startsAtLogin: on.connections.startsAtLogin.handler(() => app.platform.loginItem?.isOn() ?? null),
+      startAtLogin: on.connections.startAtLogin.handler(async ({ input }) => {
+        await app.platform.loginItem?.turn(input.on)
+        return app.platform.loginItem?.isOn() ?? null
+      }),
+    },
     mends: {
       list: on.mends.list.handler(({ input }) => app.mends.list(input.workspace, { id: input.id })),
       clear: on.mends.clear.handler(({ input }) => app.mends.clear(input.workspace, { id: input.id }, input.mend_id)),

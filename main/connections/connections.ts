@@ -1,7 +1,7 @@
+import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Changes } from '#main/events/changes.ts'
 import type { Gateway } from '#main/gateway/gateway.ts'
 import { hashOf, newSecret, type Tokens } from '#main/gateway/tokens.ts'
-import type { Resolver } from '#main/models/resolver.ts'
 import type { Platform } from '#main/platform.ts'
 import type { Vault } from '#main/secrets/vault.ts'
 import type { Store } from '#main/store/store.ts'
@@ -15,7 +15,7 @@ import { settingsSchema } from '#shared/settings.ts'
 import { settingsFor, tokenSettingsFor } from './agent-settings.ts'
 import { describeFiles } from './describe-change.ts'
 import { missingFolders, readText, removeIfEmpty, replaceAll, type Edit } from './disk.ts'
-import { apply, changedKeys, digestsOf, undo } from './edits.ts'
+import { apply, changedKeys, digestsOf, keptKeys, undo } from './edits.ts'
 import { type Connection, Records } from './records.ts'
 import { digestOf, type SettingsFile, type Text } from './settings-text.ts'
 
@@ -28,7 +28,7 @@ interface Parts {
   changes: Changes
   tokens: Tokens
   gateway: Gateway
-  resolver: Resolver
+  dispatcher: Dispatcher
   platform: Platform
 }
 
@@ -171,7 +171,7 @@ moves_gateway_to: null,
       const edit = removal.edits.get(written.path) ?? (await untouched(written))
       const original = await this.#open(written.sealed_original)
       removal.is_original_lost ||= original === undefined
-      if (edit.after !== null) removal.kept.push(...changedKeys(written, edit.after).map((key) => key.join('.')))
+      if (edit.after !== null) removal.kept.push(...keptKeys(written, edit.after).map((key) => key.join('.')))
       removal.edits.set(written.path, { ...edit, after: undo(written, edit.after, original) })
     }
     return removal
@@ -230,7 +230,7 @@ moves_gateway_to: null,
 
   /** Throws where the workspace has no default in service, since the agent could then do nothing. */
   async #capacity(workspace: string): Promise<Capacity> {
-    return capacityOf(await this.#parts.resolver.resolve({ workspace }, 'chat'))
+    return capacityOf(await this.#parts.dispatcher.resolve({ workspace }, 'chat'))
   }
 
   async #tokenOf({ token_hash }: Connection): Promise<TokenRow | undefined> {

@@ -1,6 +1,7 @@
 // Setting our keys in a file's text, and taking them out again.
+import type { Setting } from '#shared/agents.ts'
 import { isObject } from '#shared/json.ts'
-import type { KeyPath } from './formats/format.ts'
+import { type KeyPath, startsWith } from './formats/format.ts'
 import {
   canHold,
   digestOf,
@@ -13,8 +14,8 @@ import {
   withValue,
 } from './settings-text.ts'
 
-/** Undefined removes the key. An object is one value, which is set and taken out whole. */
-export type Values = readonly (readonly [key: KeyPath, value: unknown])[]
+/** The agents' name for the gateway among their providers. */
+const OUR_PROVIDER = 'modelbay'
 
 /** What was written to a file. It holds digests, since one of the values is the token. */
 export interface Written extends SettingsFile {
@@ -22,12 +23,12 @@ export interface Written extends SettingsFile {
   keys: { key: KeyPath; digest: string }[]
 }
 
-export function apply(file: SettingsFile, original: Text, values: Values): { text: Text; written: Written } {
+export function apply(file: SettingsFile, original: Text, values: readonly Setting[]): { text: Text; written: Written } {
   const text = values.reduce<Text>((edited, [key, value]) => withValue(file, edited, key, value), original)
   return { text, written: { path: file.path, format: file.format, digest: digestOf(text), keys: digestsOf(values) } }
 }
 
-export function digestsOf(values: Values): Written['keys'] {
+export function digestsOf(values: readonly Setting[]): Written['keys'] {
   return values.map(([key, value]) => ({ key, digest: digestOf(value) }))
 }
 
@@ -39,14 +40,28 @@ export function changedKeys(written: Written, text: Text): KeyPath[] {
     .map(({ key }) => key)
 }
 
+/** Those changed, and all of our provider's entry once the user has edited it: an agent refuses a part of one. */
+export function keptKeys(written: Written, text: Text): KeyPath[] {
+  const settings = readSettings(written, text)
+  const changed = changedKeys(written, text)
+  const keys = written.keys.map(({ key }) => key)
+  function isEdited(entry: KeyPath): boolean {
+    const value = valueAt(settings, entry)
+    const isIntact = (name: string): boolean =>
+      keys.some((key) => startsWith(key, [...entry, name]) && !changed.includes(key))
+    return isObject(value) && !Object.keys(value).every(isIntact)
+  }
+  return keys.filter((key) => changed.includes(key) || (key.at(-2) === OUR_PROVIDER && isEdited(key.slice(0, -1))))
+}
+
 /** Puts back what was replaced, and keeps every later edit. Where `original` is lost, our keys are only removed. */
 export function undo(written: Written, current: Text, original: Text | undefined): Text {
   if (original !== undefined && digestOf(current) === written.digest) return original
   if (current === null) return null
   const before = readSettings(written, original ?? null)
-  const changed = changedKeys(written, current)
+  const kept = keptKeys(written, current)
   let text: Text = current
-  for (const { key } of written.keys.filter((each) => !changed.includes(each.key)).toReversed()) {
+  for (const { key } of written.keys.filter((each) => !kept.includes(each.key)).toReversed()) {
     text = withValue(written, text, key, valueAt(before, key))
     for (const parent of parentsOf(key)) {
       const isOurs = !isObject(valueAt(before, parent)) && isEmpty(valueAt(readSettings(written, text), parent))

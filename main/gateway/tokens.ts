@@ -95,13 +95,12 @@ export class Tokens {
     return Promise.all(tokens.map((token) => this.#viewOf(token)))
   }
 
-  async create(workspace: string, input: TokenSettings & { name: string }): Promise<TokenView & { token: string }> {
+  async create(workspace: string, input: TokenSettings & { name: string }, token = newSecret()): Promise<TokenView & { token: string }> {
     const { readSettings } = await import('./token-settings.ts')
     const name = tidy(input.name)
     if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) {
       throw invalidInput('name', 'token_name_invalid', { max: MAX_NAME_LENGTH })
     }
-    const token = newSecret()
     const created = await this.#store.write(async (db) => {
       if (await findToken(db, workspace, name)) throw invalidInput('name', 'token_name_taken')
       const columns = await readSettings(db, workspace, input)
@@ -125,10 +124,15 @@ export class Tokens {
   /** Gives the token as it last was. Its name is free again. */
   async revoke(workspace: string, name: string): Promise<TokenView> {
     const token = await this.#store.read((db) => requireToken(db, workspace, name))
-    await recordRevocation(this.#home, token.hash)
-    await this.#store.write((db) => deleteToken(db, token.hash))
-    this.#changes.announce('gateway')
+    await this.revokeHash(token.hash)
     return this.#viewOf(token)
+  }
+
+  /** Also for a token that the store no longer has, and that a backup could bring back. */
+  async revokeHash(hash: string): Promise<void> {
+    await recordRevocation(this.#home, hash)
+    await this.#store.write((db) => deleteToken(db, hash))
+    this.#changes.announce('gateway')
   }
 
   async close(): Promise<void> {

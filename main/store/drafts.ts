@@ -5,6 +5,8 @@ import { existsSync } from 'node:fs'
 import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
+import { retryWhileBusy } from './sqlite.ts'
+import { asStoreError } from './store-errors.ts'
 import { BACKUPS_FOLDER } from './store-file.ts'
 
 const LOCK_FILE = 'lock'
@@ -32,6 +34,14 @@ export async function withDraft<Result>(parent: string, work: (folder: string) =
     // The work's outcome stands, and a later sweep tries again.
     await remove(folder).catch(() => {})
   }
+}
+
+/** Runs `work` while no other process, and no other work in this one, holds the lock of `folder`. */
+export async function withLock<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+  const lock = await retryWhileBusy(() => takeLock(folder)).catch((error: unknown) => {
+    throw asStoreError(error, 'STORE_WRITE_FAILED')
+  })
+  return work().finally(() => lock.close())
 }
 
 /** Deletes what killed processes have left in the data folder. */

@@ -26,12 +26,11 @@ export function ConnectionDialog({ agent, action, onClose }: Intent & { onClose:
     action === 'connect'
       ? api.connections.connect({ workspace, agent, revision })
       : api.connections.disconnect({ agent, revision })
-  // Read once, so that what is approved is what was seen.
+  // No event makes this topic stale, so what is approved is what was seen.
   const preview = useQuery({
-    queryKey: ['connection preview', workspace, agent, action],
+    queryKey: ['inspect', 'connection', workspace, agent, action],
     queryFn: () => send(),
     gcTime: 0,
-    retry: false,
   })
   const apply = useMutation({
     mutationFn: send,
@@ -61,6 +60,7 @@ export function ConnectionDialog({ agent, action, onClose }: Intent & { onClose:
       >
         <p className="text-muted">{t(`connections.${action}.text`, { title })}</p>
         {change && <Change {...change} />}
+        {agent === 'gemini' && action === 'connect' && <Notice tone="info">{t('connections.geminiNote')}</Notice>}
       </DialogForm>
     </Dialog>
   )

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Page } from '#renderer/ui/page.tsx'
+import { AgentSwitches } from './agent-switches.tsx'
 import { ConnectPanel } from './connect-panel.tsx'
 import { type NewToken, useTokens } from './queries.ts'
 import { SearchModel } from './search-model.tsx'
@@ -17,6 +18,7 @@ export default function GatewayPage(): ReactNode {
     <Page title={t('gateway.title')} summary={t('gateway.summary')}>
       <StateBar />
       <SearchModel />
+      <AgentSwitches />
       <div className="flex min-h-0 flex-1">
         <TokensPanel fresh={fresh} onFresh={setCreated} />
         <ConnectPanel fresh={fresh} />

@@ -3,6 +3,7 @@ import backups from '#locales/en/backups.json'
 import budgets from '#locales/en/budgets.json'
 import capture from '#locales/en/capture.json'
 import common from '#locales/en/common.json'
+import connections from '#locales/en/connections.json'
 import errors from '#locales/en/errors.json'
 import facts from '#locales/en/facts.json'
 import files from '#locales/en/files.json'
@@ -34,6 +35,7 @@ export const en = {
   budgets,
   capture,
   common,
+  connections,
   errors,
   facts,
   files,

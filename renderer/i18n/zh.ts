@@ -3,6 +3,7 @@ import backups from '#locales/zh-CN/backups.json'
 import budgets from '#locales/zh-CN/budgets.json'
 import capture from '#locales/zh-CN/capture.json'
 import common from '#locales/zh-CN/common.json'
+import connections from '#locales/zh-CN/connections.json'
 import errors from '#locales/zh-CN/errors.json'
 import facts from '#locales/zh-CN/facts.json'
 import files from '#locales/zh-CN/files.json'
@@ -34,6 +35,7 @@ export const zh = {
   budgets,
   capture,
   common,
+  connections,
   errors,
   facts,
   files,

@@ -38,6 +38,7 @@ export const app = Object.assign(new EventEmitter(), {
   setPath() {},
   setActivationPolicy() {},
   disableHardwareAcceleration() {},
+  getLoginItemSettings: () => ({ openAtLogin: false, wasOpenedAtLogin: false }),
   getLocale: () => answers.locale,
   relaunch: () => void (record.relaunched = true),
   requestSingleInstanceLock() {

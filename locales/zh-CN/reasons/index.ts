@@ -2,6 +2,7 @@ import attachments from './attachments.json' with { type: 'json' }
 import budgets from './budgets.json' with { type: 'json' }
 import calls from './calls.json' with { type: 'json' }
 import capture from './capture.json' with { type: 'json' }
+import connections from './connections.json' with { type: 'json' }
 import facts from './facts.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
 import gateway from './gateway.json' with { type: 'json' }
@@ -20,6 +21,7 @@ export const reasons = {
   ...budgets,
   ...calls,
   ...capture,
+  ...connections,
   ...facts,
   ...files,
   ...gateway,

@@ -5,6 +5,7 @@ import { askCommand } from './commands/ask.ts'
 import { backupCommands } from './commands/backups.ts'
 import { callsCommand } from './commands/calls.ts'
 import { captureCommands } from './commands/capture.ts'
+import { connectCommands } from './commands/connect.ts'
 import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { embedCommand } from './commands/embed.ts'
@@ -32,7 +33,7 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 const COMMANDS = {
   'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
   'Test them, and choose which serve:': [verifyCommand, inspectCommand, serviceCommands, routeCommands],
-  'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand],
+  'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand, connectCommands],
   'Watch them:': [callsCommand, statsCommand, captureCommands, currencyCommand, healthCommands, mendsCommand],
   'Keep and move your data:': [workspaceCommands, transferCommands, backupCommands],
   'Help:': [openCommand],

@@ -3,6 +3,7 @@ import { commandIn } from './arguments.ts'
 import { askKeychain, resolveProxy } from './electron-services.ts'
 import { choosePath } from './choose-path.ts'
 import { reportFailedStart } from './failed-start.ts'
+import { loginItem } from './login-item.ts'
 import { notify } from './notify.ts'
 import { runCommand } from './run-command.ts'
 import { runWindow } from './run-window.ts'
@@ -14,6 +15,6 @@ const command = commandIn(process.argv.slice(1), process.defaultApp)
 if (command) {
   void runCommand(command)
 } else {
-  const platform = { ...currentPlatform(), choosePath, notify }
+  const platform = { ...currentPlatform(), choosePath, notify, loginItem: loginItem() }
   runWindow(platform).catch((thrown: unknown) => reportFailedStart(platform, thrown))
 }

@@ -2,6 +2,7 @@ import { app as electron, Menu, nativeTheme, shell } from 'electron'
 import { type App, createApp } from '#main/app.ts'
 import type { Platform } from '#main/platform.ts'
 import { inBackground } from './background.ts'
+import { wasStartedAtLogin } from './login-item.ts'
 import { contextMenu, menuBar, type MenuActions } from './menus.ts'
 import { acceptPorts } from './ports.ts'
 import { keepProfileIn } from './profile.ts'
@@ -54,5 +55,6 @@ export async function runWindow(platform: Platform): Promise<void> {
   await followGateway(app)
   electron.on('second-instance', () => inBackground(app, showWindow()))
   electron.on('activate', () => inBackground(app, showWindow()))
-  await showWindow()
+  // While the gateway runs, the tray stands for the app.
+  if (!wasStartedAtLogin() || !(await app.gateway.state()).url) await showWindow()
 }
