@@ -94,7 +94,7 @@ export class Connections {
         new_token,
         revoked_token: reused ? null : (held?.name ?? null),
         turns_gateway_on: !enabled,
-moves_gateway_to: port === present ? null : port,
+        moves_gateway_to: port === present ? null : port,
         revision: revisionOf(edits, [workspace, port, capacity, previous]),
       }
       if (!isApproved(change, revision)) return change
@@ -143,7 +143,7 @@ moves_gateway_to: port === present ? null : port,
         new_token: null,
         revoked_token: (await this.#tokenOf(connection))?.name ?? null,
         turns_gateway_on: false,
-moves_gateway_to: null,
+        moves_gateway_to: null,
         revision: revisionOf(edits, connection),
       }
       if (isApproved(change, revision)) await this.#remove(agent, connection, edits)
@@ -224,7 +224,8 @@ moves_gateway_to: null,
     const capacity = await this.#capacity(row.tenant_id).catch(() => undefined)
     if (!capacity) return 'no_default'
     const wanted = settingsFor(agent, this.#parts.platform.env, { port, token, ...capacity })
-    const isCurrent = digestOf(wanted.map(({ values }) => digestsOf(values))) === digestOf(files.map(({ keys }) => keys))
+    const isCurrent =
+      digestOf(wanted.map(({ values }) => digestsOf(values))) === digestOf(files.map(({ keys }) => keys))
     return isCurrent ? null : 'outdated'
   }
 

@@ -7,7 +7,8 @@ import { digestOf, readSettings } from './settings-text.ts'
 
 const HIDDEN = '[hidden]'
 const SECRET_KEY = /(?<!env_?)key$|token$|secret|password|header[s.]/i
-const HARMLESS_KEY = /(model|provider|profile|name|type|npm|wire_api|id|env_?key|(providers|input|output)\.\d+|protocol\.\w+)$/i
+const HARMLESS_KEY =
+  /(model|provider|profile|name|type|npm|wire_api|id|env_?key|(providers|input|output)\.\d+|protocol\.\w+)$/i
 const HARMLESS_TEXT = /^(true|false|\d{0,8})$/
 /** Some relays take the key as a part of the path. */
 const LONG_SEGMENT = /[^/]{16,}/g

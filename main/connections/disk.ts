@@ -1,6 +1,19 @@
 // Reading and replacing another tool's files.
 import { constants, existsSync } from 'node:fs'
-import { access, chmod, chown, mkdir, readFile, readlink, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises'
+import {
+  access,
+  chmod,
+  chown,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  rmdir,
+  stat,
+  writeFile,
+} from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { withDraft } from '#main/store/drafts.ts'
 import { codeOf } from '#main/store/store-errors.ts'

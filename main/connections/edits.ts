@@ -23,7 +23,11 @@ export interface Written extends SettingsFile {
   keys: { key: KeyPath; digest: string }[]
 }
 
-export function apply(file: SettingsFile, original: Text, values: readonly Setting[]): { text: Text; written: Written } {
+export function apply(
+  file: SettingsFile,
+  original: Text,
+  values: readonly Setting[],
+): { text: Text; written: Written } {
   const text = values.reduce<Text>((edited, [key, value]) => withValue(file, edited, key, value), original)
   return { text, written: { path: file.path, format: file.format, digest: digestOf(text), keys: digestsOf(values) } }
 }

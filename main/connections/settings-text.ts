@@ -29,7 +29,10 @@ export function readSettings({ path, format }: SettingsFile, text: Text): JsonOb
 }
 
 export function valueAt(settings: unknown, path: KeyPath): unknown {
-  return path.reduce((parent, key) => (isObject(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined), settings)
+  return path.reduce(
+    (parent, key) => (isObject(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined),
+    settings,
+  )
 }
 
 /** Undefined removes the key. */

@@ -95,7 +95,11 @@ export class Tokens {
     return Promise.all(tokens.map((token) => this.#viewOf(token)))
   }
 
-  async create(workspace: string, input: TokenSettings & { name: string }, token = newSecret()): Promise<TokenView & { token: string }> {
+  async create(
+    workspace: string,
+    input: TokenSettings & { name: string },
+    token = newSecret(),
+  ): Promise<TokenView & { token: string }> {
     const { readSettings } = await import('./token-settings.ts')
     const name = tidy(input.name)
     if (name.length > MAX_NAME_LENGTH || !NAME.test(name)) {

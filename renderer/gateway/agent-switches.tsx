@@ -85,7 +85,9 @@ function StartAtLogin({ isNeeded }: { isNeeded: boolean }): ReactNode {
             {t('connections.login.switch')}
           </Switch>
         )}
-        <p className="pb-0.5 text-xs text-muted">{t(isRefused ? 'connections.login.refused' : 'connections.login.why')}</p>
+        <p className="pb-0.5 text-xs text-muted">
+          {t(isRefused ? 'connections.login.refused' : 'connections.login.why')}
+        </p>
       </div>
       <ErrorNotice error={turn.error} />
     </>

@@ -66,7 +66,14 @@ export function ConnectionDialog({ agent, action, onClose }: Intent & { onClose:
   )
 }
 
-function Change({ files, kept, is_original_lost, new_token, revoked_token, turns_gateway_on }: ConnectionChange): ReactNode {
+function Change({
+  files,
+  kept,
+  is_original_lost,
+  new_token,
+  revoked_token,
+  turns_gateway_on,
+}: ConnectionChange): ReactNode {
   const { t } = useTranslation()
   return (
     <>
