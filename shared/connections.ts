@@ -1,7 +1,7 @@
 // A connected agent has its own settings pointed at the gateway, so it needs no `modelbay run`.
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import { AGENT_IDS, type AgentId } from './agents.ts'
+import { AGENT_IDS, type AgentId } from './agent-ids.ts'
 import { inWorkspace } from './inputs.ts'
 
 /** Why a connected agent may not work. */

@@ -15,7 +15,7 @@ const isWindows = process.platform === 'win32'
 
 async function setUp(files: Record<string, string> = {}) {
   const [server, bay] = await Promise.all([startContractServer(), openTestApp()])
-  onTestFinished(async () => void (await Promise.all([bay.close(), server.close()])))
+  onTestFinished(() => bay.close().then(() => server.close()))
   await bay.addInService(modelAt(server, 'openai_chat_completions'))
   const at = (name: string) => join(bay.env.HOME!, name)
   async function write(name: string, text: string) {
@@ -33,7 +33,7 @@ async function setUp(files: Record<string, string> = {}) {
     read: (name: string) => readFile(at(name), 'utf8'),
     tokens: async () => (await bay.app.tokens.list(workspace)).map(({ name }) => name),
     view: async (agent: AgentId) => (await connections.list()).find((each) => each.agent === agent),
-    async connect(agent: AgentId, where = workspace) {
+    connect: async (agent: AgentId, where = workspace) => {
       const request = { workspace: where, agent }
       return connections.connect({ ...request, revision: (await connections.connect(request)).revision })
     },
@@ -74,7 +74,7 @@ test('the command shows no secret, asks nothing without a terminal, and gives ba
   const connected = await runBuiltCli(['connect', 'claude', '--json', '--gateway-port', '45678'], env)
   const text = await read(CLAUDE)
   expect(text).toContain('"http://127.0.0.1:45678"')
-  expect(await app.gateway.state()).toMatchObject({ enabled: true, port: 45_678 })
+  expect((await runBuiltCli(['connect'], env)).stdout).toMatch(/^claude +connected +default +claude /m)
   expect(await app.tokens.authenticate(tokenIn(text))).toMatchObject({ name: 'claude' })
   const record = await readFile(join(home, 'connections/claude.json'), 'utf8')
   const disconnected = await runBuiltCli(['disconnect', 'claude'], env)

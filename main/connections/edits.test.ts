@@ -1,5 +1,5 @@
 import { parseEnv } from 'node:util'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import type { Setting } from '#shared/agents.ts'
 import { apply, undo } from './edits.ts'
@@ -107,12 +107,12 @@ test.for([
   [JSONC, jsonText, nested],
   [TOML, tomlText, nested],
   [DOTENV, dotenvText, settingsOf(['a', 'b', 'z'], word)],
-] as const)('any settings are set, and undone around a later edit (%#)', ([format, texts, settings]) => {
+] as const)('any settings are set, and undone around a later edit (%#)', async ([format, texts, settings]) => {
   const saved = fc
     .tuple(fc.constantFrom('', '\uFEFF'), texts, fc.constantFrom('', '\n'), fc.constantFrom('\n', '\r\n'))
     .map(([bom, text, last, eol]) => bom + (text + last).replaceAll('\n', eol))
   const notes = (text: string | null) => text?.match(/(\/\/|\/\*|#) note/g) ?? []
-  fc.assert(
+  await fc.assert(
     fc.property(saved, settings, (original, values) => {
       const { text, written } = apply(format, original, values)
       for (const [key, value] of values) expect(valueAt(readSettings(format, text), key)).toEqual(value)

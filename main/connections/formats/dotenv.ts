@@ -23,7 +23,7 @@ function assignmentsIn(text: string): Assignment[] {
 }
 
 function spell(value: string): string {
-  const quote = /^[\w.,:/@+=-]*$/.test(value) ? '' : (['"', "'", '`'].find((mark) => !value.includes(mark)) ?? '')
+  const quote = /^[\w.,:/@+=-]+$/.test(value) ? '' : (['"', "'", '`'].find((mark) => !value.includes(mark)) ?? '')
   return quote + value + quote
 }
 

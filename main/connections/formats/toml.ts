@@ -31,7 +31,8 @@ function parse(text: string): AST.TOMLProgram {
 }
 
 function pairsOf({ path, node }: Table): Pair[] {
-  return node.body
+  const children: AST.TOMLNode[] = node.body
+  return children
     .filter((child) => child.type === 'TOMLKeyValue')
     .map((pair) => ({ path: [...path, ...getStaticTOMLValue(pair.key)], node: pair }))
 }

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander'
-import { AGENT_IDS, type AgentId } from '#shared/agents.ts'
+import { AGENT_IDS, type AgentId } from '#shared/agent-ids.ts'
 import { parsePort } from '../arguments.ts'
 import type { Run } from '../session.ts'
 
