@@ -10,6 +10,9 @@ export type Role = (typeof ROLES)[number]
 /** What a caller says to reach whichever model or route has the role now. */
 export const ROLE_NAMES = { main: 'default', fast: 'default:fast', search: 'default:search' } as const
 
+/** The name of each role's model or route. */
+export type RoleHolders = Partial<Record<Role, string>>
+
 export function roleNamed(name: string): Role | undefined {
   return ROLES.find((role) => ROLE_NAMES[role] === name)
 }
@@ -34,7 +37,7 @@ export interface RoleView {
 }
 
 export interface RoleChoices extends RoleView {
-  /** The names that could be given the role. */
+  /** The names that could be given the role, routes first. */
   eligible: string[]
 }
 

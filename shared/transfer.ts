@@ -7,6 +7,7 @@ import { exportTarget } from './files.ts'
 import { inWorkspace } from './inputs.ts'
 import type { ModelView } from './models.ts'
 import type { ProviderView } from './providers.ts'
+import type { Role } from './roles.ts'
 
 export const EXPORT_FORMATS = ['modelbay', 'litellm'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
@@ -37,6 +38,14 @@ export interface ImportedProvider extends Pick<
   change: 'added' | 'joined' | 'filled'
 }
 
+export interface ImportedRole {
+  role: Role
+  /** Of a model or a route. */
+  name: string
+  /** It takes the role, and enters service, when it passes its test. */
+  is_awaited: boolean
+}
+
 /** What an import does, or would do. */
 export interface ImportChanges {
   providers: ImportedProvider[]
@@ -49,6 +58,8 @@ export interface ImportChanges {
   changed_routes: { name: string; members: string[]; before: string[] }[]
   /** The added route that becomes the default. */
   default_route: string | null
+  /** Only roles that were unset. */
+  roles: ImportedRole[]
   /** Those that are set are copied. The others are missing. */
   variables: (Variable & { is_set: boolean })[]
   /** On entries that are added, such as parts that are left out. */

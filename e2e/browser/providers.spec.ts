@@ -139,7 +139,7 @@ test('a model is said to be the default only while it is', async ({ ui, server, 
   server.script(listOf(['one']))
   await connect(ui, server, { name: 'relay' })
   await addAndTest(ui, 'one')
-  await expect(ui.getByText('relay/one passed first, and is now the default.')).toBeVisible()
+  await expect(ui.getByText('relay/one is now the default.')).toBeVisible()
 
   await modelbay('route', 'set', 'fast', 'relay/one')
   await modelbay('default', 'fast')

@@ -10,9 +10,10 @@ test('the window and the command line choose the same search model', async ({ ui
   await seed.model('finder', { protocol: 'gemini_generate_content' })
   await expect(choice.locator('option')).toHaveText(["The app's own model", /^finder · /])
   await choice.selectOption('finder')
-  await expect(choice).toHaveAccessibleDescription(/go to this model/)
-  expect(await modelbay('default')).toEqual([
+  await expect(choice).toHaveAccessibleDescription(/Takes apps’ web searches/)
+  expect(await modelbay('default')).toMatchObject([
     { role: 'main', name: 'plain', in_service: true },
+    { role: 'fast', name: null },
     { role: 'search', name: 'finder', in_service: true },
   ])
   await expectAccessible(ui)

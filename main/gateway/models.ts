@@ -45,14 +45,14 @@ export async function modelsNamed(
   } catch (error) {
     // Any other error would tell of a model that the token may not see.
     const isAboutModel = error instanceof ModelbayError && error.code.startsWith('MODEL_')
-    throw isAboutModel && scope && !scope.knows(ref) ? notAllowed(grant) : error
+    throw isAboutModel ? withKind(scope && !scope.knows(ref) ? notAllowed(grant) : error, kind) : error
   }
   if (!scope) return models
   const allowed = scope.narrow(ref, models)
   if (allowed.length > 0) return allowed
   throw scope.knows(ref)
     ? new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
-    : notAllowed(grant)
+    : withKind(notAllowed(grant), kind)
 }
 
 /** The search model answers a request that exists only to search. Without one, its own model does, if it can. */
@@ -100,6 +100,12 @@ export function isPassedOn(
   { api_protocol, options }: ModelSnapshot,
 ): boolean {
   return api_protocol === incoming.api_protocol && !options.text_tool_calls
+}
+
+/** The call log has nothing else to tell an unknown embedding model's name from a chat model's. */
+function withKind(error: ModelbayError, kind: ModelKind): ModelbayError {
+  if (kind === 'chat' || error.code !== 'MODEL_CONFIG_NOT_FOUND') return error
+  return new ModelbayError(error.code, { ...error.details, params: { ...error.details.params, kind } })
 }
 
 function notAllowed({ name, workspace }: Grant): ModelbayError {

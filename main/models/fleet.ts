@@ -17,6 +17,7 @@ import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { BulkOutcome, PastTest } from '#shared/fleet.ts'
 import type { ModelRef, ModelView } from '#shared/models.ts'
+import { takeAwaitedRoles } from './awaited-roles.ts'
 import { asAlreadyStored, sealWithoutKey } from './credentials.ts'
 import { CatalogueCache } from './facts/catalogue-cache.ts'
 import { type ModelInput, readFields, readModelId } from './fields.ts'
@@ -82,6 +83,7 @@ export class Fleet {
       for (const model of models.values()) {
         try {
           await apply(db, model, action)
+          if (action === 'enable') await takeAwaitedRoles(db, model)
           done++
         } catch (error) {
           // A rule refuses before anything is written. A failure of the store itself undoes the whole.

@@ -11,6 +11,7 @@ import {
   updateModel,
 } from '#main/store/tables/model-configs.ts'
 import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
+import { stopAwaitingDefault } from '#main/store/tables/roles.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { originOf, providersAt, requireProvider } from '#main/store/tables/providers.ts'
@@ -18,6 +19,7 @@ import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { StatedFacts } from '#shared/facts.ts'
 import type { Page } from '#shared/pages.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
+import { takeAwaitedRoles } from './awaited-roles.ts'
 import { dependentsOf } from './dependents.ts'
 import { type Draft, draftOnProvider, type Edit, modelFrom, readDraft, withDraft } from './draft.ts'
 import { CatalogueCache } from './facts/catalogue-cache.ts'
@@ -137,7 +139,7 @@ export class Models {
   }
 
   enable(workspace: string, ref: ModelRef): Promise<ModelView> {
-    return this.#apply(workspace, ref, enabled)
+    return this.#apply(workspace, ref, enabled, takeAwaitedRoles)
   }
 
   disable(workspace: string, ref: ModelRef): Promise<ModelView> {
@@ -145,7 +147,7 @@ export class Models {
   }
 
   makeDefault(workspace: string, ref: ModelRef): Promise<ModelView> {
-    return this.#apply(workspace, ref, madeDefault)
+    return this.#apply(workspace, ref, madeDefault, (db) => stopAwaitingDefault(db, workspace))
   }
 
   /** What deleting the models or routes with these ids would affect. Disabling a model affects the same. */
@@ -180,12 +182,19 @@ export class Models {
     return this.#store.read((db) => requireModel(db, workspace, ref))
   }
 
-  #apply(workspace: string, ref: ModelRef, transition: Transition): Promise<ModelView> {
+  #apply(
+    workspace: string,
+    ref: ModelRef,
+    transition: Transition,
+    afterwards?: (db: Db, model: ModelConfig) => Promise<unknown>,
+  ): Promise<ModelView> {
     return this.#write(async (db) => {
       const before = await requireModel(db, workspace, ref)
       const after = transition(before, new Date().toISOString())
       if (after.name !== before.name) await requireFreeName(db, after)
-      return after === before ? before : updateModel(db, before, after)
+      const saved = after === before ? before : await updateModel(db, before, after)
+      await afterwards?.(db, saved)
+      return saved
     })
   }
 

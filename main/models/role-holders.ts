@@ -4,7 +4,7 @@ import { findModel, isNameTaken, listMembers } from '#main/store/tables/model-co
 import { findStoredRole } from '#main/store/tables/roles.ts'
 import { findRoute } from '#main/store/tables/routes.ts'
 import type { ModelRef } from '#shared/models.ts'
-import { type CallRef, type Role, roleNamed } from '#shared/roles.ts'
+import { type CallRef, type Role, type RoleHolders, roleNamed, ROLES } from '#shared/roles.ts'
 import { obstacleToCalls } from './trust.ts'
 
 /** A model or a route that got such a name before the name was reserved keeps it. */
@@ -28,6 +28,17 @@ export async function findNamed(
   ref: ModelRef | undefined,
 ): Promise<{ id: string; name: string } | undefined> {
   return (await findModel(db, workspace, ref)) ?? findRoute(db, workspace, ref)
+}
+
+/** What has each role or, failing that, what an import has chosen for it. */
+export async function listHolders(db: Db, workspace: string): Promise<RoleHolders> {
+  const holders: RoleHolders = {}
+  for (const role of ROLES) {
+    const byDefault = role === 'main' ? await findNamed(db, workspace, undefined) : undefined
+    const holder = byDefault ?? (await findStoredRole(db, workspace, role))
+    if (holder) holders[role] = holder.name
+  }
+  return holders
 }
 
 /** Nothing for `main`, whose holder is the default. */

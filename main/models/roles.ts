@@ -25,9 +25,9 @@ export function canSearch({ kind, api_protocol }: Pick<ModelConfig, 'kind' | 'ap
   return kind === 'chat' && findProtocol(api_protocol)?.has_web_search === true
 }
 
-const isChat = ({ kind }: ModelConfig): boolean => kind === 'chat'
-
-const SUITS: Record<Role, (model: ModelConfig) => boolean> = { main: isChat, fast: isChat, search: canSearch }
+export function suits(role: Role, model: ModelConfig): boolean {
+  return role === 'search' ? canSearch(model) : model.kind === 'chat'
+}
 
 interface DefaultMaker {
   makeDefault(workspace: string, ref: ModelRef): Promise<unknown>
@@ -51,9 +51,14 @@ export class Roles {
   list(workspace: string): Promise<RoleChoices[]> {
     return this.#parts.store.read(async (db) => {
       const choices = await listChoices(db, workspace)
-      const serving = choices.map(({ name, models }) => ({ name, models: models.filter(isServing) }))
+      const serving = choices.map(({ name, models }) => ({
+        name,
+        models: models.filter((model) => !obstacleToCalls(model)),
+      }))
       const viewOf = async (role: Role): Promise<RoleChoices> => {
-        const eligible = serving.filter(({ models }) => models.some(SUITS[role])).map(({ name }) => name)
+        const eligible = serving
+          .filter(({ models }) => models.some((model) => suits(role, model)))
+          .map(({ name }) => name)
         const stored = await findStoredRole(db, workspace, role)
         const name = role === 'main' ? (choices.find(({ is_default }) => is_default)?.name ?? null) : holderIn(stored)
         return {
@@ -97,13 +102,9 @@ export async function findChoice(db: Db, workspace: string, ref: ModelRef): Prom
   return route && routeChoiceOf(route, await listMembers(db, route))
 }
 
-export function isServing(model: ModelConfig): boolean {
-  return !obstacleToCalls(model)
-}
-
 /** Those of its models that could do the role's work, in service or not. Throws if there are none. */
-export function requireSuited({ models }: Choice, role: Role): ModelConfig[] {
-  const suited = models.filter(SUITS[role])
+function requireSuited({ models }: Choice, role: Role): ModelConfig[] {
+  const suited = models.filter((model) => suits(role, model))
   if (suited.length > 0) return suited
   if (role === 'search') throw invalid('name', 'cannot_search')
   if (models.length === 0) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
@@ -132,7 +133,7 @@ async function listChoices(db: Db, workspace: string): Promise<Choice[]> {
       route.member_ids.flatMap((member) => byId.get(member) ?? []),
     ),
   )
-  return [...models.map(choiceOf), ...routes]
+  return [...routes, ...models.map(choiceOf)]
 }
 
 function choiceOf(model: ModelConfig): Choice {

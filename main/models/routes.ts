@@ -1,5 +1,6 @@
 import type { Changes } from '#main/events/changes.ts'
 import { findModel, listMembers } from '#main/store/tables/model-configs.ts'
+import { stopAwaitingDefault } from '#main/store/tables/roles.ts'
 import {
   deleteRoute,
   findRoute,
@@ -62,6 +63,7 @@ export class Routes {
     return this.#write(workspace, async (db) => {
       const route = await requireRoute(db, workspace, ref)
       const view = await loadView(db, route)
+      await stopAwaitingDefault(db, workspace)
       if (route.is_default) return view
       if (!view.in_service) throw new ModelbayError('MODEL_CONFIG_DISABLED', { reason: 'route_out_of_service' })
       return loadView(db, await makeRouteDefault(db, route))

@@ -7,7 +7,7 @@ import type { TaskContext } from '#main/worker/serve-tasks.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
-import type { Role } from '#shared/roles.ts'
+import type { RoleHolders } from '#shared/roles.ts'
 import type { ExportReport, ImportReport, LeftOut } from '#shared/transfer.ts'
 
 export const MAX_ENTRIES = 20_000
@@ -67,7 +67,7 @@ export interface Contents
   models: Entry<ModelEntry>[]
   routes: RouteEntry[]
   /** Names of the file's models or routes. Each takes its role on passing its test, unless the role is set already. */
-  roles?: Partial<Record<Role, string>>
+  roles?: RoleHolders
   /** Parts of the file that are neither a model nor a route. */
   skipped?: LeftOut[]
 }
@@ -76,6 +76,7 @@ export interface Outgoing {
   providers: Provider[]
   models: ModelView[]
   routes: { name: string; members: string[]; is_default: boolean }[]
+  roles: RoleHolders
 }
 
 export interface Written extends Pick<ExportReport, 'variables' | 'notes'> {

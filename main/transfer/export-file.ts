@@ -2,6 +2,7 @@
 import { basename, resolve } from 'node:path'
 import { MAX_TEXT_BYTES, MAX_TEXT_MIB } from '#main/files/read-file.ts'
 import { writeExport } from '#main/files/write-export.ts'
+import { listHolders } from '#main/models/role-holders.ts'
 import { viewOf } from '#main/models/view.ts'
 import { protocolOf } from '#main/protocols/table.ts'
 import { listModels } from '#main/store/tables/model-configs.ts'
@@ -35,9 +36,9 @@ export async function exportFile(request: ExportRequest, context: TransferContex
   const stored = await store.read(async (db) => {
     await requireWorkspace(db, workspace)
     const [models, providers] = [await listModels(db, workspace), await listProviders(db, workspace)]
-    return { models, providers, routes: await listRoutes(db, workspace) }
+    return { models, providers, routes: await listRoutes(db, workspace), roles: await listHolders(db, workspace) }
   })
-  const outgoing: Outgoing = { providers: [], models: [], routes: [] }
+  const outgoing: Outgoing = { providers: [], models: [], routes: [], roles: {} }
   const skipped: LeftOut[] = []
   const notes: LeftOut[] = []
 
@@ -83,6 +84,15 @@ export async function exportFile(request: ExportRequest, context: TransferContex
     if (members.length > 0) outgoing.routes.push({ name, members, is_default })
     else skipped.push(leftOut(name, fault('members', 'route_left_empty')))
   }
+
+  // A default route is marked on its own entry.
+  const mayHold = (role: string): { name: string }[] => [
+    ...outgoing.models,
+    ...(role === 'main' ? [] : outgoing.routes),
+  ]
+  outgoing.roles = Object.fromEntries(
+    Object.entries(stored.roles).filter(([role, holder]) => mayHold(role).some(({ name }) => name === holder)),
+  )
 
   const { write, kind } = FORMATS[format]
   const written = write(outgoing)

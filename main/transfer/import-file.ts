@@ -2,6 +2,7 @@
 import { createHmac } from 'node:crypto'
 import { sealCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
 import { lookUp } from '#main/models/facts/tasks.ts'
+import { listHolders } from '#main/models/role-holders.ts'
 import { commitProviderEdit } from '#main/providers/provider-edit.ts'
 import type { Credentials, Vault } from '#main/secrets/vault.ts'
 import type { Catalogued, Db, ModelConfig, Provider } from '#main/store/schema.ts'
@@ -15,6 +16,7 @@ import { compress, type Compressed } from '#shared/compressed.ts'
 import type { ImportChanges, ImportReport, ImportRequest } from '#shared/transfer.ts'
 import { type Account, type CheckedModel, checkEntries } from './check-entries.ts'
 import { type Contents, fault, hostOf, type TransferContext } from './contents.ts'
+import { applyRoles } from './import-roles.ts'
 import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
 import { usualUrl } from './provider-variables.ts'
@@ -62,7 +64,7 @@ export async function importContents(
   const catalogued = await lookUpAll(dry_run ? [] : checked.models, throwIfCancelled)
 
   async function run(db: Db): Promise<ImportReport> {
-    const plan = planImport(await readDestination(db, workspace, opened), checked, contents.routes)
+    const plan = planImport(await readDestination(db, workspace, opened), checked, contents)
     const changes = describe(plan)
     const digest = digestOf(digestKey, workspace, changes, plan)
     if (previewed !== undefined && previewed !== digest) throw fault('path', 'import_changed')
@@ -117,12 +119,13 @@ async function readDestination(db: Db, workspace: string, opened: OpenedCredenti
     providers: await listProviders(db, workspace),
     models: await listModels(db, workspace),
     routes: await listRoutes(db, workspace),
+    roles: await listHolders(db, workspace),
     credentialsOf: ({ sealed_credentials }) => opened.get(sealed_credentials),
     isPaused: (model) => paused.some((place) => isAt(place, placeOf(model))),
   }
 }
 
-function describe({ providers, models, routes, variables, notes }: Plan): ImportChanges {
+function describe({ providers, models, routes, roles, variables, notes }: Plan): ImportChanges {
   const namesOf = (members: ModelConfig[]): string[] => members.map(({ name }) => name)
   return {
     providers: providers.map(({ provider, change, source }) => ({
@@ -148,6 +151,7 @@ function describe({ providers, models, routes, variables, notes }: Plan): Import
       before ? { name, members: namesOf(members), before: namesOf(before.members) } : [],
     ),
     default_route: routes.find(({ is_default }) => is_default)?.name ?? null,
+    roles,
     variables,
     notes,
   }
@@ -183,4 +187,5 @@ async function apply(db: Db, tenant_id: string, plan: Plan, step: () => void): P
     else if (is_default) await makeRouteDefault(db, await insertRoute(db, route))
     else await insertRoute(db, route)
   }
+  await applyRoles(db, tenant_id, plan.roles)
 }

@@ -5,6 +5,7 @@ import { currentOptions } from '#main/models/fingerprint.ts'
 import type { Credentials } from '#main/secrets/vault.ts'
 import type { Route } from '#main/store/tables/routes.ts'
 import type { ModelConfig, Provider, StoredCredentials } from '#main/store/schema.ts'
+import type { RoleHolders } from '#shared/roles.ts'
 import type { CheckedModel } from './check-entries.ts'
 
 /** The workspace that is imported into, as it stands. */
@@ -13,6 +14,7 @@ export interface Destination {
   providers: Provider[]
   models: ModelConfig[]
   routes: Route[]
+  roles: RoleHolders
   /** Undefined where they were not opened, or cannot be. */
   credentialsOf(stored: StoredCredentials): Credentials | undefined
   isPaused(model: ModelConfig): boolean

@@ -15,6 +15,7 @@ import {
   unquoteNumbers,
   type Written,
 } from './contents.ts'
+import { readRoles } from './import-roles.ts'
 import { nameVariables, usualUrl } from './provider-variables.ts'
 
 const VERSION = 2
@@ -50,19 +51,21 @@ interface Document {
   providers?: JsonObject[]
   models: JsonObject[]
   routes: unknown
+  roles?: unknown
 }
 
 function pick(fields: string[], entry: JsonObject): JsonObject {
   return Object.fromEntries(fields.map((field) => [field, entry[field] ?? undefined]))
 }
 
-function print({ version, providers, models, routes }: Document): string {
+function print({ version, providers, models, routes, roles }: Document): string {
   const document = {
     format: 'modelbay',
     version,
     providers: providers?.map((provider) => pick(PROVIDER_FIELDS, provider)),
     models: models.map((model) => pick(MODEL_FIELDS, model)),
     routes,
+    roles,
   }
   return `${JSON.stringify(document, null, 2)}\n`
 }
@@ -99,7 +102,8 @@ export function writeModelbayJson(outgoing: Outgoing): Written {
       host: hostOf(usualUrl(provider)),
     })),
   )
-  return { text: print({ version: VERSION, providers, models, routes }), variables, notes: [] }
+  const roles = Object.keys(outgoing.roles).length > 0 ? outgoing.roles : undefined
+  return { text: print({ version: VERSION, providers, models, routes, roles }), variables, notes: [] }
 }
 
 export function readModelbayJson(document: JsonObject): Contents {
@@ -108,6 +112,7 @@ export function readModelbayJson(document: JsonObject): Contents {
   const hasProviders = version !== 1
   return {
     format: 'modelbay',
+    roles: readRoles(document.roles),
     providers: entriesAt('providers', hasProviders ? providers : [], (entry) => ({
       fields: pick(PROVIDER_FIELDS, unquoteNumbers(entry)),
       notes: unreadCredentials(entry),

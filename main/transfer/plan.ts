@@ -7,9 +7,11 @@ import { survivingDefault } from '#main/store/upgrade/repair-defaults.ts'
 import type { Route } from '#main/store/tables/routes.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
 import type { ModelbayError } from '#shared/errors.ts'
+import type { RoleHolders } from '#shared/roles.ts'
 import type { ImportReport, LeftOut } from '#shared/transfer.ts'
 import type { Checked, CheckedModel, ListedProvider } from './check-entries.ts'
-import { fault, labelOf, leftOut, listAt, type RouteEntry, type VariableUse } from './contents.ts'
+import { type Contents, fault, labelOf, leftOut, listAt, type RouteEntry, type VariableUse } from './contents.ts'
+import { type Arrival, planRoles } from './import-roles.ts'
 import { type Destination, differs, groupOf, matchEntries } from './match.ts'
 import { type PlannedProvider, ProviderPlanner } from './plan-providers.ts'
 
@@ -25,12 +27,17 @@ export interface Plan {
     before?: { id: string; members: ModelConfig[] }
     is_default: boolean
   }[]
+  roles: ImportReport['roles']
   variables: ImportReport['variables']
   skipped: LeftOut[]
   notes: LeftOut[]
 }
 
-export function planImport(destination: Destination, checked: Checked, routes: RouteEntry[]): Plan {
+export function planImport(
+  destination: Destination,
+  checked: Checked,
+  { routes, roles = {} }: Pick<Contents, 'routes' | 'roles'>,
+): Plan {
   const planner = new Planner(destination, checked, routes)
   const modelsOf = Map.groupBy(checked.models, ({ account }) => account)
   for (const provider of checked.providers) planner.addProvider(provider, modelsOf.get(provider) ?? [])
@@ -41,6 +48,7 @@ export function planImport(destination: Destination, checked: Checked, routes: R
   const chosen = survivingDefault(claims)
   if (chosen) chosen.model.is_default = planner.claimDefault()
   for (const route of planner.routes) planner.orSkip(route.label, () => planner.addRoute(route))
+  planner.addRoles(roles)
   return planner.finish()
 }
 
@@ -54,6 +62,7 @@ class Planner {
     models: [],
     renamed: [],
     routes: [],
+    roles: [],
     skipped: [],
     notes: [],
   }
@@ -64,6 +73,7 @@ class Planner {
   readonly #savedRoutes: Map<string, Route>
   /** By the names that the file's routes use. */
   readonly #arrived = new Map<string, ModelConfig>()
+  readonly #arrivedRoutes = new Map<string, ModelConfig[]>()
   readonly #taken: Set<string>
   readonly #namesInFile: Set<unknown>
   readonly #lastNumbers = new Map<string, number>()
@@ -75,7 +85,7 @@ class Planner {
     this.#destination = destination
     this.#matches = matchEntries(checked.models, destination)
     this.#providers = new ProviderPlanner(destination, checked, this.#matches)
-    this.#hasDefault = [...destination.models, ...destination.routes].some(({ is_default }) => is_default)
+    this.#hasDefault = destination.roles.main !== undefined
     this.#savedModels = new Map(destination.models.map((model) => [model.id, model]))
     this.#savedNames = new Set(destination.models.map(({ name }) => name))
     this.#savedRoutes = new Map(destination.routes.map((route) => [route.name, route]))
@@ -182,6 +192,7 @@ class Planner {
     }
     if (members.length > MAX_MEMBERS) throw fault('members', 'route_size', { max: MAX_MEMBERS })
     this.#savedRoutes.delete(name)
+    this.#arrivedRoutes.set(name, members)
     if (members.length === before.length && members.every((model, position) => model === before[position]))
       throw fault('name', 'already_here')
 
@@ -197,6 +208,24 @@ class Planner {
     if (!saved && route.is_default && !is_default) notes.push(fault('is_default', 'default_kept'))
     this.#plan.routes.push({ name, members, before: saved && { id: saved.id, members: before }, is_default })
     this.#plan.notes.push(...notes.map((note) => leftOut(name, note)))
+  }
+
+  addRoles(wanted: RoleHolders): void {
+    const { models, routes } = this.#plan
+    const saved = this.#destination.roles
+    const main = [...models, ...routes].find(({ is_default }) => is_default)?.name ?? saved.main
+    const destination = { ...this.#destination, roles: { ...saved, main } }
+    const { roles, notes } = planRoles(wanted, destination, (name) => this.#arrivalOf(name))
+    this.#plan.roles = roles
+    this.#plan.notes.push(...notes)
+  }
+
+  #arrivalOf(name: string): Arrival | undefined {
+    const members = this.#arrivedRoutes.get(name)
+    if (members) return { name, models: members }
+    const arrived = this.#arrived.get(name)
+    const model = this.#plan.renamed.find(({ before }) => before === arrived)?.after ?? arrived
+    return model && { name: model.name, models: [model] }
   }
 
   #reportVariables(provider: string, uses: VariableUse[]): void {

@@ -8,7 +8,7 @@ type Desk = Awaited<ReturnType<typeof openDesk>>
 
 const [CHAT, MESSAGES] = ['openai_chat_completions', 'anthropic_messages']
 const RELAY = 'https://relay.example/v1'
-const NOTHING = { providers: [], models: [], routes: [], changed_routes: [], default_route: null }
+const NOTHING = { providers: [], models: [], routes: [], changed_routes: [], default_route: null, roles: [] }
 const changes = ({ providers }: ImportReport) => providers.map(({ name, change }) => `${name}: ${change}`)
 const setVariables = ({ app }: Desk, values: object) => Object.assign(app.platform.env, values)
 

@@ -8,6 +8,7 @@ import {
   replaced,
   underAttempt,
 } from '#main/models/attempt-transitions.ts'
+import { takeAwaitedRoles } from '#main/models/awaited-roles.ts'
 import { type Edit, withDraft } from '#main/models/draft.ts'
 import { requireFreeName } from '#main/models/names.ts'
 import { enabled, madeDefault } from '#main/models/transitions.ts'
@@ -88,7 +89,8 @@ export class Attempts {
         await insertProbeResult(db, { attempt_id, model_id, security_revision, tested_at: now }, capability)
       }
       await saveMeasuredFacts(db, after, measuredFacts(capabilities))
-      return { trust_status: after.trust_status, made_default }
+      const tookDefault = error_code === null && (await takeAwaitedRoles(db, after))
+      return { trust_status: after.trust_status, made_default: made_default || tookDefault }
     })
     this.#changes.announce('models')
     return effect
@@ -126,6 +128,7 @@ export async function saveTestedEdit(
   await saveMeasuredFacts(db, after, measuredFacts(capabilities))
   const tested = { attempt_id, model_id: after.id, security_revision: after.security_revision, tested_at: now }
   for (const capability of capabilities) await insertProbeResult(db, tested, capability)
+  await takeAwaitedRoles(db, after)
 }
 
 async function requireUnchanged(db: Db, { saved, fields }: Edit): Promise<ModelConfig> {

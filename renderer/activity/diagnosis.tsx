@@ -56,7 +56,11 @@ function Failure({ call, code }: { call: CallDetail; code: ErrorCode }): ReactNo
       {unknownName && token && (
         <div className="my-2 text-ink empty:hidden">
           <Suspense>
-            <MapNameButton token={token} askedFor={unknownName} />
+            <MapNameButton
+              token={token}
+              askedFor={unknownName}
+              kind={problem?.params.kind === 'embedding' ? 'embedding' : 'chat'}
+            />
           </Suspense>
         </div>
       )}

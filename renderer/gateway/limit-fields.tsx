@@ -9,6 +9,7 @@ import { Combobox } from '#renderer/ui/combobox.tsx'
 import { Checkbox, Input, Select } from '#renderer/ui/controls.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { parseDollars, type Period, PERIODS } from '#shared/budgets.ts'
+import { ROLE_NAMES } from '#shared/roles.ts'
 import type { TokenValues } from './token-values.ts'
 
 const MAX_OPTIONS = 50
@@ -94,9 +95,10 @@ interface ModelListProps {
 function ModelList({ names, error, onChange }: ModelListProps): ReactNode {
   const { t } = useTranslation()
   const [typed, setTyped] = useState('')
-  const matches = [...useRoutes(), ...useModels()]
-    .map(({ name }) => name)
-    .filter((name) => !names.includes(name) && name.toLowerCase().includes(typed.trim().toLowerCase()))
+  const named = [...useRoutes(), ...useModels()].map(({ name }) => name)
+  const matches = [...new Set([...named, ...Object.values(ROLE_NAMES)])].filter(
+    (name) => !names.includes(name) && name.toLowerCase().includes(typed.trim().toLowerCase()),
+  )
 
   function add(name: string): void {
     onChange([...new Set([...names, name])])

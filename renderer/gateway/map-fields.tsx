@@ -1,11 +1,10 @@
 import { ArrowRight, Plus, X } from 'lucide-react'
-import type { ComponentProps, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useChoices } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import type { NameMap } from '#shared/name-maps.ts'
-import { ChoiceOptions } from './choice-options.tsx'
+import { TargetOptions } from './choice-options.tsx'
 
 interface MapFieldsProps {
   maps: NameMap[]
@@ -29,11 +28,13 @@ export function MapFields({ maps, error, onChange }: MapFieldsProps): ReactNode 
             onChange={(event) => onChange(maps.with(index, { ...map, pattern: event.target.value }))}
           />
           <ArrowRight size={14} className="text-muted" />
-          <TargetSelect
+          <Select
             aria-label={t('gateway.maps.target', { n: index + 1 })}
             value={map.target}
             onChange={(event) => onChange(maps.with(index, { ...map, target: event.target.value }))}
-          />
+          >
+            <TargetOptions present={map.target} />
+          </Select>
           <Button
             variant="ghost"
             icon={X}
@@ -51,18 +52,5 @@ export function MapFields({ maps, error, onChange }: MapFieldsProps): ReactNode 
         {t('gateway.maps.add')}
       </Button>
     </fieldset>
-  )
-}
-
-/** Also offers its present value, which may be out of service. */
-export function TargetSelect(props: ComponentProps<typeof Select> & { value: string }): ReactNode {
-  const { t } = useTranslation()
-  const isOffered = useChoices().some(({ name }) => name === props.value) || props.value === 'default'
-  return (
-    <Select {...props}>
-      <option value="default">{t('gateway.maps.default')}</option>
-      {!isOffered && <option>{props.value}</option>}
-      <ChoiceOptions />
-    </Select>
   )
 }

@@ -6,17 +6,29 @@ import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useChoices } from '#renderer/routes/use-choices.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
+import { Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
+import type { ModelKind } from '#shared/models.ts'
 import { matcherOf, type NameMap } from '#shared/name-maps.ts'
-import { TargetSelect } from './map-fields.tsx'
+import { TargetOptions } from './choice-options.tsx'
 import { useTokens } from './queries.ts'
 
+interface MapNameProps {
+  token: string
+  askedFor: string
+  /** Of the model that the call needed. */
+  kind: ModelKind
+}
+
 /** Maps a name that a token asked for in vain. It shows nothing for a token that is gone, or where no model could answer. */
-export function MapNameButton({ token: name, askedFor }: { token: string; askedFor: string }): ReactNode {
+export function MapNameButton({ token: name, askedFor, kind }: MapNameProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const token = useTokens().find((each) => each.name === name)
-  const offered = useChoices().find((choice) => token?.models?.includes(choice.name) ?? true)
+  const offered = useChoices(kind).find(
+    (choice) =>
+      token?.models?.some((listed) => listed === choice.name || (choice.is_default && listed === 'default')) ?? true,
+  )
   const [chosen, setChosen] = useState<string>()
   const target = chosen ?? (offered?.is_default ? 'default' : offered?.name)
   const save = useMutation({ mutationFn: (maps: NameMap[]) => api.gateway.editToken({ workspace, name, maps }) })
@@ -37,11 +49,13 @@ export function MapNameButton({ token: name, askedFor }: { token: string; askedF
   return (
     <div className="space-y-2">
       <div className="grid grid-cols-[minmax(0,18rem)_auto] justify-start gap-2">
-        <TargetSelect
+        <Select
           aria-label={t('gateway.maps.choose')}
           value={target}
           onChange={(event) => setChosen(event.target.value)}
-        />
+        >
+          <TargetOptions present={target} kinds={[kind]} />
+        </Select>
         <Button
           variant="primary"
           disabledReason={save.isPending && t('common.working')}

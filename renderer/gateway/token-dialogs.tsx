@@ -3,7 +3,6 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
-import { useChoices } from '#renderer/routes/use-choices.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
@@ -14,7 +13,7 @@ import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { Fold } from '#renderer/ui/fold.tsx'
 import type { TokenView } from '#shared/gateway.ts'
-import { ChoiceOptions } from './choice-options.tsx'
+import { TargetOptions } from './choice-options.tsx'
 import { LimitFields } from './limit-fields.tsx'
 import { MapFields } from './map-fields.tsx'
 import type { NewToken } from './queries.ts'
@@ -34,7 +33,6 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
   const { t } = useTranslation()
   const word = useErrorWording()
   const workspace = useWorkspace()
-  const choices = useChoices()
   const [before] = useState(() => valuesOf(token))
   const [values, setValues] = useState(before)
   const [showsLimits, setShowsLimits] = useState(token !== undefined)
@@ -91,10 +89,7 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
           {(control) => (
             <Select {...control} value={values.fallback} onChange={(event) => change({ fallback: event.target.value })}>
               <option value="">{t('gateway.create.none')}</option>
-              {before.fallback && !choices.some(({ name }) => name === before.fallback) && (
-                <option>{before.fallback}</option>
-              )}
-              <ChoiceOptions />
+              <TargetOptions present={before.fallback} kinds={['chat']} />
             </Select>
           )}
         </Field>

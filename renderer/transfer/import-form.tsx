@@ -37,9 +37,14 @@ interface ImportFormProps {
   onClose: () => void
 }
 
-function countChanges({ providers, models, routes, changed_routes }: ImportReport): { add: number; change: number } {
+function countChanges({ providers, models, routes, changed_routes, roles }: ImportReport): {
+  add: number
+  change: number
+} {
   const count = (wanted: string): number => providers.filter(({ change }) => change === wanted).length
-  return { add: count('added') + models.length + routes.length, change: count('filled') + changed_routes.length }
+  const add = count('added') + models.length + routes.length
+  // Roles come with what is added, and are counted only where they are all that the file brings.
+  return { add, change: count('filled') + changed_routes.length + (add === 0 ? roles.length : 0) }
 }
 
 export function ImportForm({ onImported, onClose }: ImportFormProps): ReactNode {

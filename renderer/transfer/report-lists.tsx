@@ -139,6 +139,17 @@ export function AddedLists({ report }: { report: ImportReport }): ReactNode {
           </>
         )}
       </Group>
+      <Group title={t('gateway.roles.title')} items={report.roles}>
+        {({ role, name, is_awaited }) => (
+          <>
+            <p className="flex items-center gap-2">
+              <span className="flex-1 font-medium">{name}</span>
+              <Badge accent>{t(`gateway.roles.${role}.label`)}</Badge>
+            </p>
+            {is_awaited && <p className="text-xs text-muted">{t('transfer.import.roleAwaited')}</p>}
+          </>
+        )}
+      </Group>
       <Group title={t('transfer.import.changedRoutes')} items={report.changed_routes}>
         {({ name, members, before }) => (
           <>

@@ -76,6 +76,6 @@ test('says on standard error what depended on a model or route that is gone or o
 test('a test of several models says which one it made the default', async () => {
   await modelbay('add-from a b c')
   await modelbay('remove a')
-  expect(await printed('verify --all --activate')).toMatch(/2 passed\.\nb passed first, so .* the default\.\n$/)
+  expect(await printed('verify --all --activate')).toMatch(/2 passed\.\nb is in service, as the default\.\n$/)
   expect(await printed('verify --all --activate')).not.toContain('default')
 })

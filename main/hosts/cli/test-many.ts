@@ -70,7 +70,7 @@ export async function testMany(
   const lines = [
     describeTally(view),
     flags.enable && passed > 0 && 'Those that passed are in service.',
-    made_default && `${made_default} passed first, so it is in service, as the default.`,
+    made_default && `${made_default} is in service, as the default.`,
   ]
   output.result(outcomesOf(view, results), () => lines.filter(Boolean).join('\n'))
   return passed === view.tasks.length ? EXIT.ok : EXIT.failed

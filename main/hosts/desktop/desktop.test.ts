@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer } from 'node:net'
-import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { type ContractServer, GREETING, PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { type Frame, runPreload, type StandIn, startDesktop } from '#e2e/support/electron-stand-in/index.ts'
 import { makeScratch, modelAt, type Scratch } from '#e2e/support/index.ts'
@@ -215,6 +215,26 @@ test('the gateway has a tray icon with today’s spend and outlives the window, 
   await expect.poll(() => tray.menu[1]?.label, PATIENCE).toMatch(/^今日支出：≈¥26.00（另有/)
   await api.settings.update({ language: 'en' })
   await expect.poll(() => tray.toolTip).toContain('Gateway running')
+
+  const elsewhere = await createApp({ version: '0', home: scratch.home, env: scratch.env })
+  onTestFinished(() => elsewhere.close())
+  await elsewhere.workspaces.create('tray')
+  const endpoint = await startContractServer()
+  onTestFinished(() => endpoint.close())
+  for (const name of ['big', 'R&D']) {
+    await elsewhere.models.create('tray', modelAt(endpoint, 'openai_chat_completions', { name }))
+    await elsewhere.verifier.verify('tray', { name }, { activate: true, enable: true })
+  }
+  const itemIn = (items, label: string) =>
+    items.flatMap((item) => (item.label === label ? item : (itemIn(item.submenu ?? [], label) ?? [])))[0]
+  const fastOptions = (holder: string) =>
+    itemIn(itemIn(tray.menu, 'tray')?.submenu ?? tray.menu, `Fast: ${holder}`)?.submenu
+  await expect
+    .poll(() => itemIn(fastOptions('Same as Default') ?? [], 'R&&D'), PATIENCE)
+    .toMatchObject({ checked: false })
+  itemIn(fastOptions('Same as Default'), 'R&&D').click()
+  await expect.poll(() => fastOptions('R&&D')).toContainEqual(expect.objectContaining({ label: 'R&&D', checked: true }))
+  expect((await elsewhere.roles.list('tray'))[1]).toMatchObject({ role: 'fast', name: 'R&D' })
 
   mainWindow().close()
   expect((await fetch(`${url}/v1/models`)).status).toBe(401)

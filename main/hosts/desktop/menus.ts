@@ -41,12 +41,14 @@ export type TrayActions = Record<'open' | 'activity' | 'copy' | 'stop', () => vo
 export function trayMenu(
   words: Words,
   { status, spend }: { status: string; spend?: string },
+  roleItems: Item[],
   actions: TrayActions,
 ): Item[] {
   const item = (action: 'open' | 'copy' | 'stop'): Item => ({ label: words.tray[action], click: actions[action] })
   return itemsFor(words, [
     { label: status, enabled: false },
     ...(spend ? [{ label: spend, click: actions.activity }] : []),
+    ...(roleItems.length > 0 ? [LINE, ...roleItems] : []),
     LINE,
     item('open'),
     item('copy'),

@@ -1,16 +1,19 @@
 /// <reference types="vite/client" />
-import { app as electron, BrowserWindow, clipboard, Menu, nativeImage, Tray } from 'electron'
+import { app as electron, BrowserWindow, clipboard, dialog, Menu, nativeImage, Tray } from 'electron'
 import type { App } from '#main/app.ts'
+import { asModelbayError } from '#shared/errors.ts'
+import type { Role } from '#shared/roles.ts'
 import type { Spend } from '#shared/spend.ts'
 import { inBackground } from './background.ts'
 import { trayMenu } from './menus.ts'
+import { roleMenu, shortlist, type WorkspaceRoles } from './role-menu.ts'
 import icon from './tray.png?inline'
 import sharpIcon from './tray@2x.png?inline'
 import { showScreen, showWindow } from './window.ts'
-import { fill, wordsIn, wordSpend } from './words.ts'
+import { fill, wordFailure, wordsIn, wordSpend } from './words.ts'
 
 /** Not after every call, since Linux does not say when its menu is open, and would redraw it under the pointer. */
-const SPEND_INTERVAL_MS = 3000
+const REFRESH_MS = 3000
 
 function openTray(app: App): Tray {
   const image = nativeImage.createEmpty()
@@ -30,6 +33,10 @@ export async function followGateway(app: App): Promise<void> {
   let spend: Spend | undefined
   /** The local day of `spend`. Undefined where it must be read again. */
   let spendDay: string | undefined
+  let roles: WorkspaceRoles[] = []
+  let areRolesStale = true
+  /** The names that have had a role since the app started, oldest first. */
+  const recent = new Set<string>()
 
   function quitIfUnseen(): void {
     if (!tray && process.platform !== 'darwin' && BrowserWindow.getAllWindows().length === 0) electron.quit()
@@ -43,10 +50,15 @@ export async function followGateway(app: App): Promise<void> {
       const lines = { spend: spend && wordSpend(spend, settings), status: fill(words.tray.status, { url }) }
       const toolTip = [lines.spend, lines.status].filter(Boolean).join('\n')
       // A new menu would close an open one.
-      if (tray && (isMenuOpen || toolTip === shown)) return
-      shown = toolTip
+      const content = JSON.stringify([toolTip, roles])
+      if (tray && (isMenuOpen || content === shown)) return
+      shown = content
+      const roleItems = roleMenu(words, roles, {
+        choose: (workspace, role, name) => inBackground(app, switchRole(workspace, role, name)),
+        showAll: (workspace) => inBackground(app, showScreen('in', encodeURIComponent(workspace), 'gateway')),
+      })
       const menu = Menu.buildFromTemplate(
-        trayMenu(words, lines, {
+        trayMenu(words, lines, roleItems, {
           open: () => inBackground(app, showWindow()),
           activity: () => inBackground(app, showScreen('activity')),
           copy: () => inBackground(app, clipboard.writeText(url)),
@@ -62,6 +74,7 @@ export async function followGateway(app: App): Promise<void> {
       tray ??= openTray(app)
       tray.setToolTip(toolTip)
       tray.setContextMenu(menu)
+      await refreshRoles()
     } else if (tray && (error || !enabled)) {
       tray.destroy()
       tray = spend = spendDay = undefined
@@ -78,9 +91,41 @@ export async function followGateway(app: App): Promise<void> {
     await apply()
   }
 
-  setInterval(() => inBackground(app, refreshSpend()), SPEND_INTERVAL_MS).unref()
+  async function refreshRoles(): Promise<void> {
+    if (!tray || !areRolesStale) return
+    areRolesStale = false
+    const read: WorkspaceRoles[] = []
+    for (const { name: workspace } of await app.workspaces.list()) {
+      const views = await app.roles.list(workspace)
+      for (const { name } of views) {
+        if (name === null) continue
+        recent.delete(name)
+        recent.add(name)
+      }
+      read.push({ workspace, roles: views.map((view) => shortlist(view, [...recent])) })
+    }
+    roles = read
+    await apply()
+  }
+
+  async function switchRole(workspace: string, role: Role, name: string | null): Promise<void> {
+    try {
+      await app.roles.set(workspace, role, name)
+    } catch (error) {
+      const { message, detail } = wordFailure(asModelbayError(error).toJSON(), (await app.settings.get()).language)
+      // Not `showErrorBox`, which would block the gateway until it was closed.
+      inBackground(app, dialog.showMessageBox({ type: 'warning', message, detail }))
+    }
+    // The click has moved a tick, whatever came of it.
+    shown = undefined
+    areRolesStale = true
+    await refreshRoles()
+  }
+
+  setInterval(() => inBackground(app, refreshRoles().then(refreshSpend)), REFRESH_MS).unref()
   app.changes.subscribe(({ topic }) => {
     if (['activity', 'workspaces', 'store'].includes(topic)) spendDay = undefined
+    if (['models', 'workspaces', 'store'].includes(topic)) areRolesStale = true
     if (['gateway', 'settings', 'store'].includes(topic)) inBackground(app, apply())
   })
   electron.on('window-all-closed', quitIfUnseen)

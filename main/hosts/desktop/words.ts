@@ -39,9 +39,12 @@ export function wordSpend(
   })
 }
 
-/** In the system's language, because the setting is in the store that could not be opened. */
-export function wordFailure({ code, message, hint, reason, params }: ErrorInfo): { message: string; detail: string } {
-  if (!isChinese('system')) return { message, detail: `${hint}\n\n${code}` }
+/** By default in the system's language, for when the store that holds the setting could not be opened. */
+export function wordFailure(
+  { code, message, hint, reason, params }: ErrorInfo,
+  language: Settings['language'] = 'system',
+): { message: string; detail: string } {
+  if (!isChinese(language)) return { message, detail: `${hint}\n\n${code}` }
   const reasons: Record<string, string | undefined> = zhReasons
   const sentence = (reason && reasons[reason]) ?? zhErrors[code].hint
   return { message: zhErrors[code].message, detail: `${fill(sentence, params)}\n\n${code}` }

@@ -52,6 +52,11 @@ export async function saveRole(
   if (changes.length > 0) await audit(db, 'setting', { tenant_id, name: `${role}_role` }, 'edited', changes)
 }
 
+/** The user's own choice of a default outranks an import's. */
+export function stopAwaitingDefault(db: Db, workspace: string): Promise<void> {
+  return saveRole(db, workspace, 'main', undefined)
+}
+
 export function holderIn(stored: StoredRole | undefined): string | null {
   return stored && !stored.is_awaited ? stored.name : null
 }

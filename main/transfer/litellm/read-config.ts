@@ -1,6 +1,7 @@
 import type { Environment } from '#main/models/key-variable.ts'
 import { MAX_MEMBERS } from '#main/models/routes.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
+import { ROLES } from '#shared/roles.ts'
 import { type Contents, fault, labelOf, leftOut, listAt, unquoteNumbers } from '../contents.ts'
 import { type Deployment, isChat, readDeployment } from './read-deployment.ts'
 import { readRouting } from './routing.ts'
@@ -31,6 +32,8 @@ export function readLiteLlm(config: JsonObject, env: Environment): Contents {
   const routed: { name: string; fallbacks: string[]; is_default: boolean }[] = []
   for (const [name, group] of groups) {
     const [first] = group
+    const held = group.flatMap(({ own }) => own.roles)
+    for (const role of ROLES) if (held.includes(role)) contents.roles = { [role]: name, ...contents.roles }
     const fallbacks = group.every(isChat) ? routing.fallbacksOf(name, MAX_MEMBERS) : []
     if (first && group.length === 1 && !originalOf(first) && fallbacks.length === 0) {
       membersOf.set(name, [addModel(first.name, first)])

@@ -3,6 +3,7 @@ import type { ExportKind } from '#main/files/write-export.ts'
 import type { Provider } from '#main/store/schema.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ModelView } from '#shared/models.ts'
+import { type RoleHolders, ROLES } from '#shared/roles.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { fault, leftOut, type Outgoing, type Written } from '../contents.ts'
 import { spellingOf, writeApiBase, writeModelId } from './addresses.ts'
@@ -45,7 +46,7 @@ function print(model_list: Entry[]): string {
   return dump({ model_list, ...routing }, { noRefs: true, lineWidth: -1 })
 }
 
-export function writeLiteLlm({ providers, models, routes }: Outgoing): Written {
+export function writeLiteLlm({ providers, models, routes, roles }: Outgoing): Written {
   const variables = new VariableNames()
   const byId = new Map(providers.map((provider) => [provider.id, provider]))
   const entries = new Map(models.map((model) => [model.name, entryOf(model, byId.get(model.provider_id), variables)]))
@@ -56,7 +57,15 @@ export function writeLiteLlm({ providers, models, routes }: Outgoing): Written {
       model_info: { ...entries.get(member)?.model_info, modelbay: { member, ...(is_default && { is_default }) } },
     })),
   )
-  return { text: print([...entries.values(), ...repeats]), variables: variables.all, notes: models.flatMap(notesOn) }
+  const list = [...entries.values(), ...repeats].map((entry) => withRoles(entry, roles))
+  return { text: print(list), variables: variables.all, notes: models.flatMap(notesOn) }
+}
+
+function withRoles(entry: Entry, holders: RoleHolders): Entry {
+  const roles = ROLES.filter((role) => holders[role] === entry.model_name)
+  const { modelbay } = entry.model_info
+  if (roles.length === 0 || !isObject(modelbay)) return entry
+  return { ...entry, model_info: { ...entry.model_info, modelbay: { ...modelbay, roles } } }
 }
 
 function entryOf(model: ModelView, provider: Provider | undefined, variables: VariableNames): Entry {

@@ -52,6 +52,10 @@ function describeImport(report: ImportReport): string {
     section('Providers:', providerRows),
     section('Models:', modelRows),
     section('Routes:', routeRows),
+    section(
+      'Roles:',
+      report.roles.map(({ role, name, is_awaited }) => [role, name, is_awaited ? 'once it passes its test' : '']),
+    ),
     section('Skipped:', skipped.map(leftOutRow)),
     // A LiteLLM model's notes repeat what the next two sections say.
     section(
@@ -71,12 +75,13 @@ function describeImport(report: ImportReport): string {
   )
 }
 
-function summarise({ dry_run, providers, models, routes, changed_routes }: ImportReport): string {
+function summarise({ dry_run, providers, models, routes, changed_routes, roles }: ImportReport): string {
   const count = (wanted: string): number => providers.filter(({ change }) => change === wanted).length
   const [add, change, give] = dry_run ? ['Would add', 'change', 'give'] : ['Added', 'changed', 'gave']
   const parts = [
     `${add} ${total(count('added'), models.length, routes.length)}`,
     changed_routes.length > 0 && `${change} ${counted(changed_routes.length, 'route')}`,
+    roles.length > 0 && `${dry_run ? 'choose' : 'chose'} ${counted(roles.length, 'role')}`,
     count('filled') > 0 && `${give} keys to ${counted(count('filled'), 'provider')}`,
   ]
   return `${parts.filter(Boolean).join(', and ')}.${dry_run ? ' Nothing was changed.' : ''}`
