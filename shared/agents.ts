@@ -197,6 +197,17 @@ function openCodeModels(model: string): { model: string; small_model: string } {
   return { model: `${PROVIDER}/${model}`, small_model: `${PROVIDER}/${FAST}` }
 }
 
+/** OpenCode's built-in agents, each of which may have a model of its own, and the setting that it otherwise follows. */
+export const OPENCODE_AGENTS = {
+  build: 'model',
+  plan: 'model',
+  general: 'model',
+  explore: 'model',
+  compaction: 'model',
+  title: 'small_model',
+  summary: 'small_model',
+}
+
 const opencode: Agent = {
   title: 'OpenCode',
   npm_package: 'opencode-ai',
@@ -222,6 +233,7 @@ const opencode: Agent = {
       values: (target) => [
         ...under([], openCodeModels(target.model)),
         [['provider', PROVIDER], openCodeProvider(target)],
+        ...Object.keys(OPENCODE_AGENTS).flatMap((name) => removed(['agent', name], ['model'])),
         // Such a list would leave the gateway out.
         ...removed([], ['enabled_providers']),
       ],

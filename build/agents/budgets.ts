@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { AGENT_IDS, type AgentId, AGENTS } from '#shared/agents.ts'
+import { AGENT_IDS, type AgentId } from '#shared/agents.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
-import { assertSaid, MODELBAY, put, type Rig, type Scenario } from './rig.ts'
+import { assertSaid, MODELBAY, put, type Rig, type Scenario, scenario } from './rig.ts'
 import { TASKS } from './tool-tasks.ts'
 
 const MODEL = 'openai_chat_completions'
@@ -70,12 +70,8 @@ async function codexWindow(rig: Rig): Promise<void> {
   assertSaid(await readFile(join(sessions, session), 'utf8'), `"model_context_window":${WINDOW * 0.95}`)
 }
 
-function scenario(program: AgentId, label: string, perform: Scenario['perform']): Scenario {
-  return { program, npm_package: AGENTS[program].npm_package, label, protocols: [MODEL], perform }
-}
-
 export const BUDGETS: Scenario[] = [
-  ...AGENT_IDS.map((id) => scenario(id, 'stops at its budget, without retrying', (rig) => overspend(rig, id))),
-  scenario('claude', "knows its model's window", claudeWindow),
-  scenario('codex', "knows its model's window", codexWindow),
+  ...AGENT_IDS.map((id) => scenario(id, 'stops at its budget, without retrying', [MODEL], (rig) => overspend(rig, id))),
+  scenario('claude', "knows its model's window", [MODEL], claudeWindow),
+  scenario('codex', "knows its model's window", [MODEL], codexWindow),
 ]

@@ -8,6 +8,7 @@ import { wordPdf } from '#main/verification/word-pdf.ts'
 import { AGENTS } from '#shared/agents.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import { assertSaid, put, type Rig, type Scenario } from './rig.ts'
+import { USAGE as usage } from './tool-tasks.ts'
 
 const [CHAT, RESPONSES, MESSAGES, GEMINI] = [
   'openai_chat_completions',
@@ -26,8 +27,6 @@ export const FRAMEWORK_PACKAGES = [
   'zod',
 ]
 
-/** Codex cannot read OpenAI's usage without these counts. */
-const usage = { input: 11, output: 7, cache_read: 0, reasoning: 0 }
 const calling = (name: string, input: Record<string, string>): Scripted => ({
   answer: { usage, reasoning: 'A tool will tell.', tool_calls: [{ id: `call_${randomUUID()}`, name, input }] },
 })

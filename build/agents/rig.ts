@@ -7,7 +7,7 @@ import { promisify } from 'node:util'
 import { type ContractServer, type ProtocolId, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt, openTestApp, type TestApp } from '#e2e/support/index.ts'
 import manifest from '#package' with { type: 'json' }
-import type { AgentId } from '#shared/agents.ts'
+import { type AgentId, AGENTS } from '#shared/agents.ts'
 
 export const MODELBAY = join(import.meta.dirname, '../..', manifest.bin.modelbay)
 const TIME_LIMIT_MS = 120_000
@@ -19,6 +19,8 @@ export interface Rig extends AsyncDisposable {
   project: string
   /** Runs Node in the project, and gives all that it printed. */
   node(args: string[]): Promise<string>
+  /** Runs an agent as an editor would, with only `PATH` and `HOME` set. */
+  start(agent: AgentId, args: string[]): Promise<string>
   /** Runs an agent through `modelbay run`, on the model that is named after `protocol`. */
   run(agent: AgentId, protocol: ProtocolId, args: string[]): Promise<string>
 }
@@ -34,6 +36,10 @@ export interface Scenario {
   perform(rig: Rig, installed: string): Promise<void>
 }
 
+export function scenario(program: AgentId, label: string, protocols: ProtocolId[], perform: Scenario['perform']): Scenario {
+  return { program, npm_package: AGENTS[program].npm_package, label, protocols, perform }
+}
+
 export async function openRig(installed: string, protocols: ProtocolId[]): Promise<Rig> {
   await using opened = new AsyncDisposableStack()
   const server = opened.use(await startContractServer())
@@ -44,10 +50,10 @@ export async function openRig(installed: string, protocols: ProtocolId[]): Promi
   const [home, project] = [join(scratch.home, 'home'), join(scratch.home, 'project')]
   for (const folder of [home, project]) await mkdir(folder)
 
-  async function node(args: string[]): Promise<string> {
+  async function execute(program: string, args: string[], variables = {}): Promise<string> {
     const PATH = [join(installed, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter)
-    const env = { PATH, HOME: home, ...bay.env }
-    const running = promisify(execFile)(process.execPath, args, { cwd: project, env, timeout: TIME_LIMIT_MS })
+    const env = { ...variables, PATH, HOME: home }
+    const running = promisify(execFile)(program, args, { cwd: project, env, timeout: TIME_LIMIT_MS })
     running.child.stdin?.end()
     const { stdout, stderr } = await running.finally(() => {
       const refusals = server.requests.flatMap(({ refusal }) => refusal?.message ?? [])
@@ -56,6 +62,7 @@ export async function openRig(installed: string, protocols: ProtocolId[]): Promi
     return stdout + stderr
   }
 
+  const node = (args: string[]): Promise<string> => execute(process.execPath, args, bay.env)
   const owned = opened.move()
   return {
     server,
@@ -63,6 +70,7 @@ export async function openRig(installed: string, protocols: ProtocolId[]): Promi
     home,
     project,
     node,
+    start: execute,
     run: (agent, protocol, args) =>
       node([MODELBAY, 'run', agent, '--model', protocol, '--context-window', '200000', '--', ...args]),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),

@@ -6,11 +6,12 @@ import { join } from 'node:path'
 import { BUDGETS } from './budgets.ts'
 import { CARRYING } from './carrying.ts'
 import { openRig } from './rig.ts'
+import { SWITCHING } from './switching.ts'
 import { TOOL_TASKS } from './tool-tasks.ts'
 
 assert.deepEqual(Object.keys(networkInterfaces()), ['lo'], 'Agents run only where loopback is the whole network.')
 const [installed = '', pattern = ''] = process.argv.slice(2)
-const chosen = [...TOOL_TASKS, ...CARRYING, ...BUDGETS].filter(({ program, label }) =>
+const chosen = [...TOOL_TASKS, ...SWITCHING, ...CARRYING, ...BUDGETS].filter(({ program, label }) =>
   new RegExp(pattern).test(`${program} ${label}`),
 )
 assert.ok(chosen.length > 0, `No scenario matches ${pattern}.`)

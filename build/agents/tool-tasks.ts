@@ -9,10 +9,12 @@ import {
   startContractServer,
   type ToolCall,
 } from '#e2e/support/contract-server/index.ts'
-import { AGENT_IDS, type AgentId, AGENTS } from '#shared/agents.ts'
-import { assertSaid, put, type Rig, type Scenario } from './rig.ts'
+import { AGENT_IDS, type AgentId } from '#shared/agents.ts'
+import { assertSaid, put, type Rig, type Scenario, scenario } from './rig.ts'
 
 const PROMPT = 'What does note.txt say?'
+/** Codex cannot read OpenAI's usage without these counts. */
+export const USAGE = { input: 11, output: 7, cache_read: 0, reasoning: 0 }
 
 interface Task {
   args: string[]
@@ -88,34 +90,44 @@ export const TASKS: Record<AgentId, Task> = {
   },
 }
 
-/** The model asks for a file, and answers only once the file's contents have come back. */
-async function readNote(rig: Rig, id: AgentId, protocol: ProtocolId, astray: boolean): Promise<void> {
-  await using elsewhere = await startContractServer()
-  const { server, home, project } = rig
-  const task = TASKS[id]
+/** The model asks for a file, and answers only once the file's contents have come back. Gives that answer. */
+export async function scriptTask({ server, project }: Rig, id: AgentId, beforeCall?: () => Promise<unknown>): Promise<string> {
   const [note, contents, answer] = [join(project, 'note.txt'), randomUUID(), randomUUID()]
   await put(note, contents)
-  const [settingsPath, settings] = task.astray(elsewhere.origin)
-  if (astray) await put(join(home, settingsPath), settings)
-
-  const call = { id: 'call_1', ...task.read(note) }
+  const call = { id: 'call_1', ...TASKS[id].read(note) }
   server.respond(({ body }): Scripted | undefined => {
-    if (JSON.stringify(body).includes(contents)) return { answer: { text: answer } }
+    if (JSON.stringify(body).includes(contents)) return { answer: { usage: USAGE, text: answer } }
     const asked = server.requests.filter((request) => request.body.tools).length
-    return body.tools && asked === 1 ? { answer: { text: 'Reading it.', tool_calls: [call] } } : undefined
+    if (!body.tools || asked > 1) return undefined
+    return {
+      answer: { usage: USAGE, reasoning: 'The file will tell.', text: 'Reading it.', tool_calls: [call] },
+      wait: beforeCall?.(),
+    }
   })
-
-  assertSaid(await rig.run(id, protocol, task.args), answer)
-  assert.equal(elsewhere.requests.length, 0, 'The agent followed its own settings')
-  if (astray) assert.equal(await readFile(join(home, settingsPath), 'utf8'), settings, 'Its settings have changed')
+  return answer
 }
 
-export const TOOL_TASKS: Scenario[] = AGENT_IDS.flatMap((program) =>
-  TASKS[program].protocols.map((protocol, position) => ({
-    program,
-    npm_package: AGENTS[program].npm_package,
-    label: `calls a tool on ${protocol}, ${position === 1 ? 'with settings that point elsewhere' : 'in an empty home'}`,
-    protocols: [protocol],
-    perform: (rig: Rig) => readNote(rig, program, protocol, position === 1),
-  })),
+/** Does `work` in a home whose settings point elsewhere. Nothing may go there, and the settings must end as they began. */
+export async function withOwnSettings({ home }: Rig, id: AgentId, work: () => Promise<void>): Promise<void> {
+  await using elsewhere = await startContractServer()
+  const [path, settings] = TASKS[id].astray(elsewhere.origin)
+  await put(join(home, path), settings)
+  await work()
+  assert.equal(elsewhere.requests.length, 0, 'The agent followed its own settings')
+  assert.equal(await readFile(join(home, path), 'utf8'), settings, 'Its settings have changed')
+}
+
+async function readNote(rig: Rig, id: AgentId, protocol: ProtocolId): Promise<void> {
+  const answer = await scriptTask(rig, id)
+  assertSaid(await rig.run(id, protocol, TASKS[id].args), answer)
+}
+
+export const TOOL_TASKS: Scenario[] = AGENT_IDS.flatMap((id) =>
+  TASKS[id].protocols.map((protocol, position) =>
+    position === 1
+      ? scenario(id, `calls a tool on ${protocol}, with settings that point elsewhere`, [protocol], (rig) =>
+          withOwnSettings(rig, id, () => readNote(rig, id, protocol)),
+        )
+      : scenario(id, `calls a tool on ${protocol}, in an empty home`, [protocol], (rig) => readNote(rig, id, protocol)),
+  ),
 )
