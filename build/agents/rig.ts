@@ -36,7 +36,12 @@ export interface Scenario {
   perform(rig: Rig, installed: string): Promise<void>
 }
 
-export function scenario(program: AgentId, label: string, protocols: ProtocolId[], perform: Scenario['perform']): Scenario {
+export function scenario(
+  program: AgentId,
+  label: string,
+  protocols: ProtocolId[],
+  perform: Scenario['perform'],
+): Scenario {
   return { program, npm_package: AGENTS[program].npm_package, label, protocols, perform }
 }
 

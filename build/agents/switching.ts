@@ -55,11 +55,14 @@ async function claudeHelpers(rig: Rig): Promise<void> {
   const input = { description: 'Look', prompt: errand, subagent_type: 'general-purpose', model: 'haiku' }
   server.respond(({ protocol, text }): Scripted => {
     if (protocol !== MAIN) return { answer: { text: '{"ok":true}' } }
-    return { answer: text.includes(errand) ? { text: answer } : { tool_calls: [{ id: 'call_1', name: 'Agent', input }] } }
+    return {
+      answer: text.includes(errand) ? { text: answer } : { tool_calls: [{ id: 'call_1', name: 'Agent', input }] },
+    }
   })
   assertSaid(await rig.node([MODELBAY, 'run', 'claude', '--', '-p', 'Look around.']), answer)
-  const firstWith = (words: string): unknown => server.requests.find(({ text }) => text.includes(words))?.protocol
-  assert.deepEqual([firstWith(question), firstWith(errand)], [FAST, FAST])
+  const toFast = server.requests.flatMap(({ protocol, text }) => (protocol === FAST ? text : [])).join()
+  assert.ok(toFast.includes(question), 'The hook did not reach the fast model')
+  assert.ok(toFast.includes(errand), 'The subagent did not reach the fast model')
   assert.ok(!server.requests.some(({ protocol }) => protocol === NAMESAKE), 'The namesake was called')
 }
 

@@ -91,7 +91,11 @@ export const TASKS: Record<AgentId, Task> = {
 }
 
 /** The model asks for a file, and answers only once the file's contents have come back. Gives that answer. */
-export async function scriptTask({ server, project }: Rig, id: AgentId, beforeCall?: () => Promise<unknown>): Promise<string> {
+export async function scriptTask(
+  { server, project }: Rig,
+  id: AgentId,
+  beforeCall?: () => Promise<unknown>,
+): Promise<string> {
   const [note, contents, answer] = [join(project, 'note.txt'), randomUUID(), randomUUID()]
   await put(note, contents)
   const call = { id: 'call_1', ...TASKS[id].read(note) }

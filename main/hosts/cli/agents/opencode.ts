@@ -9,6 +9,7 @@ export const overrideOpenCode: OverrideSettings = async (target, { platform }) =
   const env = AGENTS.opencode.env(target)
   const read = (text: string | undefined): ReturnType<typeof parseSettings> => parseSettings(text || '{}', VARIABLE)
   let config = { ...(await read(platform.env[VARIABLE])), ...(await read(env[VARIABLE])) }
-  for (const [name, key] of Object.entries(OPENCODE_AGENTS)) config = setIn(config, ['agent', name, 'model'], config[key])
+  for (const [name, key] of Object.entries(OPENCODE_AGENTS))
+    config = setIn(config, ['agent', name, 'model'], config[key])
   return { env: { ...env, [VARIABLE]: JSON.stringify(config) } }
 }

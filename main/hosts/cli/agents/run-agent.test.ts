@@ -58,6 +58,41 @@ describe.skipIf(process.platform === 'win32')('modelbay run', { timeout: 30_000 
     expect([missing.status, missing.json().error.reason]).toEqual([1, 'agent_missing'])
   })
 
+  test("keeps the user's inline OpenCode configuration, but for its providers and models", async () => {
+    const env = await withAgent('opencode', 'console.log(process.env.OPENCODE_CONFIG_CONTENT)')
+    const own = {
+      permission: { bash: 'deny' },
+      enabled_providers: ['own'],
+      agent: { plan: { model: 'own/m', steps: 3 } },
+    }
+    const args = ['run', 'opencode', '--context-window', '9000']
+    expect((await runBuiltCli(args, { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(own) })).json()).toMatchObject({
+      permission: own.permission,
+      enabled_providers: ['modelbay'],
+      agent: { plan: { model: 'modelbay/usual', steps: 3 }, title: { model: 'modelbay/default:fast' } },
+      provider: { modelbay: { models: { usual: { limit: { context: 9000, output: 3000 } } } } },
+    })
+  })
+
+  test("keeps Qwen Code's system settings, and leaves its other providers no models", async () => {
+    const env = await withAgent(
+      'qwen',
+      'console.log(JSON.stringify(require(process.env.QWEN_CODE_SYSTEM_SETTINGS_PATH)))',
+    )
+    const [QWEN_HOME, QWEN_CODE_SYSTEM_SETTINGS_PATH] = [env.HOME, join(env.HOME, 'system.json')]
+    await writeFile(QWEN_CODE_SYSTEM_SETTINGS_PATH, '{ "security": { "folderTrust": { "enabled": true } } }')
+    await writeFile(join(QWEN_HOME, 'settings.json'), '{ "modelProviders": { "own": [{ "id": "usual" }] } }')
+    const args = ['run', 'qwen', '--context-window', '9000']
+    expect((await runBuiltCli(args, { ...env, QWEN_HOME, QWEN_CODE_SYSTEM_SETTINGS_PATH })).json()).toMatchObject({
+      security: { folderTrust: { enabled: true }, auth: { selectedType: 'openai' } },
+      modelProviders: {
+        own: [],
+        modelbay: [{ id: 'usual', generationConfig: { contextWindowSize: 9000 } }, { id: 'default:fast' }],
+      },
+      fastModel: 'default:fast',
+    })
+  })
+
   test("mirrors Gemini CLI's settings in a home whose path is the same on every run", async () => {
     const env = await withAgent(
       'gemini',
