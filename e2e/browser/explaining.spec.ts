@@ -20,8 +20,8 @@ async function connectEditor(ui: Page, seed) {
   const token = await seed.token('editor')
   await seed.open('gateway')
   const url = await turnGatewayOn(ui)
-  return async (fields: object) => {
-    const reply = await fetch(`${url}/v1/chat/completions`, {
+  return async (fields: object, path = '/v1/chat/completions') => {
+    const reply = await fetch(url + path, {
       method: 'POST',
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
       body: JSON.stringify({ messages: [{ role: 'user', content: 'Hi' }], ...fields }),
@@ -30,6 +30,20 @@ async function connectEditor(ui: Page, seed) {
     return reply.status
   }
 }
+
+test('a wrong name in an embeddings call is offered embedding models', async ({ ui, seed }) => {
+  await seed.model('main')
+  await seed.model('vectors', { kind: 'embedding' })
+  const call = await connectEditor(ui, seed)
+  const embed = () => call({ model: 'ada', input: 'a' }, '/v1/embeddings')
+  expect(await embed()).toBe(404)
+  await openActivity(ui)
+  await rows(ui).filter({ hasText: 'ada' }).click()
+  await expect(field(ui, 'Model that answers for this name').locator('option')).toHaveText([/^vectors/])
+  await button(ui, 'Map this name').click()
+  await expect(story(ui).getByRole('status')).toContainText('editor now gets vectors')
+  expect(await embed()).toBe(200)
+})
 
 test('a wrong model name is explained and mapped, and the map can be edited', async ({ ui, seed }) => {
   await seed.model('main')

@@ -4,7 +4,7 @@ import { Page } from '#renderer/ui/page.tsx'
 import { AgentSwitches } from './agent-switches.tsx'
 import { ConnectPanel } from './connect-panel.tsx'
 import { type NewToken, useTokens } from './queries.ts'
-import { SearchModel } from './search-model.tsx'
+import { RolePickers } from './role-pickers.tsx'
 import { StateBar } from './state-bar.tsx'
 import { TokensPanel } from './tokens-panel.tsx'
 
@@ -17,7 +17,7 @@ export default function GatewayPage(): ReactNode {
   return (
     <Page title={t('gateway.title')} summary={t('gateway.summary')}>
       <StateBar />
-      <SearchModel />
+      <RolePickers />
       <AgentSwitches />
       <div className="flex min-h-0 flex-1">
         <TokensPanel fresh={fresh} onFresh={setCreated} />

@@ -1,1 +1,0 @@
-export { RolePickers as SearchModel } from './role-pickers.tsx'
