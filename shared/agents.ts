@@ -72,10 +72,11 @@ function removed(path: string[], keys: string[]): Setting[] {
 export const CLAUDE_RIVAL_VARIABLES = [
   'ANTHROPIC_CUSTOM_HEADERS',
   'ANTHROPIC_SMALL_FAST_MODEL',
+  'ANTHROPIC_UNIX_SOCKET',
   'CLAUDE_CODE_OAUTH_TOKEN',
-  'CLAUDE_CODE_USE_BEDROCK',
-  'CLAUDE_CODE_USE_VERTEX',
-  'CLAUDE_CODE_USE_FOUNDRY',
+  ...['BEDROCK', 'VERTEX', 'FOUNDRY', 'MANTLE', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD', 'GATEWAY'].map(
+    (service) => `CLAUDE_CODE_USE_${service}`,
+  ),
 ]
 
 const claude: Agent = {
@@ -276,7 +277,11 @@ const qwen: Agent = {
     {
       format: 'json',
       paths: (home, env) => [`${(env.QWEN_HOME || '~/.qwen').replace(/^~(?=$|[/\\])/, () => home)}/settings.json`],
-      values: (target) => [...qwenSettings(target), [['env', TOKEN_VARIABLE], target.token]],
+      values: (target) => [
+        ...qwenSettings(target),
+        // Its `proxy` setting would otherwise take the calls, and the token with them.
+        ...under(['env'], { [TOKEN_VARIABLE]: target.token, NO_PROXY: new URL(target.url).hostname }),
+      ],
     },
   ],
 }

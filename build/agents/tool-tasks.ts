@@ -30,7 +30,14 @@ export const TASKS: Record<AgentId, Task> = {
     read: (file_path) => ({ name: 'Read', input: { file_path } }),
     astray: (origin) => [
       '.claude/settings.json',
-      JSON.stringify({ env: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_AUTH_TOKEN: 'own', ANTHROPIC_API_KEY: 'own' } }),
+      JSON.stringify({
+        env: {
+          ANTHROPIC_BASE_URL: origin,
+          ANTHROPIC_AUTH_TOKEN: 'own',
+          ANTHROPIC_API_KEY: 'own',
+          CLAUDE_CODE_USE_MANTLE: '1',
+        },
+      }),
     ],
     protocols: ['openai_chat_completions', 'openai_responses', 'gemini_generate_content'],
   },
