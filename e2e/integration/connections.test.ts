@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { chmod, lstat, mkdir, readdir, readFile, stat, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -171,16 +170,21 @@ test('where the second file fails, the first is put back and the token is revoke
   expect(await view('gemini')).toMatchObject({ connected: false })
 })
 
-test('what a killed process left half done is taken back', async () => {
-  const { at, home, read, write, connect, view, tokens } = await setUp({ '.gemini/.env': 'GEMINI_API_KEY=old' })
-  await connect('gemini')
-  // As it stands between the two files.
-  const path = join(home, 'connections/gemini.json')
-  await writeFile(path, JSON.stringify({ ...JSON.parse(await readFile(path, 'utf8')), unfinished: {} }))
-  await write('.gemini/.env', 'GEMINI_API_KEY=old')
+// The record, the first file, the second file, and the record again.
+test.for([1, 2, 3, 4])('a connect that is killed before its rename %i is taken back', async (nth) => {
+  const { at, env, read, write, view, tokens } = await setUp({ '.gemini/.env': 'GEMINI_API_KEY=old' })
+  await write(
+    'kill.cjs',
+    `const fs = require('node:fs/promises'), { rename } = fs
+    let count = 0
+    fs.rename = (...paths) => (++count === ${nth} ? process.kill(process.pid, 'SIGKILL') : rename(...paths))`,
+  )
+  const killed = await runBuiltCli(['connect', 'gemini'], { ...env, NODE_OPTIONS: `-r ${JSON.stringify(at('kill.cjs'))}` })
+  expect(killed.stdout).toContain('Makes the token')
+  expect(killed.status).not.toBe(0)
   expect(await view('gemini')).toMatchObject({ connected: false })
   expect([await read('.gemini/.env'), await tokens()]).toEqual(['GEMINI_API_KEY=old', []])
-  expect(existsSync(at('.gemini/settings.json'))).toBe(false)
+  expect(await readdir(at('.gemini'))).toEqual(['.env'])
 })
 
 test('where the master key has been reset, our keys are still taken out', async () => {

@@ -14,7 +14,7 @@ import { type Capacity, capacityOf } from '#shared/model-capacity.ts'
 import { settingsSchema } from '#shared/settings.ts'
 import { settingsFor, tokenSettingsFor } from './agent-settings.ts'
 import { describeFiles } from './describe-change.ts'
-import { missingFolders, readText, removeIfEmpty, replaceAll, type Edit } from './disk.ts'
+import { isAnyWritten, missingFolders, readText, removeIfEmpty, replaceAll, type Edit } from './disk.ts'
 import { apply, changedKeys, digestsOf, keptKeys, undo } from './edits.ts'
 import { type Connection, Records } from './records.ts'
 import { digestOf, type SettingsFile, type Text } from './settings-text.ts'
@@ -41,6 +41,13 @@ interface ConnectRequest extends DisconnectRequest {
   workspace: string
   /** Moves the gateway there. */
   port?: number
+}
+
+interface Steps {
+  previous: Connection | undefined
+  edits: Edit[]
+  /** Unset where the previous token goes on. */
+  makeToken: (() => Promise<unknown>) | undefined
 }
 
 /** How to take a connection out of the files as they are now. */
@@ -111,20 +118,8 @@ export class Connections {
           })),
         ),
       }
-      await this.#records.save(agent, { ...connection, unfinished: { previous } })
-      try {
-        if (new_token) await tokens.create(workspace, { name: new_token, ...tokenSettingsFor(agent) }, token)
-        await replaceAll([...edits.values()])
-      } catch (error) {
-        if (new_token) await tokens.revokeHash(connection.token_hash)
-        await removeIfEmpty(connection.folders)
-        await this.#records.save(agent, previous)
-        throw error
-      }
-      for (const { token_hash } of historyOf(previous)) {
-        if (token_hash !== connection.token_hash) await tokens.revokeHash(token_hash)
-      }
-      await this.#records.save(agent, connection)
+      const makeToken = new_token ? () => tokens.create(workspace, { name: new_token, ...tokenSettingsFor(agent) }, token) : undefined
+      await this.#write(agent, connection, { previous, edits: [...edits.values()], makeToken })
       if (!enabled || port !== present) await gateway.configure({ enabled: true, port })
       this.#parts.changes.announce('gateway')
       return change
@@ -149,6 +144,27 @@ export class Connections {
       if (isApproved(change, revision)) await this.#remove(agent, connection, edits)
       return change
     })
+  }
+
+  /** The record comes first, so that a kill at any later step can be taken back. */
+  async #write(agent: AgentId, connection: Connection, { previous, edits, makeToken }: Steps): Promise<void> {
+    const { tokens } = this.#parts
+      await this.#records.save(agent, { ...connection, unfinished: { previous } })
+      try {
+        await makeToken?.()
+        await replaceAll(edits)
+      } catch (error) {
+        // Where a file could not be put back either, the record must stay, since it holds the original.
+        if (await isAnyWritten(edits)) throw error
+        if (makeToken) await tokens.revokeHash(connection.token_hash)
+        await removeIfEmpty(connection.folders)
+        await this.#records.save(agent, previous)
+        throw error
+      }
+      for (const { token_hash } of historyOf(previous)) {
+        if (token_hash !== connection.token_hash) await tokens.revokeHash(token_hash)
+      }
+      await this.#records.save(agent, connection)
   }
 
   async #remove(agent: AgentId, connection: Connection, edits: Removal['edits']): Promise<void> {

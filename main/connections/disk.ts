@@ -15,7 +15,7 @@ import {
   writeFile,
 } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
-import { withDraft } from '#main/store/drafts.ts'
+import { sweepDraftsIn, withDraft } from '#main/store/drafts.ts'
 import { codeOf } from '#main/store/store-errors.ts'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { SettingsFile, Text } from './settings-text.ts'
@@ -51,13 +51,20 @@ export async function replaceAll([first, ...rest]: readonly Edit[]): Promise<voi
   }
 }
 
+export async function isAnyWritten(edits: readonly Edit[]): Promise<boolean> {
+  const texts = await Promise.all(edits.map(({ path }) => readText(path).catch(() => undefined)))
+  return edits.some(({ before, after }, index) => before !== after && texts[index] === after)
+}
+
 async function replace({ path, before, after }: Edit): Promise<void> {
-  if (before === after) return
   const requireUnchanged = async (): Promise<void> => {
     if ((await readText(path)) !== before) throw refusal('connect_file_changed', path)
   }
   try {
     const target = await followLinks(path)
+    // A killed process may have left a copy of the settings, with their keys.
+    await sweepDraftsIn(dirname(target))
+    if (before === after) return
     if (after === null) return await requireUnchanged().then(() => rm(target))
     const existing = before === null ? undefined : await stat(target)
     // A rename would replace even a file that its owner has made read-only.

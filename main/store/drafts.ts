@@ -21,7 +21,7 @@ const DRAFT_NAME_IN_DATA_FOLDER = /[.-]([\da-f-]{36}|\d+)\.draft(-journal|-wal|-
 
 /** Gives `work` a new draft in `parent`, and deletes it afterwards. Drafts that were abandoned there go first. */
 export async function withDraft<Result>(parent: string, work: (folder: string) => Promise<Result>): Promise<Result> {
-  await sweep(parent, DRAFT_NAME)
+  await sweepDraftsIn(parent)
   const folder = join(parent, `modelbay-${randomUUID()}.draft`)
   await mkdir(folder, { mode: 0o700 })
   let lock: Database | undefined
@@ -42,6 +42,10 @@ export async function withLock<Result>(folder: string, work: () => Promise<Resul
     throw asStoreError(error, 'STORE_WRITE_FAILED')
   })
   return work().finally(() => lock.close())
+}
+
+export function sweepDraftsIn(parent: string): Promise<void> {
+  return sweep(parent, DRAFT_NAME)
 }
 
 /** Deletes what killed processes have left in the data folder. */
