@@ -73,9 +73,9 @@ test('a switch turns once, and text can still be selected by a double click', as
 
   // The call is never released, so nothing listens on the usual port.
   await hold(ui, 'gateway/configure')
-  await ui.getByRole('switch').first().dblclick()
+  await ui.getByRole('switch', { name: 'Local gateway' }).dblclick()
   await expect(ui.getByText('Working…')).toBeVisible()
-  await ui.getByRole('switch').first().press('Space')
+  await ui.getByRole('switch', { name: 'Local gateway' }).press('Space')
   await button(ui, 'New token').click()
   expect(calls).toHaveLength(1)
 })

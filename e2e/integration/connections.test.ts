@@ -179,7 +179,10 @@ test.for([1, 2, 3, 4])('a connect that is killed before its rename %i is taken b
     let count = 0
     fs.rename = (...paths) => (++count === ${nth} ? process.kill(process.pid, 'SIGKILL') : rename(...paths))`,
   )
-  const killed = await runBuiltCli(['connect', 'gemini'], { ...env, NODE_OPTIONS: `-r ${JSON.stringify(at('kill.cjs'))}` })
+  const killed = await runBuiltCli(['connect', 'gemini'], {
+    ...env,
+    NODE_OPTIONS: `-r ${JSON.stringify(at('kill.cjs'))}`,
+  })
   expect(killed.stdout).toContain('Makes the token')
   expect(killed.status).not.toBe(0)
   expect(await view('gemini')).toMatchObject({ connected: false })

@@ -118,7 +118,9 @@ export class Connections {
           })),
         ),
       }
-      const makeToken = new_token ? () => tokens.create(workspace, { name: new_token, ...tokenSettingsFor(agent) }, token) : undefined
+      const makeToken = new_token
+        ? () => tokens.create(workspace, { name: new_token, ...tokenSettingsFor(agent) }, token)
+        : undefined
       await this.#write(agent, connection, { previous, edits: [...edits.values()], makeToken })
       if (!enabled || port !== present) await gateway.configure({ enabled: true, port })
       this.#parts.changes.announce('gateway')
@@ -149,22 +151,22 @@ export class Connections {
   /** The record comes first, so that a kill at any later step can be taken back. */
   async #write(agent: AgentId, connection: Connection, { previous, edits, makeToken }: Steps): Promise<void> {
     const { tokens } = this.#parts
-      await this.#records.save(agent, { ...connection, unfinished: { previous } })
-      try {
-        await makeToken?.()
-        await replaceAll(edits)
-      } catch (error) {
-        // Where a file could not be put back either, the record must stay, since it holds the original.
-        if (await isAnyWritten(edits)) throw error
-        if (makeToken) await tokens.revokeHash(connection.token_hash)
-        await removeIfEmpty(connection.folders)
-        await this.#records.save(agent, previous)
-        throw error
-      }
-      for (const { token_hash } of historyOf(previous)) {
-        if (token_hash !== connection.token_hash) await tokens.revokeHash(token_hash)
-      }
-      await this.#records.save(agent, connection)
+    await this.#records.save(agent, { ...connection, unfinished: { previous } })
+    try {
+      await makeToken?.()
+      await replaceAll(edits)
+    } catch (error) {
+      // Where a file could not be put back either, the record must stay, since it holds the original.
+      if (await isAnyWritten(edits)) throw error
+      if (makeToken) await tokens.revokeHash(connection.token_hash)
+      await removeIfEmpty(connection.folders)
+      await this.#records.save(agent, previous)
+      throw error
+    }
+    for (const { token_hash } of historyOf(previous)) {
+      if (token_hash !== connection.token_hash) await tokens.revokeHash(token_hash)
+    }
+    await this.#records.save(agent, connection)
   }
 
   async #remove(agent: AgentId, connection: Connection, edits: Removal['edits']): Promise<void> {

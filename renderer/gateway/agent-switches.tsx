@@ -45,9 +45,11 @@ export function AgentSwitches(): ReactNode {
         ))}
       </div>
       <ErrorNotice error={error} />
-      {connected.map((view) => (
-        <Remark key={view.agent} view={view} onConnect={() => setIntent({ agent: view.agent, action: 'connect' })} />
-      ))}
+      <div className="max-h-32 space-y-2 overflow-y-auto empty:hidden">
+        {connected.map((view) => (
+          <Remark key={view.agent} view={view} onConnect={() => setIntent({ agent: view.agent, action: 'connect' })} />
+        ))}
+      </div>
       {connected.length > 0 && !enabled && <Notice tone="warn">{t('connections.gatewayOff')}</Notice>}
       <StartAtLogin isNeeded={connected.length > 0} />
       {intent && <ConnectionDialog {...intent} onClose={() => setIntent(undefined)} />}
@@ -61,8 +63,11 @@ function Remark({ view, onConnect }: { view: ConnectionView; onConnect: () => vo
   if (!view.problem && !isElsewhere) return null
   const label = isElsewhere ? t('connections.connectHere') : view.problem !== 'no_default' && t('connections.again')
   return (
-    <Notice tone={view.problem ? 'warn' : 'info'} action={label && <Button onClick={onConnect}>{label}</Button>}>
-      <span className="mr-2 font-medium">{AGENTS[view.agent].title}</span>
+    <Notice
+      title={AGENTS[view.agent].title}
+      tone={view.problem ? 'warn' : 'info'}
+      action={label && <Button onClick={onConnect}>{label}</Button>}
+    >
       {view.problem ? t(`connections.problem.${view.problem}`) : t('connections.elsewhere', { name: view.workspace })}
     </Notice>
   )

@@ -95,7 +95,7 @@ function Change({
 function FileLines({ path, action, keys, is_exposed }: FileChange): ReactNode {
   const { t } = useTranslation()
   return (
-    <div className="space-y-2">
+    <div tabIndex={0} className="space-y-2">
       <h3 className="wrap-anywhere">
         <span className="font-medium">{t(`connections.action.${action}`)}</span> <code className="text-xs">{path}</code>
       </h3>

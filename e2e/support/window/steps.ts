@@ -72,7 +72,7 @@ export async function turnGatewayOn(ui: Page): Promise<string> {
   const url = await listenOnLoopback(placeholder, 0)
   await once(placeholder.close(), 'close')
   await field(ui, 'Port').fill(new URL(url).port)
-  await ui.getByRole('switch').first().click()
+  await ui.getByRole('switch', { name: 'Local gateway' }).click()
   await expect(ui.getByText(url, { exact: true })).toBeVisible()
   return url
 }
