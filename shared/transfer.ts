@@ -60,8 +60,8 @@ export interface ImportChanges {
   default_route: string | null
   /** Only roles that were unset. */
   roles: ImportedRole[]
-  /** Those that are set are copied. The others are missing. */
-  variables: (Variable & { is_set: boolean })[]
+  /** Those that are set are copied. The others are missing. With `is_file`, the name is a file's path. */
+  variables: (Variable & { is_set: boolean; is_file?: boolean })[]
   /** On entries that are added, such as parts that are left out. */
   notes: LeftOut[]
 }

@@ -49,7 +49,7 @@ export interface ListedProvider extends Account, Pick<Provider, 'preset' | 'base
   notes: ModelbayError[]
 }
 
-export interface CheckedModel extends Pick<ModelEntry, 'notes' | 'group' | 'legacy' | 'variables'> {
+export interface CheckedModel extends Pick<ModelEntry, 'notes' | 'group' | 'spare_name' | 'legacy' | 'variables'> {
   fields: ModelFields
   account: Account | ListedProvider
 }
@@ -102,7 +102,7 @@ export async function checkEntries(
     return { name, origin, patch, credentials, stored: { ...WAITING_FOR_KEY, key_status }, signature }
   }
 
-  async function checkProvider({ fields, notes }: ProviderEntry): Promise<ListedProvider> {
+  async function checkProvider({ fields, given, notes }: ProviderEntry): Promise<ListedProvider> {
     const identity = {
       name: fields.name,
       base_urls: fields.base_urls,
@@ -111,7 +111,7 @@ export async function checkEntries(
     } as ProviderPatch
     const { name, base_urls, price_multiplier } = (await readProviderEdit(vault, BLANK_PROVIDER, identity)).after
     if (listed.has(name)) throw fault('name', 'name_kept')
-    const { keys, headers, variables, notes: refused } = readVariables({ name, base_urls }, fields, env)
+    const { keys, headers, variables, notes: refused } = given ? { ...given, notes: [] } : readVariables({ name, base_urls }, fields, env)
     const account = await readAccount(usualUrl({ base_urls }), { keys, headers, no_key: fields.no_key ?? false }, name)
     const preset = typeof fields.preset === 'string' ? findPreset(fields.preset)?.id : undefined
     if (fields.preset && !preset) notes.push(fault('preset', 'settings_left_out', { names: 'preset' }))

@@ -23,6 +23,8 @@ export type VariableUse = Omit<ImportReport['variables'][number], 'provider'>
 /** A provider as its file describes it, not yet checked. */
 export interface ProviderEntry {
   fields: JsonObject
+  /** Where the file itself brings its credentials. */
+  given?: { keys: string[]; headers: Record<string, string>; variables: VariableUse[] }
   notes: ModelbayError[]
 }
 
@@ -41,6 +43,8 @@ export interface ModelEntry {
   variables?: VariableUse[]
   /** A LiteLLM entry's `model_name`. Where it has several entries, each one's own name holds only within the file. */
   group?: string
+  /** Where the file has no names but ids: the name to take if its own is taken. It is recognised under any name. */
+  spare_name?: string
   /** Only for a model that was in service in StaffDeck, and was carried whole. */
   legacy?: DefaultClaim & { is_default: boolean }
 }
@@ -83,8 +87,9 @@ export interface Written extends Pick<ExportReport, 'variables' | 'notes'> {
   text: string
 }
 
+/** `field` is empty for a fault of a whole entry. */
 export function fault(field: string, reason: ErrorReason, params: ErrorInfo['params'] = {}): ModelbayError {
-  return new ModelbayError('INPUT_INVALID', { field, reason, params })
+  return new ModelbayError('INPUT_INVALID', { field: field || undefined, reason, params })
 }
 
 export function leftOut(name: string, error: unknown): LeftOut {

@@ -45,7 +45,7 @@ export function differs({ fields, account }: CheckedModel, model: ModelConfig, d
 
 /**
  * An entry with a name of its own matches the model of that name, endpoint and id. A group's entries have no names, so
- * they match by endpoint and id among the models of their group. No model matches twice.
+ * they match by endpoint and id among the models of their group, and other tools' entries among all. No model matches twice.
  */
 export function matchEntries(entries: CheckedModel[], destination: Destination): Map<CheckedModel, ModelConfig> {
   const matches = new Map<CheckedModel, ModelConfig>()
@@ -61,14 +61,11 @@ export function matchEntries(entries: CheckedModel[], destination: Destination):
 
   for (const entry of entries) {
     const namesake = byName.get(entry.fields.name)
-    const hasOwnName = entry.group === undefined || entry.group === entry.fields.name
+    const hasOwnName = !entry.spare_name && (entry.group === undefined || entry.group === entry.fields.name)
     if (hasOwnName && namesake && endpointOf(namesake) === endpointOf(entry.fields)) claim(entry, namesake)
   }
 
-  for (const [group, members] of Map.groupBy(entries, (entry) => entry.group)) {
-    if (group === undefined) continue
-    const inRoute = routes.get(group)?.member_ids.map((id) => byId.get(id)) ?? []
-    const candidates = [...new Set([...inRoute, byName.get(group), ...(byGroup.get(group) ?? [])])]
+  function claimAlike(members: CheckedModel[], candidates: (ModelConfig | undefined)[]): void {
     for (const keyOf of MATCH_KEYS) {
       const alike = Map.groupBy(
         candidates.filter((model) => model !== undefined).filter((model) => unclaimed.has(model)),
@@ -79,6 +76,14 @@ export function matchEntries(entries: CheckedModel[], destination: Destination):
           claim(entry, alike.get(keyOf(entry.fields, entry.account.credentials.keys[0]))?.shift())
     }
   }
+
+  for (const [group, members] of Map.groupBy(entries, (entry) => entry.group)) {
+    if (group === undefined) continue
+    const inRoute = routes.get(group)?.member_ids.map((id) => byId.get(id)) ?? []
+    claimAlike(members, [...new Set([...inRoute, byName.get(group), ...(byGroup.get(group) ?? [])])])
+  }
+  const unnamed = entries.filter(({ spare_name }) => spare_name !== undefined)
+  if (unnamed.length > 0) claimAlike(unnamed, destination.models)
   return matches
 }
 

@@ -152,7 +152,7 @@ class Planner {
     }
 
     const isNumbered = group !== undefined && (group !== fields.name || isLastOfGroup)
-    const name = isNumbered ? this.#nextName(group) : fields.name
+    const name = isNumbered ? this.#nextName(group) : this.#ownName(entry)
     if (this.#taken.has(name)) throw fault('name', 'name_kept')
     const { provider } = this.#providers.place(account, { [fields.api_protocol]: fields.base_url })
     const identity = { id: randomUUID(), tenant_id: this.#destination.workspace, provider_id: provider.id }
@@ -258,6 +258,12 @@ class Planner {
   /** An import numbers a group from 1, which tells its models from names such as `gpt-4` and `gpt-5`. */
   #wasImportedFor(group: string, model: ModelConfig): boolean {
     return groupOf(model) === group && this.#savedNames.has(`${group}-1`)
+  }
+
+  #ownName({ fields: { name }, spare_name }: CheckedModel): string {
+    if (spare_name === undefined || !this.#taken.has(name)) return name
+    const isFree = !this.#taken.has(spare_name) && !this.#namesInFile.has(spare_name)
+    return isFree ? readName(spare_name) : this.#nextName(spare_name)
   }
 
   #nextName(group: string): string {

@@ -90,7 +90,7 @@ export function readVariables(provider: Identity, entry: JsonObject, env: Enviro
 }
 
 /** Such as `OPENAI_API_KEY` at OpenAI's own origin. */
-function isVendorsOwn(variable: string, url: string): boolean {
+export function isVendorsOwn(variable: string, url: string): boolean {
   return PRESETS.some(
     ({ key_variable, endpoints }) =>
       key_variable === variable && endpoints.some(({ base_url }) => sameOrigin(base_url, url)),

@@ -15,6 +15,7 @@ import search from './search.json' with { type: 'json' }
 import secrets from './secrets.json' with { type: 'json' }
 import settings from './settings.json' with { type: 'json' }
 import store from './store.json' with { type: 'json' }
+import tools from './tools.json' with { type: 'json' }
 
 export const reasons = {
   ...attachments,
@@ -34,4 +35,5 @@ export const reasons = {
   ...secrets,
   ...settings,
   ...store,
+  ...tools,
 }

@@ -2,16 +2,14 @@ import { PRESETS } from '#main/models/presets.ts'
 import { LEGACY_PROTOCOL } from '#main/models/trust.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { readStaffDeckRows, type StaffDeckRow } from '#main/store/staffdeck.ts'
+import type { StaffDeckRow } from '#main/store/foreign-database.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject, parseJson } from '#shared/json.ts'
 import { accepts, optionsFromBody } from '../body-options.ts'
-import { type Contents, fault, labelOf, MAX_ENTRIES, type ModelEntry } from '../contents.ts'
+import { type Contents, fault, labelOf, type ModelEntry } from '../contents.ts'
 import { openFernet } from './fernet.ts'
 
-export async function readStaffDeck(path: string, home: string, tenant?: string, secret?: string): Promise<Contents> {
-  const all = await readStaffDeckRows(path, home, MAX_ENTRIES + 1)
-  if (all.length > MAX_ENTRIES) throw fault('path', 'too_many_entries', { max: MAX_ENTRIES })
+export function readStaffDeck(all: StaffDeckRow[], tenant?: string, secret?: string): Contents {
   const tenants = [...new Set(all.map((row) => String(row.tenant_id)))].toSorted()
   if (tenant !== undefined && !tenants.includes(tenant))
     throw fault('tenant', 'not_one_of', { known: tenants.join(', ') })

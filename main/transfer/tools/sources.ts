@@ -12,6 +12,9 @@ export interface Source {
 
 const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name))
 
+/** OpenCode reads these as one, and the first wins. */
+export const OPENCODE_FILES = ['opencode.jsonc', 'opencode.json', 'config.json']
+
 export const SOURCES: readonly Source[] = [
   {
     id: 'cc-switch',
@@ -43,10 +46,7 @@ export const SOURCES: readonly Source[] = [
       ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
       ...within(
         join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode'),
-        'opencode.jsonc',
-        'opencode.json',
-        'config.json',
-      ),
+...OPENCODE_FILES      ),
     ],
   },
 ]

@@ -1,11 +1,13 @@
+// Reads another product's SQLite file, for an import.
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { ModelbayError } from '#shared/errors.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { copyDatabase } from './backup/copy-database.ts'
 import { withDraft } from './drafts.ts'
 import { obstacleOf } from './store-errors.ts'
 
-const FIRST_COLUMNS = [
+const STAFFDECK_COLUMNS = [
   'id',
   'tenant_id',
   'name',
@@ -22,10 +24,21 @@ const FIRST_COLUMNS = [
 type LaterColumn = 'extra_body_json' | 'api_protocol' | 'protocol_options_json' | 'legacy_unmapped_options_json'
 
 /** SQLite lets any column hold any type. */
-export type StaffDeckRow = Record<(typeof FIRST_COLUMNS)[number], unknown> & Partial<Record<LaterColumn, unknown>>
+export type StaffDeckRow = Record<(typeof STAFFDECK_COLUMNS)[number], unknown> & Partial<Record<LaterColumn, unknown>>
+
+/** The table by which each product is known, with the columns that every version has. The first orders its rows. */
+const TABLES = [
+  { format: 'staffdeck', table: 'model_configs', columns: STAFFDECK_COLUMNS },
+  { format: 'cc-switch', table: 'providers', columns: ['id', 'app_type', 'name', 'settings_config'] },
+  { format: 'claude-code-router', table: 'app_config', columns: ['key', 'value_json'] },
+] as const
+
+export type ForeignRows =
+  | { format: 'staffdeck'; rows: StaffDeckRow[] }
+  | { format: 'cc-switch' | 'claude-code-router'; rows: JsonObject[] }
 
 /** Reads a private copy, because even a read-only connection makes files beside a database that is in WAL mode. */
-export async function readStaffDeckRows(path: string, dataFolder: string, limit: number): Promise<StaffDeckRow[]> {
+export async function readForeignRows(path: string, dataFolder: string, limit: number): Promise<ForeignRows> {
   try {
     return await withDraft(dataFolder, async (folder) => {
       const copy = join(folder, 'copy.db')
@@ -40,23 +53,25 @@ export async function readStaffDeckRows(path: string, dataFolder: string, limit:
   }
 }
 
-function selectRows(path: string, limit: number): StaffDeckRow[] {
+function selectRows(path: string, limit: number): ForeignRows {
   const sqlite = new Sqlite(path, { fileMustExist: true })
   try {
     // Only a plain table will do: a view of that name could run for ever.
-    const columns = sqlite
+    const columnsOf = sqlite
       .prepare(
-        `SELECT info.name FROM pragma_table_list('model_configs') AS list, pragma_table_info(list.name) AS info
+        `SELECT info.name FROM pragma_table_list(?) AS list, pragma_table_info(list.name) AS info
          WHERE list.type = 'table'`,
       )
       .pluck()
-      .all()
-    if (!FIRST_COLUMNS.every((name) => columns.includes(name))) {
+    const known = TABLES.find(({ table, columns }) => new Set(columnsOf.all(table)).isSupersetOf(new Set(columns)))
+    if (!known) {
       // A young database has all its tables in its journal, which is easily left behind.
       const reason = sqlite.prepare('SELECT 1 FROM sqlite_schema').get() ? 'database_foreign' : 'database_damaged'
       throw new ModelbayError('INPUT_INVALID', { field: 'path', reason })
     }
-    return sqlite.prepare<[number], StaffDeckRow>('SELECT * FROM model_configs ORDER BY id LIMIT ?').all(limit)
+    const { format, table, columns } = known
+    const rows = sqlite.prepare<[number], StaffDeckRow>(`SELECT * FROM ${table} ORDER BY ${columns[0]} LIMIT ?`).all(limit)
+    return { format, rows }
   } finally {
     sqlite.close()
   }
