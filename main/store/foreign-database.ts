@@ -70,7 +70,9 @@ function selectRows(path: string, limit: number): ForeignRows {
       throw new ModelbayError('INPUT_INVALID', { field: 'path', reason })
     }
     const { format, table, columns } = known
-    const rows = sqlite.prepare<[number], StaffDeckRow>(`SELECT * FROM ${table} ORDER BY ${columns[0]} LIMIT ?`).all(limit)
+    const rows = sqlite
+      .prepare<[number], StaffDeckRow>(`SELECT * FROM ${table} ORDER BY ${columns[0]} LIMIT ?`)
+      .all(limit)
     return { format, rows }
   } finally {
     sqlite.close()

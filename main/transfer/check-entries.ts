@@ -111,7 +111,12 @@ export async function checkEntries(
     } as ProviderPatch
     const { name, base_urls, price_multiplier } = (await readProviderEdit(vault, BLANK_PROVIDER, identity)).after
     if (listed.has(name)) throw fault('name', 'name_kept')
-    const { keys, headers, variables, notes: refused } = given ? { ...given, notes: [] } : readVariables({ name, base_urls }, fields, env)
+    const {
+      keys,
+      headers,
+      variables,
+      notes: refused,
+    } = given ? { ...given, notes: [] } : readVariables({ name, base_urls }, fields, env)
     const account = await readAccount(usualUrl({ base_urls }), { keys, headers, no_key: fields.no_key ?? false }, name)
     const preset = typeof fields.preset === 'string' ? findPreset(fields.preset)?.id : undefined
     if (fields.preset && !preset) notes.push(fault('preset', 'settings_left_out', { names: 'preset' }))

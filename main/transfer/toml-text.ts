@@ -12,7 +12,11 @@ export function isToml(text: string): boolean {
 /** A fault names its line, and quotes nothing. */
 export function readTomlText(text: string, field: string): JsonObject {
   try {
-    return getStaticTOMLValue(parseTOML(text, { tomlVersion: '1.1' }))
+    const tree = parseTOML(text, { tomlVersion: '1.1' })
+    // The library would assign through this key, and so change every object in the process.
+    const unsafe = tree.tokens.find((token) => ('string' in token ? token.string : token.value) === '__proto__')
+    if (unsafe) throw fault(field, 'toml_syntax', { line: unsafe.loc.start.line })
+    return getStaticTOMLValue(tree)
   } catch (error) {
     if (error instanceof RangeError) throw fault(field, 'nested_too_deeply')
     throw error instanceof ParseError ? fault(field, 'toml_syntax', { line: error.lineNumber }) : error

@@ -1,7 +1,8 @@
 // Claude Code Router's configuration: config.json, or the same document as later versions keep it in config.sqlite.
 import type { JsonObject } from '#shared/json.ts'
+import type { Role } from '#shared/roles.ts'
 import { fault, labelOf, listAt } from '../contents.ts'
-import { CHAT, type Endpoint, GEMINI, MESSAGES, RESPONSES, type Role, type Setup, skip, type ToolModel } from './setup.ts'
+import { CHAT, type Endpoint, GEMINI, MESSAGES, RESPONSES, type Setup, skip, type ToolModel } from './setup.ts'
 import type { Surroundings } from './surroundings.ts'
 import { defined, isOff, list, mapping, numeric, splitOnce, text } from './values.ts'
 
@@ -100,7 +101,8 @@ function readProvider(provider: JsonObject, around: Surroundings): Endpoint {
   const stated = PROTOCOLS.get(type ?? '') ?? PROTOCOLS.get(text(provider.provider) ?? '')
   const capability = capabilities.find((one) => one.type === stated) ?? capabilities[0]
   const url = around.expand(capability?.baseUrl, provider.baseurl, provider.baseUrl, provider.api_base_url)
-  const api_protocol = PROTOCOLS.get(text(capability?.type) ?? '') ?? stated ?? protocolAt(url?.value ?? '', transformers)
+  const api_protocol =
+    PROTOCOLS.get(text(capability?.type) ?? '') ?? stated ?? protocolAt(url?.value ?? '', transformers)
 
   const pool = list(provider.credentials)
     .map(mapping)

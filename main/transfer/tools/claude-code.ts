@@ -2,7 +2,7 @@
 import type { JsonObject } from '#shared/json.ts'
 import { fault } from '../contents.ts'
 import { type Endpoint, FROM_HELPER, MESSAGES, type Setup, type ToolModel } from './setup.ts'
-import { literal, type Surroundings } from './surroundings.ts'
+import { literal, type Sourced, type Surroundings } from './surroundings.ts'
 import { isOff, mapping, numeric, splitOnce, text } from './values.ts'
 
 const VENDOR_URL = 'https://api.anthropic.com'
@@ -60,7 +60,7 @@ export function readClaudeCode(settings: JsonObject, around: Surroundings, isInU
 
 function readEndpoint(settings: JsonObject, around: Surroundings, isInUse: boolean): Endpoint {
   const env = mapping(settings.env)
-  const inShell = (name: string, url?: string): ReturnType<Surroundings['usualVariable']> =>
+  const inShell = (name: string, url?: string): Sourced | undefined =>
     isInUse && !(name in env) ? around.usualVariable([name], url) : undefined
   const url = around.expand(env.ANTHROPIC_BASE_URL) ?? inShell('ANTHROPIC_BASE_URL')
   const address = url ?? literal(VENDOR_URL)

@@ -93,7 +93,10 @@ export function readCodex(config: JsonObject, around: Surroundings, keys: CodexK
       id,
       alias: text(layer.name) && `${id}-${text(layer.name)}`,
       options: { reasoning_effort: text(layer.model_reasoning_effort)?.toLowerCase() },
-      facts: { context_window: numeric(layer.model_context_window), max_output: numeric(layer.model_max_output_tokens) },
+      facts: {
+        context_window: numeric(layer.model_context_window),
+        max_output: numeric(layer.model_max_output_tokens),
+      },
     }
     models.push(model)
     return model
@@ -106,7 +109,13 @@ export function readCodex(config: JsonObject, around: Surroundings, keys: CodexK
   return { endpoints: [...endpoints.values()], routes: [], roles: { main }, skipped: [] }
 }
 
-function readProvider(id: string, layer: JsonObject, isActive: boolean, around: Surroundings, keys: CodexKeys): Endpoint {
+function readProvider(
+  id: string,
+  layer: JsonObject,
+  isActive: boolean,
+  around: Surroundings,
+  keys: CodexKeys,
+): Endpoint {
   const provider = mapping(mapping(layer.model_providers)[id])
   const preset = findPreset(BUILT_IN.get(id) ?? '')
   const written = around.expand(provider.base_url, id === 'openai' && layer.openai_base_url)

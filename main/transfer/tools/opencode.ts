@@ -125,7 +125,11 @@ function readProvider(
   const sdk = packageOf(provider.npm)
   const isAzure = (sdk ?? id) === 'azure'
   const resource = text(options.resourceName)
-  const written = around.expand(options.baseURL, provider.api, resource && `https://${resource}.openai.azure.com/openai`)
+  const written = around.expand(
+    options.baseURL,
+    provider.api,
+    resource && `https://${resource}.openai.azure.com/openai`,
+  )
   const url = written ?? (builtIn && !isAzure ? literal(builtIn.url) : undefined)
   // Azure's package adds the version, and Ollama's own API has a compatible one beside it.
   if (url?.value && isAzure) url.value = url.value.replace(/\/openai\/?$/, '/openai/v1')

@@ -20,7 +20,9 @@ const OPENCODE_FIELD = /^(?:provider|small_model|(?:en|dis)abled_providers)$/
 const has = (document: JsonObject, field: RegExp): boolean => Object.keys(document).some((name) => field.test(name))
 
 export function readToolToml(document: JsonObject, path: string, env: Environment): Contents | undefined {
-  return has(document, CODEX_FIELD) ? toContents('codex', readCodexFile(document, new Surroundings(path, env))) : undefined
+  return has(document, CODEX_FIELD)
+    ? toContents('codex', readCodexFile(document, new Surroundings(path, env)))
+    : undefined
 }
 
 export function readToolJson(document: JsonObject, path: string, env: Environment): Contents | undefined {

@@ -1,12 +1,12 @@
 // Endpoints and keys that are never imported, whichever tool names them.
 import { isLoopback, portOf } from '#main/net/address.ts'
+import { TOKEN_VARIABLE } from '#shared/agents.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { DEFAULT_GATEWAY_PORT } from '#shared/gateway.ts'
 import { fault } from '../contents.ts'
 import type { Endpoint } from './setup.ts'
 
 const GATEWAY_TOKEN = /(?:^| )mb-[\w-]{43}$/
-const GATEWAY_VARIABLE = 'MODELBAY_TOKEN'
 
 /** While one of these is in charge, an agent's settings point at it and hold a stand-in for the key. */
 const PROXIES = [
@@ -30,7 +30,7 @@ export function refusalOf({ url, keys, headers, refusal }: Endpoint): ModelbayEr
   const holds = (shape: RegExp): boolean => secrets.some(({ value = '' }) => shape.test(value))
   const isAt = (port: number): boolean => address !== null && isLoopback(address.hostname) && portOf(address) === port
 
-  const namesToken = secrets.some(({ sources }) => sources.some(({ name }) => name === GATEWAY_VARIABLE))
+  const namesToken = secrets.some(({ sources }) => sources.some(({ name }) => name === TOKEN_VARIABLE))
   if (namesToken || holds(GATEWAY_TOKEN) || isAt(DEFAULT_GATEWAY_PORT)) return fault('', 'tool_uses_modelbay')
   const proxy = PROXIES.find(({ port, key }) => holds(key) || isAt(port))
   if (proxy) return fault('', 'tool_uses_proxy', { tool: proxy.tool })

@@ -1,8 +1,9 @@
 // What each tool's reader gives. CC Switch keeps other tools' settings, so its reader combines several of these.
 import type { ErrorReason, ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
+import type { Role } from '#shared/roles.ts'
 import type { LeftOut } from '#shared/transfer.ts'
-import { type Contents, fault, labelOf, leftOut } from '../contents.ts'
+import { fault, labelOf, leftOut } from '../contents.ts'
 import type { Sourced } from './surroundings.ts'
 
 export const CHAT = 'openai_chat_completions'
@@ -46,8 +47,6 @@ export interface ToolRoute {
   name: string
   members: ToolModel[]
 }
-
-export type Role = keyof NonNullable<Contents['roles']>
 
 export interface Setup {
   endpoints: Endpoint[]

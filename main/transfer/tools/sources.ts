@@ -44,9 +44,7 @@ export const SOURCES: readonly Source[] = [
     title: 'OpenCode',
     paths: (home, env) => [
       ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-      ...within(
-        join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode'),
-...OPENCODE_FILES      ),
+      ...within(join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode'), ...OPENCODE_FILES),
     ],
   },
 ]

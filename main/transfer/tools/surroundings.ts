@@ -82,7 +82,9 @@ export class Surroundings {
   /** A relative path starts at the imported file's folder. */
   file(named: string): OtherFile | undefined {
     const folder = dirname(this.path)
-    const path = realPath(this.home && named.startsWith('~/') ? join(this.home, named.slice(2)) : resolve(folder, named))
+    const path = realPath(
+      this.home && named.startsWith('~/') ? join(this.home, named.slice(2)) : resolve(folder, named),
+    )
     if (path === undefined || !(this.isOwn || dirname(path) === realPath(folder))) return undefined
     return attempt(() => {
       // Reading a pipe or a device might never end.

@@ -143,7 +143,9 @@ function readAccount(endpoint: Endpoint): Account {
 
   const given = endpoint.keys.flatMap(({ value }) => value ?? [])
   const keys = given.filter((key) => !isPlaceholder(key))
-  const headers = Object.entries(endpoint.headers).flatMap(([name, { value }]) => (value ? [[name, value] as const] : []))
+  const headers = Object.entries(endpoint.headers).flatMap(([name, { value }]) =>
+    value ? [[name, value] as const] : [],
+  )
   const isNearby = isLoopback(hostname) || isPrivate(hostname) || /\.(?:local|internal|lan)$/.test(hostname)
   const no_key = endpoint.keys.length === 0 && (isNearby || headers.some(([name]) => KEY_HEADER.test(name)))
   const variables = [endpoint.url, ...endpoint.keys, ...Object.values(endpoint.headers)]
@@ -155,7 +157,7 @@ function readAccount(endpoint: Endpoint): Account {
   return { url, credentials: { keys, headers: Object.fromEntries(headers), no_key }, variables, notes }
 }
 
-/** A long path is shortened in the middle of the way, so that the file's own name is always seen. */
+/** A long path loses its start, so that the file's own name is always seen. */
 function printable(source: string): string {
   return labelOf(source.length > MAX_STEM_LENGTH ? `…${source.slice(-MAX_STEM_LENGTH)}` : source)
 }
