@@ -63,7 +63,7 @@ function selectRows(path: string, limit: number): ForeignRows {
          WHERE list.type = 'table'`,
       )
       .pluck()
-    const known = TABLES.find(({ table, columns }) => new Set(columnsOf.all(table)).isSupersetOf(new Set(columns)))
+    const known = TABLES.find(({ table, columns }) => columns.every((name) => columnsOf.all(table).includes(name)))
     if (!known) {
       // A young database has all its tables in its journal, which is easily left behind.
       const reason = sqlite.prepare('SELECT 1 FROM sqlite_schema').get() ? 'database_foreign' : 'database_damaged'

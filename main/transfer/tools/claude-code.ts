@@ -10,10 +10,10 @@ const CLOUDS = { BEDROCK: 'Amazon Bedrock', VERTEX: 'Vertex AI', FOUNDRY: 'Micro
 
 /** What each tier stands for where the settings do not say. */
 const TIER_MODELS = new Map([
-  ['sonnet', '@SONNET'],
-  ['opus', '@OPUS'],
-  ['fable', '@FABLE'],
-  ['haiku', '@HAIKU'],
+  ['sonnet', 'claude-sonnet-5'],
+  ['opus', 'claude-opus-5'],
+  ['fable', 'claude-fable-5-1'],
+  ['haiku', 'claude-haiku-4-5'],
 ])
 const TIER_ALIASES = new Map([
   ['default', 'sonnet'],

@@ -74,8 +74,8 @@ export function readCodexFile(own: JsonObject, around: Surroundings): Setup {
 
 export function readCodex(config: JsonObject, around: Surroundings, keys: CodexKeys): Setup {
   const { profiles, profile, ...top } = config
-  const layers = Object.entries(mapping(profiles)).map(([name, over]) => ({ name, ...layered(top, mapping(over)) }))
-  const active: JsonObject = layers.find(({ name }) => name === profile) ?? top
+  const layers = Object.entries(mapping(profiles)).map(([name, over]) => layered(top, { ...mapping(over), name }))
+  const active = layers.find(({ name }) => name === profile) ?? top
   const providerOf = (layer: JsonObject): string => text(layer.model_provider) ?? 'openai'
   const endpoints = new Map<string, Endpoint>()
 
