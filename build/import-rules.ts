@@ -14,7 +14,7 @@ const LAYERS = [
   ['app.ts'],
   ['api', 'inspection', 'connections'],
   ['gateway'],
-  ['health'],
+  ['health', 'finder'],
   ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
   ['providers', 'jobs'],
   ['client'],

@@ -14,6 +14,7 @@ import { TaskTracker } from '#main/client/task-tracker.ts'
 import type { Connections } from '#main/connections/connections.ts'
 import { Demo } from '#main/demo/demo.ts'
 import { Changes } from '#main/events/changes.ts'
+import type { Finder } from '#main/finder/finder.ts'
 import type { Capture } from '#main/gateway/capture/capture.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
@@ -66,6 +67,8 @@ export interface App {
   roles: Roles
   workspaces: Workspaces
   transfer: Transfer
+  /** Loaded on first use. */
+  finder: () => Promise<Finder>
   client: Client
   mends: KeptMends
   verifier: Verifier
@@ -166,6 +169,13 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     meters: tokens.meters,
   }
   const gateway: Gateway = new Gateway({ ...gatewayParts, capture: loadCapture }, settings, changes)
+  const bulkTests = new BulkTests({ store, changes, jobs, verifier, runs })
+  let finder: Promise<Finder> | undefined
+  async function loadFinder(): Promise<Finder> {
+    const { Finder } = await import('#main/finder/finder.ts')
+    const parts = { store, vault, changes, platform, worker, models, bulkTests, network: await loadNetwork() }
+    return new Finder({ ...parts, isOwnGateway: (url) => gateway.isAt(url) })
+  }
 
   let stopWatching: (() => void) | undefined
   function followStore(): void {
@@ -188,13 +198,14 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     roles: new Roles({ store, changes, models, routes }),
     workspaces: new Workspaces(store, changes, async (name) => (await loadCapture()).forget(name)),
     transfer: new Transfer({ store, vault, changes, platform, worker }),
+    finder: () => (finder ??= loadFinder()),
     client,
     mends,
     verifier,
     runs,
     jobs,
     inspections: new Inspections({ ...callParts, store, changes, jobs, log, gateway: gatewayParts }),
-    bulkTests: new BulkTests({ store, changes, jobs, verifier, runs }),
+    bulkTests,
     replies: new QuickReplies(client, changes),
     playground,
     callLog,

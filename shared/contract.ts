@@ -11,6 +11,7 @@ import type { Preset, ProtocolInfo } from './catalog.ts'
 import type { CostTotal } from './costs.ts'
 import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { filesContract } from './files.ts'
+import { finderContract } from './finder.ts'
 import { fleetContract, routesContract, workspacesContract } from './fleet.ts'
 import { gatewayContract } from './gateway.ts'
 import { healthContract } from './health.ts'
@@ -89,6 +90,7 @@ export const contract = {
   roles: rolesContract,
   workspaces: workspacesContract,
   transfer: transferContract,
+  finder: finderContract,
   activity: activityContract,
   capture: captureContract,
   connections: connectionsContract,

@@ -188,6 +188,13 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       stopImport: on.transfer.stopImport.handler(({ input }) => app.transfer.stopImport(input.workspace)),
       exportFile: on.transfer.exportFile.handler(({ input, signal }) => app.transfer.exportForWindow(input, signal)),
     },
+    finder: {
+      find: on.finder.find.handler(async ({ input, signal }) => (await app.finder()).find(input.workspace, signal)),
+      import: on.finder.import.handler(async ({ input: { workspace, ids } }) => {
+        const { added, skipped, job } = await (await app.finder()).import(workspace, ids, { may_send: true })
+        return { added, skipped, job }
+      }),
+    },
     activity: {
       overview: on.activity.overview.handler(({ input }) => app.activity.overview(input)),
       calls: on.activity.calls.handler(({ input }) => app.activity.calls(input)),

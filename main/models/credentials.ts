@@ -139,7 +139,7 @@ async function seal(
   return {
     sealed_credentials: await vault.seal(credentials),
     key_status: credentials.keys.length > 0 ? 'set' : statusWithoutKeys,
-    key_hints: credentials.keys.map((key) => (key.length >= MIN_LENGTH_FOR_HINT ? key.slice(-4) : '')),
+    key_hints: credentials.keys.map(hintOf),
     header_names: Object.keys(credentials.headers).toSorted(),
   }
 }
@@ -149,4 +149,9 @@ export function requireCredentialsAgain(stored: StoredCredentials, patch: Creden
   const field = carriedOver(stored, patch)
   const params = { keys: stored.key_hints.length, headers: stored.header_names.length }
   if (field) throw new ModelbayError('MODEL_KEY_REQUIRED', { field, reason: `new_origin_needs_${field}`, params })
+}
+
+/** The part of a key that may be shown. */
+export function hintOf(key: string): string {
+  return key.length >= MIN_LENGTH_FOR_HINT ? key.slice(-4) : ''
 }

@@ -14,6 +14,7 @@ const TASKS = {
   capture: () => import('#main/gateway/capture/tasks.ts'),
   catalogue: () => import('#main/models/facts/tasks.ts'),
   export: () => import('#main/transfer/export-file.ts'),
+  finder: () => import('#main/finder/tasks.ts'),
   import: () => import('#main/transfer/import-file.ts'),
   pdf: () => import('#main/client/pdf/tasks.ts'),
   responses: () => import('#main/store/responses/tasks.ts'),

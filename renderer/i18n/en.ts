@@ -7,6 +7,7 @@ import connections from '#locales/en/connections.json'
 import errors from '#locales/en/errors.json'
 import facts from '#locales/en/facts.json'
 import files from '#locales/en/files.json'
+import finder from '#locales/en/finder.json'
 import form from '#locales/en/form.json'
 import gateway from '#locales/en/gateway.json'
 import health from '#locales/en/health.json'
@@ -39,6 +40,7 @@ export const en = {
   errors,
   facts,
   files,
+  finder,
   form,
   gateway,
   health,

@@ -7,6 +7,7 @@ import connections from '#locales/zh-CN/connections.json'
 import errors from '#locales/zh-CN/errors.json'
 import facts from '#locales/zh-CN/facts.json'
 import files from '#locales/zh-CN/files.json'
+import finder from '#locales/zh-CN/finder.json'
 import form from '#locales/zh-CN/form.json'
 import gateway from '#locales/zh-CN/gateway.json'
 import health from '#locales/zh-CN/health.json'
@@ -39,6 +40,7 @@ export const zh = {
   errors,
   facts,
   files,
+  finder,
   form,
   gateway,
   health,

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArchiveRestore, FlaskConical, Import } from 'lucide-react'
+import { ArchiveRestore, ArrowRight, FlaskConical, Import, Radar } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useOpenRestore } from '#renderer/backups/restore-host.tsx'
@@ -90,6 +90,20 @@ export function ChooseStep({ unfinished, leave }: ChooseStepProps): ReactNode {
           {t('wizard.unfinished.text', { name: unfinished.provider.name })}
         </Notice>
       )}
+      <button
+        type="button"
+        onClick={() => choose('find')}
+        className="flex shrink-0 items-center gap-3 rounded-xl border border-accent/40 bg-surface p-3 text-left shadow-xs hover:border-accent"
+      >
+        <span className="grid size-9 shrink-0 place-items-center rounded-lg bg-solid text-on-solid">
+          <Radar size={18} />
+        </span>
+        <span className="flex-1">
+          <span className="block font-medium">{t('finder.title')}</span>
+          <span className="block text-xs text-muted">{t('finder.offer')}</span>
+        </span>
+        <ArrowRight size={16} className="mr-1 text-accent" />
+      </button>
       <SourcePicker onChoose={choose} />
       <div className={`${CARD} flex shrink-0 items-center`}>
         <Choice source="demo" icon={FlaskConical} onChoose={() => busy || demo.mutate()} />

@@ -13,7 +13,7 @@ import type { ProviderView } from '#shared/providers.ts'
 import { StepHeading } from './step-heading.tsx'
 import { rememberUnfinished } from './use-unfinished.ts'
 
-const STEP = 'mt-[2vh] flex min-h-0 w-full max-w-2xl flex-col gap-4'
+export const STEP = 'mt-[2vh] flex min-h-0 w-full max-w-2xl flex-col gap-4'
 
 interface SetupStepsProps {
   source: string

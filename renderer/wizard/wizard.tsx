@@ -1,11 +1,13 @@
 // The route is `#/setup/source/provider id`. Once the provider is saved, the step follows from the state of its models,
 // so a reload loses nothing. A last part, `reply`, goes on although some have not passed.
+// For Find my models it is `#/setup/find/job id`.
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useUpdateSettings } from '#renderer/core/mutations.ts'
 import { useProviders } from '#renderer/core/queries.ts'
 import { navigate, useRoute } from '#renderer/core/route.ts'
+import { useJobs } from '#renderer/jobs/use-jobs.ts'
 import { useModelsOf, useTestJob } from '#renderer/providers/jobs.ts'
 import type { SetupStep } from '#renderer/providers/provider-setup.tsx'
 import { Button } from '#renderer/ui/button.tsx'
@@ -13,6 +15,7 @@ import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Logo } from '#renderer/ui/logo.tsx'
 import { ChooseStep } from './choose-step.tsx'
+import { FindStep } from './find-step.tsx'
 import { SetupSteps, TestStep } from './provider-steps.tsx'
 import { ReplyStep } from './reply-step.tsx'
 import { useUnfinished } from './use-unfinished.ts'
@@ -25,6 +28,7 @@ export function Wizard(): ReactNode {
   const provider = useProviders().find((candidate) => candidate.id === id)
   const models = useModelsOf(id)
   const running = useTestJob(id)?.status === 'running'
+  const foundTest = useJobs('test').find((job) => job.id === id)
   const unfinished = useUnfinished()
   const settings = useUpdateSettings()
   const [setup, setSetup] = useState<{ source?: string; step: SetupStep }>({ step: 'connect' })
@@ -35,8 +39,10 @@ export function Wizard(): ReactNode {
     serving.find(({ is_default }) => is_default) ?? serving.find(({ kind }) => kind === 'chat') ?? serving[0]
   const proven = goesOn || (!running && serving.length === models.length) ? first : undefined
   // An id without a provider is one that has been deleted meanwhile.
-  const choosing = !source || (id !== undefined && !provider)
-  const step = choosing ? 'choose' : proven ? 'reply' : provider ? 'models' : setup.step
+  const choosing = !source || (id !== undefined && !provider && !foundTest)
+  const finding = source === 'find' && !choosing
+  const isReady = foundTest?.status !== 'running' && foundTest?.tasks.some(({ status }) => status === 'passed')
+  const step = choosing ? 'choose' : proven || isReady ? 'reply' : provider || foundTest ? 'models' : setup.step
 
   const leave = (onSuccess: () => void): void => settings.mutate({ wizard_dismissed: true }, { onSuccess })
 
@@ -47,8 +53,8 @@ export function Wizard(): ReactNode {
           <Logo />
           Modelbay
         </p>
-        <Steps current={STEPS.indexOf(step)} chats={proven?.kind !== 'embedding'} />
-        {!proven && (
+        <Steps current={STEPS.indexOf(step)} chats={!finding && proven?.kind !== 'embedding'} />
+        {step !== 'reply' && (
           <Button variant="ghost" onClick={() => leave(() => navigate('models'))} className="justify-self-end">
             {t('wizard.skip')}
           </Button>
@@ -57,7 +63,8 @@ export function Wizard(): ReactNode {
       <main className="flex min-h-0 flex-1 flex-col items-center gap-3 overflow-y-auto px-5 pb-5">
         <ErrorNotice error={settings.error} />
         {choosing && <ChooseStep unfinished={unfinished} leave={leave} />}
-        {source && !id && (
+        {finding && <FindStep job={foundTest} leave={leave} />}
+        {source && !id && !finding && (
           <SetupSteps
             key={source}
             source={source}

@@ -5,6 +5,7 @@ import capture from './capture.json' with { type: 'json' }
 import connections from './connections.json' with { type: 'json' }
 import facts from './facts.json' with { type: 'json' }
 import files from './files.json' with { type: 'json' }
+import finder from './finder.json' with { type: 'json' }
 import gateway from './gateway.json' with { type: 'json' }
 import media from './media.json' with { type: 'json' }
 import inspection from './inspection.json' with { type: 'json' }
@@ -25,6 +26,7 @@ export const reasons = {
   ...connections,
   ...facts,
   ...files,
+  ...finder,
   ...gateway,
   ...media,
   ...inspection,

@@ -52,6 +52,14 @@ export async function readLines(what: string, signal: AbortSignal): Promise<stri
   return (await unlessInterrupted(reading, signal)).split(/\r\n?|\n/)
 }
 
+/** One line that is typed at the terminal. Ctrl-C and Ctrl-D give none. */
+export async function readAnswer(question: string, signal: AbortSignal): Promise<string> {
+  const { createInterface } = await import('node:readline')
+  process.stderr.write(question)
+  for await (const line of createInterface({ input: standardInput(), signal })) return line.trim()
+  return ''
+}
+
 export async function readKeys(what: string, signal: AbortSignal): Promise<string[]> {
   return (await readLines(what, signal)).filter((line) => line.trim() !== '')
 }

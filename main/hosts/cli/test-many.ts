@@ -25,7 +25,7 @@ export function describeTally({ tasks }: JobView): string {
   return failed.length > 0 ? `${tally} Failed: ${failed.join(', ')}` : tally
 }
 
-function describeProgress({ tasks }: JobView): string {
+export function describeProgress({ tasks }: JobView): string {
   const ended = tasks.filter(({ status }) => status !== 'queued' && status !== 'running')
   return `Testing… ${ended.length} of ${tasks.length} done`
 }
@@ -99,7 +99,7 @@ export async function replaceProvider(
   return replacement
 }
 
-function describeTask({ name, status, error, key }: TaskView): string {
+export function describeTask({ name, status, error, key }: TaskView): string {
   if (!error) return status === 'passed' ? `✓ ${name}\n` : ''
   return `✗ ${name}${key ? `, with key ${key.position} (${describeKey(key.hint)})` : ''}\n  ${describeError(error)}\n`
 }

@@ -1,10 +1,13 @@
 import { type Command, Option } from 'commander'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ExportFormat, ExportReport, ImportReport, LeftOut, Variable } from '#shared/transfer.ts'
+import type { FoundFlags } from '../import-found.ts'
 import { readLines } from '../read-input.ts'
 import type { Run } from '../session.ts'
 import { table } from '../table.ts'
 import { asArgument, counted } from '../words.ts'
+
+type ImportFlags = FoundFlags & { found?: boolean; tenant?: string }
 
 const FORMATS: ExportFormat[] = ['modelbay', 'litellm']
 const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'waits for a key' }
@@ -98,14 +101,26 @@ function describeExport({ path, providers, models, routes, variables, skipped, n
 
 export function transferCommands(program: Command, run: Run): void {
   program
-    .command('import <file>')
+    .command('import [file]')
     .description(
       'add the providers, models and routes of a Modelbay export, a LiteLLM config.yaml or a StaffDeck database',
     )
     .option('--dry-run', 'show what would be added, and change nothing', false)
     .option('--tenant <id>', 'which tenant of a StaffDeck database; APP_SECRET opens its keys')
-    .action((path: string, { dryRun, tenant }: { dryRun: boolean; tenant?: string }) =>
-      run(async ({ app, workspace, output, signal }) => {
+    .addOption(
+      new Option(
+        '--found',
+        'in place of a file: find your models in other tools, key variables and local servers',
+      ).conflicts('tenant'),
+    )
+    .option('--only <names...>', 'with --found: take these, by the names that it lists')
+    .option('--yes', 'with --found: send each key to the host that it lists, and test the models, without asking')
+    .action((path: string | undefined, { found, tenant, ...flags }: ImportFlags, command: Command) => {
+      if (found && path === undefined)
+        return run(async (session) => (await import('../import-found.ts')).importFound(session, flags))
+      if (found || path === undefined) return command.error('error: give either a file or --found')
+      if (flags.only || flags.yes) return command.error('error: --only and --yes go with --found')
+      return run(async ({ app, workspace, output, signal }) => {
         const request = { workspace, path, tenant }
         app.changes.subscribe(() => {
           const progress = app.transfer.importProgress(workspace)
@@ -114,7 +129,7 @@ export function transferCommands(program: Command, run: Run): void {
         const asks =
           process.stdin.isTTY && (await app.transfer.importFile({ ...request, dry_run: true }, signal)).wants_secret
         const [app_secret] = asks ? await readLines('StaffDeck’s APP_SECRET (blank for no keys)', signal) : []
-        const report = await app.transfer.importFile({ ...request, app_secret, dry_run: dryRun }, signal)
+        const report = await app.transfer.importFile({ ...request, app_secret, dry_run: flags.dryRun }, signal)
         if (tenant === undefined && report.tenants.length > 1) {
           const params = { known: report.tenants.join(', ') }
           throw new ModelbayError('INPUT_INVALID', { field: 'tenant', reason: 'tenant_needed', params })
@@ -122,8 +137,8 @@ export function transferCommands(program: Command, run: Run): void {
         // The digest means nothing to another process.
         const { digest: _digest, ...result } = report
         output.result(result, () => describeImport(report))
-      }),
-    )
+      })
+    })
 
   program
     .command('export <file>')
