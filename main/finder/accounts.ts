@@ -4,13 +4,9 @@ import { PRESETS } from '#main/models/presets.ts'
 import { isLoopback, portOf } from '#main/net/address.ts'
 import type { Credentials } from '#main/secrets/vault.ts'
 import type { ModelConfig } from '#main/store/schema.ts'
-import type { ErrorReason } from '#shared/errors.ts'
 import type { FoundAccount } from '#shared/finder.ts'
 import type { SightedModel, Sighting } from './sighting.ts'
 import type { Redirected } from './variables.ts'
-
-const GATEWAY_TOKEN = /^mb-[\w-]{43}$/
-const SUBSCRIPTION_TOKEN = /^sk-ant-o[ar]t/
 
 /** A provider of the workspace. */
 export interface Saved {
@@ -40,15 +36,13 @@ export function placeOf(base_url: string): string {
 
 const placeOfSighting = ({ connection }: Sighting): string => placeOf(connection.base_url)
 
-/** Why a key must not be taken from where it was seen, if there is a reason. */
-export function objectionTo({ credentials, connection }: Sighting, redirected: Redirected[]): ErrorReason | undefined {
+/** Whether its key would go to a vendor, although the environment sends that key only elsewhere. */
+export function isRedirected({ credentials, connection }: Sighting, redirected: Redirected[]): boolean {
   const { keys } = credentials
   const isHere = (url: string): boolean => sameOrigin(url, connection.base_url)
-  if (keys.some((key) => GATEWAY_TOKEN.test(key))) return 'found_gateway'
-  if (keys.some((key) => SUBSCRIPTION_TOKEN.test(key))) return 'found_subscription'
   const isVendor = PRESETS.some(({ local, endpoints }) => !local && endpoints.some(({ base_url }) => isHere(base_url)))
   const urls = redirected.filter(({ key }) => keys.includes(key)).map(({ url }) => url)
-  return isVendor && urls.length > 0 && !urls.some(isHere) ? 'found_redirected' : undefined
+  return isVendor && urls.length > 0 && !urls.some(isHere)
 }
 
 export function joinAccounts(seen: Sighting[], providers: Saved[]): Account[] {

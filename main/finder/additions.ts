@@ -18,7 +18,8 @@ interface Workspace {
   has_default: boolean
 }
 
-export function additionsFor(accounts: Account[], workspace: Workspace): Additions {
+/** Roles are guessed only for models that are tested at once, since a guess that waits would keep out a tool's own. */
+export function additionsFor(accounts: Account[], workspace: Workspace, willTest: boolean): Additions {
   const additions: Additions = { providers: [], models: [], routes: [] }
   const taken = new Set([...workspace.names, ...Object.values(ROLE_NAMES)])
   /** For each file, what its names have become. */
@@ -48,7 +49,7 @@ export function additionsFor(accounts: Account[], workspace: Workspace): Additio
       )
 
     const [main, ...others] = key_status === 'missing' ? [] : models.filter(({ kind }) => kind === 'chat')
-    if (main) inferred ??= { main: main.name, fast: others.find(({ model }) => isSmall(model))?.name }
+    if (main && willTest) inferred ??= { main: main.name, fast: others.find(({ model }) => isSmall(model))?.name }
   }
 
   const stated = [...renamed].map(([{ routes, roles }, names]) => {

@@ -61,6 +61,9 @@ test.each([
   [{ AZURE_OPENAI_API_KEY: RELAY_KEY }, []],
   [{ ZHIPU_API_KEY: RELAY_KEY }, ['open.bigmodel.cn']],
   [{ ANTHROPIC_AUTH_TOKEN: RELAY_KEY }, []],
+  [{ OPENAI_API_KEY: 'your-api-key' }, []],
+  [{ OPENAI_API_KEY: 'eyJhbGciOi.a-login.0123456789' }, []],
+  [{ ANTHROPIC_AUTH_TOKEN: 'PROXY_MANAGED', ANTHROPIC_BASE_URL: 'https://relay.example' }, []],
   [{ ANTHROPIC_API_KEY: 'sk-ant-oat01-0123456789' }, []],
   [{ OPENAI_API_KEY: `mb-${'a'.repeat(43)}` }, []],
 ])('%j is ticked for %j', async (variables, hosts) => {
@@ -114,7 +117,49 @@ test('the gateway is not imported, whatever the key', async () => {
   await app.settings.update({ gateway_enabled: true, gateway_port: free.port })
   env.OPENAI_BASE_URL = `http://127.0.0.1:${free.port}/v1`
   const { accounts, skipped } = await find()
-  expect([accounts, reasons(skipped)]).toEqual([[], ['OPENAI_API_KEY: found_gateway']])
+  expect([accounts, reasons(skipped)]).toEqual([[], ['OPENAI_API_KEY: tool_uses_modelbay']])
+})
+
+test('an agent that is signed in, or connected to Modelbay, has nothing to take', async () => {
+  const { find, claude, scratch, env } = await open()
+  await claude({})
+  await writeInHome(scratch, '.codex/config.toml', 'model = "gpt-5"')
+  await writeInHome(scratch, '.codex/auth.json', JSON.stringify({ OPENAI_API_KEY: RELAY_KEY, tokens: {} }))
+  const signedIn = await find()
+  expect(signedIn.accounts).toEqual([])
+  expect(reasons(signedIn.skipped)).toEqual(['Claude Code: tool_login', 'Codex: openai: tool_login'])
+
+  await using machine = await setUpMachine(scratch)
+  await runBuiltCli(['import', '--found', '--yes'], { ...env, ...machine.variables })
+  using taken = await listen(webServer('http', () => {}))
+  expect(await runBuiltCli(['connect', 'claude', '--gateway-port', `${taken.port}`], env)).toMatchObject({ status: 0 })
+  const connected = await find()
+  expect(connected.accounts).toEqual([])
+  expect(connected.skipped[0]).toMatchObject({ error: { reason: 'tool_uses_modelbay' } })
+})
+
+test('two imports at once add each model once', async () => {
+  const { app, scratch, env, importAll, find } = await open()
+  await using machine = await setUpMachine(scratch)
+  Object.assign(env, machine.variables)
+  await Promise.all([importAll(), importAll()])
+  expect((await app.models.list(workspace)).map(({ in_service }) => in_service)).toEqual(Array(6).fill(true))
+  expect((await find()).accounts.map(({ state }) => state)).toEqual(['here', 'here', 'here'])
+})
+
+test('a router’s providers and roles arrive beside a tool that shares its key', async () => {
+  const { app, scratch, claude, find, importAll } = await open()
+  await using relay = await startContractServer({ key: RELAY_KEY })
+  const api_base_url = `${relay.baseUrl('openai_chat_completions')}/chat/completions`
+  const Providers = [{ name: 'relay', api_base_url, api_key: RELAY_KEY, models: ['one', 'two'] }]
+  const Router = { default: 'relay,two', background: 'relay,one' }
+  await writeInHome(scratch, '.claude-code-router/config.json', JSON.stringify({ Providers, Router }))
+  const ANTHROPIC_BASE_URL = relay.baseUrl('anthropic_messages')
+  await claude({ ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: RELAY_KEY, ANTHROPIC_MODEL: 'big' })
+  expect(await importAll()).toMatchObject({ skipped: [], added: ['one', 'two', 'big'] })
+  expect(await app.models.list(workspace)).toMatchObject(Array(3).fill({ provider: 'relay', in_service: true }))
+  expect(await app.roles.list(workspace)).toMatchObject([{ name: 'two' }, { name: 'one' }, { name: null }])
+  expect((await find()).accounts).toMatchObject([{ state: 'here' }])
 })
 
 test('a host that changes after it was shown gets no key', async () => {

@@ -21,7 +21,7 @@ import type { Found, FoundAccount, FoundImport } from '#shared/finder.ts'
 import type { TestSummary } from '#shared/jobs.ts'
 import { CONNECT_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { LeftOut } from '#shared/transfer.ts'
-import { type Account, joinAccounts, modelsOf, needsTest, objectionTo, type Saved, stateOf } from './accounts.ts'
+import { type Account, isRedirected, joinAccounts, modelsOf, needsTest, type Saved, stateOf } from './accounts.ts'
 import { additionsFor } from './additions.ts'
 import { chooseHosted } from './choose-models.ts'
 import { askServers, readList } from './servers.ts'
@@ -86,7 +86,7 @@ export class Finder {
       ...(await listRoutes(db, workspace)),
     ])
     const has_default = named.some(({ is_default }) => is_default)
-    const additions = additionsFor(found, { names: named.map(({ name }) => name), has_default })
+    const additions = additionsFor(found, { names: named.map(({ name }) => name), has_default }, may_send)
     if (additions.models.length === 0) return { added: [], skipped, job: null }
     const report = await worker.run('finder', 'add', { ...additions, workspace }, { signal })
     changes.announce('models')
@@ -121,9 +121,8 @@ export class Finder {
     const allowed: Sighting[] = []
     for (const sighting of [...sources.flatMap(({ sightings }) => sightings), ...servers]) {
       const isGateway = await isOwnGateway(new URL(sighting.connection.base_url))
-      const objection = isGateway ? 'found_gateway' : objectionTo(sighting, variables.redirected)
-      if (objection)
-        skipped.push(leftOut(sighting.source.title, new ModelbayError('INPUT_INVALID', { reason: objection })))
+      const reason = isGateway ? 'tool_uses_modelbay' : isRedirected(sighting, variables.redirected) && 'found_redirected'
+      if (reason) skipped.push(leftOut(sighting.source.title, fault('', reason)))
       else allowed.push(sighting)
     }
     const accounts = joinAccounts(allowed, await this.#readSaved(workspace, allowed))
@@ -140,7 +139,7 @@ export class Finder {
       try {
         const source = { kind: 'file', title: tool.title, path } as const
         const found = await worker.run('finder', 'readTool', { workspace, source }, { signal })
-        const fromTool = (one: LeftOut): LeftOut => ({ ...one, name: `${tool.title}: ${one.name}` })
+        const fromTool = (one: LeftOut): LeftOut => ({ ...one, name: one.name === tool.id ? tool.title : `${tool.title}: ${one.name}` })
         return [{ ...found, skipped: found.skipped.map(fromTool) }]
       } catch (error) {
         return [{ sightings: [], skipped: [leftOut(path, asModelbayError(error))], notes: [] }]

@@ -2,8 +2,10 @@
 import { readBaseUrl, sameOrigin } from '#main/models/base-url.ts'
 import { type Environment, readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
-import { hostOf, leftOut } from '#main/transfer/contents.ts'
+import { fault, hostOf, leftOut } from '#main/transfer/contents.ts'
+import { isPlaceholder, refusalOf } from '#main/transfer/tools/refusals.ts'
 import type { Preset, PresetEndpoint } from '#shared/catalog.ts'
+import type { ModelbayError } from '#shared/errors.ts'
 import type { Sighting, Sightings } from './sighting.ts'
 
 const CHAT = 'openai_chat_completions'
@@ -33,6 +35,12 @@ export function readKeyVariables(env: Environment): Sightings & { redirected: Re
     if (url) found.redirected.push({ key, url })
     // Such a token is for a relay, so without a URL nothing says where it belongs.
     else if (variable === BEARER_TOKEN) continue
+    // A server that takes any key is often given a placeholder on purpose.
+    const refusal = !url && isPlaceholder(key) ? fault('', 'found_placeholder') : refusalFor(key, places)
+    if (refusal) {
+      found.skipped.push(leftOut(variable, refusal))
+      continue
+    }
     const model = readVariable(env, `${prefixOf(variable)}_MODEL`)?.trim()
     for (const [position, { name, endpoint }] of places.entries()) {
       try {
@@ -73,6 +81,14 @@ export interface Redirected {
 interface Place {
   name: Sighting['name']
   endpoint: PresetEndpoint
+}
+
+/** What is never taken from a tool's file is not taken from a variable either. */
+function refusalFor(key: string, [place]: Place[]): ModelbayError | undefined {
+  if (!place) return undefined
+  const { api_protocol, base_url } = place.endpoint
+  const [url, keys] = [{ value: base_url, sources: [] }, [{ value: key, sources: [] }]]
+  return refusalOf({ api_protocol, url, keys, headers: {}, models: [], notes: [] })
 }
 
 /** One for each host, since some vendors have two that share a variable and not their keys. */

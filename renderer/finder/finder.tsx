@@ -25,6 +25,7 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const [ticks, setTicks] = useState<Record<string, boolean>>({})
+  const [isUnfolded, setUnfolded] = useState<boolean>()
   const [search, setSearch] = useState(0)
   const found = useQuery({
     queryKey: ['found', workspace, search],
@@ -37,12 +38,14 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
   const ticked = accounts.filter(({ id, suggested, state }) => state !== 'here' && (ticks[id] ?? suggested))
   const adding = useMutation({
     mutationFn: () => api.finder.import({ workspace, ids: ticked.map(({ id }) => id) }),
-    onSuccess(imported) {
-      if (imported.job) rememberJob(workspace, imported.job)
-      if (imported.job || imported.added.length > 0) onImported(imported)
-    },
+    onSuccess: ({ job }) => job && rememberJob(workspace, job),
   })
   const busy = (found.isPending || adding.isPending) && t('common.working')
+
+  function add(): void {
+    // Given here, it is not called once the user has left, and so does not pull them back.
+    adding.mutate(undefined, { onSuccess: (result) => (result.job || result.added.length > 0) && onImported(result) })
+  }
 
   function lookAgain(): void {
     adding.reset()
@@ -81,7 +84,9 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
         )}
         {skipped.length + notes.length > 0 && (
           <div className="border-t px-4 py-2">
-            <Fold summary={`${t('finder.leftOut')} · ${skipped.length + notes.length}`} className="text-muted">
+            <Fold summary={`${t('finder.leftOut')} · ${skipped.length + notes.length}`} className="text-muted"
+              // With nothing found, the reasons are the answer.
+              state={[isUnfolded ?? accounts.length === 0, setUnfolded]}>
               <div className="space-y-3 py-2">
                 <LeftOutLists report={{ skipped, notes }} />
               </div>
@@ -104,7 +109,7 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
         <Button
           variant="primary"
           disabledReason={busy || (ticked.length === 0 && t('finder.noneTicked'))}
-          onClick={() => adding.mutate()}
+          onClick={add}
         >
           {t(adding.isPending ? 'common.working' : 'finder.submit')}
         </Button>
