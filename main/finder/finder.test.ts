@@ -127,7 +127,7 @@ test('an agent that is signed in, or connected to Modelbay, has nothing to take'
   await writeInHome(scratch, '.codex/auth.json', JSON.stringify({ OPENAI_API_KEY: RELAY_KEY, tokens: {} }))
   const signedIn = await find()
   expect(signedIn.accounts).toEqual([])
-  expect(reasons(signedIn.skipped)).toEqual(['Claude Code: tool_login', 'Codex: openai: tool_login'])
+  expect(reasons(signedIn.skipped)).toEqual(['Claude Code: api.anthropic.com: tool_login', 'Codex: openai: tool_login'])
 
   await using machine = await setUpMachine(scratch)
   await runBuiltCli(['import', '--found', '--yes'], { ...env, ...machine.variables })

@@ -121,7 +121,9 @@ export class Finder {
     const allowed: Sighting[] = []
     for (const sighting of [...sources.flatMap(({ sightings }) => sightings), ...servers]) {
       const isGateway = await isOwnGateway(new URL(sighting.connection.base_url))
-      const reason = isGateway ? 'tool_uses_modelbay' : isRedirected(sighting, variables.redirected) && 'found_redirected'
+      const reason = isGateway
+        ? 'tool_uses_modelbay'
+        : isRedirected(sighting, variables.redirected) && 'found_redirected'
       if (reason) skipped.push(leftOut(sighting.source.title, fault('', reason)))
       else allowed.push(sighting)
     }
@@ -139,10 +141,16 @@ export class Finder {
       try {
         const source = { kind: 'file', title: tool.title, path } as const
         const found = await worker.run('finder', 'readTool', { workspace, source }, { signal })
-        const fromTool = (one: LeftOut): LeftOut => ({ ...one, name: one.name === tool.id ? tool.title : `${tool.title}: ${one.name}` })
+        const fromTool = (one: LeftOut): LeftOut => ({
+          ...one,
+          name: one.name === tool.id ? tool.title : `${tool.title}: ${one.name}`,
+        })
         return [{ ...found, skipped: found.skipped.map(fromTool) }]
       } catch (error) {
-        return [{ sightings: [], skipped: [leftOut(path, asModelbayError(error))], notes: [] }]
+        const { code, details } = asModelbayError(error)
+        // Its field would be `path`, which the user has not given.
+        const skipped = [leftOut(path, new ModelbayError(code, { ...details, field: undefined }))]
+        return [{ sightings: [], skipped, notes: [] }]
       }
     })
     return (await Promise.all(read)).flat()

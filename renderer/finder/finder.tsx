@@ -84,9 +84,12 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
         )}
         {skipped.length + notes.length > 0 && (
           <div className="border-t px-4 py-2">
-            <Fold summary={`${t('finder.leftOut')} · ${skipped.length + notes.length}`} className="text-muted"
+            <Fold
+              summary={`${t('finder.leftOut')} · ${skipped.length + notes.length}`}
+              className="text-muted"
               // With nothing found, the reasons are the answer.
-              state={[isUnfolded ?? accounts.length === 0, setUnfolded]}>
+              state={[isUnfolded ?? accounts.length === 0, setUnfolded]}
+            >
               <div className="space-y-3 py-2">
                 <LeftOutLists report={{ skipped, notes }} />
               </div>

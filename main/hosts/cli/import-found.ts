@@ -15,7 +15,7 @@ export interface FoundFlags {
   yes?: boolean
 }
 
-const STATES = { new: '', untested: 'here, not yet passed', here: 'already here' }
+const STATES = { new: '', untested: 'added, not yet verified', here: 'already here' }
 const MOST_MODELS_SHOWN = 3
 
 function describeKeys({ key_status, key_hints, variables }: FoundAccount): string {
