@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { createServer, type Server } from 'node:http'
+import type { Server } from 'node:http'
 import type { Dispatcher } from '#main/client/dispatcher.ts'
 import type { Endpoints } from '#main/client/endpoints.ts'
 import type { Logger } from '#main/log/logger.ts'
@@ -16,6 +16,9 @@ import { Continuity } from './continuity/continuity.ts'
 import { type ServedProtocol, RequestHandler, type RequestHandlerParts } from './request-handler.ts'
 import { SignatureIssuers } from './signatures.ts'
 import { StoredResponses } from './stored/stored-responses.ts'
+
+// An import would read every export, and `WebSocket` loads Node's whole HTTP client, which `run` would wait for.
+const { createServer } = process.getBuiltinModule('node:http')
 
 /** Longer than any client keeps an idle connection, so that we never close one just as a client reuses it. */
 const KEEP_ALIVE_MS = 120_000
