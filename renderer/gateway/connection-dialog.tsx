@@ -59,8 +59,8 @@ export function ConnectionDialog({ agent, action, onClose }: Intent & { onClose:
         }
       >
         <p className="text-muted">{t(`connections.${action}.text`, { title })}</p>
-        {change && <Change {...change} />}
         {agent === 'gemini' && action === 'connect' && <Notice tone="info">{t('connections.geminiNote')}</Notice>}
+        {change && <Change {...change} />}
       </DialogForm>
     </Dialog>
   )
@@ -77,17 +77,17 @@ function Change({
   const { t } = useTranslation()
   return (
     <>
-      {files.map((file) => (
-        <FileLines key={file.path} {...file} />
-      ))}
       {is_original_lost && <Notice tone="warn">{t('connections.change.originalLost')}</Notice>}
-      <ul className="list-inside list-disc wrap-anywhere">
+      <ul className="list-inside list-disc wrap-anywhere empty:hidden">
         {files.length === 0 && <li>{t('connections.change.none')}</li>}
         {kept.length > 0 && <li>{t('connections.change.kept', { keys: kept.join(', ') })}</li>}
         {new_token && <li>{t('connections.change.newToken', { name: new_token })}</li>}
         {revoked_token && <li>{t('connections.change.revokedToken', { name: revoked_token })}</li>}
         {turns_gateway_on && <li>{t('connections.change.gatewayOn')}</li>}
       </ul>
+      {files.map((file) => (
+        <FileLines key={file.path} {...file} />
+      ))}
     </>
   )
 }
