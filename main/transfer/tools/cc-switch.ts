@@ -20,7 +20,8 @@ const API_FORMATS = new Map([
 
 type Reader = (settings: JsonObject, around: Surroundings, id: string) => Setup
 
-const readClaude: Reader = (settings, around) => readClaudeCode(settings, around, false)
+/** Settings of its own that have no counterpart. */
+const UNREAD_META = ['limitDailyUsd', 'limitMonthlyUsd', 'apiKeyHeaderName', 'claudeDesktopModelRoutes']
 
 /** The first agent here that has a provider in use gives the roles. */
 const READERS = new Map<string, Reader>([
@@ -55,7 +56,7 @@ export function readCcSwitch(rows: JsonObject[], around: Surroundings): Setup {
     try {
       const read = READERS.get(agent)
       if (!read) throw fault('app_type', 'tool_agent_unknown', { agent: labelOf(agent) })
-      const meta = objectIn(row, 'meta')
+      const meta = { providerType: row.provider_type, ...objectIn(row, 'meta') }
       const { endpoints, roles } = read(objectIn(row, 'settings_config'), around, text(row.id) ?? name)
       // Its settings may also list providers that it does not use, left over from earlier ones.
       const [endpoint] = endpoints
@@ -83,12 +84,12 @@ function withMeta(endpoint: Endpoint, meta: JsonObject): Endpoint {
   if (isLogin || mapping(meta.authBinding).source === 'managed_account')
     return { ...endpoint, refusal: fault('', 'tool_login') }
   const agent = text(meta.customUserAgent)
-  const limits = ['limitDailyUsd', 'limitMonthlyUsd'].filter((name) => text(meta[name])).join(', ')
+  const unread = UNREAD_META.filter((name) => meta[name]).join(', ')
   const priced = {
     ...endpoint,
     price_multiplier: numeric(meta.costMultiplier),
     headers: { ...endpoint.headers, ...(agent && { 'user-agent': literal(agent) }) },
-    notes: [...endpoint.notes, ...(limits ? [fault('meta', 'settings_left_out', { names: limits })] : [])],
+    notes: [...endpoint.notes, ...(unread ? [fault('meta', 'settings_left_out', { names: unread })] : [])],
   }
   const api_protocol = API_FORMATS.get(text(meta.apiFormat) ?? '') ?? endpoint.api_protocol
   const { url } = endpoint
@@ -99,6 +100,14 @@ function withMeta(endpoint: Endpoint, meta: JsonObject): Endpoint {
   const lacksVersion = endpoint.api_protocol === MESSAGES && !meta.isFullUrl && !/\/v\d\w*(?:\/|$)/.test(url.value)
   const value = lacksVersion && api_protocol !== GEMINI ? `${url.value.replace(/\/$/, '')}/v1` : url.value
   return { ...priced, api_protocol, url: { ...url, value }, options: {} }
+}
+
+function readClaude(settings: JsonObject, around: Surroundings): Setup {
+  const env = mapping(settings.env)
+  // Its proxy also takes the key from these, but only a provider with a URL of its own can mean them.
+  const needsKey = text(env.ANTHROPIC_BASE_URL) && !text(env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_API_KEY)
+  const other = needsKey ? { ANTHROPIC_AUTH_TOKEN: text(env.OPENROUTER_API_KEY, env.GOOGLE_API_KEY) } : {}
+  return readClaudeCode({ ...settings, env: { ...env, ...other } }, around, false)
 }
 
 function readCodexSettings({ auth, config }: JsonObject, around: Surroundings): Setup {

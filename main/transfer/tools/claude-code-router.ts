@@ -104,6 +104,7 @@ function readProvider(provider: JsonObject, around: Surroundings): Endpoint {
   const api_protocol =
     PROTOCOLS.get(text(capability?.type) ?? '') ?? stated ?? protocolAt(url?.value ?? '', transformers)
 
+  const { UseBearer, useBearer = UseBearer } = transformers.get('anthropic') ?? {}
   const pool = list(provider.credentials)
     .map(mapping)
     .filter(({ enabled }) => !isOff(enabled))
@@ -118,7 +119,7 @@ function readProvider(provider: JsonObject, around: Surroundings): Endpoint {
     url,
     keys: pooled.length > 0 ? pooled : keysOf([provider]),
     headers: around.expandAll(provider.extraHeaders),
-    options: { auth_header: transformers.get('anthropic')?.UseBearer ? 'bearer' : undefined },
+    options: { auth_header: useBearer ? 'bearer' : undefined },
     models: [...ids].map((id) => readModel(id, provider)),
     notes: [],
   }

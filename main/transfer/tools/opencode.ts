@@ -34,12 +34,20 @@ const BUILT_IN = new Map<string, BuiltIn>([
   ['moonshotai', hosted('https://api.moonshot.ai/v1', 'MOONSHOT_API_KEY')],
   ['moonshotai-cn', hosted('https://api.moonshot.cn/v1', 'MOONSHOT_API_KEY')],
   ['ollama-cloud', hosted('https://ollama.com/v1', 'OLLAMA_API_KEY')],
+  ['opencode', hosted('https://opencode.ai/zen/v1', 'OPENCODE_API_KEY')],
   ['siliconflow', hosted('https://api.siliconflow.com/v1', 'SILICONFLOW_API_KEY')],
   ['siliconflow-cn', hosted('https://api.siliconflow.cn/v1', 'SILICONFLOW_CN_API_KEY')],
   ['togetherai', hosted('https://api.together.ai/v1', 'TOGETHER_API_KEY')],
   ['zai-coding-plan', hosted('https://api.z.ai/api/coding/paas/v4', 'ZHIPU_API_KEY')],
   ['zhipuai', hosted('https://open.bigmodel.cn/api/paas/v4', 'ZHIPU_API_KEY')],
   ['zhipuai-coding-plan', hosted('https://open.bigmodel.cn/api/coding/paas/v4', 'ZHIPU_API_KEY')],
+])
+
+/** OpenCode's own service serves these families in their vendors' protocols, and the rest as Chat Completions. */
+const ZEN_FAMILIES = new Map([
+  ['claude', MESSAGES],
+  ['gpt', RESPONSES],
+  ['gemini', GEMINI],
 ])
 
 function builtInOf(id: string): BuiltIn | undefined {
@@ -70,21 +78,25 @@ export function readOpenCode(config: JsonObject, around: Surroundings, auth?: Ot
   const byReference = new Map<string, ToolModel>()
   const setup: Setup = { endpoints: [], routes: [], roles: {}, skipped: [] }
 
-  function endpointOf(id: string): Endpoint {
-    const known = endpoints.get(id)
+  /** `api` is a model's own URL. */
+  function endpointOf(id: string, api?: string): Endpoint {
+    const place = JSON.stringify([id, api])
+    const known = endpoints.get(place)
     if (known) return known
-    const endpoint = readProvider(id, mapping(providers.get(id)), around, auth, mapping(logins[id]))
+    const provider = { ...mapping(providers.get(id)), ...defined({ api }) }
+    const endpoint = readProvider(id, provider, around, auth, mapping(logins[id]))
     if (disabled.includes(id) || (enabled.length > 0 && !enabled.includes(id)))
       endpoint.refusal = fault('', 'tool_disabled')
-    endpoints.set(id, endpoint)
+    endpoints.set(place, endpoint)
     return endpoint
   }
 
   function add(id: string, name: string, settings?: unknown): ToolModel {
     const known = byReference.get(`${id}/${name}`)
     if (known) return known
-    const endpoint = endpointOf(id)
-    const model = readModel(name, mapping(settings), endpoint.api_protocol)
+    const endpoint = endpointOf(id, text(mapping(mapping(settings).provider).api))
+    const family = id === 'opencode' ? ZEN_FAMILIES.get(splitOnce(name, /-/)[0]) : undefined
+    const model = readModel(name, mapping(settings), family ?? endpoint.api_protocol)
     endpoint.models.push(model)
     byReference.set(`${id}/${name}`, model)
     return model

@@ -103,7 +103,7 @@ export function transferCommands(program: Command, run: Run): void {
   program
     .command('import [file]')
     .description(
-      'add the providers, models and routes of a Modelbay export, a LiteLLM config.yaml or a StaffDeck database',
+      'add the providers, models and routes of a Modelbay export, or of Claude Code, Codex, OpenCode, Claude Code Router, CC Switch, LiteLLM or StaffDeck',
     )
     .option('--dry-run', 'show what would be added, and change nothing', false)
     .option('--tenant <id>', 'which tenant of a StaffDeck database; APP_SECRET opens its keys')
