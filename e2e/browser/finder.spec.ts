@@ -1,6 +1,6 @@
-import { setUpMachine } from '#e2e/support/machine.ts'
+import { setUpMachine, writeInHome } from '#e2e/support/machine.ts'
 import { test as base, expect } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, heading } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, heading, hold } from '#e2e/support/window/steps.ts'
 
 const test = base.extend<{ machine: Awaited<ReturnType<typeof setUpMachine>> }>({
   async machine({ scratch }, provide) {
@@ -56,6 +56,29 @@ test('Settings takes only what is ticked, and marks it the next time', async ({ 
   await ui.getByRole('button', { name: /^Find/ }).click()
   await expect(ui.getByRole('checkbox', { name: /Ollama.*Already here/ })).toBeDisabled()
   await expect(ui.getByText('2 of 3 ticked')).toBeVisible()
+})
+
+test('a file that changes is shown again, and an import does not pull back someone who left', async ({
+  ui,
+  scratch,
+  machine,
+}) => {
+  await ui.getByRole('button', { name: 'Find my models' }).click()
+  await expect(ui.getByText('3 of 3 ticked')).toBeVisible()
+  await writeInHome(scratch, '.claude/settings.json', '{ "env": ')
+  await button(ui, 'Import and test').click()
+  await expect(ui.getByText('has changed since the list was made')).toBeVisible()
+  expect(machine.other.requests).toEqual([])
+  await button(ui, 'Look again').click()
+  await expect(ui.getByText('2 of 2 ticked')).toBeVisible()
+
+  const release = await hold(ui, 'finder/import')
+  await button(ui, 'Import and test').click()
+  await button(ui, 'Skip setup').click()
+  await expect(heading(ui, 'Models')).toBeVisible()
+  release()
+  await expect(ui.getByText('4 passed')).toBeVisible()
+  await expect(heading(ui, 'Models')).toBeVisible()
 })
 
 const bare = base.extend({ variables: {} })
