@@ -41,11 +41,12 @@ export function additionsFor(accounts: Account[], workspace: Workspace, willTest
     const base_urls = Object.fromEntries(models.map(({ api_protocol, base_url }) => [api_protocol, base_url]))
     if (isListed) additions.providers.push({ name: account.name, preset, base_urls, no_key: true })
     const access = { ...credentials, no_key: key_status === 'none' }
+    const [price_multiplier] = account.sightings.flatMap((one) => one.price_multiplier ?? []).filter((by) => by !== 1)
     for (const model of models)
       additions.models.push(
         isListed
           ? { input: model, provider: account.name }
-          : { input: { ...model, ...access }, provider_name: account.name },
+          : { input: { ...model, ...access }, provider_name: account.name, price_multiplier },
       )
 
     const [main, ...others] = key_status === 'missing' ? [] : models.filter(({ kind }) => kind === 'chat')

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { startJsonServer } from '#e2e/support/json-server.ts'
@@ -7,6 +8,7 @@ import { makeScratch } from '#e2e/support/scratch.ts'
 import { createApp } from '#main/app.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
 import { reasons, workspace } from '#main/transfer/testing/desk.ts'
+import { writeCcSwitch } from '#main/transfer/testing/tool-files.ts'
 import { serversToAsk } from './servers.ts'
 
 async function open(variables: Record<string, string> = {}) {
@@ -44,6 +46,22 @@ test('a set-up goes into service with its roles, and is then already here', asyn
   expect(machine.local.requests.filter(({ headers }) => headers.authorization ?? headers['x-api-key'])).toEqual([])
   expect((await find()).accounts.map(({ state }) => state)).toEqual(['here', 'here', 'here'])
   expect(await importAll()).toMatchObject({ added: [], skipped: [], job: null })
+})
+
+test("a provider keeps the tool's price multiplier", async () => {
+  const { app, scratch, importAll } = await open()
+  await using relay = await startContractServer({ key: RELAY_KEY })
+  const env = {
+    ANTHROPIC_BASE_URL: relay.baseUrl('anthropic_messages'),
+    ANTHROPIC_API_KEY: RELAY_KEY,
+    ANTHROPIC_MODEL: 'big',
+  }
+  await writeInHome(scratch, '.cc-switch/cc-switch.db', '')
+  writeCcSwitch(join(scratch.env.HOME, '.cc-switch/cc-switch.db'), [
+    { name: 'Relay', settings: { env }, meta: { costMultiplier: '0.3' } },
+  ])
+  await importAll()
+  expect(await app.providers.list(workspace)).toMatchObject([{ price_multiplier: 0.3 }])
 })
 
 // These only look, so no key leaves for the hosts that they name.

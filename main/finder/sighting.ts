@@ -26,6 +26,7 @@ export interface Sighting {
   key_status: ModelView['key_status']
   credentials: Credentials
   variables: string[]
+  price_multiplier?: number
   models: SightedModel[]
   /** A local server's preset. */
   preset?: string

@@ -34,6 +34,7 @@ export async function readTool(
     ]
     const {
       credentials,
+      price_multiplier,
       stored: { key_status },
       name = hostOf(account.origin),
     } = account
@@ -41,7 +42,7 @@ export async function readTool(
     if (!connection || (key_status === 'missing' && models.length === 0)) return []
     const uses = [listed, ...entries].flatMap((one) => one?.variables ?? [])
     const variables = uses.filter(({ is_set }) => is_set).map((use) => use.name)
-    return [{ source, name, connection, key_status, credentials, variables, models, routing }]
+    return [{ source, name, connection, key_status, credentials, price_multiplier, variables, models, routing }]
   })
   const notes = checked.models.flatMap(({ fields, notes: own }) =>
     // Each account lists its variables itself.
