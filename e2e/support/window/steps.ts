@@ -28,7 +28,7 @@ export function row(ui: Page, name: string): Locator {
 }
 
 export function choose(ui: Page, source: string): Promise<void> {
-  return ui.getByRole('button', { name: source }).click()
+  return ui.getByRole('button', { name: new RegExp(`^${source}`) }).click()
 }
 
 export async function chooseAction(ui: Page, name: string, action: string): Promise<void> {
