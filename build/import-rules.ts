@@ -15,7 +15,7 @@ const LAYERS = [
   ['api', 'inspection', 'connections'],
   ['gateway'],
   ['health', 'finder'],
-  ['verification', 'playground', 'activity', 'transfer', 'backups', 'demo'],
+  ['verification', 'playground', 'suites', 'activity', 'transfer', 'backups', 'demo'],
   ['providers', 'jobs'],
   ['client'],
   ['models', 'settings'],

@@ -18,6 +18,7 @@ const TASKS = {
   import: () => import('#main/transfer/import-file.ts'),
   pdf: () => import('#main/client/pdf/tasks.ts'),
   responses: () => import('#main/store/responses/tasks.ts'),
+  suiteFiles: () => import('#main/suites/format/tasks.ts'),
 }
 
 export type Tasks = typeof TASKS

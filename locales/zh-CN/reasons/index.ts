@@ -15,6 +15,7 @@ import playground from './playground.json' with { type: 'json' }
 import search from './search.json' with { type: 'json' }
 import secrets from './secrets.json' with { type: 'json' }
 import settings from './settings.json' with { type: 'json' }
+import suiteFiles from './suite-files.json' with { type: 'json' }
 import store from './store.json' with { type: 'json' }
 import tools from './tools.json' with { type: 'json' }
 
@@ -36,6 +37,7 @@ export const reasons = {
   ...search,
   ...secrets,
   ...settings,
+  ...suiteFiles,
   ...store,
   ...tools,
 }
