@@ -88,6 +88,8 @@ export interface Answer {
   /** Absent from answers that were stored before files could be attached. */
   substitutions?: Substitution[]
   warning?: Warning
+  /** JSON mode could not use `arriving`: where it breaks the schema, or nothing if it holds no object. */
+  json_faults?: string[]
   failed_over?: Failover[]
   /** The call to look up in Activity: the one that failed, or else the last that failed over. */
   call_id?: string

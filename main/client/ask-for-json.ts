@@ -6,13 +6,19 @@ import { findObject } from './find-object.ts'
 
 export type JsonReply<Value> = Reply & { object: Value }
 
+export interface JsonOptions<Value> {
+  validator?: z.ZodType<Value>
+  /** Told of each reply that cannot be used, with where it breaks the schema. No faults means that it held no object. */
+  onUnusable?: (reply: Reply, faults: string[]) => void
+}
+
 const MAX_ISSUES = 5
 
 /** Asks until the reply holds a valid object. A repair shows the model its task, its bad reply and what was wrong. */
 export async function askForJson<Value>(
   chat: ChatCall,
   request: ModelRequest,
-  validator?: z.ZodType<Value>,
+  { validator, onUnusable }: JsonOptions<Value>,
 ): Promise<JsonReply<Value>> {
   const task = { ...request, json: request.json ?? {} }
   for (let next = task; ;) {
@@ -21,13 +27,14 @@ export async function askForJson<Value>(
     const found = findObject(text)
     const checked = found && (validator?.safeParse(found) ?? { success: true as const, data: found as Value })
     if (checked?.success) return { ...reply, object: checked.data }
+    const issues = checked?.error.issues
+      .slice(0, MAX_ISSUES)
+      .map(({ path, message }) => `${path.join('.') || 'the object'}: ${message}`)
+    onUnusable?.(reply, issues ?? [])
     if (!chat.canAskAgain) {
       const reason = reply.stop_reason === 'max_tokens' ? 'json_cut' : null
       throw chat.failure(new ModelbayError('MODEL_INVALID_JSON', { reason }), reply)
     }
-    const issues = checked?.error.issues
-      .slice(0, MAX_ISSUES)
-      .map(({ path, message }) => `${path.join('.') || 'the object'}: ${message}`)
     const feedback = `That reply cannot be used (${issues?.join('; ') ?? 'it holds no whole, valid JSON'}). Send the corrected JSON object alone.`
     next = {
       ...task,

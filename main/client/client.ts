@@ -1,4 +1,3 @@
-import type { z } from 'zod'
 import { activeTime } from '#main/events/clock.ts'
 import type { ListingDraft } from '#main/models/facts/listing.ts'
 import type { ModelSnapshot, Resolver } from '#main/models/resolver.ts'
@@ -12,7 +11,7 @@ import type { JsonObject } from '#shared/json.ts'
 import { CONNECT_MS, JSON_CALL_MS, LIST_PAGE_MS } from '#shared/limits.ts'
 import type { ModelKind } from '#shared/models.ts'
 import { type BlockEvent, type ModelRequest, type Reply, type StreamEvent, unknownUsage } from '#shared/neutral.ts'
-import { askForJson, type JsonReply } from './ask-for-json.ts'
+import { askForJson, type JsonOptions, type JsonReply } from './ask-for-json.ts'
 import { checkAttachments } from './attachments.ts'
 import { CallError } from './call-error.ts'
 import { ChatCall, type ChatCallSettings } from './chat-call.ts'
@@ -75,11 +74,11 @@ export class Client {
   generateJson<Value = JsonObject>(
     target: Target,
     request: ModelRequest,
-    options: CallOptions & { validator?: z.ZodType<Value> } = {},
+    options: CallOptions & JsonOptions<Value> = {},
   ): Promise<JsonReply<Value>> {
     const deadline = activeTime() + Math.max(JSON_CALL_MS, options.timeout_ms ?? 0)
     return this.#ask(target, request, { ...options, deadline, json: true }, (chat) =>
-      askForJson(chat, request, options.validator),
+      askForJson(chat, request, options),
     )
   }
 

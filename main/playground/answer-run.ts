@@ -1,6 +1,7 @@
 import type { CallProgress } from '#main/client/call-recorder.ts'
 import { failoversIn } from '#main/client/failovers.ts'
 import { addAbortListener } from 'node:events'
+import type { JsonReply } from '#main/client/ask-for-json.ts'
 import { substitutionsIn } from '#main/client/attachments.ts'
 import type { CallOptions, Client, Target } from '#main/client/client.ts'
 import type { RunnableTool } from '#main/client/run-tools.ts'
@@ -10,7 +11,15 @@ import { totalCost } from '#shared/costs.ts'
 import { asModelbayError, invalidInput, ModelbayError } from '#shared/errors.ts'
 import type { RouteView } from '#shared/fleet.ts'
 import { foldEvent } from '#shared/fold.ts'
-import type { Message, Reply, StreamEvent, ToolCallBlock } from '#shared/neutral.ts'
+import { parseJson } from '#shared/json.ts'
+import {
+  type AssistantBlock,
+  type Message,
+  type Reply,
+  type StreamEvent,
+  textOf,
+  type ToolCallBlock,
+} from '#shared/neutral.ts'
 import type { Answer, ConversationEvent, Decision } from '#shared/playground.ts'
 import { UsageMeter } from './usage-meter.ts'
 import type { Plan } from './plan.ts'
@@ -78,6 +87,7 @@ export class AnswerRun {
         model: { name: this.#answer.model_name },
         onRequest: (request) => {
           this.#requests.push(request)
+          if (this.#plan.request.json) this.#meter.count(request)
           this.#noteFailover()
           this.#change({ cost: totalCost(this.#requests), ...(request.warnings && { warning: request.warnings }) })
         },
@@ -123,7 +133,7 @@ export class AnswerRun {
   }
 
   async #ask(client: Client, target: Target): Promise<Reply> {
-    const { request, validator, built_in_tools, own_tools } = this.#plan
+    const { request, built_in_tools, own_tools } = this.#plan
     const options: CallOptions = {
       signal: this.#controller.signal,
       onCall: (call) => (this.#call = call),
@@ -132,6 +142,7 @@ export class AnswerRun {
         this.#change({ substitutions: [...new Set(all)] })
       },
     }
+    if (request.json) return this.#askForJson(client, target, options)
     const onEvent = (event: StreamEvent): void => this.#onEvent(event)
     const tools: RunnableTool[] = [
       ...built_in_tools,
@@ -153,11 +164,21 @@ export class AnswerRun {
       })
       return reply
     }
-    const reply = request.json
-      ? await client.generateJson(target, request, { ...options, validator })
-      : await client.streamText(target, request, { ...options, onEvent })
-    if (request.json) onEvent({ type: 'completed', reply })
+    const reply = await client.streamText(target, request, { ...options, onEvent })
     this.#addMessage({ role: 'assistant', content: reply.content })
+    return reply
+  }
+
+  /** A reply that cannot be used stays in view until a better one comes. */
+  async #askForJson(client: Client, target: Target, options: CallOptions): Promise<Reply> {
+    const reply = await client.generateJson(target, this.#plan.request, {
+      ...options,
+      validator: this.#plan.validator,
+      onUnusable: ({ content }, json_faults) => this.#change({ arriving: content, json_faults }),
+    })
+    this.#credit(reply)
+    delete this.#answer.json_faults
+    this.#addMessage({ role: 'assistant', content: withoutProse(reply) })
     return reply
   }
 
@@ -205,6 +226,11 @@ export class AnswerRun {
     Object.assign(this.#answer, this.#meter.reading, fields)
     this.#listener.publish({ type: 'answer', answer: this.answer })
   }
+}
+
+function withoutProse({ content, object }: JsonReply<unknown>): AssistantBlock[] {
+  if (parseJson(textOf(content)) !== undefined) return content
+  return [...content.filter(({ type }) => type !== 'text'), { type: 'text', text: JSON.stringify(object, null, 2) }]
 }
 
 /** Only `arriving` is ever changed in place. */

@@ -4,6 +4,8 @@ import type { Answer } from '#shared/playground.ts'
 /** A reply that arrives faster than this came in one piece, and says nothing about the model's speed. */
 const MIN_WRITING_MS = 20
 
+const COUNTS = Object.keys(unknownUsage()) as (keyof Usage)[]
+
 /** An answer's tokens and pace over its rounds. Time spent on tools and approval does not count. */
 export class UsageMeter {
   #usage: Usage | null = null
@@ -31,8 +33,13 @@ export class UsageMeter {
     }
   }
 
+  /** Adds the tokens of a request whose events are not noted. */
+  count(usage: Usage): void {
+    if (COUNTS.some((name) => usage[name] !== null)) this.#usage = sum(this.#usage ?? unknownUsage(), usage)
+  }
+
   #endRound({ usage, content }: Reply, now: number): void {
-    if (Object.values(usage).some((count) => count !== null)) this.#usage = sum(this.#usage ?? unknownUsage(), usage)
+    this.count(usage)
     if (this.#writingSince !== undefined && usage.output_tokens !== null) {
       // Reasoning that was never shown was done before the first token.
       const hidden = textOf(content, 'reasoning') ? 0 : (usage.reasoning_tokens ?? 0)
@@ -50,7 +57,8 @@ function holdsOutput(event: StreamEvent): boolean {
 
 function sum(earlier: Usage, added: Usage): Usage {
   const total = { ...earlier }
-  for (const [name, count] of Object.entries(added) as [keyof Usage, number | null][]) {
+  for (const name of COUNTS) {
+    const count = added[name]
     if (count !== null) total[name] = (total[name] ?? 0) + count
   }
   return total

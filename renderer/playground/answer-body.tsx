@@ -9,13 +9,14 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import { DebugEntry, DebugFold } from '#renderer/verification/debug-fold.tsx'
 import type { AssistantBlock, ToolResultBlock } from '#shared/neutral.ts'
 import type { Answer, Decision } from '#shared/playground.ts'
+import { JsonFaults } from './json-faults.tsx'
 import { LongText } from './long-text.tsx'
 import { Code, Markdown } from './markdown.tsx'
 import { SearchView } from './search-view.tsx'
 import { Approval, ToolCall } from './tool-call.tsx'
 
 /** Markdown would eat a JSON reply's escapes and indentation. */
-const BEGINS_AS_JSON = /^\s*\{\s*"/
+const BEGINS_AS_JSON = /^\s*\{\s*["}]/
 
 interface AnswerTarget {
   workspace: string
@@ -89,6 +90,7 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
     if (!text) return null
     const growing = answer.status === 'running' && block === answer.arriving.at(-1)
     if (type === 'reasoning') return <Reasoning text={text} live={growing} />
+    if (type === 'text' && answer.json_faults) return <Code language="" source={text} growing={false} />
     if (type === 'text' && BEGINS_AS_JSON.test(text)) return <Code language="json" source={text} growing={growing} />
     if (type === 'text') return <Markdown text={text} growing={growing} />
     return (
@@ -115,6 +117,7 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
         )}
       </div>
       <div className="mt-2 space-y-2 empty:hidden">
+        {answer.json_faults && <JsonFaults faults={answer.json_faults} />}
         {answer.substitutions?.map((substitution) => (
           <Notice key={substitution} tone="info">
             {t(`playground.substitution.${substitution}`)}
