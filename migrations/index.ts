@@ -14,6 +14,7 @@ import inspections from './012-inspections.ts'
 import tokenMaps from './013-token-maps.ts'
 import alerts from './014-alerts.ts'
 import roles from './015-roles.ts'
+import playground from './016-playground.ts'
 
 export interface Migration {
   version: number
@@ -41,6 +42,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 13, name: 'token maps', up: tokenMaps },
   { version: 14, name: 'alerts', up: alerts },
   { version: 15, name: 'roles', up: roles },
+  { version: 16, name: 'playground', up: playground },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

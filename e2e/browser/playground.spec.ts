@@ -238,7 +238,8 @@ test('switches model in mid-conversation, compares, names the conversation and d
   await expectAccessible(ui)
 
   await ui.getByRole('link', { name: TITLE }).hover()
-  await button(ui, `Delete ${TITLE}`).click()
+  await button(ui, `Actions for ${TITLE}`).click()
+  await ui.getByRole('menuitem', { name: 'Delete' }).click()
   await button(ui, 'Delete').click()
   await expect(ui.getByRole('navigation', { name: 'Conversations' }).getByRole('link')).toHaveCount(0)
   await expect(ui.getByRole('heading', { name: 'Try a model' })).toBeVisible()

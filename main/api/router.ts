@@ -1,6 +1,7 @@
 // The contract's handlers. They hold no rules: each hands its input to the core.
 import { implement, ORPCError, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
+import { exportConversation } from '#main/playground/export.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import { inspectDemo } from '#main/inspection/inspect-demo.ts'
@@ -77,7 +78,22 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       ),
     },
     playground: {
-      list: on.playground.list.handler(({ input }) => app.playground.list(input.workspace)),
+      search: on.playground.search.handler(({ input, signal }) => app.playground.search(input, signal)),
+      resend: on.playground.resend.handler(({ input }) => app.playground.resend(input)),
+      removeTurn: on.playground.removeTurn.handler(({ input }) => app.playground.removeTurn(input, input.turn_id)),
+      chooseVersion: on.playground.chooseVersion.handler(({ input }) =>
+        app.playground.chooseVersion(input, input.answer_id, input.version),
+      ),
+      typeResult: on.playground.typeResult.handler(({ input }) =>
+        app.playground.typeResult(input, input.answer_id, input.call_id, input.text),
+      ),
+      rename: on.playground.rename.handler(({ input }) => app.playground.rename(input, input.title)),
+      export: on.playground.export.handler(async ({ input }) =>
+        exportConversation(await app.playground.read(input), input, app.platform.home),
+      ),
+      draft: on.playground.draft.handler(({ input }) => app.playground.draft(input)),
+      saveDraft: on.playground.saveDraft.handler(({ input }) => app.playground.saveDraft(input, input.change)),
+      modelRenames: on.playground.modelRenames.handler(({ input }) => app.playground.modelRenames(input.workspace)),
       watch: on.playground.watch.handler(({ input, signal }) => app.playground.watch(input, signal)),
       send: on.playground.send.handler(({ input }) => app.playground.send(input)),
       retry: on.playground.retry.handler(({ input }) => app.playground.retry(input, input.answer_id)),

@@ -117,19 +117,29 @@ export class AnswerRun {
     this.#controller.abort()
   }
 
+  /** Goes on once every call is decided. A call's first decision stands. */
   decide(decisions: Decision[]): void {
     const { status, pending_calls } = this.#answer
     if (status !== 'waiting') throw invalidInput('answer_id', 'nothing_to_decide')
-    const isDecided = ({ id, needs_result }: Answer['pending_calls'][number]): boolean => {
-      const decision = decisions.find(({ call_id }) => call_id === id)
-      return decision !== undefined && !(decision.approved && needs_result && decision.result === undefined)
+    for (const { call_id, approved, result } of decisions) {
+      const call = pending_calls.find(({ id }) => id === call_id)
+      if (!call) throw invalidInput('answer_id', 'nothing_to_decide')
+      if (approved && call.needs_result && result === undefined) throw invalidInput('decisions', 'decisions_incomplete')
     }
-    if (decisions.length !== pending_calls.length || !pending_calls.every(isDecided)) {
-      throw invalidInput('decisions', 'decisions_incomplete')
-    }
-    this.#decisions = decisions
+    const calls = pending_calls.map((call) => ({
+      ...call,
+      decision: call.decision ?? decisions.find(({ call_id }) => call_id === call.id),
+    }))
+    this.#decisions = calls.flatMap(({ decision }) => decision ?? [])
+    if (this.#decisions.length < calls.length) return this.#change({ pending_calls: calls })
     this.#change({ status: 'running', pending_calls: [] })
     this.#resume()
+  }
+
+  /** Publishes nothing: only a page that opens later needs it. */
+  typeResult(call_id: string, typed: string): void {
+    const { pending_calls } = this.#answer
+    this.#answer.pending_calls = pending_calls.map((call) => (call.id === call_id ? { ...call, typed } : call))
   }
 
   async #ask(client: Client, target: Target): Promise<Reply> {

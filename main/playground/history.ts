@@ -1,3 +1,4 @@
+import { continuedVersion } from '#shared/answers.ts'
 import { fileKind } from '#shared/file-types.ts'
 import { type Message, textOf, type ToolResultBlock, type UserBlock } from '#shared/neutral.ts'
 import type { Answer, StoredTurn } from '#shared/playground.ts'
@@ -22,7 +23,7 @@ export function historyFor(turns: readonly StoredTurn[], column: number, ...name
     const answer = turn === turns.at(-1) ? undefined : ownAnswer(turn, column, names)
     const refused = answer && names.includes(answer.model_name) ? answer.error?.params.kind : undefined
     history.push({ role: 'user', content: content.map((block) => unlessRefused(block, refused)) })
-    if (answer) history.push(...messagesOf(answer))
+    if (answer) history.push(...messagesOf(continuedVersion(answer)))
   }
   return history
 }

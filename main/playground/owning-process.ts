@@ -27,7 +27,7 @@ export function withLiveStatus({ owner, ...answer }: StoredAnswer): Answer {
 export async function stopInOtherProcess(db: Db, key: ConversationKey, answer_id?: string): Promise<void> {
   const { answers } = await readLatestState(db, key)
   for (const answer of answers.map(withLiveStatus).filter(isUnderWay)) {
-    if (!answer_id || answer.id === answer_id) await updateAnswer(db, { ...answer, status: 'cancelled' })
+    if (!answer_id || answer.id === answer_id) await updateAnswer(db, key, { ...answer, status: 'cancelled' })
   }
 }
 

@@ -4,8 +4,8 @@ import { EventQueue } from './event-queue.ts'
 
 interface Subscription {
   key: ConversationKey
-  /** The last turn that it was sent. */
-  turn_id?: string
+  /** The turns that it has been sent. */
+  turn_ids: string[]
   /** Of the last refresh, unless it has been sent anything since. */
   digest?: string
 }
@@ -21,7 +21,7 @@ export class Subscribers {
   subscribe(key: ConversationKey, conversation: Conversation, signal?: AbortSignal): AsyncGenerator<ConversationEvent> {
     const queue: EventQueue = new EventQueue(signal, () => this.#subscriptions.delete(queue))
     queue.push({ type: 'conversation', conversation })
-    this.#subscriptions.set(queue, { key, turn_id: conversation.turns.at(-1)?.id })
+    this.#subscriptions.set(queue, { key, turn_ids: conversation.turns.map(({ id }) => id) })
     return queue.events()
   }
 
@@ -29,15 +29,15 @@ export class Subscribers {
     for (const [queue, subscription] of this.#of(conversation_id)) {
       queue.push(event)
       subscription.digest = undefined
-      if (event.type === 'turn') subscription.turn_id = event.turn.id
-      if (event.type === 'conversation') subscription.turn_id = event.conversation.turns.at(-1)?.id
+      if (event.type === 'turn') subscription.turn_ids.push(event.turn.id)
+      if (event.type === 'conversation') subscription.turn_ids = event.conversation.turns.map(({ id }) => id)
       if (event.type === 'deleted') queue.end()
     }
   }
 
-  /** Whether a page has yet to be sent the conversation's last turn. */
-  lackTurn({ id, turn_id }: LatestState): boolean {
-    return this.#of(id).some(([, subscription]) => subscription.turn_id !== turn_id)
+  /** Whether a page shows other turns than the conversation has. */
+  haveOtherTurns({ id, turn_ids }: LatestState): boolean {
+    return this.#of(id).some(([, subscription]) => subscription.turn_ids.join() !== turn_ids.join())
   }
 
   /** Sends the state to the pages whose copy may be out of date. They keep the attachments that they have. */

@@ -1,7 +1,7 @@
 import type { Client } from '#main/client/client.ts'
 import { timeoutSignal } from '#main/events/clock.ts'
 import { textOf, userMessage } from '#shared/neutral.ts'
-import type { Answer, StoredTurn } from '#shared/playground.ts'
+import type { Answer, StoredConversation, StoredTurn } from '#shared/playground.ts'
 
 const TITLE_LENGTH = 60
 const EXCERPT_LENGTH = 1000
@@ -50,4 +50,9 @@ function clip(text: string, length: number): string {
 export function openingTitle({ text, files, answers }: StoredTurn): string {
   const fileNames = files.map(({ name }) => name).join(', ')
   return firstWords(text) || firstWords(fileNames) || answers.map(({ model_name }) => model_name).join(', ')
+}
+
+/** Whether the user or a model has named it. Otherwise its title follows its first message. */
+export function hasOwnTitle({ title, turns: [first] }: StoredConversation): boolean {
+  return title !== (first ? openingTitle(first) : '')
 }

@@ -174,6 +174,15 @@ export interface Tables extends HealthTables, TokenTables {
   conversations: { id: string; tenant_id: string; title: string; updated_at: string; setup_json: string }
   conversation_turns: { id: string; conversation_id: string; position: number; text: string; images_json: string }
   conversation_answers: { id: string; turn_id: string; position: number; answer_json: string }
+  conversation_texts: {
+    rowid: Generated<number>
+    conversation_id: string
+    tenant_id: string
+    updated_at: string
+    folded_text: string
+  }
+  conversation_drafts: { tenant_id: string; conversation_id: string | null; part: string; value_json: string }
+  model_renames: { id: Generated<number>; tenant_id: string; old_name: string; new_name: string }
 }
 
 export type Db = Kysely<Tables>

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { callsHref } from '#renderer/activity/address.ts'
 import { api } from '#renderer/transport.ts'
@@ -25,7 +25,7 @@ interface AnswerTarget {
 }
 
 /** The model's turns. A turn keeps its position when it finishes, so nothing is drawn afresh. */
-export function roundsOf({ messages, arriving }: Answer): { blocks: AssistantBlock[]; results: ToolResultBlock[] }[] {
+function roundsOf({ messages, arriving }: Answer): { blocks: AssistantBlock[]; results: ToolResultBlock[] }[] {
   const finished = messages.flatMap((message, index) => {
     if (message.role === 'user') return []
     const results = messages[index + 1]?.content.filter((block) => block.type === 'tool_result') ?? []
@@ -51,18 +51,14 @@ function Reasoning({ text, live }: { text: string; live: boolean }): ReactNode {
 export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerTarget }): ReactNode {
   const { t } = useTranslation()
   const pending = answer.status === 'waiting' ? answer.pending_calls : []
-  const [made, setMade] = useState({ pending, decisions: [] as Decision[] })
-  const decisions = made.pending === pending ? made.decisions : []
   const send = useMutation({
-    mutationFn: (all: Decision[]) => api.playground.decide({ ...target, decisions: all }),
-    onError: () => setMade({ pending, decisions: [] }),
+    mutationFn: (decision: Decision) => api.playground.decide({ ...target, decisions: [decision] }),
   })
-
-  function decide(decision: Decision): void {
-    const all = [...decisions, decision]
-    setMade({ pending, decisions: all })
-    if (all.length === pending.length) send.mutate(all)
-  }
+  // One at a time, so that the last text is also the last to arrive.
+  const keep = useMutation({
+    scope: { id: target.answer_id },
+    mutationFn: (typed: { call_id: string; text: string }) => api.playground.typeResult({ ...target, ...typed }),
+  })
 
   function draw(block: AssistantBlock, results: ToolResultBlock[]): ReactNode {
     if (block.type === 'search') return <SearchView search={block} />
@@ -78,9 +74,9 @@ export function AnswerBody({ answer, target }: { answer: Answer; target: AnswerT
         <ToolCall call={block} result={result}>
           {asked && (
             <Approval
-              needsResult={asked.needs_result}
-              decision={decisions.find(({ call_id }) => call_id === block.id)}
-              onDecide={(decision) => decide({ ...decision, call_id: block.id })}
+              call={asked}
+              onType={(text) => keep.mutate({ call_id: block.id, text })}
+              onDecide={(decision) => send.mutate({ ...decision, call_id: block.id })}
             />
           )}
         </ToolCall>

@@ -1,4 +1,4 @@
-import { useMutation } from '@tanstack/react-query'
+import { useMutation, useSuspenseQuery } from '@tanstack/react-query'
 import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
@@ -14,10 +14,12 @@ import { cx } from '#renderer/ui/cx.ts'
 import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import { type Conversation, isUnderWay, type Setup } from '#shared/playground.ts'
+import { namedNow, renamedSetup } from '#shared/renames.ts'
 import { Composer } from './composer.tsx'
 import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
 import { Follow, type FollowHandle } from './follow.tsx'
+import { MessageEditor } from './message-editor.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { SetupPanel } from './setup-panel.tsx'
 import { TurnView } from './turn-view.tsx'
@@ -46,7 +48,12 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   const [draft, changeDraft, moveDraft] = useDraft(savedId)
   const [setupOpen, setSetupOpen] = useState(false)
   const transcript = useRef<FollowHandle>(null)
-  const setup = draft.setup ?? conversation?.setup ?? { ...PLAIN, models: choices.slice(0, 1).map(({ name }) => name) }
+  const { data: renames } = useSuspenseQuery({
+    queryKey: ['conversations', workspace, 'renames'],
+    queryFn: () => api.playground.modelRenames({ workspace }),
+  })
+  const plain = namedNow({ ...PLAIN, models: choices.slice(0, 1).map(({ name }) => name) }, renames)
+  const setup = renamedSetup(draft.setup ?? conversation?.setup ?? plain, renames)
 
   const stop = useMutation({ mutationFn: (id: string) => api.playground.stop({ workspace, id }) })
   const send = useMutation({
@@ -94,7 +101,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   const replying = conversation?.turns.at(-1)?.answers.some(isUnderWay)
   const hasTools = setup.built_in_tools.length > 0 || setup.own_tools.trim() !== ''
   const opening = Boolean(savedId) && !conversation
-  const title = conversation?.title ?? t('playground.new')
+  const title = conversation?.title || t('playground.new')
   return (
     <div className={cx('flex min-w-0 flex-1 flex-col', opening && 'invisible')}>
       <div className="flex h-13 shrink-0 items-center gap-2 border-b pr-3 pl-5">
@@ -113,11 +120,29 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
       </div>
       <div className="flex min-h-0 flex-1">
         <div className="flex min-w-0 flex-1 flex-col">
-          <ModelPicker choices={choices} chosen={setup.models} onChange={(models) => editSetup({ models })} />
+          <ModelPicker choices={choices} setup={setup} onChange={editSetup} />
           {conversation ? (
             <Follow ref={transcript} label={t('playground.transcript')} className="basis-0">
               {conversation.turns.map((turn, index, { length }) => (
-                <TurnView key={turn.id} conversationId={conversation.id} turn={turn} last={index === length - 1} />
+                <TurnView
+                  key={turn.id}
+                  conversationId={conversation.id}
+                  turn={turn}
+                  last={index === length - 1}
+                  busy={Boolean(replying)}
+                  onEdit={changeDraft}
+                  editor={
+                    draft.edit?.turn_id === turn.id && (
+                      <MessageEditor
+                        conversation={conversation}
+                        turn={turn}
+                        setup={setup}
+                        edit={draft.edit}
+                        onChange={changeDraft}
+                      />
+                    )
+                  }
+                />
               ))}
             </Follow>
           ) : (

@@ -5,7 +5,8 @@ import type { Choice } from '#renderer/routes/use-choices.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Select } from '#renderer/ui/controls.tsx'
 import { cx } from '#renderer/ui/cx.ts'
-import { MAX_COMPARED_MODELS } from '#shared/playground.ts'
+import { MAX_COMPARED_MODELS, type Setup } from '#shared/playground.ts'
+import { TuningButton } from './tuning.tsx'
 
 /** By the number of models. They take two rows where one would cut their names short. */
 const COLUMNS = [
@@ -18,12 +19,16 @@ const COLUMNS = [
 
 interface ModelPickerProps {
   choices: Choice[]
-  chosen: string[]
-  onChange: (names: string[]) => void
+  setup: Setup
+  onChange: (change: Partial<Setup>) => void
 }
 
-export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): ReactNode {
+export function ModelPicker({ choices, setup, onChange }: ModelPickerProps): ReactNode {
   const { t } = useTranslation()
+  const { models: chosen, tuning = {} } = setup
+  // A model's settings leave with it.
+  const choose = (models: string[]): void =>
+    onChange({ models, tuning: Object.fromEntries(Object.entries(tuning).filter(([name]) => models.includes(name))) })
   const unused = choices.find(({ name }) => !chosen.includes(name))
   const full = chosen.length >= MAX_COMPARED_MODELS && t('playground.picker.full', { max: MAX_COMPARED_MODELS })
   const label = t('playground.picker.compare')
@@ -33,13 +38,13 @@ export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): Re
         {chosen.map((current, index) => {
           const offered = choices.some(({ name }) => name === current)
           return (
-            <div key={index} className="flex min-w-0">
+            <div key={index} className="flex min-w-0 gap-0.5">
               <Select
                 aria-label={index === 0 ? t('playground.picker.model') : t('playground.picker.nth', { n: index + 1 })}
                 aria-invalid={!offered}
                 title={current}
                 value={current}
-                onChange={(event) => onChange(chosen.with(index, event.target.value))}
+                onChange={(event) => choose(chosen.with(index, event.target.value))}
                 className="min-w-0 flex-1"
               >
                 {!offered && <option value={current}>{t('playground.picker.gone', { name: current })}</option>}
@@ -51,12 +56,17 @@ export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): Re
                     </option>
                   ))}
               </Select>
+              <TuningButton
+                name={current}
+                tuning={tuning[current]}
+                onChange={(own) => onChange({ tuning: { ...tuning, [current]: own } })}
+              />
               {chosen.length > 1 && (
                 <Button
                   variant="ghost"
                   icon={X}
                   aria-label={t('playground.picker.remove', { name: current })}
-                  onClick={() => onChange(chosen.toSpliced(index, 1))}
+                  onClick={() => choose(chosen.toSpliced(index, 1))}
                 />
               )}
             </div>
@@ -68,7 +78,7 @@ export function ModelPicker({ choices, chosen, onChange }: ModelPickerProps): Re
         icon={Columns2}
         aria-label={label}
         disabledReason={full || (!unused && t('playground.picker.noOther'))}
-        onClick={() => unused && onChange([...chosen, unused.name])}
+        onClick={() => unused && choose([...chosen, unused.name])}
       >
         {' '}
         {chosen.length < 2 && label}{' '}

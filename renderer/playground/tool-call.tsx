@@ -6,7 +6,7 @@ import { Textarea } from '#renderer/ui/controls.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { Field } from '#renderer/ui/field.tsx'
 import type { ToolCallBlock, ToolResultBlock } from '#shared/neutral.ts'
-import type { Decision } from '#shared/playground.ts'
+import type { Decision, PendingCall } from '#shared/playground.ts'
 import { LongText } from './long-text.tsx'
 
 interface ToolCallProps {
@@ -50,15 +50,19 @@ export function ToolCall({ call, result, children }: ToolCallProps): ReactNode {
 }
 
 interface ApprovalProps {
-  needsResult: boolean
-  /** Made already, and waiting for those of the other calls. */
-  decision?: Decision
+  call: PendingCall
+  onType: (result: string) => void
   onDecide: (decision: Omit<Decision, 'call_id'>) => void
 }
 
-export function Approval({ needsResult, decision, onDecide }: ApprovalProps): ReactNode {
+export function Approval({ call, onType, onDecide }: ApprovalProps): ReactNode {
+  const { needs_result: needsResult, decision, typed = '' } = call
   const { t } = useTranslation()
-  const [result, setResult] = useState('')
+  const [result, setResult] = useState(typed)
+  function type(text: string): void {
+    setResult(text)
+    onType(text)
+  }
   if (decision) {
     return <p className="text-muted">{t(decision.approved ? 'playground.tool.approved' : 'playground.tool.denied')}</p>
   }
@@ -66,7 +70,7 @@ export function Approval({ needsResult, decision, onDecide }: ApprovalProps): Re
     <div className="space-y-2">
       {needsResult && (
         <Field label={t('playground.tool.yourResult')}>
-          {(control) => <Textarea {...control} value={result} onChange={(event) => setResult(event.target.value)} />}
+          {(control) => <Textarea {...control} value={result} onChange={(event) => type(event.target.value)} />}
         </Field>
       )}
       <div className="flex flex-wrap gap-2">

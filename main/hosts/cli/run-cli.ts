@@ -6,6 +6,7 @@ import { backupCommands } from './commands/backups.ts'
 import { callsCommand } from './commands/calls.ts'
 import { captureCommands } from './commands/capture.ts'
 import { connectCommands } from './commands/connect.ts'
+import { conversationCommands } from './commands/conversations.ts'
 import { discoverCommands } from './commands/discover.ts'
 import { editingCommands } from './commands/editing.ts'
 import { embedCommand } from './commands/embed.ts'
@@ -35,7 +36,7 @@ const COMMANDS = {
   'Test them, and choose which serve:': [verifyCommand, inspectCommand, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand, connectCommands],
   'Watch them:': [callsCommand, statsCommand, captureCommands, currencyCommand, healthCommands, mendsCommand],
-  'Keep and move your data:': [workspaceCommands, transferCommands, backupCommands],
+  'Keep and move your data:': [workspaceCommands, conversationCommands, transferCommands, backupCommands],
   'Help:': [openCommand],
 }
 

@@ -5,7 +5,7 @@ import { makeScratch } from '#e2e/support/index.ts'
 import { openLog } from '#main/log/logger.ts'
 import { DEFAULT_WORKSPACE as workspace } from '#shared/models.ts'
 import type { Answer, Setup } from '#shared/playground.ts'
-import { appendTurn, eraseConversation, insertConversation, updateAnswer } from './conversations.ts'
+import { appendTurns, eraseConversation, insertConversation, updateAnswer } from './conversations.ts'
 import { openStore, STORE_FILE } from '../store.ts'
 
 test('erasing leaves no copy of rows that have grown and moved among those of other conversations', async () => {
@@ -17,15 +17,17 @@ test('erasing leaves no copy of rows that have grown and moved among those of ot
     for (let turn = 0; turn < 400; turn++) {
       const key = keys[(turn * 17) % keys.length]!
       const text = `said-${key.id};`.repeat(1 + ((turn * turn) % 131))
-      const answer = { id: `answer-${turn}`, status: 'completed' } as Answer
-      await appendTurn(db, key, { system: text } as Setup, {
-        id: `turn-${turn}`,
-        text,
-        images: [],
-        files: [],
-        answers: [answer],
-      })
-      await updateAnswer(db, { ...answer, arriving: [{ type: 'text', text }] })
+      const answer = { id: `answer-${turn}`, status: 'completed', messages: [], arriving: [] } as unknown as Answer
+      await appendTurns(db, key, { system: text, models: ['m'] } as Setup, [
+        {
+          id: `turn-${turn}`,
+          text,
+          images: [],
+          files: [],
+          answers: [answer],
+        },
+      ])
+      await updateAnswer(db, key, { ...answer, arriving: [{ type: 'text', text }] })
     }
   })
   const traces = []

@@ -7,6 +7,7 @@ import { audit } from './audit-log.ts'
 import { auditModelUpdate, auditNewModel } from './model-audit.ts'
 import { configurationOf, deleteMends } from './model-mends.ts'
 import { placeModel, tidyProvider } from './model-placement.ts'
+import { recordRename } from './model-renames.ts'
 import { isAt, type Located, placeOf, refuseIfPaused } from './rollouts.ts'
 import { clearDefault, leaveRoutes, routeIdsOf } from './routes.ts'
 import type { Db, ModelConfig, ModelRow, Provider, Tables } from '../schema.ts'
@@ -154,6 +155,7 @@ export async function updateModel(db: Db, before: ModelConfig, given: ModelConfi
   if (numUpdatedRows !== 1n) throw new ModelbayError('MODEL_CONFIG_CONFLICT')
   if (moves) await tidyProvider(db, before)
   if (configurationOf(before) !== configurationOf(after)) await deleteMends(db, id)
+  await recordRename(db, tenant_id, before.name, after.name)
   await auditModelUpdate(db, before, after)
   return after
 }

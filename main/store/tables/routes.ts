@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { ModelRef } from '#shared/models.ts'
 import { audit, type AuditChange, changeOf } from './audit-log.ts'
+import { recordRename } from './model-renames.ts'
 import { type Located, refuseIfPaused } from './rollouts.ts'
 import type { Db, ModelConfig } from '../schema.ts'
 
@@ -37,6 +38,7 @@ export async function insertRoute(
 export async function updateRoute<Given extends Omit<Route, 'is_default'>>(db: Db, route: Given): Promise<Given> {
   const before = await db.selectFrom('routes').select('name').where('id', '=', route.id).executeTakeFirstOrThrow()
   await db.updateTable('routes').set({ name: route.name }).where('id', '=', route.id).execute()
+  await recordRename(db, route.tenant_id, before.name, route.name)
   const changes = [...changeOf('name', before.name, route.name), ...(await replaceMembers(db, route))]
   if (changes.length > 0) await audit(db, 'route', route, 'edited', changes)
   return route
