@@ -1,6 +1,6 @@
 import { useMutation, useSuspenseQuery } from '@tanstack/react-query'
 import { Boxes, MessagesSquare, SlidersHorizontal } from 'lucide-react'
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { navigate, redirect } from '#renderer/core/route.ts'
@@ -23,6 +23,7 @@ import { MessageEditor } from './message-editor.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { SetupPanel } from './setup-panel.tsx'
 import { TurnView } from './turn-view.tsx'
+import { useSetupOpen } from './use-setup-open.ts'
 
 const PLAIN: Setup = { models: [], system: '', json: false, schema: '', built_in_tools: [], own_tools: '' }
 
@@ -46,7 +47,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   const workspace = useWorkspace()
   const choices = useChoices()
   const [draft, changeDraft, moveDraft] = useDraft(savedId)
-  const [setupOpen, setSetupOpen] = useState(false)
+  const [setupOpen, setSetupOpen] = useSetupOpen()
   const transcript = useRef<FollowHandle>(null)
   const { data: renames } = useSuspenseQuery({
     queryKey: ['conversations', workspace, 'renames'],

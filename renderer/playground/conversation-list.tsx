@@ -47,7 +47,7 @@ export function ConversationList({ openId }: { openId?: string }): ReactNode {
 
   return (
     // A narrow window has room for this list or for the setup, not both.
-    <div className="flex w-52 shrink-0 flex-col border-r max-[85rem]:group-has-data-setup/playground:hidden">
+    <div className="flex w-52 shrink-0 flex-col border-r max-wide:group-has-data-setup/playground:hidden">
       <div className="flex h-13 shrink-0 items-center justify-between border-b pr-2 pl-5">
         <p aria-hidden className="text-[14px] font-semibold">
           {t('playground.title')}
