@@ -19,6 +19,7 @@ import type { Capture } from '#main/gateway/capture/capture.ts'
 import { Gateway } from '#main/gateway/gateway.ts'
 import { Tokens } from '#main/gateway/tokens.ts'
 import { Health } from '#main/health/health.ts'
+import type { RunSuite } from '#main/health/retests.ts'
 import { Inspections } from '#main/inspection/inspections.ts'
 import { Jobs } from '#main/jobs/jobs.ts'
 import { openLog } from '#main/log/logger.ts'
@@ -41,6 +42,7 @@ import { NetworkSettings } from '#main/settings/network-settings.ts'
 import { SettingsService } from '#main/settings/settings.ts'
 import { openStore } from '#main/store/store.ts'
 import { attributeToWindow } from '#main/store/tables/audit-log.ts'
+import type { SuiteServices } from '#main/suites/services.ts'
 import { Transfer } from '#main/transfer/transfer.ts'
 import { Attempts } from '#main/verification/attempts.ts'
 import { BulkTests } from '#main/verification/bulk-tests.ts'
@@ -75,6 +77,8 @@ export interface App {
   runs: VerificationRuns
   jobs: Jobs
   inspections: Inspections
+  /** Loaded on first use, with the readers of suite files. */
+  suites: () => Promise<SuiteServices>
   bulkTests: BulkTests
   replies: QuickReplies
   playground: Playground
@@ -148,7 +152,13 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
   const activity = new Activity(store, callLog, intake)
   const backups = new Backups(platform, changes)
   const retester = new Verifier({ ...verifierParts, attempts: new Attempts(store, changes, 'schedule') })
-  const health = new Health({ store, changes, settings, verifier: retester, callLog, platform, log })
+  let suites: Promise<SuiteServices> | undefined
+  const loadSuites = (): Promise<SuiteServices> =>
+    (suites ??= import('#main/suites/services.ts').then(({ createSuiteServices }) =>
+      createSuiteServices({ store, changes, client, dispatcher, jobs, log }, platform),
+    ))
+  const runSuite: RunSuite = async (model, signal) => (await loadSuites()).schedules.run(model, signal)
+  const health = new Health({ store, changes, settings, verifier: retester, runSuite, callLog, platform, log })
   const playground = new Playground({ store, client, models, routes, changes, network: loadNetwork })
   const tokens = new Tokens(store, changes, platform.home)
   let capture: Promise<Capture> | undefined
@@ -205,6 +215,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
     runs,
     jobs,
     inspections: new Inspections({ ...callParts, store, changes, jobs, log, gateway: gatewayParts }),
+    suites: loadSuites,
     bulkTests,
     replies: new QuickReplies(client, changes),
     playground,
@@ -236,6 +247,7 @@ export async function createApp(platform: Platform, onProgress?: (progress: Prog
       stopWatching?.()
       await Promise.all([gateway.close(), health.close(), jobs.close(), running.cancelAll()])
       if (vault.isUnlocked) await providers.mergeMigrated()
+      await (await suites)?.close()
       await (await capture)?.close()
       await playground.close()
       await Promise.all([worker.close(), backups.close()])

@@ -15,6 +15,7 @@ import tokenMaps from './013-token-maps.ts'
 import alerts from './014-alerts.ts'
 import roles from './015-roles.ts'
 import playground from './016-playground.ts'
+import suites from './017-suites.ts'
 
 export interface Migration {
   version: number
@@ -43,6 +44,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { version: 14, name: 'alerts', up: alerts },
   { version: 15, name: 'roles', up: roles },
   { version: 16, name: 'playground', up: playground },
+  { version: 17, name: 'suites', up: suites },
 ]
 
 export function applyMigration(sqlite: Database, { up }: Migration): void {

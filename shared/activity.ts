@@ -7,7 +7,15 @@ import { inWorkspace } from './inputs.ts'
 import type { StopReason, Usage } from './neutral.ts'
 import type { Breakdown, Group, RequestCost, Spend } from './spend.ts'
 
-export const PURPOSES = ['playground', 'command', 'gateway', 'verification', 'inspection', 'background'] as const
+export const PURPOSES = [
+  'playground',
+  'command',
+  'gateway',
+  'verification',
+  'inspection',
+  'suite',
+  'background',
+] as const
 export type Purpose = (typeof PURPOSES)[number]
 
 /** `empty`: the endpoint answered, and the reply held nothing. */

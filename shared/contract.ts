@@ -26,6 +26,7 @@ import { playgroundContract } from './playground.ts'
 import { providersContract } from './providers.ts'
 import { rolesContract } from './roles.ts'
 import type { KeyStorage, Settings } from './settings.ts'
+import { suitesContract } from './suites.ts'
 import { transferContract } from './transfer.ts'
 import { OPTIONAL_PROBES, type ProbeDebugRecord, type VerificationRun } from './verification.ts'
 
@@ -40,6 +41,7 @@ export type Topic =
   | 'backups'
   | 'transfer'
   | 'conversations'
+  | 'suites'
   | 'workspaces'
   | 'keys'
   | 'activity'
@@ -85,6 +87,7 @@ export const contract = {
   mends: mendsContract,
   jobs: jobsContract,
   inspections: inspectionsContract,
+  suites: suitesContract,
   fleet: fleetContract,
   routes: routesContract,
   roles: rolesContract,

@@ -47,6 +47,7 @@ export interface WorkspaceContents {
   models: number
   routes: string[]
   tokens: string[]
+  suites: string[]
   conversations: number
   calls: number
 }

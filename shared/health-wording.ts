@@ -77,6 +77,16 @@ export class HealthWording {
       }
       case 'retest_failed':
         return this.#blaming(texts.retest_failed, alert.error_code, { name: alert.model_name })
+      case 'suite_regressed': {
+        const params = { name: alert.model_name, suite: alert.suite_name, count: alert.cases.length }
+        const text = params.count === 1 ? texts.suite_regressed_single : texts.suite_regressed
+        return { message: this.#fill(text, params), remedy: texts.suite_regressed_hint }
+      }
+      case 'suite_refused':
+        return {
+          message: this.#fill(texts.suite_refused, { name: alert.model_name, suite: alert.suite_name }),
+          remedy: texts.suite_refused_hint,
+        }
       case 'model_changed':
         return {
           message: this.#fill(texts.model_changed, { name: alert.model_name, to: alert.to }),
@@ -135,6 +145,7 @@ export function placeOf(alert: Alert): string[] {
   if (alert.kind === 'budget') return ['gateway']
   if (alert.kind === 'provider_failing') return ['providers', 'show', alert.provider_id]
   if ('breaches' in alert) return ['activity', 'health']
+  if ('suite_id' in alert) return ['suites', 'show', alert.suite_id]
   if (alert.model_id === null) return ['models']
   return ['models', alert.kind === 'model_changed' || alert.kind === 'prompt_cut' ? 'inspect' : 'show', alert.model_id]
 }

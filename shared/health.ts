@@ -77,8 +77,15 @@ export type Failing = Failures & { provider_id: string } & (
     | { kind: 'provider_failing'; provider: string; models: string[] }
   )
 
+/** An alert about the suite of a scheduled retest: cases that passed now fail, or it could not run. */
+export type SuiteNotice = { model_id: string; model_name: string; suite_id: string; suite_name: string } & (
+  | { kind: 'suite_regressed'; run_id: string; /** Their keys. */ cases: string[] }
+  | { kind: 'suite_refused' }
+)
+
 /** An alert about something that was noticed once. */
 export type Notice =
+  | SuiteNotice
   | { kind: 'paused' | 'warning'; api_protocol: string; endpoint_host: string; breaches: Breach[] }
   | { kind: 'retest_failed'; model_id: string | null; model_name: string; error_code: ErrorCode }
   | { kind: 'budget'; token: string; temporary?: boolean; budget: Budget; spent_usd: number }

@@ -3,6 +3,7 @@ import { oc, type } from '@orpc/contract'
 import type { ErrorInfo } from './errors.ts'
 import { byId, inWorkspace } from './inputs.ts'
 import type { InspectionSummary } from './inspection.ts'
+import type { SuiteSummary } from './suites.ts'
 
 /** One model's part of a job. */
 export interface TaskView {
@@ -33,7 +34,7 @@ export interface ReplacementSummary {
   out_of_service: string[]
 }
 
-export type JobSummary = TestSummary | ReplacementSummary | InspectionSummary
+export type JobSummary = TestSummary | ReplacementSummary | InspectionSummary | SuiteSummary
 
 export interface JobView<Summary = JobSummary> {
   id: string

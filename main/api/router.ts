@@ -165,6 +165,55 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
         return { path: input.path }
       }),
     },
+    suites: {
+      list: on.suites.list.handler(async ({ input }) => (await app.suites()).stored.list(input.workspace)),
+      get: on.suites.get.handler(async ({ input: { workspace, id } }) =>
+        (await app.suites()).stored.get(workspace, { id }),
+      ),
+      create: on.suites.create.handler(async ({ input }) =>
+        (await app.suites()).stored.create(input.workspace, input.name, input.suite),
+      ),
+      importFile: on.suites.importFile.handler(async ({ input }) =>
+        (await app.suites()).stored.importFile(input.workspace, input.path, { file_name: input.file_name }),
+      ),
+      exportFile: on.suites.exportFile.handler(async ({ input: { workspace, id, ...target } }) =>
+        (await app.suites()).stored.exportFile(workspace, { id }, target),
+      ),
+      edit: on.suites.edit.handler(async ({ input: { workspace, id, revision, suite } }) =>
+        (await app.suites()).stored.edit(workspace, { id }, revision, suite),
+      ),
+      createExample: on.suites.createExample.handler(async ({ input }) => {
+        const { createExample } = await import('#main/suites/example.ts')
+        return createExample(app, input.workspace)
+      }),
+      rename: on.suites.rename.handler(async ({ input: { workspace, id, name } }) =>
+        (await app.suites()).stored.rename(workspace, { id }, name),
+      ),
+      addCase: on.suites.addCase.handler(async ({ input }) =>
+        (await app.suites()).stored.addCase(input.workspace, { id: input.id }, input.case),
+      ),
+      remove: on.suites.remove.handler(async ({ input: { workspace, id } }) =>
+        (await app.suites()).stored.remove(workspace, { id }),
+      ),
+      run: on.suites.run.handler(async ({ input: { workspace, id, model_ids, judge_id, ...settings } }) => {
+        const request = { models: model_ids.map((model_id) => ({ id: model_id })), judge: refOf(judge_id), ...settings }
+        return (await (await app.suites()).runs.start(workspace, { id }, request)).summary
+      }),
+      history: on.suites.history.handler(async ({ input: { workspace, id } }) =>
+        (await app.suites()).runs.history(workspace, { id }),
+      ),
+      grid: on.suites.grid.handler(async ({ input }) => (await app.suites()).runs.grid(input.workspace, input.id)),
+      cell: on.suites.cell.handler(async ({ input }) =>
+        (await app.suites()).runs.cell(input.workspace, input.id, input.row, input.column),
+      ),
+      exportRun: on.suites.exportRun.handler(async ({ input: { workspace, id, ...target } }) =>
+        (await app.suites()).exportRun(workspace, id, target),
+      ),
+      scheduled: on.suites.scheduled.handler(async ({ input }) => (await app.suites()).schedules.list(input.workspace)),
+      schedule: on.suites.schedule.handler(async ({ input: { workspace, id, suite_id, judge_id } }) =>
+        (await app.suites()).schedules.set(workspace, { id }, refOf(suite_id), refOf(judge_id)),
+      ),
+    },
     jobs: {
       list: on.jobs.list.handler(({ input }) => app.jobs.list(input.workspace)),
       stop: on.jobs.stop.handler(({ input }) => app.jobs.stop(input.workspace, input.id)),
@@ -286,6 +335,10 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       model: on.demo.model.handler(({ input }) => app.demo.model(input.api_protocol)),
     },
   })
+}
+
+function refOf(id: string | null | undefined): { id: string } | undefined {
+  return id ? { id } : undefined
 }
 
 /** What the window is told of anything thrown. oRPC's own validation errors quote the input, so they are replaced. */

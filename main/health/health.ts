@@ -13,7 +13,7 @@ import type { Topic } from '#shared/contract.ts'
 import type { Alert, AuditEntry, Condition, HealthReport } from '#shared/health.ts'
 import { modelHealthOf, providerHealthOf } from './conditions.ts'
 import { Guard } from './guard.ts'
-import { Retests } from './retests.ts'
+import { Retests, type RunSuite } from './retests.ts'
 import { type Review, review } from './review.ts'
 
 /** How often a process looks whether anything is due. */
@@ -28,6 +28,7 @@ export interface HealthParts {
   changes: Changes
   settings: SettingsService
   verifier: Verifier
+  runSuite: RunSuite
   callLog: CallLog
   platform: Platform
   log: Logger
@@ -47,7 +48,7 @@ export class Health {
   constructor(parts: HealthParts) {
     this.#parts = parts
     this.guard = new Guard(parts.store, parts.changes, parts.settings)
-    this.retests = new Retests(parts.store, parts.changes, parts.verifier)
+    this.retests = new Retests(parts.store, parts.changes, parts.verifier, parts.runSuite)
     parts.changes.subscribe(({ topic }) => void (this.#mayHaveNews ||= ALERTING.has(topic)))
   }
 

@@ -19,6 +19,9 @@ const MAX_HOURS = 8760
 /** These say nothing about the endpoint: the test was stopped, or an edit or a removal overtook it. */
 const NO_VERDICT = new Set<ErrorCode | null>(['MODEL_CANCELLED', 'MODEL_VERIFICATION_STALE', 'MODEL_CONFIG_NOT_FOUND'])
 
+/** Runs the suite that a model's retest has, if any. */
+export type RunSuite = (model: ModelConfig, signal: AbortSignal) => Promise<void>
+
 interface Due {
   model: ModelConfig
   /** The failure that the user has been told of, unless a test has passed since. */
@@ -30,8 +33,10 @@ export class Retests {
   readonly #store: Store
   readonly #changes: Changes
   readonly #verifier: Verifier
+  readonly #runSuite: RunSuite
 
-  constructor(store: Store, changes: Changes, verifier: Verifier) {
+  constructor(store: Store, changes: Changes, verifier: Verifier, runSuite: RunSuite) {
+    this.#runSuite = runSuite
     this.#store = store
     this.#changes = changes
     this.#verifier = verifier
@@ -55,6 +60,8 @@ export class Retests {
     }
     await this.#store.write(async (db) => setSchedule(db, await requireModel(db, workspace, ref), hours, Date.now()))
     this.#changes.announce('health')
+    // Its suite goes with a schedule.
+    if (hours === null) this.#changes.announce('suites')
   }
 
   /** Runs those that are due, one after another, unless another process is already running them. */
@@ -66,6 +73,7 @@ export class Retests {
       const error_code = await this.#test(due.model, signal)
       await this.#store.write((db) => conclude(db, due, error_code))
       this.#changes.announce('health')
+      if (error_code === null) await this.#runSuite(due.model, signal)
     }
   }
 

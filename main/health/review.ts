@@ -5,6 +5,7 @@ import { readModelSubjects } from '#main/store/tables/alert-subjects.ts'
 import { deleteAlert, insertAlert, listAlerts } from '#main/store/tables/alerts.ts'
 import { updateSchedule } from '#main/store/tables/retest-schedules.ts'
 import { listRollouts } from '#main/store/tables/rollouts.ts'
+import { listScheduledSuites } from '#main/store/tables/suites.ts'
 import { allTokens } from '#main/store/tables/tokens.ts'
 import { type Alert, HEALTH_PERIOD_MS } from '#shared/health.ts'
 import { type CalledModel, calledModel, type SeenCall, troublesOf } from './conditions.ts'
@@ -59,6 +60,7 @@ async function assess(db: Db, calls: Map<string, SeenCall[]>): Promise<Review & 
     troubles: providers.flatMap(troublesOf),
     rollouts: await listRollouts(db),
     tokens: await allTokens(db),
+    suites: await listScheduledSuites(db),
   })
   return { ...standing, providers, alerts: standing.shown }
 }

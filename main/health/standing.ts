@@ -6,7 +6,7 @@ import type { TokenRow } from '#main/store/tables/token-schema.ts'
 import { budgetOf } from '#main/store/tables/tokens.ts'
 import { ALERT_SHARE } from '#shared/budgets.ts'
 import { traitsOf } from '#shared/error-codes.ts'
-import type { Alert, Failing, Notice } from '#shared/health.ts'
+import type { Alert, Failing, Notice, SuiteNotice } from '#shared/health.ts'
 import {
   type CalledModel,
   callsOf,
@@ -26,6 +26,8 @@ export interface Present {
   troubles: Trouble[]
   rollouts: RolloutState[]
   tokens: TokenRow[]
+  /** The suites of scheduled retests, by model id. */
+  suites: Map<string, { suite_id: string; name: string }>
 }
 
 export interface Standing {
@@ -121,6 +123,12 @@ function noticeToday({ tenant_id, at }: StoredAlert, notice: Notice, present: Pr
   // An early alert knew its model only by a name that none has now. It stays until it is dismissed.
   if (notice.model_id === null) return notice
   const model = present.models.get(notice.model_id)
+  if ('suite_id' in notice) {
+    // An edit of the model proves nothing about a case: only a later run does.
+    const suite = present.suites.get(notice.model_id)
+    const stands = model?.enabled && suite?.suite_id === notice.suite_id
+    return stands ? { ...notice, model_name: model.name, suite_name: suite.name } : undefined
+  }
   if (!model?.enabled || model.edited_at > at) return undefined
   const answers = model.calls.filter(({ started_at, error_code }) => started_at > at && !error_code)
   return isCured(notice, answers) || (notice.kind === 'retest_failed' && model.verified_at > at)
@@ -129,7 +137,10 @@ function noticeToday({ tenant_id, at }: StoredAlert, notice: Notice, present: Pr
 }
 
 /** Whether the successful calls since an alert show that its cause is gone. */
-function isCured(notice: Extract<Notice, { model_name: string }>, answers: CalledModel['calls']): boolean {
+function isCured(
+  notice: Exclude<Extract<Notice, { model_name: string }>, SuiteNotice>,
+  answers: CalledModel['calls'],
+): boolean {
   if (notice.kind === 'model_changed') return answers[0]?.reported_model === notice.from
   if (notice.kind === 'prompt_cut')
     return answers.some(({ input_tokens, warnings }) => !warnings && (input_tokens ?? 0) > notice.read_tokens)

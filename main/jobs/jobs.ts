@@ -25,6 +25,8 @@ export interface JobOptions {
 }
 
 export interface JobPlan<Summary extends JobSummary> extends JobOptions {
+  /** For work that is also known by this id elsewhere. */
+  id?: string
   workspace: string
   tasks: Task[]
   /** The tasks and `conclude` keep it up to date. */
@@ -59,7 +61,7 @@ export class Jobs {
     const signal = plan.signal ? AbortSignal.any([plan.signal, controller.signal]) : controller.signal
     setMaxListeners(0, signal)
     const view: JobView<Summary> = {
-      id: randomUUID(),
+      id: plan.id ?? randomUUID(),
       status: 'running',
       tasks: [],
       summary: plan.summary,

@@ -61,6 +61,7 @@ export class Workspaces {
           ...contents,
           routes: contents.routes.length,
           tokens: contents.tokens.length,
+          suites: contents.suites.length,
         })
       }
       await deleteWorkspace(db, name)

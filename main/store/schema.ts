@@ -6,6 +6,7 @@ import type { AttemptStatus, KeyOrder, ModelKind, ModelView, TrustStatus } from 
 import type { MasterKeySource } from '#shared/settings.ts'
 import type { ProbeId } from '#shared/verification.ts'
 import type { HealthTables } from './tables/health-schema.ts'
+import type { SuiteTables } from './tables/suite-schema.ts'
 import type { TokenTables } from './tables/token-schema.ts'
 
 /** Keys and custom headers, encrypted, with the outline that can be shown without the master key. */
@@ -139,7 +140,7 @@ interface ProbeResultRow {
   tested_at: string
 }
 
-export interface Tables extends HealthTables, TokenTables {
+export interface Tables extends HealthTables, SuiteTables, TokenTables {
   store_info: StoreInfo
   settings: { name: string; value_json: string }
   /** The call log knows a workspace by its `log_key`, which a later one of the same name does not share. */

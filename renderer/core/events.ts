@@ -70,6 +70,8 @@ export async function followEvents(): Promise<never> {
         void refresh(event.topic).then(opening.resolve)
         // Providers are read with the health of their keys, so either topic makes them stale.
         if (event.topic === 'models') void refresh('keys')
+        // Runs are read with the names of their models.
+        if (event.topic === 'models') void refresh('suites')
         // Tokens are read with what they have spent and with the names of their models.
         if (event.topic === 'activity' || event.topic === 'models') void refresh('gateway')
         // Calls, tests, edits and budgets all bear on health and alerts.

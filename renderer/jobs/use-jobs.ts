@@ -19,8 +19,8 @@ export type PendingTask = 'queued' | 'replacing'
 function pendingByModel(jobs: JobView[]): Map<string, PendingTask> {
   const pending = new Map<string, PendingTask>()
   for (const { tasks, summary } of jobs) {
-    // An inspection is not a test, and has a mark of its own.
-    if (summary.kind === 'inspection') continue
+    // These are not tests, and show their progress elsewhere.
+    if (summary.kind === 'inspection' || summary.kind === 'suite') continue
     for (const { model_id, status } of tasks) {
       if (status === 'running' && summary.kind === 'replacement') pending.set(model_id, 'replacing')
       else if (status === 'queued' && !pending.has(model_id)) pending.set(model_id, 'queued')

@@ -33,7 +33,7 @@ export function RemoveWorkspaceDialog({ name, onClose }: { name: string; onClose
   )
 }
 
-function Contents({ models, routes, tokens, conversations, calls }: WorkspaceContents): ReactNode {
+function Contents({ models, routes, tokens, suites, conversations, calls }: WorkspaceContents): ReactNode {
   const { t, i18n } = useTranslation()
   const named = (names: string[]): { count: number; names: string } => ({
     count: names.length,
@@ -43,6 +43,7 @@ function Contents({ models, routes, tokens, conversations, calls }: WorkspaceCon
     models > 0 && t('workspaces.remove.models', { count: models }),
     tokens.length > 0 && t('workspaces.remove.tokens', named(tokens)),
     routes.length > 0 && t('workspaces.remove.routes', named(routes)),
+    suites.length > 0 && t('workspaces.remove.suites', named(suites)),
     conversations > 0 && t('workspaces.remove.conversations', { count: conversations }),
     calls > 0 && t('workspaces.remove.calls', { count: calls }),
   ].filter((line) => line !== false)

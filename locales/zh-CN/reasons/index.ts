@@ -17,6 +17,7 @@ import secrets from './secrets.json' with { type: 'json' }
 import settings from './settings.json' with { type: 'json' }
 import suiteFiles from './suite-files.json' with { type: 'json' }
 import store from './store.json' with { type: 'json' }
+import suites from './suites.json' with { type: 'json' }
 import tools from './tools.json' with { type: 'json' }
 
 export const reasons = {
@@ -39,5 +40,6 @@ export const reasons = {
   ...settings,
   ...suiteFiles,
   ...store,
+  ...suites,
   ...tools,
 }

@@ -25,6 +25,8 @@ export function describeHealth(models: ModelHealth[], providers: ProviderHealth[
 
 function commandFor({ kind }: Alert): string {
   if (kind === 'budget') return '`modelbay token edit` changes a budget.'
+  if (kind === 'suite_regressed') return '`modelbay suite show` lists the failures.'
+  if (kind === 'suite_refused') return '`modelbay suite run` says why.'
   if (kind === 'paused') return '`modelbay resume` lifts a pause.'
   if (kind === 'model_changed' || kind === 'prompt_cut') return '`modelbay inspect` measures what it really gives.'
   return kind === 'retest_failed' ? '`modelbay verify` tests it again.' : '`modelbay calls --failed` lists the calls.'

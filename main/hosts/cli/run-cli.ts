@@ -26,6 +26,7 @@ import { mendsCommand } from './commands/mends.ts'
 import { openCommand } from './commands/open.ts'
 import { serveCommand } from './commands/serve.ts'
 import { serviceCommands } from './commands/service.ts'
+import { suiteCommands } from './commands/suites.ts'
 import { tokenCommands } from './commands/tokens.ts'
 import { verifyCommand } from './commands/verify.ts'
 import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWithoutApp } from './session.ts'
@@ -33,7 +34,7 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 /** The commands, under their headings in the help. */
 const COMMANDS = {
   'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
-  'Test them, and choose which serve:': [verifyCommand, inspectCommand, serviceCommands, routeCommands],
+  'Test them, and choose which serve:': [verifyCommand, inspectCommand, suiteCommands, serviceCommands, routeCommands],
   'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand, connectCommands],
   'Watch them:': [callsCommand, statsCommand, captureCommands, currencyCommand, healthCommands, mendsCommand],
   'Keep and move your data:': [workspaceCommands, conversationCommands, transferCommands, backupCommands],

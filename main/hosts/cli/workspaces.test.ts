@@ -21,7 +21,7 @@ test('removing a workspace says what goes with it, and needs --force only for mo
 
   const refused = await remove('team')
   expect(refused.stderr).toContain('routes (1), gateway tokens (1), conversations (0) and logged calls (2)')
-  const contents = { models: 1, routes: ['fast'], tokens: ['team-editor'], conversations: 0, calls: 2 }
+  const contents = { models: 1, routes: ['fast'], tokens: ['team-editor'], suites: [], conversations: 0, calls: 2 }
   expect((await remove('team', '--force', '--json')).json()).toEqual({ name: 'team', ...contents })
   expect(await remove('spare')).toMatchObject({
     status: 0,

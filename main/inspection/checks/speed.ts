@@ -1,3 +1,4 @@
+import { median } from '#shared/median.ts'
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Sentence } from '#shared/inspection.ts'
 import { Unaffordable } from '../allowance.ts'
@@ -9,12 +10,6 @@ import { estimateRuns, LONG_TOKENS, RUNS, type Timing, timingOf } from './timed-
 /** A rate over less time would measure the network. */
 const SHORTEST_MS = 200
 const MAX_TIMEOUTS = 2
-
-function median(values: number[]): number | null {
-  const sorted = values.toSorted((a, b) => a - b)
-  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]]
-  return low === undefined || high === undefined ? null : Math.round((low + high) / 2)
-}
 
 /** A reply that came at once is spread over the whole wait for it. */
 function rateOf({ tokens, wait_ms, spread_ms, spread_tokens, is_burst }: Timing): number | undefined {

@@ -27,6 +27,14 @@ export async function insertAlert(db: Db, tenant_id: string, at: number, news: N
     .execute()
 }
 
+export async function updateAlert(db: Db, id: number, news: News): Promise<void> {
+  await db
+    .updateTable('alerts')
+    .set({ news_json: JSON.stringify(news) })
+    .where('id', '=', id)
+    .execute()
+}
+
 /** Those of every workspace, newest first. */
 export async function listAlerts(db: Db): Promise<StoredAlert[]> {
   const rows = await db.selectFrom('alerts').selectAll().orderBy('at', 'desc').orderBy('id', 'desc').execute()

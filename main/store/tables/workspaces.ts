@@ -25,7 +25,7 @@ export function listWorkspaces(db: Db): Promise<WorkspaceView[]> {
 export async function readContents(db: Db, id: string): Promise<Omit<WorkspaceContents, 'calls'>> {
   const workspace = (await listWorkspaces(db)).find(({ name }) => name === id)
   if (!workspace) throw new ModelbayError('WORKSPACE_NOT_FOUND', { field: 'name' })
-  const namesIn = async (table: 'routes' | 'gateway_tokens'): Promise<string[]> => {
+  const namesIn = async (table: 'routes' | 'gateway_tokens' | 'suites'): Promise<string[]> => {
     const rows = await db.selectFrom(table).select('name').where('tenant_id', '=', id).orderBy('name').execute()
     return rows.map(({ name }) => name)
   }
@@ -38,6 +38,7 @@ export async function readContents(db: Db, id: string): Promise<Omit<WorkspaceCo
     models: workspace.models,
     routes: await namesIn('routes'),
     tokens: await namesIn('gateway_tokens'),
+    suites: await namesIn('suites'),
     conversations,
   }
 }
@@ -49,7 +50,7 @@ export async function insertWorkspace(db: Db, id: string): Promise<void> {
     .execute()
 }
 
-/** The schema takes its routes, tokens, results and conversations with it. Its calls are hidden until they are pruned. */
+/** The schema takes its routes, tokens, results, suites and conversations with it. Its calls are hidden until they are pruned. */
 export async function deleteWorkspace(db: Db, id: string): Promise<void> {
   await db.deleteFrom('model_configs').where('tenant_id', '=', id).execute()
   await db.deleteFrom('workspaces').where('id', '=', id).execute()

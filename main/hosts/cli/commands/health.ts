@@ -62,16 +62,30 @@ export function healthCommands(program: Command, run: Run): void {
     .description('retest a model every so many hours, which costs tokens')
     .argument('<name>')
     .argument('<hours>', 'a whole number, or "off"', (text) => (text === 'off' ? text : parseWhole(text)))
-    .action((name: string, choice: number | 'off') =>
-      run(async ({ app, workspace, output }) => {
-        const hours = choice === 'off' ? null : choice
-        await app.health.retests.schedule(workspace, { name }, hours)
-        output.result({ name, hours }, () =>
-          hours === null
-            ? `${name} has no scheduled retests.`
-            : `${name} is retested every ${hours} h, while it is in service and the app or \`modelbay serve\` is running.`,
-        )
-      }),
+    .option('--suite <name>', 'also run this suite, and alert when a case that passed fails')
+    .option('--no-suite', 'run no suite any more')
+    .option('--judge <name>', "the model that grades the suite's llm-rubric assertions")
+    .action(
+      (name: string, choice: number | 'off', flags: { suite?: string | false; judge?: string }, command: Command) => {
+        if (flags.judge && !flags.suite) command.error('error: --judge needs --suite')
+        if (flags.suite && choice === 'off') command.error('error: --suite needs a number of hours')
+        return run(async ({ app, workspace, output }) => {
+          const hours = choice === 'off' ? null : choice
+          const { schedules, stored } = await app.suites()
+          const [chosen, judge] = [flags.suite, flags.judge].map((each) => (each ? { name: each } : undefined))
+          // First, so that a refusal changes nothing.
+          if (chosen) await schedules.check(workspace, { name }, chosen, judge)
+          await app.health.retests.schedule(workspace, { name }, hours)
+          if (flags.suite !== undefined) await schedules.set(workspace, { name }, chosen, judge)
+          const scheduled = (await schedules.list(workspace))[(await app.models.get(workspace, { name })).id]
+          const suite = scheduled && (await stored.get(workspace, { id: scheduled.suite_id })).name
+          output.result({ name, hours, suite }, () =>
+            hours === null
+              ? `${name} has no scheduled retests.`
+              : `${name} is retested every ${hours} h${suite ? `, with the suite ${suite}` : ''}, while it is in service and the app or \`modelbay serve\` is running.`,
+          )
+        })
+      },
     )
 
   program

@@ -30,7 +30,7 @@ export function workspaceCommands(program: Command, run: Run): void {
 
   workspace
     .command('remove <name>')
-    .description('delete a workspace with its routes, gateway tokens, conversations and logged calls')
+    .description('delete a workspace with its routes, gateway tokens, suites, conversations and logged calls')
     .option('--force', 'delete its models and their keys too')
     .action((name: string, flags: { force?: boolean }) =>
       run(async ({ app, output }) => {
@@ -42,11 +42,12 @@ export function workspaceCommands(program: Command, run: Run): void {
     )
 }
 
-function describeDeleted({ models, routes, tokens, conversations, calls }: WorkspaceContents): string[] {
+function describeDeleted({ models, routes, tokens, suites, conversations, calls }: WorkspaceContents): string[] {
   const parts = {
     Models: models,
     Routes: routes.join(', '),
     'Gateway tokens, which no longer work': tokens.join(', '),
+    'Suites, with their runs': suites.join(', '),
     Conversations: conversations,
     'Logged calls': calls,
   }

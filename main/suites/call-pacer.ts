@@ -1,0 +1,57 @@
+import pLimit, { type LimitFunction } from 'p-limit'
+import { type Paced, placeOf } from '#main/jobs/pacer.ts'
+import type { RequestRecord } from '#shared/activity.ts'
+
+export const MOST_AT_ONCE = 16
+const AT_FIRST = { remote: 8, local: 2 }
+/** A local server that takes longer is probably queueing calls, and a long queue would look like an outage. */
+const LOCAL_PATIENCE_MS = 3000
+
+interface Lane {
+  limit: LimitFunction
+  is_local: boolean
+  ceiling: number
+}
+
+/** Limits a run's calls at each provider: more at once while they go well, and fewer after a rate limit. */
+export class CallPacer {
+  readonly #lanes = new Map<string, Lane>()
+  readonly #fixed: { remote?: number; local?: number }
+
+  /** A number in `fixed` is the most at once at that kind of provider, and also the number at first. */
+  constructor(fixed: { remote?: number; local?: number } = {}) {
+    this.#fixed = fixed
+  }
+
+  run<Result>(model: Paced, call: () => Promise<Result>): Promise<Result> {
+    return this.#laneOf(model).limit(call)
+  }
+
+  learn(model: Paced, { status, outcome, latency_ms }: Pick<RequestRecord, 'status' | 'outcome' | 'latency_ms'>): void {
+    const lane = this.#laneOf(model)
+    const { limit } = lane
+    const half = Math.ceil(limit.concurrency / 2)
+    if (status === 429) limit.concurrency = lane.ceiling = half
+    else if (lane.is_local && this.#fixed.local === undefined && latency_ms > LOCAL_PATIENCE_MS)
+      limit.concurrency = half
+    else if (outcome === 'ok') {
+      limit.concurrency = Math.min(Math.floor(lane.ceiling), limit.concurrency * 4)
+      // One more at once for every few rounds without a rate limit.
+      const most = this.#fixed[lane.is_local ? 'local' : 'remote'] ?? MOST_AT_ONCE
+      lane.ceiling = Math.min(most, lane.ceiling + 1 / (4 * limit.concurrency))
+    }
+  }
+
+  #laneOf(model: Paced): Lane {
+    const { key, is_local } = placeOf(model)
+    const kind = is_local ? 'local' : 'remote'
+    const fixed = this.#fixed[kind]
+    const lane = this.#lanes.get(key) ?? {
+      limit: pLimit(fixed ?? AT_FIRST[kind]),
+      is_local,
+      ceiling: fixed ?? MOST_AT_ONCE,
+    }
+    this.#lanes.set(key, lane)
+    return lane
+  }
+}
