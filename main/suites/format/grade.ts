@@ -5,7 +5,7 @@ import { parseJson } from '#shared/json.ts'
 import type { ModelRequest } from '#shared/neutral.ts'
 import { type Assertion, type AssertionResult, type Grade, kindOf, type Outcome } from '#shared/suite-file.ts'
 import { termsOf } from './check-assertion.ts'
-import { type Match, PATTERN_LIMIT_MS } from './patterns.ts'
+import type { Match } from './patterns.ts'
 import { shorten } from './place.ts'
 import { judgeRequest, readVerdict } from './rubric.ts'
 
@@ -60,7 +60,7 @@ async function examine(assertion: Assertion, answer: Answer, { worker, judge }: 
   const matched = (match: Match, yes: ErrorReason, no: ErrorReason): Finding =>
     match
       ? found(match.holds, yes, no, { value: shorten(match.problem ?? expected, 200) })
-      : { holds: null, reason: 'grade_too_slow', params: { seconds: PATTERN_LIMIT_MS / 1000 } }
+      : { holds: null, reason: 'grade_too_slow' }
 
   switch (kindOf(assertion.type)) {
     case 'equals': {

@@ -7,7 +7,9 @@ import { readYamlText } from '#main/transfer/yaml-text.ts'
 import { isObject, parseJson } from '#shared/json.ts'
 import type { Assertion } from '#shared/suite-file.ts'
 
-export const PATTERN_LIMIT_MS = 1000
+const PATTERN_LIMIT_MS = 1000
+/** For a pattern that has run out of time before, so that it does not cost a second in every cell of a run. */
+const SECOND_CHANCE_MS = 100
 const COMPILE_LIMIT_MS = 5000
 
 const FORMATS: Record<string, z.ZodType> = {
@@ -33,6 +35,7 @@ const OPTIONS: Options = {
 }
 
 const validators = new QuickLRU<string, ValidateFunction>({ maxSize: 500 })
+const slow = new QuickLRU<unknown, true>({ maxSize: 500 })
 const context = createContext()
 const callWork = new Script('work()')
 
@@ -61,22 +64,23 @@ export async function compileSchema(given: NonNullable<Assertion['value']>): Pro
 export type Match = { holds: boolean; problem?: string } | null
 
 export function matchRegex(pattern: string, text: string): Match {
-  return bounded(() => ({ holds: new RegExp(pattern).test(text) }))
+  return bounded(pattern, () => ({ holds: new RegExp(pattern).test(text) }))
 }
 
 export async function matchSchema(schema: NonNullable<Assertion['value']>, json: string): Promise<Match> {
   const validate = await compileSchema(schema)
-  return bounded(() => {
+  return bounded(validate, () => {
     const holds = validate(parseJson(json))
     const [error] = validate.errors ?? []
     return { holds, problem: error && `${error.instancePath} ${error.message}`.trim() }
   })
 }
 
-function bounded(work: () => Match): Match {
+function bounded(pattern: string | ValidateFunction, work: () => Match): Match {
   try {
-    return within(PATTERN_LIMIT_MS, work)
+    return within(slow.has(pattern) ? SECOND_CHANCE_MS : PATTERN_LIMIT_MS, work)
   } catch {
+    slow.set(pattern, true)
     return null
   }
 }

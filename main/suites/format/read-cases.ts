@@ -6,7 +6,11 @@ import { Place } from './place.ts'
 import { readCsvCases } from './read-csv.ts'
 import { checkCaseSize } from './render-cases.ts'
 
-export const isSpreadsheet = (name: string): boolean => ['.csv', '.tsv'].includes(extensionOf(name))
+const MAX_NAME_LENGTH = 200
+/** Values that promptfoo would take from a package or the environment. */
+const FETCHED = /^package:\S+:\w+$|\{\{ ?env\.\w{1,80} ?\}\}/
+
+export const isSpreadsheet = (name: string): boolean => ['.csv', '.tsv', '.txt'].includes(extensionOf(name))
 const isData = (name: string): boolean => ['.json', '.yaml', '.yml'].includes(extensionOf(name))
 
 /** Collects a suite's cases, from its own text and the files that it names. */
@@ -82,7 +86,8 @@ export class CaseReader {
     const values = []
     for (const item of items) {
       const text = scalarText(item.value, item.place)
-      if (text.startsWith('package:@')) throw item.place.unsupported(text)
+      const [fetched] = FETCHED.exec(text) ?? []
+      if (fetched) throw item.place.unsupported(fetched)
       const file = isFileReference(text) && (await this.#folder.read(text, item.place))
       if (file && /\.ya?ml$/i.test(file.name)) values.push(JSON.stringify(parseDocument(file).value ?? null))
       else values.push(file ? file.text.trim() : text)
@@ -142,6 +147,7 @@ function entriesOf(file: SourceFile, variables: string[]): { value: unknown; pla
 /** `user: { name }` becomes the variable `user.name`, so that every case is a row of text. */
 function flatten(vars: JsonObject, place: Place, prefix = ''): { name: string; value: unknown; place: Place }[] {
   return Object.entries(vars).flatMap(([key, value]) => {
+    if (prefix.length > MAX_NAME_LENGTH) throw place.unsupported(prefix)
     if (isObject(value)) return flatten(value, place.at(key), `${prefix}${key}.`)
     const isInnerList = prefix !== '' && Array.isArray(value)
     const text = isInnerList ? value.map((item) => scalarText(item, place.at(key))).join() : value

@@ -14,7 +14,7 @@ const LABEL = /^__(metric$|metadata)/
 /** promptfoo's other assertions. Unless they were known, each would be taken for text that the reply must equal. */
 const OTHER_KINDS = `agent-rubric answer-relevance bleu classifier contains-(?:html|json|sql|xml) context-[a-z]+
   conversation-relevance eval factuality finish-reason fn g-eval gleu guardrails icontains-a(?:ll|ny)
-  is-(?:html|refusal|sql|xml|valid-[a-z-]+) javascript levenshtein max-score meteor model-graded-[a-z]+ moderation
+  is-(?:html|refusal|sql|xml|valid-[a-z-]+) javascript levenshtein max-score meteor model-graded-[a-z]+ moderation numeric-match
   perplexity(?:-score)? pi python rouge-[lns] ruby search-rubric select-best similar skill-used tool-call-f1
   trace-[a-z-]+ trajectory webhook word-count`.split(/\s+/)
 const TYPED_CELL = new RegExp(
