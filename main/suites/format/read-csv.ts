@@ -1,9 +1,10 @@
 // Cases in a spreadsheet: a column for each variable, and `__expected` for what the reply must be.
 import { CsvError, type Info, parse } from 'csv-parse/sync'
 import type { JsonObject } from '#shared/json.ts'
-import { ASSERTION_KINDS, MAX_CASES } from '#shared/suite-file.ts'
+import { ASSERTION_KINDS, MAX_CASES, variablesOf } from '#shared/suite-file.ts'
 import type { SourceFile } from './folder.ts'
 import { Place } from './place.ts'
+import { checkCaseSize } from './render-cases.ts'
 
 const DELIMITERS = [',', ';', '\t', '|']
 /** How far down the header may be, under a title. */
@@ -28,18 +29,21 @@ interface Row {
 
 /** Each row as YAML would spell its case. `variables` are those that the prompts use. */
 export function readCsvCases(file: SourceFile, variables: string[]): { value: JsonObject; place: Place }[] {
+  // A cell may use the variables of other columns.
+  const used = new Set([...variables, ...variablesOf([file.text])])
+  const byLowerCase = new Map([...used].map((name) => [name.toLowerCase(), name]))
   const columnOf = (heading: string): string => {
     const name = heading.trim()
-    if (variables.includes(name)) return name
-    const lower = name.toLowerCase()
-    return name.startsWith('__') ? lower : (variables.find((variable) => variable.toLowerCase() === lower) ?? name)
+    if (used.has(name)) return name
+    return name.startsWith('__') ? name.toLowerCase() : (byLowerCase.get(name.toLowerCase()) ?? name)
   }
   const isKnown = (heading: string): boolean =>
     variables.includes(columnOf(heading)) || EXPECTED.test(columnOf(heading))
   const [header, ...rows] = readTable(file, isKnown)
   if (!header) return []
-  const columns = header.cells.map(columnOf)
-  checkColumns(columns, variables, header.place)
+  const columns = header.cells.slice(0, header.cells.findLastIndex(Boolean) + 1).map(columnOf)
+  checkCaseSize(columns.length, 0, header.place)
+  checkColumns(columns, used, header.place)
 
   return rows.map(({ cells, place }) => {
     if (cells.some((cell, index) => !columns[index] && cell.trim())) throw place.fault('suite_csv_extra_cell')
@@ -53,7 +57,7 @@ export function readCsvCases(file: SourceFile, variables: string[]): { value: Js
   })
 }
 
-function checkColumns(columns: string[], variables: string[], place: Place): void {
+function checkColumns(columns: string[], used: Set<string>, place: Place): void {
   const hasExpected = columns.some((column) => EXPECTED.test(column))
   const seen = new Set<string>()
   for (const name of columns) {
@@ -62,7 +66,7 @@ function checkColumns(columns: string[], variables: string[], place: Place): voi
     if (seen.has(name)) throw place.fault('suite_csv_repeated_column', { name })
     seen.add(name)
     // Left as a variable, it would let every reply pass.
-    if (!hasExpected && /^_?expected\d*$/i.test(name) && !variables.includes(name))
+    if (!hasExpected && /^_?expected\d*$/i.test(name) && !used.has(name))
       throw place.fault('suite_csv_expected', { name })
   }
 }
@@ -76,26 +80,30 @@ function assertionIn(cell: string): JsonObject {
 
 /** The header and the rows under it, split by the delimiter that makes the most sense of the header. */
 function readTable({ name, text }: SourceFile, isKnown: (heading: string) => boolean): Row[] {
-  // Excel's `sep=;` line is emptied, not removed, so that line numbers hold.
-  const file = { name, text: text.replaceAll(/\r\n?/g, '\n').replace(/^\uFEFF?("?sep=."?$)?/im, '') }
+  // Excel's `sep=;` line and a pasted code fence are emptied, not removed, so that line numbers hold.
+  const lines = text.replaceAll(/\r\n?/g, '\n').replace(/^"?sep=."?(?=\n)/i, '')
+  const file = { name, text: lines.startsWith('```') ? lines.trimEnd().replaceAll(/^```\w*|```$/g, '') : lines }
   const readings = DELIMITERS.map((delimiter) => {
     const top = parseRows(file, delimiter, { to: HEADER_ROWS, skip_records_with_error: true })
     const known = top.map(({ cells }) => cells.filter(isKnown).length)
     const score = Math.max(0, ...known)
     const start = Math.max(0, known.indexOf(score))
-    const width = top[start]?.cells.length ?? 0
-    return { delimiter, score, start, width, overflows: top.some(({ cells }) => cells.length > width) }
+    const header = top[start]?.cells ?? []
+    const width = header.length
+    // Typed by hand, with a space after each separator.
+    const ltrim = delimiter !== '\t' && width > 1 && header.slice(1).every((cell) => cell.startsWith(' '))
+    return { delimiter, score, start, width, ltrim, overflows: top.some(({ cells }) => cells.length > width) }
   })
   const best = readings.reduce((a, b) =>
     (b.score - a.score || b.width - a.width || Number(a.overflows) - Number(b.overflows)) > 0 ? b : a,
   )
-  return parseRows(file, best.delimiter, { to: HEADER_ROWS + MAX_CASES + 1 }).slice(best.start)
+  return parseRows(file, best.delimiter, { to: HEADER_ROWS + MAX_CASES + 1, ltrim: best.ltrim }).slice(best.start)
 }
 
 function parseRows(
   { name, text }: SourceFile,
   delimiter: string,
-  options: { to: number; skip_records_with_error?: true },
+  options: { to: number; ltrim?: boolean; skip_records_with_error?: true },
 ): Row[] {
   const rows: Row[] = []
   let lastLine = 0

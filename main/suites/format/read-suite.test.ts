@@ -155,6 +155,8 @@ test.each([
   'My cases,,\n\n prompt ,__expected,\n"Hi, you",a,\n',
   'prompt\t__expected\rHi, you\ta\r',
   'prompt\nHi, you\n',
+  'Who, Prompt\nyou, "Hi, {{who}}"',
+  '```csv\nprompt\n"Hi, you"\n```\n',
 ])('a spreadsheet: %j', async (text) => {
   expect(await promptsOf(text, 's.csv')).toEqual(['Hi, you'])
 })
@@ -180,8 +182,8 @@ test('any text survives a spreadsheet', async () => {
   const rows = fc.array(fc.tuple(text, text), { minLength: 1 })
   const survives = fc.asyncProperty(rows, fc.constantFrom(',', ';', '\t'), async (cells, delimiter) => {
     const quoted = cells.map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`))
-    const csv = [['prompt', '__expected'], ...quoted].map((row) => row.join(delimiter)).join('\r\n')
-    expect(await promptsOf(csv.replace('__expected', 'note'), 's.csv')).toEqual(cells.map(([prompt]) => prompt))
+    const csv = [['prompt', 'note'], ...quoted].map((row) => row.join(delimiter)).join('\r\n')
+    expect(await promptsOf(csv, 's.csv')).toEqual(cells.map(([prompt]) => prompt))
   })
   await fc.assert(survives, { seed: 1, numRuns: 200 })
 })
