@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync'
+import { ModelbayError } from '#shared/errors.ts'
 import { type Assertion, kindOf } from '#shared/suite-file.ts'
 import { compileSchema } from './patterns.ts'
 import { type Place, shorten } from './place.ts'
@@ -9,8 +10,10 @@ export async function checkAssertion({ type, value, threshold }: Assertion, plac
   const demand = (holds: boolean): void => {
     if (!holds) throw place.fault('suite_value_missing', { type })
   }
-  const invalid = (error: unknown): Error =>
-    place.fault('suite_value_invalid', { type, problem: shorten((error as Error).message, 200) })
+  const invalid = (error: unknown): Error => {
+    const problem = error instanceof ModelbayError ? error.toJSON().hint : (error as Error).message
+    return place.fault('suite_value_invalid', { type, problem: shorten(problem, 200) })
+  }
 
   if (kind === 'latency' || kind === 'cost') {
     if (threshold === undefined) throw place.fault('suite_threshold_missing', { type })

@@ -66,6 +66,10 @@ export function parseDocument({ name, text }: SourceFile): { value: unknown; pla
     const value = extensionOf(name) === '.json' ? readJsonText(text, name) : readYamlText(text, name)
     return { value, place: Place.inDocument(name, text) }
   } catch (error) {
+    // The parser gives no line for `{{name}}` without quotes, which is the commonest slip.
+    const unquoted = text.split('\n').findIndex((line) => /^\s*(- |(- )?\w+: )\{\{/.test(line))
+    if (error instanceof ModelbayError && error.details.params?.line === 1 && unquoted >= 0)
+      throw Place.named(`${name}:${unquoted + 1}`).fault('suite_text_expected')
     return rethrowIn(name, error)
   }
 }

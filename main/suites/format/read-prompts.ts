@@ -26,7 +26,6 @@ export async function readPrompts(
 
 async function readPrompt(value: unknown, place: Place, folder: SuiteFolder): Promise<SuitePrompt[]> {
   if (Array.isArray(value)) return [messagesOf(value, place)]
-  // Unquoted, `{{name}}` is a mapping to YAML.
   const { raw, id } = isObject(value) ? fieldsOf(value, ['id', 'raw', 'label'], place) : { raw: value, id: null }
   const text = scalarText(raw ?? id, place)
   if (ELSEWHERE.test(text)) throw place.unsupported(text)

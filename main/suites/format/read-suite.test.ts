@@ -97,6 +97,7 @@ test.each([
   ['tests: [{vars: {prompt: "{{ env.HOME }}"}}]', '“{{ env.HOME }}”'],
   ['prompts: ["{{a}}"]\ntests:\n  - vars: {a: 1}\n  - vars: {b: 1}', 's.yaml:4: this case has no variable “a”'],
   ['prompts: [Hi]\ntests: file://cases.csv', 'without its folder'],
+  ['prompts:\n  - {{a}}', 's.yaml:2: text is expected here. Put quotes'],
   ['prompts: [Hi]\ntests: []', 'no cases'],
   ['prompts: [Hi]\ntests:\n\t- a', 'line 3'],
   [`l0: &l0 x\n${doubling((n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}]`)}`, 'aliases'],
@@ -180,7 +181,7 @@ const text = fc.string({ unit: fc.constantFrom(...pieces) }).map((inner) => `x${
 
 test('any text survives a spreadsheet', async () => {
   const rows = fc.array(fc.tuple(text, text), { minLength: 1 })
-  const survives = fc.asyncProperty(rows, fc.constantFrom(',', ';', '\t'), async (cells, delimiter) => {
+  const survives = fc.property(rows, fc.constantFrom(',', ';', '\t'), async (cells, delimiter) => {
     const quoted = cells.map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`))
     const csv = [['prompt', 'note'], ...quoted].map((row) => row.join(delimiter)).join('\r\n')
     expect(await promptsOf(csv, 's.csv')).toEqual(cells.map(([prompt]) => prompt))
@@ -206,7 +207,7 @@ test('a suite that is written reads back the same', async () => {
     defaultTest: fc.record(one),
     tests: fc.array(fc.record({ description: text, ...one }), { minLength: 1, maxLength: 3 }),
   })
-  const survives = fc.asyncProperty(suites, async (suite) => {
+  const survives = fc.property(suites, async (suite) => {
     expect(await readSuiteText(writeSuite(suite as SuiteFile), 's.yaml')).toEqual(suite)
   })
   await fc.assert(survives, { seed: 1, numRuns: 150 })
@@ -220,7 +221,7 @@ test('whatever stands in any part of a suite, it is read or refused in words', a
   })
   const one = fc.record({ vars: fc.oneof(any, fc.constant({})), assert: fc.oneof(any, fc.array(assertion)) })
   const suites = fc.record({ prompts: fc.oneof(any, fc.constant('Hi')), tests: fc.oneof(any, fc.tuple(one)) })
-  const answers = fc.asyncProperty(suites, async (suite) => {
+  const answers = fc.property(suites, async (suite) => {
     const outcome = await readSuiteText(JSON.stringify(suite), 's.json').catch((error: unknown) => error)
     expect(outcome instanceof ModelbayError || !(outcome instanceof Error)).toBe(true)
   })

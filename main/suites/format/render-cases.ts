@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Message, ModelRequest } from '#shared/neutral.ts'
 import {
   type Assertion,
@@ -16,6 +17,8 @@ import { Place, shorten } from './place.ts'
 const MAX_PER_CASE = 100
 /** How deeply variables may be made of other variables. */
 const MAX_NESTING = 5
+/** How long a large suite may hold the thread at a stretch. */
+const SLICE_MS = 10
 
 /** Where a suite's parts stood in its files. */
 interface Origins {
@@ -40,7 +43,9 @@ export async function renderCases(suite: SuiteFile, origins?: Origins): Promise<
   const cases: RenderedCase[] = []
   const repeats = new Map<string, number>()
   let size = 0
+  let sliceStart = performance.now()
   for (const [test_index, test] of suite.tests.entries()) {
+    if (performance.now() - sliceStart > SLICE_MS) sliceStart = await nextTurn().then(() => performance.now())
     const place = origins?.tests[test_index] ?? Place.named(`#${test_index + 1}`)
     const spend = (length: number): void => {
       size += length

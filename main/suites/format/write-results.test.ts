@@ -45,7 +45,7 @@ test('JUnit tells a wrong answer from an outage, and names each repeat', () => {
 `)
 })
 
-test('no text adds markup to JUnit, or a character that XML cannot hold', () => {
+test('no text adds markup to JUnit, or a character that XML cannot hold', async () => {
   const junit = (text: string) =>
     resultsJunit(text, [row({ outcome: 'failed', model_name: text, case_name: text, reason: text, reply: text })])
   const markup = (xml: string) => xml.replaceAll(/&#\d+;|[^<>"&\p{Cs}\0\v\uFFFF]/gu, '')
@@ -53,5 +53,5 @@ test('no text adds markup to JUnit, or a character that XML cannot hold', () => 
   const staysText = fc.property(fc.string({ unit, minLength: 1 }), (text) => {
     expect(markup(junit(text))).toBe(markup(junit('a')))
   })
-  fc.assert(staysText, { seed: 1 })
+  await fc.assert(staysText, { seed: 1 })
 })
