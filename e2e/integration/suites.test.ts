@@ -1,5 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { parse } from 'csv-parse/sync'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { capable, type RecordedRequest, type Scripted } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt } from '#e2e/support/index.ts'
@@ -53,7 +54,7 @@ async function withSuite(file: SuiteFile, user_facts = {}) {
 }
 
 test('a run tells an outage from a wrong answer, logs its calls, and follows a renamed model', async () => {
-  const { app, runs, a, b, answer, run } = await withSuite(suiteOf(3))
+  const { app, runs, a, b, answer, run, exportRun, path } = await withSuite(suiteOf(3))
   answer((n, { body }) => (body.model === 'a' ? say('yes') : [say('yes'), say('no'), refusal(400)][n]!))
   const { id } = await run({ models: [b, a], repeat: 2 })
   await app.models.edit(workspace, { id: b.id }, { name: 'renamed' })
@@ -71,6 +72,16 @@ test('a run tells an outage from a wrong answer, logs its calls, and follows a r
   const { messages, results } = await runs.cell(workspace, id, 1, 0)
   expect(messages).toEqual([{ role: 'user', content: 'Case 1.' }])
   expect(results).toMatchObject([{ reply: 'no', cost_usd: null }, { reply: 'no' }])
+  await exportRun(workspace, id, { path: path('run.csv') })
+  const exported = parse<Record<string, string>>(await readFile(path('run.csv')), { bom: true, columns: true })
+  expect(exported).toHaveLength(12)
+  expect(exported[3]).toMatchObject({
+    model_name: 'renamed',
+    repeat: '2',
+    outcome: 'failed',
+    reply: 'no',
+    cost_usd: '',
+  })
   await app.callLog.flush()
   expect(await app.activity.call({ workspace, call_id: results[0]!.call_id! })).toMatchObject({ purpose: 'suite' })
   await app.workspaces.create('other')

@@ -33,11 +33,10 @@ export class CostCap {
   charge(model: Callee, request: ModelRequest, { cost_usd, output_tokens, status }: RequestRecord): void {
     // A request that was neither refused nor priced may still be billed.
     this.#spent_usd += cost_usd ?? (status === null ? this.#likelyCost(model, request) : 0)
-    if (cost_usd === null) return
     const { longest_output = 0, excess_usd = 0 } = this.#bills.get(model.id) ?? {}
     this.#bills.set(model.id, {
       longest_output: Math.max(longest_output, output_tokens ?? 0),
-      excess_usd: Math.max(excess_usd, cost_usd - listedCost(model, request, output_tokens ?? 0)),
+      excess_usd: Math.max(excess_usd, (cost_usd ?? 0) - listedCost(model, request, output_tokens ?? 0)),
     })
   }
 
@@ -48,7 +47,7 @@ export class CostCap {
       await Promise.race(this.#underWay.keys()).catch(() => {})
     if ((this.isReached ||= !this.#hasRoomFor(this.#likelyCost(model, request)))) return undefined
     const calling: Promise<Result> = call().finally(() => this.#underWay.delete(calling))
-    // Until a model has been billed, its price may be wrong, so its first call takes all the room.
+    // A model's price may be wrong, so no call begins until its first has ended.
     this.#underWay.set(calling, this.#bills.has(model.id) || most() === 0 ? most() : Infinity)
     return calling
   }

@@ -3,7 +3,7 @@ import type { ModelConfig } from '#main/store/schema.ts'
 import { requireModel } from '#main/store/tables/model-configs.ts'
 import { listSchedules } from '#main/store/tables/retest-schedules.ts'
 import { listScheduledSuites, readSuite, setScheduledSuite } from '#main/store/tables/suites.ts'
-import { invalidInput } from '#shared/errors.ts'
+import { asModelbayError, invalidInput } from '#shared/errors.ts'
 import type { ModelRef } from '#shared/models.ts'
 import type { ScheduledSuite, SuiteRef } from '#shared/suites.ts'
 import { alertOfRefusal } from './alerts.ts'
@@ -66,7 +66,10 @@ export class SuiteSchedules {
     if (!scheduled) return
     const { suite_id, judge_id } = scheduled
     const request = { models: [{ id }], judge: judge_id ? { id: judge_id } : undefined, is_scheduled: true, signal }
-    const started = await this.#runs.start(workspace, { id: suite_id }, request).catch(() => undefined)
+    const started = await this.#runs.start(workspace, { id: suite_id }, request).catch((thrown: unknown) => {
+      // A fault of the store is not the suite's.
+      if (!/^(INPUT|MODEL)_/.test(asModelbayError(thrown).code)) throw thrown
+    })
     if (started) return started.ended
     const subject = { model_id: id, model_name: name, suite_id, suite_name: scheduled.name }
     await store.write((db) => alertOfRefusal(db, workspace, subject))
