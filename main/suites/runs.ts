@@ -106,7 +106,8 @@ export class SuiteRuns {
     async function save(): Promise<void> {
       const [summary, now, results] = [summarize(), verdicts(), [...unsaved]]
       const hasEnded = summary.status !== 'running'
-      await store.write(async (db) => {
+      // Only the last save waits for the lock and the disk.
+      await store[hasEnded ? 'write' : 'writeIfFree'](async (db) => {
         if (!(await updateRun(db, summary, now, results))) return jobs.stop(workspace, id)
         const keys = plan.cases.map(({ key }) => key)
         if (hasEnded) await settleAlerts(db, workspace, name, { ...summary, labels, before, verdicts: now }, keys)
