@@ -45,6 +45,14 @@ const workerBundle: Plugin = {
   },
 }
 
+/** KaTeX has each font in three formats, and every browser that we support reads the first. */
+const woff2Only: Plugin = {
+  name: 'woff2-only',
+  enforce: 'pre',
+  transform: (css, id) =>
+    id.endsWith('/katex.min.css') ? css.replaceAll(/,url\([^)]+\.(?:woff|ttf)\) format\([^)]+\)/g, '') : null,
+}
+
 // electron-vite leaves `dependencies`, the native modules, outside the bundle and takes everything else in.
 export default defineConfig({
   main: {
@@ -72,7 +80,14 @@ export default defineConfig({
   },
   renderer: {
     root: 'renderer',
-    plugins: [react(), tailwindcss()],
-    build: { license, minify: true, chunkSizeWarningLimit: 1500, rolldownOptions: { input: 'renderer/index.html' } },
+    plugins: [woff2Only, react(), tailwindcss()],
+    build: {
+      license,
+      minify: true,
+      // The content security policy allows no font in a data URL.
+      assetsInlineLimit: (path) => (path.endsWith('.woff2') ? false : undefined),
+      chunkSizeWarningLimit: 1500,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
   },
 })

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react'
-import { runsOf } from './pieces.ts'
+import { runsOf } from './runs.ts'
 
 /** Plain text of any length. Only the runs that are in view are laid out. */
 export const LongText = memo(function LongText({ text }: { text: string }): ReactNode {

@@ -1,14 +1,13 @@
-import { lazy, memo, type ReactNode, Suspense } from 'react'
+import type { Nodes, Root } from 'mdast'
+import { createContext, lazy, memo, type ReactNode, Suspense, use, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import ReactMarkdown, { type Components } from 'react-markdown'
-import remarkGfm from 'remark-gfm'
-import { cx } from '#renderer/ui/cx.ts'
+import ReactMarkdown, { type Components, type ExtraProps, type Options } from 'react-markdown'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { LongText } from './long-text.tsx'
-import { piecesOf } from './pieces.ts'
+import { partsOf } from './markdown/math-syntax.ts'
+import { PieceReader } from './markdown/pieces.ts'
 
-/** Nesting that no writer means, and that would overflow the parser's stack. */
-const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){24}|[*_]{200}/m
+type Element = NonNullable<ExtraProps['node']>
 
 export function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!/^https?:\/\//i.test(href)) return children
@@ -33,12 +32,60 @@ function TaskMark({ checked }: { checked?: boolean }): ReactNode {
 /** A reply's headings rank below the page's own, whatever their size. */
 const heading: Components['h1'] = ({ node, children }) => <h3 data-size={node?.tagName}>{children}</h3>
 
-const PLUGINS = [remarkGfm]
+const Typeset = lazy(() => import('./markdown/typeset.tsx'))
+
+/** It shows as it was written until it is complete and KaTeX has loaded, and where it is not valid TeX. */
+const Formula = memo(function Formula({ source }: { source: string }): ReactNode {
+  const { opener, tex, after } = partsOf(source)
+  const written = <span className="whitespace-pre-wrap">{source.slice(0, source.length - (after?.length ?? 0))}</span>
+  if (after === undefined) return written
+  return (
+    <Suspense fallback={written}>
+      <Typeset tex={tex} displayed={opener === '$$' || opener === '\\['} fallback={written} />
+      {after}
+    </Suspense>
+  )
+})
+
+/** The block of code that is still arriving, if one is. */
+const GrowingCode = createContext<Nodes | undefined>(undefined)
+
+function CodeBlock({ node }: ExtraProps): ReactNode {
+  const growingCode = use(GrowingCode)
+  const code = node?.data as Extract<Nodes, { type: 'code' }>
+  const growing = code === growingCode
+  if (code.lang === 'math' && !growing) return <Formula source={`$$${code.value}$$`} />
+  return (
+    <div>
+      <Code source={code.value} language={code.lang ?? ''} growing={growing} />
+    </div>
+  )
+}
+
+function element(tagName: string, properties: Element['properties'], children: Element['children'] = []): Element {
+  return { type: 'element', tagName, properties, children }
+}
+
+const footnoteMark = (label: string): Element => element('sup', {}, [{ type: 'text', value: `[${label}]` }])
+
+/** A footnote keeps its label and its place, so that none is dropped or renumbered while a reply grows. */
+const TO_HTML: Options['remarkRehypeOptions'] = {
+  handlers: {
+    code: (_, code) => ({ ...element('pre', {}), data: code }),
+    formula: (_, { value }) => element('data', { value }),
+    footnoteReference: (_, { label }) => footnoteMark(label),
+    footnoteDefinition: (state, note) =>
+      element('div', { role: 'note' }, [footnoteMark(note.label), element('div', {}, state.all(note))]),
+  },
+}
+
 const COMPONENTS: Components = {
   ...Object.fromEntries(['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((tag) => [tag, heading])),
   a: Link,
   img: ImageLink,
   input: TaskMark,
+  pre: CodeBlock,
+  data: ({ value }) => <Formula source={String(value)} />,
   table: ({ children }) => (
     <div tabIndex={0} className="overflow-x-auto -outline-offset-2">
       <table>{children}</table>
@@ -46,13 +93,18 @@ const COMPONENTS: Components = {
   ),
 }
 
-const Prose = memo(function Prose({ source }: { source: string }): ReactNode {
-  if (TOO_DEEP.test(source)) return <LongText text={source} />
+const lastLeafOf = (node: Nodes): Nodes => {
+  const last = 'children' in node && node.children.at(-1)
+  return last ? lastLeafOf(last) : node
+}
+
+const Piece = memo(function Piece({ tree, growing }: { tree: Root; growing: boolean }): ReactNode {
+  const alreadyParsed = () => (): Root => tree
   return (
     <div className="prose">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {source}
-      </ReactMarkdown>
+      <GrowingCode value={growing ? lastLeafOf(tree) : undefined}>
+        <ReactMarkdown remarkPlugins={[alreadyParsed]} remarkRehypeOptions={TO_HTML} components={COMPONENTS} />
+      </GrowingCode>
     </div>
   )
 })
@@ -64,17 +116,16 @@ const LONGEST_COLOURED = 6000
 interface CodeProps {
   source: string
   language: string
-  indented?: boolean
   /** More may arrive, so it is not coloured yet. */
   growing: boolean
 }
 
-export const Code = memo(function Code({ source, language, indented, growing }: CodeProps): ReactNode {
+export const Code = memo(function Code({ source, language, growing }: CodeProps): ReactNode {
   const plain = <LongText text={source} />
   const coloured = language && !growing && source.length <= LONGEST_COLOURED
   const { t } = useTranslation()
   return (
-    <div className={cx('my-2 rounded-lg border bg-canvas', indented && 'ml-6')}>
+    <div className="my-1 rounded-lg border bg-canvas text-ink">
       <div className="flex items-center justify-between border-b pl-3 text-xs text-muted">
         <span className="truncate">{language}</span>
         <CopyButton label={t('playground.copy.code')} text={source} />
@@ -88,15 +139,12 @@ export const Code = memo(function Code({ source, language, indented, growing }: 
 
 /** A model's text. Raw HTML shows as text, links lead only to the web, and images are never loaded. */
 export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing: boolean }): ReactNode {
+  const [reader] = useState(() => new PieceReader())
   return (
     <div className="lazy-children">
-      {piecesOf(text).map((piece, index, { length }) =>
-        piece.type === 'code' ? (
-          <Code key={index} {...piece} growing={growing && index === length - 1} />
-        ) : (
-          <Prose key={index} source={piece.source} />
-        ),
-      )}
+      {reader.read(text).map((tree, index, { length }) => (
+        <Piece key={index} tree={tree} growing={growing && index === length - 1} />
+      ))}
     </div>
   )
 })
