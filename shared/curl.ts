@@ -16,7 +16,11 @@ function pasteable(json: string): string {
 }
 
 /** A command that sends the request again, with its key from `variable`. Null unless all of a JSON body was kept. */
-export function curlCommand(request: CapturedRequest, variable: string, shellName: ShellName = 'POSIX'): string | null {
+export function curlCommand(
+  request: Omit<CapturedRequest, 'api_protocol'>,
+  variable: string,
+  shellName: ShellName = 'POSIX',
+): string | null {
   const { url, headers, body } = request
   if (body.is_cut || parseJson(body.text) === undefined) return null
   const { word, continued, pipeToCurl, readVariable } = SHELLS[shellName]

@@ -7,6 +7,7 @@ import type { DebugRecord, ErrorInfo } from './errors.ts'
 import { type FileKind, fileKind } from './file-types.ts'
 import { exportTarget } from './files.ts'
 import { byId, inWorkspace } from './inputs.ts'
+import type { JsonObject } from './json.ts'
 import {
   type AssistantBlock,
   type BlockEvent,
@@ -190,6 +191,17 @@ const fileSchema = z.object({ type: z.literal('file'), source, name: z.string() 
 export type AttachedImage = z.infer<typeof imageSchema>
 export type AttachedFile = z.infer<typeof fileSchema>
 
+/** Without an id, the message is a conversation's first. */
+const outgoing = inWorkspace.extend({
+  id: z.string().optional(),
+  setup: setupSchema,
+  text: z.string(),
+  images: z.array(imageSchema),
+  files: z.array(fileSchema).optional(),
+})
+
+export type NextMessage = Omit<z.infer<typeof outgoing>, 'workspace'>
+
 const oneAnswer = byId.extend({ answer_id: z.string() })
 const decision = z.object({ call_id: z.string(), approved: z.boolean(), result: z.string().optional() })
 
@@ -234,17 +246,9 @@ export const playgroundContract = {
    * Without an id, begins a conversation. Resolves once the answers have begun. Bad attachments, schemas and tools are
    * refused first, with the `field` at fault, and then nothing is stored or sent.
    */
-  send: oc
-    .input(
-      inWorkspace.extend({
-        id: z.string().optional(),
-        setup: setupSchema,
-        text: z.string(),
-        images: z.array(imageSchema),
-        files: z.array(fileSchema).optional(),
-      }),
-    )
-    .output(type<{ id: string }>()),
+  send: oc.input(outgoing).output(type<{ id: string }>()),
+  /** What a program would post to the gateway to ask the same of one column's model. Nothing is stored or sent. */
+  gatewayRequest: oc.input(outgoing.extend({ column: z.int().nonnegative() })).output(type<JsonObject>()),
   /** Sends a changed message in place of its turn and the later ones, or in a new conversation that copies the earlier ones. */
   resend: oc
     .input(byId.extend({ setup: setupSchema, edit: messageEdit, in_new_conversation: z.boolean() }))

@@ -244,3 +244,84 @@ test('switches model in mid-conversation, compares, names the conversation and d
   await expect(ui.getByRole('navigation', { name: 'Conversations' }).getByRole('link')).toHaveCount(0)
   await expect(ui.getByRole('heading', { name: 'Try a model' })).toBeVisible()
 })
+
+test('shows what the whole reply means, and loads KaTeX only for a formula', async ({ ui, chat }) => {
+  const loaded: string[] = []
+  ui.on('request', (request) => loaded.push(request.url()))
+  const prose = [
+    'It takes 3~5 days or 7~9, for $5 and $10.[^cost] See [the guide][g].',
+    '**提示：**请看',
+    '1. ```sh\n   npm ci\n   ```\n2. Done',
+    `\`\`\`\n${'a long line of code\n'.repeat(90)}\`\`\``,
+    '[^cost]: Before tax.',
+    '[g]: https://example.com/guide',
+  ]
+  const formulas = String.raw`\[ E = mc^2 \] with $a_1$ and \(\Bigg(\bigg(\frac{1}{2}\), not \(\nonsense\) or $\href{https://example.com}{x}$`
+  chat.script({ answer: { text: prose.join('\n\n') } }, { answer: { text: formulas } })
+  await chat.say('How long?')
+  await expect(answer(ui)).toContainText('It takes 3~5 days or 7~9, for $5 and $10.[cost] See the guide.')
+  await expect(answer(ui).getByRole('link')).toHaveAttribute('href', 'https://example.com/guide')
+  await expect(answer(ui).locator('strong')).toHaveText('提示：')
+  await expect(answer(ui).locator('li [role=code]')).toHaveText('npm ci')
+  await expect(answer(ui).getByRole('note')).toHaveText('[cost]Before tax.')
+  await expect(answer(ui)).toContainText('Complete')
+  expect(loaded.join()).not.toMatch(/typeset|KaTeX/)
+  await expectAccessible(ui)
+
+  await chat.say('And the formula?')
+  await expect(answer(ui).locator('.katex-display annotation')).toHaveText('E = mc^2')
+  await expect(answer(ui).locator('mfrac')).toHaveCount(1)
+  await expect(answer(ui)).toContainText(String.raw`not \(\nonsense\) or`)
+  await expect(answer(ui).locator('a')).toHaveCount(0)
+  // The smallest font is the one that a bundler would put in a data URL.
+  expect(await ui.evaluate(async () => (await document.fonts.load('1em KaTeX_Size3', '(')).length)).toBe(1)
+  await expectAccessible(ui)
+})
+
+test('JSON mode shows the object or the fault, beside a Setup that stays and hides nothing', async ({ ui, chat }) => {
+  await ui.setViewportSize({ width: 1280, height: 800 })
+  await button(ui, 'Setup').click()
+  await field(ui, 'Reply in JSON').check()
+  await field(ui, 'JSON Schema').fill('{ "properties": { "town": { "type": "string" } } }')
+  const wrong = { answer: { text: 'Here: {"town": 5, "note": "*a*"}' } }
+  chat.script(wrong, { answer: { text: 'Sure! {"town": "*Oslo*"} Enjoy.' } }, wrong, wrong, wrong)
+  await chat.say('A town')
+  await expect(answer(ui).getByRole('code')).toHaveText('{ "town": "*Oslo*" }')
+  await expect(answer(ui)).toContainText('22 in · 14 out')
+  await expect(answer(ui)).not.toContainText(/Sure|does not fit/)
+  await expect(field(ui, 'JSON Schema')).toBeVisible()
+  await expect(ui.getByRole('link', { name: TITLE })).toBeVisible()
+
+  await chat.say('Another')
+  await expect(answer(ui)).toContainText(/does not fit the schema.*town: .*string.*33 in · 21 out/s)
+  await expect(answer(ui).getByRole('code')).toHaveText(wrong.answer.text)
+})
+
+test('a double click is one action; a misnamed JPEG is sent, and copied as code', async ({ ui, chat }) => {
+  /** A person's two clicks are far enough apart for the other button to take the place. */
+  async function doubleClick(first: string, second: string) {
+    await button(ui, first).click()
+    await button(ui, second).hover()
+    await ui.mouse.down({ clickCount: 2 })
+    await ui.mouse.up({ clickCount: 2 })
+  }
+  const actions: string[] = []
+  ui.on('request', (request) => actions.push(...(/(?<=playground\/)(?:send|stop)$/.exec(request.url()) ?? [])))
+  chat.script({ answer: { text: 'Begun' }, after: 'Begun', end: 'hang' })
+  await attach(ui, Buffer.from('ffd8ffe000104a464946', 'hex'))
+  await expect(button(ui, 'Remove image 1')).toBeVisible()
+  await doubleClick('Send', 'Stop')
+  await expect(answer(ui)).toContainText('Begun')
+  await field(ui, 'Message').fill('Not yet')
+  await doubleClick('Stop', 'Send')
+
+  await button(ui, 'Copy as code').click()
+  const code = ui.getByRole('dialog').locator('pre')
+  await expect(code).toContainText(/image\/jpeg.*Begun.*Not yet.*curl.*\$MODELBAY_TOKEN/s)
+  await field(ui, 'Language').selectOption('Python')
+  await expect(code).toContainText('model="first"')
+  await expectAccessible(ui)
+  await expect(field(ui, 'Message')).toHaveValue('Not yet')
+  expect(actions).toEqual(['send', 'stop'])
+  expect(chat.sent()).toEqual([expect.stringContaining('data:image/jpeg')])
+})

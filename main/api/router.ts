@@ -2,6 +2,7 @@
 import { implement, ORPCError, type Router } from '@orpc/server'
 import type { App } from '#main/app.ts'
 import { exportConversation } from '#main/playground/export.ts'
+import { gatewayRequest } from '#main/playground/gateway-request.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.ts'
 import { inspectDemo } from '#main/inspection/inspect-demo.ts'
@@ -96,6 +97,11 @@ export function createRouter(app: App): Router<typeof contract, Record<never, ne
       modelRenames: on.playground.modelRenames.handler(({ input }) => app.playground.modelRenames(input.workspace)),
       watch: on.playground.watch.handler(({ input, signal }) => app.playground.watch(input, signal)),
       send: on.playground.send.handler(({ input }) => app.playground.send(input)),
+      gatewayRequest: on.playground.gatewayRequest.handler(async ({ input }) => {
+        const { workspace, id, column } = input
+        const turns = id === undefined ? [] : (await app.playground.read({ workspace, id })).turns
+        return gatewayRequest(turns, input, column)
+      }),
       retry: on.playground.retry.handler(({ input }) => app.playground.retry(input, input.answer_id)),
       stop: on.playground.stop.handler(({ input }) => app.playground.stop(input, input.answer_id)),
       decide: on.playground.decide.handler(({ input }) =>

@@ -16,6 +16,7 @@ import { Badge } from '#renderer/ui/status.tsx'
 import { type Conversation, isUnderWay, type Setup } from '#shared/playground.ts'
 import { namedNow, renamedSetup } from '#shared/renames.ts'
 import { Composer } from './composer.tsx'
+import { CopyAsCode } from './copy-as-code.tsx'
 import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
 import { Follow, type FollowHandle } from './follow.tsx'
@@ -110,6 +111,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
         {setup.system.trim() && <Badge accent>{t('playground.setup.system.label')}</Badge>}
         {setup.json && <Badge accent>JSON</Badge>}
         {hasTools && <Badge accent>{t('playground.setup.tools')}</Badge>}
+        <CopyAsCode id={savedId} setup={setup} text={draft.text} images={draft.images} files={draft.files} />
         <Button
           icon={SlidersHorizontal}
           aria-expanded={setupOpen}

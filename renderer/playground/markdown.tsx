@@ -1,4 +1,4 @@
-import type { Nodes, Root } from 'mdast'
+import type { Association, Code as CodeNode, FootnoteDefinition, FootnoteReference, Literal, Nodes, Root } from 'mdast'
 import { createContext, lazy, memo, type ReactNode, Suspense, use, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import ReactMarkdown, { type Components, type ExtraProps, type Options } from 'react-markdown'
@@ -37,11 +37,11 @@ const Typeset = lazy(() => import('./markdown/typeset.tsx'))
 /** It shows as it was written until it is complete and KaTeX has loaded, and where it is not valid TeX. */
 const Formula = memo(function Formula({ source }: { source: string }): ReactNode {
   const { opener, tex, after } = partsOf(source)
-  const written = <span className="whitespace-pre-wrap">{source.slice(0, source.length - (after?.length ?? 0))}</span>
+  const written = source.slice(0, source.length - (after?.length ?? 0))
   if (after === undefined) return written
   return (
     <Suspense fallback={written}>
-      <Typeset tex={tex} displayed={opener === '$$' || opener === '\\['} fallback={written} />
+      <Typeset tex={tex} displayed={opener === '$$' || opener === '\\['} written={written} />
       {after}
     </Suspense>
   )
@@ -52,7 +52,7 @@ const GrowingCode = createContext<Nodes | undefined>(undefined)
 
 function CodeBlock({ node }: ExtraProps): ReactNode {
   const growingCode = use(GrowingCode)
-  const code = node?.data as Extract<Nodes, { type: 'code' }>
+  const code = node?.data as CodeNode
   const growing = code === growingCode
   if (code.lang === 'math' && !growing) return <Formula source={`$$${code.value}$$`} />
   return (
@@ -66,16 +66,16 @@ function element(tagName: string, properties: Element['properties'], children: E
   return { type: 'element', tagName, properties, children }
 }
 
-const footnoteMark = (label: string): Element => element('sup', {}, [{ type: 'text', value: `[${label}]` }])
+const footnoteMark = ({ label }: Association): Element => element('sup', {}, [{ type: 'text', value: `[${label}]` }])
 
 /** A footnote keeps its label and its place, so that none is dropped or renumbered while a reply grows. */
 const TO_HTML: Options['remarkRehypeOptions'] = {
   handlers: {
-    code: (_, code) => ({ ...element('pre', {}), data: code }),
-    formula: (_, { value }) => element('data', { value }),
-    footnoteReference: (_, { label }) => footnoteMark(label),
-    footnoteDefinition: (state, note) =>
-      element('div', { role: 'note' }, [footnoteMark(note.label), element('div', {}, state.all(note))]),
+    code: (_, code: CodeNode) => ({ ...element('pre', {}), data: code }),
+    formula: (_, { value }: Literal) => element('data', { value }),
+    footnoteReference: (_, reference: FootnoteReference) => footnoteMark(reference),
+    footnoteDefinition: (state, note: FootnoteDefinition) =>
+      element('div', { role: 'note' }, [footnoteMark(note), element('div', {}, state.all(note))]),
   },
 }
 

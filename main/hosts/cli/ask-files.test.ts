@@ -39,6 +39,13 @@ test('sends each kind of file in order, before the prompt', async () => {
   expect(parts.at(-1)).toEqual({ text: 'Sum up' })
 })
 
+test('a JPEG named .png is sent as the JPEG that it is', async () => {
+  writeFileSync(at('photo.png'), Buffer.from('ffd8ffe000104a464946', 'hex'))
+  expect(await ask('claude', ...files('photo.png'), '--image', at('photo.png'), 'Look')).toMatchObject({ status: 0 })
+  const jpeg = { source: { media_type: 'image/jpeg' } }
+  expect(server.requests[0].body.messages[0].content).toMatchObject([jpeg, jpeg, { text: 'Look' }])
+})
+
 test('a file needs no prompt, but nothing at all is a mistake of usage', async () => {
   server.respond(capable)
   expect((await ask('claude', ...files('report.pdf'))).stdout).toContain('Sales rose by 12 percent')

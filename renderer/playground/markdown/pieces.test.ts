@@ -1,5 +1,5 @@
 import * as fc from 'fast-check'
-import type { Nodes, Root } from 'mdast'
+import type { Association, List, Nodes, Root } from 'mdast'
 import { expect, test } from 'vitest'
 import { LAST_WINDOW } from './cut.ts'
 import { parse } from './parse.ts'
@@ -14,13 +14,14 @@ function meaningOf(tree: Root): string[] {
   function walk(node: Nodes, path: string): string[] {
     if (node.type === 'definition') return []
     if (node.type === 'text') return (node.value.match(/\S+/g) ?? []).map((word) => `${path} ${word}`)
-    const { position: _, children = [], start, spread: __, ...own } = node as Record<string, any>
+    const { position: _, children = [], start, spread: __, ...own } = node as Partial<Omit<List, 'type'> & Association>
     const target = definitions.find(({ identifier }) => identifier === own.identifier)?.url
     const here = `${path}/${Object.values({ ...own, target })
       .filter(Boolean)
+      .map(String)
       .join()}`
     if (children.length === 0) return [here]
-    const place = (index: number) => (own.ordered ? start + index : node.type === 'tableRow' ? index : '')
+    const place = (index: number) => (own.ordered ? start! + index : node.type === 'tableRow' ? index : '')
     // Every piece of a table repeats its head.
     const inner: Nodes[] = node.type === 'table' ? children.slice(1) : children
     return inner.flatMap((child, index) => walk(child, here + place(index)))
