@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
-import type { ReactNode } from 'react'
+import { type ReactNode, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { ScheduledSuiteFields } from '#renderer/suites/scheduled-suite.tsx'
 import { api } from '#renderer/transport.ts'
 import { Select } from '#renderer/ui/controls.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
@@ -25,7 +26,8 @@ export function RetestSchedule({ id }: { id: string }): ReactNode {
   const offered = [...new Set(hours ? [...USUAL_HOURS, hours] : USUAL_HOURS)].toSorted((a, b) => a - b)
   const error = save.error ?? schedules.error
   return (
-    <Field label={t('health.retest.label')} help={t('health.retest.help')} error={error && word(error).hint}>
+    <div>
+<Field label={t('health.retest.label')} help={t('health.retest.help')} error={error && word(error).hint}>
       {(control) => (
         <Select
           {...control}
@@ -42,5 +44,6 @@ export function RetestSchedule({ id }: { id: string }): ReactNode {
         </Select>
       )}
     </Field>
+{schedules.data?.[id] && <Suspense><ScheduledSuiteFields id={id} /></Suspense>}</div>
   )
 }

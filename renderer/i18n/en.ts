@@ -25,6 +25,7 @@ import routes from '#locales/en/routes.json'
 import search from '#locales/en/search.json'
 import settings from '#locales/en/settings.json'
 import suggestions from '#locales/en/suggestions.json'
+import suites from '#locales/en/suites.json'
 import transfer from '#locales/en/transfer.json'
 import verification from '#locales/en/verification.json'
 import wizard from '#locales/en/wizard.json'
@@ -58,6 +59,7 @@ export const en = {
   search,
   settings,
   suggestions,
+  suites,
   transfer,
   verification,
   wizard,

@@ -25,6 +25,7 @@ import routes from '#locales/zh-CN/routes.json'
 import search from '#locales/zh-CN/search.json'
 import settings from '#locales/zh-CN/settings.json'
 import suggestions from '#locales/zh-CN/suggestions.json'
+import suites from '#locales/zh-CN/suites.json'
 import transfer from '#locales/zh-CN/transfer.json'
 import verification from '#locales/zh-CN/verification.json'
 import wizard from '#locales/zh-CN/wizard.json'
@@ -58,6 +59,7 @@ export const zh = {
   search,
   settings,
   suggestions,
+  suites,
   transfer,
   verification,
   wizard,

@@ -1,6 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { numberIn } from '#renderer/core/number-in.ts'
 import { QUERIES, queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useMoney } from '#renderer/i18n/use-money.ts'
@@ -22,8 +23,6 @@ import {
 } from '#shared/inspection.ts'
 import type { ModelView } from '#shared/models.ts'
 import { useWording } from './queries.ts'
-
-const numberIn = (text: string): number | undefined => (text.trim() ? Number(text.normalize('NFKC')) : undefined)
 
 /** Shows what an inspection will send and cost, and starts it. */
 export function PlanDialog({ models, onClose }: { models: ModelView[]; onClose: () => void }): ReactNode {

@@ -21,16 +21,19 @@ export function useChosenFile(): [ChosenFile, (file: ChosenFile) => void] {
 
 interface FileFieldProps {
   label: string
+  /** In place of the usual note about databases. */
+  help?: string
   value: ChosenFile
   onChange: (file: ChosenFile) => void
 }
 
 /** A file for the core to read: a path on the desktop, and an upload in a browser. */
 export function FileField(props: FileFieldProps): ReactNode {
-  const { label, value, onChange } = props
+  const { label, help, value, onChange } = props
   return useHasPaths() ? (
     <PathField
       label={label}
+      help={help}
       purpose="open"
       value={value.name}
       onChange={(name) => onChange({ name, path: name.trim() })}
@@ -40,7 +43,7 @@ export function FileField(props: FileFieldProps): ReactNode {
   )
 }
 
-function UploadField({ label, value, onChange }: FileFieldProps): ReactNode {
+function UploadField({ label, help, value, onChange }: FileFieldProps): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
   const picker = useRef<HTMLInputElement>(null)
@@ -68,7 +71,7 @@ function UploadField({ label, value, onChange }: FileFieldProps): ReactNode {
   return (
     <Field
       label={label}
-      help={t('files.journal')}
+      help={help ?? t('files.journal')}
       error={tookSeveral ? t('files.oneOnly') : send.error && word(send.error).hint}
     >
       {(control) => (
