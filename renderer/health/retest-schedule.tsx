@@ -27,23 +27,30 @@ export function RetestSchedule({ id }: { id: string }): ReactNode {
   const error = save.error ?? schedules.error
   return (
     <div>
-<Field label={t('health.retest.label')} help={t('health.retest.help')} error={error && word(error).hint}>
-      {(control) => (
-        <Select
-          {...control}
-          value={hours ?? ''}
-          onChange={({ target }) => save.mutate(Number(target.value) || null)}
-          className="w-48"
-        >
-          <option value="">{t('health.retest.off')}</option>
-          {offered.map((every) => (
-            <option key={every} value={every}>
-              {every % 24 ? t('health.retest.hours', { count: every }) : t('health.retest.days', { count: every / 24 })}
-            </option>
-          ))}
-        </Select>
+      <Field label={t('health.retest.label')} help={t('health.retest.help')} error={error && word(error).hint}>
+        {(control) => (
+          <Select
+            {...control}
+            value={hours ?? ''}
+            onChange={({ target }) => save.mutate(Number(target.value) || null)}
+            className="w-48"
+          >
+            <option value="">{t('health.retest.off')}</option>
+            {offered.map((every) => (
+              <option key={every} value={every}>
+                {every % 24
+                  ? t('health.retest.hours', { count: every })
+                  : t('health.retest.days', { count: every / 24 })}
+              </option>
+            ))}
+          </Select>
+        )}
+      </Field>
+      {schedules.data?.[id] && (
+        <Suspense>
+          <ScheduledSuiteFields id={id} />
+        </Suspense>
       )}
-    </Field>
-{schedules.data?.[id] && <Suspense><ScheduledSuiteFields id={id} /></Suspense>}</div>
+    </div>
   )
 }

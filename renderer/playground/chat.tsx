@@ -131,6 +131,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
                   key={turn.id}
                   conversationId={conversation.id}
                   turn={turn}
+                  system={conversation.setup.system}
                   last={index === length - 1}
                   busy={Boolean(replying)}
                   onEdit={changeDraft}

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { Pencil, Trash2 } from 'lucide-react'
+import { ListPlus, Pencil, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { AddToSuiteDialog } from '#renderer/suites/add-to-suite-dialog.tsx'
 import { api } from '#renderer/transport.ts'
 import { ConfirmDialog } from '#renderer/ui/confirm-dialog.tsx'
 import { type Command, Menu } from '#renderer/ui/menu.tsx'
@@ -14,15 +15,17 @@ import { LongText } from './long-text.tsx'
 interface MessageViewProps {
   conversationId: string
   turn: Turn
+  /** The conversation's system prompt. */
+  system: string
   busy: boolean
   onEdit: ChangeDraft
 }
 
 /** A sent message, with its menu. */
-export function MessageView({ conversationId, turn, busy, onEdit }: MessageViewProps): ReactNode {
+export function MessageView({ conversationId, turn, system, busy, onEdit }: MessageViewProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
-  const [dialog, setDialog] = useState<'delete'>()
+  const [dialog, setDialog] = useState<'delete' | 'suite'>()
   const remove = useMutation({
     mutationFn: () => api.playground.removeTurn({ workspace, id: conversationId, turn_id: turn.id }),
   })
@@ -31,6 +34,12 @@ export function MessageView({ conversationId, turn, busy, onEdit }: MessageViewP
       label: t('playground.message.edit'),
       icon: Pencil,
       run: () => onEdit({ edit: { turn_id: turn.id, text: turn.text, dropped_images: [], dropped_files: [] } }),
+    },
+    {
+      label: t('suites.add.open'),
+      icon: ListPlus,
+      disabledReason: !turn.text && t('suites.add.needsText'),
+      run: () => setDialog('suite'),
     },
     {
       label: t('playground.message.delete'),
@@ -56,6 +65,7 @@ export function MessageView({ conversationId, turn, busy, onEdit }: MessageViewP
           </div>
         )}
       </div>
+      {dialog === 'suite' && <AddToSuiteDialog text={turn.text} system={system} onClose={close} />}
       {dialog === 'delete' && (
         <ConfirmDialog
           title={t('playground.message.deleteTitle')}

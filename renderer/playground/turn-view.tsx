@@ -11,6 +11,8 @@ const COLUMNS = ['', '', 'max-w-6xl @md:grid-cols-2', '@xl:grid-cols-3', '@md:gr
 interface TurnViewProps {
   conversationId: string
   turn: Turn
+  /** The conversation's system prompt. */
+  system: string
   last: boolean
   /** Whether the conversation has an answer under way. */
   busy: boolean
@@ -20,11 +22,13 @@ interface TurnViewProps {
 }
 
 export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode {
-  const { conversationId, turn, last, busy, editor, onEdit } = props
+  const { conversationId, turn, system, last, busy, editor, onEdit } = props
   const compared = turn.answers.length > 1
   return (
     <div className={cx('@container mx-auto space-y-3 px-5 py-3', !compared && 'max-w-3xl')}>
-      {editor || <MessageView conversationId={conversationId} turn={turn} busy={busy} onEdit={onEdit} />}
+      {editor || (
+        <MessageView conversationId={conversationId} turn={turn} system={system} busy={busy} onEdit={onEdit} />
+      )}
       <div className={cx('mx-auto grid grid-cols-1 gap-3', COLUMNS[turn.answers.length])}>
         {turn.answers.map((answer) => (
           <AnswerView

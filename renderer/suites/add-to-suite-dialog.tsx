@@ -53,7 +53,11 @@ function SuiteChoice({ text, system, onClose }: AddToSuiteProps): ReactNode {
     let name: string = base
     for (let n = 2; suites.some((suite) => suite.name === name); n++) name = `${base} ${n}`
     const prompts = system.trim() ? [WITH_SYSTEM] : []
-    return api.suites.create({ workspace, name, suite: { ...BLANK_SUITE, prompts, tests: [caseFor(prompts, text, system)] } })
+    return api.suites.create({
+      workspace,
+      name,
+      suite: { ...BLANK_SUITE, prompts, tests: [caseFor(prompts, text, system)] },
+    })
   }
 
   async function addTo(id: string): Promise<StoredSuite> {

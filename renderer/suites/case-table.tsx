@@ -113,7 +113,8 @@ export function CaseTable({ suite: { prompts, defaultTest, tests }, onChange }: 
             {shown.map((test, offset) => {
               const index = first + offset
               const label = t('suites.edit.case', { n: index + 1 })
-              const change = (edit: Partial<SuiteCase>): void => onChange({ tests: tests.with(index, { ...test, ...edit }) })
+              const change = (edit: Partial<SuiteCase>): void =>
+                onChange({ tests: tests.with(index, { ...test, ...edit }) })
               return (
                 <tr key={index} className="border-t *:p-1 *:align-top">
                   <th scope="row" className="font-normal text-muted tabular-nums">
@@ -127,7 +128,13 @@ export function CaseTable({ suite: { prompts, defaultTest, tests }, onChange }: 
                       onChange={({ target }) => change({ description: target.value || undefined })}
                     />
                   </td>
-                  <CaseCells label={label} test={test} defaults={defaultTest.vars} variables={variables} onChange={change} />
+                  <CaseCells
+                    label={label}
+                    test={test}
+                    defaults={defaultTest.vars}
+                    variables={variables}
+                    onChange={change}
+                  />
                   <td>
                     <Button
                       variant="ghost"

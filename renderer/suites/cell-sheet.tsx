@@ -24,7 +24,11 @@ const TEXT = 'rounded-lg border bg-canvas px-3 py-2 whitespace-pre-wrap wrap-any
 export function CellSheet({ grid, cell, onClose }: { grid: RunGrid; cell: Cell; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const request = { workspace: useWorkspace(), id: grid.id, ...cell }
-  const { data, error } = useQuery({ queryKey: ['suites', 'cell', request], queryFn: () => api.suites.cell(request), gcTime: 0 })
+  const { data, error } = useQuery({
+    queryKey: ['suites', 'cell', request],
+    queryFn: () => api.suites.cell(request),
+    gcTime: 0,
+  })
   const title = `${grid.models[cell.column]?.model_name} · ${grid.labels[cell.row]}`
   return (
     <Dialog title={title} shape="sheet" onClose={onClose}>
@@ -34,7 +38,9 @@ export function CellSheet({ grid, cell, onClose }: { grid: RunGrid; cell: Cell; 
         {data?.results.map((result, index) => (
           <Result
             key={index}
-            title={grid.repeat > 1 ? t('suites.cell.nthReply', { n: index + 1, total: grid.repeat }) : t('suites.cell.reply')}
+            title={
+              grid.repeat > 1 ? t('suites.cell.nthReply', { n: index + 1, total: grid.repeat }) : t('suites.cell.reply')
+            }
             result={result}
           />
         ))}
@@ -43,7 +49,7 @@ export function CellSheet({ grid, cell, onClose }: { grid: RunGrid; cell: Cell; 
             <h3 className="font-semibold">{t('suites.cell.sent')}</h3>
             {data.messages.map(({ role, content }, index) => (
               <p key={index} className={TEXT}>
-                <span className="block text-xs text-muted">{t(`suites.role.${role}`, { defaultValue: role })}</span>
+                <span className="block text-xs text-muted">{t(`suites.role.${role}`)}</span>
                 {content}
               </p>
             ))}
@@ -58,13 +64,13 @@ function Result({ title, result }: { title: string; result: CaseResult }): React
   const { t } = useTranslation()
   const { latency } = useFormat()
   const money = useMoney()
-  const { verdict, reply, assertions, error, latency_ms, cost_usd } = result
+  const { outcome, reply, assertions, error, latency_ms, cost_usd } = result
   const figures = [latency_ms !== null && latency(latency_ms), cost_usd !== null && money(cost_usd)]
   return (
     <div className="space-y-2">
       <div className="flex items-center gap-3">
         <h3 className="font-semibold">{title}</h3>
-        <OutcomeMark outcome={verdict} />
+        <OutcomeMark outcome={outcome} />
         <p className="ml-auto text-xs text-muted tabular-nums">{figures.filter(Boolean).join(' · ')}</p>
       </div>
       <ErrorNotice error={error} />
@@ -75,7 +81,9 @@ function Result({ title, result }: { title: string; result: CaseResult }): React
           ))}
         </ul>
       )}
-      {reply !== null && <p className={TEXT}>{reply || <span className="text-muted">{t('suites.cell.blank')}</span>}</p>}
+      {reply !== null && (
+        <p className={TEXT}>{reply || <span className="text-muted">{t('suites.cell.blank')}</span>}</p>
+      )}
     </div>
   )
 }

@@ -111,6 +111,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
       action={async () => openCases(await api.suites.importFile({ workspace, ...source }))}
       onClose={onClose}
     >
+      <p className="text-muted">{t('suites.import.text')}</p>
       <FileField label={t('transfer.file')} help={t('suites.import.help')} value={file} onChange={setFile} />
     </ActionDialog>
   )

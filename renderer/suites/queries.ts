@@ -8,7 +8,8 @@ import type { RunGrid, RunSummary, StoredSuite, SuiteListing } from '#shared/sui
 
 export function useSuites(): SuiteListing[] {
   const workspace = useWorkspace()
-  return useSuspenseQuery({ queryKey: ['suites', workspace, 'list'], queryFn: () => api.suites.list({ workspace }) }).data
+  return useSuspenseQuery({ queryKey: ['suites', workspace, 'list'], queryFn: () => api.suites.list({ workspace }) })
+    .data
 }
 
 export const suiteKey = (workspace: string, id: string): string[] => ['suites', workspace, 'suite', id]

@@ -107,7 +107,10 @@ const Head = memo(function Head({ scores }: { scores: Score[] }): ReactNode {
       <tr aria-rowindex={1} className="*:border-b *:border-b-edge *:bg-canvas *:px-3 *:py-2.5">
         <th
           scope="col"
-          className={cx('sticky left-0 align-bottom text-xs font-medium text-muted', scores.length > 3 ? 'w-56' : 'w-1/3')}
+          className={cx(
+            'sticky left-0 align-bottom text-xs font-medium text-muted',
+            scores.length > 3 ? 'w-56' : 'w-1/3',
+          )}
         >
           {t('suites.results.case')}
         </th>
@@ -136,7 +139,12 @@ const Head = memo(function Head({ scores }: { scores: Score[] }): ReactNode {
   )
 })
 
-const Row = memo(function Row({ grid, row, position, onOpen }: RowsProps & { row: number; position: number }): ReactNode {
+const Row = memo(function Row({
+  grid,
+  row,
+  position,
+  onOpen,
+}: RowsProps & { row: number; position: number }): ReactNode {
   const { t } = useTranslation()
   const label = grid.labels[row]
   return (

@@ -31,7 +31,8 @@ export function RunDialog({ id, suite, last, onClose }: RunDialogProps): ReactNo
   const candidates = useCandidates()
   const serves = (wanted?: string): boolean => candidates.some((candidate) => candidate.id === wanted)
   const [first] = useState(
-    last?.models.map(({ model_id }) => model_id) ?? candidates.filter(({ is_default }) => is_default).map((each) => each.id),
+    last?.models.map(({ model_id }) => model_id) ??
+      candidates.filter(({ is_default }) => is_default).map((each) => each.id),
   )
   const [ticked, setTicked] = useState(first)
   const [judge, setJudge] = useState(last?.judge?.model_id ?? '')
@@ -43,7 +44,8 @@ export function RunDialog({ id, suite, last, onClose }: RunDialogProps): ReactNo
   const repeat = numberIn(repeatText) ?? 1
   const max_cost = numberIn(capText)
   const repeatError =
-    !(Number.isInteger(repeat) && repeat >= 1 && repeat <= MAX_REPEAT) && t('suites.run.repeatInvalid', { max: MAX_REPEAT })
+    !(Number.isInteger(repeat) && repeat >= 1 && repeat <= MAX_REPEAT) &&
+    t('suites.run.repeatInvalid', { max: MAX_REPEAT })
   const capError = max_cost !== undefined && !(Number.isFinite(max_cost) && max_cost > 0) && t('suites.run.capInvalid')
   const lacking =
     (model_ids.length === 0 && t('suites.run.needsModel')) || (isJudged && !serves(judge) && t('suites.run.needsJudge'))
@@ -98,7 +100,12 @@ export function RunDialog({ id, suite, last, onClose }: RunDialogProps): ReactNo
       <div className="grid grid-cols-2 gap-4">
         <Field label={t('suites.run.repeat')} help={t('suites.run.repeatHelp')} error={repeatError}>
           {(control) => (
-            <Input {...control} inputMode="numeric" value={repeatText} onChange={({ target }) => setRepeat(target.value)} />
+            <Input
+              {...control}
+              inputMode="numeric"
+              value={repeatText}
+              onChange={({ target }) => setRepeat(target.value)}
+            />
           )}
         </Field>
         <Field label={t('suites.run.cap')} help={t('suites.run.capHelp')} error={capError}>

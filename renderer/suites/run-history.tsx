@@ -19,7 +19,9 @@ export function RunLine({ run }: { run: RunSummary }): ReactNode {
       {run.is_scheduled && <Badge>{t('suites.scheduled')}</Badge>}
       {run.status !== 'finished' && <Badge accent={run.status === 'running'}>{t(`suites.status.${run.status}`)}</Badge>}
       {tally.regressed > 0 && (
-        <span className="shrink-0 text-xs font-medium text-bad">{t('suites.regressed', { count: tally.regressed })}</span>
+        <span className="shrink-0 text-xs font-medium text-bad">
+          {t('suites.regressed', { count: tally.regressed })}
+        </span>
       )}
       <span className="w-52 shrink-0 space-y-1.5">
         <TallyBar tally={tally} />

@@ -5,7 +5,7 @@ import { hrefOf } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useFormat } from '#renderer/i18n/use-format.ts'
 import { HeadlineBanner } from '#renderer/inspection/verdict.tsx'
-import { useJobAction } from '#renderer/jobs/use-jobs.ts'
+import { useJobAction, useJobs } from '#renderer/jobs/use-jobs.ts'
 import { ReplyCost } from '#renderer/reply/reply-cost.tsx'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -40,6 +40,8 @@ function Progress({ run }: { run: RunSummary }): ReactNode {
   const { t } = useTranslation()
   const text = useTallyText()
   const stop = useJobAction(run.id)
+  // A run that another process began can only be stopped there.
+  const canStop = useJobs('suite').some(({ id }) => id === run.id)
   const tally = tallyOf(run)
   const counts = { done: totalOf(tally) - tally.not_run, total: totalOf(tally) }
   return (
@@ -53,7 +55,11 @@ function Progress({ run }: { run: RunSummary }): ReactNode {
           <p className="text-muted">{text({ ...tally, not_run: 0 })}</p>
         </div>
         <ProgressBar label={t('suites.status.running')} {...counts} />
-        <Button icon={CircleStop} onClick={() => stop.mutate('stop')}>
+        <Button
+          icon={CircleStop}
+          disabledReason={!canStop && t('suites.results.elsewhere')}
+          onClick={() => stop.mutate('stop')}
+        >
           {t('jobs.stop')}
         </Button>
       </div>

@@ -27,7 +27,12 @@ export function ScheduledSuiteFields({ id }: { id: string }): ReactNode {
     async mutationFn({ suite_id, judge_id }: ScheduledSuite) {
       const isJudged = suite_id !== '' && needsJudge((await api.suites.get({ workspace, id: suite_id })).suite)
       if (isJudged && !judge_id) return setAwaitingJudge({ suite_id, judge_id })
-      await api.suites.schedule({ workspace, id, suite_id: suite_id || null, judge_id: (isJudged && judge_id) || undefined })
+      await api.suites.schedule({
+        workspace,
+        id,
+        suite_id: suite_id || null,
+        judge_id: (isJudged && judge_id) || undefined,
+      })
       await scheduled.refetch()
       setAwaitingJudge(undefined)
     },
@@ -44,7 +49,11 @@ export function ScheduledSuiteFields({ id }: { id: string }): ReactNode {
         error={error ? word(error).hint : awaitingJudge && t('suites.schedule.needsJudge')}
       >
         {(control) => (
-          <Select {...control} value={suite_id} onChange={({ target }) => save.mutate({ suite_id: target.value, judge_id })}>
+          <Select
+            {...control}
+            value={suite_id}
+            onChange={({ target }) => save.mutate({ suite_id: target.value, judge_id })}
+          >
             <option value="">{t('suites.schedule.none')}</option>
             {suites.map((suite) => (
               <option key={suite.id} value={suite.id}>

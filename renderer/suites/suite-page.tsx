@@ -46,7 +46,8 @@ export function SuitePage({ id, tab, runId }: { id: string; tab?: string; runId?
         <h1 className="truncate text-[14px] font-semibold">{stored.name}</h1>
         <p className="ml-1 flex-1 whitespace-nowrap text-muted tabular-nums">
           {t('suites.cases', { count: editing.suite.tests.length })}
-          {tab === 'cases' && ` · ${t(`suites.edit.${editing.isSaved ? 'saved' : editing.error ? 'unsaved' : 'saving'}`)}`}
+          {tab === 'cases' &&
+            ` · ${t(`suites.edit.${editing.isSaved ? 'saved' : editing.error ? 'unsaved' : 'saving'}`)}`}
         </p>
         <TabList label={stored.name} tabs={TABS.map((each) => ({ id: each, title: t(`suites.tabs.${each}`) }))} />
         <Button

@@ -21,7 +21,7 @@ export function useChosenFile(): [ChosenFile, (file: ChosenFile) => void] {
 
 interface FileFieldProps {
   label: string
-  /** In place of the usual note about databases. */
+  /** For an upload, in place of the usual note about databases. */
   help?: string
   value: ChosenFile
   onChange: (file: ChosenFile) => void
@@ -29,11 +29,10 @@ interface FileFieldProps {
 
 /** A file for the core to read: a path on the desktop, and an upload in a browser. */
 export function FileField(props: FileFieldProps): ReactNode {
-  const { label, help, value, onChange } = props
+  const { label, value, onChange } = props
   return useHasPaths() ? (
     <PathField
       label={label}
-      help={help}
       purpose="open"
       value={value.name}
       onChange={(name) => onChange({ name, path: name.trim() })}
