@@ -34,8 +34,8 @@ export default async function suiteGrid(): Promise<Row[]> {
     vars: { prompt: `Question ${nth}` },
     assert: [{ type: 'equals', value: 'yes' }],
   }))
-  const { suites } = await store.app.suites()
-  await suites.create(DEFAULT_WORKSPACE, 'Large', { prompts: [], defaultTest: { vars: {}, assert: [] }, tests })
+  const { stored } = await store.app.suites()
+  await stored.create(DEFAULT_WORKSPACE, 'Large', { prompts: [], defaultTest: { vars: {}, assert: [] }, tests })
 
   await using browser = await chromium.launch(config.use?.launchOptions)
   const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1440, height: 900 } })

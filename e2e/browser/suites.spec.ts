@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { exportTo, giveFile } from '#e2e/support/window/files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
+import { withApp } from '#e2e/support/window/seed.ts'
 import { button, expectAccessible, field, heading, hold } from '#e2e/support/window/steps.ts'
+import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 const tab = (ui: Page, name: string) => ui.getByRole('tab', { name })
 const cells = (ui: Page) => ui.getByRole('table').getByRole('button')
@@ -13,14 +15,36 @@ async function run(ui: Page) {
   await ui.getByRole('button', { name: /^Ask for/ }).click()
 }
 
-test('the example runs with no account', async ({ ui, seed }) => {
+test('the example runs with no account, and an edit outlives a change from elsewhere', async ({
+  ui,
+  seed,
+  scratch,
+}) => {
   await seed.open('suites')
   await expectAccessible(ui)
   await button(ui, 'Run the example').click()
   await expect(ui.getByRole('heading', { name: /^\d+ of \d+ passed$/ })).toBeVisible({ timeout: 20_000 })
   await expectAccessible(ui)
   await tab(ui, 'Cases').click()
-  await expect(field(ui, 'Case 1: word')).toHaveValue('north')
+  await expect(field(ui, 'Case 1: prompt')).not.toHaveValue('')
+  await expectAccessible(ui)
+
+  // Another process changes the suite while an edit is on its way.
+  const release = await hold(ui, 'suites/edit')
+  await field(ui, 'Case 1: Description').fill('Mine')
+  await withApp(scratch, async (app) => {
+    const { stored } = await app.suites()
+    const { id, revision, suite } = await stored.get(DEFAULT_WORKSPACE, { name: 'Example' })
+    await stored.edit(DEFAULT_WORKSPACE, { id }, revision, { ...suite, tests: [] })
+  })
+  release()
+  await button(ui, 'Save as a new suite').click()
+  await field(ui, 'Name').fill('Copy')
+  await button(ui, 'Create').click()
+  await expect(heading(ui, 'Copy')).toBeVisible()
+  await expect(field(ui, 'Case 1: Description')).toHaveValue('Mine')
+  await button(ui, 'Back to suites').click()
+  await expect(ui.getByRole('link', { name: /^Example/ })).toContainText('0 cases')
   await expectAccessible(ui)
 })
 

@@ -117,7 +117,7 @@ const Head = memo(function Head({ scores }: { scores: Score[] }): ReactNode {
         {scores.map((score) => (
           <th key={score.model_id} scope="col" className="border-l align-top font-normal tabular-nums">
             <div className="flex items-baseline gap-2">
-              <span title={score.model_name} className="flex-1 truncate font-semibold">
+              <span title={score.model_name} className="flex-1 truncate font-semibold normal-nums">
                 {score.model_name}
               </span>
               <span title={t('suites.results.rate')} className="text-[20px]/6 font-semibold tracking-tight">
