@@ -68,6 +68,7 @@ function Table({ grid, rows, onOpen }: RowsProps & { rows: number[] }): ReactNod
     estimateSize: () => ROW_HEIGHT,
     // The head pushes the rows down by about this many.
     overscan: 4,
+    useFlushSync: false,
   })
   const items = virtualizer.getVirtualItems()
   const above = items[0]?.start ?? 0
