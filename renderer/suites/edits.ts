@@ -1,4 +1,4 @@
-// Edits are saved as they are typed. Until then they are held here, so that they outlive the screen and a reload.
+// Edits are saved as they are typed. Until then they are held here, so that they outlive the screen and the window.
 import { useCallback, useEffect, useSyncExternalStore } from 'react'
 import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
@@ -17,14 +17,20 @@ interface Unsaved {
   error?: unknown
 }
 
-const unsaved = new Map(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '[]') as [string, Unsaved][])
+/** What closed windows left unsaved. The next one to open takes it over. */
+function takeLeftOver(): [string, Unsaved][] {
+  const left = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? '[]') as [string, Unsaved][]
+  localStorage.removeItem(STORAGE_KEY)
+  return left
+}
+
+const unsaved = new Map(takeLeftOver())
 const saves = new Map<string, Promise<void>>()
 const listeners = new Set<() => void>()
 
 addEventListener('pagehide', () => {
   const kept = [...unsaved].map(([id, { suite, revision }]) => [id, { suite, revision }])
-  sessionStorage.removeItem(STORAGE_KEY)
-  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(kept))
+  if (kept.length > 0) localStorage.setItem(STORAGE_KEY, JSON.stringify([...takeLeftOver(), ...kept]))
 })
 
 function subscribe(listener: () => void): () => void {
