@@ -11,6 +11,8 @@ import { type Cell, CellSheet } from './cell-sheet.tsx'
 import { passRate, TallyBar, useTallyText, VERDICT_OF } from './outcome.tsx'
 
 const ROW_HEIGHT = 36
+/** Handed down from the table to its rows. */
+const COLUMNS = 'grid-cols-[inherit]'
 const FILTERS = ['all', 'failing', 'changed'] as const
 const TINTS = { passed: '', failed: 'bg-bad/6 text-bad', error: 'bg-warn/6 text-warn' }
 
@@ -57,7 +59,7 @@ interface RowsProps {
   onOpen: (cell: Cell) => void
 }
 
-/** Draws only the rows in sight. */
+/** Draws only the rows in sight, each on its own, since a table's layout would do them all again as one scrolls in. */
 function Table({ grid, rows, onOpen }: RowsProps & { rows: number[] }): ReactNode {
   const { t } = useTranslation()
   const scroller = useRef<HTMLDivElement>(null)
@@ -71,27 +73,28 @@ function Table({ grid, rows, onOpen }: RowsProps & { rows: number[] }): ReactNod
     useFlushSync: false,
   })
   const items = virtualizer.getVirtualItems()
-  const above = items[0]?.start ?? 0
+  const count = grid.models.length
   return (
     <section
       ref={scroller}
       aria-label={t('suites.results.grid')}
       tabIndex={0}
-      className="relative min-h-0 scroll-pt-32 scroll-pl-56 overflow-auto rounded-xl border -outline-offset-2 [overflow-anchor:none]"
+      className="relative min-h-0 scroll-pt-32 scroll-pl-56 overflow-auto rounded-xl border bg-surface -outline-offset-2 will-change-scroll [overflow-anchor:none]"
     >
       <table
         aria-label={t('suites.results.grid')}
         aria-rowcount={rows.length + 1}
-        style={{ minWidth: `${14 + grid.models.length * 11}rem` }}
-        className="w-full table-fixed border-separate border-spacing-0 text-left"
+        style={{
+          minWidth: `${14 + count * 11}rem`,
+          gridTemplateColumns: `${count > 3 ? '14rem' : '33%'} repeat(${count}, minmax(0, 1fr))`,
+        }}
+        className="block text-left"
       >
         <Head scores={grid.models} />
-        <tbody>
-          <tr aria-hidden style={{ height: above }} />
+        <tbody style={{ height: virtualizer.getTotalSize() }} className={cx('relative block', COLUMNS)}>
           {items.map(({ index }) => (
             <Row key={index} grid={grid} row={rows[index] ?? 0} position={index} onOpen={onOpen} />
           ))}
-          <tr aria-hidden style={{ height: virtualizer.getTotalSize() - above - items.length * ROW_HEIGHT }} />
         </tbody>
       </table>
       {rows.length === 0 && <p className="sticky left-0 p-6 text-center text-muted">{t('suites.filter.none')}</p>}
@@ -104,19 +107,13 @@ const Head = memo(function Head({ scores }: { scores: Score[] }): ReactNode {
   const { latency } = useFormat()
   const tallyText = useTallyText()
   return (
-    <thead className="sticky top-0 z-20">
-      <tr aria-rowindex={1} className="*:border-b *:border-b-edge *:bg-canvas *:px-3 *:py-2.5">
-        <th
-          scope="col"
-          className={cx(
-            'sticky left-0 align-bottom text-xs font-medium text-muted',
-            scores.length > 3 ? 'w-56' : 'w-1/3',
-          )}
-        >
+    <thead className={cx('sticky top-0 z-20 block', COLUMNS)}>
+      <tr aria-rowindex={1} className={cx('grid *:border-b *:border-b-edge *:bg-canvas *:px-3 *:py-2.5', COLUMNS)}>
+        <th scope="col" className="sticky left-0 content-end text-xs font-medium text-muted">
           {t('suites.results.case')}
         </th>
         {scores.map((score) => (
-          <th key={score.model_id} scope="col" className="border-l align-top font-normal tabular-nums">
+          <th key={score.model_id} scope="col" className="border-l font-normal tabular-nums">
             <div className="flex items-baseline gap-2">
               <span title={score.model_name} className="flex-1 truncate font-semibold normal-nums">
                 {score.model_name}
@@ -149,8 +146,12 @@ const Row = memo(function Row({
   const { t } = useTranslation()
   const label = grid.labels[row]
   return (
-    <tr aria-rowindex={position + 2} style={{ height: ROW_HEIGHT }} className="*:border-b">
-      <th scope="row" title={label} className="sticky left-0 truncate bg-surface px-3 font-normal">
+    <tr
+      aria-rowindex={position + 2}
+      style={{ height: ROW_HEIGHT, top: position * ROW_HEIGHT }}
+      className={cx('absolute inset-x-0 grid contain-layout contain-size *:border-b', COLUMNS)}
+    >
+      <th scope="row" title={label} className="sticky left-0 content-center truncate bg-surface px-3 font-normal">
         {label}
       </th>
       {grid.verdicts.map((outcomes, column) => {
