@@ -19,7 +19,7 @@ test('a captured call is read, compared, copied, sent to another model and delet
   await ui.getByRole('switch').click()
   await expect(ui.getByRole('switch')).toBeChecked()
   await ui.keyboard.press('Escape')
-  await expect(ui.getByRole('region', { name: 'Capture', exact: true })).toContainText('every token until')
+  await expect(ui.getByRole('region', { name: 'Capture', exact: true })).toContainText('all access tokens until')
 
   const call_id = await withApp(scratch, async ({ gateway }) => {
     await gateway.listenOn(0)

@@ -28,7 +28,7 @@ test('an agent is connected after a preview, mended, and disconnected', async ({
 
   await modelbay('token', 'revoke', 'claude')
   await button(ui, 'Connect again').click()
-  await expect(dialog).toContainText('Makes the token claude.')
+  await expect(dialog).toContainText('Creates the access token claude.')
   await button(dialog, 'Connect').click()
   await expect(dialog).toBeHidden()
   await expect(button(ui, 'Connect again')).toBeHidden()
@@ -41,7 +41,7 @@ test('an agent is connected after a preview, mended, and disconnected', async ({
   expect(await response.text()).toContain(GREETING)
 
   await toggle.click()
-  await expect(dialog).toContainText('Revokes the token claude.')
+  await expect(dialog).toContainText('Revokes the access token claude.')
   await button(dialog, 'Disconnect').click()
   await expect(toggle).not.toBeChecked()
   expect(await readFile(path, 'utf8')).toBe(MINE)

@@ -8,7 +8,7 @@ test('Settings leaves the focus in a field while its sections arrive', async ({ 
   await ui.evaluate(() => (location.hash = '#/settings/guard'))
   await field(ui, 'Lowest success rate (%)').fill('97.5')
   release()
-  await expect(heading(ui, 'Key storage')).toBeAttached()
+  await expect(heading(ui, 'API key storage')).toBeAttached()
   await expect(field(ui, 'Lowest success rate (%)')).toBeInViewport()
   await ui.keyboard.press('Enter')
   await expect(ui.getByText('Thresholds saved')).toBeVisible()

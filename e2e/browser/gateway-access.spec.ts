@@ -16,14 +16,14 @@ test('a web page calls the gateway with a token that names it, and learns nothin
   await seed.open('gateway')
   const gateway = await turnGatewayOn(ui)
 
-  await button(ui, 'New token').click()
+  await button(ui, 'New access token').click()
   await field(ui, 'Name').fill('site')
   await field(ui, 'Web origins').fill(`${origin}/chat`)
-  await button(ui, 'Create token').click()
+  await button(ui, 'Create access token').click()
   await expect(ui.getByRole('alert')).toContainText('no path or wildcard')
   await field(ui, 'Web origins').fill(`${origin}/, https://chat.example`)
-  await button(ui, 'Create token').click()
-  const token = await ui.getByRole('group', { name: 'Token for site' }).getByRole('code').innerText()
+  await button(ui, 'Create access token').click()
+  const token = await ui.getByRole('group', { name: 'Access token for site' }).getByRole('code').innerText()
   await expect(ui.getByText(`Web pages at ${origin}, https://chat.example`)).toBeVisible()
 
   await using page = await browser.newPage()

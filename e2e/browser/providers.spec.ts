@@ -45,7 +45,7 @@ function pasteKeys(input: Locator, hints: string[]) {
 
 async function replaceKey(ui: Page, hint: string) {
   await button(ui, 'Replace key 1').click()
-  await field(ui, 'New key').fill(keyEnding(hint))
+  await field(ui, 'New API key').fill(keyEnding(hint))
   await ui.keyboard.press('Enter')
 }
 
@@ -170,12 +170,12 @@ test('a pool is grown, watched, trimmed and replaced without leaving service', a
   await seed.provider('relay', ['one'], { keys: [keyEnding('aaaa')] })
   await seed.open('providers')
   await expect(button(ui, 'Remove key 1')).toBeDisabled()
-  await button(ui, 'Add key').click()
-  await field(ui, 'New key').fill(keyEnding('aaaa'))
+  await button(ui, 'Add API key').click()
+  await field(ui, 'New API key').fill(keyEnding('aaaa'))
   await button(ui, 'Test and add').click()
-  await expect(field(ui, 'New key')).toHaveAccessibleDescription(/already in the pool, as key 1/)
+  await expect(field(ui, 'New API key')).toHaveAccessibleDescription(/already in the pool, as key 1/)
   await expectAccessible(ui)
-  await field(ui, 'New key').fill(keyEnding('bbbb'))
+  await field(ui, 'New API key').fill(keyEnding('bbbb'))
   await button(ui, 'Test and add').click()
   await expect(keys(ui)).toHaveText([/aaaa.*Ready/, /bbbb.*Ready/])
 

@@ -68,28 +68,28 @@ test('the second half of a double click misses whatever the first has put in its
 test('a switch turns once, and text can still be selected by a double click', async ({ ui }) => {
   const calls = callsOf(ui, 'gateway/configure')
   await ui.getByRole('link', { name: 'Gateway' }).click()
-  await ui.getByRole('heading', { name: 'Tokens' }).dblclick()
-  expect(await ui.evaluate(() => String(getSelection()))).toContain('Tokens')
+  await ui.getByRole('heading', { name: 'Access tokens' }).dblclick()
+  expect(await ui.evaluate(() => String(getSelection()))).toContain('Access tokens')
 
   // The call is never released, so nothing listens on the usual port.
   await hold(ui, 'gateway/configure')
   await ui.getByRole('switch', { name: 'Local gateway' }).dblclick()
   await expect(ui.getByText('Working…')).toBeVisible()
   await ui.getByRole('switch', { name: 'Local gateway' }).press('Space')
-  await button(ui, 'New token').click()
+  await button(ui, 'New access token').click()
   expect(calls).toHaveLength(1)
 })
 
 test('Enter, pressed twice or held, does not reach the button that has taken the focus', async ({ ui }) => {
   await ui.getByRole('link', { name: 'Gateway' }).click()
-  await button(ui, 'New token').click()
+  await button(ui, 'New access token').click()
   await field(ui, 'Name').fill('editor')
   const at = Date.now()
   await pressEnter(ui, at)
-  await expect(button(ui, 'New token')).toBeFocused()
+  await expect(button(ui, 'New access token')).toBeFocused()
   await pressEnter(ui, at + 200)
   await pressEnter(ui, at + 900, true)
-  await expect(ui.getByRole('group', { name: 'Token for editor' })).toBeVisible()
+  await expect(ui.getByRole('group', { name: 'Access token for editor' })).toBeVisible()
   await expect(ui.getByRole('dialog')).toBeHidden()
 
   await pressEnter(ui, at + 1000)

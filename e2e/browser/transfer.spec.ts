@@ -65,7 +65,7 @@ test('an export names its variables, and its import says which are missing', asy
   await button(ui, 'Import').click()
   await expect(ui.getByText('Imported 1 provider, 2 models and 0 routes.')).toBeVisible()
   await expect(ui.getByText('1 provider waits for a key')).toBeVisible()
-  await button(ui, 'Enter keys').click()
+  await button(ui, 'Enter API keys').click()
   await expect(ui).toHaveURL(/#\/providers\/edit\/[\w-]+$/)
 })
 

@@ -81,7 +81,7 @@ test('mends a wrong key that only the test reveals, in the same provider', async
   await expect(progress(ui)).toContainText(/1 failed.*wants a valid key/)
   await expect(button(ui, 'Continue')).toBeDisabled()
 
-  await button(ui, 'Change URL or key').click()
+  await button(ui, 'Change URL or API key').click()
   await field(ui, 'API key').fill(TEST_KEY)
   await button(ui, 'Save and test').click()
   await expect(reply(ui)).toContainText(GREETING)

@@ -48,7 +48,7 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   await button(ui, 'Remove team').click()
   await expect(ui.getByRole('alertdialog').getByRole('listitem')).toHaveText([
     /^1 model/,
-    /^1 gateway token: editor/,
+    /^1 access token: editor/,
     /calls in Activity/,
   ])
   await expectAccessible(ui)

@@ -183,7 +183,7 @@ test.for([1, 2, 3, 4])('a connect that is killed before its rename %i is taken b
     ...env,
     NODE_OPTIONS: `-r ${JSON.stringify(at('kill.cjs'))}`,
   })
-  expect(killed.stdout).toContain('Makes the token')
+  expect(killed.stdout).toContain('Creates the access token')
   expect(killed.status).not.toBe(0)
   expect(await view('gemini')).toMatchObject({ connected: false })
   expect([await read('.gemini/.env'), await tokens()]).toEqual(['GEMINI_API_KEY=old', []])

@@ -70,7 +70,7 @@ test('says on standard error what depended on a model or route that is gone or o
   expect((await modelbay('disable d c')).stderr).toBe('')
   await modelbay('enable c')
   expect((await modelbay('edit c --model other')).stderr).toContain('fail: trio.')
-  expect((await modelbay('route remove trio')).stderr).toMatch(/^These tokens.*: to-trio\.\n$/)
+  expect((await modelbay('route remove trio')).stderr).toMatch(/^These access tokens.*: to-trio\.\n$/)
 })
 
 test('a test of several models says which one it made the default', async () => {
