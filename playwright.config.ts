@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findProgram } from './build/launcher/programs.js'
+import { findChromium } from './build/launcher/programs.js'
 
 /** Left alone, Chromium calls its makers. Here it can resolve loopback and nothing else. */
 const OFFLINE_FLAGS = [
@@ -29,6 +29,6 @@ export default defineConfig({
     actionTimeout: 15_000,
     screenshot: 'only-on-failure',
     // With no path, Playwright takes its own build.
-    launchOptions: { executablePath: process.env.CHROMIUM ?? findProgram('chromium'), args: OFFLINE_FLAGS },
+    launchOptions: { executablePath: process.env.CHROMIUM ?? findChromium(), args: OFFLINE_FLAGS },
   },
 })

@@ -1,9 +1,19 @@
-import { configDefaults, defineConfig } from 'vitest/config'
+import { globSync, readFileSync } from 'node:fs'
+import { defineConfig } from 'vitest/config'
+
+/** They pack the app and install packages, so `.ci/run` runs them after `npm test`. */
+const RELEASE_TESTS = ['e2e/integration/package.test.ts', 'build/release/gates.test.ts']
+
+/** What shows that a test changes its whole process: the clock, a global, the environment or a shared object. */
+const CHANGES_THE_PROCESS = /\b(useFakeTimers|setSystemTime|spyOn|stubEnv|stubGlobal|startDesktop)\b|health-app\.ts/
+
+const files = globSync('**/*.test.{ts,tsx}', { exclude: ['node_modules', 'out', 'dist'] })
+  .map((path) => path.replaceAll('\\', '/'))
+  .filter((path) => !RELEASE_TESTS.includes(path))
+const isolated = files.filter((path) => CHANGES_THE_PROCESS.test(readFileSync(path, 'utf8')))
 
 export default defineConfig({
   test: {
-    include: ['**/*.test.{ts,tsx}'],
-    exclude: [...configDefaults.exclude, 'out/**', 'dist/**'],
     // For a test that hands on its own environment. `makeScratch` sets it too.
     env: { MODELBAY_LOCAL_PORTS: 'none' },
     // The default leaves a core free, which on two cores is half of them.
@@ -12,5 +22,14 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000 } },
+    projects: [
+      // Loading the core takes longer than most files' tests do, so these files share their processes.
+      {
+        extends: true,
+        test: { name: 'shared', include: files.filter((path) => !isolated.includes(path)), isolate: false },
+      },
+      { extends: true, test: { name: 'isolated', include: isolated } },
+      { extends: true, test: { name: 'release', include: RELEASE_TESTS } },
+    ],
   },
 })

@@ -2,7 +2,7 @@
 // Draws every icon in this folder from the logo. Run it when the logo changes, and commit the results.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { chromium } from '@playwright/test'
-import { findProgram } from '../launcher/programs.js'
+import { findChromium } from '../launcher/programs.js'
 
 const LINUX_SIZES = [16, 32, 48, 64, 128, 256, 512]
 const WINDOWS_SIZES = [16, 24, 32, 48, 64, 256]
@@ -11,7 +11,7 @@ const MAC_SIZES = { ic11: 32, ic12: 64, ic07: 128, ic08: 256, ic13: 256, ic09: 5
 const MAC_MARGIN = 100 / 1024
 
 const logo = readFileSync('renderer/ui/logo.svg', 'utf8')
-await using browser = await chromium.launch({ executablePath: findProgram('chromium') })
+await using browser = await chromium.launch({ executablePath: findChromium() })
 const page = await browser.newPage()
 
 async function draw(size: number, margin = 0): Promise<Buffer> {

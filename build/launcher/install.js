@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
-import { findProgram, run } from './programs.js'
+import { findChromium, findProgram, run } from './programs.js'
 import { prepareWithNode, readJson, runNpm, scriptOf, step } from './steps.js'
 
 const INSTALLED = 'node_modules/.package-lock.json'
@@ -48,12 +48,15 @@ function aptGet(args) {
 
 /** Debian has a Chromium of its own. Elsewhere Playwright fetches one, with the libraries and fonts that it needs. */
 export async function installBrowser() {
-  const hasChromium = findProgram('chromium') !== undefined
+  const hasChromium = findChromium() !== undefined
   if (!isDebian()) {
     if (!hasChromium) await prepareWithNode([scriptOf('playwright'), 'install', '--with-deps', 'chromium'])
     return
   }
-  const missing = [...(hasChromium ? [] : ['chromium']), ...(hasChineseFont() ? [] : ['fontconfig', 'fonts-noto-cjk'])]
+  const missing = [
+    ...(hasChromium ? [] : ['chromium-headless-shell']),
+    ...(hasChineseFont() ? [] : ['fontconfig', 'fonts-noto-cjk']),
+  ]
   if (missing.length === 0) return
   console.error(`Installing ${missing.join(', ')} for the end-to-end tests`)
   await aptGet(['update'])

@@ -12,6 +12,11 @@ export function findProgram(name) {
   return folders.map((folder) => join(folder, file)).find((path) => existsSync(path))
 }
 
+/** The headless shell comes first, because the full browser draws a toolbar of its own for every page that a test opens. */
+export function findChromium() {
+  return findProgram('chromium-headless-shell') ?? findProgram('chromium')
+}
+
 /**
  * Runs a program on this terminal, passes signals on to it, and gives its exit status.
  * @param {string} program

@@ -35,8 +35,12 @@ const TASKS = {
     await check('Lint', scriptOf('oxlint'), '--type-aware', '--deny-warnings')
     await check('Types', scriptOf('typescript', 'tsc'), '--project', '.')
     await build()
-    await check('Unit, contract and host tests', scriptOf('vitest'), 'run')
+    await check('Unit, contract and host tests', scriptOf('vitest'), 'run', '--project', '!release')
     await check('End-to-end tests', scriptOf('@playwright/test', 'playwright'), 'test')
+  },
+  async 'test:release'() {
+    await buildIfStale()
+    await check('Packaging and release tests', scriptOf('vitest'), 'run', '--project', 'release')
   },
   async bench() {
     await buildIfStale()
@@ -44,15 +48,18 @@ const TASKS = {
   },
 }
 
-await onNode(['test', 'bench', 'package', 'smoke'].includes(name) ? NODE_FOR_THE_TOOLS : NODE_FOR_THE_APP, async () => {
-  try {
-    const task = TASKS[name]
-    if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)
-    await installPackages()
-    return (await task()) ?? 0
-  } catch (error) {
-    if (!(error instanceof StepFailed)) throw error
-    console.error(error.message)
-    return 1
-  }
-})
+await onNode(
+  ['test', 'test:release', 'bench', 'package', 'smoke'].includes(name) ? NODE_FOR_THE_TOOLS : NODE_FOR_THE_APP,
+  async () => {
+    try {
+      const task = TASKS[name]
+      if (!task) throw new StepFailed(`The tasks are ${Object.keys(TASKS).join(', ')}.`)
+      await installPackages()
+      return (await task()) ?? 0
+    } catch (error) {
+      if (!(error instanceof StepFailed)) throw error
+      console.error(error.message)
+      return 1
+    }
+  },
+)

@@ -49,6 +49,10 @@ test.each(['check-upgrade.ts', 'smoke-installed.ts', 'playwright test'])('%s run
   ])
 })
 
+test('.ci/run runs both groups of tests', () => {
+  expect(readFileSync('.ci/run', 'utf8')).toMatch(/^npm test\n.* test:release$/m)
+})
+
 test('the AppImage is started before it is uploaded', () => {
   const steps = gates.installers!.steps!
   expect(steps.at(-2)).toMatchObject({ if: "runner.os == 'Linux'", run: expect.stringContaining('check-appimage.ts') })

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { COMPILE_CACHE } from '#e2e/support/compile-cache.ts'
 import { scratchFolder, scratchStore } from '#e2e/support/scratch-store.ts'
 
 const RACER = join(import.meta.dirname, '../../e2e/support/store-racer.ts')
@@ -10,7 +11,9 @@ const NAMES = ['a', 'b', 'c', 'd']
 
 /** Releases all processes into each step together, and gives what they report at the end. */
 async function race(home: string) {
-  const racers = NAMES.map((name) => fork(RACER, [home, name], { execArgv: [] }))
+  const racers = NAMES.map((name) =>
+    fork(RACER, [home, name], { env: { ...process.env, ...COMPILE_CACHE }, execArgv: [] }),
+  )
   onTestFinished(() => racers.forEach((racer) => racer.kill()))
   const crash = new Promise<never>((_, reject) => {
     for (const racer of racers) racer.on('exit', (code) => code && reject(new Error(`A process exited with ${code}`)))

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { COMPILE_CACHE } from '#e2e/support/compile-cache.ts'
 import { type ContractServer, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { refusalOf } from '#e2e/support/scratch-store.ts'
@@ -162,7 +163,7 @@ test('processes that race on one store keep the same promise', async () => {
   for (const name of NAMES) await core.addInService(modelAt(server, CHAT, { name, model: 'first' }))
   const racers = [1, 2, 3].map((seed) =>
     fork(join(import.meta.dirname, 'racer.ts'), [core.home, server.baseUrl(CHAT), `${seed}`], {
-      env: core.env,
+      env: { ...core.env, ...COMPILE_CACHE },
       execArgv: [],
     }),
   )

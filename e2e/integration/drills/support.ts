@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished } from 'vitest'
+import { COMPILE_CACHE } from '#e2e/support/compile-cache.ts'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
 import { Backups } from '#main/backups/backups.ts'
 import { callLogOf } from '#main/store/call-log/file.ts'
@@ -82,7 +83,7 @@ export function backupsOf(home: string) {
 }
 
 export function start(command: string, args: string[]) {
-  const child = spawn(command, args, { env: FIXTURE_ENV })
+  const child = spawn(command, args, { env: { ...FIXTURE_ENV, ...COMPILE_CACHE } })
   onTestFinished(() => void child.kill('SIGKILL'))
   const outcome = Promise.all([text(child.stdout), once(child, 'exit')]).then(
     ([printed, [, signal]]): string => signal ?? printed.trim(),

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
+import { COMPILE_CACHE } from '#e2e/support/compile-cache.ts'
 import type { StandIn } from './index.ts'
 
 interface Launch {
@@ -12,7 +13,7 @@ interface Launch {
 /** Runs the built desktop entry in a process of its own. If a window opens, the user quits. */
 export async function launch(args: string[], { env, input, answers = {} }: Launch) {
   const child = fork(new URL('executable.ts', import.meta.url), args, {
-    env: { ...env, STAND_IN_ANSWERS: JSON.stringify(answers) },
+    env: { ...env, ...COMPILE_CACHE, STAND_IN_ANSWERS: JSON.stringify(answers) },
     execArgv: [],
     silent: true,
   })

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { onTestFinished, vi } from 'vitest'
+import { COMPILE_CACHE } from '#e2e/support/compile-cache.ts'
 import { startContractServer } from '#e2e/support/contract-server/index.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { type App, createApp } from '#main/app.ts'
@@ -46,7 +47,9 @@ export async function openHealthApp() {
     },
     /** Starts two processes, and gives the function that has both do what is due at the same moment. */
     startRivals: async () => {
-      const rivals = [1, 2].map(() => fork('e2e/integration/drills/health-rival.ts', { env: core.env, execArgv: [] }))
+      const rivals = [1, 2].map(() =>
+        fork('e2e/integration/drills/health-rival.ts', { env: { ...core.env, ...COMPILE_CACHE }, execArgv: [] }),
+      )
       const answers = () => Promise.all(rivals.map((rival) => once(rival, 'message')))
       onTestFinished(async () => {
         await Promise.all(rivals.filter((rival) => rival.kill()).map((rival) => once(rival, 'exit')))
