@@ -1,7 +1,7 @@
 // The built gateway against two Node gateways, llms and Portkey. Linux only, since CPU time is read from /proc.
 // Modelbay runs with a price and a budget, and the row `small` also measures what those add.
 //
-//   BENCH_ROWS         some of small, small-translated, agent, deltas-translated, deltas, first-token (with commas)
+//   BENCH_ROWS         some of small, small-translated, agent, session, deltas-translated, deltas, first-token (with commas)
 //   BENCH_CONTENDERS   some of modelbay, llms, portkey (with commas); without a peer there is no target
 //   BENCH_ROUNDS       turns that each contender takes at each row, after the warm-up (7)
 //   BENCH_TURN_MS      the length of a turn (250)

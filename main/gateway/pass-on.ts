@@ -4,6 +4,7 @@ import { type FitTarget, fitTuning, type RequestFitter } from '#main/client/fitt
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
 import { forward } from '#main/protocols/driver/forward.ts'
 import type { WriteSettings, WrittenRequest } from '#main/protocols/driver/write.ts'
+import { serializeBody } from '#main/protocols/reading/long-strings.ts'
 import { estimateJson, estimateTokens } from '#main/protocols/sending/estimate-tokens.ts'
 import { replay } from '#main/protocols/serving/streams.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
@@ -74,7 +75,7 @@ async function relay(
   }
   const { error, document, reply } = await forward(endpoint, {
     ...control,
-    body: continuity.shortenIds(JSON.stringify(written.body)),
+    body: serializeBody(written.body, continuity.shortenIds),
     headers: written.headers,
     stream: written.stream,
     frames_to_parse: adapter.frames_to_parse,

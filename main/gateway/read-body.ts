@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http'
 import { decoderFor } from '#main/net/decompress.ts'
-import { parseBounded } from '#main/protocols/reading/bounded-json.ts'
+import { parseBody } from '#main/protocols/reading/long-strings.ts'
 import { badRequest } from '#main/protocols/serving/fields.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
@@ -16,7 +16,7 @@ export async function readJsonBody(
   onRead?.(bytes)
   let body: unknown
   try {
-    body = parseBounded(bytes.toString(), { admit: (values) => share.hold(bytes.length, values) })
+    body = parseBody(bytes, { admit: (values) => share.hold(bytes.length, values) })
   } catch (error) {
     const isExcessive = error instanceof ModelbayError && error.code === 'MODEL_INVALID_RESPONSE'
     throw isExcessive ? badRequest('The body is nested too deeply, or has too many parts.') : error

@@ -3,7 +3,7 @@ import { createParser } from 'eventsource-parser'
 import { Pool, request } from 'undici'
 import { LAST_REQUEST_PATH } from '../endpoint.ts'
 import type { Address } from './contenders.ts'
-import { type Conversation, textsOf } from './conversations.ts'
+import { type Conversation, ROUND_MARK, textsOf } from './conversations.ts'
 import type { Wire } from './wires.ts'
 import type { Workload } from './workloads.ts'
 
@@ -16,6 +16,9 @@ export interface Caller extends AsyncDisposable {
   checkDelivery: (endpoint: string) => Promise<void>
 }
 
+/** Over all callers, since several may call one gateway. */
+let rounds = 0
+
 export function openCaller(
   name: string,
   wire: Wire,
@@ -27,7 +30,19 @@ export function openCaller(
   const bodies = conversations.map((conversation) =>
     Buffer.from(JSON.stringify({ model, stream, max_tokens: 4096, ...wire.body(conversation) })),
   )
+  const marks = bodies.map((body) =>
+    [...body.toString('latin1').matchAll(new RegExp(ROUND_MARK, 'g'))].map(({ index }) => index),
+  )
   let sent = 0
+
+  function nextBody(): Buffer {
+    const at = sent++ % bodies.length
+    if (at === 0) rounds++
+    const body = Buffer.from(bodies[at] ?? '')
+    const mark = ROUND_MARK.replace(/0+/, (zeros) => String(rounds).padStart(zeros.length, '0'))
+    for (const position of marks[at] ?? []) body.write(mark, position, 'latin1')
+    return body
+  }
 
   async function send(body: Buffer | undefined): Promise<number> {
     const start = performance.now()
@@ -65,7 +80,7 @@ export function openCaller(
   }
 
   return {
-    call: () => send(bodies[sent++ % bodies.length]),
+    call: () => send(nextBody()),
     checkDelivery,
     [Symbol.asyncDispose]: () => pool.destroy(),
   }

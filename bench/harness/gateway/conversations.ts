@@ -8,6 +8,8 @@ export interface Conversation {
 }
 
 export const AGENT_KB = 200 * SCALE
+/** Ends each text. The caller counts its rounds there, so that no gateway has seen a text in an earlier round. */
+export const ROUND_MARK = ' #000000'
 const WORDS = `the a of to in and before after never always file test change build read write search user project
   branch error value folder module request keep check explain smallest existing because unless`.split(/\s+/)
 const FOREIGN = ['naïve café', '读取配置文件', 'проверка', '— “quoted” →', '✅ 🚀']
@@ -38,7 +40,7 @@ class Author {
   }
 
   prose(sentences: number): string {
-    return Array.from({ length: sentences }, () => this.sentence()).join('\n')
+    return Array.from({ length: sentences }, () => this.sentence()).join('\n') + ROUND_MARK
   }
 
   code(lines: number): string {
@@ -46,9 +48,11 @@ class Author {
       this.below(5) === 0
         ? `${at}\t  // ${this.sentence()}`
         : `${at}\t  const ${this.pick(WORDS)} = await ${this.pick(TOOLS)}("${this.pick(WORDS)}\\n", ${this.below(999)})`
-    return Array.from({ length: lines }, (_, at) => line(at + 1)).join('\n')
+    return Array.from({ length: lines }, (_, at) => line(at + 1)).join('\n') + ROUND_MARK
   }
 }
+
+const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value))
 
 export function smallConversation(seed: number): Conversation {
   const author = new Author(seed)
@@ -56,7 +60,7 @@ export function smallConversation(seed: number): Conversation {
 }
 
 /** A coding agent well into its task: a long system prompt, 20 tools, and tool turns up to the size wanted. */
-export function agentConversation(seed: number): Conversation {
+export function agentConversation(seed: number, kilobytes = AGENT_KB): Conversation {
   const author = new Author(seed)
   const field = (type: string): object => ({ type, description: author.sentence() })
   const conversation: Conversation = {
@@ -79,7 +83,7 @@ export function agentConversation(seed: number): Conversation {
     })),
     steps: [],
   }
-  while (Buffer.byteLength(JSON.stringify(conversation)) < AGENT_KB * 1000) {
+  for (let bytes = sizeOf(conversation); bytes < kilobytes * 1000; bytes += sizeOf(conversation.steps.at(-1))) {
     conversation.steps.push({
       remark: author.prose(1 + author.below(3)),
       id: `call_${seed}_${conversation.steps.length}_${author.below(1e9)}`,
@@ -89,6 +93,22 @@ export function agentConversation(seed: number): Conversation {
     })
   }
   return conversation
+}
+
+/** The requests that a caller sends in turn, each about another task. */
+export function unrelated(conversation: (seed: number) => Conversation): Conversation[] {
+  return Array.from({ length: 16 }, (_, seed) => conversation(seed))
+}
+
+/** An agent's requests, each its last one plus a turn, from half the usual size to one and a half times. */
+export function growingSession(): Conversation[] {
+  const whole = agentConversation(0, 1.5 * AGENT_KB)
+  const first = agentConversation(0, 0.5 * AGENT_KB).steps.length
+  const requests = []
+  for (let steps = first; steps <= whole.steps.length; steps += SCALE) {
+    requests.push({ ...whole, steps: whole.steps.slice(0, steps) })
+  }
+  return requests
 }
 
 /** What must reach the endpoint unchanged, whatever the translation. */

@@ -24,7 +24,6 @@ interface Lane {
   turn: () => Promise<number>
 }
 
-const BODIES = 16
 const WARM_UP_TURNS = 12
 
 const plan = JSON.parse(process.argv[2] ?? '') as Plan
@@ -69,7 +68,7 @@ function rowOf({ work, share }: Workload, figures: (Lane & { ms: number })[]): R
 async function measure(workload: Workload, contenders: Map<Name, Contender>, endpoint: string): Promise<Row> {
   await using callers = new AsyncDisposableStack()
   const { model, metric, directions } = workload
-  const conversations = Array.from({ length: BODIES }, (_, seed) => workload.conversation(seed))
+  const conversations = workload.conversations()
   const lanes: Lane[] = []
   for (const direction of directions) {
     const { client, upstream } = direction
@@ -100,7 +99,7 @@ async function measure(workload: Workload, contenders: Map<Name, Contender>, end
 async function measureMetering(setting: Setting): Promise<Row> {
   await using opened = new AsyncDisposableStack()
   const workload = WORKLOADS.small
-  const conversations = Array.from({ length: BODIES }, (_, seed) => workload.conversation(seed))
+  const conversations = workload.conversations()
   // Both start afresh, since a process that has served other workloads is compiled differently.
   async function turnOf(unmetered: boolean): Promise<() => Promise<number>> {
     const { env } = opened.use(await makeScratch())

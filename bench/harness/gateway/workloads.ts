@@ -1,6 +1,13 @@
 import { DELTA, WHOLE_REPLY } from '../endpoint.ts'
 import { SCALE } from '../measure.ts'
-import { AGENT_KB, agentConversation, type Conversation, smallConversation } from './conversations.ts'
+import {
+  AGENT_KB,
+  agentConversation,
+  type Conversation,
+  growingSession,
+  smallConversation,
+  unrelated,
+} from './conversations.ts'
 import { CHAT, MESSAGES, type Wire } from './wires.ts'
 
 export interface Direction {
@@ -14,7 +21,7 @@ export interface Workload {
   /** The target, as a share of the fastest peer's figure. */
   share: number
   directions: Direction[]
-  conversation: (seed: number) => Conversation
+  conversations: () => Conversation[]
   /** The endpoint's model id, which scripts its reply. */
   model: string
   stream: boolean
@@ -25,13 +32,14 @@ export const SAME: Direction = { client: CHAT, upstream: CHAT }
 export const TO_CHAT: Direction = { client: MESSAGES, upstream: CHAT }
 export const TO_MESSAGES: Direction = { client: CHAT, upstream: MESSAGES }
 
+const STREAM_SHARE = 0.33
 const DELTAS = 500 * SCALE
 
 const usual = {
   metric: 'cpu',
   share: 0.5,
   directions: [TO_CHAT, TO_MESSAGES],
-  conversation: smallConversation,
+  conversations: () => unrelated(smallConversation),
 } satisfies Partial<Workload>
 const whole = { model: 'deltas-5', stream: false, reply: WHOLE_REPLY }
 const streamed = (deltas: number): typeof whole => ({
@@ -46,10 +54,21 @@ export const WORKLOADS = {
   agent: {
     ...usual,
     ...streamed(5),
-    work: `Gateway CPU, ${AGENT_KB} KB agent request, translated`,
-    conversation: agentConversation,
+    work: `Gateway CPU, ${AGENT_KB} KB agent request, all new, translated`,
+    conversations: () => unrelated((seed) => agentConversation(seed)),
   },
-  'deltas-translated': { ...usual, ...streamed(DELTAS), work: `Gateway CPU, ${DELTAS} deltas, translated` },
+  session: {
+    ...usual,
+    ...streamed(5),
+    work: `Gateway CPU, agent session growing to ${1.5 * AGENT_KB} KB, translated`,
+    conversations: growingSession,
+  },
+  'deltas-translated': {
+    ...usual,
+    ...streamed(DELTAS),
+    work: `Gateway CPU, ${DELTAS} deltas, translated`,
+    share: STREAM_SHARE,
+  },
   deltas: {
     ...usual,
     ...streamed(DELTAS),

@@ -29,7 +29,7 @@ export interface Trace extends Partial<
   mends?: string[]
   /** The reply ended as if it were complete, and held no answer. */
   is_empty?: boolean
-  /** A chat request's body as it was sent, and its length as text. */
+  /** A chat request's body as it was sent, and the length of its JSON. */
   body?: JsonObject
   body_length?: number
   /** Set once the reply has been checked for that. */
@@ -62,7 +62,7 @@ export interface OutgoingRequest {
   url: URL
   method?: HttpRequest['method']
   /** Serialised JSON. */
-  body?: string
+  body?: string | Buffer
   /** Headers that are forwarded from a gateway client. */
   headers?: Record<string, string>
   /** Tried before HTTP, which is used if this gives no reply. */
@@ -115,7 +115,7 @@ function endpointErrorOf(
   const failure = thrown instanceof UpstreamFailure ? thrown : undefined
   const error =
     failure && reply
-      ? (failure.classified ?? classify(failure.body, reply.status, reply.headers, body))
+      ? (failure.classified ?? classify(failure.body, reply.status, reply.headers, plainJson(body)))
       : asModelbayError(thrown)
   const message = failure ? errorText(failure.body) : error.cause instanceof Error ? error.cause.message : ''
   const wantsKey = error.code === 'MODEL_AUTHENTICATION_FAILED' && !endpoint.hasCredentials
@@ -132,6 +132,11 @@ function endpointErrorOf(
     },
     failure && parseJson(scrub(JSON.stringify(failure.body) ?? '', endpoint.secrets)),
   )
+}
+
+/** Bytes may have the escapes that a gateway client chose, in which quoted text would not be found. */
+function plainJson(body: OutgoingRequest['body']): string | undefined {
+  return typeof body === 'object' ? JSON.stringify(parseJson(body.toString())) : body
 }
 
 function holdsSecret(id: string, endpoint: Endpoint): boolean {

@@ -12,7 +12,7 @@ import { traceReply } from './trace-reply.ts'
 
 export interface ForwardOptions extends RequestControl {
   /** Serialised. */
-  body: string
+  body: string | Buffer
   headers: Record<string, string> | undefined
   stream: boolean
   frames_to_parse: RegExp

@@ -1,6 +1,7 @@
 // The driver: sends one neutral request and returns one neutral reply. It never retries.
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { BlockEvent, ModelRequest, Reply } from '#shared/neutral.ts'
+import { serializeBody } from '../reading/long-strings.ts'
 import { ReplyBuilder } from '../reading/reply-builder.ts'
 import { ReplyReader } from '../reading/reply-reader.ts'
 import { StopSequences } from '../reading/stop-sequences.ts'
@@ -52,14 +53,14 @@ export async function generate(endpoint: Endpoint, request: ModelRequest, settin
     trace.stream = stream
     trace.body = body
     stops = own_stops && new StopSequences(own_stops, onEvent)
-    const text = JSON.stringify(body)
-    if (max_body_bytes !== undefined && Buffer.byteLength(text) > max_body_bytes) {
+    const json = serializeBody(body)
+    if (max_body_bytes !== undefined && Buffer.byteLength(json) > max_body_bytes) {
       throw new ModelbayError('MODEL_REQUEST_TOO_LARGE')
     }
     const loading = protocol.request.loadSocket?.(options)
     const transport = loading && (await loading)
     const socket: OutgoingRequest['socket'] = transport && ((http) => transport(endpoint.network, http, body))
-    const outgoing = { url: endpoint.url(stream ? 'stream' : 'generate'), body: text, headers, socket }
+    const outgoing = { url: endpoint.url(stream ? 'stream' : 'generate'), body: json, headers, socket }
     ending.request_id = await exchange(endpoint, outgoing, stops?.reading(reader) ?? reader, settings)
     ending.stop_reason = builder.finish()
   } catch (thrown) {
