@@ -57,8 +57,7 @@ function scan(text: string, findsNumbers: boolean): { values: number; hasLongNum
   return { values: containers + commas, hasLongNumber }
 }
 
-/** The text's length, if the string is never closed. */
-export function closingQuote(text: string, opening: number): number {
+function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let escapes = 0
     while (text.charCodeAt(at - 1 - escapes) === BACKSLASH) escapes++

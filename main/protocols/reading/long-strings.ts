@@ -2,16 +2,23 @@
 // long string is decoded once, and is sent on as the bytes that it came in. Only the JSON around them is read and written anew.
 import { isUtf8 } from 'node:buffer'
 import { randomBytes } from 'node:crypto'
-import { closingQuote, type JsonLimits, parseBounded } from './bounded-json.ts'
+import { isObject } from '#shared/json.ts'
+import { type JsonLimits, parseBounded } from './bounded-json.ts'
 import { type KnownString, StringCache } from './string-cache.ts'
 
 /** Below these sizes, the bookkeeping costs more than it saves. */
-const MIN_STRING = 128
+const MIN_STRING = 96
 const MIN_BODY = 8192
 
-/** Stands in for a long string. No client can write it, since it never leaves this file. */
-const PLACEHOLDER = randomBytes(12).toString('base64url')
-const BEFORE_COLON = /[ \t\r\n]*:/y
+/** With a number after it, stands in for a long string. No client can write it, since it never leaves this file. */
+const PLACEHOLDER = randomBytes(9).toString('base64url')
+const PLACEHOLDERS = new RegExp(`"${PLACEHOLDER}(\\d+)"`)
+
+const QUOTE = 0x22
+const BACKSLASH = 0x5c
+const COLON = 0x3a
+const SPACE = 0x20
+const OPEN = -1
 
 const cache = new StringCache()
 
@@ -20,57 +27,84 @@ export function parseBody(bytes: Buffer, limits?: JsonLimits): unknown {
   if (bytes.length < MIN_BODY || bytes.length > StringCache.CAPACITY || !isUtf8(bytes)) {
     return parseBounded(bytes.toString(), limits)
   }
-  // One character for each byte, so that a position in it is a position in the bytes.
-  const raw = bytes.toString('latin1')
   const strings: string[] = []
-  let outline = ''
-  let copied = 0
-  for (let start = raw.indexOf('"'), end = 0; start >= 0; start = raw.indexOf('"', end)) {
-    end = closingQuote(raw, start) + 1
-    if (end > raw.length) return undefined
-    if (end - start < MIN_STRING || isKey(raw, end)) continue
-    const value = cache.decode(bytes, raw, start, end)
-    if (value === undefined) return undefined
-    outline += `${raw.slice(copied, start)}"${PLACEHOLDER}${strings.push(value) - 1}"`
-    copied = end
+  const outline = Buffer.allocUnsafe(bytes.length)
+  let length = 0
+  let before = 0
+  for (let start = 0, end = 1; start < bytes.length; start = end++) {
+    if (bytes[start] === QUOTE) end = stringEnd(bytes, start, start + MIN_STRING)
+    if (end === OPEN) {
+      // A string is looked up by how it and the one before it begin, so that a known one need not be read to its end.
+      const opening = hashOf(bytes, start)
+      const key = (opening ^ (before >>> 1)) & 0x3fff_ffff
+      before = opening
+      const known = cache.recall(key, bytes, start) ?? cache.decode(key, bytes, start, stringEnd(bytes, start))
+      if (!known) return undefined
+      end = start + known.end - known.start
+      if (!isKey(bytes, end)) {
+        length += outline.write(`"${PLACEHOLDER}${strings.push(known.value) - 1}"`, length, 'latin1')
+        continue
+      }
+    }
+    while (start < end) outline[length++] = bytes[start++] ?? 0
   }
-  return fillIn(parseBounded(Buffer.from(outline + raw.slice(copied), 'latin1').toString(), limits), strings)
+  return mapStrings(parseBounded(outline.toString('utf8', 0, length), limits), (text) =>
+    text.startsWith(PLACEHOLDER) ? (strings[Number(text.slice(PLACEHOLDER.length))] ?? text) : text,
+  )
 }
 
 /** JSON that means what `JSON.stringify` would write. `edit` is given it without the long strings that are known. */
 export function serializeBody(body: unknown, edit = (json: string): string => json): string | Buffer {
-  if (cache.isEmpty) return edit(JSON.stringify(body))
   const known: KnownString[] = []
-  const outline = edit(
-    JSON.stringify(body, (_, value: unknown) => {
-      const found = typeof value === 'string' && value.length >= MIN_STRING && cache.find(value)
-      return found ? (known.push(found), PLACEHOLDER) : value
-    }),
-  )
+  const hide = (text: string): string => {
+    const found = text.length >= MIN_STRING && cache.find(text)
+    return found ? `${PLACEHOLDER}${known.push(found) - 1}` : text
+  }
+  const outline = edit(JSON.stringify(cache.isEmpty ? body : mapStrings(body, hide)))
   if (known.length === 0) return outline
-  const bytes = Buffer.allocUnsafe(known.reduce((sum, { start, end }) => sum + end - start, Buffer.byteLength(outline)))
+  const bytes = Buffer.allocUnsafe(known.reduce((sum, { start, end }) => sum + end - start, 3 * outline.length))
   let length = 0
-  for (const [index, between] of outline.split(`"${PLACEHOLDER}"`).entries()) {
-    length += bytes.write(between, length)
-    const next = known[index]
-    if (next) length += next.store.copy(bytes, length, next.start, next.end)
+  for (const [at, piece] of outline.split(PLACEHOLDERS).entries()) {
+    const string = at % 2 === 1 && known[Number(piece)]
+    length += string ? string.store.copy(bytes, length, string.start, string.end) : bytes.write(piece, length)
   }
   return bytes.subarray(0, length)
 }
 
-function isKey(raw: string, end: number): boolean {
-  BEFORE_COLON.lastIndex = end
-  return BEFORE_COLON.test(raw)
+/** The position after the string that opens at `start`, or `OPEN` if it has not closed by `limit`. */
+function stringEnd(bytes: Buffer, start: number, limit = Infinity): number {
+  const last = Math.min(limit, bytes.length)
+  for (let at = start + 1; at < last; at++) {
+    const byte = bytes[at]
+    if (byte === QUOTE) return at + 1
+    if (byte === BACKSLASH) at++
+  }
+  return OPEN
 }
 
-function fillIn(value: unknown, strings: string[]): unknown {
-  if (typeof value === 'string') {
-    return value.startsWith(PLACEHOLDER) ? strings[Number(value.slice(PLACEHOLDER.length))] : value
+function hashOf(bytes: Buffer, start: number): number {
+  let hash = 0
+  for (let at = start; at < start + MIN_STRING; at += 3) hash = Math.imul(hash, 31) + (bytes[at] ?? 0)
+  return hash
+}
+
+function isKey(bytes: Buffer, end: number): boolean {
+  while ((bytes[end] ?? COLON) <= SPACE) end++
+  return bytes[end] === COLON
+}
+
+/** Leaves `value` as it is, and copies no object that does not change. */
+function mapStrings(value: unknown, map: (text: string) => string): unknown {
+  if (typeof value === 'string') return map(value)
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map))
+  if (!isObject(value)) return value
+  let copy = value
+  for (const key in value) {
+    const field = value[key]
+    const mapped = mapStrings(field, map)
+    if (mapped === field) continue
+    if (copy === value) copy = { ...value }
+    copy[key] = mapped
   }
-  if (Array.isArray(value)) for (let at = 0; at < value.length; at++) value[at] = fillIn(value[at], strings)
-  else if (typeof value === 'object' && value !== null) {
-    const fields = value as Record<string, unknown>
-    for (const key in fields) fields[key] = fillIn(fields[key], strings)
-  }
-  return value
+  return copy
 }

@@ -13,9 +13,9 @@ export interface KnownString {
   end: number
 }
 
-/** Its maps are by fingerprint. Of two strings with the same fingerprint, only the later is found. */
+/** Of two strings with the same key or fingerprint, only the later is found. */
 class Generation {
-  readonly byJson = new Map<number, KnownString>()
+  readonly byKey = new Map<number, KnownString>()
   readonly byValue = new Map<number, KnownString>()
   readonly store = Buffer.allocUnsafeSlow(StringCache.CAPACITY)
   used = 0
@@ -33,27 +33,34 @@ export class StringCache {
     return !this.#young
   }
 
-  /** The value of the JSON string from `start` to `end`, or undefined if it is malformed. `raw` is `bytes` as Latin-1. */
-  decode(bytes: Buffer, raw: string, start: number, end: number): string | undefined {
-    const key = fingerprint(raw, start, end)
-    const young = this.#young?.byJson.get(key)
-    if (holds(young, bytes, start, end)) return young.value
-    const old = this.#old?.byJson.get(key)
-    const value = holds(old, bytes, start, end) ? old.value : parseJson(bytes.toString('utf8', start, end))
-    if (typeof value !== 'string') return undefined
+  /** The string that was kept under `key`, if its JSON is what stands at `start`. */
+  recall(key: number, bytes: Buffer, start: number): KnownString | undefined {
+    const known = this.#young?.byKey.get(key) ?? this.#old?.byKey.get(key)
+    if (!known) return undefined
+    const end = start + known.end - known.start
+    if (end > bytes.length || known.store.compare(bytes, start, end, known.start, known.end) !== 0) return undefined
+    return known.store === this.#young?.store ? known : this.#keep(key, known.value, bytes, start, end)
+  }
 
-    const generation = this.#withRoomFor(end - start)
-    const known = { value, store: generation.store, start: generation.used, end: generation.used + end - start }
-    generation.used += bytes.copy(known.store, known.start, start, end)
-    generation.byJson.set(key, known)
-    generation.byValue.set(fingerprint(value), known)
-    return value
+  /** Reads the JSON string from `start` to `end`, and keeps it. Gives nothing if it is malformed. */
+  decode(key: number, bytes: Buffer, start: number, end: number): KnownString | undefined {
+    const value = parseJson(bytes.toString('utf8', start, end))
+    return typeof value === 'string' ? this.#keep(key, value, bytes, start, end) : undefined
   }
 
   find(value: string): KnownString | undefined {
     const key = fingerprint(value)
     const known = this.#young?.byValue.get(key) ?? this.#old?.byValue.get(key)
     return known?.value === value ? known : undefined
+  }
+
+  #keep(key: number, value: string, bytes: Buffer, start: number, end: number): KnownString {
+    const generation = this.#withRoomFor(end - start)
+    const known = { value, store: generation.store, start: generation.used, end: generation.used + end - start }
+    generation.used += bytes.copy(known.store, known.start, start, end)
+    generation.byKey.set(key, known)
+    generation.byValue.set(fingerprint(value), known)
+    return known
   }
 
   #withRoomFor(length: number): Generation {
@@ -65,14 +72,10 @@ export class StringCache {
   }
 }
 
-function holds(known: KnownString | undefined, bytes: Buffer, start: number, end: number): known is KnownString {
-  return known?.store.compare(bytes, start, end, known.start, known.end) === 0
-}
-
 /** From the length and a few characters, since hashing all of them would cost a good part of what is saved. */
-function fingerprint(text: string, start = 0, end = text.length): number {
-  let hash = end - start
-  const step = Math.ceil(hash / SAMPLES)
-  for (let at = end - 2; at > start; at -= step) hash = Math.imul(hash, 31) + text.charCodeAt(at)
+function fingerprint(text: string): number {
+  let hash = text.length
+  const step = Math.ceil(text.length / SAMPLES)
+  for (let at = text.length - 1; at >= 0; at -= step) hash = Math.imul(hash, 31) + text.charCodeAt(at)
   return hash & 0x3fff_ffff
 }
