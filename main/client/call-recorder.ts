@@ -64,6 +64,9 @@ export class CallRecorder implements CallProgress {
     if (!error && trace.is_empty && this.#caller.purpose === 'gateway')
       this.#emptyReply = new ModelbayError('MODEL_EMPTY_OUTPUT')
     const problem = error ?? this.#emptyReply
+    const { usage = unknownUsage() } = trace
+    const cost = requestCost(snapshot.facts.price, trace, error, started_at)
+    // Without spreads, which make an object of this size several times slower to build and to read.
     const request: RequestRecord = {
       started_at,
       model_id: snapshot.id,
@@ -74,8 +77,16 @@ export class CallRecorder implements CallProgress {
       request_kind: snapshot.kind === 'embedding' ? 'embeddings' : protocolOf(snapshot.api_protocol).request_kind,
       endpoint_host: snapshot.host,
       stream,
-      ...(trace.usage ?? unknownUsage()),
-      ...requestCost(snapshot.facts.price, trace, error, started_at),
+      input_tokens: usage.input_tokens,
+      output_tokens: usage.output_tokens,
+      total_tokens: usage.total_tokens,
+      cache_read_tokens: usage.cache_read_tokens,
+      cache_write_tokens: usage.cache_write_tokens,
+      reasoning_tokens: usage.reasoning_tokens,
+      cost_usd: cost.cost_usd,
+      cost_source: cost.cost_source,
+      estimated: cost.estimated,
+      cache_saving_usd: cost.cache_saving_usd,
       stop_reason: trace.stop_reason ?? null,
       provider_response_id: trace.response_id ?? null,
       request_id: trace.request_id ?? error?.details.request_id ?? null,
@@ -84,7 +95,7 @@ export class CallRecorder implements CallProgress {
       ttft_ms: stream && first_output_at !== undefined ? Math.round(first_output_at - sent_at) : null,
       outcome: outcomeOf(problem),
       error_code: problem?.code ?? null,
-      adjusted: [...new Set(trace.adjustments?.map(({ field }) => field))].join(',') || null,
+      adjusted: trace.adjustments?.length ? [...new Set(trace.adjustments.map(({ field }) => field))].join(',') : null,
       reported_model: trace.reported_model?.slice(0, MAX_NAME_LENGTH) ?? null,
       warnings: watch?.warningOf(snapshot, trace) ?? null,
       key_position: key && snapshot.key_count > 1 ? key.position + 1 : null,

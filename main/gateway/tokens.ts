@@ -65,6 +65,8 @@ export class Tokens {
   readonly #changes: Changes
   readonly #home: string
   readonly #uses: TokenUses
+  /** Of the valid secrets that have been shown, since hashing is a fiftieth of a small request's work. */
+  readonly #hashes = new Map<string, string>()
   #meters: Promise<Meters> | undefined
   #known: { version: string; grants: Map<string, Grant> } | undefined
 
@@ -154,13 +156,16 @@ export class Tokens {
     const grants = await this.#store.read(async (db) =>
       Promise.all((await allTokens(db)).map((row) => grantOf(db, row, meters.forToken(row)))),
     )
+    this.#hashes.clear()
     this.#known = { version, grants: new Map(grants.map((grant) => [grant.id, grant])) }
     return this.#known.grants
   }
 
   #admit(grants: Map<string, Grant>, secret: string): Grant | undefined {
-    const grant = grants.get(hashOf(secret))
-    if (grant) this.#uses.note(grant.id)
+    const grant = grants.get(this.#hashes.get(secret) ?? hashOf(secret))
+    if (!grant) return undefined
+    this.#hashes.set(secret, grant.id)
+    this.#uses.note(grant.id)
     return grant
   }
 
