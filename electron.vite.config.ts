@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
-import type { Plugin } from 'vite'
+import { normalizePath, type Plugin, type Rolldown } from 'vite'
+
+const CLI_ENTRY = 'main/hosts/cli/run-cli.ts'
 
 const license = { fileName: 'THIRD-PARTY-NOTICES.md' }
 const WORKER_LICENSES = 'worker-licenses.md'
@@ -53,6 +55,19 @@ const woff2Only: Plugin = {
     id.endsWith('/katex.min.css') ? css.replaceAll(/,url\([^)]+\.(?:woff|ttf)\) format\([^)]+\)/g, '') : null,
 }
 
+/** Puts what every command loads in one file. It would otherwise be a hundred, each of which Node must resolve. */
+function startupChunk(): (id: string, context: Rolldown.ChunkingContext) => string | null {
+  const modules = new Set<string>()
+  return (id, context) => {
+    if (modules.size === 0) {
+      modules.add(normalizePath(resolve(CLI_ENTRY)))
+      for (const module of modules)
+        for (const imported of context.getModuleInfo(module)?.importedIds ?? []) modules.add(imported)
+    }
+    return modules.has(id) ? 'startup' : null
+  }
+}
+
 // electron-vite leaves `dependencies`, the native modules, outside the bundle and takes everything else in.
 export default defineConfig({
   main: {
@@ -62,12 +77,18 @@ export default defineConfig({
       target: 'node22.15',
       rolldownOptions: {
         input: {
-          cli: 'main/hosts/cli/run-cli.ts',
+          cli: CLI_ENTRY,
           desktop: 'main/hosts/desktop/main.ts',
           'keychain-helper': 'main/hosts/desktop/keychain-helper.ts',
         },
-        // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
-        output: { chunkFileNames: '[name]-[hash].js' },
+        output: {
+          // Chunks lie beside the entries, so that all code finds the renderer at the same relative path.
+          chunkFileNames: '[name]-[hash].js',
+          codeSplitting: { groups: [{ name: startupChunk(), debugName: 'startup' }] },
+          // Node reads a file that is all ASCII much faster. Names and lines stay, for stack traces.
+          comments: { jsdoc: false, annotation: false },
+          minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+        },
       },
     },
   },

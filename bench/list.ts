@@ -19,5 +19,5 @@ export default async function list(): Promise<Row[]> {
   })
   const [bare, measured] = [median(samples.bare), median(samples.list)]
   const note = `${(measured / bare).toFixed(1)} × a bare Node start of ${bare.toFixed(0)} ms`
-  return [{ work: `modelbay list, ${MODELS} models`, measured, target: Math.max(150, 3 * bare), unit: 'ms', note }]
+  return [{ work: `modelbay list, ${MODELS} models`, measured, target: 2 * bare, unit: 'ms', note }]
 }

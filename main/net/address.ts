@@ -1,9 +1,13 @@
 import { BlockList, isIP } from 'node:net'
 
 export function ranges(...subnets: [address: string, prefix: number][]): (hostname: string) => boolean {
-  const list = new BlockList()
-  for (const [address, prefix] of subnets) list.addSubnet(address, prefix, familyOf(address))
+  // Made on first use, since Node's pattern for IPv6 takes milliseconds to compile.
+  let list: BlockList | undefined
   return (hostname) => {
+    if (!list) {
+      list = new BlockList()
+      for (const [address, prefix] of subnets) list.addSubnet(address, prefix, familyOf(address))
+    }
     const address = withoutBrackets(hostname).replace(/%.*/, '')
     return isIP(address) !== 0 && list.check(address, familyOf(address))
   }
