@@ -158,6 +158,7 @@ export default async function soak(): Promise<Row[]> {
       unit: '%',
       note: `${Math.round(before)} MB, then ${Math.round(after)} MB`,
     },
+    { work: 'Soak, resident memory in the last quarter', measured: after, target: 150, unit: 'MB' },
     { work: 'Soak, left open to the endpoint', measured: leftOpen, target: 0, unit: 'sockets' },
     {
       work: 'Soak, error in the log',
