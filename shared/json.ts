@@ -58,3 +58,19 @@ export function parseExactJson(text: string): unknown {
     return undefined
   }
 }
+
+/** Maps every string but the keys. It leaves `value` as it is, and copies no object that does not change. */
+export function mapStrings(value: unknown, map: (text: string) => string): unknown {
+  if (typeof value === 'string') return map(value)
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map))
+  if (!isObject(value)) return value
+  let copy = value
+  for (const key in value) {
+    const field = value[key]
+    const mapped = mapStrings(field, map)
+    if (mapped === field) continue
+    if (copy === value) copy = { ...value }
+    copy[key] = mapped
+  }
+  return copy
+}

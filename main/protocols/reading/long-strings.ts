@@ -2,7 +2,7 @@
 // long string is decoded once, and is sent on as the bytes that it came in. Only the JSON around them is read and written anew.
 import { isUtf8 } from 'node:buffer'
 import { randomBytes } from 'node:crypto'
-import { isObject } from '#shared/json.ts'
+import { mapStrings } from '#shared/json.ts'
 import { type JsonLimits, parseBounded } from './bounded-json.ts'
 import { type KnownString, StringCache } from './string-cache.ts'
 
@@ -91,20 +91,4 @@ function hashOf(bytes: Buffer, start: number): number {
 function isKey(bytes: Buffer, end: number): boolean {
   while ((bytes[end] ?? COLON) <= SPACE) end++
   return bytes[end] === COLON
-}
-
-/** Leaves `value` as it is, and copies no object that does not change. */
-function mapStrings(value: unknown, map: (text: string) => string): unknown {
-  if (typeof value === 'string') return map(value)
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map))
-  if (!isObject(value)) return value
-  let copy = value
-  for (const key in value) {
-    const field = value[key]
-    const mapped = mapStrings(field, map)
-    if (mapped === field) continue
-    if (copy === value) copy = { ...value }
-    copy[key] = mapped
-  }
-  return copy
 }

@@ -5,6 +5,7 @@ import { BodyParser } from './body-parser.ts'
 import { parseBounded } from './bounded-json.ts'
 import { errorIn, isRelayError, classifyText } from './classify.ts'
 import { readDocument, unexpected, UpstreamFailure } from './document.ts'
+import { FrameParser } from './frame-parser.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 
 /** How a protocol reads its replies. A payload is a whole reply, or one event of a stream. */
@@ -45,6 +46,7 @@ export class ReplyReader implements BodyConsumer {
   readonly #identify: IdentifyProtocol | undefined
   readonly #reply: ReplyBuilder
   readonly #read: PayloadReader
+  readonly #frames = new FrameParser()
   readonly #parser = new BodyParser((data, event) => {
     if (this.#reply.closed) return
     this.#frame(data, event)
@@ -96,7 +98,7 @@ export class ReplyReader implements BodyConsumer {
 
   #frame(data: string, event: string | undefined): void {
     if (this.#reply.closed) return
-    const payload = parseBounded(data)
+    const payload = this.#frames.parse(data)
     if (event === 'error' && (payload !== undefined || !this.#ending)) {
       throw new UpstreamFailure((isObject(payload) && errorIn(payload)) || (payload ?? data))
     }
