@@ -93,11 +93,11 @@ test("a row's focus stays with its model when another is added above it", async 
   await seed.model('first')
   await seed.open()
   await button(ui, 'Name').click()
-  await field(ui, 'Select first').focus()
+  await row(ui, 'first').getByRole('link').focus()
   const endpoint = ['--protocol', 'openai_chat_completions', '--base-url', server.baseUrl('openai_chat_completions')]
   await modelbay('add', 'above', ...endpoint, '--model', 'm', '--no-key')
   await expect(ui.getByRole('rowheader').getByRole('link')).toHaveText(['above', 'first'])
-  await expect(field(ui, 'Select first')).toBeFocused()
+  await expect(row(ui, 'first').getByRole('link')).toBeFocused()
 })
 
 test('a backup that is under way can be cancelled', async ({ ui }) => {

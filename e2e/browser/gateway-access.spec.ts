@@ -66,9 +66,8 @@ test('the gateway listens on one more address by choice, and shows where contain
   test.skip(process.platform !== 'linux', 'Only Linux answers on all of 127.0.0.0/8.')
   await seed.open('gateway')
   const { port } = new URL(await turnGatewayOn(ui))
-  await expect(ui.getByText(`http://host.docker.internal:${port}`)).toBeVisible()
-
   await button(ui, 'Extra address…').click()
+  await expect(ui.getByText(`http://host.docker.internal:${port}`)).toBeVisible()
   await expect(ui.getByRole('dialog')).toContainText('plain HTTP')
   await field(ui, 'IP address').fill('docker0')
   await ui.keyboard.press('Enter')

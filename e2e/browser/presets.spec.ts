@@ -69,7 +69,7 @@ test('the model field asks once when opened, shows a failure, and searches thous
   await field(ui, 'API key').clear()
   await field(ui, 'API key').pressSequentially(TEST_KEY)
   await model.press('ArrowDown')
-  await expect(ui.getByText('Showing 100 of 5000.')).toBeVisible()
+  await expect(ui.getByText('Showing 100 of 5,000.')).toBeVisible()
   await expectAccessible(ui)
   await model.pressSequentially('MODEL 4321')
   await model.press('ArrowDown')

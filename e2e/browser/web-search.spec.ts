@@ -2,7 +2,7 @@ import { expect, test } from '#e2e/support/window/fixture.ts'
 import { expectAccessible, field } from '#e2e/support/window/steps.ts'
 
 test('the window and the command line choose the same search model', async ({ ui, seed, modelbay }) => {
-  await seed.model('plain')
+  for (const name of ['plain', 'other']) await seed.model(name)
   await seed.open('gateway')
   const choice = field(ui, 'Search model')
   await expect(choice).toHaveAccessibleDescription(/None of your models can search/)

@@ -21,7 +21,7 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
 
   await seed.model('mine')
   await seed.open()
-  await pick('Manage workspaces')
+  await open('Settings')
   await field(ui, 'New workspace').fill('default')
   await ui.keyboard.press('Enter')
   await expect(field(ui, 'New workspace')).toHaveAccessibleDescription(/already a workspace/)
@@ -44,7 +44,7 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   await expect(field(ui, 'Message')).toHaveValue('Their draft')
 
   await modelbay('token', 'create', 'editor', '--workspace', 'team')
-  await open('Settings')
+  await pick('Manage workspaces')
   await button(ui, 'Remove team').click()
   await expect(ui.getByRole('alertdialog').getByRole('listitem')).toHaveText([
     /^1 model/,
@@ -53,7 +53,8 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   ])
   await expectAccessible(ui)
   await button(ui, 'Remove workspace').click()
-  await expect(button(ui, 'Workspace: default')).toBeVisible()
+  await expect(ui.getByRole('alertdialog')).toBeHidden()
+  await expect(ui.getByRole('button', { name: /^Workspace: / })).toBeHidden()
 
   await modelbay('workspace', 'create', 'team')
   await addToTeam()

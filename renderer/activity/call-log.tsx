@@ -17,7 +17,7 @@ const READ_AHEAD_ROWS = 40
 const COLUMNS = [
   ['started_at', 'w-37'],
   ['caller', 'w-26 @5xl:w-32'],
-  ['model', 'w-[21%]'],
+  ['model', 'w-[25%]'],
   ['outcome', ''],
 ] as const
 

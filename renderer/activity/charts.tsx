@@ -69,6 +69,9 @@ const COLOURS = {
   edge: 'var(--color-edge)',
 }
 
+/** Below this, the marks on the axis would all read the same. */
+const LEAST_CHARTED_USD = 0.001
+
 const AXIS = { tickLine: false, axisLine: false, tick: { fontSize: 11, fill: 'var(--color-muted)' } }
 
 const TOOLTIP_BOX = {
@@ -100,7 +103,7 @@ interface ChartsProps {
 export function Charts({ overview, wanted, onChart, onFilter }: ChartsProps): ReactNode {
   const { t } = useTranslation()
   const { cost_usd, estimated_cost_usd } = overview.totals
-  const charts = CHARTS.filter(({ id }) => id !== 'spend' || cost_usd)
+  const charts = CHARTS.filter(({ id }) => id !== 'spend' || (cost_usd ?? 0) >= LEAST_CHARTED_USD)
   const chart = wanted === 'rolling' ? undefined : (charts.find(({ id }) => id === wanted) ?? charts[0])
   const isAbsent = (key: string): boolean => (key === 'empty' || key === 'cancelled') && overview.totals[key] === 0
   const legend = chart?.id === 'spend' && !estimated_cost_usd ? [] : chart?.series.filter(([key]) => !isAbsent(key))

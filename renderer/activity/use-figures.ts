@@ -42,7 +42,7 @@ export function useFigures(): Figures {
       duration: known(latency),
       instant: known((at) => instant.format(at)),
       money: known(money),
-      cost: (usd, isEstimate) => known((amount) => `${isEstimate ? '≈' : ''}${money(amount)}`)(usd),
+      cost: (usd, isEstimate) => known((amount) => money(amount).replace(/^(?!<)/, isEstimate ? '≈' : ''))(usd),
     }
   }, [t, language, latency, money])
 }

@@ -17,32 +17,33 @@ import { Status } from '#renderer/ui/status.tsx'
 import { CONTAINER_HOST } from '#shared/gateway.ts'
 import { useGateway } from './queries.ts'
 
-/** Where containers and WSL find the gateway. */
+/** Opens the dialog that says where containers and WSL find the gateway. */
 export function ContainerAccess(): ReactNode {
   const { t } = useTranslation()
-  const { port, host_url, host_error } = useGateway()
   const [choosing, setChoosing] = useState(false)
   return (
     <>
-      <div className="flex items-center gap-x-4 text-xs">
-        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4">
-          <Address
-            label={t('gateway.containers.label')}
-            copyLabel={t('gateway.containers.copy')}
-            url={`http://${CONTAINER_HOST}:${port}`}
-          />
-          {host_url && (
-            <Address label={t('gateway.containers.also')} copyLabel={t('gateway.containers.copyAlso')} url={host_url}>
-              <Status tone="warn" icon={TriangleAlert}>
-                {t('gateway.containers.unencrypted')}
-              </Status>
-            </Address>
-          )}
-        </div>
-        <Button onClick={() => setChoosing(true)}>{t('gateway.containers.open')}</Button>
-      </div>
-      <ErrorNotice error={host_error} />
+      <Button variant="ghost" onClick={() => setChoosing(true)}>
+        {t('gateway.containers.open')}
+      </Button>
       {choosing && <AddressDialog onClose={() => setChoosing(false)} />}
+    </>
+  )
+}
+
+export function ExtraAddress(): ReactNode {
+  const { t } = useTranslation()
+  const { host_url, host_error } = useGateway()
+  return (
+    <>
+      {host_url && (
+        <Address label={t('gateway.containers.also')} copyLabel={t('gateway.containers.copyAlso')} url={host_url}>
+          <Status tone="warn" icon={TriangleAlert}>
+            {t('gateway.containers.unencrypted')}
+          </Status>
+        </Address>
+      )}
+      <ErrorNotice error={host_error} />
     </>
   )
 }
@@ -68,7 +69,7 @@ function Address({ label, copyLabel, url, children }: AddressProps): ReactNode {
 function AddressDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const word = useErrorWording()
-  const { host, addresses } = useGateway()
+  const { port, host, addresses } = useGateway()
   const [typed, setTyped] = useState(host ?? '')
   const save = useMutation({
     mutationFn: (address: string | null) => api.gateway.configure({ host: address }),
@@ -99,6 +100,11 @@ function AddressDialog({ onClose }: { onClose: () => void }): ReactNode {
           </>
         }
       >
+        <Address
+          label={t('gateway.containers.label')}
+          copyLabel={t('gateway.containers.copy')}
+          url={`http://${CONTAINER_HOST}:${port}`}
+        />
         <p className="text-muted">{t('gateway.containers.text')}</p>
         <Field label={t('gateway.containers.address')} help={help} error={hostError}>
           {(control) => (

@@ -16,12 +16,15 @@ export default function GatewayPage(): ReactNode {
   const fresh = listed ? created : undefined
   return (
     <Page title={t('gateway.title')} summary={t('gateway.summary')}>
-      <StateBar />
-      <RolePickers />
-      <AgentSwitches />
-      <div className="flex min-h-0 flex-1">
-        <TokensPanel fresh={fresh} onFresh={setCreated} />
-        <ConnectPanel fresh={fresh} />
+      {/* A low window scrolls the whole page, since it would leave the two panels a few lines each. */}
+      <div className="relative flex min-h-0 flex-1 flex-col overflow-y-auto">
+        <StateBar />
+        <RolePickers />
+        <AgentSwitches />
+        <div className="flex flex-1 [@media(height>=50rem)]:min-h-0">
+          <TokensPanel fresh={fresh} onFresh={setCreated} />
+          <ConnectPanel fresh={fresh} />
+        </div>
       </div>
     </Page>
   )

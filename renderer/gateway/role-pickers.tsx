@@ -23,7 +23,10 @@ export function RolePickers(): ReactNode {
   })
   // By name alone, so that no option moves while the arrow keys step through them.
   const choices = useChoices().toSorted((a, b) => a.name.localeCompare(b.name))
-  if (choices.length === 0 && roles.every(({ name, awaited }) => (name ?? awaited) === null)) return null
+  // With one model there is nothing to choose, unless a role has a choice to undo.
+  const only = choices[0]?.name ?? null
+  const isPlain = roles.every(({ role, name, awaited }) => (name ?? awaited) === (role === 'main' ? only : null))
+  if (choices.length < 2 && isPlain) return null
 
   const pending = choose.isPending ? choose.variables : undefined
   return (

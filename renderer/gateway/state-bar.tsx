@@ -12,7 +12,7 @@ import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { Switch } from '#renderer/ui/switch.tsx'
-import { ContainerAccess } from './container-access.tsx'
+import { ContainerAccess, ExtraAddress } from './container-access.tsx'
 import { useGateway } from './queries.ts'
 
 const LOOKS = {
@@ -64,9 +64,10 @@ export function StateBar(): ReactNode {
           {url && <code className="truncate select-all">{url}</code>}
           {url && <CopyButton label={t('gateway.copyAddress')} text={url} />}
           {settled === 'off' && (
-            <p className="truncate text-muted">{host ? t('gateway.offTextExtra', { host }) : t('gateway.offText')}</p>
+            <p className="text-xs text-muted">{host ? t('gateway.offTextExtra', { host }) : t('gateway.offText')}</p>
           )}
         </div>
+        <ContainerAccess />
         <Form className="flex items-center gap-2" onSubmit={() => typed !== undefined && applyPort()}>
           <label className="flex items-center gap-2 text-muted">
             {t('gateway.port.label')}
@@ -90,7 +91,7 @@ export function StateBar(): ReactNode {
       ) : (
         <ErrorNotice error={configure.error ?? error} action={error && retry} />
       )}
-      <ContainerAccess />
+      <ExtraAddress />
     </div>
   )
 }

@@ -15,6 +15,13 @@ function languageFor(choice: Settings['language']): string {
   return navigator.language.startsWith('zh') ? 'zh-CN' : 'en'
 }
 
+/** Both languages write numbers alike. */
+const NUMBER = new Intl.NumberFormat('en', { maximumFractionDigits: 10 })
+
+function withSeparators(value: unknown): string {
+  return typeof value === 'number' ? NUMBER.format(value) : String(value)
+}
+
 const i18n = createInstance().use(initReactI18next)
 
 i18n.on('languageChanged', (language) => {
@@ -24,8 +31,8 @@ i18n.on('languageChanged', (language) => {
 void i18n.init({
   lng: languageFor('system'),
   resources: { en: { translation: en }, 'zh-CN': { translation: zh } },
-  // React escapes what it renders.
-  interpolation: { escapeValue: false },
+  // React escapes what it renders, so this hook is free to give every number its separators.
+  interpolation: { useRawValueToEscape: true, escape: withSeparators },
 })
 
 /** Until the function that it gives is called, since the system's language can change too. */

@@ -13,6 +13,9 @@ import { useCollapsing } from './use-collapsing.ts'
 import type { ModelProps } from './use-commands.ts'
 import { byProvider, filtered, grouped, NO_FILTER, type Sort, sorted } from './view.ts'
 
+/** A list this short is read at a glance, so it has no filters and no groups. */
+const SHORT_LIST = 2
+
 interface ModelListProps extends Pick<ModelProps, 'act'> {
   models: ModelView[]
   bulk: Bulk
@@ -22,7 +25,9 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
   const { t } = useTranslation()
   const [filter, setFilter] = useState(NO_FILTER)
   const [sort, setSort] = useState<Sort>()
-  const [isGrouped, setGrouped] = useState(true)
+  const [wantsGroups, setWantsGroups] = useState(true)
+  const isShort = models.length <= SHORT_LIST && filter === NO_FILTER
+  const isGrouped = wantsGroups && !isShort
   const ordered = useMemo(
     () => (isGrouped && !sort ? byProvider(models) : sorted(models, sort)),
     [models, sort, isGrouped],
@@ -38,13 +43,15 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
   const chosen = shown.filter(({ id }) => selection.ids.has(id))
   return (
     <>
-      <FilterBar
-        filter={filter}
-        matching={shown.length < models.length ? shown.length : undefined}
-        onChange={setFilter}
-        isGrouped={isGrouped}
-        onGroup={setGrouped}
-      />
+      {!isShort && (
+        <FilterBar
+          filter={filter}
+          matching={shown.length < models.length ? shown.length : undefined}
+          onChange={setFilter}
+          isGrouped={isGrouped}
+          onGroup={setWantsGroups}
+        />
+      )}
       {/* Drawn under the table, but reached by Tab before its rows. */}
       {chosen.length > 0 && <SelectionBar chosen={chosen} bulk={bulk} onClear={selection.clear} />}
       {shown.length > 0 ? (
@@ -55,6 +62,7 @@ export function ModelList({ models, act, bulk }: ModelListProps): ReactNode {
           filter={filter}
           act={act}
           selection={selection}
+          isSelectable={models.length > 1}
           sort={sort}
           onSort={setSort}
         />

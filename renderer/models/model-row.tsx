@@ -26,7 +26,7 @@ interface ModelRowProps extends ModelProps {
   task?: PendingTask
   /** Its recent calls, if it had any. */
   hours?: Hours
-  selection: Selection
+  selection?: Selection
 }
 
 export function useHost(base_url: string): string | undefined {
@@ -44,10 +44,12 @@ export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props 
     <tr
       aria-rowindex={rowIndex}
       style={{ height: ROW_HEIGHT }}
-      className={cx('*:border-b *:pr-2', selection.ids.has(model.id) ? 'bg-accent/6' : 'hover:bg-canvas/70')}
+      className={cx('*:border-b *:pr-2', selection?.ids.has(model.id) ? 'bg-accent/6' : 'hover:bg-canvas/70')}
     >
       <td>
-        <SelectCell selection={selection} id={model.id} label={t('models.bulk.select', { name: model.name })} />
+        {selection && (
+          <SelectCell selection={selection} id={model.id} label={t('models.bulk.select', { name: model.name })} />
+        )}
       </td>
       <th scope="row" className="relative text-left font-normal">
         <a
@@ -65,7 +67,8 @@ export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props 
           <CardMark model={model} />
         </div>
       </th>
-      <td>
+      {/* A narrow window gives this column's room to the name. */}
+      <td className="@max-4xl:p-0! @max-4xl:*:hidden">
         <div className="truncate" title={protocol}>
           {protocol}
         </div>

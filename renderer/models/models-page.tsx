@@ -27,6 +27,9 @@ import { WaitingNotice } from './waiting-notice.tsx'
 
 const close = (): void => navigate('models')
 
+/** Without its tab, a panel is plain content. */
+const NO_TAB = { role: undefined, 'aria-labelledby': undefined }
+
 const InspectionPage = lazy(() => import('#renderer/inspection/inspection-page.tsx'))
 
 export function ModelsPage(): ReactNode {
@@ -51,7 +54,9 @@ function ModelTabs(): ReactNode {
   const canChat = models.some(({ kind, in_service }) => kind === 'chat' && in_service)
 
   const tabs = (['models', 'routes'] as const).map((tab) => ({ id: tab, title: t(`models.tab.${tab}`) }))
-  const tabList = <TabList label={t('models.title')} tabs={tabs} />
+  // A route chooses between models, so it takes two to need one.
+  const offersRoutes = models.length > 1 || Boolean(routes?.length) || view === 'routes'
+  const tabList = offersRoutes && <TabList label={t('models.title')} tabs={tabs} />
   const actions = (
     <>
       {tabList}
@@ -85,7 +90,7 @@ function ModelTabs(): ReactNode {
           </div>
         )}
         {routes && <DefaultNotice models={models} routes={routes} act={act} />}
-        <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL}>
+        <Tabs.Content value="models" tabIndex={-1} className={TAB_PANEL} {...(!offersRoutes && NO_TAB)}>
           <WaitingNotice models={models} />
           {/* Drawn under the table, but reached by Tab before its rows. */}
           <Suspense>

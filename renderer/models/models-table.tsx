@@ -29,13 +29,14 @@ interface ModelsTableProps extends Sorting, Pick<ModelProps, 'act'> {
   /** A new filter, like a new order, is shown from its top. */
   filter: Filter
   selection: Selection
+  isSelectable: boolean
 }
 
 const isGroup = (row?: Group | ModelView): row is Group => row !== undefined && 'models' in row
 
 /** Draws only the rows in view, between two spacers. */
 export function ModelsTable(props: ModelsTableProps): ReactNode {
-  const { models, groups, collapsing, filter, act, selection, ...sorting } = props
+  const { models, groups, collapsing, filter, act, selection, isSelectable, ...sorting } = props
   const { t } = useTranslation()
   const runs = useRuns()
   const tasks = usePendingTasks()
@@ -75,14 +76,18 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
       >
         <thead className="sticky top-0 z-10 bg-surface text-left text-xs text-muted">
           <tr aria-rowindex={1} className="h-9 *:border-b *:font-medium">
-            <th className="w-11">
-              <SelectCell selection={selection} label={t('models.bulk.selectAll', { n: models.length })} />
-            </th>
+            {isSelectable ? (
+              <th className="w-11">
+                <SelectCell selection={selection} label={t('models.bulk.selectAll', { n: models.length })} />
+              </th>
+            ) : (
+              <td className="w-5" />
+            )}
             <SortHeader column="name" label={t('models.column.name')} {...sorting} />
             <SortHeader
               column="endpoint"
               label={t('models.column.endpoint')}
-              width="w-30 @4xl:w-36 @5xl:w-43 @6xl:w-48"
+              width="w-0 @max-4xl:*:hidden @4xl:w-36 @5xl:w-43 @6xl:w-48"
               {...sorting}
             />
             <FactsHeader {...sorting} />
@@ -98,7 +103,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
                 column={id}
                 label={t(`verification.probe.${id}.name`)}
                 tip={isOptional(id) ? t('verification.optional.harmless') : t('models.column.byLatency')}
-                width={isOptional(id) ? 'w-10 @4xl:w-11 @5xl:w-13 @min-[90rem]:w-27' : 'w-13 @5xl:w-17 @7xl:w-27'}
+                width={isOptional(id) ? 'w-11 @5xl:w-13 @min-[90rem]:w-27' : 'w-13 @5xl:w-17 @7xl:w-27'}
                 {...sorting}
               />
             ))}
@@ -135,7 +140,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
                   task={tasks?.get(row.id)}
                   hours={health?.[row.id]}
                   act={act}
-                  selection={selection}
+                  selection={isSelectable ? selection : undefined}
                 />
               )
             )
@@ -176,7 +181,10 @@ function FactsHeader(sorting: Sorting): ReactNode {
   const { t } = useTranslation()
   const { column, direction } = sorting.sort ?? {}
   return (
-    <th aria-sort={column === 'price' || column === 'window' ? direction : undefined} className="w-22 @5xl:w-26">
+    <th
+      aria-sort={column === 'price' || column === 'window' ? direction : undefined}
+      className="w-28 @4xl:w-22 @5xl:w-28"
+    >
       <SortButton
         column="price"
         label={t('facts.name.price')}

@@ -73,16 +73,17 @@ export function ModelPicker({ choices, setup, onChange }: ModelPickerProps): Rea
           )
         })}
       </div>
-      <Button
-        variant="ghost"
-        icon={Columns2}
-        aria-label={label}
-        disabledReason={full || (!unused && t('playground.picker.noOther'))}
-        onClick={() => unused && choose([...chosen, unused.name])}
-      >
-        {' '}
-        {chosen.length < 2 && label}{' '}
-      </Button>
+      {choices.length > 1 && (
+        <Button
+          variant="ghost"
+          icon={Columns2}
+          aria-label={label}
+          disabledReason={full || (!unused && t('playground.picker.noOther'))}
+          onClick={() => unused && choose([...chosen, unused.name])}
+        >
+          {chosen.length < 2 && label}
+        </Button>
+      )}
     </div>
   )
 }

@@ -122,11 +122,11 @@ function Models({ provider, busy }: { provider: ProviderView; busy: string | fal
       ) : (
         <ul aria-label={t('providers.models.title')} className="divide-y rounded-lg border">
           {found.slice(0, MOST_SHOWN).map((model) => (
-            <li key={model.id} className="flex h-9 items-center gap-2 px-3">
+            <li key={model.id} className="flex min-h-9 items-center gap-2 px-3 py-1">
               <a
                 href={hrefOf('models', 'show', model.id)}
                 title={model.model}
-                className="truncate leading-6 hover:underline"
+                className="min-w-0 leading-6 wrap-anywhere hover:underline"
               >
                 {model.name}
               </a>

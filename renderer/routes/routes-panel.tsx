@@ -76,7 +76,7 @@ function RouteRow({ route, onMakeDefault, onEdit, onDelete }: RouteRowProps): Re
           {members.map((member, index) => (
             <li key={member.id} className="flex min-w-0 items-center gap-1.5 text-muted">
               {index > 0 && <ArrowRight size={12} />}
-              <span className={cx('truncate', member.in_service && 'text-ink')}>{member.name}</span>
+              <span className={cx('min-w-0 wrap-anywhere', member.in_service && 'text-ink')}>{member.name}</span>
               {!member.in_service && <Badge>{t('routes.skipped')}</Badge>}
             </li>
           ))}

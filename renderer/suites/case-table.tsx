@@ -91,7 +91,7 @@ export function CaseTable({ suite: { prompts, defaultTest, tests }, onChange }: 
                   {name}
                 </th>
               ))}
-              <th className="w-96">{t('suites.edit.checks')}</th>
+              <th className="w-104">{t('suites.edit.checks')}</th>
               <td className="w-10" />
             </tr>
           </thead>

@@ -34,7 +34,7 @@ function rowsByFilter(grid: RunGrid): Record<(typeof FILTERS)[number], number[]>
 
 /** Cases by models. `children` stand beside the filters. */
 export function ResultGrid({ grid, children }: { grid: RunGrid; children: ReactNode }): ReactNode {
-  const { t } = useTranslation()
+  const { t, i18n } = useTranslation()
   const [filter, setFilter] = useState<(typeof FILTERS)[number]>('all')
   const [open, setOpen] = useState<Cell>()
   const rows = useMemo(() => rowsByFilter(grid), [grid])
@@ -43,7 +43,8 @@ export function ResultGrid({ grid, children }: { grid: RunGrid; children: ReactN
       <div className="flex items-center gap-1.5">
         {FILTERS.map((each) => (
           <Chip key={each} aria-pressed={each === filter} onClick={() => setFilter(each)}>
-            {t(`suites.filter.${each}`)} <span className="tabular-nums">{rows[each].length}</span>
+            {t(`suites.filter.${each}`)}{' '}
+            <span className="tabular-nums">{rows[each].length.toLocaleString(i18n.language)}</span>
           </Chip>
         ))}
         {children}
@@ -114,15 +115,15 @@ const Head = memo(function Head({ scores }: { scores: Score[] }): ReactNode {
         </th>
         {scores.map((score) => (
           <th key={score.model_id} scope="col" className="border-l font-normal tabular-nums">
-            <div className="flex items-baseline gap-2">
-              <span title={score.model_name} className="flex-1 truncate font-semibold normal-nums">
-                {score.model_name}
-              </span>
-              <span title={t('suites.results.rate')} className="text-[20px]/6 font-semibold tracking-tight">
+            <p title={score.model_name} className="truncate font-semibold normal-nums">
+              {score.model_name}
+            </p>
+            <div className="flex items-center gap-2">
+              <TallyBar tally={score} className="flex-1" />
+              <span title={t('suites.results.rate')} className="text-[18px]/6 font-semibold tracking-tight">
                 {passRate(score)}
               </span>
             </div>
-            <TallyBar tally={score} className="my-1.5" />
             <p className="text-xs">{tallyText(score)}</p>
             <p className="flex flex-wrap gap-x-2 text-xs text-muted">
               {score.latency_p50_ms !== null && (

@@ -10,7 +10,7 @@ export function TabList({ label, tabs }: { label: string; tabs: { id: string; ti
         <Tabs.Trigger
           key={id}
           value={id}
-          className="rounded-md px-3 font-medium text-muted hover:text-ink aria-selected:bg-surface aria-selected:text-ink aria-selected:shadow-xs"
+          className="rounded-md px-3 font-medium whitespace-nowrap text-muted hover:text-ink aria-selected:bg-surface aria-selected:text-ink aria-selected:shadow-xs"
         >
           {title}
         </Tabs.Trigger>

@@ -19,6 +19,7 @@ export function WorkspaceSwitcher(): ReactNode {
   const { root, trigger, content } = useMenuParts()
   const elsewhere = useHealthReport((report) => report.elsewhere) ?? []
   const alertsIn = new Map(elsewhere.map(({ workspace, alerts }) => [workspace, alerts]))
+  if (workspaces.length < 2) return null
   const label = t('workspaces.switcher', { name: current })
   return (
     <DropdownMenu.Root {...root}>
