@@ -5,7 +5,8 @@ import { defineConfig } from 'vitest/config'
 const RELEASE_TESTS = ['e2e/integration/package.test.ts', 'build/release/gates.test.ts']
 
 /** What shows that a test changes its whole process: the clock, a global, the environment or a shared object. */
-const CHANGES_THE_PROCESS = /\b(useFakeTimers|setSystemTime|spyOn|stubEnv|stubGlobal|startDesktop)\b|health-app\.ts/
+const CHANGES_THE_PROCESS =
+  /\b(useFakeTimers|setSystemTime|spyOn|vi\.mock|stubEnv|stubGlobal|startDesktop)\b|health-app\.ts/
 
 const files = globSync('**/*.test.{ts,tsx}', { exclude: ['node_modules', 'out', 'dist'] })
   .map((path) => path.replaceAll('\\', '/'))

@@ -2,7 +2,7 @@
 import { fork } from 'node:child_process'
 import { EventEmitter } from 'node:events'
 import { readFile } from 'node:fs/promises'
-import type { MenuItemConstructorOptions, MessageBoxOptions } from 'electron'
+import type { MenuItemConstructorOptions, MessageBoxOptions, Settings } from 'electron'
 
 type SchemeHandler = (request: { url: string }) => Promise<Response>
 
@@ -27,6 +27,8 @@ export const record = {
   notifications: [] as Notification[],
   trays: [] as Tray[],
   clipboard: '',
+  appId: null as string | null,
+  loginItem: null as { path: string; args: string; enabled: boolean } | null,
   askedForLock: false,
   relaunched: false,
   restartedWith: null as string[] | null,
@@ -34,11 +36,29 @@ export const record = {
   exitStatus: undefined as number | undefined,
 }
 
+const unquoted = (path: string) => path.replace(/^"(.*)"$/, '$1')
+
 export const app = Object.assign(new EventEmitter(), {
   setPath() {},
   setActivationPolicy() {},
   disableHardwareAcceleration() {},
-  getLoginItemSettings: () => ({ openAtLogin: false, wasOpenedAtLogin: false }),
+  setAppUserModelId(id: string) {
+    if (process.platform !== 'win32') throw new TypeError('Only Windows has app.setAppUserModelId')
+    record.appId = id
+  },
+  setLoginItemSettings({ openAtLogin, path = process.execPath, args = [] }: Settings) {
+    record.loginItem = openAtLogin ? { path: unquoted(path), args: args.join(' '), enabled: true } : null
+  },
+  /** As on Windows, where the second answer reads the path as a command line (shell/browser/browser_win.cc). */
+  getLoginItemSettings({ path = process.execPath, args = [] }: Settings = {}) {
+    const item = record.loginItem
+    const program = path.startsWith('"') ? unquoted(path) : path.split(' ')[0]
+    return {
+      openAtLogin: item?.path === unquoted(path) && item.args === args.join(' '),
+      executableWillLaunchAtLogin: item !== null && item.enabled && item.path === program,
+      wasOpenedAtLogin: false,
+    }
+  },
   getLocale: () => answers.locale,
   relaunch: () => void (record.relaunched = true),
   requestSingleInstanceLock() {
@@ -78,8 +98,12 @@ export const session = { defaultSession: { resolveProxy: async () => 'DIRECT' } 
 
 export const dialog = {
   showErrorBox: (title: string) => void record.errorBoxes.push(title),
-  async showMessageBox(options: MessageBoxOptions) {
+  async showMessageBox(...args: [MessageBoxOptions] | [BrowserWindow, MessageBoxOptions]) {
     requireReady('A message box')
+    // On macOS it stops the main process until it is closed (shell/browser/ui/message_box_mac.mm).
+    if (args.length === 1 && record.trays.length > 0)
+      throw new Error('A message box needs a parent while the gateway runs')
+    const options = args.length === 1 ? args[0] : args[1]
     record.messageBoxes.push(options)
     const label = answers.buttons.shift()
     const response = label === undefined ? options.cancelId : options.buttons?.indexOf(label)

@@ -10,13 +10,19 @@ import { executablePath } from './executable.ts'
 
 const AT_LOGIN = '--at-login'
 
+/**
+ * How Windows finds the item. Electron parses the path as a command line, so it would cut an unquoted one at its
+ * first space (electron/electron#53911).
+ */
+const command = (): { path: string; args: string[] } => ({ path: `"${process.execPath}"`, args: [AT_LOGIN] })
+
 const systemItem: LoginItem = {
   isOn() {
-    // Windows finds the item by its arguments too, and the user may have disabled it in Task Manager.
-    const { openAtLogin, executableWillLaunchAtLogin } = electron.getLoginItemSettings({ args: [AT_LOGIN] })
+    const { openAtLogin, executableWillLaunchAtLogin } = electron.getLoginItemSettings(command())
+    // The user may have disabled it in Task Manager.
     return openAtLogin && (process.platform !== 'win32' || executableWillLaunchAtLogin)
   },
-  turn: async (openAtLogin) => electron.setLoginItemSettings({ openAtLogin, args: [AT_LOGIN] }),
+  turn: async (openAtLogin) => electron.setLoginItemSettings({ openAtLogin, ...command() }),
 }
 
 const entryPath = (): string =>

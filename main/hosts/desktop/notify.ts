@@ -7,7 +7,7 @@ import type { Settings } from '#shared/settings.ts'
 import { showScreen } from './window.ts'
 import { languageOf, wordsIn } from './words.ts'
 
-/** The function that it gives also keeps the notification from the garbage collector, so that it answers a click. */
+/** Returns a function that closes it. Keep that function: a notification that is garbage-collected ignores clicks. */
 export function notify(alert: Alert, settings: Settings): () => void {
   const word = new HealthWording(languageOf(settings), settings, (id) => findProtocol(id)?.label ?? id)
   const { message, remedy } = word.alert(alert)

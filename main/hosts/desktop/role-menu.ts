@@ -35,7 +35,7 @@ export function roleMenu(words: Words, all: readonly WorkspaceRoles[], actions: 
 
 function roleItem({ tray }: Words, workspace: string, view: RoleChoices, actions: RoleActions): Item {
   const { role, name, in_service, eligible } = view
-  // Of a group of radio items, Electron ticks the first where none is ticked.
+  // These are not radio items, because Electron would tick the first one when none is ticked.
   const option = (label: string, choice: string | null): Item => ({
     label,
     type: 'checkbox',

@@ -1,6 +1,7 @@
 import { app as electron, Menu, nativeTheme, shell } from 'electron'
 import { type App, createApp } from '#main/app.ts'
 import type { Platform } from '#main/platform.ts'
+import { setAppId } from './app-id.ts'
 import { inBackground } from './background.ts'
 import { wasStartedAtLogin } from './login-item.ts'
 import { contextMenu, menuBar, type MenuActions } from './menus.ts'
@@ -40,6 +41,7 @@ async function followSettings(app: App): Promise<void> {
 export async function runWindow(platform: Platform): Promise<void> {
   keepProfileIn(platform.home, 'window')
   if (!electron.requestSingleInstanceLock()) return electron.quit()
+  setAppId()
   registerScheme()
   await electron.whenReady()
 
@@ -55,6 +57,6 @@ export async function runWindow(platform: Platform): Promise<void> {
   await followGateway(app)
   electron.on('second-instance', () => inBackground(app, showWindow()))
   electron.on('activate', () => inBackground(app, showWindow()))
-  // While the gateway runs, the tray stands for the app.
+  // At login only the tray icon shows. Without the gateway there is no icon, so the window opens.
   if (!wasStartedAtLogin() || !(await app.gateway.state()).url) await showWindow()
 }

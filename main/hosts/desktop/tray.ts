@@ -3,16 +3,16 @@ import { app as electron, BrowserWindow, clipboard, dialog, Menu, nativeImage, T
 import type { App } from '#main/app.ts'
 import { asModelbayError } from '#shared/errors.ts'
 import type { Role } from '#shared/roles.ts'
-import type { Spend } from '#shared/spend.ts'
 import { inBackground } from './background.ts'
 import { trayMenu } from './menus.ts'
-import { roleMenu, shortlist, type WorkspaceRoles } from './role-menu.ts'
+import { roleMenu } from './role-menu.ts'
+import { TrayData } from './tray-data.ts'
 import icon from './tray.png?inline'
 import sharpIcon from './tray@2x.png?inline'
 import { showScreen, showWindow } from './window.ts'
 import { fill, wordFailure, wordsIn, wordSpend } from './words.ts'
 
-/** Not after every call, since Linux does not say when its menu is open, and would redraw it under the pointer. */
+/** The menu is not rebuilt after every call: Linux does not say when it is open, and would redraw it under the pointer. */
 const REFRESH_MS = 3000
 
 function openTray(app: App): Tray {
@@ -30,15 +30,9 @@ export async function followGateway(app: App): Promise<void> {
   let tray: Tray | undefined
   let shown: string | undefined
   let isMenuOpen = false
-  let spend: Spend | undefined
-  /** The local day of `spend`. Undefined where it must be read again. */
-  let spendDay: string | undefined
-  let roles: WorkspaceRoles[] = []
-  let areRolesStale = true
-  /** The names that have had a role since the app started, oldest first. */
-  const recent = new Set<string>()
+  const data = new TrayData(app, apply)
 
-  function quitIfUnseen(): void {
+  function quitIfNothingShows(): void {
     if (!tray && process.platform !== 'darwin' && BrowserWindow.getAllWindows().length === 0) electron.quit()
   }
 
@@ -47,6 +41,7 @@ export async function followGateway(app: App): Promise<void> {
     const words = wordsIn(settings.language)
     const { enabled, url, error } = await app.gateway.state()
     if (url) {
+      const { spend, roles } = data
       const lines = { spend: spend && wordSpend(spend, settings), status: fill(words.tray.status, { url }) }
       const toolTip = [lines.spend, lines.status].filter(Boolean).join('\n')
       // A new menu would close an open one.
@@ -69,43 +64,20 @@ export async function followGateway(app: App): Promise<void> {
       menu.on('menu-will-show', () => (isMenuOpen = true))
       menu.on('menu-will-close', () => {
         isMenuOpen = false
-        spendDay = undefined
+        // The next refresh then shows whatever changed while the menu was open.
+        data.markSpendStale()
       })
       tray ??= openTray(app)
       tray.setToolTip(toolTip)
       tray.setContextMenu(menu)
-      await refreshRoles()
+      await data.refreshRoles()
     } else if (tray && (error || !enabled)) {
       tray.destroy()
-      tray = spend = spendDay = undefined
+      tray = undefined
+      data.forgetSpend()
       if (error) await showScreen('gateway')
-      else quitIfUnseen()
+      else quitIfNothingShows()
     }
-  }
-
-  async function refreshSpend(): Promise<void> {
-    const today = new Date().toDateString()
-    if (!tray || spendDay === today) return
-    spendDay = today
-    spend = await app.activity.spendToday()
-    await apply()
-  }
-
-  async function refreshRoles(): Promise<void> {
-    if (!tray || !areRolesStale) return
-    areRolesStale = false
-    const read: WorkspaceRoles[] = []
-    for (const { name: workspace } of await app.workspaces.list()) {
-      const views = await app.roles.list(workspace)
-      for (const { name } of views) {
-        if (name === null) continue
-        recent.delete(name)
-        recent.add(name)
-      }
-      read.push({ workspace, roles: views.map((view) => shortlist(view, [...recent])) })
-    }
-    roles = read
-    await apply()
   }
 
   async function switchRole(workspace: string, role: Role, name: string | null): Promise<void> {
@@ -113,21 +85,25 @@ export async function followGateway(app: App): Promise<void> {
       await app.roles.set(workspace, role, name)
     } catch (error) {
       const { message, detail } = wordFailure(asModelbayError(error).toJSON(), (await app.settings.get()).language)
-      // Not `showErrorBox`, which would block the gateway until it was closed.
-      inBackground(app, dialog.showMessageBox({ type: 'warning', message, detail }))
+      // Without a parent window, a message box on macOS would block the gateway until it was closed.
+      inBackground(app, dialog.showMessageBox(await showWindow(), { type: 'warning', message, detail }))
     }
-    // The click has moved a tick, whatever came of it.
+    // Electron ticks a clicked item by itself, so the menu is rebuilt even if the role did not change.
     shown = undefined
-    areRolesStale = true
-    await refreshRoles()
+    data.markRolesStale()
+    await data.refreshRoles()
   }
 
-  setInterval(() => inBackground(app, refreshRoles().then(refreshSpend)), REFRESH_MS).unref()
+  async function refresh(): Promise<void> {
+    if (!tray) return
+    await data.refreshRoles()
+    await data.refreshSpend()
+  }
+
+  setInterval(() => inBackground(app, refresh()), REFRESH_MS).unref()
   app.changes.subscribe(({ topic }) => {
-    if (['activity', 'workspaces', 'store'].includes(topic)) spendDay = undefined
-    if (['models', 'workspaces', 'store'].includes(topic)) areRolesStale = true
     if (['gateway', 'settings', 'store'].includes(topic)) inBackground(app, apply())
   })
-  electron.on('window-all-closed', quitIfUnseen)
+  electron.on('window-all-closed', quitIfNothingShows)
   await apply()
 }
