@@ -58,7 +58,7 @@ test('files that cannot be sent are named with their causes, and the others are 
   const large = fileStarting('%PDF-', 10 * 2 ** 20)
   await choose(ui, sample('letter.docx'), ['a.pdf', large], ['b.pdf', large], ['empty.txt', Buffer.alloc(0)])
   await expect(ui.getByRole('alert')).toHaveText(
-    /Not attached: letter.docx, b.pdf, empty.txt.*Office document.*18 MiB together.*“empty.txt” is empty/,
+    /Not attached: letter.docx, b.pdf, empty.txt.*Office document.*can total 18 MiB.*“empty.txt” is empty/,
   )
   await expect(chips(ui)).toHaveText(['a.pdfPDF · 10.5 MB'])
   await expectAccessible(ui)

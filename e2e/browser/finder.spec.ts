@@ -67,7 +67,7 @@ test('a file that changes is shown again, and an import does not pull back someo
   await expect(ui.getByText('3 of 3 ticked')).toBeVisible()
   await writeInHome(scratch, '.claude/settings.json', '{ "env": ')
   await button(ui, 'Import and test').click()
-  await expect(ui.getByText('has changed since the list was made')).toBeVisible()
+  await expect(ui.getByText('has changed since the search')).toBeVisible()
   expect(machine.other.requests).toEqual([])
   await button(ui, 'Look again').click()
   await expect(ui.getByText('2 of 2 ticked')).toBeVisible()

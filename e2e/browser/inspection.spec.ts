@@ -42,7 +42,7 @@ test('a card puts faults first, keeps them after a partial inspection, and is sa
   await expect(first).toContainText(/Fault.*Claimed 128,000.*Measured 2,048/)
   await first.locator('summary').click()
   await expect(first.getByText('<b>Cut</b>')).toBeVisible()
-  await expect(ui.getByRole('region', { name: 'Recall by depth' })).toContainText('8,0001/3')
+  await expect(ui.getByRole('region', { name: 'Recall by position in the prompt' })).toContainText('8,0001/3')
   await expectAccessible(ui)
 
   await withApp(scratch, async ({ models, settings }) => {
@@ -50,7 +50,7 @@ test('a card puts faults first, keeps them after a partial inspection, and is sa
     await settings.update({ language: 'zh-CN' })
   })
   await seed.open(`models/card/${model.id}`)
-  await expect(ui.getByText('这份报告针对的是旧配置')).toBeVisible()
+  await expect(ui.getByText('这份报告已过时')).toBeVisible()
   await expect(button(ui, '重新体检')).toHaveAccessibleDescription('模型须先通过测试才能体检。')
   await expectAccessible(ui)
   test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a browser downloads.')
@@ -68,7 +68,7 @@ test('an inspection shows its cost first, starts once, survives a reload and sto
   await button(ui, 'Inspect').click()
   await expect(ui.getByRole('dialog')).toContainText(/About \$.*Stops at \$0\.50/)
   await ui.getByText('Options', { exact: true }).click()
-  const cap = field(ui, 'Cap for each model, in US dollars')
+  const cap = field(ui, 'Cost cap for each model, in US dollars')
   await cap.fill('none')
   await expect(button(ui, 'Start inspection')).toBeDisabled()
   await cap.fill('2')
@@ -81,11 +81,15 @@ test('an inspection shows its cost first, starts once, survives a reload and sto
   await ui.reload()
   await expect(ui.getByRole('region', { name: 'Inspection progress' })).toContainText('0 of 15 checks done')
   await button(ui, 'Stop').click()
-  await expect(heading(ui, 'What does this endpoint really give?')).toBeVisible()
+  await expect(heading(ui, 'Is this endpoint what it claims to be?')).toBeVisible()
   expect(server.requests).toHaveLength(1)
 })
 
-test('a comparison names the model to use, and offers to inspect one without a card', async ({ ui, seed, scratch }) => {
+test('a comparison names the model to use, and offers to inspect one without a report card', async ({
+  ui,
+  seed,
+  scratch,
+}) => {
   await keep(scratch, await seed.model('honest'), allPassingBut())
   await keep(scratch, await seed.model('cheat'), allPassingBut(cut))
   await seed.model('new')
@@ -93,9 +97,9 @@ test('a comparison names the model to use, and offers to inspect one without a c
   for (const name of ['honest', 'cheat', 'new']) await field(ui, `Select ${name}`).check()
   await button(ui, 'Compare').click()
   await expect(heading(ui, 'No fault found in honest')).toBeVisible()
-  await expect(ui.getByText('Faults were found in cheat. Too little is known about new.')).toBeVisible()
+  await expect(ui.getByText('Faults were found in cheat. There are not enough results for new.')).toBeVisible()
   await expectAccessible(ui)
-  await button(ui, 'Inspect 1 without a card').click()
+  await button(ui, 'Inspect 1 without a report card').click()
   await expect(ui.getByRole('dialog', { name: 'Inspect new' })).toContainText('Price unknown')
 })
 

@@ -29,7 +29,7 @@ test('a failed test leaves the model out of every picker', async ({ ui, server, 
 test('a row says why when every probe failed for one cause', async ({ ui, server }) => {
   server.respond(() => ({ error: { status: 401 } }))
   await button(ui, 'Test first').click()
-  await expect(row(ui, 'first').getByText('The endpoint wants a valid key.')).toBeVisible()
+  await expect(row(ui, 'first').getByText('The endpoint needs a valid API key.')).toBeVisible()
 })
 
 test('a security edit warns first, then takes the model out of service until it passes again', async ({

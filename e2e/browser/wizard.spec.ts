@@ -57,7 +57,7 @@ for (const protocol of PROTOCOL_IDS) {
 test('points at a wrong key, and saves nothing until models are chosen', async ({ ui, server, modelbay }) => {
   await choose(ui, 'Custom endpoint')
   await connect(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
-  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/The endpoint wants a valid key/)
+  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/The endpoint needs a valid API key/)
   await expect(ui.locator('body')).not.toContainText('wrong-key')
 
   await field(ui, 'API key').fill(`-H "Authorization: Bearer ${TEST_KEY}"`)
@@ -78,7 +78,7 @@ test('mends a wrong key that only the test reveals, in the same provider', async
   await connect(ui, server, { name: 'first', key: 'wrong-key-9876543210' })
   await button(ui, 'Type model IDs instead').click()
   await addAndTest(ui)
-  await expect(progress(ui)).toContainText(/1 failed.*wants a valid key/)
+  await expect(progress(ui)).toContainText(/1 failed.*needs a valid API key/)
   await expect(button(ui, 'Continue')).toBeDisabled()
 
   await button(ui, 'Change URL or API key').click()

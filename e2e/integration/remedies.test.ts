@@ -173,7 +173,7 @@ describe('the command line', () => {
     const { name } = await save(CHAT, { model: 'contract-mdel' })
     refuse(({ method }) => method === 'POST', `Unknown model for ${TEST_KEY}`, 404)
     const plain = await modelbay('verify', name)
-    expect(plain.stdout).toContain(`nearest ids: ${MODEL_IDS[0]}`)
+    expect(plain.stdout).toContain(`Similar ids that the endpoint lists: ${MODEL_IDS[0]}`)
     expect(plain.stdout + plain.stderr).not.toContain('Unknown model for')
     expect((await modelbay('verify', name, '--debug')).stderr).toContain('debug: Unknown model for [hidden]')
   })
@@ -201,7 +201,9 @@ describe('the command line', () => {
     expect((await modelbay('verify', keyless.name)).stdout).toContain(`modelbay edit ${keyless.name} --key-stdin`)
     const misspelt = await save(CHAT, { model: 'contract-mdel' })
     refuse(({ method }) => method === 'POST', 'Not found', 404)
-    expect((await modelbay('verify', misspelt.name)).stdout).toContain(`nearest ids: ${MODEL_IDS[0]}`)
+    expect((await modelbay('verify', misspelt.name)).stdout).toContain(
+      `Similar ids that the endpoint lists: ${MODEL_IDS[0]}`,
+    )
   })
 
   test('never copies the master key', async () => {

@@ -18,7 +18,7 @@ export function readForTranslation({ adapter, body }: GatewayRequest): ClientReq
   // Asked to search and given no tool, a model answers from memory, and the client presents that as the results.
   if (hostedTools.length > 0 && !parsed.request.tools?.length && !parsed.request.web_search) {
     throw badRequest(
-      `The request's only tools (${hostedTools.join(', ')}) are run by their own vendor, and this model speaks another protocol. Use a model of the client's protocol for them.`,
+      `The request's only tools (${hostedTools.join(', ')}) are hosted by their vendor, and this model uses another protocol. To use them, choose a model with the same protocol as your app.`,
     )
   }
   return parsed

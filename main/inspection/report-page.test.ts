@@ -51,9 +51,9 @@ test('advice ranks only models without a fault, and only on figures that each ha
     title: 'No fault found in a and b',
     lines: [
       'Of these, a has the lowest price.',
-      'Of these, b wrote fastest.',
+      'Of these, b has the fastest output.',
       'Faults were found in cheat.',
-      'Too little is known about moved.',
+      'There are not enough results for moved.',
     ],
   })
   expect(words.advice([reportOf('a', writing(50), 1), reportOf('b', writing(55))]).lines).toEqual([])

@@ -148,11 +148,11 @@ describe('attachments', () => {
       const question = `From ${from} to ${to}`
       const refusal = async () =>
         expectError(await ask(from, models[to], { fields: history(from, [image, question]) }), from, 400)
-      expect(await refusal()).toMatch(/takes no images.*image\/png.*does not support image input/)
+      expect(await refusal()).toMatch(/does not accept images.*image\/png.*does not support image input/)
       expect(picky.sent).toHaveLength(1)
       for (const fields of [history(from, [image], ['Red'], ['And?']), inResult(from, image)])
         expect((await mended(from, models[to], fields)).text).toContain('An image (image/png) was left out')
-      expect(await refusal()).toContain('takes no images')
+      expect(await refusal()).toContain('does not accept images')
       // An agent keeps the refused turn, and adds the user's next words to it.
       await mended(from, models[to], history(from, [image, question, 'Never mind']))
       expect(picky.sent).toHaveLength(5)

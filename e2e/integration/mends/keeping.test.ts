@@ -199,11 +199,11 @@ describe('the command line', () => {
     expect(picky.sent.at(-1).text).toContain('High water')
     expect(await sentFor(CHAT, name, { temperature: 0.9 })).toHaveLength(1)
     expect((await modelbay('show', name)).stdout).toMatch(
-      /Mend +Send a PDF’s text in place of the file\nMend +Leave “temperature” out/,
+      /Automatic fix +Send a PDF’s text in place of the file\nAutomatic fix +Leave “temperature” out/,
     )
 
     const [text, temperature] = (await modelbay('mends', name, '--json')).json()
-    expect((await modelbay('mends', name, '--clear', temperature.id)).stdout).toBe('Cleared 1 mend.\n')
+    expect((await modelbay('mends', name, '--clear', temperature.id)).stdout).toBe('Cleared 1 automatic fix.\n')
     expect((await modelbay('mends', name, '--clear', temperature.id, '--json')).json().error.reason).toBe(
       'mend_unknown',
     )

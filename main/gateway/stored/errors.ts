@@ -14,7 +14,7 @@ const SHAPES = {
 
 const REASONS = {
   unknown:
-    'The gateway stores a response for the token that made it, unless `store` is false, until it has not been used for 7 days.',
+    'The gateway keeps a response for 7 days after its last use, and only for the access token that created it. It keeps none when `store` is false.',
   lost: 'The model’s endpoint does not have it, and the gateway has no copy.',
   elsewhere:
     'It is stored only at the endpoint that made it. Continue with that model, or send the whole conversation.',

@@ -52,7 +52,7 @@ export async function serveStored(
     }
   }
   if (action === 'cancel' || query.get('stream') === 'true') {
-    throw badRequest('Only a response that was made with `background` can be cancelled, or streamed again.')
+    throw badRequest('Only a response that was created with `background` can be cancelled or streamed again.')
   }
   const answer =
     action === 'delete'

@@ -59,7 +59,7 @@ export function parseProbes(list: string): OptionalProbeId[] {
 }
 
 export function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Expected a whole number from 1.')
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Expected a whole number from 1 to 9999.')
   return Number(text)
 }
 

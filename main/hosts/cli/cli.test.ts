@@ -29,7 +29,7 @@ const save = (name: string, fields = {}) =>
 
 test('does the main job in words that a person can read', async () => {
   const added = await runBuiltCli([...add('work'), '--key-stdin'], core.env, `${TEST_KEY}\r\n`)
-  expect(added.stdout).toMatch(/Keys +••••6789\nTrust +untested/)
+  expect(added.stdout).toMatch(/Keys +••••6789\nStatus +untested/)
   const { stdout } = await modelbay('verify', 'work', '--activate')
   expect(stdout).toMatch(/^Testing work\n( {2}(text|stream|json) +✓ passed in \d+ ms\n){3}Passed.*default\.\n$/)
   expect(await modelbay('ask', 'Hi')).toMatchObject({ status: 0, stdout: `${GREETING}\n`, stderr: '' })

@@ -64,7 +64,7 @@ function cellsOf(call: CallSummary, money: Money): string[] {
 
 export function describeCalls(calls: CallSummary[], money: Money): string {
   const head = ['TIME', 'ID', 'OUTCOME', 'MODEL', 'CALLER', 'TOOK', 'COST', 'NOTE']
-  return `${table([head, ...calls.map((call) => cellsOf(call, money))])}\n\nFor the story of one, run \`modelbay calls show ID\`.`
+  return `${table([head, ...calls.map((call) => cellsOf(call, money))])}\n\nFor the details of a call, run \`modelbay calls show ID\`.`
 }
 
 export function callLine(call: CallSummary, money: Money): string {
@@ -76,7 +76,7 @@ export function describeCall(call: CallDetail, money: Money): string {
     ['Call', call.call_id],
     ['Time', localTime(call.started_at)],
     ['Outcome', joined(call.outcome, note(call))],
-    ['Caller', call.token === null ? call.purpose : `the gateway token ${call.token}`],
+    ['Caller', call.token === null ? call.purpose : `the access token ${call.token}`],
     ['Asked for', call.asked_for],
     ['Route', call.route],
     ['Model', call.model_name],
@@ -107,7 +107,7 @@ function describeRequest(request: Request, number: number, call: CallDetail, mon
     ],
     ['Sent', number > 1 && `${duration(request.started_at - call.started_at)} into the call`],
     ['Took', joined(duration(request.latency_ms), ttft_ms !== null && `first token after ${duration(ttft_ms)}`)],
-    ['Mends', request.mends],
+    ['Automatic fixes', request.mends],
     ['Adjusted', request.adjusted],
     ['Tokens', tokens(request)],
     ['Cost', amount(request.cost_usd, isEstimate(request), money)],

@@ -2,7 +2,7 @@ import type { CapturedBody, CapturedExchange, CaptureView, PromptChange } from '
 import type { AssistantBlock, UserBlock } from '#shared/neutral.ts'
 import { counted } from './words.ts'
 
-const CUT = '[Cut here: the rest was past the size limit.]'
+const CUT = '[Cut here: the rest was over the size limit.]'
 const SECTIONS = { tools: 'the tools', system: 'the system prompt', messages: 'the messages' }
 
 /** Indented, so that captured text cannot pass for a heading. */
@@ -22,8 +22,8 @@ const describeBlocks = (blocks: (UserBlock | AssistantBlock)[]): string => block
 function describeChange(change: PromptChange): string {
   if (!('previous_call_id' in change)) {
     return {
-      first: 'No earlier captured call of this token is like this one.',
-      stored: 'This call continues what a server has stored, so its body has only part of the prompt.',
+      first: 'No similar call was captured earlier with this access token.',
+      stored: 'This call continues a conversation that is stored on a server, so its body has only part of the prompt.',
       unreadable: 'The body is cut or is not JSON, so it cannot be compared.',
     }[change.kind]
   }

@@ -6,8 +6,8 @@ const SOURCES: Record<FactSource, string> = {
   measured: 'measured',
   endpoint: "from the endpoint's list",
   local: 'a local server',
-  catalogue: 'from the catalogue',
-  list_price: "estimated from the maker's list",
+  catalogue: 'from the built-in catalogue',
+  list_price: "estimated from the vendor's list price",
 }
 
 const ABILITY_LABELS = { image: 'Images', pdf: 'PDFs', audio: 'Audio', tools: 'Tools', search: 'Web search' }
@@ -24,7 +24,7 @@ function describeRates(rates: TokenRates): string {
 function describePrice(price: Price): string {
   if (isFree(price)) return 'free'
   const tiers = price.tiers?.map((tier) => `above ${shortTokens(tier.above)} tokens of input, ${describeRates(tier)}`)
-  return [`${describeRates(price)} for a million tokens`, ...(tiers ?? [])].join('; ')
+  return [`${describeRates(price)} per million tokens`, ...(tiers ?? [])].join('; ')
 }
 
 /** For `show`. The window and the price are listed even where they are unknown. */
@@ -35,7 +35,7 @@ export function factRows(facts: Facts): [string, string | null][] {
   const tokens = (count: number): string => `${count} tokens`
   return [
     ['Context window', sourced(facts.context_window, tokens) ?? 'unknown'],
-    ['Cuts prompts', cut_at ? `in silence, past ${tokens(cut_at)} (${SOURCES.measured})` : null],
+    ['Cuts prompts', cut_at ? `without warning, after ${tokens(cut_at)} (${SOURCES.measured})` : null],
     ['Longest output', sourced(facts.max_output, tokens)],
     ['Price', sourced(facts.price, describePrice) ?? 'unknown'],
     ...ABILITIES.map((name): [string, string | null] => [

@@ -28,7 +28,7 @@ function commandFor({ kind }: Alert): string {
   if (kind === 'suite_regressed') return '`modelbay suite show` lists the failures.'
   if (kind === 'suite_refused') return '`modelbay suite run` says why.'
   if (kind === 'paused') return '`modelbay resume` lifts a pause.'
-  if (kind === 'model_changed' || kind === 'prompt_cut') return '`modelbay inspect` measures what it really gives.'
+  if (kind === 'model_changed' || kind === 'prompt_cut') return '`modelbay inspect` checks the endpoint in depth.'
   return kind === 'retest_failed' ? '`modelbay verify` tests it again.' : '`modelbay calls --failed` lists the calls.'
 }
 

@@ -23,7 +23,7 @@ export function describePlan(plan: InspectionPlan, currency: Currency, byCheck: 
   const size = `${counted(plan.checks.length, 'check')}, about ${counted(plan.requests, 'request')} and ${number(plan.input_tokens)} input tokens`
   const cost =
     plan.cost_usd === null
-      ? `Its price is unknown, so it gets at most ${number(MAX_UNPRICED_INPUT_TOKENS)} input tokens.`
+      ? `Its price is unknown, so the inspection sends at most ${number(MAX_UNPRICED_INPUT_TOKENS)} input tokens.`
       : `That costs about ${money(plan.cost_usd)}, and it stops at ${money(plan.max_cost_usd)}.`
   const remedy = plan.cost_usd === null ? 'Give the model a --price' : 'Raise --max-cost'
   const rows = plan.checks.map(({ id, requests, input_tokens, cost_usd }) => [
@@ -35,7 +35,7 @@ export function describePlan(plan: InspectionPlan, currency: Currency, byCheck: 
   return [
     wrap(`${plan.model_name}: ${size}.`),
     cost,
-    plan.is_over_cap && `That will not cover all of it. ${remedy} to go further.`,
+    plan.is_over_cap && `That is not enough for all the checks. ${remedy} to run them all.`,
     byCheck && `\n${table([['CHECK', 'REQUESTS', 'INPUT TOKENS', 'COST'], ...rows])}`,
   ]
     .filter(Boolean)
@@ -69,7 +69,7 @@ export function describeInspections(
     return [
       wrap(`${model.name} (${words.endpoint(latest)})`),
       words.findings(card).map(describeFinding).join('\n'),
-      `${wrap(`${found}: ${words.tally(card)}.`)}\nIt took ${words.spent(latest)}.`,
+      `${wrap(`${found}: ${words.tally(card)}.`)}\nIt used ${words.spent(latest)}.`,
     ]
   })
   const { title, lines } = words.advice(reports)

@@ -55,14 +55,14 @@ export function describeModel(model: ModelView, mends: readonly KeptMend[] = [])
     ['Temperature', model.temperature],
     ['Output limit', model.max_output_tokens],
     ['Options', Object.keys(model.protocol_options).length > 0 ? JSON.stringify(model.protocol_options) : null],
-    ['Trust', trustOf(model)],
+    ['Status', trustOf(model)],
     ['Service', serviceOf(model)],
     ...factRows(model.facts),
   ]
   return table([
     ...rows.filter(([, value]) => value !== null).map(([label, value]) => [label, String(value)]),
-    ...model.capabilities.map((result) => [`Probe ${describeProbe(result)}`, describeResult(result)]),
-    ...mends.map((mend) => ['Mend', describeMend(mend)]),
+    ...model.capabilities.map((result) => [`Test step ${describeProbe(result)}`, describeResult(result)]),
+    ...mends.map((mend) => ['Automatic fix', describeMend(mend)]),
     ...model.suggestions.map((suggestion) => ['Suggestion', describeSuggestion(suggestion)]),
   ])
 }
@@ -83,7 +83,7 @@ export const COLUMNS = {
 export function describeModels(models: readonly ModelView[]): string {
   if (models.length === 0) return 'No models yet. Add one with `modelbay add`, or run `modelbay` to open the app.'
   return table([
-    Object.keys(COLUMNS).map((heading) => heading.toUpperCase()),
+    Object.keys(COLUMNS).map((column) => (column === 'trust' ? 'STATUS' : column.toUpperCase())),
     ...models.map((model) => Object.values(COLUMNS).map((cell) => cell(model))),
   ])
 }
@@ -91,7 +91,7 @@ export function describeModels(models: readonly ModelView[]): string {
 export function describeHistory(tests: readonly PastTest[]): string {
   if (tests.length === 0) return 'This model has not been tested yet.'
   return table([
-    ['TESTED', 'CONFIGURATION', 'PROBE', 'RESULT'],
+    ['TESTED', 'CONFIGURATION', 'STEP', 'RESULT'],
     ...tests.flatMap(({ tested_at, current, capabilities }) =>
       capabilities.map((capability, index) => [
         ...(index === 0 ? [tested_at, current ? 'present' : 'earlier'] : ['', '']),

@@ -10,7 +10,7 @@ const SO_FAR: Record<Period, string> = { day: 'today', month: 'this month', tota
 const dollars = moneyFormat(DOLLARS)
 
 export function describeTokens(tokens: readonly TokenView[]): string {
-  if (tokens.length === 0) return 'No tokens yet. Add one with `modelbay token create`.'
+  if (tokens.length === 0) return 'No access tokens yet. Add one with `modelbay token create`.'
   return table([
     ['TOKEN', 'SPENT', 'BUDGET', 'MODELS', 'EXPIRES', 'FALLBACK', 'MAPS', 'LAST USED', 'WEB ORIGINS'],
     ...tokens.map((token) => [

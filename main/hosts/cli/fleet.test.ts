@@ -39,7 +39,7 @@ test('shows each key of a pool with its result, and removes the bad one', async 
   await core.app.models.edit('default', { name: 'pool' }, { add_keys: [`${TEST_KEY}-typo`] })
   await core.app.verifier.verify('default', { name: 'pool' })
   expect(await printed('key list pool')).toMatch(/\n1 +••••6789 +✓ passed.* a\n2 +••••typo +✗ failed/)
-  expect(await printed('show pool')).toMatch(/Probe text, key 2 +✗ failed/)
+  expect(await printed('show pool')).toMatch(/Test step text, key 2 +✗ failed/)
   expect(await printed('key remove pool 2')).not.toContain('✗')
   expect(await printed('history pool')).toMatch(/text, key 2 +✗ failed/)
 })

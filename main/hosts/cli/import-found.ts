@@ -45,7 +45,7 @@ function describeFound({ accounts, skipped, notes }: Found, chosen: FoundAccount
   return [
     rows.length > 0
       ? table([['', 'NAME', 'FOUND IN', 'KEY', 'GOES TO', 'MODELS', ''], ...rows])
-      : 'Nothing was found in other tools’ settings, in key variables or at the usual local ports.',
+      : 'Nothing was found in other tools’ settings, in environment variables or on the usual local ports.',
     ...describeLeftOut('Skipped:', skipped),
     ...describeLeftOut('Notes:', notes),
   ].join('\n\n')

@@ -66,14 +66,14 @@ export function withFilterFlags(command: Command): Command {
     .option('--from <time>', 'only calls from this time on, such as 2026-06-15T14:30', parseTime)
     .option('--to <time>', 'only calls before this time', parseTime)
     .addOption(new Option('--failed', 'only calls that failed or got an empty reply').conflicts('outcome'))
-    .option('--outcome <outcome>', 'only calls that ended so: ok, failed, cancelled or empty')
+    .option('--outcome <outcome>', 'only calls with this outcome: ok, failed, cancelled or empty')
     .option('--code <code>', 'only calls that ended with this error code', parseCode)
-    .option('-m, --model <name>', 'only this model, which may have been deleted')
+    .option('-m, --model <name>', 'only calls to this model, even if it has been deleted')
     .option('--route <name>', 'only calls through this route')
-    .option('--provider <name>', 'only this provider, which may have been deleted')
-    .option('--protocol <id>', 'only this protocol', parseProtocol)
-    .option('--purpose <purpose>', 'only calls made for this, such as gateway or command')
-    .option('--token <name>', 'only calls made with this gateway token')
+    .option('--provider <name>', 'only calls to this provider, even if it has been deleted')
+    .option('--protocol <id>', 'only calls that used this protocol', parseProtocol)
+    .option('--purpose <purpose>', 'only calls with this purpose, such as gateway or command')
+    .option('--token <name>', 'only calls made with this access token')
 }
 
 /** Ends the command if the flags make no sense. */

@@ -43,14 +43,16 @@ export function withConnectionFlags(command: Command): Command {
   return command
     .option(
       '--protocol <id>',
-      `the wire format: ${PROTOCOLS.map(({ id, nickname }) => `${id} (or ${nickname})`).join(', ')}`,
+      `the API protocol: ${PROTOCOLS.map(({ id, nickname }) => `${id} (or ${nickname})`).join(', ')}`,
       parseProtocol,
     )
     .option('--base-url <url>', "the endpoint's address, used as typed")
 
-    .addOption(new Option('--key-stdin', 'read keys from standard input, one a line').conflicts(['keyEnv', 'key']))
-    .addOption(new Option('--key-env <variable>', 'copy the key from an environment variable').conflicts('key'))
-    .option('--no-key', 'the server needs no key')
+    .addOption(
+      new Option('--key-stdin', 'read API keys from standard input, one on each line').conflicts(['keyEnv', 'key']),
+    )
+    .addOption(new Option('--key-env <variable>', 'copy the API key from an environment variable').conflicts('key'))
+    .option('--no-key', 'the server needs no API key')
 
     .option('--header-env <name=variable>', 'copy a custom header from a variable (repeatable)', each(parsePair))
 }
@@ -58,7 +60,7 @@ export function withConnectionFlags(command: Command): Command {
 export function withModelFlags(command: Command): Command {
   return withConnectionFlags(command.option('--preset <id>', PRESET_HELP))
     .addOption(
-      new Option('--provider <name>', 'take the address, keys and headers from this provider').conflicts([
+      new Option('--provider <name>', 'use this provider’s Base URL, API keys and headers').conflicts([
         'preset',
         'baseUrl',
         'keyStdin',
@@ -68,14 +70,14 @@ export function withModelFlags(command: Command): Command {
       ]),
     )
     .option('--model <id>', "the endpoint's id for the model")
-    .addOption(new Option('--key-order <order>', 'how a pool of keys is used').choices(['in_turn', 'random']))
+    .addOption(new Option('--key-order <order>', 'how to choose among several API keys').choices(['in_turn', 'random']))
     .option('--temperature <number>', 'the sampling temperature', parseNumber)
     .option('--max-output-tokens <number>', 'the output limit', parseNumber)
-    .option('--context-window <tokens>', 'how many tokens the model can hold')
-    .option('--price <rates>', 'dollars for a million tokens, as in input=3,output=15,cache_read=0.3,cache_write=3.75')
+    .option('--context-window <tokens>', 'the model’s context window, in tokens')
+    .option('--price <rates>', 'US dollars per million tokens, as in input=3,output=15,cache_read=0.3,cache_write=3.75')
     .option(
       '--fact <name=value>',
-      'state max_output=N, or image, pdf, audio, tools or search=true|false (repeatable)',
+      'set what the model supports: max_output=N, or image, pdf, audio, tools or search=true|false (repeatable)',
       each(parsePair),
     )
     .option('--option <key=json>', "set one of the protocol's options (repeatable)", each(parseOption))

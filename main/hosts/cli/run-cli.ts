@@ -34,10 +34,23 @@ import { EXIT, type GlobalFlags, type Run, runSession, type RunWithoutApp, runWi
 /** The commands, under their headings in the help. */
 const COMMANDS = {
   'Set up models:': [providerCommands, editingCommands, listingCommands, discoverCommands, copyCommands, keyCommands],
-  'Test them, and choose which serve:': [verifyCommand, inspectCommand, suiteCommands, serviceCommands, routeCommands],
-  'Use them:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand, connectCommands],
-  'Watch them:': [callsCommand, statsCommand, captureCommands, currencyCommand, healthCommands, mendsCommand],
-  'Keep and move your data:': [workspaceCommands, conversationCommands, transferCommands, backupCommands],
+  'Test models and put them in service:': [
+    verifyCommand,
+    inspectCommand,
+    suiteCommands,
+    serviceCommands,
+    routeCommands,
+  ],
+  'Use models:': [askCommand, embedCommand, serveCommand, tokenCommands, runCommand, connectCommands],
+  'Monitor calls and costs:': [
+    callsCommand,
+    statsCommand,
+    captureCommands,
+    currencyCommand,
+    healthCommands,
+    mendsCommand,
+  ],
+  'Manage your data:': [workspaceCommands, conversationCommands, transferCommands, backupCommands],
   'Help:': [openCommand],
 }
 
@@ -62,7 +75,7 @@ export async function runCli(argv: readonly string[]): Promise<number> {
     .version(platform.version)
     .option('--workspace <name>', 'the workspace to use', DEFAULT_WORKSPACE)
     .option('--json', 'print exactly one JSON value')
-    .option('--debug', 'on a failure, print what the endpoint said, scrubbed')
+    .option('--debug', 'on a failure, print what the endpoint said, with API keys hidden')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see the usage.')
     .addHelpText('after', FIRST_STEPS)

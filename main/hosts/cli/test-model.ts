@@ -92,7 +92,7 @@ export async function testModel(
     for (const suggestion of result.suggestions) printer.text(`${lead}: ${describeSuggestion(suggestion)}\n`)
     if (!fixing) {
       if (!edit && wantsKey(model, result.capabilities[0]?.error))
-        printer.text(`Give it a key with \`modelbay edit ${asArgument(model.name)} --key-stdin --verify\`.\n`)
+        printer.text(`Give it an API key with \`modelbay edit ${asArgument(model.name)} --key-stdin --verify\`.\n`)
       await offerNearestIds(session, printer, model, result, edit)
       return result
     }
@@ -125,5 +125,5 @@ async function offerNearestIds(
   const ids = listed.map(({ id }) => id)
   const tested = edit.model ?? model.model
   const nearest = isModelUnknown(failure, tested, ids) ? nearestIds(tested, ids) : []
-  if (nearest.length > 0) printer.text(`The endpoint's nearest ids: ${nearest.join(', ')}\n`)
+  if (nearest.length > 0) printer.text(`Similar ids that the endpoint lists: ${nearest.join(', ')}\n`)
 }

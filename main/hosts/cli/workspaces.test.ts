@@ -20,11 +20,11 @@ test('removing a workspace says what goes with it, and needs --force only for mo
   const remove = (...args: string[]) => runBuiltCli(['workspace', 'remove', ...args], bay.env)
 
   const refused = await remove('team')
-  expect(refused.stderr).toContain('routes (1), gateway tokens (1), conversations (0) and logged calls (2)')
+  expect(refused.stderr).toContain('routes (1), access tokens (1), conversations (0) and logged calls (2)')
   const contents = { models: 1, routes: ['fast'], tokens: ['team-editor'], suites: [], conversations: 0, calls: 2 }
   expect((await remove('team', '--force', '--json')).json()).toEqual({ name: 'team', ...contents })
   expect(await remove('spare')).toMatchObject({
     status: 0,
-    stdout: 'The workspace spare is deleted.\nDeleted with it:\n  Gateway tokens, which no longer work: spare-editor\n',
+    stdout: 'The workspace spare is deleted.\nDeleted with it:\n  Access tokens, which no longer work: spare-editor\n',
   })
 })

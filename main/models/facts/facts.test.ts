@@ -69,7 +69,7 @@ describe("the user's facts", () => {
     const run = (line: string) => runBuiltCli(line.split(' '), bay.core.env)
     await model.ask({ max_output_tokens: 500 })
     const { stdout } = await run('edit typed --price input=3,output=15 --context-window 131072 --fact max_output=100')
-    expect(stdout).toMatch(/Price +\$3 input, \$15 output for a million tokens \(set by you\)/)
+    expect(stdout).toMatch(/Price +\$3 input, \$15 output per million tokens \(set by you\)/)
     await model.ask({ max_output_tokens: 500 })
     expect(bay.lastBody().max_tokens).toBe(100)
     expect((await run('list --search typed')).stdout).toMatch(/128K +\$3\/\$15/)

@@ -125,7 +125,8 @@ function inputBlocks(sent: JsonObject, dropped: DroppedFields, essential: boolea
   const attachment = readMedia(part)
   if (essential && !attachment && typeof part.text !== 'string') {
     const other = part.functionCall ? 'functionCall' : unknownFields(sent, PART_FIELDS).find((name) => !HINTS.has(name))
-    if (other) throw badRequest(`a part with ${other} in a user turn cannot go to another protocol`)
+    if (other)
+      throw badRequest(`a part with ${other} in a user turn cannot be translated to the protocol of this model`)
   }
   if (part.functionResponse) dropped.add('parts.functionResponse')
   dropped.unknown(sent, PART_FIELDS, 'parts.')

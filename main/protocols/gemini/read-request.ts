@@ -74,13 +74,14 @@ export function readRequest(
 }
 
 function rejectUntranslatable(body: JsonObject, config: JsonObject): void {
-  if (body.cachedContent) throw badRequest('cachedContent is stored state, which cannot go to another protocol')
+  if (body.cachedContent)
+    throw badRequest('cachedContent is stored state, which cannot be translated to the protocol of this model')
   if ((optional(asCount, config.candidateCount, 'candidateCount') ?? 1) > 1)
-    throw badRequest('candidateCount above 1 cannot go to another protocol')
+    throw badRequest('candidateCount above 1 cannot be translated to the protocol of this model')
   if (
     optional(asStrings, config.responseModalities, 'responseModalities')?.some((kind) => kind.toUpperCase() !== 'TEXT')
   )
-    throw badRequest('responseModalities other than TEXT cannot go to another protocol')
+    throw badRequest('responseModalities other than TEXT cannot be translated to the protocol of this model')
 }
 
 function readEffort(thinking: JsonObject, dropped: DroppedFields): ReasoningEffort | undefined {

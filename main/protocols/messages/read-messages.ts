@@ -83,7 +83,9 @@ function readCompaction({ content, encrypted_content }: JsonObject, turns: Turns
   dropped.add('content.compaction')
   if (content) turns.replaceWith(`A summary of the conversation so far:\n\n${asString(content, 'compaction.content')}`)
   else if (encrypted_content)
-    throw badRequest('an encrypted compaction block stands for earlier turns, and cannot go to another protocol')
+    throw badRequest(
+      'an encrypted compaction block stands for earlier turns, and cannot be translated to the protocol of this model',
+    )
 }
 
 function readResult(block: JsonObject, dropped: DroppedFields): ToolResultBlock {
@@ -116,7 +118,9 @@ function inputBlocks(block: JsonObject, dropped: DroppedFields, essential: boole
       throw storedFile('container_upload')
     default:
       if (essential)
-        throw badRequest(`a block of type ${nameOf(block.type)} in a user turn cannot go to another protocol`)
+        throw badRequest(
+          `a block of type ${nameOf(block.type)} in a user turn cannot be translated to the protocol of this model`,
+        )
       dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
       return []
   }

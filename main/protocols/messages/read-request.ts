@@ -67,9 +67,11 @@ export function readRequest(body: JsonObject, dropped: DroppedFields): ModelRequ
 
 /** Creating a thread is just dropped. Continuing one is refused, since the request holds only the newest turns. */
 function rejectStoredState({ container, thread }: JsonObject): void {
-  if (container) throw badRequest('container is stored state, which cannot go to another protocol')
+  if (container) throw badRequest('container is stored state, which cannot be translated to the protocol of this model')
   if (object(thread).type === 'continue')
-    throw badRequest('thread is stored state, which cannot go to another protocol; send the whole conversation')
+    throw badRequest(
+      'thread is stored state, which cannot be translated to the protocol of this model; send the whole conversation',
+    )
 }
 
 function readEffort(

@@ -17,7 +17,7 @@ import {
 } from './fields.ts'
 
 export function untranslatable(what: string): ModelbayError {
-  return badRequest(`${what} cannot be carried to this model, which speaks another protocol`)
+  return badRequest(`${what} cannot be translated to the protocol of this model`)
 }
 
 export function readSampling(body: JsonObject): Pick<ModelRequest, 'temperature' | 'top_p' | 'parallel_tool_calls'> {

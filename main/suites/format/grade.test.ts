@@ -85,7 +85,7 @@ test('the judge gets the reply as data, and a failure outweighs what is undecide
   expect(await grade(assertions, reply(text, { cost_usd: null }), { worker, judge })).toMatchObject({
     outcome: 'failed',
     assertions: [
-      { model_graded: true, message: 'The judge found the rubric met. Kind.' },
+      { model_graded: true, message: 'The judge says that the reply meets the rubric. Kind.' },
       { outcome: 'error' },
       { model_graded: false, message: 'The reply does not contain “Oslo”.' },
     ],

@@ -42,8 +42,8 @@ interface AskFlags {
 type Answer = Reply & { object?: unknown }
 
 const SUBSTITUTION_REMARKS: Record<Substitution, string> = {
-  pdf_text: 'This model does not take PDFs, so it was sent their text, without pictures or layout.',
-  note: 'This model cannot take an attachment, so it was sent a note in its place.',
+  pdf_text: 'This model does not accept PDFs, so it was sent their text, without pictures or layout.',
+  note: 'This model does not accept one of the attachments, so it was sent a short note instead.',
 }
 
 const WARNING_REMARKS: Record<Warning, string> = {
@@ -186,7 +186,7 @@ export function askCommand(program: Command, run: Run): void {
   program
     .command('ask')
     .argument('[prompt]', 'the prompt, or - to read it from standard input; optional with --file')
-    .description('get a reply from a model in service')
+    .description('send a prompt to a model and print its reply')
     .option('-m, --model <name>', 'the model or route to ask, instead of the default')
     .option('--system <text>', 'the system prompt')
     .option('--stream', 'print the reply as it arrives')
@@ -194,7 +194,7 @@ export function askCommand(program: Command, run: Run): void {
     .option('--file <path>', 'attach a PDF, text, audio, video or image file, or a URL (repeatable)', each(String))
     .option('--image <file>', 'attach a JPEG, PNG, GIF or WebP (repeatable)', each(String))
     .option('--tools <file>', 'offer the tools in a JSON file; their calls are printed, not run')
-    .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
+    .option('--timeout <seconds>', 'give up when the endpoint sends nothing for this long', parseTimeout)
     .action((prompt: string | undefined, flags: AskFlags, command: Command) => {
       if (prompt === undefined && !flags.file) command.error("error: missing required argument 'prompt'")
       return run((session) => ask(session, prompt ?? '', flags))

@@ -44,13 +44,13 @@ function describeCounts({ workspaces, models, routes, tokens, conversations, cal
     .join(', ')
 }
 
-const waiting = (count: number): string => `${count} ${count === 1 ? 'model waits' : 'models wait'} for a key.`
+const waiting = (count: number): string => `${count} ${count === 1 ? 'model needs' : 'models need'} an API key.`
 
 export function backupCommands(program: Command, _run: Run, run: RunWithoutApp): void {
   program
     .command('backup [file]')
-    .description('copy the store to a file, or into the data folder')
-    .option('--passphrase-stdin', 'encrypt the backup under a passphrase, with the keys for another machine')
+    .description('back up your data to a file, or into the data folder')
+    .option('--passphrase-stdin', 'encrypt the backup with a passphrase, so that its API keys work on another computer')
     .addOption(new Option('--list', "list the data folder's backups instead").conflicts('passphraseStdin'))
     .action((path: string | undefined, flags: { passphraseStdin?: true; list?: true }, command: Command) => {
       if (flags.list && path !== undefined) command.error('error: --list takes no file')
@@ -69,16 +69,16 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
         )
         const note = flags.passphraseStdin
           ? ''
-          : '\nOnly its keys are encrypted, and they open only with this master key. To encrypt it all, or to move the keys, add --passphrase-stdin.'
+          : '\nOnly its API keys are encrypted, and only this installation’s master key can decrypt them. To encrypt the whole backup, or to use the keys on another computer, add --passphrase-stdin.'
         output.result(file, () => `Backed up to ${file.path}${note}`)
       })
     })
 
   program
     .command('restore <file>')
-    .description('replace the store with a backup, keeping a copy of what it replaces')
+    .description('replace your data with a backup, keeping a copy of the current data')
     .option('--passphrase-stdin', "read the backup's passphrase from standard input")
-    .option('--without-keys', 'where its keys cannot be opened, restore the models to wait for them')
+    .option('--without-keys', 'if its API keys cannot be decrypted, restore the models without them')
     .action((path: string, flags: { passphraseStdin?: true; withoutKeys?: true }) =>
       run(async (session) => {
         const passphrase = await passphraseOf(flags, session.signal)
@@ -90,7 +90,7 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
           `  Now:    ${describeCounts(restored)}`,
           replaced && `  Before: ${replaced_counts ? describeCounts(replaced_counts) : 'could not be read'}`,
           waiting_for_keys > 0 && waiting(waiting_for_keys),
-          replaced && `The store that it replaced is ${replaced}`,
+          replaced && `Your previous data is saved in ${replaced}`,
         ]
         session.output.result(restored, () => lines.filter(Boolean).join('\n'))
       }),
@@ -98,8 +98,8 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
 
   program
     .command('reset-master-key')
-    .description('give up a master key that is lost for good; models stay, and wait for their keys')
-    .requiredOption('--yes', 'confirm that stored keys and their trust are to be forgotten')
+    .description('replace a lost master key; models are kept, but their API keys must be entered again')
+    .requiredOption('--yes', 'confirm that the saved API keys are deleted, and that their models need a new test')
     .action(() =>
       run(async (session) => {
         const reset = await backupsFor(session).resetMasterKey()

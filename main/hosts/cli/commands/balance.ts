@@ -5,7 +5,7 @@ import { describeError } from '../output.ts'
 import { EXIT, type Run } from '../session.ts'
 
 function describeBalance({ of, remaining, currency }: Balance): string {
-  if (remaining === null) return 'no limit on the key, and the account is not shown'
+  if (remaining === null) return 'the key has no spending limit, and the provider does not report the account’s balance'
   const unit = currency ? '' : ", in the unit that the relay's site shows"
   return `${formatBalance(remaining, currency)} left on the ${of}${unit}`
 }
@@ -17,7 +17,7 @@ function describe({ position, hint, balances, error }: KeyBalance): string {
 export function balanceCommand(provider: Command, run: Run): void {
   provider
     .command('balance <name>')
-    .description('ask a provider what is left on the account of each key')
+    .description('show the remaining balance for each of a provider’s API keys')
     .action((name: string) =>
       run(async ({ app, workspace, output, signal }) => {
         const keys = await app.balances.read(workspace, { name }, signal)

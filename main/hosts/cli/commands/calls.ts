@@ -55,7 +55,7 @@ async function show({ app, output, workspace }: Session, call_id: string): Promi
 
 export function callsCommand(program: Command, run: Run): void {
   const calls = withFilterFlags(program.command('calls'))
-    .description('list calls, newest first, or tell the story of one')
+    .description('list calls, newest first, or show the details of one')
     .option('--limit <count>', 'how many to list', parseLimit, LIMIT.usual)
     .addOption(new Option('-f, --follow', 'keep printing calls as they end, from any process').conflicts('to'))
     .action(async (flags: Flags, command: Command) => {
@@ -66,6 +66,6 @@ export function callsCommand(program: Command, run: Run): void {
     })
   calls
     .command('show <id>')
-    .description('show who was tried, what was mended, what the endpoint said and what it cost')
+    .description('show a call in detail: the models tried, automatic fixes, the endpoint’s errors and the cost')
     .action((id: string) => run((session) => show(session, id)))
 }

@@ -14,7 +14,7 @@ function parseDuration(text: string): number {
 }
 
 function describeState({ until, token, calls }: CaptureState): string {
-  const whose = token === null ? 'every token' : `the token ${token}`
+  const whose = token === null ? 'all access tokens' : `the access token ${token}`
   const state = until ? `Capture is on for ${whose}, until ${localMinute(until)}.` : 'Capture is off.'
   return calls > 0
     ? `${state} Kept for a day: ${counted(calls, 'call')}. \`modelbay capture clear\` deletes them now.`
@@ -22,10 +22,12 @@ function describeState({ until, token, calls }: CaptureState): string {
 }
 
 export function captureCommands(program: Command, run: Run): void {
-  const capture = program.command('capture').description('keep the prompts and replies of gateway calls for a while')
+  const capture = program
+    .command('capture')
+    .description('record the prompts and replies of gateway calls, for debugging')
   capture
     .command('status', { isDefault: true })
-    .description('say whether capture is on, and how many calls it has')
+    .description('show whether capture is on, and how many calls are captured')
     .action(() =>
       run(async ({ app, workspace, output }) => {
         const state = await (await app.capture()).state(workspace)
@@ -34,9 +36,9 @@ export function captureCommands(program: Command, run: Run): void {
     )
   capture
     .command('on')
-    .description('begin to capture; `calls show` then includes the bodies')
-    .option('--for <time>', 'when it ends by itself, up to 24h (default: 1h)', parseDuration)
-    .option('--token <name>', 'capture only this token’s calls')
+    .description('start capturing; `calls show` then includes prompts and replies')
+    .option('--for <time>', 'how long to capture, up to 24h (default: 1h)', parseDuration)
+    .option('--token <name>', 'capture only this access token’s calls')
     .action((flags: { for?: number; token?: string }) =>
       run(async ({ app, workspace, output }) => {
         const state = await (await app.capture()).turnOn(workspace, { for_ms: flags.for, token: flags.token })
@@ -45,7 +47,7 @@ export function captureCommands(program: Command, run: Run): void {
     )
   capture
     .command('off')
-    .description('stop capturing; what was captured stays for its day')
+    .description('stop capturing; captured calls are kept for 24 hours')
     .action(() =>
       run(async ({ app, workspace, output }) => {
         const state = await (await app.capture()).turnOff(workspace)
@@ -63,8 +65,8 @@ export function captureCommands(program: Command, run: Run): void {
     )
   capture
     .command('curl <call-id>')
-    .description('print a command that sends a captured call again, with the token in $MODELBAY_TOKEN')
-    .option('--request <number>', 'one of the requests to the endpoint instead, with the key in $API_KEY')
+    .description('print a command that sends a captured call again, with the access token in $MODELBAY_TOKEN')
+    .option('--request <number>', 'repeat this request to the endpoint instead, with the API key in $API_KEY')
     .option('--powershell', 'write it for PowerShell')
     .action((call_id: string, flags: { request?: string; powershell?: boolean }) =>
       run(async ({ app, workspace, output }) => {

@@ -13,21 +13,21 @@ const load = (): Promise<typeof import('../connect-agent.ts')> => import('../con
 
 function withPreview(command: Command): Command {
   return command
-    .option('--dry-run', 'show the change, and make none')
-    .option('-y, --yes', 'do not ask first; without a terminal, nothing is asked')
+    .option('--dry-run', 'show what would change, and change nothing')
+    .option('-y, --yes', 'do not ask for confirmation (it is asked only in a terminal)')
 }
 
 export function connectCommands(program: Command, run: Run): void {
   withPreview(program.command('connect'))
-    .description("point a coding agent's own settings at the gateway; without one, list what is connected")
+    .description('set up a coding agent to use the gateway; with no agent, list those that are connected')
     .addArgument(new Argument('[agent]', 'the agent').choices(AGENT_IDS))
-    .option('--gateway-port <number>', 'move the gateway to this port, for good', parsePort)
+    .option('--gateway-port <number>', 'change the gateway’s port, and save that setting', parsePort)
     .action((agent: AgentId | undefined, flags: ConnectFlags) =>
       run(async (session) => (agent ? (await load()).connect(session, agent, flags) : (await load()).list(session))),
     )
 
   withPreview(program.command('disconnect'))
-    .description("put an agent's settings back, and revoke its token")
+    .description("restore an agent's settings, and revoke its access token")
     .addArgument(new Argument('<agent>', 'the agent').choices(AGENT_IDS))
     .action((agent: AgentId, flags: ConnectFlags) =>
       run(async (session) => (await load()).disconnect(session, agent, flags)),

@@ -23,7 +23,7 @@ export function conversationCommands(program: Command, run: Run): void {
 
   conversation
     .command('search <words...>')
-    .description('list those whose title or text holds every word')
+    .description('list conversations whose title or text contains all the words')
     .addOption(limit)
     .action((words: string[], flags: { limit: number }) =>
       run((session) => search(session, words.join(' '), flags.limit)),
@@ -31,7 +31,7 @@ export function conversationCommands(program: Command, run: Run): void {
 
   conversation
     .command('show <id>')
-    .description('print one as Markdown; the start of its id is enough')
+    .description('print a conversation as Markdown; the start of its id is enough')
     .action((id: string) =>
       run(async (session) => {
         const { conversationJson, conversationMarkdown } = await import('#main/playground/export.ts')
@@ -42,11 +42,13 @@ export function conversationCommands(program: Command, run: Run): void {
 
   conversation
     .command('export <id> <file>')
-    .description('save one as Markdown, or as JSON with its attachments')
+    .description('save a conversation as Markdown, or as JSON with its attachments')
     .addOption(
-      new Option('--format <format>', 'by default json for a .json file, and else markdown').choices(EXPORT_FORMATS),
+      new Option('--format <format>', 'the file format (default: json for a .json file, otherwise markdown)').choices(
+        EXPORT_FORMATS,
+      ),
     )
-    .option('--force', 'replace a file that is there')
+    .option('--force', 'overwrite an existing file')
     .action((id: string, path: string, flags: { format?: ExportFormat; force?: boolean }) =>
       run(async (session) => {
         const { exportConversation } = await import('#main/playground/export.ts')
@@ -59,7 +61,7 @@ export function conversationCommands(program: Command, run: Run): void {
 
   conversation
     .command('rename <id> <title>')
-    .description('change its title')
+    .description('rename a conversation')
     .action((id: string, title: string) =>
       run(async (session) => {
         const key = await keyOf(session, id)
@@ -70,7 +72,7 @@ export function conversationCommands(program: Command, run: Run): void {
 
   conversation
     .command('remove <id>')
-    .description('delete one with its messages and attachments')
+    .description('delete a conversation with its messages and attachments')
     .action((id: string) =>
       run(async (session) => {
         const key = await keyOf(session, id)
@@ -89,7 +91,7 @@ async function search({ app, workspace, output }: Session, query: string, limit:
     excerpt ?? '',
   ])
   output.result(found, () => {
-    if (found.total === 0) return query ? 'No conversation holds those words.' : 'There are no conversations yet.'
+    if (found.total === 0) return query ? 'No conversation contains those words.' : 'There are no conversations yet.'
     const more = found.total > rows.length ? `\nShowing ${rows.length} of ${found.total}. Raise --limit for more.` : ''
     return table([['ID', 'UPDATED', 'TITLE', query && 'TEXT'], ...rows]) + more
   })

@@ -19,7 +19,7 @@ async function idsToAdd({ app, workspace, output, signal }: Session, name: strin
 export function copyCommands(program: Command, run: Run): void {
   program
     .command('duplicate <name> [new-name]')
-    .description('save an untested copy of a model, with the same keys')
+    .description('save an untested copy of a model, with the same API keys')
     .action((name: string, newName: string | undefined) =>
       run(async ({ app, workspace, output }) => {
         const copy = await app.fleet.duplicate(workspace, { name }, newName)
@@ -29,7 +29,7 @@ export function copyCommands(program: Command, run: Run): void {
 
   program
     .command('add-from <name> [ids...]')
-    .description('save untested copies of a model for other ids of its endpoint, each named after its id')
+    .description('add more models from a saved model’s endpoint, copying its settings; each is named after its id')
     .option('--all', 'every id that the endpoint lists and the workspace does not have yet')
     .action((name: string, ids: string[], { all = false }: { all?: boolean }, command: Command) => {
       const named = ids.length > 0
@@ -39,7 +39,7 @@ export function copyCommands(program: Command, run: Run): void {
         const added = await app.fleet.addMany(workspace, { name }, all ? await idsToAdd(session, name) : ids)
         output.result(added, () =>
           added.length === 0
-            ? 'The endpoint lists no model that the workspace lacks.'
+            ? 'The workspace already has every model that the endpoint lists.'
             : `${describeModels(added)}\n\nSaved. Next, test them with \`modelbay verify\`.`,
         )
       })

@@ -16,7 +16,7 @@ function currencyOf(code: string, rate: string | undefined): Currency {
 export function currencyCommand(program: Command, run: Run): void {
   program
     .command('currency [code] [rate]')
-    .description('show or set the currency that money is shown in, and how much of it a US dollar buys')
+    .description('show or set the display currency and its exchange rate to the US dollar')
     .action((code: string | undefined, rate: string | undefined) =>
       run(async ({ app: { settings }, output }) => {
         const { currency, currency_rate } = await (code ? settings.update(currencyOf(code, rate)) : settings.get())

@@ -10,7 +10,7 @@ import { howToTest } from '../words.ts'
 
 export function editingCommands(program: Command, run: Run): void {
   withModelFlags(program.command('add <name>'))
-    .description('save a model, untested and out of service')
+    .description('add a model; it must pass `modelbay verify` before it can be used')
     .addOption(
       new Option('--kind <kind>', 'what the model does; it cannot be changed later').choices(['chat', 'embedding']),
     )
@@ -40,11 +40,11 @@ export function editingCommands(program: Command, run: Run): void {
     })
 
   withModelFlags(program.command('edit <name>'))
-    .description('change a model; anything but its name, tuning and facts ends its trust')
+    .description('change a model; changing anything but its name, parameters, price or limits needs a new test')
     .option('--name <name>', 'rename the model')
     .option('--unset <field>', `clear ${UNSETTABLE} (repeatable)`, each(parseUnset))
-    .option('--add-keys', 'add the given keys to the pool instead of replacing it')
-    .option('--verify', 'test the edit first, and save it only if it passes; the model keeps serving')
+    .option('--add-keys', 'add the given API keys instead of replacing the saved ones')
+    .option('--verify', 'test the edit first, and save it only if it passes; the model stays in service')
     .action((name: string, flags: ModelFlags & { verify?: true }, command: Command) => {
       if (flags.addKeys && !flags.keyStdin && flags.keyEnv === undefined)
         command.error('error: --add-keys needs --key-stdin or --key-env')
@@ -62,7 +62,7 @@ export function editingCommands(program: Command, run: Run): void {
         const advice = model.trust_status === 'unverified' ? `\n\n${outcome} ${howToTest(model.name)}` : ''
         output.result(model, () => describeModel(model) + advice)
         if (flags.addKeys && model.key_revision === before.key_revision && patch.add_keys?.length)
-          output.remark('That key is already in the pool.')
+          output.remark('That API key is already saved.')
         if (model.provider_id !== before.provider_id && flags.provider === undefined)
           output.remark(
             `${model.name} is now under the provider ${model.provider}. To change all of a provider's models, use \`modelbay provider edit\`.`,

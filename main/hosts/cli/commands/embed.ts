@@ -7,9 +7,9 @@ import type { Run } from '../session.ts'
 export function embedCommand(program: Command, run: Run): void {
   program
     .command('embed <text...>')
-    .description('print a vector for each text')
+    .description('print an embedding vector for each text')
     .requiredOption('-m, --model <name>', 'an embedding model in service')
-    .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
+    .option('--timeout <seconds>', 'give up when the endpoint sends nothing for this long', parseTimeout)
     .action((texts: string[], flags: { model: string; timeout?: number }) =>
       run(async ({ app, workspace, output, signal }) => {
         const requests: RequestRecord[] = []

@@ -8,7 +8,7 @@ const loadWords = (): Promise<typeof import('../describe-health.ts')> => import(
 export function healthCommands(program: Command, run: Run): void {
   program
     .command('health')
-    .description('say how each model and provider has done in its latest calls')
+    .description('show the health of each model and provider, from its latest calls')
     .action(() =>
       run(async ({ app, workspace, output }) => {
         const { describeHealth } = await loadWords()
@@ -45,7 +45,7 @@ export function healthCommands(program: Command, run: Run): void {
     .command('resume')
     .argument('<protocol>', 'as `alerts` shows it', parseProtocol)
     .argument('<host>')
-    .description('let paused models become the default or join a route again, after 60 minutes without a breach')
+    .description('lift the health monitor’s pause on a protocol at a host, after 60 minutes within its thresholds')
     .action((api_protocol: string, host: string) =>
       run(async ({ app, workspace, output }) => {
         const resumed = await app.health.guard.resume({
@@ -59,11 +59,11 @@ export function healthCommands(program: Command, run: Run): void {
 
   program
     .command('schedule')
-    .description('retest a model every so many hours, which costs tokens')
+    .description('retest a model on a schedule; each retest is billed as usual')
     .argument('<name>')
     .argument('<hours>', 'a whole number, or "off"', (text) => (text === 'off' ? text : parseWhole(text)))
     .option('--suite <name>', 'also run this suite, and alert when a case that passed fails')
-    .option('--no-suite', 'run no suite any more')
+    .option('--no-suite', 'stop running a suite with each retest')
     .option('--judge <name>', "the model that grades the suite's llm-rubric assertions")
     .action(
       (name: string, choice: number | 'off', flags: { suite?: string | false; judge?: string }, command: Command) => {

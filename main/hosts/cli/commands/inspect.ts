@@ -94,13 +94,13 @@ async function inspect(session: Session, names: string[], flags: InspectFlags): 
 export function inspectCommand(program: Command, run: Run): void {
   program
     .command('inspect <names...>')
-    .description('measure what an endpoint really gives: its model, billing, context window and more')
-    .option('--only <checks>', `some of ${CHECK_IDS.join(', ')}`, parseChecks)
+    .description('check that an endpoint is what it claims: its model, billing, context window and more')
+    .option('--only <checks>', `run only these checks, separated by commas: ${CHECK_IDS.join(', ')}`, parseChecks)
     .option('--context <tokens>', "the context window to test for, instead of the model's", parseTokenCount)
     .option('--max-cost <usd>', 'the most to spend on each model (default: 0.50)', parseNumber)
-    .option('--timeout <seconds>', 'how long the endpoint may stay silent', parseTimeout)
+    .option('--timeout <seconds>', 'give up when the endpoint sends nothing for this long', parseTimeout)
     .option('--dry-run', 'show the plan and its cost, and send nothing')
     .addOption(new Option('--html <file>', 'also save the report cards as one page').conflicts('dryRun'))
-    .option('--force', 'with --html, replace a file that is not an earlier page')
+    .option('--force', 'with --html, overwrite the file even if it is not an earlier report card')
     .action((names: string[], flags: InspectFlags) => run((session) => inspect(session, names, flags)))
 }

@@ -33,7 +33,7 @@ async function listKey({ app, workspace }: Session, model: ModelView, position: 
 }
 
 function describeKeys(keys: readonly ListedKey[]): string {
-  if (keys.length === 0) return 'This model has no keys.'
+  if (keys.length === 0) return 'This model has no API keys.'
   return table([
     ['POSITION', 'KEY', 'LAST TEST', 'SHARED WITH'],
     ...keys.map(({ position, hint, last_test, shared_with }) => [
@@ -81,11 +81,11 @@ async function replaceEverywhere(session: Session, model: ModelView, position: n
 }
 
 export function keyCommands(program: Command, run: Run): void {
-  const key = program.command('key').description("manage a model's pool of keys")
+  const key = program.command('key').description("manage a model's API keys")
 
   key
     .command('list <name>')
-    .description("list a model's keys, with the last test of each and the models that share it")
+    .description("list a model's API keys, with each key's last test and the models that share it")
     .action((name: string) =>
       run(async (session) => {
         const { app, workspace, output } = session
@@ -97,7 +97,7 @@ export function keyCommands(program: Command, run: Run): void {
 
   key
     .command('remove')
-    .description('take a key out of a pool; the model keeps its trust and service')
+    .description('remove one API key; the model stays in service and needs no new test')
     .argument('<name>')
     .argument('<position>', 'counting from 1, as `key list` shows it', parseNumber)
     .action((name: string, position: number) =>
@@ -109,10 +109,10 @@ export function keyCommands(program: Command, run: Run): void {
 
   key
     .command('replace')
-    .description('test a new key from standard input and, where it passes, put it in place without an outage')
+    .description('read a new API key from standard input, test it, and switch to it with no downtime')
     .argument('<name>')
     .argument('<position>', 'counting from 1, as `key list` shows it', parseCount)
-    .option('--shared', 'in every provider that holds the old key, with all of its models', false)
+    .option('--shared', 'replace it in every provider that has the old key, for all of their models', false)
     .action((name: string, position: number, { shared }: { shared: boolean }) =>
       run((session) => replaceKey(session, name, position, shared)),
     )

@@ -36,9 +36,11 @@ export function listingCommands(program: Command, run: Run): void {
   program
     .command('list')
     .description("list the workspace's models")
-    .option('--search <text>', 'only those with every word in their name, provider, model id or host')
-    .option('--protocol <protocol>', 'only those of this API protocol', parseProtocol)
-    .addOption(new Option('--sort <field>', 'the column to sort by').choices(Object.keys(COLUMNS)))
+    .option('--search <text>', 'only models with all these words in their name, provider, model id or host')
+    .option('--protocol <protocol>', 'only models that use this API protocol', parseProtocol)
+    .addOption(
+      new Option('--sort <field>', 'the column to sort by; trust is the STATUS column').choices(Object.keys(COLUMNS)),
+    )
     .action((flags: ListFlags) =>
       run(async ({ app, workspace, output }) => {
         const all = await app.models.list(workspace)
@@ -53,7 +55,7 @@ export function listingCommands(program: Command, run: Run): void {
 
   program
     .command('show <name>')
-    .description('show a model, its latest test and its kept mends')
+    .description('show a model, its latest test and its automatic fixes')
     .action((name: string) =>
       run(async ({ app, workspace, output }) => {
         const model = await app.models.get(workspace, { name })

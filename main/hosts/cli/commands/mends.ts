@@ -13,19 +13,19 @@ interface MendsFlags {
 }
 
 function describeMends(mends: readonly KeptMend[]): string {
-  if (mends.length === 0) return 'No mends are kept for this model.'
-  return table([['ID', 'KEPT', 'MEND'], ...mends.map((mend) => [mend.id, mend.kept_at, describeMend(mend)])])
+  if (mends.length === 0) return 'This model has no automatic fixes.'
+  return table([['ID', 'SINCE', 'AUTOMATIC FIX'], ...mends.map((mend) => [mend.id, mend.kept_at, describeMend(mend)])])
 }
 
 export function mendsCommand(program: Command, run: Run): void {
   program
     .command('mends <name>')
-    .description('list the changes that are kept for a model because its endpoint refused a request without them')
-    .option('--clear [id]', 'forget one mend, or all of them')
+    .description('list a model’s automatic fixes: changes that Modelbay makes so that its endpoint accepts requests')
+    .option('--clear [id]', 'clear one automatic fix, or all of them')
     .addOption(
       new Option(
         '--make-permanent <id>',
-        'test the model with a mend as its option, and save that if it passes',
+        'test the model with this fix, and save it as an option if the test passes',
       ).conflicts('clear'),
     )
     .action((name: string, { clear, makePermanent }: MendsFlags) =>
@@ -40,7 +40,9 @@ export function mendsCommand(program: Command, run: Run): void {
           return testAndReplace(session, model, { ...chosen[0]?.patch, expected_revision: model.config_revision })
         if (clear !== undefined) await app.mends.clear(workspace, { id: model.id }, id)
         output.result(chosen, () =>
-          clear === undefined ? describeMends(chosen) : `Cleared ${counted(chosen.length, 'mend')}.`,
+          clear === undefined
+            ? describeMends(chosen)
+            : `Cleared ${counted(chosen.length, 'automatic fix', 'automatic fixes')}.`,
         )
         return EXIT.ok
       }),

@@ -34,7 +34,7 @@ interface EditFlags extends AddFlags {
 }
 
 function withProviderFlags(command: Command): Command {
-  const help = "what the provider charges, as a multiple of the catalogue's prices"
+  const help = 'what the provider charges, as a multiple of the built-in prices, such as 0.8'
   return withConnectionFlags(command).option('--price-multiplier <number>', help, numberIn)
 }
 
@@ -145,7 +145,7 @@ async function edit(session: Session, name: string, flags: EditFlags): Promise<n
     return EXIT.ok
   }
   const { saved, can_accept_partial, out_of_service } = job.view.summary
-  const refusal = `Nothing was changed.${can_accept_partial ? ' Add --partial to save it and take those out of service.' : ''}`
+  const refusal = `Nothing was changed.${can_accept_partial ? ' Add --partial to save it and take the models that failed out of service.' : ''}`
   const tally = job.view.tasks.length === 0 ? 'No model in service needed a test.' : describeTally(job.view)
   output.result(
     { saved, provider: after, results: outcomesOf(job.view, job.results), out_of_service },
@@ -197,10 +197,12 @@ async function remove({ app, workspace, output }: Session, name: string, force: 
 }
 
 export function providerCommands(program: Command, run: Run): void {
-  const provider = program.command('provider').description('manage providers: the accounts that hold URLs and keys')
+  const provider = program
+    .command('provider')
+    .description('manage providers: accounts with a Base URL and API keys that their models share')
 
   withProviderFlags(provider.command('add <name>').option('--preset <id>', PRESET_HELP))
-    .description('save an account, with no models yet')
+    .description('add a provider, with no models yet')
     .action((name: string, flags: AddFlags, command: Command) => {
       if (flags.preset === undefined && (flags.protocol === undefined || flags.baseUrl === undefined))
         command.error('error: give either --preset or both --protocol and --base-url')
@@ -248,23 +250,29 @@ export function providerCommands(program: Command, run: Run): void {
   balanceCommand(provider, run)
 
   withProviderFlags(provider.command('edit <name>'))
-    .description('change a provider for all of its models; without --verify, a new URL or key ends their trust')
+    .description(
+      'change a provider for all of its models; without --verify, a new URL or API key takes them out of service',
+    )
     .option('--name <name>', 'rename the provider')
     .option(
       '--unset <field>',
       'remove price_multiplier, headers.NAME or base_urls.PROTOCOL (repeatable)',
       each(parseUnset),
     )
-    .option('--add-keys', 'add the given keys to the pool instead of replacing it')
+    .option('--add-keys', 'add the given API keys instead of replacing the saved ones')
     .addOption(
       new Option('--replace-key <position>', 'replace only this key, counting from 1')
         .argParser(parseCount)
         .conflicts('addKeys'),
     )
-    .option('--verify', 'test the models in service first, and save only if all pass; they keep serving')
+    .option('--verify', 'test the models in service first, and save only if all pass; they stay in service')
     .option('--partial', 'with --verify: save even if some fail, and take those out of service')
-    .option('--parallel <number>', 'tests at once; otherwise 8, and 1 on loopback', parseCount)
-    .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
+    .option(
+      '--parallel <number>',
+      'how many tests run at once (default: 8, or 1 for a server on this computer)',
+      parseCount,
+    )
+    .option('--timeout <seconds>', 'the time limit for each test step', parseTimeout)
     .action((name: string, flags: EditFlags, command: Command) => {
       if ((flags.addKeys ?? flags.replaceKey) && !flags.keyStdin && flags.keyEnv === undefined)
         command.error('error: --add-keys and --replace-key need --key-stdin or --key-env')
@@ -276,7 +284,7 @@ export function providerCommands(program: Command, run: Run): void {
 
   provider
     .command('remove-key')
-    .description('take a key out of the pool; the models keep their trust and service')
+    .description('remove one API key; the models stay in service and need no new test')
     .argument('<name>')
     .argument('<position>', 'counting from 1, as `provider show` lists them', parseCount)
     .action((name: string, position: number) =>
@@ -288,7 +296,7 @@ export function providerCommands(program: Command, run: Run): void {
 
   provider
     .command('remove <name>')
-    .description('delete a provider and its keys')
+    .description('delete a provider and its API keys')
     .option('--force', 'delete its models too', false)
     .action((name: string, { force }: { force: boolean }) => run((session) => remove(session, name, force)))
 }

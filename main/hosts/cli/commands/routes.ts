@@ -17,7 +17,9 @@ function describeRoutes(routes: readonly RouteView[]): string {
 }
 
 export function routeCommands(program: Command, run: Run): void {
-  const route = program.command('route').description('manage routes: names for chat models that are tried in order')
+  const route = program
+    .command('route')
+    .description('manage routes: lists of chat models that are tried in order until one answers')
 
   route
     .command('set <name> <models...>')

@@ -17,9 +17,13 @@ export function runCommand(program: Command, run: Run): void {
     .addArgument(new Argument('<agent>', 'the agent').choices(AGENT_IDS))
     .argument('[args...]', "the agent's own arguments, after --")
     .option('-m, --model <name>', 'the model or route, instead of the default')
-    .option('--fast <name>', "the model or route for the agent's helper calls, instead of the fast role")
+    .option('--fast <name>', "the model or route for the agent's background calls, instead of the fast model")
     .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
-    .option('--context-window <tokens>', "the window to tell the agent, instead of the model's own", parseTokenCount)
+    .option(
+      '--context-window <tokens>',
+      "the context window to tell the agent, instead of the model's own",
+      parseTokenCount,
+    )
     .action((id: AgentId, args: string[], { model, fast, budget, contextWindow }: RunFlags) =>
       run(async (session) => {
         const { runAgent } = await import('../agents/run-agent.ts')

@@ -7,7 +7,7 @@ import type { Run, Session } from '../session.ts'
 export const ANY_PORT = 0
 
 const PLAIN_HTTP =
-  'Warning: the gateway uses plain HTTP. Whoever can watch that network can read tokens, prompts and replies.'
+  'Warning: the gateway uses plain HTTP. Anyone who can watch that network can read access tokens, prompts and replies.'
 
 interface GatewayFlags {
   gatewayPort?: number
@@ -26,7 +26,7 @@ export async function serve(
   try {
     const { url, error, host_url, host_error } = await app.gateway.state()
     if (error) output.remark(`The gateway is not running: ${describeError(error)}`)
-    if (host_error) output.remark(`The gateway is on loopback alone for now: ${describeError(host_error)}`)
+    if (host_error) output.remark(`The gateway listens only on 127.0.0.1 for now: ${describeError(host_error)}`)
     if (host_url) output.remark(PLAIN_HTTP)
     output.result({ admin_url: host.url, gateway_url: url, gateway_host_url: host_url ?? undefined }, () =>
       [
@@ -46,8 +46,8 @@ export function serveCommand(program: Command, run: Run): void {
   program
     .command('serve')
     .description('serve the app to a browser on this computer')
-    .option('--port <number>', 'the port; 0 is any free one', parsePort, ANY_PORT)
-    .option('--gateway-port <number>', 'turn the gateway on for this run, on this port; 0 is any free one', parsePort)
+    .option('--port <number>', 'the port for the app; 0 picks a free one', parsePort, ANY_PORT)
+    .option('--gateway-port <number>', 'turn the gateway on for this run, on this port; 0 picks a free one', parsePort)
     .option(
       '--gateway-host <address>',
       'turn the gateway on for this run, also on this IP address, for containers or WSL',

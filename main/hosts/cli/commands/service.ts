@@ -63,7 +63,7 @@ async function makeDefault(session: Session, name: string): Promise<void> {
 
 async function setRole({ app, workspace, output }: Session, role: Role, name: string | null): Promise<void> {
   const view = await app.roles.set(workspace, role, name)
-  const unset = `There is no ${role} model.${role === 'fast' ? ' The default takes its calls.' : ''}`
+  const unset = `There is no ${role} model.${role === 'fast' ? ' The default model answers its calls.' : ''}`
   output.result(view, () => (view.name === null ? unset : `${view.name} is the ${role} model.`))
 }
 
@@ -96,8 +96,10 @@ export function serviceCommands(program: Command, run: Run): void {
   }
   program
     .command('default [name]')
-    .description('make a model or a route the default, or give it a role; without a name, show the present choices')
-    .addOption(new Option('--role <role>', 'what to choose it for').choices(ROLES).default('main'))
+    .description('choose the default, fast or search model (or route); with no name, show the current choices')
+    .addOption(
+      new Option('--role <role>', 'the role to give it; main is the default model').choices(ROLES).default('main'),
+    )
     .option('--unset', 'leave the role without a model')
     .action((name: string | undefined, { role, unset }: { role: Role; unset?: true }, command: Command) => {
       if (unset && (name !== undefined || role === 'main'))

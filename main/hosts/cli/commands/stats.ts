@@ -42,7 +42,7 @@ const LINES = {
   'Output tokens': ({ output_tokens }) => count(output_tokens),
   'Total tokens': ({ total_tokens }) => count(total_tokens),
   Cost: ({ cost_usd }, money) => amount(cost_usd, money),
-  'Of it estimated': ({ estimated_cost_usd }, money) => amount(estimated_cost_usd, money),
+  'Estimated part': ({ estimated_cost_usd }, money) => amount(estimated_cost_usd, money),
   'Unpriced requests': ({ unpriced_requests }) => count(unpriced_requests),
   'Saved by caching': ({ cache_saving_usd }, money) => amount(cache_saving_usd, money),
 } satisfies Record<string, Figure>
@@ -82,7 +82,7 @@ function describeGroups(groups: Group<Totals>[], by: Grouping, flags: Flags, mon
   const since = sinceOf(flags)
   const notes = [
     groups.some(({ estimated_cost_usd }) => estimated_cost_usd) && '~ includes estimates.',
-    groups.some(({ unpriced_requests }) => unpriced_requests) && 'A cost leaves out the unpriced requests.',
+    groups.some(({ unpriced_requests }) => unpriced_requests) && 'Costs leave out requests that have no price.',
     by === 'day' &&
       since &&
       since.ms !== 'today' &&
@@ -93,10 +93,10 @@ function describeGroups(groups: Group<Totals>[], by: Grouping, flags: Flags, mon
 
 export function statsCommand(program: Command, run: Run): void {
   withFilterFlags(program.command('stats'))
-    .description('sum up the call log: calls, failures, speed, tokens and cost')
-    .addOption(new Option('--by <grouping>', 'give the figures for each of these').choices(GROUPINGS).conflicts('csv'))
+    .description('summarise the call log: calls, failures, speed, tokens and cost')
+    .addOption(new Option('--by <grouping>', 'break the figures down by this').choices(GROUPINGS).conflicts('csv'))
     .option('--csv <file>', 'write the requests to a file instead')
-    .option('--force', 'with --csv, replace a file that is not an earlier export')
+    .option('--force', 'with --csv, overwrite the file even if it is not an earlier export')
     .action(async (flags: Flags, command: Command) => {
       await checkFilterFlags(flags, command)
       await run(async ({ app, workspace, output, signal }) => {

@@ -17,18 +17,18 @@ function withReportFlags(command: Command): Command {
   return command
     .option('--junit <file>', 'also save the results as JUnit XML')
     .option('--csv <file>', 'also save the results as CSV')
-    .option('--force', 'replace a file that does not hold earlier results')
+    .option('--force', 'overwrite a file even if it does not hold earlier results')
 }
 
 function withRunFlags(command: Command): Command {
   return withReportFlags(
     command
       .requiredOption('-m, --models <names>', 'models or routes, with commas between them', parseNames)
-      .option('--repeat <count>', 'how often to send each case (default: 1)', parseCount)
+      .option('--repeat <count>', 'how many times to send each case (default: 1)', parseCount)
       .option('--judge <name>', 'the model that grades llm-rubric assertions')
       .option('--max-cost <usd>', 'the most to spend on the whole run, with its judge', parseNumber)
       .option('--parallel <count>', 'the most calls at once for each provider', parseCount)
-      .option('--timeout <seconds>', 'how long an endpoint may stay silent', parseTimeout),
+      .option('--timeout <seconds>', 'give up when an endpoint sends nothing for this long', parseTimeout),
   )
 }
 
@@ -39,7 +39,7 @@ export function suiteCommands(program: Command, run: Run): void {
       run(async (session) => (await loadRunner()).runSuite(session, { path }, flags)),
     )
 
-  const suite = program.command('suite').description('keep suites of test cases, with their runs')
+  const suite = program.command('suite').description('manage saved suites of test cases, and their runs')
 
   suite
     .command('list')
@@ -54,7 +54,7 @@ export function suiteCommands(program: Command, run: Run): void {
 
   suite
     .command('import <file>')
-    .description('keep a suite file')
+    .description('save a suite from a YAML, JSON or CSV file')
     .option('--name <name>', "its name, instead of the file's")
     .option('--replace', 'update the suite of that name, which keeps its runs')
     .action((path: string, flags: { name?: string; replace?: true }) =>
@@ -69,7 +69,7 @@ export function suiteCommands(program: Command, run: Run): void {
   suite
     .command('export <name> <file>')
     .description('write a suite as YAML')
-    .option('--force', 'replace the file if there is one')
+    .option('--force', 'overwrite an existing file')
     .action((name: string, path: string, { force }: { force?: true }) =>
       run(async ({ app, workspace, output }) => {
         const saved = await (await app.suites()).stored.exportFile(workspace, { name }, { path, force })
@@ -78,7 +78,7 @@ export function suiteCommands(program: Command, run: Run): void {
     )
 
   withRunFlags(suite.command('run <name>'))
-    .description('run a suite as `eval` does, keep the run, and say what changed')
+    .description('run a saved suite, keep its results, and show what changed since the last run')
     .action((name: string, flags: RunFlags) =>
       run(async (session) => (await loadRunner()).runSuite(session, { name }, flags)),
     )

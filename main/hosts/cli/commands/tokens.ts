@@ -5,8 +5,8 @@ import type { NameMap } from '#shared/name-maps.ts'
 import { each } from '../arguments.ts'
 import type { Run, Session } from '../session.ts'
 
-const HOW_TO_USE = `Copy this token now. It cannot be shown again.
-A tool sends it as its API key. \`modelbay serve --gateway-port 0\` starts the gateway and prints its address.`
+const HOW_TO_USE = `Copy this access token now. It cannot be shown again.
+Enter it as the API key in your app. \`modelbay serve --gateway-port 0\` starts the gateway and prints its address.`
 
 const UNSETTABLE = ['budget', 'models', 'expires', 'fallback', 'maps', 'origins'] as const
 
@@ -34,18 +34,18 @@ function parseMap(text: string): NameMap {
 function withSettings(command: Command): Command {
   return command
     .option('--budget <usd>', 'refuse its calls once they have cost this many US dollars')
-    .option('--per <period>', 'what the budget is for: day, month or total; a new budget is for a day')
+    .option('--per <period>', 'the budget’s period: day, month or total (default for a new budget: day)')
     .option('--models <names>', 'the only models and routes that it may use, separated by commas', each(String))
-    .option('--expires <when>', 'a span such as 30d or 12h, or the last day on which it works, such as 2030-12-31')
-    .option('--fallback <name>', 'the model or route that answers for unknown names')
+    .option('--expires <when>', 'a duration such as 30d or 12h, or the last day on which it works, such as 2030-12-31')
+    .option('--fallback <name>', 'the model or route that answers when an app asks for an unknown model')
     .option(
       '--map <pattern=name>',
-      'send the names that match to this model or route; * is any text; repeatable',
+      'send model names that match the pattern to this model or route; * matches any text (repeatable)',
       each(parseMap),
     )
     .option(
       '--origin <origin>',
-      'let web pages of this origin use it, such as https://chat.example; repeatable',
+      'let web pages of this origin use it, such as https://chat.example (repeatable)',
       each(String),
     )
 }
@@ -78,10 +78,10 @@ async function namesIn({ app, workspace }: Session, lists: string[]): Promise<st
 }
 
 export function tokenCommands(program: Command, run: Run): void {
-  const token = program.command('token').description('manage the tokens with which tools use the gateway')
+  const token = program.command('token').description('manage the access tokens that apps use to call the gateway')
 
   withSettings(token.command('create <name>'))
-    .description('make a token and show it, once')
+    .description('create an access token; it is shown only once')
     .action((name: string, flags: TokenFlags) =>
       run(async (session) => {
         const { app, workspace, output } = session
@@ -92,7 +92,9 @@ export function tokenCommands(program: Command, run: Run): void {
     )
 
   withSettings(token.command('edit <name>'))
-    .description("change a token's limits, fallback, maps or origins; a list that you give replaces the old one")
+    .description(
+      "change an access token's limits, fallback model, model mappings or web origins; a list that you give replaces the old one",
+    )
     .option('--unset <field>', `clear any of ${UNSETTABLE.join(', ')}`, each(parseUnset))
     .action((name: string, flags: TokenFlags) =>
       run(async (session) => {
@@ -105,7 +107,7 @@ export function tokenCommands(program: Command, run: Run): void {
 
   token
     .command('list')
-    .description("list the workspace's tokens, with their limits and what they have spent")
+    .description("list the workspace's access tokens, with their limits and what they have spent")
     .action(() =>
       run(async ({ app, workspace, output }) => {
         const { describeTokens } = await import('../describe-tokens.ts')
@@ -116,11 +118,11 @@ export function tokenCommands(program: Command, run: Run): void {
 
   token
     .command('revoke <name>')
-    .description('refuse a token from its next request on')
+    .description('revoke an access token, so that it no longer works')
     .action((name: string) =>
       run(async ({ app, workspace, output }) => {
         const revoked = await app.tokens.revoke(workspace, name)
-        output.result(revoked, () => `The token ${revoked.name} is revoked.`)
+        output.result(revoked, () => `The access token ${revoked.name} is revoked.`)
       }),
     )
 }

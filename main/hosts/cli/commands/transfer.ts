@@ -10,7 +10,7 @@ import { asArgument, counted } from '../words.ts'
 type ImportFlags = FoundFlags & { found?: boolean; tenant?: string }
 
 const FORMATS: ExportFormat[] = ['modelbay', 'litellm']
-const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'waits for a key' }
+const KEY_WORDS = { set: 'has a key', none: 'needs no key', missing: 'needs a key' }
 const CHANGE_WORDS = { added: 'new', joined: 'already here', filled: 'gets its keys' }
 
 const paragraphs = (...texts: (string | false | undefined)[]): string => texts.filter(Boolean).join('\n\n')
@@ -70,7 +70,7 @@ function describeImport(report: ImportReport): string {
       variables.filter(({ is_set }) => is_set).map(variableRow),
     ),
     section('Not set in your environment:', variables.filter(({ is_set }) => !is_set).map(variableRow)),
-    report.wants_secret && 'The database’s keys open only with its APP_SECRET, which was not given.',
+    report.wants_secret && 'The database’s API keys cannot be decrypted without its APP_SECRET, which was not given.',
     summarise(report),
     !dry_run &&
       waiting &&
@@ -94,7 +94,7 @@ function describeExport({ path, providers, models, routes, variables, skipped, n
   return paragraphs(
     section('Skipped:', skipped.map(leftOutRow)),
     section('Notes:', notes.map(leftOutRow)),
-    section('The file holds no key. Set these variables where it is used:', variables.map(variableRow)),
+    section('The file contains no API keys. Set these variables where it is used:', variables.map(variableRow)),
     `Wrote ${total(providers, models, routes)} to ${path}`,
   )
 }
@@ -106,15 +106,15 @@ export function transferCommands(program: Command, run: Run): void {
       'add the providers, models and routes of a Modelbay export, or of Claude Code, Codex, OpenCode, Claude Code Router, CC Switch, LiteLLM or StaffDeck',
     )
     .option('--dry-run', 'show what would be added, and change nothing', false)
-    .option('--tenant <id>', 'which tenant of a StaffDeck database; APP_SECRET opens its keys')
+    .option('--tenant <id>', 'the tenant to import from a StaffDeck database; set APP_SECRET to decrypt its API keys')
     .addOption(
       new Option(
         '--found',
-        'in place of a file: find your models in other tools, key variables and local servers',
+        'instead of reading a file, find your models in other tools, environment variables and local servers',
       ).conflicts('tenant'),
     )
-    .option('--only <names...>', 'with --found: take these, by the names that it lists')
-    .option('--yes', 'with --found: send each key to the host that it lists, and test the models, without asking')
+    .option('--only <names...>', 'with --found: import only these, by the names in its list')
+    .option('--yes', 'with --found: test the models without asking, which sends each API key to its listed host')
     .action((path: string | undefined, { found, tenant, ...flags }: ImportFlags, command: Command) => {
       if (found && path === undefined)
         return run(async (session) => (await import('../import-found.ts')).importFound(session, flags))
@@ -142,9 +142,9 @@ export function transferCommands(program: Command, run: Run): void {
 
   program
     .command('export <file>')
-    .description("write the workspace's providers, models and routes to a file, without keys or trust")
+    .description("write the workspace's providers, models and routes to a file, without API keys or test results")
     .addOption(new Option('--format <format>', 'the kind of file').choices(FORMATS).default('modelbay'))
-    .option('--force', 'replace a file that is not an earlier export in this format')
+    .option('--force', 'overwrite the file even if it is not an earlier export in this format')
     .action((path: string, { format, force }: { format: ExportFormat; force?: boolean }) =>
       run(async ({ app, workspace, output, signal }) => {
         const report = await app.transfer.exportFile(

@@ -15,7 +15,7 @@ interface VerifyFlags extends TestFlags {
 
 function describeVerdict(result: VerificationResult, model: ModelView): string {
   if (result.attempt_status === 'failed')
-    return model.in_service ? 'Failed. It stays in service on its earlier test.' : 'Failed.'
+    return model.in_service ? 'Failed. It stays in service, because it passed an earlier test.' : 'Failed.'
   if (model.is_default) return 'Passed. It is in service, as the default.'
   return model.in_service
     ? 'Passed. It is in service.'
@@ -51,9 +51,13 @@ export function verifyCommand(program: Command, run: Run): void {
     .option('--activate', 'if no model is in service yet, make the first that passes the default')
     .option('--enable', 'put each model that passes in service')
     .option('--fix', `apply the suggestions of a failed test and test again, up to ${MAX_FIXES} times`)
-    .option('--with <probes>', 'also run any of image,pdf,tools; they never affect trust', parseProbes)
-    .option('--timeout <seconds>', 'the time limit for each probe', parseTimeout)
-    .option('--parallel <number>', 'tests at once for each provider; otherwise 8, and 1 on loopback', parseCount)
+    .option('--with <probes>', 'also test any of image,pdf,tools; a model can pass without them', parseProbes)
+    .option('--timeout <seconds>', 'the time limit for each test step', parseTimeout)
+    .option(
+      '--parallel <number>',
+      'how many tests run at once for each provider (default: 8, or 1 for a server on this computer)',
+      parseCount,
+    )
     .action((names: string[], flags: VerifyFlags, command: Command) => {
       const [first, ...others] = names
       if ((first === undefined) !== Boolean(flags.all)) command.error('error: give either model names or --all')

@@ -30,8 +30,8 @@ export function workspaceCommands(program: Command, run: Run): void {
 
   workspace
     .command('remove <name>')
-    .description('delete a workspace with its routes, gateway tokens, suites, conversations and logged calls')
-    .option('--force', 'delete its models and their keys too')
+    .description('delete a workspace with its routes, access tokens, suites, conversations and logged calls')
+    .option('--force', 'delete its models and their API keys too')
     .action((name: string, flags: { force?: boolean }) =>
       run(async ({ app, output }) => {
         const removed = await app.workspaces.remove(name, flags)
@@ -46,7 +46,7 @@ function describeDeleted({ models, routes, tokens, suites, conversations, calls 
   const parts = {
     Models: models,
     Routes: routes.join(', '),
-    'Gateway tokens, which no longer work': tokens.join(', '),
+    'Access tokens, which no longer work': tokens.join(', '),
     'Suites, with their runs': suites.join(', '),
     Conversations: conversations,
     'Logged calls': calls,
