@@ -81,8 +81,8 @@ function describe(change: Omit<ConnectionChange, 'revision'>): string {
     files.length === 0 && wording.change.none,
     kept.length > 0 && `Keeps what you have changed since: ${kept.join(', ')}.`,
     is_original_lost && wording.change.originalLost,
-    new_token && `Makes the token ${new_token}.`,
-    revoked_token && `Revokes the token ${revoked_token}.`,
+    new_token && `Creates the access token ${new_token}.`,
+    revoked_token && `Revokes the access token ${revoked_token}.`,
     turns_gateway_on && wording.change.gatewayOn,
     moves_gateway_to && `Moves the gateway to port ${moves_gateway_to}.`,
   ]
