@@ -46,7 +46,7 @@ export default async function suiteGrid(): Promise<Row[]> {
     await page.getByRole('link', { name: 'Large' }).click()
     await page.getByRole('button', { name: 'Run', exact: true }).click()
     for (let nth = 0; nth < MODELS; nth++) await page.getByRole('checkbox').nth(nth).check()
-    await page.getByRole('button', { name: 'Ask for' }).click()
+    await page.getByRole('button', { name: 'Run (' }).click()
     await page.getByText(`of ${(CASES * MODELS).toLocaleString('en')} passed`).waitFor({ timeout: RUN_TIMEOUT_MS })
     const measured = await page.getByRole('region', { name: 'Results by case' }).evaluate(scrollThrough)
     await page.getByText(`Question ${CASES - 1}`).waitFor()

@@ -45,7 +45,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await ui.getByText('Details', { exact: true }).click()
   await expect(ui.getByRole('dialog')).toContainText('req-first')
   await ui.keyboard.press('Escape')
-  await button(ui, 'Back to the newest').click()
+  await button(ui, 'Back to the newest calls').click()
   await expect(rows.nth(1)).toContainText('newest')
 
   await field(ui, 'Model').selectOption('oldest')
@@ -86,7 +86,7 @@ test('spend says what it leaves out, who spent it and where to set a price', asy
   await expect(button(ui, 'Remove the filter Access token: No access token')).toBeVisible()
   await ui.getByRole('table', { name: 'Log' }).getByRole('row', { name: '≈$1.50' }).click()
   await ui.getByText('Details', { exact: true }).click()
-  await expect(ui.getByRole('dialog')).toContainText('list price, so an estimate')
+  await expect(ui.getByRole('dialog')).toContainText('Estimated from the vendor’s list price')
   await ui.keyboard.press('Escape')
   await groups('By access token').click()
   await expect(spend).toContainText('≈$4.50')
@@ -113,7 +113,7 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await expect(row(ui, 'main').getByRole('img', { name: /of which 20 failed/ })).toBeVisible()
   await expect(ui.getByRole('alert')).toContainText('at llm.example is paused')
   await button(ui, 'View').click()
-  await expect(ui.getByRole('list', { name: 'Guard' })).toContainText(
+  await expect(ui.getByRole('list', { name: 'Health monitor' })).toContainText(
     '90% of calls succeeded, under the minimum of 98%',
   )
   await expect(button(ui, 'Resume')).toBeDisabled()
@@ -126,7 +126,7 @@ test('a pause raises an alert, says when it can be lifted, and is audited', asyn
   await expect(field(ui, 'Scheduled retest')).toHaveValue('')
   await field(ui, 'Scheduled retest').selectOption('24')
   await ui.evaluate(() => (location.hash = '#/settings/guard'))
-  await field(ui, 'Lowest success rate (%)').fill('97.5')
+  await field(ui, 'Minimum success rate (%)').fill('97.5')
   await ui.keyboard.press('Enter')
   await expect(ui.getByText('Thresholds saved')).toBeVisible()
   await ui.evaluate(() => (location.hash = '#/activity/audit'))

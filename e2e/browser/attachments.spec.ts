@@ -75,6 +75,6 @@ test('of two compared models, only the one that cannot take a file fails', async
   await field(ui, 'Message').fill('Never mind')
   await button(ui, 'Send').click()
   await expect(answer(ui, 'second')).toContainText(GREETING)
-  await expect(answer(ui, 'second')).toContainText('a note in its place')
-  await expect(answer(ui, 'first')).not.toContainText('a note in its place')
+  await expect(answer(ui, 'second')).toContainText('a note was sent in its place')
+  await expect(answer(ui, 'first')).not.toContainText('a note was sent in its place')
 })

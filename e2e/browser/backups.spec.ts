@@ -16,7 +16,7 @@ const listed = (ui: Page) => ui.getByRole('list', { name: 'Backups in the data f
 
 async function openBackup(ui: Page, path: string) {
   await visit(ui, 'Settings')
-  await button(ui, 'Restore a file…').click()
+  await button(ui, 'Restore from a file…').click()
   await giveFile(ui, 'Backup file', path)
   await button(ui, 'Continue').click()
 }
@@ -60,7 +60,7 @@ test('a restore brings back a deleted model, and says where the replaced store w
   await expect(ui.getByRole('row', { name: 'After' }).getByRole('cell')).toContainText(['1', '1', '0', '0', '0'])
   await expectAccessible(ui)
   await button(ui, 'Replace and restore').click()
-  await expect(ui.getByRole('dialog')).toContainText(/Replaced data is in.*restore-.*\.db/)
+  await expect(ui.getByRole('dialog')).toContainText(/Your previous data is saved in.*restore-.*\.db/)
   await expectAccessible(ui)
   await button(ui, 'Done').click()
   await expect(listed(ui)).toHaveText([/Before a restore/, /Made by you/])
@@ -76,10 +76,10 @@ test('a backup needs its passphrase twice, and is refused once truncated', async
   await field(ui, 'Encrypt with a passphrase').check()
   await field(ui, 'Passphrase').fill('short')
   await button(ui, 'Back up').click()
-  await expect(ui.getByRole('alert')).toHaveText([/at least 8/, /differ/])
+  await expect(ui.getByRole('alert')).toHaveText([/at least 8/, /do not match/])
   await expectAccessible(ui)
   await field(ui, 'Passphrase').fill(PASSPHRASE)
-  await field(ui, 'Passphrase again').fill(PASSPHRASE)
+  await field(ui, 'Confirm passphrase').fill(PASSPHRASE)
   await backUpTo(ui, path)
   await expect(ui.getByText('Backup saved')).toBeVisible()
 
@@ -119,8 +119,8 @@ test('a wrong passphrase replaces nothing, and the right one brings the keys', a
 
 test('a backup whose keys cannot be opened says first that models will wait', async ({ ui, server, scratch }) => {
   await openBackup(ui, await backupFromElsewhere(server, scratch))
-  await expect(ui.getByText('Models will wait for their keys.')).toBeVisible()
-  await button(ui, 'Restore without keys').click()
+  await expect(ui.getByText('You will need to enter your API keys again.')).toBeVisible()
+  await button(ui, 'Restore without API keys').click()
   await button(ui, 'Go to Models').click()
   await expect(row(ui, 'moved')).toContainText('Needs an API key')
 })
@@ -130,9 +130,9 @@ test('a restore that is stopped replaces nothing, and can be run again', async (
   // Another writer keeps the restore from reaching its swap.
   const writer = new Sqlite(join(scratch.home, 'modelbay.db')).exec('BEGIN IMMEDIATE')
   const drafts = async () => (await readdir(scratch.home)).filter((name) => name.endsWith('.draft')).length
-  await expect(button(ui, 'Restore without keys')).toBeVisible()
+  await expect(button(ui, 'Restore without API keys')).toBeVisible()
   const atRest = await drafts()
-  await button(ui, 'Restore without keys').click()
+  await button(ui, 'Restore without API keys').click()
   await expect.poll(drafts).toBeGreaterThan(atRest)
   await button(ui, 'Stop').click()
   await expect(ui.getByText('Stopped', { exact: true })).toBeVisible()
@@ -140,7 +140,7 @@ test('a restore that is stopped replaces nothing, and can be run again', async (
   expect(writer.prepare('SELECT name FROM model_configs').pluck().all()).toEqual(['first'])
   writer.close()
 
-  await button(ui, 'Restore without keys').click()
+  await button(ui, 'Restore without API keys').click()
   await button(ui, 'Go to Models').click()
   await expect(row(ui, 'moved')).toBeVisible()
   await expect.poll(drafts).toBe(0)
@@ -154,7 +154,7 @@ test('a lost master key is reset, and the model is led back to a passed test', a
   await button(ui, 'Reset…').click()
   await expect(ui.getByRole('dialog')).toContainText('Every saved API key and custom header')
   await expectAccessible(ui)
-  await button(ui, 'Erase keys and reset').click()
+  await button(ui, 'Erase API keys and reset').click()
 
   await expect(row(ui, 'first')).toContainText('Needs an API key')
   await expectAccessible(ui)
@@ -164,7 +164,7 @@ test('a lost master key is reset, and the model is led back to a passed test', a
   await button(ui, 'Test and enable').click()
   await visit(ui, 'Models')
   await expect(row(ui, 'first')).toContainText('In service')
-  await expect(ui.getByText('waiting for its key')).toBeHidden()
+  await expect(ui.getByText('model needs an API key')).toBeHidden()
 })
 
 for (const reloaded of [false, true]) {

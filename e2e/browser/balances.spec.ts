@@ -21,14 +21,14 @@ test("a provider's balance is asked for only on request, and the command line ag
 test('a currency is saved only with a rate of its own', async ({ ui, seed, modelbay }) => {
   await modelbay('currency', 'eur', '0,92')
   await seed.open('settings/currency')
-  await expect(field(ui, 'EUR for one US dollar')).toHaveValue('0.92')
-  await field(ui, 'Show money in').selectOption('CNY')
+  await expect(field(ui, 'EUR per US dollar')).toHaveValue('0.92')
+  await field(ui, 'Show amounts in').selectOption('CNY')
   await button(ui, 'Save currency').click()
-  await expect(field(ui, 'CNY for one US dollar')).toHaveAccessibleDescription(/above zero/)
+  await expect(field(ui, 'CNY per US dollar')).toHaveAccessibleDescription(/above zero/)
   expect(await modelbay('currency')).toEqual({ currency: 'EUR', currency_rate: 0.92 })
   await expectAccessible(ui)
 
-  await field(ui, 'CNY for one US dollar').fill('7.1')
+  await field(ui, 'CNY per US dollar').fill('7.1')
   await ui.keyboard.press('Enter')
   await expect.poll(() => modelbay('currency')).toEqual({ currency: 'CNY', currency_rate: 7.1 })
 })

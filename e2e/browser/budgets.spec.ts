@@ -47,7 +47,7 @@ test('a token gets limits, shows its spend as another process uses it, and is ed
     }
   })
   await expect(row).toContainText('Budget spent')
-  await expect(ui.getByText('agent has spent $1.40 of its $1.00 a day.')).toBeVisible()
+  await expect(ui.getByText('agent has spent $1.40 of its daily budget of $1.00.')).toBeVisible()
   await expectAccessible(ui)
 
   // An edit that is made elsewhere while the dialog is open survives its Save.

@@ -58,14 +58,14 @@ test('the optional probes run on request, and missing them never reads as a fail
     { answer: { text: 'I have no tools.' } },
   )
   await chooseAction(ui, 'first', 'Test with image, PDF and tools')
-  await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not proven){3}/)
+  await expect(row(ui, 'first')).toContainText(/Verified.*In service(.*Passed){3}(.*Not confirmed){3}/)
   await expect(button(ui, 'Actions for first')).toBeInViewport({ ratio: 1 })
   await expectAccessible(ui)
 
   await row(ui, 'first').getByRole('link').click()
   const optional = ui.getByRole('list', { name: 'Optional capabilities' }).getByRole('listitem')
-  await expect(optional).toHaveText([/Image.*Not proven/, /PDF.*Not proven/, /Tools.*Not proven/])
-  await expect(ui.getByText('never affect trust')).toBeVisible()
+  await expect(optional).toHaveText([/Image.*Not confirmed/, /PDF.*Not confirmed/, /Tools.*Not confirmed/])
+  await expect(ui.getByText('stays verified even if it fails them')).toBeVisible()
   await expectAccessible(ui)
 
   server.respond(capable)

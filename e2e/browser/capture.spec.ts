@@ -41,7 +41,7 @@ test('a captured call is read, compared, copied, sent to another model and delet
   await expect(captured.getByRole('region', { name: 'Conversation' })).toContainText(`${PROMPT}Reply${GREETING}`)
   await expect(captured.getByRole('region', { name: 'Raw' })).toContainText('"max_tokens": 99')
   await expect(captured.locator('mark')).toHaveText(['2.', '7.'])
-  await field(ui, 'Which body').selectOption('Request 1 to the endpoint')
+  await field(ui, 'Body to show').selectOption('Request 1 to the endpoint')
   await expect(captured.getByRole('region', { name: 'Raw' })).toContainText('contract-model')
   await expectAccessible(ui)
 
@@ -59,7 +59,7 @@ test('a captured call is read, compared, copied, sent to another model and delet
   await seed.open('activity')
   await button(ui, 'Capture').click()
   await button(ui, 'Delete captured calls').click()
-  await expect(ui.getByText('0 calls are kept.').first()).toBeVisible()
+  await expect(ui.getByText('0 calls captured.').first()).toBeVisible()
 })
 
 test('the sign follows the command line, and goes when capture ends by itself', async ({ ui, seed, modelbay }) => {

@@ -24,7 +24,7 @@ test('a price is refused beside its rate, and is saved without ending service', 
   await ui.locator('summary', { hasText: 'Price and limits' }).click()
   await field(ui, 'Input').fill('3')
   await field(ui, 'Output').fill('-15')
-  await field(ui, 'Takes images').selectOption('No')
+  await field(ui, 'Accepts images').selectOption('No')
   await button(ui, 'Save').click()
   await expect(field(ui, 'Output')).toHaveAccessibleDescription(/number from 0/)
   await field(ui, 'Output').fill('15')

@@ -22,7 +22,7 @@ test('an existing set-up is verified in three clicks, with no typing', async ({ 
   await expect(ui.getByRole('list', { name: 'Found on this computer' }).getByRole('listitem')).toHaveText([
     new RegExp(`Claude Code.*big, quick.*${new URL(relay.origin).host}.*1111`),
     new RegExp(`OPENAI_API_KEY.*${new URL(other.origin).host}.*2222`),
-    /Ollama.*contract-model.*No key/,
+    /Ollama.*contract-model.*No API key/,
   ])
   expect([...relay.requests, ...other.requests]).toEqual([])
   await expectAccessible(ui)
@@ -54,8 +54,8 @@ test('Settings takes only what is ticked, and marks it the next time', async ({ 
 
   await button(ui, 'Close').click()
   await ui.getByRole('button', { name: /^Find/ }).click()
-  await expect(ui.getByRole('checkbox', { name: /Ollama.*Already here/ })).toBeDisabled()
-  await expect(ui.getByText('2 of 3 ticked')).toBeVisible()
+  await expect(ui.getByRole('checkbox', { name: /Ollama.*Already added/ })).toBeDisabled()
+  await expect(ui.getByText('2 of 3 selected')).toBeVisible()
 })
 
 test('a file that changes is shown again, and an import does not pull back someone who left', async ({
@@ -64,13 +64,13 @@ test('a file that changes is shown again, and an import does not pull back someo
   machine,
 }) => {
   await ui.getByRole('button', { name: 'Find my models' }).click()
-  await expect(ui.getByText('3 of 3 ticked')).toBeVisible()
+  await expect(ui.getByText('3 of 3 selected')).toBeVisible()
   await writeInHome(scratch, '.claude/settings.json', '{ "env": ')
   await button(ui, 'Import and test').click()
   await expect(ui.getByText('has changed since the search')).toBeVisible()
   expect(machine.other.requests).toEqual([])
   await button(ui, 'Look again').click()
-  await expect(ui.getByText('2 of 2 ticked')).toBeVisible()
+  await expect(ui.getByText('2 of 2 selected')).toBeVisible()
 
   const release = await hold(ui, 'finder/import')
   await button(ui, 'Import and test').click()

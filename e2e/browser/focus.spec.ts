@@ -6,10 +6,10 @@ test('Settings leaves the focus in a field while its sections arrive', async ({ 
   await expect(heading(ui, 'Add your first provider')).toBeVisible()
   const release = await hold(ui, 'about')
   await ui.evaluate(() => (location.hash = '#/settings/guard'))
-  await field(ui, 'Lowest success rate (%)').fill('97.5')
+  await field(ui, 'Minimum success rate (%)').fill('97.5')
   release()
   await expect(heading(ui, 'API key storage')).toBeAttached()
-  await expect(field(ui, 'Lowest success rate (%)')).toBeInViewport()
+  await expect(field(ui, 'Minimum success rate (%)')).toBeInViewport()
   await ui.keyboard.press('Enter')
   await expect(ui.getByText('Thresholds saved')).toBeVisible()
 })
@@ -28,7 +28,7 @@ test('what is typed during a save is kept', async ({ ui }) => {
   const saved = ui.waitForResponse('**/rpc/network/update')
   for (const release of releases) release()
   await saved
-  await expect(button(ui, 'Remove one')).toBeVisible()
+  await expect(button(ui, 'Delete one')).toBeVisible()
   await expect(field(ui, 'New workspace')).toHaveValue('two')
   await expect(field(ui, 'User name')).toHaveValue('someone')
 })
@@ -132,8 +132,8 @@ test('after a deletion the focus goes to the next row, else the one before, else
 
   await ui.getByRole('link', { name: 'Settings' }).click()
   for (const name of ['one', 'two']) await modelbay('workspace', 'create', name)
-  await button(ui, 'Remove one').click()
-  await button(ui, 'Remove workspace').click()
+  await button(ui, 'Delete one').click()
+  await button(ui, 'Delete workspace').click()
   await expect(button(ui, 'Switch').and(ui.locator(':focus'))).toHaveAccessibleDescription('two')
   // With no dialog, since another process deletes it.
   await modelbay('workspace', 'remove', 'two')

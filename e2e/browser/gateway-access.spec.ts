@@ -24,7 +24,7 @@ test('a web page calls the gateway with a token that names it, and learns nothin
   await field(ui, 'Web origins').fill(`${origin}/, https://chat.example`)
   await button(ui, 'Create access token').click()
   const token = await ui.getByRole('group', { name: 'Access token for site' }).getByRole('code').innerText()
-  await expect(ui.getByText(`Web pages at ${origin}, https://chat.example`)).toBeVisible()
+  await expect(ui.getByText(`Allowed web origins: ${origin}, https://chat.example`)).toBeVisible()
 
   await using page = await browser.newPage()
   const call = (path: string, init: RequestInit) =>
@@ -66,7 +66,7 @@ test('the gateway listens on one more address by choice, and shows where contain
   test.skip(process.platform !== 'linux', 'Only Linux answers on all of 127.0.0.0/8.')
   await seed.open('gateway')
   const { port } = new URL(await turnGatewayOn(ui))
-  await button(ui, 'Extra address…').click()
+  await button(ui, 'Docker and WSL…').click()
   await expect(ui.getByText(`http://host.docker.internal:${port}`)).toBeVisible()
   await expect(ui.getByRole('dialog')).toContainText('plain HTTP')
   await field(ui, 'IP address').fill('docker0')
@@ -80,8 +80,8 @@ test('the gateway listens on one more address by choice, and shows where contain
   expect((await fetch(`${extra}/v1/models`)).status).toBe(401)
   await expectAccessible(ui)
 
-  await button(ui, 'Extra address…').click()
-  await button(ui, 'Loopback only').click()
+  await button(ui, 'Docker and WSL…').click()
+  await button(ui, 'Remove the extra address').click()
   await expect(ui.getByText(extra)).toBeHidden()
   await expect(fetch(`${extra}/v1/models`)).rejects.toThrow('fetch failed')
 })

@@ -29,7 +29,7 @@ test('a tool is connected with a snippet, and its token is shown once and revoke
   const token = await ui.getByRole('group', { name: 'Access token for script' }).getByRole('code').innerText()
   await ui.getByRole('tab', { name: 'curl' }).click()
   await field(ui, 'Model or route').selectOption(NAME)
-  await expect(ui.getByRole('listitem')).toContainText('Waiting for its first request')
+  await expect(ui.getByRole('listitem')).toContainText('Waiting for its first call')
   const snippet = await ui.locator('pre').innerText()
   const runSnippet = async () =>
     (await promisify(execFile)('sh', ['-c', snippet], { env: { PATH: process.env.PATH } })).stdout

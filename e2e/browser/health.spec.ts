@@ -5,7 +5,7 @@ import { callOf } from '#e2e/support/window/traffic.ts'
 import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 
 const REFUSED = { outcome: 'failed', error_code: 'MODEL_AUTHENTICATION_FAILED', status: 401 } as const
-const SENTENCE = /work has failed 3 of its last 3 calls since .*: the key was refused\./
+const SENTENCE = /work has failed 3 of its last 3 calls since .*: the API key was refused\./
 
 test('a failing model is told of on every screen and in other workspaces, until it answers', async ({
   ui,
@@ -45,11 +45,11 @@ test('a failing model is told of on every screen and in other workspaces, until 
 
   await ui.evaluate(() => (location.hash = '#/in/default/activity/health'))
   await expect(ui.getByRole('list', { name: 'Alerts' })).toContainText(SENTENCE)
-  await expect(ui.getByText('1 other model has no calls to judge')).toBeVisible()
+  await expect(ui.getByText('1 other model has no recent calls')).toBeVisible()
   await expectAccessible(ui)
   await record({})
   await expect(ui.getByRole('list', { name: 'Alerts' })).toHaveCount(0)
-  await expect(ui.getByRole('list', { name: 'Models' })).toContainText('Unsteady')
+  await expect(ui.getByRole('list', { name: 'Models' })).toContainText('Unstable')
 
   await ui.evaluate(() => (location.hash = '#/activity/audit'))
   await expect(ui.getByRole('row', { name: 'Made default' })).toContainText('Command line')

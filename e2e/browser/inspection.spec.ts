@@ -54,7 +54,7 @@ test('a card puts faults first, keeps them after a partial inspection, and is sa
   await expect(button(ui, '重新体检')).toHaveAccessibleDescription('模型须先通过测试才能体检。')
   await expectAccessible(ui)
   test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a browser downloads.')
-  await button(ui, '保存页面').click()
+  await button(ui, '保存为网页').click()
   const [download] = await Promise.all([ui.waitForEvent('download'), button(ui, '下载').click()])
   expect(await readFile(await download.path(), 'utf8')).toMatch(/旧配置[^]*发现 1 个问题/)
 })

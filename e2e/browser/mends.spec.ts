@@ -13,7 +13,7 @@ test('kept mends appear as another process finds them, and can be cleared or mad
   await seed.model('picky')
   await seed.open()
   await row(ui, 'picky').getByText('picky', { exact: true }).click()
-  const mends = ui.getByRole('region', { name: 'Kept mends' })
+  const mends = ui.getByRole('region', { name: 'Automatic fixes' })
   await expect(ui.getByRole('region', { name: 'Details' })).toBeVisible()
   await expect(mends).toBeHidden()
 
@@ -40,10 +40,10 @@ test('kept mends appear as another process finds them, and can be cleared or mad
   await expect(button(ui, 'Disable')).toBeVisible()
 
   await seed.open('activity')
-  await ui.getByRole('table', { name: 'Log' }).getByRole('row').filter({ hasText: 'Command' }).first().click()
-  await expect(ui.getByRole('list', { name: 'Adjustments' }).last().getByRole('listitem')).toHaveText([
+  await ui.getByRole('table', { name: 'Log' }).getByRole('row').filter({ hasText: 'Command line' }).first().click()
+  await expect(ui.getByRole('list', { name: 'Changes to the request' }).last().getByRole('listitem')).toHaveText([
     'Stop sequences were applied by Modelbay, not the endpoint',
-    'The output limit went under its other name',
+    'The output limit was sent under another field name',
     'Left out or changed: temperature',
   ])
 })

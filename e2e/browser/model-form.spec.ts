@@ -31,12 +31,12 @@ test('Test and replace changes nothing until the draft passes', async ({ ui, ser
   await button(ui, 'Test and replace').click()
   await expect(draftProbes).toHaveText([/Passed/, /Testing/, /Waiting/])
   await button(ui, 'Stop test').click()
-  await expect(ui.getByText('Stopped. Nothing changed, and first still serves.')).toBeVisible()
+  await expect(ui.getByText('Stopped. Nothing changed, and first is still in service.')).toBeVisible()
 
   const message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
   server.respond(({ body }) => ('max_tokens' in body ? { error: { status: 400, message } } : undefined))
   await button(ui, 'Test and replace').click()
-  await expect(ui.getByText('The test failed. Nothing changed, and first still serves.')).toBeVisible()
+  await expect(ui.getByText('The test failed. Nothing changed, and first is still in service.')).toBeVisible()
   expect(await modelbay('show', 'first')).toMatchObject({ config_revision: 1, in_service: true })
 
   await button(ui, 'Apply and test').click()
@@ -64,7 +64,7 @@ test('a new model joins a provider with no URL or key, and one with its own take
   await expect(probes(ui)).toHaveText([/Passed/, /Passed/, /Passed/])
 
   await seed.open('models/new/custom')
-  await button(ui, 'Add another key').click()
+  await button(ui, 'Add another API key').click()
   await field(ui, 'Key 2').fill('second-key-0123456789')
   await field(ui, 'At random').check()
   await saveAndTest(ui, server, { name: 'pool' })

@@ -11,7 +11,7 @@ test('network settings are checked, saved, and never show their credentials agai
   await field(ui, 'Proxy address').fill('ftp://127.0.0.1:1080')
   await field(ui, 'User name').fill(PROXY_LOGIN.username)
   await field(ui, 'Password').fill(PROXY_LOGIN.password)
-  await field(ui, 'Extra CA file').fill(CA_FILE)
+  await field(ui, 'Extra CA certificate file').fill(CA_FILE)
   await button(ui, 'Save').click()
   await expect(field(ui, 'Proxy address')).toHaveAccessibleDescription(/Enter an http, https or socks5 address/)
   await expect(field(ui, 'Proxy address')).toBeFocused()
@@ -21,7 +21,7 @@ test('network settings are checked, saved, and never show their credentials agai
   await expect(ui.getByText('It applies from the next request.')).toBeVisible()
   await ui.reload()
   await expect(field(ui, 'Proxy address')).toHaveValue('socks5://127.0.0.1:1080')
-  await expect(field(ui, 'Extra CA file')).toHaveAccessibleDescription(/trusted from it: 1/)
+  await expect(field(ui, 'Extra CA certificate file')).toHaveAccessibleDescription(/trusted from this file: 1/)
   await expect(field(ui, 'Password')).toHaveValue('')
 
   await field(ui, 'Remove the saved credentials').check()

@@ -93,7 +93,7 @@ test('a conversation is found, renamed and exported, and follows its renamed mod
     await button(ui, 'Done').click()
   }
 
-  await button(ui, 'Tune first').click()
+  await button(ui, 'Parameters for first').click()
   await field(ui, 'Temperature').fill('9')
   await button(ui, 'Apply').click()
   await expect(field(ui, 'Temperature')).toHaveAccessibleDescription(/0 to 2/)
@@ -108,7 +108,7 @@ test('a conversation is found, renamed and exported, and follows its renamed mod
 })
 
 test('decisions and typed results stay when one leaves the screen', async ({ ui, chat }) => {
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await field(ui, 'Clock').check()
   await field(ui, 'Your own tools').fill('[{ "name": "weather" }]')
   chat.replies.push({ answer: { tool_calls: ['clock', 'weather'].map((name) => ({ id: name, name, input: {} })) } })

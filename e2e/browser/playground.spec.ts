@@ -129,11 +129,11 @@ test('attaches an image from a URL, and keeps it over a reload', async ({ ui, ch
 })
 
 test('a broken schema is pointed at, and a good one is sent with the system prompt', async ({ ui, chat }) => {
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await field(ui, 'System prompt').fill('Be brief.')
   await field(ui, 'Reply in JSON').check()
   await field(ui, 'JSON Schema').fill('{ broken')
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await chat.say('A city')
   await expect(field(ui, 'JSON Schema')).toBeFocused()
   await expect(field(ui, 'JSON Schema')).toHaveAttribute('aria-invalid', 'true')
@@ -152,7 +152,7 @@ test('a long id in a call keeps its digits on screen, after a reload, and in the
   server,
 }) => {
   const id = '1234567890123456789'
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await field(ui, 'Clock').check()
   chat.script({ answer: { tool_calls: [{ id: 'a', name: 'clock', input: { order: new ExactNumber(id) } }] } })
   await chat.say('When?')
@@ -166,7 +166,7 @@ test('a long id in a call keeps its digits on screen, after a reload, and in the
 })
 
 test('tools wait for approval, denial or a typed result', async ({ ui, chat }) => {
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await field(ui, 'Clock').check()
   await field(ui, 'Calculator').check()
   await field(ui, 'Your own tools').fill('[{')
@@ -280,7 +280,7 @@ test('shows what the whole reply means, and loads KaTeX only for a formula', asy
 
 test('JSON mode shows the object or the fault, beside a Setup that stays and hides nothing', async ({ ui, chat }) => {
   await ui.setViewportSize({ width: 1280, height: 800 })
-  await button(ui, 'Setup').click()
+  await button(ui, 'Chat settings').click()
   await field(ui, 'Reply in JSON').check()
   await field(ui, 'JSON Schema').fill('{ "properties": { "town": { "type": "string" } } }')
   const wrong = { answer: { text: 'Here: {"town": 5, "note": "*a*"}' } }
@@ -288,12 +288,12 @@ test('JSON mode shows the object or the fault, beside a Setup that stays and hid
   await chat.say('A town')
   await expect(answer(ui).getByRole('code')).toHaveText('{ "town": "*Oslo*" }')
   await expect(answer(ui)).toContainText('22 in · 14 out')
-  await expect(answer(ui)).not.toContainText(/Sure|does not fit/)
+  await expect(answer(ui)).not.toContainText(/Sure|does not match/)
   await expect(field(ui, 'JSON Schema')).toBeVisible()
   await expect(ui.getByRole('link', { name: TITLE })).toBeVisible()
 
   await chat.say('Another')
-  await expect(answer(ui)).toContainText(/does not fit the schema.*town: .*string.*33 in · 21 out/s)
+  await expect(answer(ui)).toContainText(/does not match the schema.*town: .*string.*33 in · 21 out/s)
   await expect(answer(ui).getByRole('code')).toHaveText(wrong.answer.text)
 })
 

@@ -105,7 +105,7 @@ test('a provider is added on its page, with a pool, kinds and a typed id, and wh
   await choose(ui, 'Custom endpoint')
   await field(ui, 'Base URL').fill(server.baseUrl(CHAT))
   await pasteKeys(field(ui, 'API key'), '123456789'.split(''))
-  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/at most 8 keys/)
+  await expect(field(ui, 'API key')).toHaveAccessibleDescription(/at most 8 API keys/)
   await pasteKeys(field(ui, 'API key'), ['aaaa', 'bbbb'])
   server.script(listOf(['chat', 'text-embedding', 'bge', 'speech']))
   server.respond(({ body }) => (body.model === 'speech' ? { error: { status: 400 } } : undefined))
@@ -185,7 +185,7 @@ test('a pool is grown, watched, trimmed and replaced without leaving service', a
   await ui.keyboard.press('Enter')
   await ui.getByRole('link', { name: 'Providers' }).click()
   await expect(keys(ui)).toHaveText([/aaaa.*Refused/, /bbbb.*Ready/])
-  await expect(ui.getByRole('navigation', { name: 'Providers' })).toContainText('1 key refused')
+  await expect(ui.getByRole('navigation', { name: 'Providers' })).toContainText('1 API key refused')
 
   await button(ui, 'Replace all').click()
   await pasteKeys(field(ui, 'API key'), ['cccc', 'dddd'])
@@ -221,7 +221,7 @@ test('a failure names the model and the key, and changes nothing until the user 
   await expect(keys(ui)).toHaveText([/eeee/])
 })
 
-test('an edit that every model fails changes nothing, and saving it untested ends their trust', async ({
+test('an edit that every model fails changes nothing, and saving it untested calls to these models fail', async ({
   ui,
   server,
   seed,
@@ -239,9 +239,9 @@ test('an edit that every model fails changes nothing, and saving it untested end
   await expect(ui.getByText('out of service')).toBeHidden()
   expect(await modelbay('list')).toEqual(before)
 
-  await button(ui, 'Save untested').click()
-  await expect(ui.getByRole('alertdialog')).toContainText(/ends their trust.*no default/)
-  await button(ui, 'Save and end trust').click()
+  await button(ui, 'Save without testing').click()
+  await expect(ui.getByRole('alertdialog')).toContainText(/calls to these models fail.*no default/)
+  await button(ui, 'Save anyway').click()
   await expect(heading(ui, 'renamed')).toBeVisible()
   await expect(models(ui)).toHaveText([/Unverified/, /Unverified/])
   await expect(ui.getByText('Nothing changed')).toBeHidden()
@@ -334,7 +334,7 @@ test('the model editor moves a model to another provider with no URL or key, or 
   await seed.provider('second', [], { protocol: 'anthropic_messages', keys: [keyEnding('bbbb')] })
   await seed.open()
   await chooseAction(ui, 'relay/one', 'Edit')
-  await expect(field(ui, 'Provider')).toHaveAccessibleDescription(/moves this model alone/)
+  await expect(field(ui, 'Provider')).toHaveAccessibleDescription(/this model leaves/)
   await ui.getByRole('link', { name: 'Edit the provider to change all 2 models' }).click()
   await expect(heading(ui, 'Edit relay')).toBeVisible()
 

@@ -161,7 +161,7 @@ test('the endpoint’s words show only on request, as text and without the key',
   await choose(ui, 'Custom endpoint')
   await connect(ui, server, { name: 'first' })
   await addAndTest(ui)
-  const fold = ui.getByText('What the endpoint said')
+  const fold = ui.getByText('The endpoint’s response')
   await expect(fold).toBeVisible()
   expect(await ui.content()).not.toContain('Teapot')
   await fold.click()

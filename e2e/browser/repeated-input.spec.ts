@@ -62,7 +62,7 @@ test('the second half of a double click misses whatever the first has put in its
   await ui.getByRole('list', { name: 'Backups in the data folder' }).getByRole('button').click()
   secondClick = await firstClick(button(ui, 'Replace and restore'))
   await secondClick(button(ui, 'Done'))
-  await expect(ui.getByRole('dialog')).toContainText('Replaced data is in')
+  await expect(ui.getByRole('dialog')).toContainText('Your previous data is saved in')
 })
 
 test('a switch turns once, and text can still be selected by a double click', async ({ ui }) => {

@@ -75,7 +75,7 @@ test('deleting or ending the service of a model or route first names what depend
 
   await ui.getByRole('tab', { name: 'Routes' }).click()
   await button(ui, 'Delete steady').click()
-  await expect(ui.getByRole('alertdialog')).toContainText(/in a model mapping.*: editor\./)
+  await expect(ui.getByRole('alertdialog')).toContainText(/a model mapping that stops working.*: editor\./)
 })
 
 test('every screen agrees on a route that is the default, until it is emptied and deleted', async ({ ui, seed }) => {

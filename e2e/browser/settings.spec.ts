@@ -44,7 +44,7 @@ test('the theme follows the system until one is chosen', async ({ ui }) => {
 
 test('a limit out of range is refused on its field, and a blank one returns to its default', async ({ ui }) => {
   const images = field(ui, 'Number of images')
-  await field(ui, 'Time for each probe (seconds)').fill('45')
+  await field(ui, 'Test step timeout (seconds)').fill('45')
   await images.fill('101')
   await button(ui, 'Save limits').click()
   await expect(images).toHaveAccessibleDescription(/whole number from 1 to 100/)
@@ -55,7 +55,7 @@ test('a limit out of range is refused on its field, and a blank one returns to i
   await expect(ui.getByText('Limits saved')).toBeVisible()
   await ui.reload()
   await expect(images).toHaveValue('9')
-  await expect(field(ui, 'Time for each probe (seconds)')).toHaveValue('45')
+  await expect(field(ui, 'Test step timeout (seconds)')).toHaveValue('45')
 
   await images.clear()
   await images.press('Enter')

@@ -12,7 +12,7 @@ const cells = (ui: Page) => ui.getByRole('table').getByRole('button')
 
 async function run(ui: Page) {
   await button(ui, 'Run').click()
-  await ui.getByRole('button', { name: /^Ask for/ }).click()
+  await ui.getByRole('button', { name: /^Run \(/ }).click()
 }
 
 test('the example runs with no account, and an edit outlives a change from elsewhere', async ({
@@ -116,17 +116,17 @@ test('a message becomes a case, whose edits are kept, judged and scheduled', asy
 
   server.respond(() => ({ answer: { text: '{"reason": "It is curt.", "pass": false, "score": 0}' } }))
   await button(ui, 'Run').click()
-  await field(ui, 'Judge').selectOption(model.id)
+  await field(ui, 'Judge model').selectOption(model.id)
   await expectAccessible(ui)
-  await button(ui, 'Ask for 1 reply').click()
+  await button(ui, 'Run (1 reply)').click()
   await button(ui, 'Failed').click()
   await expect(ui.getByRole('list', { name: 'Checks' })).toContainText(/Model-graded.*It is curt\./)
 
   await seed.open(`models/show/${model.id}`)
   await field(ui, 'Scheduled retest').selectOption('24')
   await field(ui, 'Suite to run with each retest').selectOption('From the playground')
-  await field(ui, 'Judge').selectOption(model.id)
+  await field(ui, 'Judge model').selectOption(model.id)
   await expect(ui.getByText('Not saved yet')).toBeHidden()
   await ui.reload()
-  await expect(field(ui, 'Judge')).toHaveValue(model.id)
+  await expect(field(ui, 'Judge model')).toHaveValue(model.id)
 })

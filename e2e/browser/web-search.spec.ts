@@ -8,9 +8,9 @@ test('the window and the command line choose the same search model', async ({ ui
   await expect(choice).toHaveAccessibleDescription(/None of your models can search/)
 
   await seed.model('finder', { protocol: 'gemini_generate_content' })
-  await expect(choice.locator('option')).toHaveText(["The app's own model", /^finder · /])
+  await expect(choice.locator('option')).toHaveText(['The app’s own model', /^finder · /])
   await choice.selectOption('finder')
-  await expect(choice).toHaveAccessibleDescription(/Takes apps’ web searches/)
+  await expect(choice).toHaveAccessibleDescription(/Handles apps’ web searches/)
   expect(await modelbay('default')).toMatchObject([
     { role: 'main', name: 'plain', in_service: true },
     { role: 'fast', name: null },

@@ -155,7 +155,7 @@ test('going back after a failed test leaves no second provider', async ({ ui, se
 
   await button(ui, 'Back').click()
   await ui.reload()
-  await expect(ui.getByText('Choosing something else deletes it.')).toBeVisible()
+  await expect(ui.getByText('If you choose another provider')).toBeVisible()
   await choose(ui, 'Try without an account')
   await expect(button(ui, 'Go to Models')).toBeVisible()
   expect(await modelbay('provider', 'list')).toMatchObject([{ key_status: 'none', models: [{ in_service: true }] }])

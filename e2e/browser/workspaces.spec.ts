@@ -27,7 +27,7 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
   await expect(field(ui, 'New workspace')).toHaveAccessibleDescription(/already a workspace/)
   await field(ui, 'New workspace').fill('team')
   await ui.keyboard.press('Enter')
-  await expect(button(ui, 'Remove team')).toBeVisible()
+  await expect(button(ui, 'Delete team')).toBeVisible()
   await expectAccessible(ui)
   await addToTeam()
 
@@ -45,14 +45,14 @@ test('workspaces share nothing, the choice is remembered, and a removed one give
 
   await modelbay('token', 'create', 'editor', '--workspace', 'team')
   await pick('Manage workspaces')
-  await button(ui, 'Remove team').click()
+  await button(ui, 'Delete team').click()
   await expect(ui.getByRole('alertdialog').getByRole('listitem')).toHaveText([
     /^1 model/,
     /^1 access token: editor/,
     /calls in Activity/,
   ])
   await expectAccessible(ui)
-  await button(ui, 'Remove workspace').click()
+  await button(ui, 'Delete workspace').click()
   await expect(ui.getByRole('alertdialog')).toBeHidden()
   await expect(ui.getByRole('button', { name: /^Workspace: / })).toBeHidden()
 

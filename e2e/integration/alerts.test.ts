@@ -55,7 +55,7 @@ test('three failures in a row name the model at a healthy host, in every process
   })
   expect(new HealthWording('en', DOLLARS, String).alert(now.alerts[0]!)).toEqual({
     message: expect.stringMatching(
-      /^renamed has failed 9 of its last 10 calls since \d\d:\d\d: the key was refused\.$/,
+      /^renamed has failed 9 of its last 10 calls since \d\d:\d\d: the API key was refused\.$/,
     ),
     remedy: 'Replace the API key.',
   })
@@ -138,7 +138,7 @@ test('a failed retest follows a rename, and ends when a retest passes, which the
   await retest()
   await app.models.edit(workspace, { name: 'work' }, { name: 'renamed' })
   expect(describeAlerts({ alerts: await alerts(), elsewhere: [] }, [], DOLLARS)).toContain(
-    'renamed failed its scheduled retest: the key was refused.',
+    'renamed failed its scheduled retest: the API key was refused.',
   )
   server.clear()
   await retest()

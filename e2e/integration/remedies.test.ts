@@ -183,7 +183,7 @@ describe('the command line', () => {
     const warm = await save(CHAT, { temperature: 0.5 })
     refuse(sends('temperature'), 'temperature is a teapot')
     await verifier.verify('default', { id: warm.id })
-    expect((await modelbay('show', warm.name)).stdout).toMatch(/Suggestion +Leave the temperature to the model\n$/)
+    expect((await modelbay('show', warm.name)).stdout).toMatch(/Suggestion +Use the model’s default temperature\n$/)
     expect(JSON.stringify(await shown(warm))).not.toContain('teapot')
     await models.edit('default', { id: warm.id }, { temperature: null })
     expect((await shown(warm)).suggestions).toEqual([])

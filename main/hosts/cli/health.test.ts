@@ -20,7 +20,7 @@ test('health, alerts and audit tell what another process saw', async ({ onTestFi
   }
   await bay.app.callLog.flush()
 
-  const sentence = /work has failed 3 of its last 3 calls since .*: the key was refused\.\s+Replace the API key\./
+  const sentence = /work has failed 3 of its last 3 calls since .*: the API key was refused\.\s+Replace the API key\./
   expect((await run('alerts', '--dismiss')).stdout).toMatch(sentence)
   expect((await run('alerts', '--json')).json()).toEqual({ alerts: [], paused: [], elsewhere: [] })
   const { stdout } = await run('health')

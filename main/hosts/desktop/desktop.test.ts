@@ -172,7 +172,7 @@ test('an alert that another process raises is notified in the chosen language, o
   await store.close()
   await expect
     .poll(() => electron.record.notifications, PATIENCE)
-    .toMatchObject([{ title: '定时重测失败', body: expect.stringContaining('‹b› ') }])
+    .toMatchObject([{ title: '定时复测失败', body: expect.stringContaining('‹b› ') }])
   electron.record.notifications[0]!.emit('click')
   await expect.poll(() => mainWindow().webContents.scripts.at(-1)).toContain('#/in/default/models')
   const { alerts } = await api.health.report({ workspace })
