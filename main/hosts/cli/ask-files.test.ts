@@ -78,7 +78,7 @@ test("says each time that a model got a PDF's text, which does not pass the prob
   server.respond(textOnly)
   for (const flag of ['--stream', '--json']) {
     const asked = await ask('plain', flag, ...files('report.pdf'))
-    expect(asked).toMatchObject({ status: 0, stderr: expect.stringContaining('it was sent their text') })
+    expect(asked).toMatchObject({ status: 0, stderr: expect.stringContaining('only their text was sent') })
     expect(JSON.stringify(server.requests.at(-1).body)).toContain('Sales rose by 12 percent')
   }
   const verified = await runBuiltCli(['verify', 'plain', '--with', 'pdf', '--json'], core.env)

@@ -42,8 +42,8 @@ interface AskFlags {
 type Answer = Reply & { object?: unknown }
 
 const SUBSTITUTION_REMARKS: Record<Substitution, string> = {
-  pdf_text: 'This model does not accept PDFs, so it was sent their text, without pictures or layout.',
-  note: 'This model does not accept one of the attachments, so it was sent a short note instead.',
+  pdf_text: 'This model does not accept PDFs, so only their text was sent, without pictures or layout.',
+  note: 'This model does not accept one of the attachments, so a note was sent in its place.',
 }
 
 const WARNING_REMARKS: Record<Warning, string> = {
