@@ -26,7 +26,7 @@ test('the page fills as calls arrive, holds still while read, and filters and ex
   await expect(figure('Success rate')).toHaveText('99.6%')
   await expect(figure('Tokens')).toHaveText('Unknown')
   await expect(ui.getByRole('list', { name: 'Errors by code' })).toHaveText(
-    'The endpoint wants a valid key.MODEL_AUTHENTICATION_FAILED1',
+    'The endpoint needs a valid API key.MODEL_AUTHENTICATION_FAILED1',
   )
   await expectAccessible(ui)
 

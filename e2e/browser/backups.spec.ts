@@ -87,7 +87,7 @@ test('a backup needs its passphrase twice, and is refused once truncated', async
   expect(whole.includes('model_configs')).toBe(false)
   await writeFile(path, whole.subarray(0, 5000))
   await openBackup(ui, path)
-  await expect(ui.getByRole('alert')).toContainText('cut short')
+  await expect(ui.getByRole('alert')).toContainText('incomplete or damaged')
   await expect(button(ui, 'Replace and restore')).toBeHidden()
   await button(ui, 'Back').click()
   await expect(field(ui, 'Backup file')).toHaveValue(/chosen\.db$/)

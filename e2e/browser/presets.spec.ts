@@ -64,7 +64,7 @@ test('the model field asks once when opened, shows a failure, and searches thous
   await field(ui, 'Base URL').fill(server.baseUrl('openai_chat_completions'))
   await field(ui, 'API key').fill('wrong-key-9876543210')
   await model.click()
-  await expect(ui.getByText('The endpoint wants a valid key')).toBeVisible()
+  await expect(ui.getByText('The endpoint needs a valid API key')).toBeVisible()
 
   await field(ui, 'API key').clear()
   await field(ui, 'API key').pressSequentially(TEST_KEY)

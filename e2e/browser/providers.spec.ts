@@ -173,7 +173,7 @@ test('a pool is grown, watched, trimmed and replaced without leaving service', a
   await button(ui, 'Add API key').click()
   await field(ui, 'New API key').fill(keyEnding('aaaa'))
   await button(ui, 'Test and add').click()
-  await expect(field(ui, 'New API key')).toHaveAccessibleDescription(/already in the pool, as key 1/)
+  await expect(field(ui, 'New API key')).toHaveAccessibleDescription(/already saved, as key 1/)
   await expectAccessible(ui)
   await field(ui, 'New API key').fill(keyEnding('bbbb'))
   await button(ui, 'Test and add').click()

@@ -7,8 +7,8 @@ import type { ConnectFlags } from './commands/connect.ts'
 import type { Session } from './session.ts'
 import { table } from './table.ts'
 
-const NEEDS_MODELBAY = `It works only while Modelbay runs: keep the app open, or run \`modelbay serve\`.
-The desktop app can start at login. Turn that on at its Gateway page.`
+const NEEDS_MODELBAY = `The agent can reach your models only while Modelbay runs: keep the app open, or run \`modelbay serve\`.
+The desktop app can start at login. Turn that on from its Gateway page.`
 
 export async function list({ app, output }: Session): Promise<void> {
   const connections = await (await app.connections()).list()
