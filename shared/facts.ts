@@ -2,8 +2,7 @@
 import type { Price, TokenRates } from './prices.ts'
 
 /** The first that has a fact wins. `local` is a local server's preset, and `list_price` is an estimate. */
-export const FACT_SOURCES = ['user', 'measured', 'endpoint', 'local', 'catalogue', 'list_price'] as const
-export type FactSource = (typeof FACT_SOURCES)[number]
+export type FactSource = 'user' | 'measured' | 'endpoint' | 'local' | 'catalogue' | 'list_price'
 
 export interface Fact<Value> {
   value: Value

@@ -37,7 +37,7 @@ export const tuningSchema = z.strictObject({
 export type Tuning = z.infer<typeof tuningSchema>
 
 /** How the next message is sent. Schemas and tools are kept as typed, and checked when a message is sent. */
-export const setupSchema = z.strictObject({
+const setupSchema = z.strictObject({
   /** Names of models or routes in service. With several, each answers in a column of its own. */
   models: z.array(z.string()).max(MAX_COMPARED_MODELS),
   system: z.string(),

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { PROTOCOL_IDS, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import { loggedRequests } from '#main/activity/testing/logged-requests.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
 import { userMessage } from '#shared/neutral.ts'
 
@@ -59,9 +60,7 @@ test('probes and each member of a route are logged under their own model', async
     { workspace: 'default', model: { name: 'main' }, purpose: 'playground' },
     { messages: [userMessage('Hi')] },
   )
-  await core.app.callLog.flush()
-  const log = async (purpose) =>
-    (await core.app.activity.log({ workspace: 'default', period_ms: 3_600_000, purpose })).rows
+  const log = (purpose) => loggedRequests(core.app, { workspace: 'default', period_ms: 3_600_000, purpose })
   expect(await log('verification')).toHaveLength(6)
   expect(await log('playground')).toMatchObject([
     {

@@ -123,13 +123,13 @@ test('a log larger than one write is counted once', async () => {
 })
 
 test('the log pages newest first through requests of the same millisecond', async () => {
-  const { activity } = await open(
+  const { activity, store } = await open(
     Array.from({ length: 300 }, (_, nth) => aCall([RATE_LIMITED, { model_name: `m${nth % 3}` }])),
   )
   const rows: LogRow[] = []
   let cursor: string | undefined
   do {
-    const page = await activity.log({ ...ALL, cursor })
+    const page = await store.calls.run('page', { ...ALL, cursor, now: NOW })
     rows.push(...page.rows)
     cursor = page.next ?? undefined
   } while (cursor)
@@ -146,7 +146,7 @@ test('the log pages newest first through requests of the same millisecond', asyn
     expect.objectContaining({ ...RATE_LIMITED, call_id: '599', attempt: 1 }),
   ])
   expect(await activity.choices(ALL)).toMatchObject({ models: ['a', 'm0', 'm1', 'm2'], tokens: [] })
-  expect(await refusalOf(() => activity.log({ ...ALL, cursor: 'x' }))).toMatchObject({ field: 'cursor' })
+  expect(await refusalOf(() => activity.calls({ ...ALL, cursor: 'x' }))).toMatchObject({ field: 'cursor' })
 })
 
 test("a route's member that was passed over has failed at its own host", async () => {
@@ -204,7 +204,7 @@ test('the worker thread writes, reads, exports and prunes the same log', async (
   await add([aCall([{ started_at: NOW - 8 * DAY }]), ...Array.from({ length: 2100 }, () => aCall())])
   expect(await totals()).toMatchObject({ calls: 2102 })
   expect(await activity.exportCsv({ ...ALL, path: join(scratchFolder(), 'calls.csv') })).toMatchObject({ rows: 2102 })
-  expect(await refusalOf(() => activity.log({ ...ALL, cursor: 'x' }))).toMatchObject({ field: 'cursor' })
+  expect(await refusalOf(() => activity.calls({ ...ALL, cursor: 'x' }))).toMatchObject({ field: 'cursor' })
   await settings.update({ retention_days: 7 })
   await callLog.prune()
   callLog.record(aCall())

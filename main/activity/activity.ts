@@ -59,11 +59,6 @@ export class Activity {
     return this.#intake?.withQuotes(call) ?? call
   }
 
-  /** The rows of the CSV. */
-  log(filter: ActivityFilter & { cursor?: string }): Promise<OperationResult<'page'>> {
-    return this.#read('page', filter)
-  }
-
   choices({ workspace }: InWorkspace): Promise<OperationResult<'choices'>> {
     return this.#read('choices', { workspace })
   }

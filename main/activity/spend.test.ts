@@ -6,6 +6,7 @@ import { fixtureName, FIXTURES, openApp } from '#e2e/integration/drills/fixtures
 import { copyOfStore } from '#e2e/integration/drills/support.ts'
 import { openTestApp } from '#e2e/support/index.ts'
 import { scratchFolder } from '#e2e/support/scratch-store.ts'
+import { loggedRequests } from '#main/activity/testing/logged-requests.ts'
 import type { App } from '#main/app.ts'
 import { CSV_HEADER } from '#main/store/call-log/csv.ts'
 import { DAY, HOUR } from '#main/store/call-log/spans.ts'
@@ -204,7 +205,7 @@ test('spend follows a renamed model and provider, and outlives them', async () =
 test('the calls of the released format stay unpriced, and go by their host', async () => {
   vi.setSystemTime(Date.UTC(2030, 0))
   const app = await openApp(copyOfStore(join(FIXTURES, fixtureName(6), STORE_FILE)))
-  const { rows } = await app.activity.log(ALL)
+  const rows = await loggedRequests(app, ALL)
   const [first] = rows
   expect(first).toMatchObject({ provider: null, cost_usd: null, estimated: false })
   expect((await app.activity.overview(ALL)).totals).toMatchObject({ cost_usd: null, unpriced_requests: rows.length })

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
+import { loggedRequests } from '#main/activity/testing/logged-requests.ts'
 import { createApp } from '#main/app.ts'
 import { userMessage } from '#shared/neutral.ts'
 
@@ -20,7 +21,7 @@ async function open(protocol, fields = {}) {
     server,
     id,
     alerts: () => core.app.health.alerts(workspace),
-    log: async () => (await core.app.activity.log({ workspace, period_ms: 60_000 })).rows,
+    log: () => loggedRequests(core.app, { workspace, period_ms: 60_000 }),
     /** From a core of its own, as a short command does. */
     ask: async (answer, { prompt = 'Hi', method = 'generateText', purpose = 'command' } = {}) => {
       server.script({ answer: { text: 'Nine.', ...answer } })

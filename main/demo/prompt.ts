@@ -1,5 +1,6 @@
 // A request as a model would take it in: counted in tokens, and cut to what it reads.
 import { hash } from 'node:crypto'
+import QuickLRU from 'quick-lru'
 import type { AssistantBlock, Message, ModelRequest, UserBlock } from '#shared/neutral.ts'
 
 /** A word, a sign, a Chinese character or a few digits, which is close to what real tokenizers make of prose. */
@@ -39,16 +40,17 @@ export function cutTo(request: ModelRequest, tokens: number): ModelRequest {
   return { ...request, messages }
 }
 
-/** Remembers the latest long system prompt, as a local server does. */
+/** Remembers recent long system prompts, since several demo models may be inspected at once. */
 export class PromptCache {
-  #latest = ''
+  readonly #seen = new QuickLRU<string, true>({ maxSize: 100 })
 
   /** How many of the request's tokens were in it. */
   read({ system = '' }: ModelRequest): number {
     const tokens = tokensIn(system)
     if (tokens < MIN_CACHED_TOKENS) return 0
-    const before = this.#latest
-    this.#latest = hash('sha256', system)
-    return this.#latest === before ? tokens : 0
+    const digest = hash('sha256', system)
+    const isCached = this.#seen.has(digest)
+    this.#seen.set(digest, true)
+    return isCached ? tokens : 0
   }
 }

@@ -47,8 +47,8 @@ interface Bearer {
   secret: string
 }
 
-/** What is known so far of who asks for what, for the call log if the request is refused. */
-interface Visit {
+/** Filled in as the request is read, so that the call log can name the caller and the model if it is refused. */
+interface RequestLabels {
   grant?: Grant
   asked_for?: string
   onCall: (call: CallProgress) => void
@@ -73,11 +73,11 @@ export class RequestHandler {
     if (query?.includes('key=')) headers['x-goog-api-key'] ??= new URLSearchParams(query).get('key') ?? undefined
     const { served, route } = this.#find(method, path, headers)
     const writer = new HttpWriter(response)
-    const visit: Visit = { asked_for: route?.model, onCall: (call) => (writer.call = call) }
+    const labels: RequestLabels = { asked_for: route?.model, onCall: (call) => (writer.call = call) }
     try {
-      const admitted = await this.#admit(request, response, visit)
-      if (!admitted) return
-      const { grant, secret } = admitted
+      const bearer = await this.#authorize(request, response, labels)
+      if (!bearer) return
+      const { grant, secret } = bearer
       if (!route)
         throw new ModelbayError('GATEWAY_PATH_UNKNOWN', {
           reason: 'path_unknown',
@@ -88,7 +88,7 @@ export class RequestHandler {
       this.#slots[slot] = { response, secret }
       const share = this.#budget.open()
       try {
-        await this.#serve(request, response, writer, served, route, grant, share, visit)
+        await this.#serve(request, response, writer, served, route, grant, share, labels)
       } finally {
         share.release()
         this.#slots[slot] = undefined
@@ -96,7 +96,7 @@ export class RequestHandler {
     } catch (thrown) {
       const error = asModelbayError(thrown)
       // A call that had begun has logged its own end.
-      if (visit.grant && !writer.call) this.#parts.services.dispatcher.refuse(targetOf(visit.grant), visit, error)
+      if (labels.grant && !writer.call) this.#parts.services.dispatcher.refuse(targetOf(labels.grant), labels, error)
       this.#sendError(error, served, writer, headers)
     }
   }
@@ -121,11 +121,11 @@ export class RequestHandler {
     }
   }
 
-  /** Gives nothing where it has answered the request itself: a preflight, or a web page that has no token. */
-  async #admit(
+  /** Returns undefined if it has already answered: a preflight, or a web page that has no token. */
+  async #authorize(
     { method, headers }: IncomingMessage,
     response: ServerResponse,
-    visit: Visit,
+    labels: RequestLabels,
   ): Promise<Bearer | undefined> {
     const { host = '', origin } = headers
     const isOwnHost = this.#parts.isOwnHost(host)
@@ -143,7 +143,7 @@ export class RequestHandler {
     let grant: Grant | undefined
     let secret = ''
     for (secret of offeredTokens(headers)) if ((grant = await this.#parts.authenticate(secret))) break
-    visit.grant = grant
+    labels.grant = grant
     if (!isOwnHost || (page && !grant?.origins.includes(page))) {
       if (grant) throw new ModelbayError('GATEWAY_FORBIDDEN', { reason: isOwnHost ? 'origin_not_named' : null })
       return void response.writeHead(403, HIDDEN_FROM_PAGES).end()
@@ -166,7 +166,7 @@ export class RequestHandler {
     route: InboundRoute,
     grant: Grant,
     share: BodyShare,
-    visit: Visit,
+    labels: RequestLabels,
   ): Promise<void> {
     const { services, capture } = this.#parts
     const { headers, socket } = request
@@ -178,7 +178,7 @@ export class RequestHandler {
       writer,
       share,
       signal: disconnectSignalOf(socket),
-      onCall: visit.onCall,
+      onCall: labels.onCall,
     }
     if (route.operation === 'models') {
       return route.model === undefined ? listModels(services, asked) : describeModel(services, asked, route.model)
@@ -193,7 +193,7 @@ export class RequestHandler {
     const model = route.model ?? body.model
     const stream = route.stream ?? body.stream ?? false
     if (typeof model !== 'string' || model === '') throw badRequest('`model` must name a model, a route or `default`.')
-    visit.asked_for = model
+    labels.asked_for = model
     if (typeof stream !== 'boolean') throw badRequest('`stream` must be true or false.')
     return OPERATIONS[route.operation](services, Object.assign(asked, { body, model, stream, tap: captured?.tap }))
   }

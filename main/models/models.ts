@@ -10,13 +10,11 @@ import {
   rereadModel,
   updateModel,
 } from '#main/store/tables/model-configs.ts'
-import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import { stopAwaitingDefault } from '#main/store/tables/roles.ts'
 import type { Db, ModelConfig } from '#main/store/schema.ts'
 import type { Store } from '#main/store/store.ts'
 import { originOf, providersAt, requireProvider } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
-import type { StatedFacts } from '#shared/facts.ts'
 import type { Page } from '#shared/pages.ts'
 import type { Dependents, ModelPatch, ModelPreview, ModelRef, ModelView, NewModel } from '#shared/models.ts'
 import { takeAwaitedRoles } from './awaited-roles.ts'
@@ -130,12 +128,6 @@ export class Models {
     const untuned = { ...input, temperature: null, max_output_tokens: null, user_facts: {} }
     const draft = await this.#read(workspace, { ...untuned, name: 'listing', model: 'listing' }, saved)
     return listingDraft(draft, workspace, this.#store, this.#changes)
-  }
-
-  /** Records what was measured of a snapshot. Does nothing if the model's configuration has changed since. */
-  async recordMeasured(model: Pick<ModelConfig, 'id' | 'security_revision'>, facts: StatedFacts): Promise<void> {
-    await this.#store.write((db) => saveMeasuredFacts(db, model, facts))
-    this.#changes.announce('models')
   }
 
   enable(workspace: string, ref: ModelRef): Promise<ModelView> {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { DAY } from './call-log/spans.ts'
 import { DisposableFile } from './disposable-file.ts'
 
-export const QUOTES_FILE = 'endpoint-words.db'
+const QUOTES_FILE = 'endpoint-words.db'
 
 const KEPT_FOR_MS = 7 * DAY
 export const MAX_QUOTED_CALLS = 5000

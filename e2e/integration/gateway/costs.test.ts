@@ -1,6 +1,7 @@
 import OpenAI from 'openai'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { dataFrame, namedFrame, PROTOCOL_IDS } from '#e2e/support/contract-server/index.ts'
+import { loggedRequests } from '#main/activity/testing/logged-requests.ts'
 import { eventsIn, readUntil, useGateway, workspace } from './gateway.ts'
 import { startStoringEndpoint } from './storing-endpoint.ts'
 import { CHAT, MESSAGES, PAIRS, RESPONSES } from './wire.ts'
@@ -23,9 +24,8 @@ async function rowAfter(act: () => Promise<unknown>) {
 }
 
 test('tests cost money', async () => {
-  await gateway.app.callLog.flush()
   const filter = { workspace, period_ms: 3_600_000, purpose: 'verification', model: `paid-${CHAT}` } as const
-  const { rows } = await gateway.app.activity.log(filter)
+  const rows = await loggedRequests(gateway.app, filter)
   expect(new Set(rows.map(({ cost_usd }) => cost_usd))).toEqual(new Set([0.007011]))
 })
 

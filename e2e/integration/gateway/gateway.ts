@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect } from 'vitest'
 import { type ProtocolId, PROTOCOL_IDS, startContractServer } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, modelAt } from '#e2e/support/index.ts'
+import { loggedRequests } from '#main/activity/testing/logged-requests.ts'
 import { createApp } from '#main/app.ts'
 import type { NewModel } from '#shared/models.ts'
 import { GEMINI, MESSAGES, question, type Question } from './wire.ts'
@@ -65,9 +66,8 @@ export async function useGateway() {
       return server.requests.at(-1)?.body
     },
     /** The gateway's rows, newest first. */
-    async logged(filter: { model?: string; token?: string } = {}) {
-      await gateway.app.callLog.flush()
-      return (await gateway.app.activity.log({ workspace, period_ms: 3_600_000, purpose: 'gateway', ...filter })).rows
+    logged(filter: { model?: string; token?: string } = {}) {
+      return loggedRequests(gateway.app, { workspace, period_ms: 3_600_000, purpose: 'gateway', ...filter })
     },
   }
 

@@ -8,7 +8,7 @@ export const MAX_BODY_BYTES = 4 * MIB
 const MAX_REQUESTS = 50
 
 /** A number of bytes that may still be kept. */
-export interface Room {
+export interface Quota {
   free: number
 }
 
@@ -31,25 +31,25 @@ export interface RawCall {
   secrets: string[]
 }
 
-/** Keeps the beginning of a body, as far as all of its rooms allow. */
+/** Keeps the beginning of a body, as far as all of its quotas allow. */
 class BodyCopy {
-  readonly #rooms: Room[]
+  readonly #quotas: Quota[]
   #chunks: Buffer[] = []
   #isCut = false
 
-  constructor(...rooms: Room[]) {
-    this.#rooms = [{ free: MAX_BODY_BYTES }, ...rooms]
+  constructor(...quotas: Quota[]) {
+    this.#quotas = [{ free: MAX_BODY_BYTES }, ...quotas]
   }
 
   add(data: string | Buffer): this {
     if (this.#isCut) return this
-    const free = Math.min(...this.#rooms.map((room) => room.free))
+    const free = Math.min(...this.#quotas.map((quota) => quota.free))
     // Copied, since a slice would keep all of a huge body in memory.
     const head = typeof data === 'string' ? Buffer.from(data.slice(0, free)) : Buffer.from(data.subarray(0, free))
     const kept = head.subarray(0, free)
     this.#isCut = data.length > free || head.length > free
     this.#chunks.push(kept)
-    for (const room of this.#rooms) room.free -= kept.length
+    for (const quota of this.#quotas) quota.free -= kept.length
     return this
   }
 
@@ -65,10 +65,10 @@ class BodyCopy {
 /** Collects one call of a gateway client. */
 export class CallCapture {
   /** Counts down with `#memory`, to tell how much of it this call has used. */
-  readonly #own: Room = { free: Number.MAX_SAFE_INTEGER }
-  readonly #memory: Room
-  readonly #sent: Room = { free: 2 * MAX_BODY_BYTES }
-  readonly #received: Room = { free: MAX_BODY_BYTES }
+  readonly #own: Quota = { free: Number.MAX_SAFE_INTEGER }
+  readonly #memory: Quota
+  readonly #sent: Quota = { free: 2 * MAX_BODY_BYTES }
+  readonly #received: Quota = { free: MAX_BODY_BYTES }
   readonly #request: RawExchange<BodyCopy>['request']
   readonly #reply: BodyCopy
   readonly #requests: RawExchange<BodyCopy>[] = []
@@ -77,7 +77,7 @@ export class CallCapture {
   #isOver = false
 
   /** `memory` is shared by all calls. */
-  constructor(api_protocol: string, { url, headers }: IncomingMessage, memory: Room) {
+  constructor(api_protocol: string, { url, headers }: IncomingMessage, memory: Quota) {
     this.#memory = memory
     this.#request = { api_protocol, url: `http://${headers.host}${url}`, headers, body: this.#newCopy() }
     this.#reply = this.#newCopy()
@@ -123,8 +123,8 @@ export class CallCapture {
     this.#memory.free += Number.MAX_SAFE_INTEGER - this.#own.free
   }
 
-  #newCopy(...rooms: Room[]): BodyCopy {
-    return new BodyCopy(this.#memory, this.#own, ...rooms)
+  #newCopy(...quotas: Quota[]): BodyCopy {
+    return new BodyCopy(this.#memory, this.#own, ...quotas)
   }
 }
 

@@ -17,7 +17,7 @@ import { CAPTURE_HOURS, type CaptureState, type CaptureView } from '#shared/capt
 import { invalidInput } from '#shared/errors.ts'
 import type { HttpWriter } from '../response-writer.ts'
 import type { Grant } from '../tokens.ts'
-import { CallCapture, type RawCall, type Room } from './call-capture.ts'
+import { CallCapture, type RawCall, type Quota } from './call-capture.ts'
 
 /** For all the bodies that are not yet stored. Past it they are cut. */
 const MEMORY_BYTES = 128 * 2 ** 20
@@ -48,7 +48,7 @@ interface ArrivingCall {
 export class Capture {
   readonly #parts: CaptureParts
   readonly #worker: WorkerThread
-  readonly #memory: Room = { free: MEMORY_BYTES }
+  readonly #memory: Quota = { free: MEMORY_BYTES }
   #known: { version: string; switches: Map<string, CaptureSwitch> } | undefined
   /** One at a time, so that no turn of the event loop hands over more than one call. */
   #writes: Promise<void> = Promise.resolve()

@@ -1,9 +1,12 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { useBay, workspace } from '#e2e/support/contract-server/bay.ts'
 import { capable, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { modelAt, openTestApp } from '#e2e/support/index.ts'
 import { rawStore } from '#e2e/support/scratch-store.ts'
 import { runBuiltCli } from '#main/hosts/testing/built-cli.ts'
+import { openLog } from '#main/log/logger.ts'
+import { openStore } from '#main/store/store.ts'
+import { saveMeasuredFacts } from '#main/store/tables/model-facts.ts'
 import { shortTokens } from '#shared/facts.ts'
 
 const CHAT = 'openai_chat_completions'
@@ -97,12 +100,15 @@ describe('measured facts', () => {
 
   test("beat the user's window only where smaller, and are dropped if an edit overtook them", async () => {
     const model = await create({ user_facts: { context_window: 8000 } })
-    await models().recordMeasured(model, { context_window: 9000 })
+    const store = await openStore(bay.core.home, openLog(bay.core.home))
+    onTestFinished(() => store.close())
+    const measure = (context_window) => store.write((db) => saveMeasuredFacts(db, model, { context_window }))
+    await measure(9000)
     expect((await factsOf(model)).context_window).toEqual({ value: 8000, source: 'user' })
-    await models().recordMeasured(model, { context_window: 2048 })
+    await measure(2048)
     expect((await factsOf(model)).context_window).toEqual({ value: 2048, source: 'measured' })
     await edit(model, { model: 'another' })
-    await models().recordMeasured(model, { context_window: 2048 })
+    await measure(2048)
     expect((await factsOf(model)).context_window?.source).toBe('user')
   })
 })
