@@ -64,7 +64,7 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
                         className="absolute inset-y-0 left-0 rounded bg-accent/8"
                         style={{ width: `${(100 * sizeOf(group)) / (sizeOf(totals) || 1)}%` }}
                       />
-                      <span className={cx('relative truncate', key === null && 'text-muted')}>
+                      <span className={cx('relative truncate normal-nums', key === null && 'text-muted')}>
                         {key ?? t('activity.none.token')}
                       </span>
                       {isChosen && <X size={12} className="relative text-muted" />}

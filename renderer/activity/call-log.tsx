@@ -17,7 +17,7 @@ const READ_AHEAD_ROWS = 40
 const COLUMNS = [
   ['started_at', 'w-37'],
   ['caller', 'w-26 @5xl:w-32'],
-  ['model', 'w-[25%]'],
+  ['model', 'w-[21%] @6xl:w-[25%]'],
   ['outcome', ''],
 ] as const
 
@@ -105,7 +105,7 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
                     </button>
                   </td>
                   <td className="text-muted">{row.token ?? t(`activity.purposes.${row.purpose}`)}</td>
-                  <td title={namesOf(row)}>
+                  <td title={namesOf(row)} className="normal-nums">
                     {namesOf(row)} {row.warnings && <Badge>{t('activity.log.cut')}</Badge>}
                   </td>
                   {/* A refusal has no figures, so its reason may run into their place. */}

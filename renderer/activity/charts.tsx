@@ -62,7 +62,7 @@ export type ChartId = (typeof CHARTS)[number]['id'] | 'rolling'
 
 const COLOURS = {
   solid: 'var(--color-solid)',
-  pale: 'color-mix(in oklab, var(--color-solid) 45%, var(--color-surface))',
+  pale: 'color-mix(in oklab, var(--color-solid) 55%, var(--color-surface))',
   second: 'var(--color-second)',
   bad: 'var(--color-bad)',
   warn: 'var(--color-warn)',

@@ -31,7 +31,7 @@ export function AgentSwitches(): ReactNode {
   const connected = agents.filter((each) => each.connected)
   if (!hasModels && connected.length === 0) return null
   return (
-    <section aria-label={t('connections.title')} className="space-y-2 border-b py-1.5 pr-3 pl-5">
+    <section aria-label={t('connections.title')} className="flex flex-col gap-2 border-b py-1.5 pr-3 pl-5">
       <div className="flex min-h-8 flex-wrap items-center gap-x-4 [&_label]:gap-2 [&_label]:font-normal">
         <h2 className="text-muted">{t('connections.title')}</h2>
         {agents.map(({ agent, connected: checked }) => (

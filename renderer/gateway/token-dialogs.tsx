@@ -20,7 +20,8 @@ import type { NewToken } from './queries.ts'
 import { changedSettings, type TokenValues, valuesOf } from './token-values.ts'
 
 const LIMIT_FIELDS = new Set<unknown>(['budget', 'per', 'expires', 'models'])
-const OTHER_FIELDS = new Set<unknown>(['name', 'fallback', 'maps', 'origins'])
+const ADVANCED_FIELDS = new Set<unknown>(['maps', 'origins'])
+const FIELDS = new Set(['name', 'fallback', ...LIMIT_FIELDS, ...ADVANCED_FIELDS])
 
 interface TokenDialogProps {
   /** The one to edit. Without it, the dialog makes a new one. */
@@ -36,6 +37,7 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
   const [before] = useState(() => valuesOf(token))
   const [values, setValues] = useState(before)
   const [showsLimits, setShowsLimits] = useState(token !== undefined)
+  const [showsAdvanced, setShowsAdvanced] = useState(token !== undefined)
   const change = (changed: Partial<TokenValues>): void => setValues({ ...values, ...changed })
   const save = useMutation({
     async mutationFn() {
@@ -44,7 +46,11 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
       else onCreated(await api.gateway.createToken(input))
     },
     onSuccess: onClose,
-    onError: (error) => setShowsLimits(showsLimits || LIMIT_FIELDS.has(errorInfoOf(error)?.field)),
+    onError(error) {
+      const field = errorInfoOf(error)?.field
+      if (LIMIT_FIELDS.has(field)) setShowsLimits(true)
+      if (ADVANCED_FIELDS.has(field)) setShowsAdvanced(true)
+    },
   })
   // The field at fault may have been scrolled out of sight.
   useEffect(() => {
@@ -52,7 +58,7 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
   }, [save.error])
   const faulty = errorInfoOf(save.error)?.field
   const errorAt = (field: string): string | false => faulty === field && word(save.error).hint
-  const isShownByField = (LIMIT_FIELDS.has(faulty) || OTHER_FIELDS.has(faulty)) && !(token && faulty === 'name')
+  const isShownByField = FIELDS.has(faulty) && !(token && faulty === 'name')
   const notReady = save.isPending ? t('common.working') : !values.name.trim() && t('gateway.create.needsName')
   return (
     <Dialog
@@ -93,6 +99,10 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
             </Select>
           )}
         </Field>
+        <Fold summary={t('budgets.form.limits')} className="font-medium" state={[showsLimits, setShowsLimits]}>
+          <LimitFields values={values} onChange={change} errorAt={errorAt} />
+        </Fold>
+<Fold summary={t('form.advanced')} className="font-medium" state={[showsAdvanced, setShowsAdvanced]}><div className="mt-3 space-y-4">
         <MapFields maps={values.maps} error={errorAt('maps')} onChange={(maps) => change({ maps })} />
         <Field label={t('gateway.create.origins')} help={t('gateway.create.originsHelp')} error={errorAt('origins')}>
           {(control) => (
@@ -104,9 +114,7 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
             />
           )}
         </Field>
-        <Fold summary={t('budgets.form.limits')} className="font-medium" state={[showsLimits, setShowsLimits]}>
-          <LimitFields values={values} onChange={change} errorAt={errorAt} />
-        </Fold>
+</div></Fold>
       </DialogForm>
     </Dialog>
   )

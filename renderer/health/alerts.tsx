@@ -99,7 +99,9 @@ function callsOf(alert: Alert): string | undefined {
   if (alert.kind === 'provider_failing') return failedCallsHref({ provider: alert.provider }, alert)
   const failed = { outcome: 'failed', period_ms: HEALTH_PERIOD_MS } as const
   if (alert.kind === 'retest_failed') return callsHref({ ...failed, model: alert.model_name })
-  return 'breaches' in alert ? callsHref({ ...failed, api_protocol: alert.api_protocol }) : undefined
+  if (!('breaches' in alert)) return undefined
+  const isOnlySlow = alert.breaches.every(({ rule }) => rule === 'latency' || rule === 'first_token')
+  return isOnlySlow ? undefined : callsHref({ ...failed, api_protocol: alert.api_protocol })
 }
 
 function Details({ alert, remedy }: { alert: Alert; remedy: string }): ReactNode {

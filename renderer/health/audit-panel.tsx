@@ -51,7 +51,7 @@ export function AuditPanel(): ReactNode {
   }
   return (
     <section aria-label={t('activity.tab.audit')} tabIndex={0} className="overflow-y-auto -outline-offset-2">
-      <table className="w-full table-fixed border-separate border-spacing-0 tabular-nums">
+      <table className="w-full table-fixed border-separate border-spacing-0">
         <thead className="sticky top-0 bg-surface text-left text-xs text-muted">
           <tr className={`*:font-medium ${CELLS}`}>
             {COLUMNS.map(([id, width]) => (

@@ -31,8 +31,8 @@ export function MemberList({ members, onChange }: MemberListProps): ReactNode {
         <ol aria-label={t('routes.members')} className="divide-y">
           {members.map(({ id, name, provider, api_protocol, in_service }, index) => (
             <li key={id} className="flex items-center gap-2 py-1 pr-1 pl-3">
-              <span className="w-4 text-muted tabular-nums">{index + 1}</span>
-              <span title={name} className="truncate font-medium">
+              <span className="w-4 shrink-0 text-muted tabular-nums">{index + 1}</span>
+              <span className="min-w-0 font-medium wrap-anywhere">
                 {name}
               </span>
               {!in_service && <Badge>{t('routes.skipped')}</Badge>}

@@ -80,7 +80,7 @@ export function SettingsPage(): ReactNode {
               key={id}
               id={`settings-${id}`}
               tabIndex={-1}
-              className="max-w-2xl space-y-7 px-5 pt-7 outline-none last:min-h-full"
+              className="min-h-32 max-w-2xl space-y-7 px-5 pt-7 outline-none last:min-h-full"
             >
               <Component />
             </div>
