@@ -18,6 +18,7 @@ test('a web page calls the gateway with a token that names it, and learns nothin
 
   await button(ui, 'New access token').click()
   await field(ui, 'Name').fill('site')
+  await ui.getByRole('dialog').getByText('Advanced', { exact: true }).click()
   await field(ui, 'Web origins').fill(`${origin}/chat`)
   await button(ui, 'Create access token').click()
   await expect(ui.getByRole('alert')).toContainText('no path or wildcard')
