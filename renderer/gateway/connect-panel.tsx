@@ -73,7 +73,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
     <Tabs.Root value={tool} onValueChange={setTool} asChild>
       <section aria-label={t('gateway.connect.title')} className="min-w-0 flex-1 overflow-y-auto pb-4 pl-5 pr-3">
         <h2 className="flex h-13 items-center font-semibold">{t('gateway.connect.title')}</h2>
-        <div className="flex *:h-auto *:flex-wrap [&_button]:h-7 max-wide:[&_button]:px-2">
+        <div className="flex *:h-auto *:flex-wrap [&_button]:h-7 [&_button]:px-2">
           <TabList label={t('gateway.connect.tool')} tabs={TOOLS} />
         </div>
         <Tabs.Content value={tool} tabIndex={-1} className="mt-3 max-w-3xl space-y-4 outline-none">

@@ -102,19 +102,25 @@ export function TokenDialog({ token, onCreated, onClose }: TokenDialogProps): Re
         <Fold summary={t('budgets.form.limits')} className="font-medium" state={[showsLimits, setShowsLimits]}>
           <LimitFields values={values} onChange={change} errorAt={errorAt} />
         </Fold>
-<Fold summary={t('form.advanced')} className="font-medium" state={[showsAdvanced, setShowsAdvanced]}><div className="mt-3 space-y-4">
-        <MapFields maps={values.maps} error={errorAt('maps')} onChange={(maps) => change({ maps })} />
-        <Field label={t('gateway.create.origins')} help={t('gateway.create.originsHelp')} error={errorAt('origins')}>
-          {(control) => (
-            <Input
-              {...control}
-              placeholder="https://chat.example"
-              value={values.origins}
-              onChange={(event) => change({ origins: event.target.value })}
-            />
-          )}
-        </Field>
-</div></Fold>
+        <Fold summary={t('form.advanced')} className="font-medium" state={[showsAdvanced, setShowsAdvanced]}>
+          <div className="mt-3 space-y-4">
+            <MapFields maps={values.maps} error={errorAt('maps')} onChange={(maps) => change({ maps })} />
+            <Field
+              label={t('gateway.create.origins')}
+              help={t('gateway.create.originsHelp')}
+              error={errorAt('origins')}
+            >
+              {(control) => (
+                <Input
+                  {...control}
+                  placeholder="https://chat.example"
+                  value={values.origins}
+                  onChange={(event) => change({ origins: event.target.value })}
+                />
+              )}
+            </Field>
+          </div>
+        </Fold>
       </DialogForm>
     </Dialog>
   )

@@ -91,12 +91,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
               {...sorting}
             />
             <FactsHeader {...sorting} />
-            <SortHeader
-              column="status"
-              label={t('models.column.status')}
-              width="w-28 @4xl:w-30 @5xl:w-32"
-              {...sorting}
-            />
+            <SortHeader column="status" label={t('models.column.status')} width="w-28 @4xl:w-30" {...sorting} />
             {MATRIX_COLUMNS.map((id) => (
               <SortHeader
                 key={id}

@@ -29,7 +29,7 @@ function Figures({ answer }: { answer: Answer }): ReactNode {
   return (
     <>
       {wait !== null && <span>{t('playground.firstToken', { time: latency(wait) })}</span>}
-      {speed !== null && <span>{t('playground.speed', { speed: speed.toFixed(speed < 10 ? 1 : 0) })}</span>}
+      {speed !== null && <span>{t('playground.speed', { speed: Number(speed.toFixed(speed < 10 ? 1 : 0)) })}</span>}
       {input != null && output != null && <span>{t('reply.usage', { input, output })}</span>}
       <ReplyCost cost={answer.cost} />
       <TuningFigures tuning={answer.tuning} />

@@ -32,9 +32,7 @@ export function MemberList({ members, onChange }: MemberListProps): ReactNode {
           {members.map(({ id, name, provider, api_protocol, in_service }, index) => (
             <li key={id} className="flex items-center gap-2 py-1 pr-1 pl-3">
               <span className="w-4 shrink-0 text-muted tabular-nums">{index + 1}</span>
-              <span className="min-w-0 font-medium wrap-anywhere">
-                {name}
-              </span>
+              <span className="min-w-0 font-medium wrap-anywhere">{name}</span>
               {!in_service && <Badge>{t('routes.skipped')}</Badge>}
               <span className="flex-1 truncate text-xs text-muted">
                 {[providerBeside({ name, provider }), labelOf(api_protocol)].filter(Boolean).join(' · ')}
