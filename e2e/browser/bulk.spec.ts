@@ -86,7 +86,7 @@ test('each model that passes is enabled, and the summary stays until it is dismi
   await ui.getByRole('link', { name: 'Settings' }).click()
   await seed.open()
   await expect(progress(ui).getByRole('status')).toHaveText('2 passed · 1 failed')
-  await expect(progress(ui).getByRole('listitem')).toHaveText([/wants a valid key.*With key 1 \(…rong\):bad$/])
+  await expect(progress(ui).getByRole('listitem')).toHaveText([/needs a valid API key.*With key 1 \(…rong\):bad$/])
   await expect(row(ui, 'bad')).toContainText('Disabled')
 
   await field(ui, 'Select good').check()

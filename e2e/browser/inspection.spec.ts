@@ -56,7 +56,7 @@ test('a card puts faults first, keeps them after a partial inspection, and is sa
   test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a browser downloads.')
   await button(ui, '保存为网页').click()
   const [download] = await Promise.all([ui.waitForEvent('download'), button(ui, '下载').click()])
-  expect(await readFile(await download.path(), 'utf8')).toMatch(/旧配置[^]*发现 1 个问题/)
+  expect(await readFile(await download.path(), 'utf8')).toMatch(/报告已过时[^]*发现 1 个问题/)
 })
 
 test('an inspection shows its cost first, starts once, survives a reload and stops', async ({ ui, seed, server }) => {
