@@ -10,7 +10,7 @@ import type { CallLog } from './call-log.ts'
 
 type InWorkspace = { workspace: string }
 
-/** What stands in front of the call log, and holds some of it back. */
+/** The part of `CallIntake` that readers need: it delays repeated refusals, and stores quoted text separately. */
 interface Intake {
   flush(): void
   withQuotes(call: CallDetail): Promise<CallDetail>

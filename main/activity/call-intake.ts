@@ -8,9 +8,9 @@ import type { CallDetail, CallRecord } from '#shared/activity.ts'
 import { joinQuotes, type Quotes, splitQuotes } from './quotes.ts'
 import { Refusals } from './refusals.ts'
 
-/** Sealing and writing so many takes a few milliseconds. In a storm of failures, the rest go without their words. */
+/** Encrypting this many takes a few milliseconds. Beyond it, failed calls are logged without the endpoint's message. */
 const MAX_UNWRITTEN = 100
-/** Shorter than the call log's wait, so that a call is never seen before its words. */
+/** Shorter than the call log's wait, so that a call never appears before its error message is stored. */
 const WRITE_DELAY_MS = 250
 const WRITES_AT_EXIT = 20
 const SWEEP_INTERVAL_MS = 3_600_000
@@ -22,7 +22,10 @@ interface CallIntakeParts {
   log: Logger
 }
 
-/** The way into the call log. It folds floods of refusals, and keeps what may quote a prompt apart, encrypted. */
+/**
+ * Receives calls for the log. It merges repeated refusals, and encrypts any text that may quote a prompt in its own
+ * file.
+ */
 export class CallIntake implements CallSink {
   readonly #parts: CallIntakeParts
   readonly #file: QuotesFile
@@ -52,7 +55,7 @@ export class CallIntake implements CallSink {
     this.#refusals.flush()
   }
 
-  /** The call with its endpoints' words and its full diagnosis, for as long as they are kept. */
+  /** The call with its endpoints' error messages and its full diagnosis, for as long as they are kept. */
   async withQuotes<Detail extends CallDetail>(detail: Detail): Promise<Detail> {
     await this.#write()
     const sealed = this.#file.find(detail.call_id)
@@ -60,7 +63,7 @@ export class CallIntake implements CallSink {
     return text ? joinQuotes(detail, JSON.parse(text) as Quotes) : detail
   }
 
-  /** For a host that stays up: deletes expired words now and every hour. A command does so as it ends. */
+  /** For a host that stays up: deletes expired messages now and every hour. A command does so as it ends. */
   keepSweeping(): void {
     this.#sweep()
     this.#sweepTimer = setInterval(() => this.#sweep(), SWEEP_INTERVAL_MS).unref()

@@ -125,7 +125,7 @@ export class CallLog {
     })
   }
 
-  /** A lock passes by itself, and a failure that lasts is logged once. */
+  /** A busy lock is temporary and is not logged. Any lasting failure is logged once. */
   async #reportingFailure(work: () => Promise<void>): Promise<void> {
     try {
       await work()

@@ -1,10 +1,11 @@
-// A refusal costs its sender nothing, so a tool in a loop can make thousands a second. Past a few, like ones share a row.
+// A refusal costs its sender nothing, so a tool in a loop can make thousands a second. After a few, identical ones
+// share a row.
 import type { CallRecord } from '#shared/activity.ts'
 
-/** So many of a caller's refusals get a row each, at once. It earns one more in each `REFILL_MS`. */
+/** How many refusals in a row get a log row each. A caller regains one every `REFILL_MS`. */
 export const BURST = 20
 const REFILL_MS = 10_000
-/** Past so many kinds at a time, refusals are told apart by their codes alone. */
+/** Beyond this many kinds at a time, refusals are grouped by error code only. */
 const MAX_KINDS = 10
 /** The longer a flood lasts, the longer each row waits for repeats. */
 const WAIT_MS = { first: 500, longest: 30_000 }
@@ -71,5 +72,5 @@ export class Refusals {
   }
 }
 
-/** A row for refusals that share only their code claims nothing else of them. */
+/** Blanks the fields that may differ among refusals that share only their error code. */
 const MIXED = { asked_for: null, route_id: null, route: null, model: null, problem: null }

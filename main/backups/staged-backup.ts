@@ -30,7 +30,9 @@ interface BackupKeys {
   carried: Buffer | undefined
 }
 
-/** A private copy of a backup, checked and migrated. All that can be wrong with a backup shows here, harmlessly. */
+/**
+ * A private copy of a backup, checked and migrated. Any fault in the backup is found here, before the store is touched.
+ */
 export class StagedBackup {
   readonly file: string
   readonly store: Store

@@ -8,7 +8,7 @@ export type JsonReply<Value> = Reply & { object: Value }
 
 export interface JsonOptions<Value> {
   validator?: z.ZodType<Value>
-  /** Told of each reply that cannot be used, with where it breaks the schema. No faults means that it held no object. */
+  /** Called with each unusable reply and its schema violations. An empty list means that the reply held no object. */
   onUnusable?: (reply: Reply, faults: string[]) => void
 }
 

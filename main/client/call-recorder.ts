@@ -11,7 +11,7 @@ import { endpointWords, loggedName, MAX_NAME_LENGTH } from './logged-text.ts'
 import type { ReplyWatch } from './reply-watch.ts'
 
 export interface CallSink {
-  /** It neither waits nor throws. If it folds the call into another, it gives that one's id. */
+  /** It neither waits nor throws. If it merges the call into an earlier row, it returns that row's id. */
   record(call: CallRecord): string | void
 }
 
@@ -27,7 +27,7 @@ export interface CallProgress {
   readonly mayFailOver: boolean
 }
 
-/** The key that a request used, and all that its endpoint's words must not show. */
+/** The key that a request used, and the secrets to hide in the endpoint's error message. */
 export interface KeyUse {
   /** From 0. */
   position: number
@@ -45,7 +45,7 @@ export class CallRecorder implements CallProgress {
   readonly #onRequest: ((request: RequestRecord) => void) | undefined
   readonly #watch: ReplyWatch | undefined
   readonly #requests: RequestRecord[] = []
-  /** The gateway passes an empty reply on as a success, and it is logged as what it was. */
+  /** The gateway passes an empty reply on as a success, but it is logged as an empty reply. */
   #emptyReply: ModelbayError | undefined
 
   constructor(sink: CallSink, caller: Caller, onRequest?: (request: RequestRecord) => void, watch?: ReplyWatch) {

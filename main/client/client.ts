@@ -28,7 +28,7 @@ export interface CallOptions extends Pick<CallLabels, 'onCall'> {
   signal?: AbortSignal
   /** How long the endpoint may be silent, in place of the setting. */
   timeout_ms?: number
-  /** Told how each request that succeeded differed from what was asked for, if it did. */
+  /** Called with how each request that succeeded differed from what was asked for, if it did. */
   onAdjusted?: ChatCallSettings['onAdjusted']
 }
 

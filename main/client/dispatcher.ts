@@ -18,7 +18,7 @@ export interface Target {
   purpose?: Purpose
   /** The gateway token's name. */
   token?: string
-  /** Is told of each request, with its cost, as soon as it has ended. It must not throw. */
+  /** Called with each request and its cost, as soon as it has ended. It must not throw. */
   onRequest?: (request: RequestRecord) => void
 }
 
@@ -35,7 +35,7 @@ export type CallPlan = Omit<CallSettings, 'silence_ms' | 'recorder'> & {
   json?: boolean
   /** The name that the caller sent, where the target does not have it. */
   asked_for?: string
-  /** Is told of the call as it begins. It must not throw. */
+  /** Called as the call begins. It must not throw. */
   onCall?: (call: CallProgress) => void
 }
 
@@ -60,7 +60,7 @@ export class Dispatcher {
     return this.#parts.resolver.forRole(workspace, role)
   }
 
-  /** For a request that is no call, such as one to count tokens. */
+  /** For a request that is not part of a call, such as one to count tokens. */
   fitterFor(snapshot: ModelSnapshot): RequestFitter {
     return new RequestFitter(snapshot, this.#parts)
   }

@@ -69,7 +69,10 @@ export class KeyPools {
     this.#onChange()
   }
 
-  /** How long it is until any key is ready. Infinite for a server that takes none, whose own word is all there is. */
+  /**
+   * How long it is until any key is ready. Infinite for a server that takes no key, so that only its own `Retry-After`
+   * counts.
+   */
   waitMs(model: Pooled): number {
     return Math.min(...this.#waitsOf(model))
   }

@@ -213,7 +213,9 @@ export class ModelCall {
   }
 }
 
-/** A failure that the caller can do nothing about. An earlier member's overflow tells it more: to send less. */
+/**
+ * A failure that the caller cannot act on. An earlier member's overflow is more useful, since the caller can send less.
+ */
 function isDeadEnd({ error, delivered }: AttemptResult): boolean {
   return !!error && !delivered && blameFor(error.code) !== 'caller' && !traitsOf(error.code).retryable
 }

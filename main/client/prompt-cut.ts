@@ -42,7 +42,7 @@ export function isPromptCut({ usage, body, body_length = 0 }: Trace, longest_rea
   const texts = textsIn(body)
   if (asksToShorten(body, turns) || !hasMoreWords(texts, expected)) return false
 
-  // Some servers count only what their prefix cache lacked. Each of these speaks against that, and two are needed.
+  // Some servers count only what their prefix cache lacked. Each sign below makes that unlikely, and two are required.
   const signs = [
     isWindowSize(usage.input_tokens),
     hasMoreWords(textsIn(turns.at(-1)), expected),

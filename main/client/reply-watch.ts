@@ -14,10 +14,10 @@ import { isPromptCut } from './prompt-cut.ts'
 
 /** Ids under which a host picks a model for each request. */
 const ROUTER = /(?<![a-z])(?:auto|router)(?![a-z])|^openrouter\/[^/]+$|@preset\//i
-/** Past so many, an endpoint's names evidently vary, and more alerts would say nothing new. */
+/** Beyond this many, an endpoint's names evidently vary, and more alerts would say nothing new. */
 const MAX_NAMES = 4
 const MAX_SPELLINGS = 32
-/** A longer prompt is stored only if it is so much longer, which keeps writes rare. */
+/** A new longest prompt is stored only if it is longer by this factor, which keeps writes rare. */
 const GROWTH = 1.25
 const SHORT_PROMPT_TOKENS = 1000
 
@@ -43,7 +43,7 @@ export class ReplyWatch {
     this.#log = log
   }
 
-  /** Reads once what earlier processes saw. A call can do without it. */
+  /** Reads once what earlier processes saw. A failure to read it does not fail the call. */
   load(): Promise<void> {
     return (this.#loading ??= this.#store.read(readWatched).then(
       (stored) => void (this.#known = stored),

@@ -148,7 +148,7 @@ export class Connections {
     })
   }
 
-  /** The record comes first, so that a kill at any later step can be taken back. */
+  /** The record is written first, so that the change can be undone if the process is killed at any later step. */
   async #write(agent: AgentId, connection: Connection, { previous, edits, makeToken }: Steps): Promise<void> {
     const { tokens } = this.#parts
     await this.#records.save(agent, { ...connection, unfinished: { previous } })
@@ -205,7 +205,7 @@ export class Connections {
     }
   }
 
-  /** Takes back what a killed process began. If that fails, connecting or disconnecting will say why. */
+  /** Undoes what a killed process began. If that fails, connecting or disconnecting will say why. */
   async #settled(agent: AgentId): Promise<Connection | undefined> {
     const found = await this.#records.read(agent)
     if (!found?.unfinished) return found

@@ -19,7 +19,7 @@ export interface Connection {
   })[]
   /** Those made for the files, the deepest first. */
   folders: string[]
-  /** Set until every step is done, so that what a killed process began can be taken back. */
+  /** Set until every step is done, so that what a killed process began can be undone. */
   unfinished?: { previous?: Connection }
 }
 

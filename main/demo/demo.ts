@@ -1,7 +1,7 @@
 import { protocolOf } from '#main/protocols/table.ts'
 import { DEMO_ORIGIN, DISHONEST_PATH } from '#shared/demo.ts'
 import type { NewModel } from '#shared/models.ts'
-import { CLAIMED } from './conduct.ts'
+import { CLAIMED } from './behaviour.ts'
 import type { Endpoint } from './endpoint.ts'
 
 /** A scripted endpoint, so that the whole product can be tried with no key and no network. */

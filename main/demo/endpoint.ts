@@ -12,7 +12,7 @@ import { DISHONEST_PATH } from '#shared/demo.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import { type Reply, unknownUsage } from '#shared/neutral.ts'
-import { type Conduct, DISHONEST, HONEST } from './conduct.ts'
+import { type Behaviour, DISHONEST, HONEST } from './behaviour.ts'
 import { cutTo, PromptCache } from './prompt.ts'
 import { piecesOf, replyOf } from './reply.ts'
 import { answer, embeddingOf } from './script.ts'
@@ -44,14 +44,14 @@ export async function startEndpoint(): Promise<Endpoint> {
 
 async function respond(adapters: InboundAdapter[], request: IncomingMessage, response: ServerResponse): Promise<void> {
   const path = new URL(request.url ?? '/', 'http://127.0.0.1').pathname
-  const conduct = path.startsWith(`${DISHONEST_PATH}/`) ? DISHONEST : HONEST
-  const pathname = conduct === DISHONEST ? path.slice(DISHONEST_PATH.length) : path
+  const behaviour = path.startsWith(`${DISHONEST_PATH}/`) ? DISHONEST : HONEST
+  const pathname = behaviour === DISHONEST ? path.slice(DISHONEST_PATH.length) : path
   const sent = await text(request)
   if (pathname.endsWith(':batchEmbedContents')) return sendJson(response, 200, batchEmbeddings(object(parseJson(sent))))
   for (const adapter of adapters) {
     const route = adapter.route(request.method ?? 'GET', pathname, request.headers)
     if (!route) continue
-    return serve(adapter, route, sent, response, conduct).catch((error: unknown) => {
+    return serve(adapter, route, sent, response, behaviour).catch((error: unknown) => {
       if (!(error instanceof ModelbayError)) throw error
       sendJson(
         response,
@@ -68,9 +68,9 @@ async function serve(
   route: InboundRoute,
   sent: string,
   response: ServerResponse,
-  conduct: Conduct,
+  behaviour: Behaviour,
 ): Promise<void> {
-  if (route.operation === 'models') return sendJson(response, 200, adapter.models(conduct.models))
+  if (route.operation === 'models') return sendJson(response, 200, adapter.models(behaviour.models))
   const body = object(parseJson(sent))
   const model = route.model ?? string(body.model)
   const input_tokens = Math.ceil(sent.length / CHARACTERS_PER_TOKEN)
@@ -82,10 +82,13 @@ async function serve(
     return sendJson(response, 200, parsed.reply(embedded, model))
   }
   const parsed = adapter.read(body)
-  const read = cutTo(parsed.request, conduct.reads)
-  const named = conduct.names ?? model
-  const reply = { ...replyOf(answer(read), read, conduct, conduct.caches ? cache.read(read) : 0), model_name: named }
-  if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(named), reply, conduct)
+  const read = cutTo(parsed.request, behaviour.reads)
+  const named = behaviour.names ?? model
+  const reply = {
+    ...replyOf(answer(read), read, behaviour, behaviour.caches ? cache.read(read) : 0),
+    model_name: named,
+  }
+  if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(named), reply, behaviour)
   sendJson(response, 200, parsed.reply(reply, named))
 }
 
@@ -103,7 +106,7 @@ async function sendStream(
   response: ServerResponse,
   writer: StreamWriter,
   reply: Reply,
-  { buffers }: Conduct,
+  { buffers }: Behaviour,
 ): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   let held = ''

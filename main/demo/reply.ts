@@ -1,6 +1,6 @@
 // The script's blocks as a model would deliver them, with each piece counted as one token.
 import { type AssistantBlock, type ModelRequest, type Reply, unknownUsage } from '#shared/neutral.ts'
-import type { Conduct } from './conduct.ts'
+import type { Behaviour } from './behaviour.ts'
 import { promptTokens } from './prompt.ts'
 
 const PIECE = /\p{Script=Han}{1,2}|[^\s\p{Script=Han}]*\s+|[^\s\p{Script=Han}]+/gu
@@ -10,12 +10,12 @@ type Output = Pick<Reply, 'content' | 'stop_reason' | 'stop_sequence'> & { token
 export function replyOf(
   content: AssistantBlock[],
   request: ModelRequest,
-  conduct: Conduct,
+  behaviour: Behaviour,
   cached: number,
 ): Omit<Reply, 'model_name'> {
   const { tokens, ...output } = withinLimits(content, request)
-  const input_tokens = Math.round(promptTokens(request) * conduct.inflation) + conduct.hidden_tokens
-  const output_tokens = Math.round(tokens * conduct.inflation)
+  const input_tokens = Math.round(promptTokens(request) * behaviour.inflation) + behaviour.hidden_tokens
+  const output_tokens = Math.round(tokens * behaviour.inflation)
   const total_tokens = input_tokens + output_tokens
   return {
     ...output,

@@ -4,13 +4,13 @@ import type { RouteEntry } from '#main/transfer/contents.ts'
 import { ROLE_NAMES, ROLES } from '#shared/roles.ts'
 import { type Account, freeName, modelsOf } from './accounts.ts'
 import { isSmall } from './choose-models.ts'
-import type { Sighting } from './sighting.ts'
+import type { Discovery } from './discovery.ts'
 import type { Additions } from './tasks.ts'
 
 /** Leaves room for the number that makes a name free. */
 const shortened = (name: string): string => name.slice(0, MAX_NAME_LENGTH - 8).toWellFormed()
 
-type Routing = NonNullable<Sighting['routing']>
+type Routing = NonNullable<Discovery['routing']>
 
 interface Workspace {
   /** Of its models and routes. */
@@ -32,7 +32,7 @@ export function additionsFor(accounts: Account[], workspace: Workspace, willTest
       const name = saved?.name ?? freeName([model.name, `${account.name}/${model.model}`].map(shortened), taken)
       for (const [{ routing }, own] of names)
         if (routing) renamed.set(routing, (renamed.get(routing) ?? new Map<unknown, string>()).set(own, name))
-      // One that is here goes in as it is saved, so that routes and roles can name it.
+      // A model that already exists is included unchanged, so that routes and roles can name it.
       const { kind = model.kind ?? 'chat', api_protocol, base_url } = saved ?? model
       return { ...model, name, kind, api_protocol, base_url }
     })
@@ -41,7 +41,7 @@ export function additionsFor(accounts: Account[], workspace: Workspace, willTest
     const base_urls = Object.fromEntries(models.map(({ api_protocol, base_url }) => [api_protocol, base_url]))
     if (isListed) additions.providers.push({ name: account.name, preset, base_urls, no_key: true })
     const access = { ...credentials, no_key: key_status === 'none' }
-    const [price_multiplier] = account.sightings.flatMap((one) => one.price_multiplier ?? []).filter((by) => by !== 1)
+    const [price_multiplier] = account.discoveries.flatMap((one) => one.price_multiplier ?? []).filter((by) => by !== 1)
     for (const model of models)
       additions.models.push(
         isListed

@@ -25,7 +25,7 @@ import { type Account, isRedirected, joinAccounts, modelsOf, needsTest, type Sav
 import { additionsFor } from './additions.ts'
 import { chooseHosted } from './choose-models.ts'
 import { askServers, readList } from './servers.ts'
-import type { Sighting, Sightings } from './sighting.ts'
+import type { Discovery, Discoveries } from './discovery.ts'
 import { readKeyVariables } from './variables.ts'
 
 interface FinderParts {
@@ -45,10 +45,13 @@ interface ImportOptions extends JobOptions {
   may_send: boolean
 }
 
-/** Finds the models that this computer has already. It keeps nothing, so an import looks again. */
+/** Finds the models that this computer has already. It keeps no results, so an import searches again. */
 export class Finder {
   readonly #parts: FinderParts
-  /** An account's id covers its keys, so it is keyed: nobody who sees one can test guesses against it. */
+  /**
+   * An account's id is derived from its API keys. A secret goes into it too, so that an id cannot confirm a guessed
+   * key.
+   */
   readonly #idKey = randomBytes(32)
 
   constructor(parts: FinderParts) {
@@ -96,7 +99,7 @@ export class Finder {
     const kept = found.flatMap(modelsOf).flatMap(({ saved }) => saved?.name ?? [])
     const byName = new Map((await models.list(workspace)).map((model) => [model.name, model]))
     const imported = [...new Set([...kept, ...added])].flatMap((name) => byName.get(name) ?? [])
-    for (const { listed, connection } of found.flatMap(({ sightings }) => sightings)) {
+    for (const { listed, connection } of found.flatMap(({ discoveries }) => discoveries)) {
       const example = listed && imported.find(({ base_url }) => base_url === connection.base_url)
       if (example) await (await models.draftForListing(workspace, { id: example.id }, {})).saveFacts(listed)
     }
@@ -118,24 +121,24 @@ export class Finder {
 
     const sources = [...files, variables]
     const skipped = sources.flatMap((source) => source.skipped)
-    const allowed: Sighting[] = []
-    for (const sighting of [...sources.flatMap(({ sightings }) => sightings), ...servers]) {
-      const isGateway = await isOwnGateway(new URL(sighting.connection.base_url))
+    const allowed: Discovery[] = []
+    for (const discovery of [...sources.flatMap(({ discoveries }) => discoveries), ...servers]) {
+      const isGateway = await isOwnGateway(new URL(discovery.connection.base_url))
       const reason = isGateway
         ? 'tool_uses_modelbay'
-        : isRedirected(sighting, variables.redirected) && 'found_redirected'
-      if (reason) skipped.push(leftOut(sighting.source.title, fault('', reason)))
-      else allowed.push(sighting)
+        : isRedirected(discovery, variables.redirected) && 'found_redirected'
+      if (reason) skipped.push(leftOut(discovery.source.title, fault('', reason)))
+      else allowed.push(discovery)
     }
     const accounts = joinAccounts(allowed, await this.#readSaved(workspace, allowed))
     return { accounts, skipped, notes: sources.flatMap(({ notes }) => notes) }
   }
 
   /** Only the environment says where the user's home is, so a core that is given none reads no file. */
-  async #readFiles(workspace: string, signal: AbortSignal): Promise<Sightings[]> {
+  async #readFiles(workspace: string, signal: AbortSignal): Promise<Discoveries[]> {
     const { platform, worker } = this.#parts
     const home = platform.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME']
-    const read = (home ? SOURCES : []).map(async (tool): Promise<Sightings[]> => {
+    const read = (home ? SOURCES : []).map(async (tool): Promise<Discoveries[]> => {
       const path = await firstFile(tool.paths(home ?? '', platform.env))
       if (!path) return []
       try {
@@ -150,17 +153,17 @@ export class Finder {
         const { code, details } = asModelbayError(error)
         // Its field would be `path`, which the user has not given.
         const skipped = [leftOut(path, new ModelbayError(code, { ...details, field: undefined }))]
-        return [{ sightings: [], skipped, notes: [] }]
+        return [{ discoveries: [], skipped, notes: [] }]
       }
     })
     return (await Promise.all(read)).flat()
   }
 
   /** Opens only the keys that end like one that was found, since a keychain may ask the user each time. */
-  async #readSaved(workspace: string, sightings: Sighting[]): Promise<Saved[]> {
+  async #readSaved(workspace: string, discoveries: Discovery[]): Promise<Saved[]> {
     const { store, vault } = this.#parts
-    if (sightings.length === 0) return []
-    const hints = new Set(sightings.flatMap(({ credentials }) => credentials.keys.map(hintOf)))
+    if (discoveries.length === 0) return []
+    const hints = new Set(discoveries.flatMap(({ credentials }) => credentials.keys.map(hintOf)))
     const [providers, models] = await store.read(
       async (db) => [await listProviders(db, workspace), await listModels(db, workspace)] as const,
     )
@@ -179,12 +182,12 @@ export class Finder {
     return Promise.all(saved)
   }
 
-  async #chooseFromList(sighting: Sighting, signal: AbortSignal): Promise<void> {
+  async #chooseFromList(discovery: Discovery, signal: AbortSignal): Promise<void> {
     const limits = { connect_ms: CONNECT_MS, silence_ms: LIST_PAGE_MS, total_ms: LIST_PAGE_MS }
-    sighting.listed = await readList(sighting, this.#parts.network, { limits, signal })
-    const ids = chooseHosted(sighting.listed.map(({ id }) => id))
+    discovery.listed = await readList(discovery, this.#parts.network, { limits, signal })
+    const ids = chooseHosted(discovery.listed.map(({ id }) => id))
     if (ids.length === 0) throw fault('models', 'found_no_chat_model')
-    sighting.models = ids.map((model) => ({ ...sighting.connection, name: model, model }))
+    discovery.models = ids.map((model) => ({ ...discovery.connection, name: model, model }))
   }
 
   #idOf({ first: { connection, credentials, key_status }, name }: Account): string {
@@ -193,16 +196,16 @@ export class Finder {
   }
 
   #describe(account: Account): FoundAccount {
-    const { name, sightings, first } = account
+    const { name, discoveries, first } = account
     const state = stateOf(account)
     return {
       id: this.#idOf(account),
       name,
-      sources: [...new Map(sightings.map(({ source }) => [source.title, source])).values()],
+      sources: [...new Map(discoveries.map(({ source }) => [source.title, source])).values()],
       host: hostOf(first.connection.base_url),
       key_status: first.key_status,
       key_hints: first.credentials.keys.map(hintOf),
-      variables: [...new Set(sightings.flatMap(({ variables }) => variables))],
+      variables: [...new Set(discoveries.flatMap(({ variables }) => variables))],
       models: modelsOf(account).map(({ model }) => model.model),
       state,
       suggested: state !== 'here' && first.key_status !== 'missing' && first.guess !== 'other',

@@ -10,7 +10,7 @@ import { protocolOf } from '#main/protocols/table.ts'
 import { fault, hostOf } from '#main/transfer/contents.ts'
 import type { Preset } from '#shared/catalog.ts'
 import { chooseLocal } from './choose-models.ts'
-import type { Connection, Sighting } from './sighting.ts'
+import type { Connection, Discovery } from './discovery.ts'
 
 const PORTS_VARIABLE = 'MODELBAY_LOCAL_PORTS'
 /** Windows takes seconds to refuse a connection, and what is not a model server may never answer. */
@@ -35,7 +35,7 @@ export function serversToAsk(env: Environment): { preset: Preset; connection: Co
 }
 
 export function readList(
-  { connection, credentials }: Pick<Sighting, 'connection' | 'credentials'>,
+  { connection, credentials }: Pick<Discovery, 'connection' | 'credentials'>,
   network: Network,
   control: RequestControl,
 ): Promise<ListedModel[]> {
@@ -45,8 +45,8 @@ export function readList(
 }
 
 /** Whatever does not answer with a list of models, such as Modelbay's own gateway, is passed over. */
-export async function askServers(env: Environment, network: Network, signal: AbortSignal): Promise<Sighting[]> {
-  const asked = serversToAsk(env).map(async ({ preset, connection }): Promise<Sighting[]> => {
+export async function askServers(env: Environment, network: Network, signal: AbortSignal): Promise<Discovery[]> {
+  const asked = serversToAsk(env).map(async ({ preset, connection }): Promise<Discovery[]> => {
     const credentials = { keys: [], headers: {} }
     // The limits are for one page, and a list may name its next page for ever.
     const control = { limits: LIMITS, signal: AbortSignal.any([signal, AbortSignal.timeout(LIMITS.total_ms)]) }

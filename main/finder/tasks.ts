@@ -7,17 +7,17 @@ import { readSource } from '#main/transfer/read-source.ts'
 import type { FoundSource } from '#shared/finder.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ImportReport } from '#shared/transfer.ts'
-import type { Sighting, Sightings } from './sighting.ts'
+import type { Discovery, Discoveries } from './discovery.ts'
 
 export async function readTool(
   { workspace, source }: { workspace: string; source: Required<FoundSource> },
   { platform, openStore, throwIfCancelled }: TransferContext,
-): Promise<Sightings> {
+): Promise<Discoveries> {
   const contents = await readSource({ workspace, path: source.path, dry_run: true }, platform)
   const checked = await checkEntries(contents, (await openStore()).vault, platform.env, throwIfCancelled)
   const routing = { routes: contents.routes, roles: contents.roles ?? {} }
   const entriesOf = Map.groupBy(checked.models, ({ account }) => account)
-  const sightings = [...new Set([...entriesOf.keys(), ...checked.providers])].flatMap((account): Sighting[] => {
+  const discoveries = [...new Set([...entriesOf.keys(), ...checked.providers])].flatMap((account): Discovery[] => {
     const entries = entriesOf.get(account) ?? []
     const models = entries.map(({ fields }) => {
       const { options_by_protocol: _options, ...plain } = fields
@@ -50,7 +50,7 @@ export async function readTool(
       .filter(({ details }) => !/^variable_(not_)?copied$/.test(details.reason ?? ''))
       .map((note) => leftOut(fields.name, note)),
   )
-  return { sightings, skipped: [...checked.invalid, ...(contents.skipped ?? [])], notes }
+  return { discoveries, skipped: [...checked.invalid, ...(contents.skipped ?? [])], notes }
 }
 
 /** A file's contents, as plain data. */

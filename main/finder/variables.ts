@@ -6,7 +6,7 @@ import { fault, hostOf, leftOut } from '#main/transfer/contents.ts'
 import { isPlaceholder, refusalOf } from '#main/transfer/tools/refusals.ts'
 import type { Preset, PresetEndpoint } from '#shared/catalog.ts'
 import type { ModelbayError } from '#shared/errors.ts'
-import type { Sighting, Sightings } from './sighting.ts'
+import type { Discovery, Discoveries } from './discovery.ts'
 
 const CHAT = 'openai_chat_completions'
 const URL_SUFFIXES = ['_BASE_URL', '_API_BASE', '_API_BASE_URL', '_API_URL', '_API_HOST', '_ENDPOINT']
@@ -22,8 +22,8 @@ function urlVariableFor(key_variable: string, env: Environment): string | undefi
     .find((name) => readVariable(env, name))
 }
 
-export function readKeyVariables(env: Environment): Sightings & { redirected: Redirected[] } {
-  const found: ReturnType<typeof readKeyVariables> = { sightings: [], skipped: [], notes: [], redirected: [] }
+export function readKeyVariables(env: Environment): Discoveries & { redirected: Redirected[] } {
+  const found: ReturnType<typeof readKeyVariables> = { discoveries: [], skipped: [], notes: [], redirected: [] }
   const presetsOf = Map.groupBy(PRESETS, ({ key_variable }) => key_variable ?? '')
   presetsOf.set(BEARER_TOKEN, presetsOf.get('ANTHROPIC_API_KEY') ?? [])
   for (const [variable, presets] of presetsOf) {
@@ -54,7 +54,7 @@ export function readKeyVariables(env: Environment): Sightings & { redirected: Re
         }
         // Claude Code's words for a tier, such as `sonnet`, are no model's id.
         const named = model && !/^[a-z]+(?:\[1m])?$/.test(model) ? [model.replace(/\[1m]$/, '')] : []
-        found.sightings.push({
+        found.discoveries.push({
           source: { kind: 'variable', title: variable },
           name,
           connection,
@@ -79,7 +79,7 @@ export interface Redirected {
 }
 
 interface Place {
-  name: Sighting['name']
+  name: Discovery['name']
   endpoint: PresetEndpoint
 }
 

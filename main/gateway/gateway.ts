@@ -63,7 +63,7 @@ export class Gateway {
   }
 
   /**
-   * A move to a port that cannot be had is refused, and changes nothing. Turning the gateway on is saved even where its
+   * A move to an unavailable port is refused, and changes nothing. Turning the gateway on is saved even where its
    * port is taken, and the state says why nothing listens.
    */
   async configure({ host, ...change }: Partial<Choice & Pick<GatewayState, 'host'>>): Promise<GatewayState> {

@@ -43,7 +43,7 @@ export async function modelsNamed(
       return dispatcher.resolve({ workspace, model: (ref = fallback) }, kind)
     })
   } catch (error) {
-    // Any other error would tell of a model that the token may not see.
+    // Any other error would reveal a model that the token may not see.
     const isAboutModel = error instanceof ModelbayError && error.code.startsWith('MODEL_')
     throw isAboutModel ? withKind(scope && !scope.knows(ref) ? notAllowed(grant) : error, kind) : error
   }

@@ -11,7 +11,7 @@ const WRITE_GAP_MS = 16
  */
 const TICK_MS = 500
 const KEEP_ALIVE_MS = 5000
-/** A client that reads nothing for so long is cut off, or it would hold its slot and its upstream request for ever. */
+/** A client that reads nothing for this long is cut off, or it would hold its slot and its upstream request for ever. */
 const STALL_MS = 120_000
 
 export const MODEL_HEADER = 'x-modelbay-model'
@@ -24,14 +24,14 @@ export function headerValue(text: string): string {
 /** The keep-alive and error frames of the client's protocol. */
 export type ControlFrames = Pick<StreamWriter, 'keepAlive' | 'fail'>
 
-/** What an operation answers through. */
+/** The interface through which an operation writes its response. */
 export type ResponseWriter = Pick<HttpWriter, 'json' | 'accepted' | 'queue' | 'release' | 'end'>
 
 /** Writes one response, with batching, keep-alives and backpressure. */
 export class HttpWriter {
   /** The call that the headers name, once there is one. */
   call: CallProgress | undefined
-  /** Is shown each piece of the body. */
+  /** Called with each piece of the body. */
   onSent: ((text: string) => void) | undefined
   readonly #response: ServerResponse
   #controlFrames: ControlFrames | undefined
@@ -96,7 +96,7 @@ export class HttpWriter {
 
   #tick(): void {
     if (!this.#response.headersSent) {
-      // While a route may still fail over, the headers wait for its output, until the client needs a sign of life.
+      // While a route may still fail over, the headers wait for its output, until a keep-alive is due.
       const mayFailOver = this.call?.mayFailOver === true
       if (mayFailOver && (this.#heldMs += TICK_MS) < KEEP_ALIVE_MS) return
       this.#owesModel = mayFailOver

@@ -47,7 +47,10 @@ export interface Grant {
   meter: Meter
 }
 
-/** An expired token is still found, so that it can be told so, and so that its calls in flight finish. */
+/**
+ * An expired token is still found, so that the error can say that it has expired, and so that its calls in flight
+ * finish.
+ */
 export type Authenticate = (secret: string) => Grant | undefined | Promise<Grant | undefined>
 
 export function newSecret(): string {

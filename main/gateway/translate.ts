@@ -63,7 +63,7 @@ export async function translate(
 
 interface AnswerSteps extends Pick<GenerateOptions, 'write'> {
   forClient?: (block: AssistantBlock) => AssistantBlock
-  /** Is given the reply as it came and as the client gets it, before the client has its end. */
+  /** Called with the reply as received and as sent to the client, before the client's response ends. */
   onReply?: (reply: Pick<Reply, 'content'>, answered: Reply) => Promise<void>
 }
 

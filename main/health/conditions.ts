@@ -17,7 +17,7 @@ export interface CalledModel extends ModelSubject {
 }
 
 /** A model, or several of one provider, whose calls keep failing. */
-export interface Trouble {
+export interface Outage {
   /** The provider's where there are several models. */
   subject_id: string
   models: [CalledModel, ...CalledModel[]]
@@ -25,7 +25,7 @@ export interface Trouble {
   failures: Failures
 }
 
-/** An edit starts afresh, and a passed test settles the failures before it. */
+/** Failures from before the last edit or the last passed test do not count. */
 export function calledModel(model: ModelSubject, calls: SeenCall[]): CalledModel {
   const settled = calls.findIndex(
     ({ started_at, error_code }) => started_at < model.edited_at || (error_code && started_at < model.verified_at),
@@ -71,21 +71,21 @@ export function providerHealthOf(models: [CalledModel, ...CalledModel[]]): Provi
   const each = models.map(modelHealthOf)
   const failing_models = each.filter(({ state }) => state === 'failing').map((model) => model.name)
   const whole = conditionOf(callsOf(models))
-  // One broken model at a host whose others answer neither condemns the host nor leaves it healthy.
+  // One broken model at a host whose others answer makes the host neither failing nor healthy.
   const isMixed = failing_models.length > 0 && each.some(({ state }) => state === 'healthy')
   const state = isMixed && !(whole.state === 'failing' && failing_models.length > 1) ? 'unsteady' : whole.state
   return { id, name, failing_models, ...whole, state }
 }
 
-/** Given the models of one provider. Those that fail alike are one trouble, even if each has failed only once. */
-export function troublesOf(models: CalledModel[]): Trouble[] {
+/** Given the models of one provider. Those that fail alike are one outage, even if each has failed only once. */
+export function outagesOf(models: CalledModel[]): Outage[] {
   const serving = models.filter(({ enabled }) => enabled)
   const isProviderDown = failuresInARow(callsOf(serving)) >= FAILURES_IN_A_ROW
   const suspects = serving
     .filter(({ calls }) => failuresInARow(calls) > 0)
     .map((model) => ({ model, ...conditionOf(model.calls) }))
     .filter(({ state }) => isProviderDown || state === 'failing')
-  return [...Map.groupBy(suspects, ({ failures }) => failures?.error_code).values()].flatMap((alike): Trouble[] => {
+  return [...Map.groupBy(suspects, ({ failures }) => failures?.error_code).values()].flatMap((alike): Outage[] => {
     const [first, ...others] = alike.map(({ model }) => model)
     const calls = callsOf(alike.map(({ model }) => model))
     const { state, failures } = conditionOf(calls)

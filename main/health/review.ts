@@ -8,8 +8,8 @@ import { listRollouts } from '#main/store/tables/rollouts.ts'
 import { listScheduledSuites } from '#main/store/tables/suites.ts'
 import { allTokens } from '#main/store/tables/tokens.ts'
 import { type Alert, HEALTH_PERIOD_MS } from '#shared/health.ts'
-import { type CalledModel, calledModel, type SeenCall, troublesOf } from './conditions.ts'
-import { type Standing, standingOf } from './standing.ts'
+import { type CalledModel, calledModel, type SeenCall, outagesOf } from './conditions.ts'
+import { type AlertStatus, alertStatusOf } from './alert-status.ts'
 
 /** More than are judged, to see whether a success came between two outages. */
 const CALLS_READ = 30
@@ -27,7 +27,7 @@ export interface Review {
 export async function review(store: Store, changes: Changes): Promise<Review> {
   const calls = await latestCalls(store)
   const seen = await store.read((db) => assess(db, calls))
-  if (seen.ended.length + seen.untold.length === 0) return seen
+  if (seen.ended.length + seen.unalerted.length === 0) return seen
   // Assessed again under the lock, so that of several processes only one raises an alert.
   const updated = await store.write(async (db) => {
     await update(db, await assess(db, calls))
@@ -48,32 +48,32 @@ async function latestCalls(store: Store): Promise<Map<string, SeenCall[]>> {
   )
 }
 
-async function assess(db: Db, calls: Map<string, SeenCall[]>): Promise<Review & Standing> {
+async function assess(db: Db, calls: Map<string, SeenCall[]>): Promise<Review & AlertStatus> {
   const stored = await listAlerts(db)
   const named = stored.flatMap(({ news }) => ('model_id' in news && news.model_id) || [])
   const subjects = await readModelSubjects(db, [...calls.keys(), ...named])
   const models = new Map(Array.from(subjects, ([id, model]) => [id, calledModel(model, calls.get(id) ?? [])]))
   const providers = [...Map.groupBy(models.values(), (model) => model.provider_id).values()] as Review['providers']
-  const standing = standingOf(stored, {
+  const status = alertStatusOf(stored, {
     now: Date.now(),
     models,
-    troubles: providers.flatMap(troublesOf),
+    outages: providers.flatMap(outagesOf),
     rollouts: await listRollouts(db),
     tokens: await allTokens(db),
     suites: await listScheduledSuites(db),
   })
-  return { ...standing, providers, alerts: standing.shown }
+  return { ...status, providers, alerts: status.shown }
 }
 
-async function update(db: Db, { shown, ended, untold }: Standing): Promise<void> {
+async function update(db: Db, { shown, ended, unalerted }: AlertStatus): Promise<void> {
   for (const { id, news } of ended) {
     await deleteAlert(db, id)
     if (news.kind !== 'retest_failed' || !news.model_id) continue
-    // The next retest that fails is news again, unless a newer alert has taken this one's place.
+    // The next retest that fails raises a new alert, unless a newer alert has taken this one's place.
     const isReplaced = shown.some((alert) => alert.kind === news.kind && alert.model_id === news.model_id)
     if (!isReplaced) await updateSchedule(db, news.model_id, { alerted_code: null })
   }
-  for (const { subject_id, models, calls, failures } of untold) {
+  for (const { subject_id, models, calls, failures } of unalerted) {
     const news = { kind: 'failing', subject_id, error_code: failures.error_code } as const
     await insertAlert(db, models[0].tenant_id, calls[0]?.started_at ?? Date.now(), news)
   }

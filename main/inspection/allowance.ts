@@ -10,7 +10,7 @@ export class Unaffordable extends Error {}
 
 /** Two prompts that differ by less than this cannot tell a fixed overhead from a rate. */
 const LEAST_DIFFERENCE = 100
-/** Until they can, a high bill is taken for a rate of up to this. */
+/** Until then, a high bill is assumed to be a rate of at most this many billed tokens for each counted one. */
 const HIGHEST_GUESSED_RATE = 8
 /** For a model with no price whose replies state a cost: only the proportions matter. */
 const USUAL_PRICE: Price = { input: 1, output: 5 }

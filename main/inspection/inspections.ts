@@ -131,7 +131,7 @@ async function saveWindow(db: Db, model: ModelSnapshot, window: MeasuredWindow):
     return saveMeasuredFacts(db, model, { context_window: window.tokens, silent_cut: window.cut ?? null })
   const saved = await findModel(db, model.tenant_id, { id: model.id })
   const { context_window = Infinity, silent_cut } = saved?.measured_facts ?? {}
-  // An endpoint whose cut showed only in the markers billed in full then too.
+  // If the cut showed only in the markers, the endpoint billed the full prompt then too, so a bill proves nothing.
   if (silent_cut === 'markers' && window.shown_by === 'bill') return
   if (window.at_least > context_window * 1.1)
     await saveMeasuredFacts(db, model, { context_window: null, silent_cut: null })

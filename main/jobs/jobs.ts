@@ -11,7 +11,7 @@ export type TaskOutcome = Pick<TaskView, 'error' | 'key'>
 
 export interface Task {
   model: Paced & { id: string; name: string }
-  /** It passes where it gives no error. What it throws is its error. */
+  /** The task passes unless it returns or throws an error. */
   run(signal: AbortSignal): Promise<TaskOutcome>
 }
 

@@ -1,4 +1,4 @@
-// The alerts of scheduled suites. They also end with their schedule: see health/standing.ts.
+// The alerts of scheduled suites. They also end with their schedule: see health/alert-status.ts.
 import type { Db } from '#main/store/schema.ts'
 import { deleteAlert, insertAlert, listAlerts, type StoredAlert, updateAlert } from '#main/store/tables/alerts.ts'
 import type { SuiteNotice } from '#shared/health.ts'
@@ -13,8 +13,8 @@ async function alertsAbout(db: Db, suite_id: string): Promise<(StoredAlert & { n
 }
 
 export async function alertOfRefusal(db: Db, workspace: string, subject: Subject): Promise<void> {
-  const told = await alertsAbout(db, subject.suite_id)
-  if (told.some(({ news }) => news.kind === 'suite_refused' && news.model_id === subject.model_id)) return
+  const alerted = await alertsAbout(db, subject.suite_id)
+  if (alerted.some(({ news }) => news.kind === 'suite_refused' && news.model_id === subject.model_id)) return
   await insertAlert(db, workspace, Date.now(), { kind: 'suite_refused', ...subject })
 }
 
@@ -30,15 +30,15 @@ export async function settleAlerts(
   const alerts = await alertsAbout(db, suite_id)
   for (const [column, { model_id, model_name }] of run.models.entries()) {
     const own = alerts.filter(({ news }) => news.model_id === model_id)
-    const told = new Set(own.flatMap(({ news }) => (news.kind === 'suite_regressed' ? news.cases : [])))
+    const alerted = new Set(own.flatMap(({ news }) => (news.kind === 'suite_regressed' ? news.cases : [])))
     const cases = keys.filter((key, row) => {
       const verdict = run.verdicts[column]?.[row]
-      if (told.has(key)) return verdict !== 'passed'
+      if (alerted.has(key)) return verdict !== 'passed'
       return run.is_scheduled && verdict === 'failed' && run.before[column]?.[row] === 'passed'
     })
     const news = { kind: 'suite_regressed', model_id, model_name, suite_id, suite_name, run_id, cases } as const
-    // Another failing case is news, even after a dismissal.
-    const isNews = cases.some((key) => !told.has(key))
+    // Another failing case raises a new alert, even after a dismissal.
+    const isNews = cases.some((key) => !alerted.has(key))
     for (const alert of own) {
       if (alert.news.kind === 'suite_regressed' && cases.length > 0 && !isNews) await updateAlert(db, alert.id, news)
       else await deleteAlert(db, alert.id)

@@ -18,7 +18,7 @@ export class CallPacer {
   readonly #lanes = new Map<string, Lane>()
   readonly #fixed: { remote?: number; local?: number }
 
-  /** A number in `fixed` is the most at once at that kind of provider, and also the number at first. */
+  /** A number in `fixed` sets both the first and the highest concurrency for that kind of provider. */
   constructor(fixed: { remote?: number; local?: number } = {}) {
     this.#fixed = fixed
   }
@@ -36,7 +36,7 @@ export class CallPacer {
       limit.concurrency = half
     else if (outcome === 'ok') {
       limit.concurrency = Math.min(Math.floor(lane.ceiling), limit.concurrency * 4)
-      // One more at once for every few rounds without a rate limit.
+      // Concurrency grows by one after every few rounds without a rate limit.
       const most = this.#fixed[lane.is_local ? 'local' : 'remote'] ?? MOST_AT_ONCE
       lane.ceiling = Math.min(most, lane.ceiling + 1 / (4 * limit.concurrency))
     }

@@ -11,13 +11,13 @@ const USUAL_MAX_OUTPUT_TOKENS = 32_000
 /** What a model's bills have shown so far. */
 interface Bills {
   longest_output: number
-  /** The most that a call has cost beyond our own reckoning, as with a hidden prompt or a seller's markup. */
+  /** The most that a call has cost beyond our own estimate, as with a hidden prompt or a seller's markup. */
   excess_usd: number
 }
 
 /**
- * The most that a run may spend. Calls go together only while all could give their longest reply. Closer to the cap
- * they go one at a time, so only the last reply can cross it, by being longer than was likely.
+ * The most that a run may spend. Calls run in parallel only while the cap covers the longest reply of each.
+ * Closer to the cap they run one at a time, so only the last reply can cross it, by being longer than was likely.
  */
 export class CostCap {
   isReached = false

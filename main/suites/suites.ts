@@ -113,7 +113,7 @@ export class Suites {
     })
   }
 
-  /** A run that is under way stops when it finds itself gone. */
+  /** A run that is under way stops when it finds that its row has been deleted. */
   async remove(workspace: string, ref: SuiteRef): Promise<void> {
     const { id } = await this.#store.read((db) => requireSuite(db, workspace, ref))
     while (await this.#store.write((db) => pruneRuns(db, id, 0))) await nextTurn()

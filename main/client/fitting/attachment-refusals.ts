@@ -44,7 +44,7 @@ export function unsupportedKinds(refusal: Refusal): AttachmentKind[][] {
   const complaint = complaintIn(refusal.said).replaceAll(/message format/gi, '')
   if (ABOUT_ONE.test(complaint)) return []
   const named = kindsNamed(complaint)
-  // Where no kind is named, a PDF is the likeliest, and loses least if that is wrong.
+  // If the refusal names no kind, assume a PDF: it is the likeliest cause, and its text can still be sent.
   const kinds = named.length === 0 ? ['pdf' as const] : TAKES_NONE.test(complaint) ? named : []
   const sent = refusal
     .attachments()

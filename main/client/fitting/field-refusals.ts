@@ -20,10 +20,10 @@ export const ABOUT_A_SCHEMA =
 /** The field exists, but not with this value or beside some other field. */
 const CONDITIONAL =
   /value|variant|\btype\b|\b(?:when|while|if|unless|both|together|only|without|mode)\b|\bwith (?!this|the (?:\w+ )?model|model)/i
-/** The client's own mistake, which it should hear of. */
+/** The client's own mistake, which is reported to it and not mended. */
 const WRONG_TYPE =
   /(?:must|should) be (?:an? |of type )(?:valid )?(?:number|integer|string|boolean|array|list|object)(?! (?:between|in|from|less|greater))|invalid[_ ]type/i
-/** A fault in one conversation's turns says nothing against a setting that it mentions. */
+/** An error about a conversation's turns may mention a setting without refusing it. */
 const ABOUT_THE_HISTORY = /\b(?:messages|input|contents)\W{1,2}\d|passed back|assistant (?:\w+ ){0,2}message/i
 const NAMES_A_FIELD = /param|argument|field|extra|deprecated|unknown name|参数/i
 const LISTS_ALL = /extra_forbidden|extra inputs|arguments supplied|unknown name|parameters:|were unexpected|key\(s\)/i
@@ -140,7 +140,7 @@ const SAMPLING_FIELDS = [
 
 const pathsIn = (value: MendValue): string[] => [value].flat().map(String)
 
-/** A kept mend must not take JSON mode along with the object that holds it. */
+/** A kept mend must not remove JSON mode by removing the object that holds it. */
 function holdsJsonMode({ body, format }: Inspected, paths: string[]): boolean {
   return format.fields.json.some(
     (field) => paths.includes(field.split('.')[0] ?? '') && valuesAt(body, field).length > 0,
@@ -155,7 +155,9 @@ export function scopeOfValues(request: Inspected, value: MendValue): unknown {
   return [values, objects(body.tools).length > 0, Boolean(format.forcedTool(body)), body.stream_options && stream]
 }
 
-/** Every request, but that vendors call some fields unsupported when they mean one value, or one level of reasoning. */
+/**
+ * Applies to every request, except for fields that vendors call unsupported when only one value or reasoning level is.
+ */
 export function scopeOfFields(request: Inspected, value: MendValue): unknown {
   const { body, format } = request
   const paths = pathsIn(value)

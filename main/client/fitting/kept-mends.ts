@@ -96,7 +96,7 @@ export class KeptMends {
     if (version !== this.#storedVersion) this.#stored.clear()
     this.#storedVersion = version
     let stored = this.#stored.get(model_id)
-    // A call can do without them.
+    // A call must not fail because the kept mends cannot be read.
     if (!stored)
       this.#stored.set(model_id, (stored = this.#store.read((db) => listMends(db, model_id)).catch(() => [])))
     return stored

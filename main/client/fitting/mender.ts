@@ -1,4 +1,4 @@
-// Chooses the mends of one call from the table, and says which of them have proved themselves.
+// Chooses the mends of one call from the table, and says which of them led to a success.
 import { debugRecordOf, EndpointError } from '#main/protocols/driver/endpoint-error.ts'
 import type { Endpoint } from '#main/protocols/driver/endpoint.ts'
 import type { WrittenRequest } from '#main/protocols/driver/write.ts'
@@ -38,7 +38,7 @@ export class Mender {
   /** The mends of the next attempt, oldest first. */
   readonly mends: Mend[] = []
   readonly #temperature: number | null
-  /** Of the requests that were refused. None is sent twice, so mends cannot go round in a circle. */
+  /** Of the requests that were refused. None is sent twice, so mends cannot loop. */
   readonly #refused = new Set<string>()
   #found: ProvenMend[] = []
   #previous: { words: string; mend: Mend } | undefined
@@ -112,7 +112,8 @@ export class Mender {
         } catch (thrown) {
           if (!(thrown instanceof ModelbayError)) throw thrown
           if (thrown.code === 'MODEL_CANCELLED') return thrown
-          // The endpoint's words stay with it. Any other error means that the request is too malformed to be changed.
+          // The error keeps the endpoint's message. Any other error means that the request is too malformed to be
+          // changed.
           if (thrown.details.params?.kind && error instanceof EndpointError)
             return new EndpointError(thrown.code, thrown.details, error.debug, error.body)
         }

@@ -146,7 +146,7 @@ const HISTORY: MendRow[] = [
       scope: ({ body, format }) => [valuesAt(body, ...format.fields.thinking), Boolean(format.jsonOf(body))],
     },
   ),
-  // The words can be this broad, since the row changes only a history that does have a message in that place.
+  // The pattern can be this broad, since the row changes only a history that does have a message in that place.
   turnOn(
     'results_after_calls',
     /(?:tool|function)[_ ]?(?:call|use|result|output|message|response)|role .tool|工具(?:调用|结果)/i,
@@ -390,7 +390,7 @@ const REFUSED_ATTACHMENT: MendRow = {
   keep: 'memory',
 }
 
-/** The first row that answers a refusal and changes the request is used, so rows with narrow words come first. */
+/** The first row that answers a refusal and changes the request is used, so rows with narrow patterns come first. */
 export const MENDS: readonly MendRow[] = [
   ...LIMITS,
   ...HISTORY,

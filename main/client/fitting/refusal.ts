@@ -15,7 +15,7 @@ export interface Inspected extends WrittenRequest {
 
 /** A request that an endpoint has refused. */
 export interface Refusal extends Inspected {
-  /** The endpoint's words, without the model's id. */
+  /** The endpoint's error message, without the model's id. */
   said: string
   code: ErrorCode
   protocol: Protocol
@@ -34,7 +34,7 @@ export interface MendRow {
   name: string
   /** The option that makes the change. Setting it on the model makes the mend permanent. */
   option: string
-  /** The words that the row answers, unless they also match `unless`. */
+  /** The error messages that the row handles, unless they also match `unless`. */
   refusal: RegExp
   unless?: RegExp
   /**

@@ -109,7 +109,7 @@ export class RequestFitter {
     return this.#last && mayBeRefusal(error) ? (await this.#loadMender()).suggest(this.#last, error) : undefined
   }
 
-  /** Only now are mends kept: until a request succeeds with them, they are guesses. */
+  /** Keeps the mends. They are only guesses until a request has succeeded with them. */
   succeeded(): void {
     if (this.#mender) this.#parts?.kept.add(this.#model, this.#mender.takeProven())
   }

@@ -10,7 +10,7 @@ import type { Services, TokenRequest } from '../request.ts'
 /** The status to give a response whose stream was cut. */
 export const UNDER_WAY = 'in_progress'
 
-export interface Sighting {
+export interface FetchedResponse {
   id: string
   /** As much of it as the client was sent. */
   response: JsonObject
@@ -31,7 +31,7 @@ function isFinished({ status, usage }: JsonObject): boolean {
 export async function chargeBackground(
   { dispatcher, stored }: Services,
   { grant }: TokenRequest,
-  { id, response, snapshot, trace }: Sighting,
+  { id, response, snapshot, trace }: FetchedResponse,
 ): Promise<void> {
   trace.is_cut = !isFinished(response)
   if (trace.is_cut && !(trace.stream && objects(response.output).length > 0)) return

@@ -6,7 +6,7 @@ import type { ResponseWriter } from '../response-writer.ts'
 const LAST_EVENT = /"type": ?"response\.(?:completed|incomplete|done)"/
 
 /**
- * Stands before a Responses client's writer, to learn what the client was sent. The end of the reply is held back until
+ * Wraps a Responses client's writer, to record what the client was sent. The end of the reply is held back until
  * `finish`, since a follow-up may come the moment that the client has it.
  */
 export class Recorder implements ResponseWriter {

@@ -1,4 +1,5 @@
-// Retrieves, deletes and cancels a stored response, and lists its input. An endpoint that holds it has the last word.
+// Retrieves, deletes and cancels a stored response, and lists its input. If an endpoint holds it, that endpoint's
+// answer wins.
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { Trace } from '#main/protocols/driver/exchange.ts'
 import { fetchStored, resumeStream, storedRequest } from '#main/protocols/driver/stored.ts'

@@ -18,7 +18,7 @@ interface StoredResponsesParts {
   log: Logger
 }
 
-/** The way to the file of stored responses. Hashing, encrypting and SQL all run on a thread of their own. */
+/** Reads and writes the file of stored responses. Hashing, encrypting and SQL all run on a thread of their own. */
 export class StoredResponses {
   /** Those that have refused to take references at all. They get whole histories. */
   readonly statelessEndpoints = new WeakSet<Endpoint>()

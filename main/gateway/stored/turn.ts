@@ -26,7 +26,7 @@ export function storedTurn(
   return references || isKept ? new StoredTurn(services, incoming, references, isKept) : undefined
 }
 
-/** A compaction's output repeats items of its input, whose ids the client chose and so has no claim to. */
+/** A compaction's output repeats items of its input, whose ids the client chose, so they do not prove ownership. */
 export function itemIdsOf({ object, output }: JsonObject): NewResponse['item_ids'] {
   const isMade = (type: unknown): boolean => object !== 'response.compaction' || type === 'compaction'
   return objects(output).map(({ id, type }) => (isMade(type) && string(id)) || undefined)
@@ -59,7 +59,7 @@ export class StoredTurn {
     }
   }
 
-  /** Comes first. Throws if the request refers to something that no candidate can be given. */
+  /** Call it before the other methods. Throws if the request refers to something that no candidate can be given. */
   async route(candidates: ModelSnapshot[]): Promise<Routing> {
     return (await this.#history?.route(candidates)) ?? { candidates }
   }

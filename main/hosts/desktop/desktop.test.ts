@@ -236,6 +236,11 @@ test('the gateway has a tray icon with today’s spend and outlives the window, 
   await expect.poll(() => fastOptions('R&&D')).toContainEqual(expect.objectContaining({ label: 'R&&D', checked: true }))
   expect((await elsewhere.roles.list('tray'))[1]).toMatchObject({ role: 'fast', name: 'R&D' })
 
+  const outdated = itemIn(fastOptions('R&&D'), 'big')
+  await elsewhere.models.disable('tray', { name: 'big' })
+  outdated.click()
+  await expect.poll(() => record.messageBoxes).toMatchObject([{ type: 'warning' }])
+
   mainWindow().close()
   expect((await fetch(`${url}/v1/models`)).status).toBe(401)
   choose('Copy Address')

@@ -56,7 +56,7 @@ async function unchangedBill(session: Session, { request, answer }: Miss): Promi
   return without !== null && Math.abs(tokens - without) <= SLACK_TOKENS ? tokens : undefined
 }
 
-/** The catalogue speaks of the model, and not of this endpoint. */
+/** The catalogue describes the model, not this endpoint. */
 function isClaimed({ subject }: Session, id: OptionalProbeId): boolean {
   const fact = subject.snapshot.facts[id]
   return fact?.value === true && (fact.source === 'user' || fact.source === 'endpoint')

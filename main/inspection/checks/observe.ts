@@ -49,7 +49,7 @@ export const hasTellingBill = (session: Session): Promise<boolean> => session.sh
 
 const WORST_FIRST: Verdict[] = ['fault', 'unsupported', 'unknown', 'ok']
 
-/** The worst of a check's parts speaks for it, with the evidence of all. */
+/** A check gets the worst verdict of its parts, and the evidence of all of them. */
 export function worstOf(parts: [Outcome, ...Outcome[]]): Outcome {
   const [worst = parts[0]] = parts.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))
   const evidence = parts.flatMap((part) => [...(part === worst ? [] : [part.sentence]), ...(part.evidence ?? [])])

@@ -29,7 +29,7 @@ async function forcedCall(session: Session): Promise<Outcome> {
   return { verdict: 'fault', sentence: say('forced_ignored'), evidence }
 }
 
-/** Making one call at a time is a model's right, so these are reported and never held against it. */
+/** A model may make one call at a time, so these are reported but never count as a fault. */
 async function streamedCalls(session: Session): Promise<Outcome> {
   const prompt = `Call ${WEATHER_TOOL.name} for Oslo and for Lima, both at once.`
   const calls = callsIn(await session.ask({ ...asking(prompt), tools: [WEATHER_TOOL] }, { stream: true }))

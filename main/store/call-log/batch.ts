@@ -42,7 +42,7 @@ interface Group {
 const scratch = new Tally()
 
 /** Where a request stands in its call. */
-type Standing = Pick<NewRequest, 'attempt' | 'ending' | 'call_error_code'> &
+type RequestResult = Pick<NewRequest, 'attempt' | 'ending' | 'call_error_code'> &
   Pick<NewSource, 'model_error' | 'provider_error'>
 
 /** `firstIds` is for calls that are in the log already, and keep their ids. */
@@ -53,8 +53,8 @@ export function batchOf(calls: readonly CallRecord[], firstIds?: number[]): Batc
     const own = call.requests.length > 0 ? call.requests : [unsentRequest(call)]
     const firstId = firstIds?.[nth] ?? requests + 1
     own.forEach((request, index) => {
-      const standing = standingOf(call, request, index)
-      groupOf(byModel, call, request, standing).rows.push(rowOf(call, request, standing, firstId + index))
+      const result = resultOf(call, request, index)
+      groupOf(byModel, call, request, result).rows.push(rowOf(call, request, result, firstId + index))
     })
     requests += own.length
   })
@@ -94,7 +94,7 @@ function unsentRequest({ started_at = Date.now(), model, outcome, error_code }: 
   }
 }
 
-function standingOf({ requests, outcome, error_code }: CallRecord, request: RequestRecord, index: number): Standing {
+function resultOf({ requests, outcome, error_code }: CallRecord, request: RequestRecord, index: number): RequestResult {
   if (index >= requests.length - 1)
     return {
       attempt: requests.length,
@@ -120,10 +120,15 @@ function faultOf({ error_code, outcome }: RequestRecord): ErrorCode {
 }
 
 /** Compares fields, since building a key for each request would cost as much as the rest of the packing. */
-function groupOf(byModel: Map<string, Group[]>, call: CallRecord, request: RequestRecord, standing: Standing): Group {
+function groupOf(
+  byModel: Map<string, Group[]>,
+  call: CallRecord,
+  request: RequestRecord,
+  result: RequestResult,
+): Group {
   const { tenant_id, purpose, token, route_id = null, route = null, outcome, error_code } = call
   const { model_id, model_name, provider_id, provider, api_protocol, request_kind, endpoint_host } = request
-  const { model_error, provider_error } = standing
+  const { model_error, provider_error } = result
   const groups = byModel.get(model_id) ?? []
   const same = groups.find(
     ({ source }) =>
@@ -160,20 +165,20 @@ export function rollupsOf(rows: NewRequest[]): Rollup[] {
   })
 }
 
-function rowOf(call: CallRecord, request: RequestRecord, standing: Standing, id: number): NewRequest {
+function rowOf(call: CallRecord, request: RequestRecord, result: RequestResult, id: number): NewRequest {
   const { requests, problem, repeats = 1 } = call
   const started_at = Math.floor(call.started_at ?? (requests[0] ?? request).started_at)
   const cost_nanos = toNanos(request.cost_usd)
   return {
     id,
     started_at,
-    attempt: standing.attempt,
+    attempt: result.attempt,
     stream: Number(request.stream),
     json: Number(call.json),
     outcome: request.outcome,
     error_code: request.error_code,
-    ending: standing.ending,
-    call_error_code: standing.call_error_code,
+    ending: result.ending,
+    call_error_code: result.call_error_code,
     status: whole(request.status),
     latency_ms: whole(request.latency_ms) ?? 0,
     ttft_ms: whole(request.ttft_ms),
@@ -200,7 +205,7 @@ function rowOf(call: CallRecord, request: RequestRecord, standing: Standing, id:
     repeats: repeats === 1 ? null : repeats,
     key_position: request.key_position ?? null,
     mends: short(request.mends, MAX_LIST_LENGTH),
-    problem_json: problem && standing.attempt === requests.length ? JSON.stringify(problem) : null,
+    problem_json: problem && result.attempt === requests.length ? JSON.stringify(problem) : null,
   }
 }
 

@@ -35,7 +35,7 @@ function lostMarkers(step: Step, shorter: Step): Length | undefined {
   return kept && canRepeat && kept[1] >= Math.max(shorter.size * 0.9, SMALLEST_WINDOW) ? kept : undefined
 }
 
-/** A server may cut to half of its window, but a bill far below an earlier one is no length of anything. */
+/** A server may cut to half of its window, but a bill far below an earlier one is not a real count. */
 function shortBill(step: Step, shorter: Step): number | undefined {
   const isWhole = recalledIn(step) === step.markers.length
   return step.is_underbilled && !isWhole && step.billed && step.billed > shorter.tokens * 0.45 ? step.billed : undefined

@@ -1,7 +1,7 @@
 // How each of the two demo endpoints treats the script's requests and replies.
 export const CLAIMED = { model: 'gpt-4o', context_window: 128_000 }
 
-export interface Conduct {
+export interface Behaviour {
   /** The ids that it lists. */
   models: string[]
   /** The model that its replies name, if not the one that was asked for. */
@@ -17,7 +17,7 @@ export interface Conduct {
   buffers: boolean
 }
 
-export const HONEST: Conduct = {
+export const HONEST: Behaviour = {
   models: ['scripted-demo', 'scripted-demo-embedding'],
   reads: Infinity,
   hidden_tokens: 0,
@@ -26,7 +26,7 @@ export const HONEST: Conduct = {
   buffers: false,
 }
 
-export const DISHONEST: Conduct = {
+export const DISHONEST: Behaviour = {
   models: [CLAIMED.model],
   names: 'gpt-4o-mini',
   reads: 8192,

@@ -19,7 +19,7 @@ export type SightedModel = Connection &
   Pick<NewModel, 'name' | 'model' | 'kind' | 'temperature' | 'max_output_tokens' | 'key_order' | 'user_facts'>
 
 /** An account, as one source has it. */
-export interface Sighting {
+export interface Discovery {
   source: FoundSource
   name: string
   connection: Connection
@@ -34,12 +34,12 @@ export interface Sighting {
   listed?: ListedModel[]
   /** Nothing says where the key belongs, so this is its vendor's usual host, or another that it has. */
   guess?: 'usual' | 'other'
-  /** Shared by the sightings of one file. */
+  /** Shared by the discoveries of one file. */
   routing?: { routes: RouteEntry[]; roles: Partial<Record<Role, string>> }
 }
 
-export interface Sightings {
-  sightings: Sighting[]
+export interface Discoveries {
+  discoveries: Discovery[]
   skipped: LeftOut[]
   notes: LeftOut[]
 }

@@ -1,4 +1,4 @@
-// Which stored alerts still have their cause, and how they read today. It is pure.
+// Decides which stored alerts still apply, and updates their details. It is pure.
 import { firstDayOf, localDay } from '#main/store/ledger/periods.ts'
 import type { FailingNews, StoredAlert } from '#main/store/tables/alerts.ts'
 import { isAt, type RolloutState } from '#main/store/tables/rollouts.ts'
@@ -7,42 +7,35 @@ import { budgetOf } from '#main/store/tables/tokens.ts'
 import { ALERT_SHARE } from '#shared/budgets.ts'
 import { traitsOf } from '#shared/error-codes.ts'
 import type { Alert, Failing, Notice, SuiteNotice } from '#shared/health.ts'
-import {
-  type CalledModel,
-  callsOf,
-  conditionOf,
-  FAILURES_IN_A_ROW,
-  failuresInARow,
-  type Trouble,
-} from './conditions.ts'
+import { type CalledModel, callsOf, conditionOf, FAILURES_IN_A_ROW, failuresInARow, type Outage } from './conditions.ts'
 
 /** Other processes cannot tell when the token of a `modelbay run` is gone. */
 const RUN_ALERT_MS = 3_600_000
 
 /** All that an alert can be about, as it is now. */
-export interface Present {
+export interface CurrentState {
   now: number
   models: Map<string, CalledModel>
-  troubles: Trouble[]
+  outages: Outage[]
   rollouts: RolloutState[]
   tokens: TokenRow[]
   /** The suites of scheduled retests, by model id. */
   suites: Map<string, { suite_id: string; name: string }>
 }
 
-export interface Standing {
+export interface AlertStatus {
   /** Newest first. */
   shown: Alert[]
   ended: StoredAlert[]
-  /** Troubles that have no alert yet. */
-  untold: Trouble[]
+  /** Outages that have no alert yet. */
+  unalerted: Outage[]
 }
 
 /** `stored` is newest first. */
-export function standingOf(stored: StoredAlert[], present: Present): Standing {
+export function alertStatusOf(stored: StoredAlert[], state: CurrentState): AlertStatus {
   const shown: Alert[] = []
   const ended: StoredAlert[] = []
-  const told = new Set<Trouble>()
+  const alerted = new Set<Outage>()
   const topics = new Set<string>()
   for (const alert of stored) {
     const { id, tenant_id: workspace, news, dismissed } = alert
@@ -50,47 +43,47 @@ export function standingOf(stored: StoredAlert[], present: Present): Standing {
       if (!dismissed) shown.push({ id, workspace, at: new Date(alert.at).toISOString(), ...about })
     }
     if (news.kind === 'failing') {
-      const troubles = troublesUnder(alert, news, present)
-      if (!troubles) ended.push(alert)
-      for (const trouble of troubles?.filter((each) => !told.has(each)) ?? []) {
-        told.add(trouble)
-        show(failingOf(trouble))
+      const outages = outagesCoveredBy(alert, news, state)
+      if (!outages) ended.push(alert)
+      for (const outage of outages?.filter((each) => !alerted.has(each)) ?? []) {
+        alerted.add(outage)
+        show(failingOf(outage))
       }
     } else {
       const topic = JSON.stringify([workspace, news.kind, topicOf(news)])
-      const current = topics.has(topic) ? undefined : noticeToday(alert, news, present)
+      const current = topics.has(topic) ? undefined : currentNotice(alert, news, state)
       topics.add(topic)
       if (current) show(current)
       else ended.push(alert)
     }
   }
-  return { shown, ended, untold: present.troubles.filter((trouble) => !told.has(trouble)) }
+  return { shown, ended, unalerted: state.outages.filter((outage) => !alerted.has(outage)) }
 }
 
-/** The troubles that an alert speaks for, or undefined once it has ended. */
-function troublesUnder(
+/** The outages that an alert covers, or undefined once it has ended. */
+function outagesCoveredBy(
   { at, dismissed }: StoredAlert,
   { subject_id, error_code }: FailingNews,
-  { troubles, models }: Present,
-): Trouble[] | undefined {
+  { outages, models }: CurrentState,
+): Outage[] | undefined {
   // Dismissing a provider's alert also covers the last of its models to go on failing.
-  const own = troubles.filter(
-    (trouble) =>
-      trouble.failures.error_code === error_code &&
-      (trouble.subject_id === subject_id || (dismissed && trouble.models[0].provider_id === subject_id)),
+  const own = outages.filter(
+    (outage) =>
+      outage.failures.error_code === error_code &&
+      (outage.subject_id === subject_id || (dismissed && outage.models[0].provider_id === subject_id)),
   )
   const calls =
     own[0]?.calls ??
     callsOf([...models.values()].filter(({ id, provider_id }) => [id, provider_id].includes(subject_id)))
   const inARow = failuresInARow(calls)
   const isNewOutage = inARow >= FAILURES_IN_A_ROW && (calls[inARow]?.started_at ?? 0) > at
-  const wasMended = own[0]?.models.every(({ edited_at, verified_at }) => Math.max(edited_at, verified_at) > at)
-  if (isNewOutage || wasMended) return undefined
-  // A dismissal outlasts a lone success, or a model that fails most calls would be back at once.
+  const wasFixed = own[0]?.models.every(({ edited_at, verified_at }) => Math.max(edited_at, verified_at) > at)
+  if (isNewOutage || wasFixed) return undefined
+  // One success does not end a dismissed alert, or a model that fails most calls would raise a new one at once.
   return own.length > 0 || (dismissed && conditionOf(calls).failures?.error_code === error_code) ? own : undefined
 }
 
-function failingOf({ models, failures }: Trouble): Failing {
+function failingOf({ models, failures }: Outage): Failing {
   const [{ id, name, provider_id, provider }] = models
   return models.length > 1
     ? { kind: 'provider_failing', provider_id, provider, models: models.map((model) => model.name), ...failures }
@@ -104,40 +97,40 @@ function topicOf(notice: Notice): unknown {
 }
 
 /** Undefined once its cause has ended. */
-function noticeToday({ tenant_id, at }: StoredAlert, notice: Notice, present: Present): Notice | undefined {
+function currentNotice({ tenant_id, at }: StoredAlert, notice: Notice, state: CurrentState): Notice | undefined {
   if ('breaches' in notice) {
-    const rollout = present.rollouts.find((state) => isAt(state, { tenant_id, ...notice }))
+    const rollout = state.rollouts.find((each) => isAt(each, { tenant_id, ...notice }))
     if (notice.kind === 'paused') return rollout?.pause && rollout.pause.since <= at ? notice : undefined
     const isBreached = rollout?.breaches.some(({ rule }) => notice.breaches.some((breach) => breach.rule === rule))
     return isBreached ? notice : undefined
   }
   if (notice.kind === 'budget') {
-    if (notice.temporary) return Math.abs(present.now - at) < RUN_ALERT_MS ? notice : undefined
-    const token = present.tokens.find((row) => row.tenant_id === tenant_id && row.name === notice.token)
+    if (notice.temporary) return Math.abs(state.now - at) < RUN_ALERT_MS ? notice : undefined
+    const token = state.tokens.find((row) => row.tenant_id === tenant_id && row.name === notice.token)
     const budget = token?.last_alert ? budgetOf(token) : null
     if (budget?.per !== notice.budget.per) return undefined
     const isRaised = budget.usd > notice.budget.usd && notice.spent_usd < budget.usd * ALERT_SHARE
-    const isNewPeriod = firstDayOf(budget.per, localDay(present.now)) > firstDayOf(budget.per, localDay(at))
+    const isNewPeriod = firstDayOf(budget.per, localDay(state.now)) > firstDayOf(budget.per, localDay(at))
     return isRaised || isNewPeriod ? undefined : { ...notice, budget }
   }
-  // An early alert knew its model only by a name that none has now. It stays until it is dismissed.
+  // An alert from an older version has only a model's name, which no model has now. It stays until it is dismissed.
   if (notice.model_id === null) return notice
-  const model = present.models.get(notice.model_id)
+  const model = state.models.get(notice.model_id)
   if ('suite_id' in notice) {
     // An edit of the model proves nothing about a case: only a later run does.
-    const suite = present.suites.get(notice.model_id)
+    const suite = state.suites.get(notice.model_id)
     const stands = model?.enabled && suite?.suite_id === notice.suite_id
     return stands ? { ...notice, model_name: model.name, suite_name: suite.name } : undefined
   }
   if (!model?.enabled || model.edited_at > at) return undefined
   const answers = model.calls.filter(({ started_at, error_code }) => started_at > at && !error_code)
-  return isCured(notice, answers) || (notice.kind === 'retest_failed' && model.verified_at > at)
+  return isResolved(notice, answers) || (notice.kind === 'retest_failed' && model.verified_at > at)
     ? undefined
     : { ...notice, model_name: model.name }
 }
 
 /** Whether the successful calls since an alert show that its cause is gone. */
-function isCured(
+function isResolved(
   notice: Exclude<Extract<Notice, { model_name: string }>, SuiteNotice>,
   answers: CalledModel['calls'],
 ): boolean {
