@@ -42,7 +42,7 @@ export function TokensPanel({ fresh, onFresh }: TokensPanelProps): ReactNode {
   const [dialog, setDialog] = useState<{ token?: TokenView }>()
   const [revoking, setRevoking] = useState<string>()
   return (
-    <section aria-label={t('gateway.tokens.title')} className="flex w-76 shrink-0 flex-col border-r wide:w-80">
+    <section aria-label={t('gateway.tokens.title')} className="flex w-76 shrink-0 flex-col border-r">
       <div className="flex h-13 shrink-0 items-center justify-between pr-3 pl-5">
         <h2 className="font-semibold">{t('gateway.tokens.title')}</h2>
         <Button variant={tokens.length > 0 ? 'secondary' : 'primary'} icon={Plus} onClick={() => setDialog({})}>
