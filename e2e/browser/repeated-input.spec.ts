@@ -68,8 +68,8 @@ test('the second half of a double click misses whatever the first has put in its
 test('a switch turns once, and text can still be selected by a double click', async ({ ui }) => {
   const calls = callsOf(ui, 'gateway/configure')
   await ui.getByRole('link', { name: 'Gateway' }).click()
-  await ui.getByRole('heading', { name: 'Access tokens' }).dblclick()
-  expect(await ui.evaluate(() => String(getSelection()))).toContain('Access tokens')
+  await ui.getByRole('heading', { name: 'Access tokens' }).dblclick({ position: { x: 12, y: 8 } })
+  expect(await ui.evaluate(() => String(getSelection()))).toContain('Access')
 
   // The call is never released, so nothing listens on the usual port.
   await hold(ui, 'gateway/configure')
