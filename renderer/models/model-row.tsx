@@ -68,7 +68,7 @@ export function ModelRow({ rowIndex, protocol, task, hours, selection, ...props 
         </div>
       </th>
       {/* A narrow window gives this column's room to the name. */}
-      <td className="@max-4xl:p-0! @max-4xl:*:hidden">
+      <td className="@max-4xl:invisible @max-4xl:p-0! @max-4xl:*:hidden">
         <div className="truncate" title={protocol}>
           {protocol}
         </div>

@@ -87,7 +87,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
             <SortHeader
               column="endpoint"
               label={t('models.column.endpoint')}
-              width="w-0 @max-4xl:*:hidden @4xl:w-36 @5xl:w-43 @6xl:w-48"
+              width="w-0 @max-4xl:invisible @max-4xl:*:hidden @4xl:w-36 @5xl:w-43 @6xl:w-48"
               {...sorting}
             />
             <FactsHeader {...sorting} />
