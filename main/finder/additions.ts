@@ -1,14 +1,11 @@
 // Writes the chosen accounts as one import, in which no two sources' names collide.
-import { MAX_NAME_LENGTH } from '#main/models/names.ts'
+import { stemOf } from '#main/models/names.ts'
 import type { RouteEntry } from '#main/transfer/contents.ts'
 import { ROLE_NAMES, ROLES } from '#shared/roles.ts'
 import { type Account, freeName, modelsOf } from './accounts.ts'
 import { isSmall } from './choose-models.ts'
 import type { Discovery } from './discovery.ts'
 import type { Additions } from './tasks.ts'
-
-/** Leaves room for the number that makes a name free. */
-const shortened = (name: string): string => name.slice(0, MAX_NAME_LENGTH - 8).toWellFormed()
 
 type Routing = NonNullable<Discovery['routing']>
 
@@ -29,7 +26,7 @@ export function additionsFor(accounts: Account[], workspace: Workspace, willTest
   for (const account of accounts) {
     const { key_status, credentials, preset, connection } = account.first
     const models = modelsOf(account).map(({ model, names, saved }) => {
-      const name = saved?.name ?? freeName([model.name, `${account.name}/${model.model}`].map(shortened), taken)
+      const name = saved?.name ?? freeName([model.name, `${account.name}/${model.model}`].map(stemOf), taken)
       for (const [{ routing }, own] of names)
         if (routing) renamed.set(routing, (renamed.get(routing) ?? new Map<unknown, string>()).set(own, name))
       // A model that already exists is included unchanged, so that routes and roles can name it.

@@ -112,8 +112,9 @@ test('copies are untested, keep the keys and find free names', async () => {
   await pass('a', true)
   expect(await fleet.duplicate(W, A)).toMatchObject({ name: 'a-2', trust_status: 'unverified', is_default: false })
   const long = 'x'.repeat(100)
+  const cut = `${'x'.repeat(59)}~${'x'.repeat(39)}`
   const added = await fleet.addMany(W, A, ['a', 'org/m', 'org/m', 'default', `${long}1`, `${long}2`])
-  expect(added.map(({ name }) => name)).toEqual(['a-3', 'org/m', 'default-2', long, `${long.slice(2)}-2`])
+  expect(added.map(({ name }) => name)).toEqual(['a-3', 'org/m', 'default-2', `${cut}1`, `${cut}2`])
   expect(await keysOf('org/m')).toEqual(POOL)
 })
 

@@ -6,6 +6,8 @@ import { invalid } from './invalid.ts'
 import { readText } from './text-field.ts'
 
 export const MAX_NAME_LENGTH = 100
+const MAX_STEM_LENGTH = MAX_NAME_LENGTH - 8
+const KEPT_ENDING = 40
 
 interface Named {
   tenant_id: string
@@ -27,11 +29,23 @@ export async function requireFreeName(db: Db, { tenant_id, name }: Named): Promi
 export async function findFreeName(db: Db, { tenant_id, name }: Named): Promise<string> {
   for (let count = 1; ; count++) {
     const suffix = count === 1 ? '' : `-${count}`
-    const stem = name.normalize().slice(0, MAX_NAME_LENGTH - suffix.length)
-    // The cut may fall inside a surrogate pair.
-    const candidate = stem.replace(/\p{Cs}$/u, '').trimEnd() + suffix
+    const candidate = shorten(name, MAX_NAME_LENGTH - suffix.length) + suffix
     if (!isReserved(candidate) && !(await isNameTaken(db, tenant_id, candidate))) return candidate
   }
+}
+
+/** A name that leaves room for the number that makes it free. */
+export function stemOf(name: string): string {
+  return shorten(name, MAX_STEM_LENGTH)
+}
+
+/** Cuts from the middle, because models of one family differ in how their names end. */
+function shorten(name: string, length: number): string {
+  const whole = name.toWellFormed().normalize().trim()
+  if (whole.length <= length) return whole
+  const cut = `${whole.slice(0, length - KEPT_ENDING - 1)}~${whole.slice(-KEPT_ENDING)}`
+  // Either cut may fall inside a surrogate pair.
+  return cut.replaceAll(/\p{Cs}/gu, '')
 }
 
 function isReserved(name: string): boolean {

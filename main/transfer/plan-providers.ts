@@ -1,6 +1,6 @@
 // Decides which provider each of a file's accounts lands on: one that the workspace has, or a new one.
 import { randomUUID } from 'node:crypto'
-import { MAX_NAME_LENGTH } from '#main/models/names.ts'
+import { stemOf } from '#main/models/names.ts'
 import type { ModelConfig, Provider } from '#main/store/schema.ts'
 import { automaticName } from '#main/store/tables/model-placement.ts'
 import { originOf } from '#main/store/tables/providers.ts'
@@ -10,8 +10,6 @@ import { fault, leftOut } from './contents.ts'
 import type { Destination } from './match.ts'
 import { usualUrl } from './provider-variables.ts'
 
-/** Leaves room for the number that makes a name free. */
-const MAX_STEM_LENGTH = MAX_NAME_LENGTH - 8
 /** How many providers with equal credentials are asked to take one more URL. It keeps planning linear. */
 const MAX_TRIED = 20
 
@@ -188,9 +186,4 @@ export class ProviderPlanner {
 
 function includesHeaders(all: Record<string, string>, some: Record<string, string>): boolean {
   return Object.entries(some).every(([name, value]) => all[name] === value)
-}
-
-function stemOf(name: string): string {
-  // The cut may fall inside a surrogate pair.
-  return name.slice(0, MAX_STEM_LENGTH).replace(/\p{Cs}$/u, '')
 }

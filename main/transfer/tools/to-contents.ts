@@ -1,7 +1,7 @@
 // Turns a tool's set-up into entries: names its models, settles their URLs and keys, and notes what is left out.
 import { readBaseUrl, sameOrigin } from '#main/models/base-url.ts'
 import { readUserFacts } from '#main/models/facts/user-facts.ts'
-import { MAX_NAME_LENGTH, readName } from '#main/models/names.ts'
+import { readName, stemOf } from '#main/models/names.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { isLoopback, isPrivate } from '#main/net/address.ts'
 import { protocolOf } from '#main/protocols/table.ts'
@@ -23,8 +23,7 @@ import { isPlaceholder, refusalOf } from './refusals.ts'
 import { type Endpoint, GEMINI, MESSAGES, type Setup, skip, type ToolModel, type ToolRoute } from './setup.ts'
 import { defined } from './values.ts'
 
-/** Leaves room for the number that makes a name free. */
-const MAX_STEM_LENGTH = MAX_NAME_LENGTH - 8
+const MAX_PATH_SHOWN = 92
 const KEY_HEADER = /^authorization$|api-?key$/i
 
 /** Tools keep more or less of a request's path in their URL. This is the part that Modelbay adds itself. */
@@ -107,8 +106,6 @@ export function toContents(format: ToolFormat, { endpoints, routes, roles, skipp
   return contents
 }
 
-const stemOf = (name: string): string => name.slice(0, MAX_STEM_LENGTH).toWellFormed().normalize().trim()
-
 function passes(check: () => unknown): boolean {
   try {
     check()
@@ -159,7 +156,7 @@ function readAccount(endpoint: Endpoint): Account {
 
 /** A long path loses its start, so that the file's own name is always seen. */
 function printable(source: string): string {
-  return labelOf(source.length > MAX_STEM_LENGTH ? `…${source.slice(-MAX_STEM_LENGTH)}` : source)
+  return labelOf(source.length > MAX_PATH_SHOWN ? `…${source.slice(-MAX_PATH_SHOWN)}` : source)
 }
 
 function addressOf(api_protocol: string, url: string): { base_url: string; api_version?: string } {
