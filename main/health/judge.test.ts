@@ -64,7 +64,8 @@ test.each<[string, keyof GuardWindow, number, Figures?, Partial<Settings>?]>([
   ['json_failed', 'failed_json_calls', 200],
   ['latency', 'latency_p95_ms', 1500, {}, STRICT],
   ['first_token', 'ttft_p95_ms', 300, {}, STRICT],
-  ['first_token', 'ttft_p95_ms', 230, {}, { ...STRICT, guard_max_slowdown: 1.15 }],
+  ['latency', 'latency_p95_ms', 1150, {}, { ...STRICT, guard_max_slowdown: 1.15 }],
+  ['first_token', 'ttft_p95_ms', 115, { ttft_p95_ms: 15 }, STRICT],
 ])('%s allows %s of %d and no more', (rule, figure, limit, baseline, settings) => {
   expect(outcome([{ [figure]: limit }], baseline, settings)).toBe('fine')
   expect(outcome([{ [figure]: limit + 1 }], baseline, settings)).toBe(`${rule} pauses`)

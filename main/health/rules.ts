@@ -6,6 +6,8 @@ import type { Settings } from '#shared/settings.ts'
 
 /** Exactly at a threshold is no breach, however the division was rounded. */
 const ROUNDING = 1e-9
+/** Nobody notices less, and a local server's times vary by as much. */
+const MIN_SLOWDOWN_MS = 100
 
 export interface Finding {
   samples: number
@@ -58,7 +60,8 @@ function relativeBreaches(window: GuardWindow, baseline: GuardBaseline, settings
     const [measured, usual] = [window[figure], baseline[figure]]
     if (measured === null || usual === null) return []
     const warns_only = areFew || usual === 0 || !settings.guard_slowdown_pauses
-    return above({ rule, measured, threshold: usual * settings.guard_max_slowdown, warns_only })
+    const threshold = Math.max(usual * settings.guard_max_slowdown, usual + MIN_SLOWDOWN_MS)
+    return above({ rule, measured, threshold, warns_only })
   }
   const threshold = successOf([baseline]) - settings.guard_max_success_drop_points / 100
   return [
