@@ -55,8 +55,12 @@ test("takes a protocol's nickname, and an option's word without quotes", async (
 })
 
 test('names the next command, with the name in it only where that is safe to paste', async () => {
-  expect((await modelbay(...add('模型-1'), '--no-key')).stdout).toContain('`modelbay verify 模型-1 --activate`')
-  expect((await modelbay(...add('my model'), '--no-key')).stdout).toContain('`modelbay verify NAME --activate`')
+  expect((await modelbay(...add('模型-1'), '--no-key')).stdout).toContain(
+    '`modelbay verify 模型-1 --activate --enable`',
+  )
+  expect((await modelbay(...add('my model'), '--no-key')).stdout).toContain(
+    '`modelbay verify NAME --activate --enable`',
+  )
   expect((await modelbay('ask', 'Hi')).stderr).toContain('`modelbay default NAME`')
 })
 

@@ -8,5 +8,5 @@ export function asArgument(name: string): string {
 }
 
 export function howToTest(name: string): string {
-  return `Next, test it with \`modelbay verify ${asArgument(name)} --activate\`.`
+  return `Next, test it with \`modelbay verify ${asArgument(name)} --activate --enable\`.`
 }
