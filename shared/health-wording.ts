@@ -9,6 +9,7 @@ import { fill } from './check-wording.ts'
 import type { ErrorCode } from './error-codes.ts'
 import type { Alert, Breach, Condition, Failures } from './health.ts'
 import { type Currency, moneyFormat } from './money.ts'
+import { joinSentences } from './sentences.ts'
 
 const MOST_NAMED = 3
 
@@ -53,7 +54,8 @@ export class HealthWording {
       ? this.#failures(calls === 1 ? texts.failedOne : texts.failed, failures, { name })
       : { message: this.#fill(fine, { name, calls }), remedy: '' }
     if (failing_models.length === 0) return { message, remedy }
-    return { message: `${message} ${this.#fill(texts.failingModels, { names: this.#names(failing_models) })}`, remedy }
+    const failing = this.#fill(texts.failingModels, { names: this.#names(failing_models) })
+    return { message: joinSentences(message, failing), remedy }
   }
 
   breach({ rule, measured, threshold }: Breach): string {
@@ -107,7 +109,7 @@ export class HealthWording {
         const why = alert.breaches.slice(0, 1).map((breach) => this.breach(breach))
         return {
           message: this.#fill(texts[alert.kind], place),
-          remedy: [...why, texts[`${alert.kind}_hint`]].join(' '),
+          remedy: joinSentences(...why, texts[`${alert.kind}_hint`]),
         }
       }
     }

@@ -3,6 +3,7 @@ import type { Verdict } from '#shared/inspection.ts'
 import type { Report, ReportCard } from '#shared/report-card.ts'
 import type { Figure, Headline, ReportWording, Value, WordedFinding } from '#shared/report-wording.ts'
 import { STYLE } from './report-style.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 /** Tells an earlier page from a user's own file. */
 export const PAGE_START = '<!doctype html>\n<!-- Modelbay report card -->\n'
@@ -37,7 +38,7 @@ function headline({ verdict, title, lines }: Headline, tally?: string): Html {
     ${mark(verdict)}
     <div>
       <h2>${title}</h2>
-      <p>${lines.join(' ')}</p>
+      <p>${joinSentences(...lines)}</p>
       <small>${tally}</small>
     </div>
   </div>`

@@ -8,6 +8,7 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import type { CallDetail } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { type Setback, setbacksOf } from './setbacks.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 const KEY_CODES = new Set<ErrorCode>([
   'MODEL_AUTHENTICATION_FAILED',
@@ -81,7 +82,7 @@ function SetbackNotice({ response, code, failed, next }: Setback): ReactNode {
   const isMended = response === 'mend'
   return (
     <Notice tone={isMended ? 'info' : 'warn'} title={t(`activity.diagnosis.${response}`, { replace: names })}>
-      {isMended ? t('activity.diagnosis.mendHint') : `${message} ${hint}`}{' '}
+      {isMended ? t('activity.diagnosis.mendHint') : joinSentences(message, hint)}{' '}
       <RemedyLink code={code} modelId={failed.model_id} />
     </Notice>
   )

@@ -11,6 +11,7 @@ import { Field } from '#renderer/ui/field.tsx'
 import { parseDollars, type Period, PERIODS } from '#shared/budgets.ts'
 import { ROLE_NAMES } from '#shared/roles.ts'
 import type { TokenValues } from './token-values.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 const MAX_OPTIONS = 50
 
@@ -31,7 +32,7 @@ export function LimitFields({ values, onChange, errorAt }: LimitFieldsProps): Re
       <div className="flex gap-3">
         <Field
           label={t('budgets.form.budget')}
-          help={[converted, t('budgets.form.budgetHelp')].filter(Boolean).join(' ')}
+          help={joinSentences(converted, t('budgets.form.budgetHelp'))}
           error={errorAt('budget')}
           className="flex-1"
         >

@@ -20,6 +20,7 @@ import { Progress } from './progress.tsx'
 import { isUnderWay, useHistories, useInspectionTasks, useObstacle, useWording } from './queries.ts'
 import { ReportFrame } from './report-frame.tsx'
 import { HeadlineBanner, MarkedValue } from './verdict.tsx'
+import { joinSentences } from '#shared/sentences.ts'
 
 export function CardPage({ model, isPlanning }: { model: ModelView; isPlanning: boolean }): ReactNode {
   const { t } = useTranslation()
@@ -51,9 +52,7 @@ export function CardPage({ model, isPlanning }: { model: ModelView; isPlanning: 
       <Progress task={task} />
       {card && !isRunning && (
         <>
-          {!card.latest.is_current && (
-            <Notice tone="warn">{[words.say('outdatedText'), obstacle].filter(Boolean).join(' ')}</Notice>
-          )}
+          {!card.latest.is_current && <Notice tone="warn">{joinSentences(words.say('outdatedText'), obstacle)}</Notice>}
           <HeadlineBanner {...words.headline(card)} {...(!card.latest.is_current && { verdict: 'unsupported' })}>
             <div className="flex shrink-0 flex-col items-end gap-1.5">
               <CheckStrip checks={CHECK_IDS} findings={card.findings} />

@@ -13,6 +13,7 @@ import type { ReactNode } from 'react'
 import { cx } from '#renderer/ui/cx.ts'
 import type { Verdict } from '#shared/inspection.ts'
 import type { Headline, Value } from '#shared/report-wording.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 interface Look {
   icon: LucideIcon
@@ -68,7 +69,7 @@ export function HeadlineBanner({ verdict, title, lines, children }: Headline & {
       </span>
       <div className="min-w-0 flex-1 wrap-anywhere">
         <h2 className={cx('text-[22px]/7 font-semibold tracking-tight', text)}>{title}</h2>
-        <p className="mt-0.5">{lines.join(' ')}</p>
+        <p className="mt-0.5">{joinSentences(...lines)}</p>
       </div>
       {children}
     </div>

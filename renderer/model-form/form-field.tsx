@@ -8,6 +8,7 @@ import { isTyping } from '#renderer/ui/focus.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { AnyValues, FieldName } from './fault.ts'
 import type { Problem } from './schema.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 /** The error behind whichever field is marked with the type `core`. */
 const CoreError = createContext<ErrorInfo | null>(null)
@@ -44,7 +45,7 @@ export function FormField({ name, onChange, children, ...field }: FormFieldProps
   const coreError = use(CoreError)
   const { message, hint } = useErrorWording()(coreError)
   // Beside the field, saying that a field is invalid adds nothing.
-  const coreProblem = coreError?.code === 'MODEL_CONFIG_INVALID' ? hint : `${message} ${hint}`
+  const coreProblem = coreError?.code === 'MODEL_CONFIG_INVALID' ? hint : joinSentences(message, hint)
   const problem =
     error?.type === 'core'
       ? coreError && coreProblem

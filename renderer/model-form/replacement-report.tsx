@@ -8,6 +8,7 @@ import { RemedyBox, SuggestionRow } from '#renderer/verification/remedies.tsx'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import type { Replacement } from './use-replacement.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 interface ReplacementReportProps {
   model: ModelView
@@ -77,8 +78,6 @@ function FailureText({ error, keyPosition }: Replacement): ReactNode {
   const { message, hint } = useErrorWording()(error)
   if (!error) return null
   return (
-    <p>
-      {keyPosition ? t('form.replace.failedAt', { position: keyPosition, message }) : message} {hint}
-    </p>
+    <p>{joinSentences(keyPosition ? t('form.replace.failedAt', { position: keyPosition, message }) : message, hint)}</p>
   )
 }

@@ -12,6 +12,7 @@ import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { type NetworkChoices, type NetworkPatch, type NetworkView, PROXY_MODES } from '#shared/network.ts'
 import { Row } from './section.tsx'
+import { joinSentences } from '#shared/sentences.ts'
 
 export const NETWORK_KEY = ['settings', 'network']
 
@@ -115,7 +116,11 @@ export function NetworkForm({ saved }: { saved: NetworkView }): ReactNode {
         </div>
       )}
       <div className="space-y-3 p-4">
-        {text('ca_file', { placeholder: t('settings.network.optional') }, `${t('settings.network.caHelp')} ${trusted}`)}
+        {text(
+          'ca_file',
+          { placeholder: t('settings.network.optional') },
+          joinSentences(t('settings.network.caHelp'), trusted),
+        )}
         {saved.ca_file_lost && shown.ca_file === saved.ca_file && (
           <Notice tone="warn">{t('settings.network.caLost')}</Notice>
         )}

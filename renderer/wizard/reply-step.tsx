@@ -11,6 +11,7 @@ import { probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
 import { StepHeading } from './step-heading.tsx'
+import { joinSentences } from '#shared/sentences.ts'
 
 interface ReplyStepProps {
   model: ModelView
@@ -29,7 +30,7 @@ export function ReplyStep({ model, others, leave }: ReplyStepProps): ReactNode {
     <div className="my-auto w-full max-w-xl space-y-4">
       <StepHeading
         title={t('wizard.reply.title', { name: model.name })}
-        text={others > 0 ? `${text} ${t('wizard.reply.others', { count: others })}` : text}
+        text={joinSentences(text, others > 0 && t('wizard.reply.others', { count: others }))}
       />
       <div className="rounded-xl border bg-surface shadow-xs">
         <ul aria-label={t('verification.title')} className="grid auto-cols-fr grid-flow-col divide-x border-b">

@@ -5,6 +5,7 @@ import { asModelbayError, type ErrorInfo, ModelbayError } from '#shared/errors.t
 import { choosePath } from './choose-path.ts'
 import { executablePath } from './executable.ts'
 import { fill, wordFailure, wordsIn } from './words.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 /** Gives the label that was chosen. The last button is also what Escape chooses. */
 async function ask(text: { message: string; detail: string }, buttons: string[]): Promise<string | undefined> {
@@ -33,7 +34,7 @@ async function restoreIfConfirmed(backups: Backups, path: string): Promise<boole
       : thrown
   })
   const without_keys = keys !== 'here'
-  const text = { message: confirm, detail: `${fill(outline, { path, models })} ${words.keys[keys]}` }
+  const text = { message: confirm, detail: joinSentences(fill(outline, { path, models }), words.keys[keys]) }
   if ((await ask(text, [without_keys ? restoreWithoutKeys : restore, cancel])) === cancel) return false
   await backups.restore({ path, without_keys })
   return true

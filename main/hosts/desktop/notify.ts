@@ -6,6 +6,7 @@ import { DEFAULT_WORKSPACE } from '#shared/models.ts'
 import type { Settings } from '#shared/settings.ts'
 import { showScreen } from './window.ts'
 import { languageOf, wordsIn } from './words.ts'
+import { joinSentences } from '#shared/sentences.ts'
 
 /** Returns a function that closes it. Keep that function: a notification that is garbage-collected ignores clicks. */
 export function notify(alert: Alert, settings: Settings): () => void {
@@ -14,7 +15,7 @@ export function notify(alert: Alert, settings: Settings): () => void {
   const title = wordsIn(settings.language).alerts[alert.kind]
   const notification = new Notification({
     title: alert.workspace === DEFAULT_WORKSPACE ? title : `${title} · ${alert.workspace}`,
-    body: withoutMarkup(`${message} ${remedy}`),
+    body: withoutMarkup(joinSentences(message, remedy)),
   })
   notification.on('click', () => void showScreen('in', encodeURIComponent(alert.workspace), ...placeOf(alert)))
   notification.show()
