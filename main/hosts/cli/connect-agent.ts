@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline'
 import wording from '#locales/en/connections.json' with { type: 'json' }
 import { type AgentId, AGENTS } from '#shared/agents.ts'
 import type { ConnectionChange, ConnectionView, FileChange } from '#shared/connections.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ConnectFlags } from './commands/connect.ts'
+import { confirm } from './read-input.ts'
 import type { Session } from './session.ts'
 import { table } from './table.ts'
 
@@ -60,18 +60,9 @@ async function previewThenApply(
   if (asks) output.remark(describe(preview))
   else output.text(`${describe(preview)}\n`)
   if (dryRun) return output.result({ ...preview, applied: false }, () => 'Nothing was changed.')
-  if (signal.aborted || (asks && !(await confirm(signal)))) throw new ModelbayError('MODEL_CANCELLED')
+  if (signal.aborted || (asks && !(await confirm('Go ahead?', signal)))) throw new ModelbayError('MODEL_CANCELLED')
   await change(revision)
   output.result({ ...preview, applied: true }, () => done)
-}
-
-/** Ctrl-C and the end of input are a no. */
-async function confirm(signal: AbortSignal): Promise<boolean> {
-  process.stderr.write('Go ahead? [y/N] ')
-  const lines = createInterface({ input: process.stdin, signal })
-  const { value = '' } = await lines[Symbol.asyncIterator]().next()
-  lines.close()
-  return /^y(es)?$/i.test(value.trim())
 }
 
 function describe(change: Omit<ConnectionChange, 'revision'>): string {

@@ -3,7 +3,7 @@ import { ModelbayError } from '#shared/errors.ts'
 import type { Found, FoundAccount } from '#shared/finder.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 import { describeKey } from './describe-model.ts'
-import { readAnswer } from './read-input.ts'
+import { confirm } from './read-input.ts'
 import { EXIT, type Session } from './session.ts'
 import { table } from './table.ts'
 import { describeProgress, describeTally, describeTask } from './test-many.ts'
@@ -73,8 +73,8 @@ export async function importFound(session: Session, { dryRun, only, yes = false 
   output.text(`${describeFound(found, chosen)}\n\n`)
 
   const asks = !yes && process.stdin.isTTY && output.isForPeople
-  const question = 'Import those that are ticked, and test them with their keys? Choose others with --only. [y/N] '
-  if (dryRun || chosen.length === 0 || (asks && !/^y(?:es)?$/i.test(await readAnswer(question, signal)))) {
+  const question = 'Import those that are ticked, and test them with their keys? Choose others with --only.'
+  if (dryRun || chosen.length === 0 || (asks && !(await confirm(question, signal)))) {
     output.result(nothing, () => 'Nothing was changed, and no key was sent.')
     return EXIT.ok
   }

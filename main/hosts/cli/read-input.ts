@@ -52,12 +52,15 @@ export async function readLines(what: string, signal: AbortSignal): Promise<stri
   return (await unlessInterrupted(reading, signal)).split(/\r\n?|\n/)
 }
 
-/** One line that is typed at the terminal. Ctrl-C and Ctrl-D give none. */
-export async function readAnswer(question: string, signal: AbortSignal): Promise<string> {
+/** Asks a yes-or-no question at the terminal. Ctrl-C and Ctrl-D mean no. */
+export async function confirm(question: string, signal: AbortSignal): Promise<boolean> {
   const { createInterface } = await import('node:readline')
-  process.stderr.write(question)
-  for await (const line of createInterface({ input: standardInput(), signal })) return line.trim()
-  return ''
+  process.stderr.write(`${question} [y/N] `)
+  const lines = createInterface({ input: standardInput(), signal })
+  const { value = '' } = await lines[Symbol.asyncIterator]().next()
+  // An open reader would keep the process alive.
+  lines.close()
+  return /^y(es)?$/i.test(value.trim())
 }
 
 export async function readKeys(what: string, signal: AbortSignal): Promise<string[]> {
