@@ -116,6 +116,18 @@ test('with a passphrase, keys, trust and the proxy login move to a machine with 
   expect(await (await to.app.networkSettings.policy()).openCredentials()).toEqual(proxy_credentials)
 })
 
+test('a route in a running app still answers after a restore has encrypted its keys under a new master key', async () => {
+  await using core = await machine()
+  await core.app.routes.set('default', { name: 'route', members: ['work'] })
+  await core.app.routes.makeDefault('default', { name: 'route' })
+  expect(await ask(core.app)).toBe(GREETING)
+  const { path } = await core.app.backups.create({ passphrase: PASSPHRASE })
+  core.env.MODELBAY_MASTER_KEY = Buffer.alloc(32, 7).toString('base64')
+  const backups = new Backups(core.app.platform)
+  await backups.restore({ path, passphrase: PASSPHRASE }).finally(() => backups.close())
+  expect(await ask(core.app)).toBe(GREETING)
+})
+
 test('without one, another machine is told first that the models will wait for keys', async () => {
   await using from = await machine()
   await using to = await machine('other')

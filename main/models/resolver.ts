@@ -170,8 +170,9 @@ function keyOf(ref: CallRef | undefined): string {
   return 'id' in ref ? `id ${ref.id}` : `name ${ref.name}`
 }
 
+/** A restore can encrypt the credentials again without changing the revision, so their text counts too. */
 function versionOf(model: ModelConfig): string {
-  return `${model.config_revision} ${model.updated_at} ${model.provider_id} ${model.provider}`
+  return `${model.config_revision} ${model.updated_at} ${model.provider_id} ${model.provider} ${model.sealed_credentials}`
 }
 
 function snapshotOf(model: ModelConfig): ModelSnapshot {
