@@ -25,9 +25,9 @@ function mayQuote({ code, reason, params }: ErrorInfo): boolean {
 export function splitQuotes(call: CallRecord): { plain: CallRecord; quotes?: Quotes } {
   const { problem, requests } = call
   const quoting = problem && mayQuote(problem) ? problem : undefined
-  const speakers = requests.filter(({ endpoint_said }) => endpoint_said).length
-  if (!quoting && speakers === 0) return { plain: call }
-  const room = Math.min(MAX_LENGTH.words, Math.floor(MAX_LENGTH.call / speakers))
+  const withMessage = requests.filter(({ endpoint_said }) => endpoint_said).length
+  if (!quoting && withMessage === 0) return { plain: call }
+  const room = Math.min(MAX_LENGTH.words, Math.floor(MAX_LENGTH.call / withMessage))
   const plain = { ...call, requests: requests.map((request) => ({ ...request, endpoint_said: null })) }
   if (quoting)
     plain.problem = new ModelbayError(quoting.code, { ...quoting, reason: null, field: null, params: {} }).toJSON()

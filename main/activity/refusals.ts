@@ -14,7 +14,7 @@ interface Sender {
   allowance: number
   seen_at: number
   wait_ms: number
-  folded: Map<string, CallRecord>
+  merged: Map<string, CallRecord>
   timer?: NodeJS.Timeout
 }
 
@@ -35,14 +35,14 @@ export class Refusals {
       this.#write(call)
       return call.call_id
     }
-    const { folded } = sender
+    const { merged } = sender
     const { error_code, asked_for, problem } = call
     const exact = JSON.stringify([error_code, asked_for, problem?.hint])
-    const hasOwnRow = folded.has(exact) || folded.size < MAX_KINDS
+    const hasOwnRow = merged.has(exact) || merged.size < MAX_KINDS
     const kind = hasOwnRow ? exact : String(error_code)
-    const row = folded.get(kind) ?? { ...call, ...(!hasOwnRow && MIXED), repeats: 0 }
+    const row = merged.get(kind) ?? { ...call, ...(!hasOwnRow && MIXED), repeats: 0 }
     row.repeats = (row.repeats ?? 0) + 1
-    folded.set(kind, row)
+    merged.set(kind, row)
     sender.timer ??= setTimeout(() => this.#release(sender), sender.wait_ms).unref()
     return row.call_id
   }
@@ -55,7 +55,7 @@ export class Refusals {
   #senderOf({ tenant_id, purpose, token }: CallRecord): Sender {
     const key = `${tenant_id}\n${purpose}\n${token}`
     const now = Date.now()
-    const sender = this.#senders.get(key) ?? { allowance: BURST, seen_at: now, wait_ms: 0, folded: new Map() }
+    const sender = this.#senders.get(key) ?? { allowance: BURST, seen_at: now, wait_ms: 0, merged: new Map() }
     sender.allowance = Math.min(BURST, sender.allowance + Math.max(0, now - sender.seen_at) / REFILL_MS)
     sender.seen_at = now
     if (sender.allowance === BURST) sender.wait_ms = WAIT_MS.first
@@ -67,8 +67,8 @@ export class Refusals {
     clearTimeout(sender.timer)
     sender.timer = undefined
     sender.wait_ms = Math.min(WAIT_MS.longest, sender.wait_ms * 2)
-    for (const row of sender.folded.values()) this.#write(row)
-    sender.folded.clear()
+    for (const row of sender.merged.values()) this.#write(row)
+    sender.merged.clear()
   }
 }
 

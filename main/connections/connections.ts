@@ -88,7 +88,7 @@ export class Connections {
 
       const files = []
       for (const { values, ...file } of settingsFor(agent, platform.env, { port, token, ...capacity })) {
-        const { before, after: original } = edits.get(file.path) ?? (await untouched(file))
+        const { before, after: original } = edits.get(file.path) ?? (await noEditOf(file))
         const { text, written } = apply(file, original, values)
         edits.set(file.path, { ...file, before, after: text })
         files.push({ written, original })
@@ -186,7 +186,7 @@ export class Connections {
   async #removal(connection: Connection | undefined): Promise<Removal> {
     const removal: Removal = { edits: new Map(), kept: [], is_original_lost: false }
     for (const written of historyOf(connection).flatMap(({ files }) => files)) {
-      const edit = removal.edits.get(written.path) ?? (await untouched(written))
+      const edit = removal.edits.get(written.path) ?? (await noEditOf(written))
       const original = await this.#open(written.sealed_original)
       removal.is_original_lost ||= original === undefined
       if (edit.after !== null) removal.kept.push(...keptKeys(written, edit.after).map((key) => key.join('.')))
@@ -206,7 +206,7 @@ export class Connections {
   }
 
   /** Undoes what a killed process began. If that fails, connecting or disconnecting will say why. */
-  async #settled(agent: AgentId): Promise<Connection | undefined> {
+  async #readAndRecover(agent: AgentId): Promise<Connection | undefined> {
     const found = await this.#records.read(agent)
     if (!found?.unfinished) return found
     return this.#records.locked(async () => {
@@ -222,7 +222,7 @@ export class Connections {
   }
 
   async #viewOf(agent: AgentId): Promise<ConnectionView> {
-    const connection = await this.#settled(agent)
+    const connection = await this.#readAndRecover(agent)
     if (!connection) return { agent, connected: false, workspace: null, token: null, problem: null, files: [] }
     const token = await this.#tokenOf(connection)
     return {
@@ -269,7 +269,7 @@ function historyOf(connection: Connection | undefined): Connection[] {
   return connection ? [connection, ...historyOf(connection.unfinished?.previous)] : []
 }
 
-async function untouched({ path, format }: SettingsFile): Promise<Edit> {
+async function noEditOf({ path, format }: SettingsFile): Promise<Edit> {
   const text = await readText(path)
   return { path, format, before: text, after: text }
 }
@@ -290,8 +290,8 @@ async function intactSecret(files: Connection['files'], hash: string): Promise<s
   return changed.every((key) => MODEL_KEY.test(key.join('.'))) ? secretIn(texts, hash) : undefined
 }
 
-function revisionOf(edits: Removal['edits'], circumstances: unknown): string {
-  return digestOf([[...edits.values()].map(({ path, before }) => [path, before]), circumstances])
+function revisionOf(edits: Removal['edits'], otherInputs: unknown): string {
+  return digestOf([[...edits.values()].map(({ path, before }) => [path, before]), otherInputs])
 }
 
 function isApproved(change: ConnectionChange, revision: string | undefined): boolean {

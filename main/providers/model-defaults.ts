@@ -3,6 +3,7 @@ import { currentOptions } from '#main/models/fingerprint.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import { listProviderModels } from '#main/store/tables/model-configs.ts'
+import { usualUrl } from '#main/store/tables/providers.ts'
 import type { Preset } from '#shared/catalog.ts'
 import type { JsonObject } from '#shared/json.ts'
 
@@ -19,7 +20,7 @@ export interface ModelDefaults {
 
 /** The preset that the provider was made from, or the hosted one at whose origin it is. Any server may use a local port. */
 export function presetOf({ preset, base_urls }: Provider): Preset | undefined {
-  const [url = ''] = Object.values(base_urls)
+  const url = usualUrl({ base_urls })
   return PRESETS.find(({ id, local, endpoints }) =>
     preset === null ? !local && endpoints.some(({ base_url }) => sameOrigin(base_url, url)) : id === preset,
   )

@@ -13,7 +13,7 @@ import type { Vault } from '#main/secrets/vault.ts'
 import type { Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import { audit, changeOf } from '#main/store/tables/audit-log.ts'
 import { listProviderModels, updateModel } from '#main/store/tables/model-configs.ts'
-import { credentialsOf, findProvider, requireProvider, saveProvider } from '#main/store/tables/providers.ts'
+import { credentialsOf, findProvider, requireProvider, saveProvider, usualUrl } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject } from '#shared/json.ts'
 import type { ProviderPatch } from '#shared/providers.ts'
@@ -35,9 +35,8 @@ export async function readProviderEdit(vault: Vault, before: Provider, input: Pr
   const price_multiplier = readPriceMultiplier(multiplier)
   const patch = readCredentialPatch(input)
   const [from] = Object.values(before.base_urls)
-  const [to = ''] = Object.values(base_urls)
   if (from === undefined && !patch.keys) throw new ModelbayError('MODEL_KEY_REQUIRED', { field: 'keys' })
-  const moves = from !== undefined && !sameOrigin(from, to)
+  const moves = from !== undefined && !sameOrigin(from, usualUrl({ base_urls }))
   if (moves) requireCredentialsAgain(before, patch)
   await requireNewKeys(vault, before, patch)
   const sealed = await sealCredentials(vault, before, patch)

@@ -34,6 +34,7 @@ import {
   providersAt,
   requireProvider,
   saveProvider,
+  usualUrl,
 } from '#main/store/tables/providers.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
 import type { Page } from '#shared/pages.ts'
@@ -85,9 +86,7 @@ export class Providers {
   async create(workspace: string, input: NewProvider, models: ModelsToAdd[] = []): Promise<ProviderView> {
     const { store, vault } = this.#parts
     const read = await this.#readNew(workspace, input)
-    const nearby = await store.read((db) =>
-      providersAt(db, workspace, originOf(Object.values(read.base_urls)[0] ?? '')),
-    )
+    const nearby = await store.read((db) => providersAt(db, workspace, originOf(usualUrl(read))))
     const provider = { ...read, ...(await asAlreadyStored(vault, read, nearby)) }
     return this.#write(async (db) => {
       await requireWorkspace(db, workspace)
@@ -230,7 +229,7 @@ export class Providers {
       id,
       name,
       preset: presetOf(provider)?.id ?? null,
-      host: URL.parse(Object.values(base_urls)[0] ?? '')?.host ?? '',
+      host: URL.parse(usualUrl(provider))?.host ?? '',
       base_urls,
       key_status,
       key_count: key_hints.length,

@@ -8,6 +8,7 @@ import {
   originOf,
   possibleTwins,
   saveProvider,
+  usualUrl,
 } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
@@ -24,7 +25,7 @@ export async function mergeTwins(store: Store, vault: Vault): Promise<boolean> {
       ({ automatic, sealed_credentials }) => automatic && secrets.has(sealed_credentials),
     )
     const hosts = Map.groupBy(candidates, ({ tenant_id, base_urls }) =>
-      JSON.stringify([tenant_id, originOf(Object.values(base_urls)[0] ?? '')]),
+      JSON.stringify([tenant_id, originOf(usualUrl({ base_urls }))]),
     )
     for (const atHost of hosts.values()) await mergeAtHost(db, atHost, secrets)
     await markTwinsCompared(db)

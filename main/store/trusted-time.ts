@@ -2,13 +2,13 @@
 // so neither counts until Modelbay has been used on several days since.
 import { DAY, floorTo } from './call-log/spans.ts'
 
-/** A leap is believed on this day of use, counting its own. */
+/** A jump is believed on this day of use, counting its own. */
 export const DAYS_TO_CONFIRM = 5
-/** A weekend away is no leap. */
+/** A weekend away is no jump. */
 const LONGEST_STEP = 3 * DAY
 
 export interface TrustedTime {
-  /** The time, less the leaps that are not yet confirmed. */
+  /** The time, less the jumps that are not yet confirmed. */
   now: number
   /** The latest days of use, oldest first, to be stored for the next call. */
   days: number[]
@@ -19,6 +19,6 @@ export function trustedTime(clock: number, usedAt: readonly number[]): TrustedTi
   const today = floorTo(clock, DAY)
   const earlier = new Set(usedAt.map((time) => floorTo(time, DAY)).filter((day) => day < today))
   const days = [...earlier, today].sort((a, b) => a - b).slice(-DAYS_TO_CONFIRM)
-  const leaps = days.map((day, index) => day - (days[index - 1] ?? day)).filter((step) => step > LONGEST_STEP)
-  return { now: leaps.reduce((time, leap) => time - leap, clock), days }
+  const jumps = days.map((day, index) => day - (days[index - 1] ?? day)).filter((step) => step > LONGEST_STEP)
+  return { now: jumps.reduce((time, jump) => time - jump, clock), days }
 }

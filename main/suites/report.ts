@@ -1,8 +1,7 @@
-import type { ExportKind } from '#main/files/write-export.ts'
 import type { PromptMessage } from '#shared/suite-file.ts'
 import { NO_RESULT, type PlacedResult, type RunGrid, type RunTotals } from '#shared/suites.ts'
 import type { Evaluation } from './evaluation.ts'
-import { type ResultRow, RESULTS_CSV, RESULTS_JUNIT, resultsCsv, resultsJunit } from './format/write-results.ts'
+import type { ResultRow } from './format/write-results.ts'
 
 /** All of a run, for the command line and for files. */
 export interface RunReport extends RunTotals, Pick<RunGrid, 'labels' | 'before'> {
@@ -10,16 +9,6 @@ export interface RunReport extends RunTotals, Pick<RunGrid, 'labels' | 'before'>
   messages: PromptMessage[][]
   /** By model, row and repeat. */
   results: PlacedResult[]
-}
-
-interface ResultsFile extends ExportKind {
-  write(rows: ResultRow[], suite_name: string): string
-}
-
-export const CSV_RESULTS: ResultsFile = { ...RESULTS_CSV, write: resultsCsv }
-export const JUNIT_RESULTS: ResultsFile = {
-  ...RESULTS_JUNIT,
-  write: (rows, suite_name) => resultsJunit(suite_name, rows),
 }
 
 /** Why results are missing. */
@@ -51,10 +40,10 @@ export function rowOf(
 ): ResultRow {
   const { outcome, reply, assertions, error, latency_ms, cost_usd } = result
   const sent = messages[row] ?? []
-  const telling = assertions.filter((each) => outcome === 'passed' || each.outcome !== 'passed')
+  const relevant = assertions.filter((each) => outcome === 'passed' || each.outcome !== 'passed')
   const reason = error
     ? `${reply === null ? '' : 'The reply could not be graded. '}${error.message} (${error.code}) ${error.hint}`
-    : telling.flatMap(({ message }) => message || []).join(' ')
+    : relevant.flatMap(({ message }) => message || []).join(' ')
   return {
     model_name: models[column]?.model_name ?? '',
     case_name: labels[row] ?? '',

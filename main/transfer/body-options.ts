@@ -1,7 +1,7 @@
 import { checkOptions } from '#main/protocols/options/options.ts'
 import type { Protocol } from '#main/protocols/protocol.ts'
-import { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
+import { passes } from './contents.ts'
 
 /** Options that hold just what a request's field of the same name would. */
 export const BODY_OPTIONS = [
@@ -15,13 +15,7 @@ export const BODY_OPTIONS = [
 ]
 
 export function accepts(protocol: Protocol, options: JsonObject): boolean {
-  try {
-    checkOptions(protocol, options)
-    return true
-  } catch (error) {
-    if (error instanceof ModelbayError) return false
-    throw error
-  }
+  return passes(() => checkOptions(protocol, options))
 }
 
 /** Sorts another tool's extra request fields into options, `extra_body`, and those that the protocol cannot take. */

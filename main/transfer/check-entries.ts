@@ -11,7 +11,7 @@ import { readText } from '#main/models/text-field.ts'
 import { readProviderEdit } from '#main/providers/provider-edit.ts'
 import type { Credentials, Vault } from '#main/secrets/vault.ts'
 import type { Provider, StoredCredentials } from '#main/store/schema.ts'
-import { originOf } from '#main/store/tables/providers.ts'
+import { originOf, usualUrl } from '#main/store/tables/providers.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { ProviderPatch } from '#shared/providers.ts'
 import type { LeftOut } from '#shared/transfer.ts'
@@ -25,7 +25,7 @@ import {
   type ProviderEntry,
   type VariableUse,
 } from './contents.ts'
-import { readVariables, usualUrl } from './provider-variables.ts'
+import { readVariables } from './provider-variables.ts'
 
 /** Credentials at one origin, as the file gives them. Its models share one object. */
 export interface Account {

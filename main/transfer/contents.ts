@@ -92,6 +92,17 @@ export function fault(field: string, reason: ErrorReason, params: ErrorInfo['par
   return new ModelbayError('INPUT_INVALID', { field: field || undefined, reason, params })
 }
 
+/** False where `check` refuses its input. Any other error is thrown. */
+export function passes(check: () => unknown): boolean {
+  try {
+    check()
+    return true
+  } catch (error) {
+    if (error instanceof ModelbayError) return false
+    throw error
+  }
+}
+
 export function leftOut(name: string, error: unknown): LeftOut {
   if (error instanceof ModelbayError) return { name, error: error.toJSON() }
   throw error

@@ -8,7 +8,7 @@ import type { Credentials, Vault } from '#main/secrets/vault.ts'
 import type { Catalogued, Db, ModelConfig, Provider } from '#main/store/schema.ts'
 import { audit } from '#main/store/tables/audit-log.ts'
 import { insertModel, listModels, updateModel } from '#main/store/tables/model-configs.ts'
-import { listProviders, originOf, saveProvider } from '#main/store/tables/providers.ts'
+import { listProviders, originOf, saveProvider, usualUrl } from '#main/store/tables/providers.ts'
 import { isAt, listPaused, placeOf } from '#main/store/tables/rollouts.ts'
 import { insertRoute, listRoutes, makeRouteDefault, updateRoute } from '#main/store/tables/routes.ts'
 import { requireWorkspace } from '#main/store/tables/workspaces.ts'
@@ -19,7 +19,6 @@ import { type Contents, fault, hostOf, type TransferContext } from './contents.t
 import { applyRoles } from './import-roles.ts'
 import type { Destination } from './match.ts'
 import { type Plan, planImport } from './plan.ts'
-import { usualUrl } from './provider-variables.ts'
 import { readSource } from './read-source.ts'
 
 type Input = ImportRequest & { digestKey: string }

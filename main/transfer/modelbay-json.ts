@@ -1,6 +1,7 @@
 // Modelbay's own format. Version 1 had no providers.
 import type { ExportKind } from '#main/files/write-export.ts'
 import { presetOf } from '#main/providers/model-defaults.ts'
+import { usualUrl } from '#main/store/tables/providers.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import {
@@ -16,7 +17,7 @@ import {
   type Written,
 } from './contents.ts'
 import { readRoles } from './import-roles.ts'
-import { nameVariables, usualUrl } from './provider-variables.ts'
+import { nameVariables } from './provider-variables.ts'
 
 const VERSION = 2
 

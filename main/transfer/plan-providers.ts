@@ -3,12 +3,11 @@ import { randomUUID } from 'node:crypto'
 import { stemOf } from '#main/models/names.ts'
 import type { ModelConfig, Provider } from '#main/store/schema.ts'
 import { automaticName } from '#main/store/tables/model-placement.ts'
-import { originOf } from '#main/store/tables/providers.ts'
+import { originOf, usualUrl } from '#main/store/tables/providers.ts'
 import type { ImportedProvider, LeftOut } from '#shared/transfer.ts'
 import { type Account, type Checked, type CheckedModel, type ListedProvider, signatureOf } from './check-entries.ts'
 import { fault, leftOut } from './contents.ts'
 import type { Destination } from './match.ts'
-import { usualUrl } from './provider-variables.ts'
 
 /** How many providers with equal credentials are asked to take one more URL. It keeps planning linear. */
 const MAX_TRIED = 20
@@ -98,7 +97,7 @@ export class ProviderPlanner {
     const atUrl = this.#byUrl.get(`${account.signature} ${protocol} ${url}`)
     const equals = this.#bySignature.get(account.signature) ?? []
     return [...(atUrl ? [atUrl] : []), ...equals].find(
-      (one) => one.change !== 'filled' && takesUrls(one) && !this.#isAnothers(account, one),
+      (one) => one.change !== 'filled' && takesUrls(one) && !this.#belongsToAnother(account, one),
     )
   }
 
@@ -108,7 +107,7 @@ export class ProviderPlanner {
     const numbered = (namesake && this.#savedByStem.get(stemOf(namesake.provider.name))) ?? []
     const byName = [...(namesake ? [namesake] : []), ...numbered]
     return [...(this.#homes.get(account) ?? []), ...byName].filter(
-      (one) => originOf(usualUrl(one.provider)) === account.origin && !this.#isAnothers(account, one),
+      (one) => originOf(usualUrl(one.provider)) === account.origin && !this.#belongsToAnother(account, one),
     )
   }
 
@@ -130,7 +129,7 @@ export class ProviderPlanner {
   }
 
   /** Providers that the file keeps apart stay apart, even with equal credentials. */
-  #isAnothers({ name }: Account, { provider }: PlannedProvider): boolean {
+  #belongsToAnother({ name }: Account, { provider }: PlannedProvider): boolean {
     return name !== undefined && provider.name !== name && this.#namesInFile.has(provider.name)
   }
 

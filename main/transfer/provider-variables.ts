@@ -7,6 +7,7 @@ import { sameOrigin } from '#main/models/base-url.ts'
 import { type Environment, readVariable } from '#main/models/key-variable.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import type { Provider } from '#main/store/schema.ts'
+import { usualUrl } from '#main/store/tables/providers.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { fault, labelOf, listAt, type VariableUse } from './contents.ts'
@@ -16,10 +17,6 @@ const HASH_LENGTH = 12
 const MAX_NAME_PART = 32
 
 type Identity = Pick<Provider, 'name' | 'base_urls'>
-
-export function usualUrl({ base_urls }: Pick<Provider, 'base_urls'>): string {
-  return Object.values(base_urls)[0] ?? ''
-}
 
 /** Joins the ASCII letters and digits of `parts` as the name of a variable. */
 function variableName(...parts: string[]): string {

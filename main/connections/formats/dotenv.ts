@@ -22,7 +22,7 @@ function assignmentsIn(text: string): Assignment[] {
   }))
 }
 
-function spell(value: string): string {
+function serialize(value: string): string {
   const quote = /^[\w.,:/@+=-]+$/.test(value) ? '' : (['"', "'", '`'].find((mark) => !value.includes(mark)) ?? '')
   return quote + value + quote
 }
@@ -31,8 +31,8 @@ export const dotenv: Format = {
   read: (text) => Object.fromEntries(assignmentsIn(text).map(({ name, value }) => [name, value])),
   set(text, [key], value) {
     const old = assignmentsIn(text).findLast(({ name }) => name === key)
-    const spelled = spell(String(value))
-    return old ? splice(text, old.valueStart, old.end, spelled) : append(text, [`${key}=${spelled}`])
+    const serialized = serialize(String(value))
+    return old ? splice(text, old.valueStart, old.end, serialized) : append(text, [`${key}=${serialized}`])
   },
   remove: (text, [key]) =>
     assignmentsIn(text)

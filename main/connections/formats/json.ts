@@ -30,7 +30,7 @@ function commaAfter(text: string, node: Node): number | undefined {
 }
 
 /** On one line without `indent`. */
-function spell(text: string, value: unknown, indent?: string): string {
+function serialize(text: string, value: unknown, indent?: string): string {
   if (indent === undefined) return JSON.stringify(value)
   return JSON.stringify(value, null, indentStep(text)).replaceAll('\n', lineEndOf(text) + indent)
 }
@@ -47,12 +47,12 @@ function insert(text: string, object: Node, key: string, value: unknown): string
   const at = object.offset + filled + Math.max(lineBreak, 0)
   const hasTrailingComma = last !== undefined && commaAfter(text, last) !== undefined
 
-  let added = ` ${JSON.stringify(key)}: ${spell(text, value)}${hasTrailingComma ? ',' : ''}`
+  let added = ` ${JSON.stringify(key)}: ${serialize(text, value)}${hasTrailingComma ? ',' : ''}`
   if (!last || inside.includes('\n')) {
     const [eol, outer] = [lineEndOf(text), indentAt(text, object.offset)]
     const isOnOwnLine = last && text.slice(object.offset, last.offset).includes('\n')
     const indent = isOnOwnLine ? indentAt(text, last.offset) : outer + indentStep(text)
-    const property = `${JSON.stringify(key)}: ${spell(text, value, indent)}${hasTrailingComma ? ',' : ''}`
+    const property = `${JSON.stringify(key)}: ${serialize(text, value, indent)}${hasTrailingComma ? ',' : ''}`
     added = eol + indent + property + (lineBreak < 0 && !last ? eol + outer : '')
   }
   const edited = splice(text, at, at, added)
@@ -63,7 +63,7 @@ function set(text: string, path: KeyPath, value: unknown): string {
   const root = parse(text)
   if (!root) return set(append(text, ['{}']), path, value)
   const old = find(root, path)
-  if (old) return splice(text, old.offset, endOf(old), spell(text, value, indentAt(text, old.offset)))
+  if (old) return splice(text, old.offset, endOf(old), serialize(text, value, indentAt(text, old.offset)))
   const [parents, key = ''] = [path.slice(0, -1), path.at(-1)]
   const parent = find(root, parents)
   return parent ? insert(text, parent, key, value) : set(text, parents, { [key]: value })

@@ -50,15 +50,15 @@ function tablesOf(text: string): Table[] {
   return [{ path: [], node: top }, ...headed].flatMap(withInline)
 }
 
-function spellKey(path: KeyPath): string {
-  return path.map((key) => (/^[\w-]+$/.test(key) ? key : spell(key))).join('.')
+function serializeKey(path: KeyPath): string {
+  return path.map((key) => (/^[\w-]+$/.test(key) ? key : serialize(key))).join('.')
 }
 
-function spell(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(spell).join(', ')}]`
+function serialize(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(serialize).join(', ')}]`
   // TOML spells strings and numbers as JSON does, but for the one control character that JSON leaves bare.
   if (!isObject(value)) return JSON.stringify(value).replaceAll('\u007F', String.raw`\u007F`)
-  const pairs = Object.entries(value).map(([key, inner]) => `${spellKey([key])} = ${spell(inner)}`)
+  const pairs = Object.entries(value).map(([key, inner]) => `${serializeKey([key])} = ${serialize(inner)}`)
   return `{ ${pairs.join(', ')} }`
 }
 
@@ -83,7 +83,7 @@ function insert(text: string, table: Table, pair: string): string {
 function set(text: string, path: KeyPath, value: unknown): string {
   const tables = tablesOf(text)
   const old = tables.flatMap(pairsOf).find((pair) => pair.path.length === path.length && startsWith(pair.path, path))
-  if (old) return splice(text, ...old.node.value.range, spell(value))
+  if (old) return splice(text, ...old.node.value.range, serialize(value))
   const cleared = remove(text, path)
   if (cleared !== text) return set(cleared, path, value)
 
@@ -95,10 +95,10 @@ function set(text: string, path: KeyPath, value: unknown): string {
   // A table that braces or dotted keys have begun cannot get a header.
   const isBegun = pairsOf(table).some((pair) => pair.path[table.path.length] === rest[0])
   if (header.length === table.path.length || table.node.type === 'TOMLInlineTable' || isBegun) {
-    return insert(text, table, `${spellKey(rest)} = ${spell(value)}`)
+    return insert(text, table, `${serializeKey(rest)} = ${serialize(value)}`)
   }
-  const lines = Object.entries(pairs).map(([key, inner]) => `${spellKey([key])} = ${spell(inner)}`)
-  return append(text, [...(text === '' ? [] : ['']), `[${spellKey(header)}]`, ...lines])
+  const lines = Object.entries(pairs).map(([key, inner]) => `${serializeKey([key])} = ${serialize(inner)}`)
+  return append(text, [...(text === '' ? [] : ['']), `[${serializeKey(header)}]`, ...lines])
 }
 
 function cutPair(text: string, { range: [start, end], parent }: AST.TOMLKeyValue): string {

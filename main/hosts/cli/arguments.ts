@@ -1,7 +1,6 @@
 // Parsers for commander. They check an argument's form alone; the core judges its value.
 import { InvalidArgumentError } from 'commander'
 import { PROTOCOLS } from '#main/protocols/table.ts'
-import { OPTIONAL_PROBES, type OptionalProbeId } from '#shared/verification.ts'
 import { parseJson } from '#shared/json.ts'
 
 const MAX_TIMEOUT_SECONDS = 86_400
@@ -18,6 +17,14 @@ export function parseTimeout(text: string): number {
   const seconds = parseNumber(text)
   if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return Math.ceil(seconds * 1000)
   throw new InvalidArgumentError(`Expected more than 0 and at most ${MAX_TIMEOUT_SECONDS} seconds.`)
+}
+
+const UNIT_MS: Partial<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
+
+/** The milliseconds in a duration such as `15m`. Undefined for any other text. */
+export function durationMs(text: string): number | undefined {
+  const unit = UNIT_MS[/^[1-9]\d{0,5}([smhd])$/.exec(text)?.[1] ?? '']
+  return unit && Number.parseInt(text) * unit
 }
 
 export function parsePort(text: string): number {
@@ -50,12 +57,14 @@ export function each<Value>(parse: (text: string) => Value): (text: string, earl
   return (text, earlier = []) => [...earlier, parse(text)]
 }
 
-export function parseProbes(list: string): OptionalProbeId[] {
-  return list.split(',').map((name) => {
-    const probe = OPTIONAL_PROBES.find((id) => id === name.trim())
-    if (!probe) throw new InvalidArgumentError(`Expected any of ${OPTIONAL_PROBES.join(',')}.`)
-    return probe
-  })
+/** Makes a parser for a comma-separated list of the `known` words. */
+export function listOf<Word extends string>(known: readonly Word[], refusal: string): (list: string) => Word[] {
+  return (list) =>
+    list.split(',').map((typed) => {
+      const word = known.find((one) => one === typed.trim())
+      if (!word) throw new InvalidArgumentError(refusal)
+      return word
+    })
 }
 
 export function parseCount(text: string): number {

@@ -85,8 +85,8 @@ export function describeCall(call: CallDetail, money: Money): string {
     ['Cost', call.requests.length > 0 && (amount(call.cost_usd, call.estimated, money) ?? 'unknown')],
   ])
   const requests = call.requests.map((request, index) => describeRequest(request, index + 1, call, money))
-  const story = requests.length > 0 ? requests : ['Nothing was sent to an endpoint.']
-  return [summary, diagnosis(call), ...story].filter(Boolean).join('\n\n')
+  const sent = requests.length > 0 ? requests : ['Nothing was sent to an endpoint.']
+  return [summary, diagnosis(call), ...sent].filter(Boolean).join('\n\n')
 }
 
 function diagnosis({ problem, error_code, outcome }: CallDetail): string | undefined {

@@ -1,12 +1,10 @@
 // The flags that choose calls from the log. `stats` and `calls` share them, so that they agree.
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { protocolOf } from '#main/protocols/table.ts'
-import { DAY, HOUR, MINUTE } from '#main/store/call-log/spans.ts'
 import type { ActivityFilter, Outcome, Purpose } from '#shared/activity.ts'
 import { ERROR_CODES } from '#shared/error-codes.ts'
-import { parseProtocol } from './arguments.ts'
+import { durationMs, parseProtocol } from './arguments.ts'
 
-const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY }
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?(?:Z|[+-]\d\d:\d\d)?))?$/
 
 interface Since {
@@ -32,11 +30,9 @@ export interface FilterFlags {
 const DEFAULT_SINCE = parseSince('24h')
 
 function parseSince(text: string): Since {
-  if (text === 'today') return { text, ms: text }
-  const unit = UNITS[text.slice(-1)]
-  if (!unit || !/^[1-9]\d{0,5}.$/.test(text))
-    throw new InvalidArgumentError('Expected a time such as 30s, 15m, 1h or 7d, or today.')
-  return { text, ms: Number.parseInt(text) * unit }
+  const ms = text === 'today' ? text : durationMs(text)
+  if (!ms) throw new InvalidArgumentError('Expected a time such as 30s, 15m, 1h or 7d, or today.')
+  return { text, ms }
 }
 
 /** In local time, unless it names a zone. */

@@ -1,7 +1,8 @@
 import { basename, resolve } from 'node:path'
 import { checkExport, writeExport } from '#main/files/write-export.ts'
 import { readSuiteFile } from '#main/suites/format/read-suite.ts'
-import { CSV_RESULTS, JUNIT_RESULTS, reportOf, rowOf, rowsOf, type RunReport } from '#main/suites/report.ts'
+import { RESULTS_CSV, RESULTS_JUNIT, resultsCsv, resultsJunit } from '#main/suites/format/write-results.ts'
+import { reportOf, rowOf, rowsOf, type RunReport } from '#main/suites/report.ts'
 import { asModelbayError, invalidInput } from '#shared/errors.ts'
 import type { Score } from '#shared/suites.ts'
 import { costFieldsOf } from './cost-fields.ts'
@@ -31,8 +32,8 @@ async function fileSaver(
   source?: string,
 ): Promise<(name: string, report: RunReport) => Promise<boolean>> {
   const files = [
-    { path: junit, kind: JUNIT_RESULTS },
-    { path: csv, kind: CSV_RESULTS },
+    { path: junit, kind: RESULTS_JUNIT },
+    { path: csv, kind: RESULTS_CSV },
   ].flatMap(({ path, kind }) => (path === undefined ? [] : { target: { path, force }, kind }))
   const paths = [...files.map(({ target }) => target.path), ...(source ? [source] : [])].map((path) => resolve(path))
   if (new Set(paths).size < paths.length) throw invalidInput('path', 'suite_files_alike')
@@ -40,7 +41,8 @@ async function fileSaver(
   return async (name, report) => {
     let isSaved = true
     for (const { target, kind } of files) {
-      await writeExport(target, kind, kind.write(rowsOf(report), name), app.platform.home).catch((thrown: unknown) => {
+      const text = kind === RESULTS_CSV ? resultsCsv(rowsOf(report)) : resultsJunit(name, rowsOf(report))
+      await writeExport(target, kind, text, app.platform.home).catch((thrown: unknown) => {
         // The results are still the command's one result.
         output.remark(`Error: ${target.path}: ${describeError(asModelbayError(thrown).toJSON())}`)
         isSaved = false

@@ -157,7 +157,7 @@ export class CallLogFile {
         return attempt(id)
       } catch (error) {
         if (!isDamage(error)) throw error
-        return attempt(this.#startAfresh(id, error))
+        return attempt(this.#startNewLog(id, error))
       }
     } catch (error) {
       throw asStoreError(error, 'STORE_WRITE_FAILED')
@@ -178,7 +178,7 @@ export class CallLogFile {
   }
 
   /** Gives the new log's id. Another process may have begun one first. */
-  #startAfresh(damagedId: string, error: unknown): string {
+  #startNewLog(damagedId: string, error: unknown): string {
     this.#disconnect()
     this.#onStore((store) => {
       const { changes } = store.prepare('UPDATE call_log_file SET id = ? WHERE id = ?').run(newCallLogId(), damagedId)

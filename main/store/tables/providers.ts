@@ -10,6 +10,11 @@ export function originOf(base_url: string): string {
   return URL.parse(base_url)?.origin ?? base_url
 }
 
+/** A provider's first Base URL. All of them have the same origin. */
+export function usualUrl({ base_urls }: Pick<Provider, 'base_urls'>): string {
+  return Object.values(base_urls)[0] ?? ''
+}
+
 export function listProviders(db: Db, tenant_id: string, page?: Page): Promise<Provider[]> {
   return selectProviders(db, { tenant_id }, page)
 }

@@ -19,7 +19,7 @@ export function versionReader(sqlite: Database, migrations: readonly Migration[]
 }
 
 /** Each query finds a row where its invariant is broken. */
-const BREACHES = {
+const INVARIANT_CHECKS = {
   'no reference dangles': 'PRAGMA foreign_key_check',
   'models keep their constraints': "SELECT 1 FROM pragma_quick_check('model_configs') WHERE quick_check <> 'ok'",
   'a workspace has at most one default':
@@ -31,7 +31,8 @@ const BREACHES = {
 const broken = (invariant: string): Error => Object.assign(new Error('An invariant is broken'), { code: invariant })
 
 export function checkInvariants(sqlite: Database): void {
-  for (const [invariant, breach] of Object.entries(BREACHES)) if (sqlite.prepare(breach).get()) throw broken(invariant)
+  for (const [invariant, query] of Object.entries(INVARIANT_CHECKS))
+    if (sqlite.prepare(query).get()) throw broken(invariant)
 }
 
 /** Runs a change of the schema. With foreign keys on, dropping a table to rebuild it deletes the rows that refer to it. */

@@ -10,7 +10,7 @@ import { obstacleOf } from '../store-errors.ts'
 /** Puts back the indexes and columns that the store's markers promise: all of them, or none. */
 export function repair(sqlite: Database, migrations: readonly Migration[], log: Logger): void {
   const readVersion = versionReader(sqlite, migrations)
-  const mend = sqlite.transaction(() => {
+  const applyRepair = sqlite.transaction(() => {
     // Another process may have repaired or migrated while this one waited for the lock.
     const version = readVersion()
     const plan = planRepair(sqlite, migrations.slice(0, version))
@@ -24,7 +24,7 @@ export function repair(sqlite: Database, migrations: readonly Migration[], log: 
   })
 
   try {
-    const outcome = withoutForeignKeys(sqlite, () => mend.immediate())
+    const outcome = withoutForeignKeys(sqlite, () => applyRepair.immediate())
     if (!outcome) return
     for (const model_id of outcome.cleared) log.warn({ model_id }, 'Cleared a duplicate default')
     log.warn({ repaired: outcome.repaired }, 'Repaired the store')

@@ -78,10 +78,10 @@ export function readAddress(
 ): Address {
   const [provider, id] = splitModel(params)
   const usual = Object.entries(SPELLINGS).find(([, spelling]) => spelling.provider === provider)?.[0] ?? CHAT
-  const spoken = stated.api_protocol ?? (stated.mode === 'responses' ? RESPONSES : undefined)
+  const statedProtocol = stated.api_protocol ?? (stated.mode === 'responses' ? RESPONSES : undefined)
   // LiteLLM can reach any provider of Chat Completions through Responses instead.
-  const bridged = usual === CHAT && id.startsWith(RESPONSES_MARK) && spoken !== CHAT
-  const api_protocol = bridged || (usual === CHAT && spoken === RESPONSES) ? RESPONSES : usual
+  const bridged = usual === CHAT && id.startsWith(RESPONSES_MARK) && statedProtocol !== CHAT
+  const api_protocol = bridged || (usual === CHAT && statedProtocol === RESPONSES) ? RESPONSES : usual
   const preset = findPreset(PRESET_OF.get(provider) ?? provider)
   if (!preset && !GENERIC.has(provider)) throw fault('model', 'provider_unsupported', { provider: labelOf(provider) })
 

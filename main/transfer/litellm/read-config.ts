@@ -1,12 +1,11 @@
 import type { Environment } from '#main/models/key-variable.ts'
 import { MAX_MEMBERS } from '#main/models/routes.ts'
-import { isObject, type JsonObject } from '#shared/json.ts'
+import type { JsonObject } from '#shared/json.ts'
 import { ROLES } from '#shared/roles.ts'
 import { type Contents, fault, labelOf, leftOut, listAt, unquoteNumbers } from '../contents.ts'
+import { mapping } from '../tools/values.ts'
 import { type Deployment, isChat, readDeployment } from './read-deployment.ts'
 import { readRouting } from './routing.ts'
-
-const mapping = (value: unknown): JsonObject => (isObject(value) ? value : {})
 
 export function readLiteLlm(config: JsonObject, env: Environment): Contents {
   const variables = { own: mapping(config.environment_variables), env }

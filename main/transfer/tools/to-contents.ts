@@ -5,7 +5,7 @@ import { readName, stemOf } from '#main/models/names.ts'
 import { PRESETS } from '#main/models/presets.ts'
 import { isLoopback, isPrivate } from '#main/net/address.ts'
 import { protocolOf } from '#main/protocols/table.ts'
-import { ModelbayError } from '#shared/errors.ts'
+import type { ModelbayError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ToolFormat } from '#shared/transfer.ts'
 import { accepts, optionsFromBody } from '../body-options.ts'
@@ -17,6 +17,7 @@ import {
   leftOut,
   MAX_ENTRIES,
   type ModelEntry,
+  passes,
   type VariableUse,
 } from '../contents.ts'
 import { isPlaceholder, refusalOf } from './refusals.ts'
@@ -104,16 +105,6 @@ export function toContents(format: ToolFormat, { endpoints, routes, roles, skipp
   contents.skipped.push(...skipped)
   if (endpoints.length + skipped.length === 0) contents.skipped.push(skip(format, 'tool_no_endpoint'))
   return contents
-}
-
-function passes(check: () => unknown): boolean {
-  try {
-    check()
-    return true
-  } catch (error) {
-    if (error instanceof ModelbayError) return false
-    throw error
-  }
 }
 
 function nameGiver(reserved: string[]): (wanted: string, spare: string) => string {

@@ -58,7 +58,7 @@ export async function runAgent(session: Session, run: AgentRun): Promise<number>
     const target = { url: gateway.url, token: gateway.token, model: gateway.model, ...known, context_window }
     const { env = agent.env(target), args = agent.args(target) } =
       (await OVERRIDES[id]?.(target, { platform, folder })) ?? {}
-    return await attend(session, id, [...args, ...run.args], { ...inheritedEnvironment(platform.env), ...env })
+    return await spawnAndWait(session, id, [...args, ...run.args], { ...inheritedEnvironment(platform.env), ...env })
   } finally {
     await gateway.close()
     const { total } = gateway.account
@@ -75,7 +75,7 @@ function unlessSetByUser(capacity: Capacity, { limit_variables }: Agent, env: Pa
   return { context_window: known('context_window'), max_output: known('max_output') }
 }
 
-async function attend(session: Session, id: AgentId, args: string[], env: Environment): Promise<number> {
+async function spawnAndWait(session: Session, id: AgentId, args: string[], env: Environment): Promise<number> {
   if (session.signal.aborted) throw new ModelbayError('MODEL_CANCELLED')
   const child = spawn(id, args, { env, stdio: 'inherit' })
   const takeSignalsBack = session.divertSignals((signal) => {

@@ -142,7 +142,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
   const unprinted = (content: AssistantBlock[]): string => (flags.stream ? '' : spokenText(content))
   const requests: RequestRecord[] = []
   let logged: CallProgress | undefined
-  const story = (): JsonObject => ({ call_id: logged?.id ?? null, failed_over: failoversIn(requests) })
+  const callFields = (): JsonObject => ({ call_id: logged?.id ?? null, failed_over: failoversIn(requests) })
   try {
     const prompt = argument === '-' ? await readText('prompt', signal) : argument
     if (!prompt.trim() && !flags.file)
@@ -154,7 +154,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
       onCall: (progress) => (logged = progress),
       onRequest: (request) => requests.push(request),
     })
-    output.result({ ...jsonOf(answer, requests), ...story() }, () =>
+    output.result({ ...jsonOf(answer, requests), ...callFields() }, () =>
       flags.object
         ? plainJson(answer.object, 2)
         : [...(spokenText(answer.content) ? [unprinted(answer.content)] : []), ...describeCalls(answer.content)].join(
@@ -177,7 +177,7 @@ async function ask(session: Session, argument: string, flags: AskFlags): Promise
       logged && error.code !== 'MODEL_CANCELLED'
         ? `The call: ${editCommand('calls show', logged.id, workspace)}`
         : undefined
-    output.failure(error, { partial_text: textOf(partial), ...costFields(requests), ...story() }, pointer)
+    output.failure(error, { partial_text: textOf(partial), ...costFields(requests), ...callFields() }, pointer)
     return EXIT.failed
   }
 }

@@ -44,7 +44,7 @@ function describeCounts({ workspaces, models, routes, tokens, conversations, cal
     .join(', ')
 }
 
-const waiting = (count: number): string => `${count} ${count === 1 ? 'model needs' : 'models need'} an API key.`
+const describeWaiting = (count: number): string => `${count} ${count === 1 ? 'model needs' : 'models need'} an API key.`
 
 export function backupCommands(program: Command, _run: Run, run: RunWithoutApp): void {
   program
@@ -89,7 +89,7 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
           `Restored ${counted(models, 'model')}.`,
           `  Now:    ${describeCounts(restored)}`,
           replaced && `  Before: ${replaced_counts ? describeCounts(replaced_counts) : 'could not be read'}`,
-          waiting_for_keys > 0 && waiting(waiting_for_keys),
+          waiting_for_keys > 0 && describeWaiting(waiting_for_keys),
           replaced && `Your previous data is saved in ${replaced}`,
         ]
         session.output.result(restored, () => lines.filter(Boolean).join('\n'))
@@ -103,7 +103,7 @@ export function backupCommands(program: Command, _run: Run, run: RunWithoutApp):
     .action(() =>
       run(async (session) => {
         const reset = await backupsFor(session).resetMasterKey()
-        session.output.result(reset, () => `The master key is reset. ${waiting(reset.waiting_for_keys)}`)
+        session.output.result(reset, () => `The master key is reset. ${describeWaiting(reset.waiting_for_keys)}`)
       }),
     )
 }

@@ -2,15 +2,14 @@ import { type Command, InvalidArgumentError } from 'commander'
 import type { CaptureState } from '#shared/capture.ts'
 import { invalidInput } from '#shared/errors.ts'
 import { localMinute } from '#shared/local-time.ts'
+import { durationMs } from '../arguments.ts'
 import type { Run } from '../session.ts'
 import { counted } from '../words.ts'
 
-const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
-
 function parseDuration(text: string): number {
-  const [, amount, unit = ''] = /^([1-9]\d{0,5})([smhd])$/.exec(text) ?? []
-  if (!UNITS[unit]) throw new InvalidArgumentError('Expected a time such as 30s, 15m or 1h.')
-  return Number(amount) * UNITS[unit]
+  const ms = durationMs(text)
+  if (!ms) throw new InvalidArgumentError('Expected a time such as 30s, 15m or 1h.')
+  return ms
 }
 
 function describeState({ until, token, calls }: CaptureState): string {

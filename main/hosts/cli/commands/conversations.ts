@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { ConversationKey } from '#main/store/tables/conversations.ts'
 import { invalidInput } from '#shared/errors.ts'
+import { localMinute } from '#shared/local-time.ts'
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/playground.ts'
 import { parseCount } from '../arguments.ts'
 import type { Run, Session } from '../session.ts'
@@ -86,7 +87,7 @@ async function search({ app, workspace, output }: Session, query: string, limit:
   const found = await app.playground.search({ workspace, query, limit })
   const rows = found.conversations.map(({ id, updated_at, title, excerpt }) => [
     id.slice(0, SHORT_ID_LENGTH),
-    new Date(updated_at).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }),
+    localMinute(updated_at),
     title ?? '',
     excerpt ?? '',
   ])

@@ -3,7 +3,7 @@ import { parseProtocol, parseWhole } from '../arguments.ts'
 import type { Run } from '../session.ts'
 
 // The sentences of two languages are too much for every command to load.
-const loadWords = (): Promise<typeof import('../describe-health.ts')> => import('../describe-health.ts')
+const loadDescriptions = (): Promise<typeof import('../describe-health.ts')> => import('../describe-health.ts')
 
 export function healthCommands(program: Command, run: Run): void {
   program
@@ -11,7 +11,7 @@ export function healthCommands(program: Command, run: Run): void {
     .description('show the health of each model and provider, from its latest calls')
     .action(() =>
       run(async ({ app, workspace, output }) => {
-        const { describeHealth } = await loadWords()
+        const { describeHealth } = await loadDescriptions()
         const { models, providers } = await app.health.report(workspace)
         const unknown = { state: 'unknown', calls: 0, failures: null } as const
         const judged = new Set([...models, ...providers].map(({ id }) => id))
@@ -29,7 +29,7 @@ export function healthCommands(program: Command, run: Run): void {
     .option('--dismiss', 'dismiss the alerts that are listed', false)
     .action(({ dismiss }: { dismiss: boolean }) =>
       run(async ({ app: { health, settings }, workspace, output }) => {
-        const [{ describeAlerts }, currency] = await Promise.all([loadWords(), settings.get()])
+        const [{ describeAlerts }, currency] = await Promise.all([loadDescriptions(), settings.get()])
         const { alerts, elsewhere } = await health.report(workspace)
         const paused = (await health.guard.rollouts(workspace)).filter(({ paused_at }) => paused_at)
         if (dismiss)
@@ -94,7 +94,7 @@ export function healthCommands(program: Command, run: Run): void {
     .option('--before <id>', 'list the entries before this one', parseWhole)
     .action(({ before }: { before?: number }) =>
       run(async ({ app, workspace, output }) => {
-        const { describeAudit } = await loadWords()
+        const { describeAudit } = await loadDescriptions()
         const entries = await app.health.audit(workspace, before)
         output.result(entries, () => describeAudit(entries))
       }),

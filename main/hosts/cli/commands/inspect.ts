@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Command, Option } from 'commander'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import type { ExportTarget } from '#shared/files.ts'
 import { CHECK_IDS, type CheckId, type InspectionSummary } from '#shared/inspection.ts'
-import { parseNumber, parseTimeout, parseTokenCount } from '../arguments.ts'
+import { listOf, parseNumber, parseTimeout, parseTokenCount } from '../arguments.ts'
 import { describeError } from '../output.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 
@@ -16,13 +16,7 @@ interface InspectFlags {
   force?: true
 }
 
-function parseChecks(text: string): CheckId[] {
-  return text.split(',').map((name) => {
-    const id = CHECK_IDS.find((known) => known === name.trim())
-    if (!id) throw new InvalidArgumentError(`The checks are ${CHECK_IDS.join(', ')}.`)
-    return id
-  })
-}
+const parseChecks = listOf(CHECK_IDS, `The checks are ${CHECK_IDS.join(', ')}.`)
 
 function describeProgress({ progress }: InspectionSummary): string {
   const all = Object.values(progress)

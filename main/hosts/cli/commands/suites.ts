@@ -5,7 +5,7 @@ import type { Run } from '../session.ts'
 import { asArgument, counted } from '../words.ts'
 
 const loadRunner = (): Promise<typeof import('../run-suite.ts')> => import('../run-suite.ts')
-const loadWords = (): Promise<typeof import('../describe-suites.ts')> => import('../describe-suites.ts')
+const loadDescriptions = (): Promise<typeof import('../describe-suites.ts')> => import('../describe-suites.ts')
 
 function parseNames(text: string, earlier: string[] = []): string[] {
   const names = text.split(',').map((name) => name.trim())
@@ -46,7 +46,7 @@ export function suiteCommands(program: Command, run: Run): void {
     .description('list the suites, with their last runs')
     .action(() =>
       run(async ({ app, workspace, output }) => {
-        const { describeSuites } = await loadWords()
+        const { describeSuites } = await loadDescriptions()
         const suites = await (await app.suites()).stored.list(workspace)
         output.result(suites, () => describeSuites(suites))
       }),
@@ -88,7 +88,7 @@ export function suiteCommands(program: Command, run: Run): void {
     .description("list a suite's runs, newest first")
     .action((name: string) =>
       run(async ({ app, workspace, output }) => {
-        const [{ describeHistory }, currency] = await Promise.all([loadWords(), app.settings.get()])
+        const [{ describeHistory }, currency] = await Promise.all([loadDescriptions(), app.settings.get()])
         const runs = await (await app.suites()).runs.history(workspace, { name })
         output.result(runs, () => describeHistory(runs, currency))
       }),

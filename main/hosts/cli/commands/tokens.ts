@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { invalidInput } from '#shared/errors.ts'
 import type { TokenSettings } from '#shared/gateway.ts'
 import type { NameMap } from '#shared/name-maps.ts'
-import { each } from '../arguments.ts'
+import { each, listOf } from '../arguments.ts'
 import type { Run, Session } from '../session.ts'
 
 const HOW_TO_USE = `Copy this access token now. It cannot be shown again.
@@ -17,13 +17,7 @@ interface TokenFlags extends Pick<TokenSettings, 'fallback' | 'budget' | 'per' |
   unset?: (typeof UNSETTABLE)[number][][]
 }
 
-function parseUnset(list: string): (typeof UNSETTABLE)[number][] {
-  return list.split(',').map((typed) => {
-    const field = UNSETTABLE.find((name) => name === typed.trim())
-    if (!field) throw new InvalidArgumentError(`Expected any of ${UNSETTABLE.join(', ')}.`)
-    return field
-  })
-}
+const parseUnset = listOf(UNSETTABLE, `Expected any of ${UNSETTABLE.join(', ')}.`)
 
 function parseMap(text: string): NameMap {
   const at = text.indexOf('=')

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { ModelView } from '#shared/models.ts'
-import type { VerificationResult } from '#shared/verification.ts'
-import { parseCount, parseProbes, parseTimeout } from '../arguments.ts'
+import { OPTIONAL_PROBES, type VerificationResult } from '#shared/verification.ts'
+import { listOf, parseCount, parseTimeout } from '../arguments.ts'
 import { describeModels } from '../describe-model.ts'
 import { EXIT, type Run, type Session } from '../session.ts'
 import { testMany } from '../test-many.ts'
@@ -12,6 +12,8 @@ interface VerifyFlags extends TestFlags {
   all?: true
   parallel?: number
 }
+
+const parseProbes = listOf(OPTIONAL_PROBES, `Expected any of ${OPTIONAL_PROBES.join(',')}.`)
 
 function describeVerdict(result: VerificationResult, model: ModelView): string {
   if (result.attempt_status === 'failed')
