@@ -10,7 +10,7 @@ import { Refusals } from './refusals.ts'
 
 /** Encrypting this many takes a few milliseconds. Beyond it, failed calls are logged without the endpoint's message. */
 const MAX_UNWRITTEN = 100
-/** Shorter than the call log's wait, so that a call never appears before its error message is stored. */
+/** Shorter than the call log's write interval, so that a call never appears before its error message is stored. */
 const WRITE_DELAY_MS = 250
 const WRITES_AT_EXIT = 20
 const SWEEP_INTERVAL_MS = 3_600_000

@@ -4,10 +4,10 @@ import { scrub } from '#main/log/scrub.ts'
 import type { CallDetail, CallRecord } from '#shared/activity.ts'
 import { type ErrorInfo, type ErrorReason, ModelbayError } from '#shared/errors.ts'
 
-/** In characters. A call's requests share `call`. */
+/** In characters: of one endpoint's message, of all the messages of a call, and of one value in a diagnosis. */
 const MAX_LENGTH = { words: 2000, call: 6000, param: 500 }
 
-/** Their values come from the user's settings. Any other reason's text is taken to come from the request. */
+/** Reasons whose values come from the user's settings. Any other reason's values may come from the request. */
 const OWN_VALUES = new Set<ErrorReason | null>(['model_not_allowed', 'other_protocol', 'would_be_cut'])
 
 export interface Quotes {

@@ -51,7 +51,7 @@ export class StagedBackup {
     { platform, keychain, log, signal }: TaskContext,
     work: (staged: StagedBackup) => Promise<Result>,
   ): Promise<Result> {
-    // Reading the live file around SQLite would also release this process's locks on it.
+    // Opening and closing the live file outside SQLite would release this process's locks on it.
     if (isSameFile(source.path, join(platform.home, STORE_FILE))) throw invalidBackup('backup_is_store')
     await mkdir(platform.home, { recursive: true, mode: 0o700 })
     await sweepDrafts(platform.home)
@@ -115,8 +115,8 @@ async function unpack({ path, passphrase }: BackupSource, file: string, signal?:
 }
 
 /**
- * A backup holds its calls, but a store that was copied out of a data folder only names its call log. That is looked
- * for beside it, and then in this data folder.
+ * A backup holds its calls, but a store that was copied out of a data folder only names its call log. The log is
+ * looked for beside the copy, and then in this data folder.
  */
 async function addCopiedCallLog(source: string, file: string, home: string, signal: AbortSignal): Promise<void> {
   const named = callLogOf(file)

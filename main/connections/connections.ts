@@ -39,14 +39,14 @@ interface DisconnectRequest {
 
 interface ConnectRequest extends DisconnectRequest {
   workspace: string
-  /** Moves the gateway there. */
+  /** Moves the gateway to this port. */
   port?: number
 }
 
 interface Steps {
   previous: Connection | undefined
   edits: Edit[]
-  /** Unset where the previous token goes on. */
+  /** Undefined where the previous token is reused. */
   makeToken: (() => Promise<unknown>) | undefined
 }
 
@@ -205,7 +205,10 @@ export class Connections {
     }
   }
 
-  /** Undoes what a killed process began. If that fails, connecting or disconnecting will say why. */
+  /**
+   * Reads the record, and first undoes any change that a killed process left unfinished. If that fails, connecting or
+   * disconnecting will say why.
+   */
   async #readAndRecover(agent: AgentId): Promise<Connection | undefined> {
     const found = await this.#records.read(agent)
     if (!found?.unfinished) return found
@@ -278,7 +281,7 @@ function hasExpired({ expires_at }: TokenRow): boolean {
   return expires_at !== null && Date.parse(expires_at) <= Date.now()
 }
 
-/** Only the agent's files hold the token itself. */
+/** Finds the token in the agent's files, since Modelbay stores only its hash. */
 function secretIn(texts: readonly Text[], hash: string): string | undefined {
   return texts.flatMap((text) => text?.match(/mb-[\w-]+/g) ?? []).find((secret) => hashOf(secret) === hash)
 }

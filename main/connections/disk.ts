@@ -85,7 +85,9 @@ async function replace({ path, before, after }: Edit): Promise<void> {
   }
 }
 
-/** Also a link whose target does not exist yet. A loop of links cannot get here, since reading it has already failed. */
+/**
+ * Unlike `realpath`, follows a link whose target is missing. A loop cannot get here, since reading it failed earlier.
+ */
 async function followLinks(path: string): Promise<string> {
   const link = await readlink(path).catch(() => undefined)
   return link === undefined ? path : followLinks(resolve(await realpath(dirname(path)), link))

@@ -44,7 +44,10 @@ export function changedKeys(written: Written, text: Text): KeyPath[] {
     .map(({ key }) => key)
 }
 
-/** Those changed, and all of our provider's entry once the user has edited it: an agent refuses a part of one. */
+/**
+ * The keys that `undo` leaves: those the user changed, and all of an edited provider entry, since half of one is
+ * invalid.
+ */
 export function keptKeys(written: Written, text: Text): KeyPath[] {
   const settings = readSettings(written, text)
   const changed = changedKeys(written, text)

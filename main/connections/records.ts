@@ -17,7 +17,7 @@ export interface Connection {
     /** The whole text from before, encrypted. Null where there was no file. */
     sealed_original: string | null
   })[]
-  /** Those made for the files, the deepest first. */
+  /** The folders that were created for the files, the deepest first. */
   folders: string[]
   /** Set until every step is done, so that what a killed process began can be undone. */
   unfinished?: { previous?: Connection }

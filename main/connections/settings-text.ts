@@ -76,7 +76,7 @@ export function digestOf(value: unknown): string {
   return hash('sha256', (plain && canonicalize(JSON.parse(plain))) ?? '')
 }
 
-/** The settings but for one key, and for the parents that held nothing else. */
+/** The settings without one key, and without any parent that this leaves empty. */
 function without(settings: JsonObject, [first = '', ...rest]: KeyPath): JsonObject {
   const { [first]: child, ...others } = settings
   const inner = rest.length > 0 && isObject(child) ? without(child, rest) : {}

@@ -108,8 +108,8 @@ export async function keyOrigins(
 }
 
 /**
- * The same credentials as one of `providers` stores them, if one does. Encrypted text differs each time, and the store
- * knows an account by that text.
+ * Reuses the encrypted text of a provider that has the same credentials, if there is one. Encrypting gives different
+ * text each time, and the store recognises an account by that text.
  */
 export async function asAlreadyStored(
   vault: Vault,

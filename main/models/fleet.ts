@@ -57,7 +57,7 @@ export class Fleet {
     if (model_ids.length > MAX_COPIES) throw invalid('model_ids', 'too_many_copies', { max: MAX_COPIES })
     const ids = new Set(model_ids.map(readModelId))
     const added = await this.#write(async (db) => {
-      // The user's facts are about the source's own id.
+      // The user's facts describe the source's model id, so the copies do not inherit them.
       const source = { ...(await requireModel(db, workspace, ref)), user_facts: {} }
       const copies: ModelConfig[] = []
       for (const model of ids) {
@@ -86,7 +86,7 @@ export class Fleet {
           if (action === 'enable') await takeAwaitedRoles(db, model)
           done++
         } catch (error) {
-          // A rule refuses before anything is written. A failure of the store itself undoes the whole.
+          // A rule refuses before anything is written. A failure of the store itself rolls everything back.
           if (!(error instanceof ModelbayError)) throw error
           refused.push({ id: model.id, name: model.name, error: error.toJSON() })
         }

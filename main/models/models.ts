@@ -68,6 +68,7 @@ export class Models {
 
   async preview(workspace: string, ref: ModelRef | undefined, draft: Partial<NewModel>): Promise<ModelPreview> {
     await this.#store.read((db) => requireWorkspace(db, workspace))
+    // A preview does not read the variable, so its name stands in for the key.
     const typed = draft.key_variable ? { ...draft, keys: [draft.key_variable] } : draft
     return previewOf(this.#vault, typed, ref && (await this.#load(workspace, ref)))
   }
@@ -108,7 +109,7 @@ export class Models {
 
     const draft = await this.#read(workspace, input, saved)
     const { name } = draft.fields
-    // The commit checks again. Refusing now spares a test whose edit could never be saved.
+    // The commit checks again. Refusing now avoids testing an edit that could never be saved.
     if (name !== saved.name) await this.#store.read((db) => requireFreeName(db, { tenant_id: workspace, name }))
     return { ...draft, saved, clears_window: input.measured_window === null }
   }

@@ -13,7 +13,7 @@ export async function findRoleNamed(db: Db, workspace: string, name: string): Pr
   return role && !(await isNameTaken(db, workspace, name)) ? role : undefined
 }
 
-/** Puts a role's holder in its place. No result means the default, which also stands in for a holder that is out of service. */
+/** Replaces a role with its model or route. Undefined means the default, also where the holder is out of service. */
 export async function followRole(db: Db, workspace: string, ref: CallRef | undefined): Promise<ModelRef | undefined> {
   if (!ref || 'id' in ref) return ref
   if ('role' in ref) return (await servingHolder(db, workspace, ref.role)) ?? followRole(db, workspace, ref.otherwise)
@@ -30,7 +30,7 @@ export async function findNamed(
   return (await findModel(db, workspace, ref)) ?? findRoute(db, workspace, ref)
 }
 
-/** What has each role or, failing that, what an import has chosen for it. */
+/** The name of each role's model or route, or else of the one that an import has chosen for it. */
 export async function listHolders(db: Db, workspace: string): Promise<RoleHolders> {
   const holders: RoleHolders = {}
   for (const role of ROLES) {

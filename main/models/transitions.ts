@@ -30,7 +30,7 @@ const UNTESTED = {
 const NO_PROVIDER = { provider_preset: null, price_multiplier: 1 } as const
 const NOT_LOOKED_UP = { listed_facts: {}, catalogued: null } as const
 
-/** What a provider that is made for the model at this URL takes from its present one. */
+/** The preset and price multiplier for the model at `base_url`. They are kept only while the origin stays the same. */
 export function providerTraits(
   model: ModelConfig | undefined,
   base_url: string,
@@ -45,7 +45,7 @@ export function created(
   source: StoredCredentials,
   now: string,
 ): ModelConfig {
-  // For a copy, `credentials` is the whole original model, so only its credential fields are taken.
+  // For a copy, `source` is the whole original model, so only its credential fields are taken.
   const credentials = credentialsOf(source)
   const revisions = { config_revision: 1, security_revision: 1, key_revision: 1 }
   return {

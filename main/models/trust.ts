@@ -3,7 +3,7 @@ import type { ModelConfig } from '#main/store/schema.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { fingerprintOf } from './fingerprint.ts'
 
-/** How StaffDeck called every model before it knew of protocols, and so the only one whose trust carries over. */
+/** The only protocol that early StaffDeck had, and so the only one whose models stay trusted on import. */
 export const LEGACY_PROTOCOL = 'openai_chat_completions'
 
 /** Whether the configuration that passed a test is the one that the model has today. */
@@ -17,7 +17,7 @@ export function isLegacyTrusted(model: ModelConfig): boolean {
 
 /** Why the model may not be called, if so. A caller that already has today's fingerprint can pass it. */
 export function obstacleToCalls(model: ModelConfig, fingerprint?: string): ErrorCode | undefined {
-  // First, because no test or switch could help such a model.
+  // Checked first, since neither testing nor enabling could help such a model.
   if (!findProtocol(model.api_protocol)) return 'MODEL_PROTOCOL_UNSUPPORTED'
   if (!isVerified(model, fingerprint) && !isLegacyTrusted(model)) return 'MODEL_CONFIG_VERIFICATION_REQUIRED'
   return model.enabled ? undefined : 'MODEL_CONFIG_DISABLED'

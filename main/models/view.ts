@@ -40,7 +40,7 @@ export function viewOf(model: ModelConfig, capabilities: ModelView['capabilities
     in_service: obstacleToCalls(model) === undefined,
     facts: factsToShow(model),
     capabilities,
-    // The temperature is the one suggested edit that keeps the test's results current.
+    // Clearing the temperature keeps the test's results current, so its suggestion must be dropped once it is applied.
     suggestions: suggestionsOf(capabilities).filter(
       ({ reason }) => reason !== 'temperature' || model.temperature !== null,
     ),

@@ -18,7 +18,7 @@ export interface ModelDefaults {
   siblings: ModelConfig[]
 }
 
-/** The preset that the provider was made from, or the hosted one at whose origin it is. Any server may use a local port. */
+/** The provider's own preset, or else the hosted one with its origin. A local origin could be any server's. */
 export function presetOf({ preset, base_urls }: Provider): Preset | undefined {
   const url = usualUrl({ base_urls })
   return PRESETS.find(({ id, local, endpoints }) =>
@@ -26,7 +26,7 @@ export function presetOf({ preset, base_urls }: Provider): Preset | undefined {
   )
 }
 
-/** The preset's options, and over them those with which a sibling reaches the account. */
+/** The preset's options, overridden by the account options of a model that the provider already has. */
 export async function defaultsFor(db: Db, provider: Provider, protocol: string | undefined): Promise<ModelDefaults> {
   const api_protocol = protocol || (Object.keys(provider.base_urls)[0] ?? '')
   const models = await listProviderModels(db, provider)

@@ -40,10 +40,10 @@ export async function readProviderEdit(vault: Vault, before: Provider, input: Pr
   if (moves) requireCredentialsAgain(before, patch)
   await requireNewKeys(vault, before, patch)
   const sealed = await sealCredentials(vault, before, patch)
-  // A sole key is replaced without being read first, since that is the cure for a damaged one.
+  // `requireNewKeys` does not decrypt a sole key, which may be damaged, so replacing it with itself is caught here.
   if (patch.replaced && sealed === before && !moves)
     throw invalid('replace_key', 'key_already_in_pool', { position: patch.replaced.position })
-  // A provider that the user has named, priced or pointed somewhere is theirs, and no longer goes with its last model.
+  // A provider that the user has named, priced or pointed somewhere is no longer deleted with its last model.
   const automatic =
     before.automatic &&
     name === before.name &&

@@ -169,7 +169,9 @@ export class Providers {
     return listingDraft(draft, workspace, store, changes)
   }
 
-  /** The providers that hold the key at `position` of this one's pool, itself first, each with its own position for it. */
+  /**
+   * The providers that hold the key at `position` of this one's pool, itself first, each with the key's position there.
+   */
   async holdersOfKey(
     workspace: string,
     ref: ModelRef,

@@ -12,7 +12,7 @@ import {
 } from '#main/store/tables/providers.ts'
 import { ModelbayError } from '#shared/errors.ts'
 
-/** Joins the migrated providers that are one account. Gives whether there was anything to look at. */
+/** Merges the migrated providers that are the same account. False where there were none to compare. */
 export async function mergeTwins(store: Store, vault: Vault): Promise<boolean> {
   const secrets = new Map<string | null, string>()
   for (const { sealed_credentials } of await store.read(possibleTwins))
@@ -54,7 +54,7 @@ async function mergeAtHost(db: Db, providers: Provider[], secrets: Map<string | 
   }
 }
 
-/** Damaged credentials equal no others. A master key that cannot be had is thrown, so that the work waits for it. */
+/** Damaged credentials equal no others. Throws if the master key is unavailable, so that the merge is tried later. */
 async function comparable(vault: Vault, sealed: string | null): Promise<string> {
   try {
     const { keys, headers } = await vault.open(sealed)

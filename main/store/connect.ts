@@ -66,7 +66,10 @@ function examine(sqlite: Database, migrations: readonly Migration[]): { version:
   })()
 }
 
-/** SQLite counts changes to the schema, so each new loss has a backup, and a repair that keeps failing has only one. */
+/**
+ * Holds SQLite's count of schema changes, so that new damage gets a new backup, but a repair that keeps failing does
+ * not.
+ */
 function repairLabel(sqlite: Database, version: number): string {
   return `${version}-repair-${Number(sqlite.pragma('schema_version', { simple: true }))}`
 }

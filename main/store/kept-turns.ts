@@ -73,7 +73,7 @@ export class KeptTurns {
     else this.#retryTimer = setTimeout(() => this.#writeOrDrop(), RETRY_MS).unref()
   }
 
-  /** For when no caller is there to hear of a failure. The next `add` reports it, if it lasts. */
+  /** For writes that have no caller to throw to. If the failure lasts, the next `add` throws it. */
   #writeOrDrop(): void {
     try {
       this.#write()

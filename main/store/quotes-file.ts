@@ -21,7 +21,7 @@ export class QuotesFile {
     this.#file = new DisposableFile(join(home, QUOTES_FILE), SCHEMA)
   }
 
-  /** The oldest make room. */
+  /** Deletes the oldest rows once there are too many. */
   add(rows: readonly { call_id: string; sealed: string }[]): void {
     const insert = 'REPLACE INTO quotes (call_id, expires_at, sealed) VALUES (?, ?, ?)'
     this.#file.add((prepare) => {

@@ -26,7 +26,7 @@ export interface Provider extends StoredCredentials {
   preset: string | null
   /** By protocol, all on one origin. The first is the usual one. */
   base_urls: Record<string, string>
-  /** Made for a model rather than by the user. It is named after its host, and goes with its last model. */
+  /** Made for a model rather than by the user. It is named after its host, and is deleted with its last model. */
   automatic: boolean
   price_multiplier: number
   config_revision: number

@@ -2,9 +2,9 @@
 // so neither counts until Modelbay has been used on several days since.
 import { DAY, floorTo } from './call-log/spans.ts'
 
-/** A jump is believed on this day of use, counting its own. */
+/** A jump of the clock is trusted after this many days of use, counting the day of the jump. */
 export const DAYS_TO_CONFIRM = 5
-/** A weekend away is no jump. */
+/** A longer gap between days of use is a jump. A weekend away is not. */
 const LONGEST_STEP = 3 * DAY
 
 export interface TrustedTime {

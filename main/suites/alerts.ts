@@ -18,7 +18,7 @@ export async function alertOfRefusal(db: Db, workspace: string, subject: Subject
   await insertAlert(db, workspace, Date.now(), { kind: 'suite_refused', ...subject })
 }
 
-/** Only a scheduled run raises an alert, and any run can end one. `keys` are those of its rows. */
+/** Only a scheduled run raises an alert, and any run can end one. `keys` has each row's case key. */
 export async function settleAlerts(
   db: Db,
   workspace: string,

@@ -17,7 +17,7 @@ interface Bills {
 
 /**
  * The most that a run may spend. Calls run in parallel only while the cap covers the longest reply of each.
- * Closer to the cap they run one at a time, so only the last reply can cross it, by being longer than was likely.
+ * Closer to the cap they run one at a time, so only the last reply can exceed it, if it is unusually long.
  */
 export class CostCap {
   isReached = false
@@ -47,7 +47,7 @@ export class CostCap {
       await Promise.race(this.#underWay.keys()).catch(() => {})
     if ((this.isReached ||= !this.#hasRoomFor(this.#likelyCost(model, request)))) return undefined
     const calling: Promise<Result> = call().finally(() => this.#underWay.delete(calling))
-    // A model's price may be wrong, so no call begins until its first has ended.
+    // A model's price may be wrong, so no other call begins until the model's first call has been billed.
     this.#underWay.set(calling, this.#bills.has(model.id) || most() === 0 ? most() : Infinity)
     return calling
   }
@@ -63,7 +63,10 @@ export class CostCap {
   }
 }
 
-/** At the dearest member of a route. Without `output`, the reply is the longest that the model may give. */
+/**
+ * For a route, at its most expensive member's price. Without `output`, the reply is the longest that the model may
+ * give.
+ */
 function listedCost({ members }: Callee, request: ModelRequest, output?: number): number {
   const input_tokens = estimateTokens(request)
   const costs = members.map(({ max_output_tokens, facts: { price, max_output } }) => {

@@ -120,7 +120,7 @@ export class Evaluation {
         },
       )
       result.reply = text
-      // The request that answered, so that a wait for a retry is not held against the model.
+      // Only the last request is timed, so that a wait for a retry does not count against the model.
       const latency_ms = (result.latency_ms = requests.at(-1)?.latency_ms ?? 0)
       const { judge } = this.plan
       const askJudge = judge

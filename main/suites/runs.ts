@@ -58,7 +58,7 @@ export class SuiteRuns {
     this.#parts = parts
   }
 
-  /** Nothing is kept but its calls. */
+  /** Runs a suite that is not saved. The run is not saved either, though its calls are logged. */
   async startUnstored(
     workspace: string,
     suite: SuiteFile,

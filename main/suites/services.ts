@@ -17,7 +17,7 @@ export interface SuiteServices {
   runs: SuiteRuns
   schedules: SuiteSchedules
   exportRun: (workspace: string, id: string, target: ExportTarget) => Promise<{ path: string }>
-  /** For after the jobs have ended. */
+  /** Call it after the jobs have ended. */
   close(): Promise<void>
 }
 

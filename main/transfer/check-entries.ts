@@ -1,4 +1,4 @@
-// Holds a file's entries to the rules for what is typed in, and finds the account that each model belongs to.
+// Validates a file's entries by the same rules as typed input, and finds the account that each model belongs to.
 // Nothing here needs the master key, so a dry run sets none up.
 import { type CredentialPatch, readCredentialPatch } from '#main/models/credential-input.ts'
 import { patchCredentials, WAITING_FOR_KEY } from '#main/models/credentials.ts'
@@ -32,11 +32,11 @@ export interface Account {
   /** The name that the file gives its provider, if any. */
   name?: string
   origin: string
-  /** Where the file gives its provider one. */
+  /** Set only where the file gives one. */
   price_multiplier?: number
   patch: CredentialPatch
   credentials: Credentials
-  /** Only an outline, until a real import seals the patch. */
+  /** Holds only the key status, until an import that is not a dry run encrypts the patch. */
   stored: StoredCredentials
   /** Equal for accounts that belong on one provider. */
   signature: string

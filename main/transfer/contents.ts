@@ -36,22 +36,22 @@ export interface ModelEntry {
   provider?: unknown
   /** Where it brings its own credentials: what the file calls their provider. */
   provider_name?: unknown
-  /** Likewise, that provider's multiplier. */
+  /** Where it brings its own credentials: their provider's price multiplier. */
   price_multiplier?: unknown
   /** The variable that should hold its key. Models that wait for the same one share a provider. */
   key_variable?: string
   variables?: VariableUse[]
   /** A LiteLLM entry's `model_name`. Where it has several entries, each one's own name holds only within the file. */
   group?: string
-  /** Where the file has no names but ids: the name to take if its own is taken. It is recognised under any name. */
+  /** For a model that is named after its id: the name to use if that is taken. It matches a saved model of any name. */
   spare_name?: string
-  /** Only for a model that was in service in StaffDeck, and was carried whole. */
+  /** Only for a model that was in service in StaffDeck, and is imported with all its settings. */
   legacy?: DefaultClaim & { is_default: boolean }
 }
 
 export interface Entry<Read> {
   label: string
-  /** Throws where the entry cannot be carried. */
+  /** Throws where the entry cannot be imported. */
   read(): Read
 }
 
@@ -108,7 +108,7 @@ export function leftOut(name: string, error: unknown): LeftOut {
   throw error
 }
 
-/** A file's own word for something, fit to be shown, or else its place in the file. */
+/** A name from a file, made safe to show. Where there is none, `place` says where the entry is. */
 export function labelOf(name: unknown, place = '?'): string {
   if (typeof name !== 'string' || !name.trim()) return place
   return scrub(name.trim().slice(0, MAX_LABEL_LENGTH)).replaceAll(/[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD')

@@ -70,7 +70,7 @@ export async function exportFile(request: ExportRequest, context: TransferContex
   const inUse = new Set(stored.models.map(({ provider_id }) => provider_id))
   const carried = new Set(outgoing.models.map(({ provider_id }) => provider_id))
   for (const provider of stored.providers) {
-    // It is left out with its models, and those have been reported.
+    // All its models were skipped and reported, so the provider is skipped without a further note.
     if (inUse.has(provider.id) && !carried.has(provider.id)) continue
     addTo(outgoing.providers, provider.name, () => {
       if (format === 'litellm' && !inUse.has(provider.id)) throw fault('models', 'litellm_needs_models')

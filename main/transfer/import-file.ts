@@ -23,7 +23,7 @@ import { readSource } from './read-source.ts'
 
 type Input = ImportRequest & { digestKey: string }
 
-/** By their sealed text. */
+/** Decrypted credentials, by their encrypted text. */
 type OpenedCredentials = Map<string | null, Credentials | undefined>
 
 export async function importForWindow(input: Input, context: TransferContext): Promise<Compressed<ImportReport>> {
@@ -34,7 +34,7 @@ export async function importFile(input: Input, context: TransferContext): Promis
   return importContents({ ...input, contents: await readSource(input, context.platform) }, context)
 }
 
-/** For another task, since contents cannot be sent to a thread. */
+/** Called from another task, and not a task itself: `Contents` holds functions, so it cannot be sent to a thread. */
 export async function importContents(
   { contents, ...input }: Omit<Input, 'path'> & { contents: Contents },
   context: TransferContext,
@@ -87,7 +87,7 @@ export async function importContents(
 
 const catalogueKeyOf = ({ base_url, model }: Pick<ModelConfig, 'base_url' | 'model'>): string => `${base_url} ${model}`
 
-/** Here, so that the first list after the import need not. */
+/** Looks the models up in the catalogue now, so that the first listing after the import is quick. */
 async function lookUpAll(
   models: CheckedModel[],
   throwIfCancelled: () => void,
@@ -100,7 +100,7 @@ async function lookUpAll(
   return entries
 }
 
-/** Only at origins for which the file brings credentials, so that no other import asks the keychain. */
+/** Decrypts only at origins for which the file brings credentials, so that an import without any asks no keychain. */
 async function openCredentials(vault: Vault, saved: Provider[], accounts: Set<Account>): Promise<OpenedCredentials> {
   const withSecrets = [...accounts].filter(({ patch }) => patch.keys?.length || patch.headers.size)
   const origins = new Set(withSecrets.map(({ origin }) => origin))

@@ -9,7 +9,7 @@ import { type Account, type Checked, type CheckedModel, type ListedProvider, sig
 import { fault, leftOut } from './contents.ts'
 import type { Destination } from './match.ts'
 
-/** How many providers with equal credentials are asked to take one more URL. It keeps planning linear. */
+/** How many providers with equal credentials are tried for a new URL. The limit keeps planning linear. */
 const MAX_TRIED = 20
 
 type Urls = Provider['base_urls']
@@ -32,7 +32,7 @@ export class ProviderPlanner {
   /** By signature, protocol and URL. */
   readonly #byUrl = new Map<string, PlannedProvider>()
   readonly #savedByName: Map<string, PlannedProvider>
-  /** `relay-2` under `relay`. */
+  /** By name without its number: `relay-2` is under `relay`. */
   readonly #savedByStem: Map<string | undefined, PlannedProvider[]>
   /** For each account, the providers that its models are on already. */
   readonly #homes = new Map<Account, Set<PlannedProvider>>()
@@ -119,7 +119,7 @@ export class ProviderPlanner {
     return saved !== undefined && includesHeaders(account.credentials.headers, saved.headers)
   }
 
-  /** Whether the provider has all that a named account gives, which is less where variables are not set. */
+  /** Whether the provider has every key and header of a named account. Those in unset variables do not count. */
   #covers({ provider }: PlannedProvider, { name, stored, credentials }: Account): boolean {
     if (name === undefined || (stored.key_status === 'none' && provider.key_status !== 'none')) return false
     const saved = this.#destination.credentialsOf(provider) ?? { keys: [], headers: {} }

@@ -1,4 +1,4 @@
-// Decides what a file changes in a workspace. The preview and the import both ask here.
+// Decides what a file changes in a workspace. The preview and the import use the same plan.
 import { randomUUID } from 'node:crypto'
 import { readName } from '#main/models/names.ts'
 import { MAX_MEMBERS } from '#main/models/routes.ts'
@@ -69,7 +69,7 @@ class Planner {
   readonly #variables = new Map<string, Plan['variables'][number]>()
   readonly #savedModels: Map<string, ModelConfig>
   readonly #savedNames: Set<string>
-  /** By name, until the file has had its say on them. */
+  /** By name. Each is removed once the file's route of that name has been planned. */
   readonly #savedRoutes: Map<string, Route>
   /** By the names that the file's routes use. */
   readonly #arrived = new Map<string, ModelConfig>()
@@ -109,7 +109,7 @@ class Planner {
     return { ...this.#plan, providers: planned, variables, notes: [...notes, ...this.#plan.notes] }
   }
 
-  /** An import never takes the default from what has it. */
+  /** False where the workspace has a default already, which an import never replaces. */
   claimDefault(): boolean {
     const isFree = !this.#hasDefault
     this.#hasDefault = true
@@ -127,9 +127,9 @@ class Planner {
     if (!planned) return
 
     const { provider, source } = planned
-    // An automatic provider goes with its last model, so one without models must be the user's own.
+    // An automatic provider exists only for its models, so one without any is not automatic.
     if (models.length === 0 && !planned.before) provider.automatic = false
-    // One that keeps its stored keys lacks nothing, whatever is not set.
+    // Unset variables do not matter to a provider that keeps its stored keys.
     const needsValues = source === listed || provider.key_status === 'missing'
     this.#reportVariables(
       provider.name,
@@ -182,7 +182,7 @@ class Planner {
     }
 
     const members = [...brought]
-    // An entry that could not be read may be one of the present members, so then none of those leaves.
+    // An entry that could not be read may be one of the present members, so in that case no member is removed.
     const isWhole = notes.length === 0
     for (const [position, model] of before.entries()) {
       if (brought.includes(model)) continue

@@ -1,7 +1,7 @@
 // The environment variables that stand for a provider's keys and header values in a Modelbay export.
 //
 // Each name holds a hash of the provider's name and origin, and an import reads only names that hold the right one. So
-// a file cannot draw out any other variable, and a URL that is changed in the file does not take the key with it.
+// a file cannot read any other variable, and a URL that is changed in the file does not take the key with it.
 import { createHash } from 'node:crypto'
 import { sameOrigin } from '#main/models/base-url.ts'
 import { type Environment, readVariable } from '#main/models/key-variable.ts'
@@ -59,7 +59,7 @@ interface Filled {
   notes: ModelbayError[]
 }
 
-/** The values of the variables that a provider's entry names, and may name. */
+/** Reads the variables that a provider's entry names. One that it may not name gets a note instead. */
 export function readVariables(provider: Identity, entry: JsonObject, env: Environment): Filled {
   const [url, prefix] = [usualUrl(provider), prefixOf(provider)]
   const { host } = new URL(url)

@@ -13,7 +13,7 @@ export function isToml(text: string): boolean {
 export function readTomlText(text: string, field: string): JsonObject {
   try {
     const tree = parseTOML(text, { tomlVersion: '1.1' })
-    // The library would assign through this key, and so change every object in the process.
+    // The library does not guard against prototype pollution.
     const unsafe = tree.tokens.find((token) => ('string' in token ? token.string : token.value) === '__proto__')
     if (unsafe) throw fault(field, 'toml_syntax', { line: unsafe.loc.start.line })
     return getStaticTOMLValue(tree)

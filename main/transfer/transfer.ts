@@ -67,7 +67,7 @@ export class Transfer {
     return [...this.#imports].find((running) => running.workspace === workspace)?.progress ?? null
   }
 
-  /** The import itself says whether this came in time: it fails as cancelled and adds nothing, or it reports as usual. */
+  /** An import that is stopped in time fails as cancelled and adds nothing. Otherwise it finishes as usual. */
   stopImport(workspace: string): void {
     for (const running of this.#imports) if (running.workspace === workspace) running.controller.abort()
   }

@@ -43,7 +43,10 @@ export function modelWithoutSecrets(model: ModelView, secrets: string[]): Cleane
   return { clean: { ...model, base_url, protocol_options }, removed: filter.removed }
 }
 
-/** Throws likewise. A URL for a protocol that this version does not know is dropped, as its models are. */
+/**
+ * Throws where a field that cannot be left out holds a key. A URL for a protocol that this version does not know is
+ * dropped, as its models are.
+ */
 export function providerWithoutSecrets(provider: Provider, secrets: string[]): Cleaned<Provider> {
   const filter = new SecretFilter(secrets)
   filter.refuseKeyIn('name', provider.name)

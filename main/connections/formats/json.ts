@@ -29,7 +29,7 @@ function commaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined
 }
 
-/** On one line without `indent`. */
+/** Without `indent`, the value is written on one line. */
 function serialize(text: string, value: unknown, indent?: string): string {
   if (indent === undefined) return JSON.stringify(value)
   return JSON.stringify(value, null, indentStep(text)).replaceAll('\n', lineEndOf(text) + indent)
@@ -77,9 +77,9 @@ function remove(text: string, path: KeyPath): string {
   const comma = commaAfter(text, property) ?? (previous && commaAfter(text, previous))
   const cutProperty = (from: string): string => cut(from, property.offset, endOf(property))
   const cutComma = (from: string): string => (comma === undefined ? from : splice(from, comma, comma + 1))
-  // The later one goes first, so that the other's offset still holds.
+  // Whichever comes later in the text is cut first, so that the other's offset stays valid.
   const edited = (comma ?? 0) > property.offset ? cutProperty(cutComma(text)) : cutComma(cutProperty(text))
-  // An earlier property of the same name would now count.
+  // Repeats, since an earlier property of the same name would now take effect.
   return remove(edited, path)
 }
 

@@ -56,7 +56,7 @@ function serializeKey(path: KeyPath): string {
 
 function serialize(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(serialize).join(', ')}]`
-  // TOML spells strings and numbers as JSON does, but for the one control character that JSON leaves bare.
+  // TOML writes strings and numbers as JSON does, except that DEL must be escaped too.
   if (!isObject(value)) return JSON.stringify(value).replaceAll('\u007F', String.raw`\u007F`)
   const pairs = Object.entries(value).map(([key, inner]) => `${serializeKey([key])} = ${serialize(inner)}`)
   return `{ ${pairs.join(', ')} }`
@@ -109,7 +109,7 @@ function cutPair(text: string, { range: [start, end], parent }: AST.TOMLKeyValue
   return previous ? splice(text, previous.range[1], end) : splice(text, ...parent.range, '{}')
 }
 
-/** With the blank line above it. */
+/** Also cuts the blank line above the header. */
 function cutHeader(text: string, { range: [start, end] }: AST.TOMLTable): string {
   const blank = /\n(\r?\n)$/.exec(text.slice(0, lineStart(text, start)))?.[1]?.length ?? 0
   return cut(splice(text, lineStart(text, start) - blank, lineStart(text, start)), start - blank, end - blank)
@@ -126,7 +126,7 @@ function remove(text: string, path: KeyPath): string {
 export const toml: Format = {
   read(text) {
     const program = parse(text)
-    // The library would write such a table's keys to the prototype of every object.
+    // The library does not guard against prototype pollution.
     const unsafe = program.tokens.find((token) => ('string' in token ? token.string : token.value) === '__proto__')
     if (unsafe) throw new SyntaxFault(unsafe.loc.start.line)
     return getStaticTOMLValue(program)

@@ -1,4 +1,4 @@
-// Parsers for commander. They check an argument's form alone; the core judges its value.
+// Parsers for commander. They check only an argument's syntax, and the core validates its value.
 import { InvalidArgumentError } from 'commander'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { parseJson } from '#shared/json.ts'
@@ -47,7 +47,7 @@ export function parseOption(text: string): [name: string, value: unknown] {
   throw new InvalidArgumentError(`The value must be JSON. Quote text, as in '${name}="text"'.`)
 }
 
-/** A protocol's id, which its nickname stands for too. */
+/** Takes a protocol's id or nickname, and gives its id. */
 export function parseProtocol(text: string): string {
   return PROTOCOLS.find(({ nickname }) => nickname === text)?.id ?? text
 }

@@ -1,4 +1,4 @@
-// Calls in words. Callers and endpoints choose much of this text, so none of it may start a line of its own.
+// Describes logged calls. Much of the text comes from callers and endpoints, so it must not be able to forge a line.
 import type { CallDetail, CallSummary } from '#shared/activity.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Usage } from '#shared/neutral.ts'
@@ -119,7 +119,7 @@ function describeRequest(request: Request, number: number, call: CallDetail, mon
   return `${number}. ${plainLine(model_name)}: ${outcome}\n${`${details}${said}`.replaceAll(/^/gm, INDENT)}`
 }
 
-/** Leaves out those that are not known. */
+/** A table of the facts that have a value. */
 function facts(all: Fact[]): string {
   return table(all.flatMap(([label, value]) => (value ? [[label, value]] : [])))
 }

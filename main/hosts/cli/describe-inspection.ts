@@ -52,7 +52,7 @@ function describeFinding({ id, verdict, sentence, claimed, measured, evidence }:
   ].join('\n')
 }
 
-/** What this run found, and for several models which to use. */
+/** The findings of this run and, for several models, a recommendation. */
 export function describeInspections(
   runs: { model: Report['model']; inspection: Inspection }[],
   currency: Currency,

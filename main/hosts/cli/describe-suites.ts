@@ -37,7 +37,7 @@ function excerpt(text: string): string {
   return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH).toWellFormed()}…` : line
 }
 
-/** New failures come first. An outage is told once for each model, however many cases met it. */
+/** New failures come first. The same error is listed once for each model, however many cases had it. */
 function describeProblems(report: RunReport): string[] {
   const isNew = ({ column, row, result }: PlacedResult): boolean =>
     result.outcome === 'failed' && report.before[column]?.[row] === 'passed'

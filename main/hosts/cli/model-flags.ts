@@ -117,7 +117,7 @@ export async function credentialsOf(flags: ConnectionFlags, session: Session): P
   return { headers, ...(await keysOf(flags, session)), no_key: flags.key ? undefined : true }
 }
 
-/** Text that is no number stays text, for the core to refuse by its field. */
+/** Text that is not a number is passed on as it is, so that the core's error names the field. */
 export function numberIn(text: string): unknown {
   return /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : text
 }

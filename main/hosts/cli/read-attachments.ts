@@ -8,7 +8,7 @@ import type { FileBlock, ImageBlock } from '#shared/neutral.ts'
 
 const READ_FAILURES: Record<string, ErrorReason> = { ENOENT: 'attachment_missing', EISDIR: 'attachment_folder' }
 
-/** A file that is no image gets no type, which the client then refuses. */
+/** A file that is not an image gets an empty media type, which the client refuses. */
 export async function readImage(path: string, { max_image_mib }: AttachmentLimits): Promise<ImageBlock> {
   const bytes = await readStart(path, max_image_mib * MIB, 'images')
   return { type: 'image', source: { media_type: sniffImageType(bytes) ?? '', data: bytes.toString('base64') } }

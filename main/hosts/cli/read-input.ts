@@ -28,7 +28,7 @@ function standardInput(): Readable {
   return createReadStream('', { fd: 0, autoClose: false })
 }
 
-/** It stops once it has more than `limit` bytes. */
+/** Stops reading once it has more than `limit` bytes. */
 async function readPiped(limit: number, signal: AbortSignal): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0

@@ -64,7 +64,7 @@ First steps:
 /** Runs one command and gives its exit status. It never ends the process, which could cut its output short. */
 export async function runCli(argv: readonly string[]): Promise<number> {
   const platform = currentPlatform()
-  // The mode is fixed at build time, so a release holds none of this and refuses the flag as unknown.
+  // The mode is fixed at build time, so a release leaves this code out and refuses the flag as unknown.
   if (import.meta.env.MODE === 'smoke' && argv.includes('--protocol-smoke')) {
     const { runSmoke } = await import('#main/hosts/smoke/run-smoke.ts')
     return runSmoke(platform.version, argv)

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 /** As seen from the built main code. */
 const PACKAGE_FOLDER = join(import.meta.dirname, '../..')
 
-/** Reads the note that Electron's installer leaves, because importing `electron` would start a download. */
+/** Reads the `path.txt` that Electron's installer writes, because importing `electron` would start a download. */
 function findElectron(): string | undefined {
   const folder = join(PACKAGE_FOLDER, 'node_modules/electron')
   const note = join(folder, 'path.txt')

@@ -25,7 +25,9 @@ export interface RunFlags extends ReportFlags {
   timeout?: number
 }
 
-/** Checks the paths at once, and gives the function that saves there and says whether it could. */
+/**
+ * Checks the paths before any work is done. The function that it gives saves the files, and returns false on failure.
+ */
 async function fileSaver(
   { app, output }: Session,
   { junit, csv, force }: ReportFlags,
@@ -43,7 +45,7 @@ async function fileSaver(
     for (const { target, kind } of files) {
       const text = kind === RESULTS_CSV ? resultsCsv(rowsOf(report)) : resultsJunit(name, rowsOf(report))
       await writeExport(target, kind, text, app.platform.home).catch((thrown: unknown) => {
-        // The results are still the command's one result.
+        // Not thrown, so that the results are still printed.
         output.remark(`Error: ${target.path}: ${describeError(asModelbayError(thrown).toJSON())}`)
         isSaved = false
       })

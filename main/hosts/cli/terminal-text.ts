@@ -12,7 +12,10 @@ export function plainLine(text: string): string {
   return plainText(text).replaceAll(/[\n\t]/g, ' ')
 }
 
-/** Loses nothing. `JSON.stringify` alone leaves the 8-bit controls raw, and some terminals obey those. */
+/**
+ * Escapes control characters instead of removing them. `JSON.stringify` leaves the 8-bit controls raw, and some
+ * terminals obey those.
+ */
 export function plainJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replaceAll(
     CONTROLS,

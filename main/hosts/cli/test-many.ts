@@ -9,7 +9,7 @@ import { describeError } from './output.ts'
 import { EXIT, type Session } from './session.ts'
 import { type TestFlags, testModel } from './test-model.ts'
 
-/** Among several, a test that ends without a result does not stop the others. */
+/** A test's result, or the error that kept it from having one. */
 type Outcome = VerificationResult | { model_name: string; error: ErrorInfo }
 
 export function outcomesOf({ tasks }: JobView, results: ReadonlyMap<string, VerificationResult>): Outcome[] {

@@ -2,7 +2,7 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`
 }
 
-/** A name for a command that may be pasted. One that some shell would read as more than a word is left to the user. */
+/** A name as it appears in a suggested command. One that a shell would need quoted becomes the placeholder NAME. */
 export function asArgument(name: string): string {
   return /^[\p{L}\p{N}][\p{L}\p{N}_./:-]*$/u.test(name) ? name : 'NAME'
 }

@@ -108,7 +108,7 @@ export async function extractDatabase(
 
   const databaseBytes = pageSizeOf(head) * head.readUInt32BE(HEADER.pageCount)
   const isCopiedStore = head.readUInt16BE(HEADER.journalMode) === WAL_MODE
-  // Either sign alone demands the checksum, so that damage to the other cannot pass the file off as an older one.
+  // Either the mark or the extra page requires a checksum, so that damage to one cannot make it look like an old backup.
   const hasChecksum = head.readUInt32BE(HEADER.changeCounter) === PLAIN_MARK || size !== databaseBytes
   if (isCopiedStore || !hasChecksum) {
     await copyDatabase(backup, database, signal)

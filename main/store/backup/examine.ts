@@ -63,7 +63,9 @@ export function countsOf(path: string): StoreCounts | null {
   }
 }
 
-/** Wherever this store keeps them. One of an earlier format is counted when a restore is about to replace it. */
+/**
+ * Counts in the call log or in the store's own tables. The store that a restore replaces may be of an earlier format.
+ */
 function countCalls(store: Database): number {
   const id = callLogIdOf(store)
   if (id !== undefined) {

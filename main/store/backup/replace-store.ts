@@ -29,7 +29,9 @@ async function replaceIntact(home: string, { file, store }: Replacement, options
   const live = join(home, STORE_FILE)
   let kept = ''
   let oldCallLog: Database | undefined
-  /** The call log that is left over: the new one until the swap, and after it the old one, if the copy holds it. */
+  /**
+   * The call log to delete: the new one if the swap fails, or else the old one, provided that the safety copy holds it.
+   */
   const spare: { beforeSwap?: string; afterSwap?: string } = {}
 
   // Under both locks, so that every write and every revocation is in the safety copy or comes after the swap.
@@ -46,7 +48,7 @@ async function replaceIntact(home: string, { file, store }: Replacement, options
     await overwriteStore(file, live, keepPresentStore, options.signal).finally(() => oldCallLog?.close())
   } catch (error) {
     if (options.signal?.aborted || obstacleOf(error)) {
-      // Nothing was replaced, and these may be taking the last of the room.
+      // Nothing was replaced, and these files may be filling the disk.
       await Promise.all([kept, spare.beforeSwap].map(removeDatabase))
     }
     throw error
@@ -92,7 +94,7 @@ function lockCallLog(path: string | undefined, signal?: AbortSignal): Promise<Da
   return retryWhileBusy(lock, LOCK_WAIT_MS, signal)
 }
 
-/** Its name is new to the data folder, so nothing uses it until the swap. */
+/** Moves the backup's call log into the data folder. Its name is new there, so nothing uses it until the swap. */
 function bringCallLog(home: string, storeFile: string): string | undefined {
   const callLog = callLogOf(storeFile)
   if (callLog === undefined) return undefined

@@ -23,7 +23,7 @@ const INSERTS = [32, 1].map((rows) => {
   return { sql, length: rows * WIDTH }
 })
 
-/** A tally is too large to make one for each sum. */
+/** Reused, since a tally is too large to allocate for each sum. */
 const scratch = new Tally()
 
 /** Adds the requests, and counts them in the roll-ups. Those of a workspace that has gone are left out. */

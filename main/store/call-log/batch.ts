@@ -28,7 +28,7 @@ export interface Batch {
     source: NewSource
     /** The values of all its rows, end to end. Ids count from 1 in each batch. */
     values: unknown[]
-    /** Of the shortest span. */
+    /** Its roll-ups of the shortest span. */
     rollups: Rollup[]
   }[]
 }
@@ -38,7 +38,7 @@ interface Group {
   rows: NewRequest[]
 }
 
-/** A tally is too large to make one for each roll-up. */
+/** Reused, since a tally is too large to allocate for each roll-up. */
 const scratch = new Tally()
 
 /** Where a request stands in its call. */

@@ -11,7 +11,7 @@ import { DAY, HOUR, MINUTE } from './spans.ts'
 const SELECT = `SELECT * FROM call_requests WHERE ${IN_SOURCES}`
 const ROWS_OF_CALL = `${SELECT} AND started_at = :started_at AND id BETWEEN :first AND :last`
 const BY_ID = `${SELECT} AND started_at = :started_at AND call_id = :call_id LIMIT 1`
-/** Reads the whole table, since a number tells no time. */
+/** Scans the whole table, since an earlier version's numeric id does not encode a time. */
 const BY_NUMBER = `SELECT * FROM call_requests WHERE id = :id AND call_id IS NULL AND attempt <= 1 AND +${IN_SOURCES} LIMIT 1`
 const COUNT_NEW = `
   SELECT count(*) FROM call_requests
@@ -47,7 +47,7 @@ export function callsWrittenAfter(reader: CallReader, after: number, now: number
   return rows.map((row) => summaryOf(reader, row))
 }
 
-/** Of the call that a row belongs to. */
+/** Summarises the call that a row belongs to. */
 export function summaryOf(reader: CallReader, row: RequestRow, rows = rowsOfCall(reader, row)): CallSummary {
   const last = reader.logRowOf(rows.at(-1) ?? row)
   const requests = requestsIn(reader, rows)

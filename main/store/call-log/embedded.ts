@@ -44,7 +44,7 @@ export function startWithoutCalls(store: Database): void {
 
 /**
  * Moves a store's calls to a file of their own. No process writes to these tables once the store has format 8, so they
- * are copied without the write lock. Naming the copy is the one step that counts: until then the next start begins
+ * are copied without the write lock. Storing the copy's id is the commit point: until then the next start begins
  * again, and afterwards it only finishes deleting the tables.
  */
 export async function moveCallsOut(store: Database, log: Logger): Promise<void> {

@@ -8,7 +8,7 @@ import { localDayOf, type Period } from './spans.ts'
 import { Tally } from './tally.ts'
 import { totalsOf } from './totals.ts'
 
-/** Only those that have calls or requests. */
+/** Leaves out the groups that have neither calls nor requests. */
 export function groupsOf(reader: CallReader, period: Period, by: Grouping): Group<Totals>[] {
   return by === 'day'
     ? groupDays(reader, period)
@@ -21,7 +21,7 @@ export function tallyBySource(reader: CallReader, period: Period): Map<CallSourc
   return tallies
 }
 
-/** The dearest first, and then the busiest. */
+/** Sorted by cost and then by requests, the highest first. */
 export function groupSources<Figures extends Spend>(
   bySource: Map<CallSource, Tally>,
   by: Dimension,

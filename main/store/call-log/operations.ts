@@ -62,7 +62,7 @@ const OPERATIONS = {
   spendToday: (file: CallLogFile, { now }: Now): Promise<Spend> =>
     read(file, {}, (reader) => spendOf(reader.sum(periodUntil(now, 'today')))),
 
-  /** Of requests. */
+  /** A page of requests, newest first. */
   page: (file: CallLogFile, input: ActivityFilter & Now & Paging): Promise<Page<LogRow>> =>
     read(file, input, (reader) =>
       pageOf(
@@ -113,7 +113,7 @@ const OPERATIONS = {
   count: (file: CallLogFile, { workspace, before }: { workspace?: string; before: number }): Promise<number> =>
     read(file, { workspace }, (reader) => shareOf(reader.sum({ from: 0, to: before }), 'call').calls),
 
-  /** In one workspace or in all. */
+  /** Each model's latest calls, in one workspace or in all. */
   recentCalls: (
     file: CallLogFile,
     input: Now & { workspace?: string; period_ms: number; limit: number },

@@ -25,7 +25,7 @@ export function overviewOf(reader: CallReader, now: number, period: Period): Ove
     return [by, groups.filter(({ key }) => key !== null || by === 'token')]
   })
 
-  // Each rolling window is the one before it and a little more.
+  // Each rolling window contains the one before it, so only the difference is read.
   const recent = new Tally()
   let to = now + 1
   const extendTo = (minutes: number): Totals => {

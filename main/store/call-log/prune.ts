@@ -59,7 +59,7 @@ function deleteSome(transaction: CallLogTransaction, pruning: Pruning): boolean 
   )
 }
 
-/** Also notes today as a day of use. A log that has noted none yet has its calls to go by. */
+/** Also records today as a day of use. Until a log has recorded any, the days of its calls stand in. */
 function timeToPruneBy({ prepare, state }: CallLogTransaction, clock: number): number {
   const stored = state.days_of_use_json
   const usedAt = stored ? (JSON.parse(stored) as number[]) : prepare<number>(DAYS_WITH_CALLS).pluck().all(clock)

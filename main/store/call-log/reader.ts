@@ -65,7 +65,7 @@ export class CallReader {
 
   /** The same, with one row for each call. */
   endings(period: Period, size: number, after?: Position, sources = this.sources): RequestRow[] {
-    // A member's rows end a call only in a scope that the call left with it, so the rest need not be searched.
+    // A member that was passed over ends a call only if the call left this scope too, so other such sources are skipped.
     const ending = sources.filter((source) => !source.model_error || errorOnLeaving(source, this.scope))
     return this.#page(IS_ENDING[this.scope], ending, period, size, after)
   }

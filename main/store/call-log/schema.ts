@@ -31,7 +31,7 @@ export interface RequestRow extends Omit<
   source_id: number
   /** The requests of a call have consecutive ids. */
   id: number
-  /** The call's, so that no period holds only part of a call. */
+  /** The call's start time, not the request's, so that no period holds only part of a call. */
   started_at: number
   sent_after_ms: number | null
   call_id: string | null

@@ -24,7 +24,7 @@ const SCHEMA = `
 
 type Earlier = { call_id: string; outline: string }
 
-/** Goes by the clock as it is, since a capture is better deleted early than late. */
+/** Uses the clock and not `trustedTime`, since a capture is better deleted early than late. */
 const cutoff = (): number => Date.now() - DAY
 
 /** Every write throws at once while another process is writing. */
@@ -37,7 +37,7 @@ export class CapturesFile {
     this.#limits = limits
   }
 
-  /** The oldest calls make room. */
+  /** Deletes the oldest calls once a limit is exceeded. */
   add(row: CaptureRow): void {
     this.#file.add((prepare) => {
       const { lastInsertRowid } = prepare(
@@ -54,7 +54,7 @@ export class CapturesFile {
     return this.#file.read((prepare) => prepare<CaptureRow>(sql).get(workspace, call_id, cutoff()))
   }
 
-  /** Of the same token, the latest first. */
+  /** The same token's earlier calls, the latest first. */
   before({ token_id, started_at }: CaptureRow): Earlier[] {
     const sql = `SELECT call_id, outline FROM captures
       WHERE token_id = ? AND started_at < ? AND started_at > ? AND outline IS NOT NULL

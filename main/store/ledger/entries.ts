@@ -24,12 +24,12 @@ export interface Entry extends Tally {
 
 const BLANK: Entry = { day: 0, writer: 0, nanos: 0, unpriced_requests: 0 }
 
-// Used again and again, since each priced request writes an entry.
+// Reused, since each priced request writes an entry.
 const encoded = Buffer.alloc(ENTRY_BYTES)
 const encodedFields = encoded.subarray(0, CHECKED_BYTES)
 let scratch = Buffer.alloc(128 * ENTRY_BYTES)
 
-/** The bytes are good until the next call. */
+/** The next call overwrites the buffer that this one returns. */
 export function encodeEntry({ day, writer, nanos, unpriced_requests }: Entry): Buffer {
   encoded.writeUInt32LE(day, 0)
   encoded.writeDoubleLE(writer, 4)

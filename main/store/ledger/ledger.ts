@@ -6,7 +6,7 @@ import { codeOf } from '../store-errors.ts'
 import { encodeEntry, type Entry, ENTRY_BYTES, readEntries, type Tally } from './entries.ts'
 import { localDay, tallyOf } from './periods.ts'
 
-/** How long the file stays open. Closing it puts it on the disk, and opening it again notices a new or deleted file. */
+/** How long the file stays open. Closing it syncs it to disk, and opening it again notices a new or deleted file. */
 const OPEN_MS = 1000
 
 interface OpenFile {

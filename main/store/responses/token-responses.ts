@@ -77,7 +77,7 @@ export class TokenResponses {
     return this.#prepare<number>('DELETE FROM unsettled WHERE response_id = ? RETURNING paid_usd').pluck().get(row)
   }
 
-  /** Adds to `aging` the responses that it finds whose time is worth renewing. */
+  /** Adds to `aging` each response that it finds whose expiry was last renewed over an hour ago. */
   find({ response_id, item_ids, max_size }: Lookup, aging: Set<number>): LookupResult {
     let room = max_size ?? 0
     const open = (id: number): StoredItem | undefined => {

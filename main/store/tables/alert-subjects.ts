@@ -11,7 +11,7 @@ export interface ModelSubject {
   enabled: number
   /** Its last passed test. */
   verified_at: number
-  /** Its last edit that can change how calls go. A rename is none. */
+  /** Its last edit that can affect calls. A rename does not count. */
   edited_at: number
 }
 

@@ -45,7 +45,7 @@ export async function listAlerts(db: Db): Promise<StoredAlert[]> {
   }))
 }
 
-/** It is kept until its cause ends, so that it is not raised again. */
+/** A dismissed alert is kept until its cause ends, so that it is not raised again. */
 export async function dismissAlert(db: Db, tenant_id: string, id: number): Promise<void> {
   await db
     .updateTable('alerts')

@@ -18,7 +18,7 @@ export function attributeToWindow(): void {
   setEnvironmentData(SERVES_WINDOW, true)
 }
 
-/** For a transaction that no person asked for. */
+/** Sets the source of a transaction's changes, where no person asked for them. */
 export function attribute(transaction: Db, source: AuditSource): void {
   sources.set(transaction, source)
 }

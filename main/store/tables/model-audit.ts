@@ -5,14 +5,14 @@ import type { Db, ModelConfig } from '../schema.ts'
 
 const WITH_VALUES = ['name', 'kind', 'api_protocol', 'model', 'temperature', 'max_output_tokens', 'key_order'] as const
 
-/** Any of these can hold a secret. */
+/** Logged without their values, since any of these can hold a secret. */
 const NAMED_ONLY = {
   base_url: 'base_url',
   protocol_options: 'options_by_protocol',
   credentials: 'key_revision',
 } as const
 
-/** As the command line takes it. */
+/** A fact as it is written on the command line. */
 function inWords(fact: FactValues[FactName] | undefined): string | number | null {
   if (typeof fact === 'boolean') return String(fact)
   if (typeof fact !== 'object') return fact ?? null

@@ -1,4 +1,4 @@
-// The facts that are saved apart from an edit of their model. None of them moves its revision.
+// The facts that are saved apart from an edit of their model. None of them changes its revision.
 import { CompiledQuery, sql } from 'kysely'
 import type { MeasuredFacts, StatedFacts } from '#shared/facts.ts'
 import type { Db, ModelConfig } from '../schema.ts'

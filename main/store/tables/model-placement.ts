@@ -41,7 +41,7 @@ export async function placeModel(db: Db, model: ModelConfig, before?: ModelConfi
   return { provider_id: base.id, provider: base.name }
 }
 
-/** Once a model has left: an automatic provider keeps only the URLs that are in use, and goes with the last of them. */
+/** Once a model has left: an automatic provider keeps only the URLs that are in use, and is deleted if none is. */
 export async function tidyProvider(db: Db, { tenant_id, provider_id }: ModelConfig): Promise<void> {
   const provider = await findProvider(db, tenant_id, { id: provider_id })
   if (!provider?.automatic) return

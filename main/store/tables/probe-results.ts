@@ -6,7 +6,7 @@ import type { Capability, ProbeId } from '#shared/verification.ts'
 import type { Db, ModelConfig, Tables } from '../schema.ts'
 
 const PROBE_ORDER: readonly ProbeId[] = ['text', 'stream', 'json', 'image', 'pdf', 'tools', 'embedding']
-/** Every key of a pool takes one of these. The other probes speak of the endpoint, whichever key carried them. */
+/** These probes run for each key of a pool. The others test the endpoint, with whichever key. */
 const KEY_PROBES: readonly ProbeId[] = ['text', 'embedding']
 
 const OUTCOME = ['probe', 'success', 'error_code', 'error_json', 'latency_ms', 'request_id'] as const

@@ -41,7 +41,7 @@ export async function requireProvider(db: Db, tenant_id: string, ref: ModelRef):
   throw new ModelbayError('PROVIDER_NOT_FOUND', { field: 'provider' })
 }
 
-/** Adds the provider, or replaces the one with its id. Its models are the caller's to bring in step. */
+/** Adds the provider, or replaces the one with its id. The caller must update its models. */
 export async function saveProvider(
   db: Db,
   { base_urls, automatic, key_hints, header_names, ...fields }: Provider,
@@ -67,7 +67,7 @@ export async function saveProvider(
   await db.insertInto('provider_urls').values(urls).execute()
 }
 
-/** It must have no models. */
+/** The provider must have no models. */
 export async function deleteProvider(db: Db, { id }: Pick<Provider, 'id'>): Promise<void> {
   await db.deleteFrom('providers').where('id', '=', id).execute()
 }

@@ -84,7 +84,7 @@ export async function refuseIfPaused(
   if (paused) throw new ModelbayError('MODEL_ROLLOUT_PAUSED', { field, api_protocol: paused.api_protocol })
 }
 
-/** When a process last took the guard's turn. */
+/** When any process last began a round of the guard. */
 export async function lastRound(db: Db): Promise<number | undefined> {
   return (await db.selectFrom('guard_round').select('claimed_at').executeTakeFirst())?.claimed_at
 }

@@ -78,7 +78,7 @@ export async function routeIdsOf(db: Db, model: ModelConfig): Promise<string[]> 
   return rows.map(({ route_id }) => route_id)
 }
 
-/** The schema would drop a deleted model from its routes too, but without a word in the audit log. */
+/** The schema would drop a deleted model from its routes too, but without an entry in the audit log. */
 export async function leaveRoutes(db: Db, model: ModelConfig): Promise<void> {
   for (const id of await routeIdsOf(db, model)) {
     const route = await findRoute(db, model.tenant_id, { id })

@@ -4,9 +4,9 @@ import type { Outcome, PromptMessage, RenderedCase } from '#shared/suite-file.ts
 import type { CaseResult, CellDetail, PlacedResult, RunGrid, RunSummary } from '#shared/suites.ts'
 import type { Db } from '../schema.ts'
 
-/** For each suite: of the runs that the user started, and of each model's scheduled ones. */
+/** For each suite, this many of the user's runs are kept, and as many of each model's scheduled runs. */
 const KEPT_RUNS = 20
-/** A run that has saved nothing for this long went with its process. */
+/** A run that has saved nothing for this long counts as stopped, since its process must have died. */
 export const RUN_ABANDONED_MS = 30_000
 /** Results are read and deleted this many at a time, so that no query holds the thread. */
 const BATCH = 500

@@ -82,7 +82,7 @@ function columnsOf(sqlite: Database, table: string): Column[] {
   return sqlite.prepare<[string], Column>('SELECT * FROM pragma_table_info(?)').all(table)
 }
 
-/** From format 8 on, the call tables are only passing through, and are no part of the store's schema. */
+/** From format 8 on, call tables are in the store only until they are moved out, and are not part of its schema. */
 function objectsOf(sqlite: Database): (SchemaObject & { tbl_name: string })[] {
   const passingThrough = hasTable(sqlite, 'call_log_file') ? CALL_TABLES : []
   return sqlite

@@ -26,7 +26,7 @@ export function scalarText(value: unknown, place: Place): string {
   if (value === undefined || value === null) return ''
   if (typeof value === 'string') return value
   if (typeof value === 'boolean') return String(value)
-  // A long number has lost digits already.
+  // A larger number is refused, since parsing has already lost some of its digits.
   if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return String(value)
   throw place.fault('suite_text_expected')
 }

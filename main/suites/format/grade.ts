@@ -28,7 +28,10 @@ interface Finding {
   params?: ErrorInfo['params']
 }
 
-/** Grades a reply by the assertions of a rendered case. One that fails decides it, even if another is undecided. */
+/**
+ * Grades a reply by the assertions of a rendered case. Any failure fails the case, even if another assertion is
+ * undecided.
+ */
 export async function grade(assertions: Assertion[], answer: Answer, graders: Graders): Promise<Grade> {
   const results: AssertionResult[] = []
   for (const assertion of assertions) {

@@ -1,4 +1,4 @@
-// Regular expressions and JSON schemas: the assertions whose work has no bound, and which therefore run against a clock.
+// Regular expressions and JSON schemas: assertions that could take any length of time, so they run under a time limit.
 import { createContext, Script } from 'node:vm'
 import type { Options, ValidateFunction } from 'ajv'
 import QuickLRU from 'quick-lru'

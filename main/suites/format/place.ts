@@ -3,7 +3,7 @@ import { type ErrorInfo, type ErrorReason, invalidInput, type ModelbayError } fr
 
 type Path = (string | number)[]
 
-/** Where something stands in a suite. It is put into words only for a fault, since finding a line takes a second parse. */
+/** A location in a suite's files. Its line is looked up only for an error, since that takes a second parse. */
 export class Place {
   readonly #describe: (path: Path) => string
   readonly #path: Path
@@ -42,7 +42,7 @@ export function shorten(text: string, length = 80): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text
 }
 
-/** Where the deepest step of `path` that is written out begins, or -1. */
+/** The offset of the deepest part of `path` that is in the text, or -1 if the text cannot be parsed. */
 function offsetOf(text: string, path: Path): number {
   let events: Event[]
   try {

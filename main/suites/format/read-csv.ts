@@ -12,7 +12,9 @@ const HEADER_ROWS = 20
 const EXPECTED = /^__expected\d*$/
 const LABEL = /^__(metric$|metadata)/
 
-/** promptfoo's other assertions. Unless they were known, each would be taken for text that the reply must equal. */
+/**
+ * promptfoo's other assertions. They are listed so that they are refused, not taken for text that the reply must equal.
+ */
 const OTHER_KINDS = `agent-rubric answer-relevance bleu classifier contains-(?:html|json|sql|xml) context-[a-z]+
   conversation-relevance eval factuality finish-reason fn g-eval gleu guardrails icontains-a(?:ll|ny)
   is-(?:html|refusal|sql|xml|valid-[a-z-]+) javascript levenshtein max-score meteor model-graded-[a-z]+ moderation numeric-match
@@ -27,7 +29,7 @@ interface Row {
   place: Place
 }
 
-/** Each row as YAML would spell its case. `variables` are those that the prompts use. */
+/** Each row as a case, in the shape that it has in YAML. `variables` are those that the prompts use. */
 export function readCsvCases(file: SourceFile, variables: string[]): { value: JsonObject; place: Place }[] {
   // A cell may use the variables of other columns.
   const used = new Set([...variables, ...variablesOf([file.text])])

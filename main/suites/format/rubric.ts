@@ -9,7 +9,7 @@ Answer with one JSON object and nothing else:
 {"reason": "one or two sentences, in the language of the rubric", "pass": true or false, "score": a number from 0 to 1}
 "pass" is true if the output meets the rubric.`
 
-/** As JSON, so that no reply can close its own quotation and go on as the rubric. */
+/** Both go as JSON, so that a reply cannot break out of its quotes and pose as the rubric. */
 export function judgeRequest(rubric: string, output: string): ModelRequest {
   return { system: INSTRUCTIONS, messages: [userMessage(JSON.stringify({ rubric, output }, null, 2))] }
 }

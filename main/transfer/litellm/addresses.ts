@@ -13,13 +13,13 @@ interface Spelling {
   provider: string
   /** Comes between the provider and a chat model's id. */
   mark?: string
-  /** LiteLLM expects the API's version in the URL. This is the one that is meant where none is set. */
+  /** LiteLLM expects the API's version in the URL. This is the default, for a model that sets none. */
   url_version?: string
   /** LiteLLM refuses these as parameters of a model that it does not know, but passes them on in a body. */
   body_options?: string[]
 }
 
-/** How LiteLLM writes each protocol. A provider's first entry is what its name means alone. */
+/** How LiteLLM writes each protocol. A provider's name with no mark means its first protocol here. */
 const SPELLINGS: Record<string, Spelling> = {
   [CHAT]: { provider: 'openai', body_options: ['thinking', 'reasoning_effort'] },
   [RESPONSES]: { provider: 'openai', mark: RESPONSES_MARK },

@@ -28,7 +28,7 @@ export function readRouting(settings: JsonObject, groups: ReadonlySet<string>): 
     const isKnown = (name: unknown): name is string => typeof name === 'string' && groups.has(name)
     for (const name of [...(group === ANY_GROUP ? [] : [group]), ...names].filter((one) => !isKnown(one)))
       skipped.push(leftOut(labelOf(name), fault(field, 'fallback_unknown')))
-    // A group's first chain counts, and the last one for any group.
+    // For a named group the first chain counts, and for `*` the last.
     if (group === ANY_GROUP || !chains.has(group)) chains.set(group, names.filter(isKnown))
   }
 

@@ -28,7 +28,7 @@ interface Entry {
   model_info: JsonObject
 }
 
-/** A comment, a section, an entry or a key that someone has added makes an export their own configuration. */
+/** An export counts as edited once someone has added a comment, a section, an entry or a key. */
 export const LITELLM_EXPORT: ExportKind = {
   start: 'model_list:',
   isUnedited(text) {
@@ -102,7 +102,7 @@ function entryOf(model: ModelView, provider: Provider | undefined, variables: Va
   }
 }
 
-/** Parts the options into those that LiteLLM can act on and the rest. */
+/** Splits the options into those that LiteLLM can act on and the rest. */
 function sortOptions({ api_protocol, protocol_options }: ModelView): { params: JsonObject; rest: JsonObject } {
   const params: JsonObject = {}
   const rest: JsonObject = {}

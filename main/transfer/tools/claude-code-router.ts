@@ -131,7 +131,7 @@ function readProvider(provider: JsonObject, around: Surroundings): Endpoint {
   return api ? { ...endpoint, refusal: fault('', 'tool_api_unsupported', { api: labelOf(api) }) } : endpoint
 }
 
-/** A whole path says most, since transformers are copied from one provider to the next. */
+/** A full request path counts for more than the transformers, which people copy from one provider to the next. */
 function protocolAt(url: string, transformers: Map<string, JsonObject>): string {
   if (url.includes('/chat/completions')) return CHAT
   if (/\/responses\b/.test(url) || transformers.has('openai-responses')) return RESPONSES

@@ -32,7 +32,7 @@ export interface Endpoint {
   name?: string
   api_protocol: string
   url: Sourced | undefined
-  /** An endpoint on this machine or network that has none needs none. Any other waits for one. */
+  /** If there are none, an endpoint on this machine or network needs no key, and any other waits for one. */
   keys: Sourced[]
   headers: Record<string, Sourced>
   options?: JsonObject

@@ -1,7 +1,7 @@
 // What an imported file may draw on besides its own text: the environment, and other files.
 //
-// Anyone may have written the file, so whatever is drawn in keeps its source, for the preview to show with its host.
-// Only the user's own settings, at a tool's usual path, reach what they do not name or what lies in another folder.
+// Anyone may have written the file, so each such value keeps its source, which the preview shows with its host.
+// Only the user's own settings, at a tool's usual path, may use variables that they do not name, or other folders.
 import { readFileSync, realpathSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { MAX_TEXT_BYTES, textOf } from '#main/files/read-file.ts'
@@ -34,7 +34,7 @@ export function fromFile({ path }: OtherFile, value: string): Sourced {
   return { value, sources: [{ name: path, is_set: true, is_file: true }] }
 }
 
-/** A companion file that is broken is its own tool's to report. */
+/** A companion file that is broken reads as empty. */
 export function jsonIn(file: OtherFile | undefined): JsonObject {
   return mapping(attempt(() => file && readJsonText(file.text, 'path')))
 }
@@ -71,7 +71,7 @@ export class Surroundings {
     return { value, sources: [{ name, is_set: value !== undefined }] }
   }
 
-  /** The first that is set of the variables that a tool reads without being told to. `url` would receive it. */
+  /** Of the variables that a tool reads by default, the first that is set. `url` is where its value would be sent. */
   usualVariable(names: string[], url = ''): Sourced | undefined {
     return names
       .filter((name) => this.isOwn || isVendorsOwn(name, url))

@@ -72,7 +72,7 @@ export function toContents(format: ToolFormat, { endpoints, routes, roles, skipp
     }
   }
 
-  /** Its key is worth bringing, since its models can then be picked from the endpoint's list. */
+  /** An endpoint without models is imported for its key, so that models can then be picked from its list. */
   function addProvider({ name, api_protocol, price_multiplier }: Endpoint, account: Account): void {
     const { url, credentials, variables, notes } = account
     if (credentials.keys.length === 0 && !credentials.no_key) throw fault('', 'tool_provider_unused')

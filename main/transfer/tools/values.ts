@@ -10,7 +10,7 @@ export function text(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === 'string' && value.trim() !== '')?.trim()
 }
 
-/** People and forms put numbers in quotes. What is no number stays as it is, to be reported. */
+/** People and forms put numbers in quotes. Other text stays as it is, so that it is reported. */
 export function numeric(value: unknown): unknown {
   if (typeof value !== 'string') return value ?? undefined
   if (value.trim() === '') return undefined
@@ -34,7 +34,7 @@ export function layered(base: JsonObject, over: JsonObject): JsonObject {
   return { ...base, ...Object.fromEntries(merged) }
 }
 
-/** `a,b/c` at the first of `separator`'s matches. */
+/** Splits at the first match of `separator`, which must be one character. */
 export function splitOnce(whole: string, separator: RegExp): [before: string, after: string] {
   const at = whole.search(separator)
   return at < 0 ? [whole, ''] : [whole.slice(0, at).trim(), whole.slice(at + 1).trim()]

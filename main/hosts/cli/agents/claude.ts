@@ -4,8 +4,8 @@ import { inheritedEnvironment, type OverrideSettings } from './environment.ts'
 const BLANKED = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', ...CLAUDE_RIVAL_VARIABLES]
 
 /**
- * Claude Code's `env` setting beats its environment, and `--settings` beats both. The token may not be an argument, so
- * the user's credentials are blanked there, and a key helper reads ours from a variable.
+ * Claude Code's `env` setting beats its environment, and `--settings` beats both. Other users can read arguments, so the
+ * token stays out of `--settings`: it blanks the user's credentials, and a key helper reads ours from a variable.
  */
 export const overrideClaude: OverrideSettings = async (target, { platform }) => {
   const { NO_PROXY } = inheritedEnvironment(platform.env)

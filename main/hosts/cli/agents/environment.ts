@@ -42,5 +42,5 @@ export interface Overrides {
   args?: string[]
 }
 
-/** Gives variables or arguments, in place of its row's, that beat an agent's own settings without editing its files. */
+/** Gives the variables or arguments that override an agent's own settings. They replace those of its row in `AGENTS`. */
 export type OverrideSettings = (target: AgentTarget, context: AgentContext) => Promise<Overrides>

@@ -15,7 +15,7 @@ const ASSUMED_WINDOW = 1_048_576
 const USUAL_SHARE = 0.5
 
 /**
- * Gemini CLI takes its auth type only from a settings file, so it gets a home that mirrors the user's but for that. The
+ * Gemini CLI takes its auth type only from a settings file, so it gets a copy of the user's home with that changed. The
  * home is the same on every run, because its path is in a chat's first turn, and vendors bind reasoning to earlier turns.
  */
 export const overrideGemini: OverrideSettings = async (target, { platform }) => {
@@ -48,14 +48,14 @@ export const overrideGemini: OverrideSettings = async (target, { platform }) => 
   return { env: { ...AGENTS.gemini.env(target), GEMINI_CLI_HOME: home } }
 }
 
-/** In one step, since another run may be reading the file. */
+/** Atomic, since another run may be reading the file. */
 async function replaceFile(path: string, content: string | Buffer): Promise<void> {
   const draft = `${path}.${process.pid}`
   await writeFile(draft, content, { mode: 0o600 })
   await rename(draft, path)
 }
 
-/** Leaves a link to `target` at `path`, or nothing without a target. A link that is right stays, for other runs. */
+/** Links `path` to `target`, or removes it if there is none. A correct link is not touched, since other runs use it. */
 async function link(path: string, target: string | undefined): Promise<void> {
   const linked = await readlink(path).catch(() => undefined)
   if (target && linked && resolve(linked) === target) return

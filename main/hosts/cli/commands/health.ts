@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { parseProtocol, parseWhole } from '../arguments.ts'
 import type { Run } from '../session.ts'
 
-// The sentences of two languages are too much for every command to load.
+// Loaded late, since its translations would slow the start of every command.
 const loadDescriptions = (): Promise<typeof import('../describe-health.ts')> => import('../describe-health.ts')
 
 export function healthCommands(program: Command, run: Run): void {

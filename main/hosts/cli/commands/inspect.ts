@@ -24,7 +24,7 @@ function describeProgress({ progress }: InspectionSummary): string {
   return `Inspecting… ${count('findings')} of ${count('checks')} checks done`
 }
 
-/** Checks the path at once, and gives the function that saves there and says whether it could. */
+/** Checks the path before any work is done. The function that it gives saves the page, and returns false on failure. */
 async function pageSaver(
   { app, workspace, output }: Session,
   target: ExportTarget,
@@ -37,7 +37,7 @@ async function pageSaver(
       output.text(`\nSaved the page as ${target.path}\n`)
       return true
     } catch (thrown) {
-      // The findings have been printed as the command's one result.
+      // Not thrown, since the findings have already been printed as the command's result.
       output.remark(`Error: ${describeError(asModelbayError(thrown).toJSON())}`)
       return false
     }

@@ -11,7 +11,9 @@ function refuseCommand(program: Command, typed: string): never {
   return program.error(`error: unknown command '${typed}'. The nearest are: ${nearest.join(', ')}`)
 }
 
-/** What `modelbay` does alone. Define it last, or the other commands inherit its tolerance of extra arguments. */
+/**
+ * What `modelbay` does with no command. Define it last, or the other commands inherit its tolerance of extra arguments.
+ */
 export function openCommand(program: Command, run: Run): void {
   program
     .helpCommand(true)

@@ -72,7 +72,7 @@ async function newProviderOf(name: string, flags: ConnectionFlags, session: Sess
   return { ...credentials, headers, no_key, name, preset: preset.id, base_urls }
 }
 
-/** Without a protocol, a URL replaces those that have its path, or all of them if they are all the same. */
+/** Without `protocol`, `url` replaces every Base URL if they are all equal, and otherwise those with the same path. */
 function baseUrlsOf({ base_urls }: ProviderView, protocol: string | undefined, url: string): ProviderView['base_urls'] {
   const all = Object.keys(base_urls)
   const samePath = all.filter((id) => URL.parse(base_urls[id] ?? '')?.pathname === URL.parse(url)?.pathname)

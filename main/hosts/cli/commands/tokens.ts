@@ -61,7 +61,7 @@ async function settingsFrom(
   return settings
 }
 
-/** A name may itself hold a comma. */
+/** Splits each list at commas, unless it is itself the name of a model or a route. */
 async function namesIn({ app, workspace }: Session, lists: string[]): Promise<string[]> {
   const known = new Set(
     [...(await app.models.list(workspace)), ...(await app.routes.list(workspace))].map(({ name }) => name),
