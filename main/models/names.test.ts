@@ -8,9 +8,9 @@ test('a long name keeps the ending that tells it from its neighbours', () => {
   expect(stemOf('relay/short')).toBe('relay/short')
 })
 
-test('any stem with a number is a valid name', () => {
+test('any stem with a number is a valid name', async () => {
   const unit = fc.constantFrom('a', '模', '😀', '/')
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, minLength: 1, maxLength: 200, size: 'max' }), (name) => {
       const numbered = `${stemOf(name)}-1000000`
       expect([readName(numbered), numbered.isWellFormed()]).toEqual([numbered, true])
