@@ -1,12 +1,10 @@
 import type { CapturedRequest } from './capture.ts'
 import { parseJson } from './json.ts'
-import { asciiJson, SHELLS } from './shells.ts'
+import { asciiJson, type ShellName, SHELLS } from './shells.ts'
 
 export const HIDDEN = '[hidden]'
 export const TOKEN_VARIABLE = 'MODELBAY_TOKEN'
 export const KEY_VARIABLE = 'API_KEY'
-
-export type ShellName = keyof typeof SHELLS
 
 const KEY_HEADERS = new Set(['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'])
 

@@ -6,6 +6,7 @@ import zhBudgets from '#locales/zh-CN/budgets.json' with { type: 'json' }
 import zhErrors from '#locales/zh-CN/errors.json' with { type: 'json' }
 import zh from '#locales/zh-CN/health.json' with { type: 'json' }
 import { fill } from './check-wording.ts'
+import { formatDuration } from './duration.ts'
 import type { ErrorCode } from './error-codes.ts'
 import type { Alert, Breach, Condition, Failures } from './health.ts'
 import { type Currency, moneyFormat } from './money.ts'
@@ -60,8 +61,7 @@ export class HealthWording {
 
   breach({ rule, measured, threshold }: Breach): string {
     const show = (value: number): string => {
-      if (rule === 'latency' || rule === 'first_token')
-        return value < 1000 ? `${Math.round(value)} ms` : `${(value / 1000).toFixed(1)} s`
+      if (rule === 'latency' || rule === 'first_token') return formatDuration(value)
       // One failure in a million must not round to a perfect score.
       return `${Number(((value < 1 ? Math.min(value, 0.9999) : value) * 100).toFixed(2))}%`
     }

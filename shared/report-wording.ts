@@ -6,6 +6,7 @@ import zh from '#locales/zh-CN/inspection.json' with { type: 'json' }
 import { AGENTS } from './agents.ts'
 import { type CheckTexts, fill, wordSentence, wordValue } from './check-wording.ts'
 import { isDemo } from './demo.ts'
+import { formatDuration } from './duration.ts'
 import { isFree } from './facts.ts'
 import { CHECK_IDS, type CheckId, type Inspection, type Sentence, type Verdict } from './inspection.ts'
 import { type Currency, moneyFormat } from './money.ts'
@@ -153,7 +154,7 @@ export class ReportWording {
     const { ttft_ms = null, tokens_per_second: rate = null, runs, failures = 0 } = dataOf(card, 'speed') ?? {}
     const unknown = this.say('unknown')
     return [
-      { label: this.say('firstToken'), text: ttft_ms === null ? unknown : this.#duration(ttft_ms) },
+      { label: this.say('firstToken'), text: ttft_ms === null ? unknown : formatDuration(Math.max(1, ttft_ms)) },
       { label: this.say('rate'), text: rate === null ? unknown : this.say('perSecond', { n: roughly(rate) }) },
       { label: this.say('failures'), text: runs ? this.say('outOf', { n: failures, total: runs }) : unknown },
       { label: this.say('price'), ...this.#price({ model, card }) },
@@ -223,10 +224,6 @@ export class ReportWording {
 
   #found({ standing, counts }: ReportCard): string {
     return this.say(counts.fault === 1 ? 'faultyOne' : standing, { n: counts.fault })
-  }
-
-  #duration(ms: number): string {
-    return ms < 1000 ? `${Math.max(1, Math.round(ms))} ms` : `${(ms / 1000).toFixed(1)} s`
   }
 
   #list(items: string[]): string {

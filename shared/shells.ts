@@ -51,3 +51,5 @@ export const SHELLS = {
     readVariable: (name) => `$env:${name}`,
   },
 } satisfies Record<string, Shell>
+
+export type ShellName = keyof typeof SHELLS

@@ -7,8 +7,8 @@ import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { CallDetail } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
-import { type Setback, setbacksOf } from './setbacks.ts'
 import { joinSentences } from '#shared/sentences.ts'
+import { type Setback, setbacksOf } from './setbacks.ts'
 
 const KEY_CODES = new Set<ErrorCode>([
   'MODEL_AUTHENTICATION_FAILED',

@@ -6,10 +6,11 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import type { CaptureView } from '#shared/capture.ts'
 import { Conversation } from './conversation.tsx'
-import { CurlDialog, ReplayDialog } from './dialogs.tsx'
+import { CurlDialog } from './curl-dialog.tsx'
 import { PromptChangeNotice } from './prompt-change.tsx'
 import { useCaptured } from './queries.ts'
 import { useRawBodies } from './raw-bodies.tsx'
+import { ReplayDialog } from './replay-dialog.tsx'
 
 function Pane({ title, tools, children }: { title: string; tools?: ReactNode; children: ReactNode }): ReactNode {
   return (

@@ -42,7 +42,7 @@ export const queryClient: QueryClient = new QueryClient({
   },
 })
 
-interface Read<Data> {
+export interface Read<Data> {
   queryKey: string[]
   queryFn: () => Promise<Data>
 }

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useModels } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
+import { rolesQuery } from '#renderer/gateway/queries.ts'
 import { JobProgress } from '#renderer/jobs/job-progress.tsx'
 import { TaskState } from '#renderer/jobs/task-list.tsx'
-import { api } from '#renderer/transport.ts'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
@@ -28,8 +28,7 @@ export function NotAdded({ skipped = [] }: { skipped?: LeftOut[] }): ReactNode {
 export function FoundResults({ job, skipped }: { job: JobView; skipped?: LeftOut[] }): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
-  const queryKey = ['models', workspace, 'roles']
-  const roles = useQuery({ queryKey, queryFn: () => api.roles.list({ workspace }) }).data ?? []
+  const roles = useQuery(rolesQuery(workspace)).data ?? []
   const providers = new Map(useModels().map(({ id, provider }) => [id, provider]))
   return (
     <div className="min-h-0 overflow-y-auto">

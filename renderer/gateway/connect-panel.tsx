@@ -2,6 +2,7 @@ import { Boxes } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { DEFAULT_SHELL } from '#renderer/core/default-shell.ts'
 import { useModels } from '#renderer/core/queries.ts'
 import { navigate } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
@@ -15,11 +16,11 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 import { TabList } from '#renderer/ui/tab-list.tsx'
 import { AGENT_IDS, AGENTS } from '#shared/agents.ts'
 import { geminiJavaScriptCanSend } from '#shared/gemini-model-name.ts'
+import { SHELLS } from '#shared/shells.ts'
 import { capacityNamed, manualSnippet, runSnippet } from './agent-snippets.ts'
 import { ChoiceOptions } from './choice-options.tsx'
 import { type NewToken, useGateway } from './queries.ts'
 import { curlSnippet, type Language, LANGUAGES, SDKS } from './sdk-snippets.ts'
-import { SHELLS } from '#shared/shells.ts'
 import { Snippet } from './snippet.tsx'
 
 const PLACEHOLDER = 'YOUR_TOKEN'
@@ -41,9 +42,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const names = choices.map(({ name }) => name)
   const [tool, setTool] = useState('claude')
   const [chosen, setChosen] = useState('')
-  const [shellName, setShellName] = useState<keyof typeof SHELLS>(
-    navigator.userAgent.includes('Windows') ? 'PowerShell' : 'POSIX',
-  )
+  const [shellName, setShellName] = useState(DEFAULT_SHELL)
   const [language, setLanguage] = useState<Language>('Python')
 
   const byDefault = choices.find(({ is_default }) => is_default)

@@ -10,8 +10,8 @@ import { Checkbox, Input, Select } from '#renderer/ui/controls.tsx'
 import { Field } from '#renderer/ui/field.tsx'
 import { parseDollars, type Period, PERIODS } from '#shared/budgets.ts'
 import { ROLE_NAMES } from '#shared/roles.ts'
-import type { TokenValues } from './token-values.ts'
 import { joinSentences } from '#shared/sentences.ts'
+import type { TokenValues } from './token-values.ts'
 
 const MAX_OPTIONS = 50
 
@@ -139,7 +139,6 @@ function ModelList({ names, error, onChange }: ModelListProps): ReactNode {
               event.preventDefault()
               if (matches.length === 1 && matches[0]) add(matches[0])
             }}
-            onOpen={() => {}}
             onPick={add}
           />
         </>

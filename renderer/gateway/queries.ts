@@ -1,7 +1,9 @@
 import { useQuery, useSuspenseQuery } from '@tanstack/react-query'
+import type { Read } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
 import type { GatewayState, TokenView } from '#shared/gateway.ts'
+import type { RoleChoices } from '#shared/roles.ts'
 
 /** No event says that a token has expired, or that a new day has begun. */
 const TOKENS_REFRESH_MS = 10_000
@@ -13,6 +15,10 @@ export type NewToken = TokenView & { token: string }
 
 export function useGateway(): GatewayState {
   return useSuspenseQuery({ queryKey: ['gateway'], queryFn: () => api.gateway.state() }).data
+}
+
+export function rolesQuery(workspace: string): Read<RoleChoices[]> {
+  return { queryKey: ['models', workspace, 'roles'], queryFn: () => api.roles.list({ workspace }) }
 }
 
 export function useTokens(): TokenView[] {

@@ -8,17 +8,17 @@ import { api } from '#renderer/transport.ts'
 import { Select } from '#renderer/ui/controls.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { type Role, ROLE_NAMES, type RoleChoices } from '#shared/roles.ts'
+import { rolesQuery } from './queries.ts'
 
 /** Switches the default, the fast and the search model. */
 export function RolePickers(): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
-  const queryKey = ['models', workspace, 'roles']
-  const roles = useSuspenseQuery({ queryKey, queryFn: () => api.roles.list({ workspace }) }).data
+  const roles = useSuspenseQuery(rolesQuery(workspace)).data
   const choose = useMutation({
     mutationFn: ({ role, name }: { role: Role; name: string }) =>
       api.roles.set({ workspace, role, name: name || null }),
-    onSettled: () => queryClient.invalidateQueries({ queryKey }),
+    onSettled: () => queryClient.invalidateQueries({ queryKey: rolesQuery(workspace).queryKey }),
     scope: { id: 'roles' },
   })
   // By name alone, so that no option moves while the arrow keys step through them.

@@ -1,4 +1,5 @@
 import { useTranslation } from 'react-i18next'
+import { formatDuration } from '#shared/duration.ts'
 
 interface Format {
   day: (iso: string) => string
@@ -14,7 +15,7 @@ function formatIn(language: string): Format {
     day: (iso) => day.format(new Date(iso)),
     moment: (iso) => moment.format(new Date(iso)),
     size: (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`),
-    latency: (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`),
+    latency: formatDuration,
   }
 }
 

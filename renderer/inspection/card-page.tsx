@@ -11,6 +11,7 @@ import { isDemo } from '#shared/demo.ts'
 import { CHECK_IDS, type Finding, type PastInspection } from '#shared/inspection.ts'
 import type { ModelView } from '#shared/models.ts'
 import { cardOf, type ReportCard } from '#shared/report-card.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import { CheckStrip } from './check-strip.tsx'
 import { DemoButton } from './demo-button.tsx'
 import { FindingList } from './finding-list.tsx'
@@ -20,7 +21,6 @@ import { Progress } from './progress.tsx'
 import { isUnderWay, useHistories, useInspectionTasks, useObstacle, useWording } from './queries.ts'
 import { ReportFrame } from './report-frame.tsx'
 import { HeadlineBanner, MarkedValue } from './verdict.tsx'
-import { joinSentences } from '#shared/sentences.ts'
 
 export function CardPage({ model, isPlanning }: { model: ModelView; isPlanning: boolean }): ReactNode {
   const { t } = useTranslation()

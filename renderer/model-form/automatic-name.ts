@@ -6,7 +6,8 @@ import { useModels } from '#renderer/core/queries.ts'
 import { useTestHistory } from '#renderer/verification/test-history.tsx'
 import type { ModelView } from '#shared/models.ts'
 import { decidesTrust } from '#shared/verification.ts'
-import { type FormValues, freeName, isSuggestedName, suggestName } from './values.ts'
+import { freeName, isSuggestedName, suggestName } from './names.ts'
+import type { FormValues } from './values.ts'
 
 /** Gives the name that goes with a new model id, or undefined where the saved name is to stay. */
 export function useAutomaticName(saved?: ModelView): (modelId: string) => string | undefined {

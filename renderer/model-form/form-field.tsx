@@ -6,9 +6,9 @@ import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { type ControlProps, Field, type FieldProps } from '#renderer/ui/field.tsx'
 import { isTyping } from '#renderer/ui/focus.ts'
 import type { ErrorInfo } from '#shared/errors.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import type { AnyValues, FieldName } from './fault.ts'
 import type { Problem } from './schema.ts'
-import { joinSentences } from '#shared/sentences.ts'
 
 /** The error behind whichever field is marked with the type `core`. */
 const CoreError = createContext<ErrorInfo | null>(null)

@@ -22,12 +22,13 @@ import { fieldAtFault } from './fault.ts'
 import { FieldAtFault } from './form-field.tsx'
 import { HeaderFields } from './header-fields.tsx'
 import { KeyFields, KeyOrderField } from './key-fields.tsx'
+import { freeName } from './names.ts'
 import { exampleUrl, presetAt } from './presets.ts'
 import { ProviderField } from './provider-field.tsx'
 import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
 import { useReplacement } from './use-replacement.ts'
-import { chosenProtocol, draftOf, type FormValues, freeName, gapIn, valuesOf, withPatch } from './values.ts'
+import { chosenProtocol, draftOf, type FormValues, gapIn, valuesOf, withPatch } from './values.ts'
 
 interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */

@@ -6,9 +6,9 @@ import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
 import type { Probe } from '#renderer/verification/probes.ts'
 import { RemedyBox, SuggestionRow } from '#renderer/verification/remedies.tsx'
 import type { ModelPatch, ModelView } from '#shared/models.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import type { VerificationRun } from '#shared/verification.ts'
 import type { Replacement } from './use-replacement.ts'
-import { joinSentences } from '#shared/sentences.ts'
 
 interface ReplacementReportProps {
   model: ModelView

@@ -3,8 +3,9 @@ import type { ProtocolInfo } from '#shared/catalog.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { ModelView } from '#shared/models.ts'
 import { fieldAtFault } from './fault.ts'
+import { suggestName } from './names.ts'
 import { formSchema } from './schema.ts'
-import { draftOf, type FormValues, suggestName, valuesOf, withPatch } from './values.ts'
+import { draftOf, type FormValues, valuesOf, withPatch } from './values.ts'
 
 const first: ProtocolInfo = {
   id: 'first',

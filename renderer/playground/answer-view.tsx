@@ -11,7 +11,6 @@ import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
-import { isFirstClick } from '#renderer/ui/first-click.ts'
 import { Badge } from '#renderer/ui/status.tsx'
 import { replyText, versionsOf } from '#shared/answers.ts'
 import { isDemo } from '#shared/demo.ts'
@@ -112,7 +111,7 @@ export const AnswerView = memo(function AnswerView(props: AnswerViewProps): Reac
               variant="ghost"
               icon={active ? CircleStop : RotateCw}
               aria-label={t(active ? 'playground.stopOne' : 'playground.retry', { name })}
-              onClick={(event) => isFirstClick(event) && act.mutate(active ? 'stop' : 'retry')}
+              onClick={() => act.mutate(active ? 'stop' : 'retry')}
             />
           )}
         </div>

@@ -4,7 +4,6 @@ import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 import { cx } from '#renderer/ui/cx.ts'
 import { ErrorNotice, useErrorWording } from '#renderer/ui/error-notice.tsx'
-import { isFirstClick } from '#renderer/ui/first-click.ts'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { DraftAttachments } from './attachments.tsx'
 import type { ChangeDraft, Draft } from './drafts.ts'
@@ -138,16 +137,11 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
             {t(onStop ? 'playground.keysBusy' : 'playground.keys')}
           </p>
           {onStop ? (
-            <Button icon={CircleStop} onClick={(event) => isFirstClick(event) && onStop()}>
+            <Button icon={CircleStop} onClick={onStop}>
               {t('reply.stop')}
             </Button>
           ) : (
-            <Button
-              variant="primary"
-              icon={ArrowUp}
-              disabledReason={reason}
-              onClick={(event) => isFirstClick(event) && submit()}
-            >
+            <Button variant="primary" icon={ArrowUp} disabledReason={reason} onClick={submit}>
               {t('reply.send')}
             </Button>
           )}

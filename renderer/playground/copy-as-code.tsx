@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import { CodeXml } from 'lucide-react'
 import { type ReactNode, Suspense, useMemo, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { DEFAULT_SHELL } from '#renderer/core/default-shell.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { useGateway } from '#renderer/gateway/queries.ts'
 import { Snippet } from '#renderer/gateway/snippet.tsx'
@@ -25,9 +26,7 @@ function RequestCode({ id, setup, text = '', images = [], files }: CopyAsCodePro
   const workspace = useWorkspace()
   const { url, port } = useGateway()
   const [column, setColumn] = useState(0)
-  const [language, setLanguage] = useState<CodeLanguage>(
-    navigator.userAgent.includes('Windows') ? 'curl (PowerShell)' : 'curl',
-  )
+  const [language, setLanguage] = useState<CodeLanguage>(DEFAULT_SHELL === 'PowerShell' ? 'curl (PowerShell)' : 'curl')
   const { data: body, error } = useQuery({
     // The draft cannot change while this is open, and nothing is kept once it closes.
     queryKey: ['request-code', column],

@@ -1,5 +1,6 @@
-import { curlCommand, type ShellName, TOKEN_VARIABLE } from '#shared/curl.ts'
+import { curlCommand, TOKEN_VARIABLE } from '#shared/curl.ts'
 import type { JsonObject } from '#shared/json.ts'
+import type { ShellName } from '#shared/shells.ts'
 
 /** Each writes code that sends a Chat Completions body to the gateway at `url`, with a token from the environment. */
 export const REQUEST_CODE = {

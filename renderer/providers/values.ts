@@ -1,6 +1,7 @@
 // A provider's form holds text. This file turns a provider into that text, and the text into what the core takes.
+import { freeName } from '#renderer/model-form/names.ts'
 import { endpointsOf } from '#renderer/model-form/presets.ts'
-import { type ConnectionValues, connectionValuesOf, credentialsOf, freeName } from '#renderer/model-form/values.ts'
+import { type ConnectionValues, connectionValuesOf, credentialsOf } from '#renderer/model-form/values.ts'
 import type { Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type NewProvider, presetUrls, type ProviderPatch, type ProviderView, withBaseUrl } from '#shared/providers.ts'
 

@@ -11,8 +11,8 @@ import { Field } from '#renderer/ui/field.tsx'
 import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { type NetworkChoices, type NetworkPatch, type NetworkView, PROXY_MODES } from '#shared/network.ts'
-import { Row } from './section.tsx'
 import { joinSentences } from '#shared/sentences.ts'
+import { Row } from './section.tsx'
 
 export const NETWORK_KEY = ['settings', 'network']
 

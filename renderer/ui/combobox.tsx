@@ -8,7 +8,7 @@ interface ComboboxProps extends ComponentProps<'input'> {
   options: string[]
   /** Under the options: progress, a count, or why there are none. */
   status: ReactNode
-  onOpen: () => void
+  onOpen?: () => void
   onPick: (option: string) => void
 }
 
@@ -24,7 +24,7 @@ export function Combobox({ listLabel, options, status, onOpen, onPick, ...input 
   const position = listed && active !== undefined ? options.indexOf(active) : -1
 
   function show(): void {
-    if (!open) onOpen()
+    if (!open) onOpen?.()
     setOpen(true)
     setActive(undefined)
   }

@@ -1,6 +1,12 @@
 import type { ErrorInfo } from '#shared/errors.ts'
 import type { ModelKind, ModelView } from '#shared/models.ts'
-import { type Capability, OPTIONAL_PROBES, type ProbeId, type VerificationRun } from '#shared/verification.ts'
+import {
+  type Capability,
+  decidesTrust,
+  OPTIONAL_PROBES,
+  type ProbeId,
+  type VerificationRun,
+} from '#shared/verification.ts'
 
 /** The probes that earn a model its trust. */
 export const REQUIRED_PROBES: Record<ModelKind, readonly ProbeId[]> = {
@@ -17,7 +23,7 @@ export interface Probe {
   outcome?: Capability & { tested_at?: string }
 }
 
-export const isOptional = (id: ProbeId): boolean => OPTIONAL_PROBES.some((optional) => optional === id)
+export const isOptional = (id: ProbeId): boolean => !decidesTrust(id)
 
 function stateOf({ id, success, error_code }: Capability): Probe['state'] {
   if (success) return 'passed'

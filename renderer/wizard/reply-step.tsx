@@ -10,8 +10,8 @@ import { ProbeStatus } from '#renderer/verification/probe-list.tsx'
 import { probesOf } from '#renderer/verification/probes.ts'
 import { isDemo } from '#shared/demo.ts'
 import type { ModelView } from '#shared/models.ts'
-import { StepHeading } from './step-heading.tsx'
 import { joinSentences } from '#shared/sentences.ts'
+import { StepHeading } from './step-heading.tsx'
 
 interface ReplyStepProps {
   model: ModelView
