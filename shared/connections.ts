@@ -46,19 +46,19 @@ export interface ConnectionChange {
   revoked_token: string | null
   turns_gateway_on: boolean
   moves_gateway_to: number | null
-  /** Given back with the go-ahead, which is refused if the files have changed since. */
+  /** Given back to confirm the change, which is refused if the files have changed since. */
   revision: string
 }
 
 const anAgent = z.object({ agent: z.enum(AGENT_IDS) })
 /** Without a revision, nothing is changed and the answer is a preview. */
-const goAhead = { revision: z.string().optional() }
+const confirmation = { revision: z.string().optional() }
 
 /** Changes announce the `gateway` topic. */
 export const connectionsContract = {
   list: oc.output(type<ConnectionView[]>()),
-  connect: oc.input(inWorkspace.extend({ ...anAgent.shape, ...goAhead })).output(type<ConnectionChange>()),
-  disconnect: oc.input(anAgent.extend(goAhead)).output(type<ConnectionChange>()),
+  connect: oc.input(inWorkspace.extend({ ...anAgent.shape, ...confirmation })).output(type<ConnectionChange>()),
+  disconnect: oc.input(anAgent.extend(confirmation)).output(type<ConnectionChange>()),
   /** Null where this host cannot start at login. */
   startsAtLogin: oc.output(type<boolean | null>()),
   startAtLogin: oc.input(z.object({ on: z.boolean() })).output(type<boolean | null>()),

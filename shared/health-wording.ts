@@ -78,7 +78,7 @@ export class HealthWording {
         return this.#failures(texts.provider_failing, alert, { name, count: models.length, names: this.#names(models) })
       }
       case 'retest_failed':
-        return this.#blaming(texts.retest_failed, alert.error_code, { name: alert.model_name })
+        return this.#withCause(texts.retest_failed, alert.error_code, { name: alert.model_name })
       case 'suite_regressed': {
         const params = { name: alert.model_name, suite: alert.suite_name, count: alert.cases.length }
         const text = params.count === 1 ? texts.suite_regressed_single : texts.suite_regressed
@@ -116,11 +116,11 @@ export class HealthWording {
   }
 
   #failures(text: string, { failed, calls, since, error_code }: Failures, params: Params): Worded {
-    return this.#blaming(text, error_code, { ...params, failed, calls, since: this.time(since) })
+    return this.#withCause(text, error_code, { ...params, failed, calls, since: this.time(since) })
   }
 
   /** The commonest errors have words that suit many calls. The rest borrow those for one. */
-  #blaming(text: string, code: ErrorCode, params: Params): Worded {
+  #withCause(text: string, code: ErrorCode, params: Params): Worded {
     const { errors, cause: causes, remedy: remedies } = this.#texts
     const wordsFor = (table: Partial<Record<ErrorCode, string>>): string | undefined => table[code]
     const { message, hint } = errors[code]

@@ -13,7 +13,7 @@ import { useFigures } from './use-figures.ts'
 const MAX_ROWS = 50
 
 /** In a lower window they would push the log out of sight, so they begin folded. */
-const ROOMY = '(height >= 50rem)'
+const TALL_WINDOW = '(height >= 50rem)'
 
 interface BreakdownsProps {
   overview: Overview
@@ -26,7 +26,7 @@ export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter 
   const { t } = useTranslation()
   const { count, compact, cost } = useFigures()
   const notesOn = useSpendNotes()
-  const folding = useState(() => matchMedia(ROOMY).matches)
+  const folding = useState(() => matchMedia(TALL_WINDOW).matches)
   const shown = BREAKDOWNS.filter((by) => breakdowns[by].length > 1 || filter[by] !== undefined)
   if (shown.length === 0) return null
   const isMoney = Boolean(totals.cost_usd)

@@ -46,8 +46,8 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
   const figureColumns = FIGURE_COLUMNS.filter(([id]) => showsCost || id !== 'cost_usd')
   const formats = { duration_ms: duration, ttft_ms: duration, input_tokens: count, output_tokens: count }
   const table = useRef<HTMLTableElement>(null)
-  const [held, setHeld] = useState(false)
-  const { data, error, hasNextPage, isFetching, fetchNextPage, refetch } = useLog(filter, held)
+  const [isPaused, setPaused] = useState(false)
+  const { data, error, hasNextPage, isFetching, fetchNextPage, refetch } = useLog(filter, isPaused)
   const rows = data?.pages.flatMap((page) => page.rows) ?? []
   const top = table.current?.offsetTop ?? 0
   // oxlint-disable-next-line react/incompatible-library -- its results are read here and never memoised
@@ -57,7 +57,7 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
     estimateSize: () => ROW_HEIGHT,
     scrollMargin: top,
     overscan: 5,
-    onChange: ({ range }) => setHeld(Boolean(range?.startIndex)),
+    onChange: ({ range }) => setPaused(Boolean(range?.startIndex)),
   })
   const items = virtualizer.getVirtualItems()
   const wantsMore = hasNextPage && !isFetching && !error && (items.at(-1)?.index ?? 0) > rows.length - READ_AHEAD_ROWS
@@ -130,7 +130,7 @@ export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): 
           <ErrorNotice error={error} action={<Button onClick={() => void refetch()}>{t('common.retry')}</Button>} />
         </div>
       )}
-      {held && (
+      {isPaused && (
         <div className="sticky bottom-12 flex h-0 justify-center">
           <Button icon={ArrowUp} className="-translate-y-1" onClick={() => scroller?.scrollTo({ top })}>
             {t('activity.log.newest')}

@@ -14,15 +14,15 @@ import { Loading } from '#renderer/ui/progress.tsx'
 import type { ActivityFilter } from '#shared/activity.ts'
 import { callsHref, type CallsView, type OnFilter, PERIODS, viewOf } from './address.ts'
 import { Breakdowns } from './breakdowns.tsx'
+import { CallDetails } from './call-details.tsx'
 import { CallLog } from './call-log.tsx'
-import { CallStory } from './call-story.tsx'
 import { type ChartId, Charts } from './charts.tsx'
 import { ExportDialog } from './export-dialog.tsx'
 import { FilterBar } from './filter-bar.tsx'
 import { ErrorsCard, TotalsStrip } from './totals.tsx'
 
 /** Calls also age out of a period, which no event announces. */
-const AGEING_MS = 30_000
+const REFRESH_MS = 30_000
 
 function show(view: CallsView): void {
   location.hash = callsHref(view)
@@ -36,7 +36,7 @@ export function CallsPanel({ view: { call, ...filters } }: { view: CallsView }):
   return (
     <>
       <Calls filter={filter} onFilter={(change) => show({ ...filters, ...change })} />
-      {call && <CallStory key={call} id={call} onClose={() => show(filters)} />}
+      {call && <CallDetails key={call} id={call} onClose={() => show(filters)} />}
     </>
   )
 }
@@ -55,7 +55,7 @@ function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilte
     queryKey: ['activity', 'overview', filter],
     queryFn: () => api.activity.overview(filter),
     placeholderData: keepPreviousData,
-    refetchInterval: AGEING_MS,
+    refetchInterval: REFRESH_MS,
     gcTime: 0,
   })
   const { data } = overview

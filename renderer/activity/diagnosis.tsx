@@ -8,7 +8,7 @@ import { Notice } from '#renderer/ui/notice.tsx'
 import type { CallDetail } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 import { joinSentences } from '#shared/sentences.ts'
-import { type Setback, setbacksOf } from './setbacks.ts'
+import { type Recovery, recoveriesOf } from './recoveries.ts'
 
 const KEY_CODES = new Set<ErrorCode>([
   'MODEL_AUTHENTICATION_FAILED',
@@ -16,8 +16,8 @@ const KEY_CODES = new Set<ErrorCode>([
   'MODEL_QUOTA_EXHAUSTED',
 ])
 
-/** Limits are not logged with a bare code, so its hint leaves them open. */
-const bare = (code: ErrorCode): unknown => ({ code, params: { max: '…' } })
+/** Limits are not logged with a errorOfCode code, so its hint leaves them open. */
+const errorOfCode = (code: ErrorCode): unknown => ({ code, params: { max: '…' } })
 
 /** What went wrong in a call and what to do about it. A call that went well has none. */
 export function Diagnosis({ call }: { call: CallDetail }): ReactNode {
@@ -33,10 +33,10 @@ export function Diagnosis({ call }: { call: CallDetail }): ReactNode {
       )}
       {outcome === 'cancelled' && <Notice tone="info">{t('activity.diagnosis.cancelled')}</Notice>}
       {warnings && <Notice tone="warn">{t(`activity.warning.${warnings}`)}</Notice>}
-      {setbacksOf(call.requests)
+      {recoveriesOf(call.requests)
         .filter(({ code, response }) => code !== error_code || response === 'failover')
-        .map((setback) => (
-          <SetbackNotice key={call.requests.findIndex((each) => each === setback.failed)} {...setback} />
+        .map((recovery) => (
+          <RecoveryNotice key={call.requests.findIndex((each) => each === recovery.failed)} {...recovery} />
         ))}
     </>
   )
@@ -45,7 +45,7 @@ export function Diagnosis({ call }: { call: CallDetail }): ReactNode {
 function Failure({ call, code }: { call: CallDetail; code: ErrorCode }): ReactNode {
   const { t } = useTranslation()
   const { asked_for, token, problem, requests } = call
-  const { message, hint } = useErrorWording()(problem ?? bare(code))
+  const { message, hint } = useErrorWording()(problem ?? errorOfCode(code))
   const unknownName = code === 'MODEL_CONFIG_NOT_FOUND' && asked_for
   const isPlainlyUnknown = unknownName && token && !problem?.reason
   return (
@@ -70,9 +70,9 @@ function Failure({ call, code }: { call: CallDetail; code: ErrorCode }): ReactNo
   )
 }
 
-function SetbackNotice({ response, code, failed, next }: Setback): ReactNode {
+function RecoveryNotice({ response, code, failed, next }: Recovery): ReactNode {
   const { t } = useTranslation()
-  const { message, hint } = useErrorWording()(bare(code))
+  const { message, hint } = useErrorWording()(errorOfCode(code))
   const names = {
     model: failed.model_name,
     next: next.model_name,

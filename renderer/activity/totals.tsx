@@ -14,7 +14,7 @@ const FIGURE =
   'text-[20px]/7 font-semibold tracking-tight whitespace-nowrap outline-none after:absolute after:inset-0 ' +
   'after:cursor-pointer after:rounded-lg after:outline-accent focus-visible:after:outline-2'
 
-const TROUBLES = [
+const BAD_OUTCOMES = [
   ['failed', 'text-bad'],
   ['empty', 'text-warn'],
   ['cancelled', 'text-muted'],
@@ -31,7 +31,7 @@ export function TotalsStrip({ overview: { totals, breakdowns }, onFilter, onChar
   const { t } = useTranslation()
   const { count, compact, share, duration, cost } = useFigures()
   const [note = t('activity.spend.allPriced'), ...moreNotes] = useSpendNotes()(totals)
-  const troubles = TROUBLES.filter(([outcome]) => totals[outcome] > 0)
+  const badOutcomes = BAD_OUTCOMES.filter(([outcome]) => totals[outcome] > 0)
   const list = (outcome?: Outcome): void => onFilter({ outcome, error_code: undefined, unanswered: undefined })
   const figure = (value: string, chart: ChartId, outcome?: Outcome): ReactNode => (
     <button
@@ -55,10 +55,10 @@ export function TotalsStrip({ overview: { totals, breakdowns }, onFilter, onChar
     ],
     [
       'success',
-      figure(share(totals.success_rate), 'calls', troubles[0]?.[0] ?? 'ok'),
-      troubles.length === 0
+      figure(share(totals.success_rate), 'calls', badOutcomes[0]?.[0] ?? 'ok'),
+      badOutcomes.length === 0
         ? t('activity.note.noneFailed')
-        : troubles.map(([outcome, colour]) => (
+        : badOutcomes.map(([outcome, colour]) => (
             <button
               key={outcome}
               type="button"

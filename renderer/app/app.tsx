@@ -1,6 +1,6 @@
 import { type ReactNode, Suspense, useLayoutEffect } from 'react'
 import { RestoreHost } from '#renderer/backups/restore-host.tsx'
-import { CaptureSign } from '#renderer/capture/capture-sign.tsx'
+import { CaptureBanner } from '#renderer/capture/capture-banner.tsx'
 import { useCurrentLists, useModels, useSettings } from '#renderer/core/queries.ts'
 import { redirect, useRoute } from '#renderer/core/route.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
@@ -23,7 +23,7 @@ export function App(): ReactNode {
             <Suspense>
               <Alerts />
             </Suspense>
-            <CaptureSign />
+            <CaptureBanner />
             <CurrentScreen />
           </WorkspaceScope>
         </Suspense>

@@ -4,7 +4,7 @@ import { chosenWorkspace } from '#renderer/workspaces/chosen.ts'
 import { WORKSPACES } from '#renderer/workspaces/use-workspaces.ts'
 
 /** After this long the window is drawn regardless, to show that it is loading. */
-const PATIENCE_MS = 500
+const MAX_WAIT_MS = 500
 
 /**
  * Reads what the first screen needs, all at once. Left to its components, each read would wait for the one before,
@@ -26,5 +26,5 @@ export async function firstReads(): Promise<void> {
       queryClient.query(QUERIES.routes(workspace)),
     ]),
   )
-  await Promise.race([reads, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))])
+  await Promise.race([reads, new Promise((resolve) => setTimeout(resolve, MAX_WAIT_MS))])
 }

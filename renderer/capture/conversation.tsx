@@ -27,7 +27,7 @@ function Block({ block }: { block: UserBlock | AssistantBlock }): ReactNode {
   )
 }
 
-function Said({ speaker, content }: { speaker: string; content: Message['content'] }): ReactNode {
+function MessageBlocks({ speaker, content }: { speaker: string; content: Message['content'] }): ReactNode {
   return (
     <div className="space-y-1">
       <p className="text-xs font-medium text-muted">{speaker}</p>
@@ -44,7 +44,9 @@ export function Conversation({ conversation, answer }: Pick<CaptureView, 'conver
   const { tools = [], system, messages = [] } = conversation ?? {}
   const earlier = messages.slice(0, -LATEST_MESSAGES)
   const show = (some: Message[]): ReactNode =>
-    some.map(({ role, content }, at) => <Said key={at} speaker={t(`capture.roles.${role}`)} content={content} />)
+    some.map(({ role, content }, at) => (
+      <MessageBlocks key={at} speaker={t(`capture.roles.${role}`)} content={content} />
+    ))
   return (
     <div className="space-y-3">
       {!conversation && <p className="text-muted">{t('capture.unreadable')}</p>}
@@ -64,7 +66,7 @@ export function Conversation({ conversation, answer }: Pick<CaptureView, 'conver
         </Fold>
       )}
       {show(messages.slice(-LATEST_MESSAGES))}
-      {answer.length > 0 && <Said speaker={t('capture.roles.reply')} content={answer} />}
+      {answer.length > 0 && <MessageBlocks speaker={t('capture.roles.reply')} content={answer} />}
     </div>
   )
 }

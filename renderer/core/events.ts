@@ -10,10 +10,10 @@ const LONGEST_PAUSE_MS = 600
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms))
 
 const connection = new EventTarget()
-let lostTo: unknown = null
+let connectionFailure: unknown = null
 
-function setLost(failure: unknown): void {
-  lostTo = failure
+function setConnectionFailure(failure: unknown): void {
+  connectionFailure = failure
   connection.dispatchEvent(new Event('change'))
 }
 
@@ -24,7 +24,7 @@ function onConnectionChange(listener: () => void): () => void {
 
 /** Why the core cannot be reached, or null while it can. */
 export function useConnectionFailure(): unknown {
-  return useSyncExternalStore(onConnectionChange, () => lostTo)
+  return useSyncExternalStore(onConnectionChange, () => connectionFailure)
 }
 
 const LISTS: Topic[] = ['models', 'keys', 'verification', 'jobs', 'health']
@@ -66,7 +66,7 @@ export async function followEvents(): Promise<never> {
   for (;;) {
     try {
       for await (const event of await api.events()) {
-        setLost(null)
+        setConnectionFailure(null)
         void refresh(event.topic).then(opening.resolve)
         // Providers are read with the health of their keys, so either topic makes them stale.
         if (event.topic === 'models') void refresh('keys')
@@ -78,7 +78,7 @@ export async function followEvents(): Promise<never> {
         if (['activity', 'models', 'gateway'].includes(event.topic)) void refresh('health')
       }
     } catch (failure) {
-      setLost(failure)
+      setConnectionFailure(failure)
       opening.resolve()
     }
     await sleep(RECONNECT_MS)

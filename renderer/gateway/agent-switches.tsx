@@ -47,7 +47,11 @@ export function AgentSwitches(): ReactNode {
       <ErrorNotice error={error} />
       <div className="max-h-32 space-y-2 overflow-y-auto empty:hidden">
         {connected.map((view) => (
-          <Remark key={view.agent} view={view} onConnect={() => setIntent({ agent: view.agent, action: 'connect' })} />
+          <ConnectionNotice
+            key={view.agent}
+            view={view}
+            onConnect={() => setIntent({ agent: view.agent, action: 'connect' })}
+          />
         ))}
       </div>
       {connected.length > 0 && !enabled && <Notice tone="warn">{t('connections.gatewayOff')}</Notice>}
@@ -57,7 +61,7 @@ export function AgentSwitches(): ReactNode {
   )
 }
 
-function Remark({ view, onConnect }: { view: ConnectionView; onConnect: () => void }): ReactNode {
+function ConnectionNotice({ view, onConnect }: { view: ConnectionView; onConnect: () => void }): ReactNode {
   const { t } = useTranslation()
   const isElsewhere = useWorkspace() !== view.workspace
   if (!view.problem && !isElsewhere) return null

@@ -60,7 +60,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   const unsendable = usesGeminiJavaScript && !geminiJavaScriptCanSend(model) && (
     <Notice tone="warn">{t('gateway.connect.unsendable')}</Notice>
   )
-  const needs = (
+  const prerequisites = (
     <p className="text-xs text-muted *:mr-1 *:text-warn">
       {!url && <span>{t('gateway.connect.off')}</span>}
       {agent && fresh && !fresh.fallback && <span>{t('gateway.connect.noFallback', { name: fresh.name })}</span>}
@@ -88,14 +88,14 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
               )}
             </Field>
             {sdk ? (
-              <Dialect
+              <SelectField
                 label={t('gateway.connect.language')}
                 options={LANGUAGES}
                 value={language}
                 onChange={setLanguage}
               />
             ) : (
-              <Dialect
+              <SelectField
                 label={t('gateway.connect.shell')}
                 options={keysOf(SHELLS)}
                 value={shellName}
@@ -126,7 +126,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
                   note={t(`gateway.connect.note.${agent}`)}
                   code={manualSnippet(agent, { ...connection, ...capacity }, shell)}
                 >
-                  {needs}
+                  {prerequisites}
                 </Snippet>
               )}
             </>
@@ -136,7 +136,7 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
                 title={t('gateway.connect.request')}
                 code={sdk ? SDKS[sdk](connection)[language] : curlSnippet(connection, shell)}
               >
-                {needs}
+                {prerequisites}
               </Snippet>
             )
           )}
@@ -146,14 +146,14 @@ export function ConnectPanel({ fresh }: { fresh?: NewToken }): ReactNode {
   )
 }
 
-interface DialectProps<Option> {
+interface SelectFieldProps<Option> {
   label: string
   options: readonly Option[]
   value: Option
   onChange: (option: Option) => void
 }
 
-function Dialect<Option extends string>({ label, options, value, onChange }: DialectProps<Option>): ReactNode {
+function SelectField<Option extends string>({ label, options, value, onChange }: SelectFieldProps<Option>): ReactNode {
   return (
     <Field label={label} className="w-36">
       {(control) => (

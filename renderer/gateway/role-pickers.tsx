@@ -59,8 +59,8 @@ function RolePicker({ view, choices, value, onChange }: RolePickerProps): ReactN
   const id = useId()
   const { role, name, in_service, awaited } = view
   const eligible = new Set(view.eligible)
-  const isResting = name !== null && !in_service
-  const state = isResting ? 'resting' : name ? 'chosen' : eligible.size > 0 ? 'unset' : 'none'
+  const isOutOfService = name !== null && !in_service
+  const state = isOutOfService ? 'resting' : name ? 'chosen' : eligible.size > 0 ? 'unset' : 'none'
   return (
     <div className="min-w-0 space-y-1">
       <div className="flex items-baseline justify-between gap-2">
@@ -69,7 +69,7 @@ function RolePicker({ view, choices, value, onChange }: RolePickerProps): ReactN
       </div>
       <Select id={id} aria-describedby={`${id}-hint`} value={value} onChange={(event) => onChange(event.target.value)}>
         {(role !== 'main' || name === null) && <option value="">{t(`gateway.roles.${role}.empty`)}</option>}
-        {isResting && <option>{name}</option>}
+        {isOutOfService && <option>{name}</option>}
         {choices
           .filter((choice) => eligible.has(choice.name))
           .map((choice) => (
@@ -78,7 +78,7 @@ function RolePicker({ view, choices, value, onChange }: RolePickerProps): ReactN
             </option>
           ))}
       </Select>
-      <p id={`${id}-hint`} className={`text-xs wrap-anywhere ${isResting ? 'text-warn' : 'text-muted'}`}>
+      <p id={`${id}-hint`} className={`text-xs wrap-anywhere ${isOutOfService ? 'text-warn' : 'text-muted'}`}>
         {awaited === null ? t(`gateway.roles.${role}.${state}`) : t('gateway.roles.awaited', { name: awaited })}
       </p>
     </div>

@@ -42,13 +42,13 @@ export function GuardSection(): ReactNode {
       {rollouts
         .toSorted((a, b) => rankOf(a) - rankOf(b))
         .map((rollout) => (
-          <Judgement key={`${rollout.api_protocol} ${rollout.endpoint_host}`} rollout={rollout} />
+          <RolloutRow key={`${rollout.api_protocol} ${rollout.endpoint_host}`} rollout={rollout} />
         ))}
     </Section>
   )
 }
 
-function Judgement({ rollout }: { rollout: Rollout }): ReactNode {
+function RolloutRow({ rollout }: { rollout: Rollout }): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   const word = useHealthWording()

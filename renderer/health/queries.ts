@@ -6,14 +6,14 @@ import type { HealthReport, ModelHealth, ProviderHealth } from '#shared/health.t
 const MINUTE_MS = 60_000
 
 /** Every screen shows a part of this one read, so no two can disagree. `follows` is for the one that is always there. */
-export function useHealthReport<Part>(select: (report: HealthReport) => Part, follows = false): Part | undefined {
+export function useHealthReport<Part>(select: (report: HealthReport) => Part, polls = false): Part | undefined {
   const workspace = useWorkspace()
   return useQuery({
     queryKey: ['health', 'report', workspace],
     queryFn: () => api.health.report({ workspace }),
     select,
     // A budget's period ends without any event.
-    refetchInterval: follows && MINUTE_MS,
+    refetchInterval: polls && MINUTE_MS,
   }).data
 }
 

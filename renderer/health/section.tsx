@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '#renderer/ui/button.tsx'
 
-const AT_ONCE = 20
+const PAGE_SIZE = 20
 
 interface SectionProps {
   title: string
@@ -16,7 +16,7 @@ interface SectionProps {
 
 export function Section({ title, intro, action, empty, children }: SectionProps): ReactNode {
   const { t } = useTranslation()
-  const [shown, setShown] = useState(AT_ONCE)
+  const [shown, setShown] = useState(PAGE_SIZE)
   const hidden = children.length - shown
   return (
     <section className="space-y-2">
@@ -35,7 +35,9 @@ export function Section({ title, intro, action, empty, children }: SectionProps)
         <p className="rounded-lg border px-4 py-3 text-muted">{empty}</p>
       )}
       {hidden > 0 && (
-        <Button onClick={() => setShown(shown + AT_ONCE)}>{t('health.more', { n: Math.min(hidden, AT_ONCE) })}</Button>
+        <Button onClick={() => setShown(shown + PAGE_SIZE)}>
+          {t('health.more', { n: Math.min(hidden, PAGE_SIZE) })}
+        </Button>
       )}
     </section>
   )

@@ -9,7 +9,7 @@ import { FormField } from './form-field.tsx'
 import type { FormValues } from './values.ts'
 
 /** What holds while the field is blank, where that can be told. */
-function otherwise<Value>(fact: Fact<Value> | null): Value | undefined {
+function defaultOf<Value>(fact: Fact<Value> | null): Value | undefined {
   return fact?.source === 'user' ? undefined : fact?.value
 }
 
@@ -18,7 +18,7 @@ export function FactFields({ kind, known = NO_FACTS }: { kind: ModelKind; known?
   const isChat = kind === 'chat'
   // A price is replaced whole, so a typed rate ends all of the known ones.
   const hasOwnPrice = useWatch({ compute: ({ facts }: FormValues) => USER_RATES.some((name) => facts[name].trim()) })
-  const price = hasOwnPrice ? undefined : otherwise(known.price)
+  const price = hasOwnPrice ? undefined : defaultOf(known.price)
   const yesOrNo = (value: boolean): string => t(value ? 'facts.yes' : 'facts.no')
   return (
     <div className="mt-2 space-y-4">
@@ -36,14 +36,14 @@ export function FactFields({ kind, known = NO_FACTS }: { kind: ModelKind; known?
       <div className="grid grid-cols-2 gap-3">
         {TOKEN_FACTS.slice(0, isChat ? undefined : 1).map((name) => (
           <FormField key={name} name={`facts.${name}`} label={t(`facts.name.${name}`)} help={t(`facts.form.${name}`)}>
-            {(control) => <Input {...control} inputMode="numeric" placeholder={otherwise(known[name])?.toString()} />}
+            {(control) => <Input {...control} inputMode="numeric" placeholder={defaultOf(known[name])?.toString()} />}
           </FormField>
         ))}
       </div>
       {isChat && (
         <div className="grid grid-cols-3 gap-3">
           {ABILITIES.map((name) => {
-            const value = otherwise(known[name])
+            const value = defaultOf(known[name])
             return (
               <FormField key={name} name={`facts.${name}`} label={t(`facts.name.${name}`)}>
                 {(control) => (

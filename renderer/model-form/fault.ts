@@ -9,7 +9,7 @@ import type { FormValues } from './values.ts'
 export type AnyValues = FormValues & { other_urls: Record<string, string>; price_multiplier: string }
 export type FieldName = FieldPath<AnyValues>
 
-const NAMESAKES = [
+const SAME_NAMED_FIELDS = [
   'name',
   'api_protocol',
   'base_url',
@@ -42,5 +42,5 @@ export function fieldAtFault(error: ErrorInfo, protocol: ProtocolInfo): FieldNam
   if (field === 'protocol_options' && protocol.options.some((option) => option.key === key)) {
     return `options.${protocol.id}.${key}`
   }
-  return NAMESAKES.find((name) => name === field) ?? USUAL_CAUSE[error.code]
+  return SAME_NAMED_FIELDS.find((name) => name === field) ?? USUAL_CAUSE[error.code]
 }

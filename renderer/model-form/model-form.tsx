@@ -28,7 +28,7 @@ import { ProviderField } from './provider-field.tsx'
 import { ReplacementReport } from './replacement-report.tsx'
 import { formSchema } from './schema.ts'
 import { useReplacement } from './use-replacement.ts'
-import { chosenProtocol, draftOf, type FormValues, gapIn, valuesOf, withPatch } from './values.ts'
+import { chosenProtocol, draftOf, type FormValues, firstMissingField, valuesOf, withPatch } from './values.ts'
 
 interface ModelFormProps {
   /** The model to edit, as the user saw it. Without one, the form adds a model. */
@@ -70,11 +70,11 @@ export function ModelForm(props: ModelFormProps): ReactNode {
   const protocol = chosenProtocol(protocols, values)
   const joined = useProviders().find(({ name }) => name === values.provider)
   const preview = usePreview(draftOf(values, protocols, base), base?.id)
-  const [firstGap] = useState(() => gapIn(form.getValues(), base))
+  const [initialFocus] = useState(() => firstMissingField(form.getValues(), base))
   const element = useRef<HTMLFormElement>(null)
   useEffect(() => {
-    if (firstGap) element.current?.querySelector<HTMLElement>(`[name=${firstGap}]`)?.focus()
-  }, [firstGap])
+    if (initialFocus) element.current?.querySelector<HTMLElement>(`[name=${initialFocus}]`)?.focus()
+  }, [initialFocus])
 
   const save = useSaveModel(saved, original)
   const followModelId = useNameFollowsId(form, saved)

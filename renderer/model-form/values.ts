@@ -182,7 +182,7 @@ export function lacksKey(values: ConnectionValues, saved?: SavedCredentials): bo
 }
 
 /** The first thing that a preset or a saved model leaves to be typed. A blank form is filled in from its top. */
-export function gapIn(
+export function firstMissingField(
   values: ConnectionValues & { model?: string },
   saved?: SavedCredentials,
 ): 'base_url' | 'key' | 'model' | undefined {

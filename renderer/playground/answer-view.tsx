@@ -17,7 +17,7 @@ import { isDemo } from '#shared/demo.ts'
 import { type Answer, isUnderWay } from '#shared/playground.ts'
 import { AnswerBody } from './answer-body.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
-import { Follow } from './follow.tsx'
+import { AutoScroll } from './auto-scroll.tsx'
 import { TuningFigures } from './tuning.tsx'
 
 function Figures({ answer }: { answer: Answer }): ReactNode {
@@ -117,9 +117,9 @@ export const AnswerView = memo(function AnswerView(props: AnswerViewProps): Reac
         </div>
       </div>
       {compared ? (
-        <Follow label={t('playground.replyOf', { name })} className="max-h-[42vh]">
+        <AutoScroll label={t('playground.replyOf', { name })} className="max-h-[42vh]">
           <div className="px-3 py-1.5">{body}</div>
-        </Follow>
+        </AutoScroll>
       ) : (
         body
       )}

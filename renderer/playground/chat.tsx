@@ -15,11 +15,11 @@ import { EmptyState } from '#renderer/ui/page.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import { type Conversation, isUnderWay, type Setup } from '#shared/playground.ts'
 import { namedNow, renamedSetup } from '#shared/renames.ts'
+import { AutoScroll, type AutoScrollHandle } from './auto-scroll.tsx'
 import { Composer } from './composer.tsx'
 import { CopyAsCode } from './copy-as-code.tsx'
 import { type ChangeDraft, useDraft } from './drafts.ts'
 import { isSetupFault } from './fault.ts'
-import { Follow, type FollowHandle } from './follow.tsx'
 import { MessageEditor } from './message-editor.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { SetupPanel } from './setup-panel.tsx'
@@ -49,7 +49,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
   const choices = useChoices()
   const [draft, changeDraft, moveDraft] = useDraft(savedId)
   const [setupOpen, setSetupOpen] = useSetupOpen()
-  const transcript = useRef<FollowHandle>(null)
+  const transcript = useRef<AutoScrollHandle>(null)
   const { data: renames } = useSuspenseQuery({
     queryKey: ['conversations', workspace, 'renames'],
     queryFn: () => api.playground.modelRenames({ workspace }),
@@ -125,7 +125,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
         <div className="flex min-w-0 flex-1 flex-col">
           <ModelPicker choices={choices} setup={setup} onChange={editSetup} />
           {conversation ? (
-            <Follow ref={transcript} label={t('playground.transcript')} className="basis-0">
+            <AutoScroll ref={transcript} label={t('playground.transcript')} className="basis-0">
               {conversation.turns.map((turn, index, { length }) => (
                 <TurnView
                   key={turn.id}
@@ -148,7 +148,7 @@ export function Chat({ id: savedId, conversation, model }: ChatProps): ReactNode
                   }
                 />
               ))}
-            </Follow>
+            </AutoScroll>
           ) : (
             <div className="flex min-h-0 flex-1 overflow-y-auto">
               <EmptyState icon={MessagesSquare} title={t('playground.empty.title')} text={t('playground.empty.text')}>

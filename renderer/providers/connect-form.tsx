@@ -14,7 +14,7 @@ import { FieldAtFault, FormField } from '#renderer/model-form/form-field.tsx'
 import { HeaderFields } from '#renderer/model-form/header-fields.tsx'
 import { KeyFields } from '#renderer/model-form/key-fields.tsx'
 import { exampleUrl } from '#renderer/model-form/presets.ts'
-import { type ConnectionValues, gapIn, protocolOf } from '#renderer/model-form/values.ts'
+import { type ConnectionValues, firstMissingField, protocolOf } from '#renderer/model-form/values.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
@@ -47,10 +47,10 @@ export function ConnectForm({ source, preset, leave, onConnected }: ConnectFormP
   })
   const protocol = protocolOf(useProtocols(), api_protocol)
   const preview = usePreview({ api_protocol, base_url, no_key, model: 'MODEL' })
-  const twin = providers.find(({ host }) => host === URL.parse(base_url.trim())?.host)
-  const [firstGap] = useState(() => gapIn(getValues()) ?? 'base_url')
+  const atSameHost = providers.find(({ host }) => host === URL.parse(base_url.trim())?.host)
+  const [initialFocus] = useState(() => firstMissingField(getValues()) ?? 'base_url')
   const element = useRef<HTMLFormElement>(null)
-  useEffect(() => element.current?.querySelector<HTMLElement>(`[name=${firstGap}]`)?.focus(), [firstGap])
+  useEffect(() => element.current?.querySelector<HTMLElement>(`[name=${initialFocus}]`)?.focus(), [initialFocus])
 
   const closing = useClosing()
   const list = useMutation({
@@ -80,10 +80,13 @@ export function ConnectForm({ source, preset, leave, onConnected }: ConnectFormP
           </div>
           <BaseUrlField example={exampleUrl(protocol, source)} preset={preset} preview={preview} />
           <KeyFields preset={preset} preview={preview} />
-          {twin && (
+          {atSameHost && (
             <Notice tone="info">
-              {t('providers.connect.twin', { name: twin.name })}{' '}
-              <a href={hrefOf(...providerRoute(twin.id, 'more'))} className="text-accent underline underline-offset-2">
+              {t('providers.connect.twin', { name: atSameHost.name })}{' '}
+              <a
+                href={hrefOf(...providerRoute(atSameHost.id, 'more'))}
+                className="text-accent underline underline-offset-2"
+              >
                 {t('providers.connect.addToTwin')}
               </a>
             </Notice>

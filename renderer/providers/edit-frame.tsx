@@ -35,7 +35,9 @@ export function EditFrame({
   const { t } = useTranslation()
   const { job, isPending } = edit
   const serving = affected.filter(({ in_service }) => in_service).map(({ id }) => id)
-  const resting = affected.filter(({ in_service, trust_status }) => !in_service && trust_status !== 'unverified')
+  const trustedOutOfService = affected.filter(
+    ({ in_service, trust_status }) => !in_service && trust_status !== 'unverified',
+  )
   const tested = serving.length > 0
   const running = job?.status === 'running'
   const disabledReason = (running && t('verification.underWay')) || (isPending && t('form.saving')) || incomplete
@@ -53,8 +55,8 @@ export function EditFrame({
       onSubmit={() => disabledReason || onSubmit(tested)}
       notes={
         <>
-          {resting.length > 0 && (
-            <Notice tone="warn">{t('providers.edit.endsTrust', { count: resting.length })}</Notice>
+          {trustedOutOfService.length > 0 && (
+            <Notice tone="warn">{t('providers.edit.endsTrust', { count: trustedOutOfService.length })}</Notice>
           )}
           {tested && !job && (
             <p className="text-xs text-muted">{t('providers.edit.tests', { count: serving.length })}</p>

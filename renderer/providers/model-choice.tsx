@@ -63,10 +63,10 @@ export function ModelChoice(props: ModelChoiceProps): ReactNode {
   }
 
   /** Enter ticks the one model that is meant. It never starts the test, which may be billed. */
-  function tickMeant(): void {
-    const meant =
+  function tickMatch(): void {
+    const match =
       unlisted && matches.length > 0 && listed.length > 0 ? matches.length === 1 && matches[0] : query.trim()
-    if (meant) tick(meant)
+    if (match) tick(match)
   }
 
   function submit(): void {
@@ -78,7 +78,7 @@ export function ModelChoice(props: ModelChoiceProps): ReactNode {
     <>
       <div className="flex min-h-0 flex-1 flex-col gap-3 px-5 py-4">
         {children}
-        <Form className="flex gap-2" onSubmit={tickMeant}>
+        <Form className="flex gap-2" onSubmit={tickMatch}>
           <SearchInput
             ref={takeFocus}
             aria-label={searchLabel}

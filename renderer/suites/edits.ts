@@ -38,7 +38,7 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener)
 }
 
-function hold(id: string, edit: Unsaved | undefined): void {
+function setUnsaved(id: string, edit: Unsaved | undefined): void {
   if (edit) unsaved.set(id, edit)
   else unsaved.delete(id)
   for (const listener of listeners) listener()
@@ -53,10 +53,10 @@ async function send(workspace: string, id: string): Promise<void> {
     await queryClient.cancelQueries({ queryKey: suiteKey(workspace, id) })
     queryClient.setQueryData(suiteKey(workspace, id), stored)
     const typed = unsaved.get(id)?.suite ?? sent.suite
-    hold(id, typed === sent.suite ? undefined : { suite: typed, revision: stored.revision })
+    setUnsaved(id, typed === sent.suite ? undefined : { suite: typed, revision: stored.revision })
   } catch (error) {
     const latest = unsaved.get(id)
-    hold(id, latest && { ...latest, error })
+    setUnsaved(id, latest && { ...latest, error })
     throw error
   }
 }
@@ -98,8 +98,8 @@ export function useEditing({ id, revision, suite: stored }: StoredSuite): Editin
     isSaved: !edit,
     error: edit?.error,
     isOutdated: Boolean(edit?.error) && edit?.revision !== revision,
-    change: (part) => hold(id, { revision, ...unsaved.get(id), suite: { ...suite, ...part } }),
+    change: (part) => setUnsaved(id, { revision, ...unsaved.get(id), suite: { ...suite, ...part } }),
     save,
-    discard: () => hold(id, undefined),
+    discard: () => setUnsaved(id, undefined),
   }
 }

@@ -27,7 +27,7 @@ export function RunResults({ run: listed, isLatest }: { run: RunSummary; isLates
       <ErrorNotice error={error} />
       {grid ? (
         <ResultGrid grid={grid}>
-          <Particulars run={run} isLatest={isLatest} />
+          <RunDetails run={run} isLatest={isLatest} />
         </ResultGrid>
       ) : (
         !error && <Loading />
@@ -107,7 +107,7 @@ function Headline({ run }: { run: RunSummary }): ReactNode {
   )
 }
 
-function Particulars({ run, isLatest }: { run: RunSummary; isLatest: boolean }): ReactNode {
+function RunDetails({ run, isLatest }: { run: RunSummary; isLatest: boolean }): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   return (

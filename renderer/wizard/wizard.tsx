@@ -24,7 +24,7 @@ const STEPS = ['choose', 'connect', 'models', 'reply'] as const
 
 export function Wizard(): ReactNode {
   const { t } = useTranslation()
-  const [, source, id, goesOn] = useRoute()
+  const [, source, id, skipsFailed] = useRoute()
   const provider = useProviders().find((candidate) => candidate.id === id)
   const models = useModelsOf(id)
   const running = useTestJob(id)?.status === 'running'
@@ -37,12 +37,12 @@ export function Wizard(): ReactNode {
   const serving = models.filter(({ in_service }) => in_service)
   const first =
     serving.find(({ is_default }) => is_default) ?? serving.find(({ kind }) => kind === 'chat') ?? serving[0]
-  const proven = goesOn || (!running && serving.length === models.length) ? first : undefined
+  const readyModel = skipsFailed || (!running && serving.length === models.length) ? first : undefined
   // An id without a provider is one that has been deleted meanwhile.
   const choosing = !source || (id !== undefined && !provider && !foundTest)
   const finding = source === 'find' && !choosing
   const isReady = foundTest?.status !== 'running' && foundTest?.tasks.some(({ status }) => status === 'passed')
-  const step = choosing ? 'choose' : proven || isReady ? 'reply' : provider || foundTest ? 'models' : setup.step
+  const step = choosing ? 'choose' : readyModel || isReady ? 'reply' : provider || foundTest ? 'models' : setup.step
 
   const leave = (onSuccess: () => void): void => settings.mutate({ wizard_dismissed: true }, { onSuccess })
 
@@ -53,7 +53,7 @@ export function Wizard(): ReactNode {
           <Logo />
           Modelbay
         </p>
-        <Steps current={STEPS.indexOf(step)} chats={!finding && proven?.kind !== 'embedding'} />
+        <Steps current={STEPS.indexOf(step)} chats={!finding && readyModel?.kind !== 'embedding'} />
         {step !== 'reply' && (
           <Button variant="ghost" onClick={() => leave(() => navigate('models'))} className="justify-self-end">
             {t('wizard.skip')}
@@ -72,14 +72,14 @@ export function Wizard(): ReactNode {
             onStep={(next) => setSetup({ source, step: next })}
           />
         )}
-        {source && provider && !proven && (
+        {source && provider && !readyModel && (
           <TestStep
             provider={provider}
             running={running}
             onContinue={first && (() => navigate('setup', source, provider.id, 'reply'))}
           />
         )}
-        {proven && <ReplyStep model={proven} others={serving.length - 1} leave={leave} />}
+        {readyModel && <ReplyStep model={readyModel} others={serving.length - 1} leave={leave} />}
       </main>
     </>
   )

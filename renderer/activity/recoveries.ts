@@ -2,14 +2,14 @@ import type { RequestRecord } from '#shared/activity.ts'
 import type { ErrorCode } from '#shared/error-codes.ts'
 
 /** A request that failed, and what the call did about it. */
-export interface Setback {
+export interface Recovery {
   response: 'failover' | 'otherKey' | 'mend' | 'retry'
   code: ErrorCode
   failed: RequestRecord
   next: RequestRecord
 }
 
-function responseTo(failed: RequestRecord, next: RequestRecord): Setback['response'] {
+function responseTo(failed: RequestRecord, next: RequestRecord): Recovery['response'] {
   if (next.model_id !== failed.model_id) return 'failover'
   // A pool takes its keys in turn, so a new key is the answer only where nothing was mended.
   if (next.mends && (next.mends !== failed.mends || next.adjusted !== failed.adjusted)) return 'mend'
@@ -17,18 +17,18 @@ function responseTo(failed: RequestRecord, next: RequestRecord): Setback['respon
 }
 
 /** Each model, key and error is told once, with the last thing that was done about it. */
-export function setbacksOf(requests: RequestRecord[]): Setback[] {
-  const setbacks = new Map<string, Setback>()
+export function recoveriesOf(requests: RequestRecord[]): Recovery[] {
+  const recoveries = new Map<string, Recovery>()
   for (const [index, failed] of requests.entries()) {
     const next = requests[index + 1]
     const code = failed.error_code
     if (!next || !code) continue
-    setbacks.set(`${failed.model_id} ${failed.key_position} ${code}`, {
+    recoveries.set(`${failed.model_id} ${failed.key_position} ${code}`, {
       response: responseTo(failed, next),
       code,
       failed,
       next,
     })
   }
-  return [...setbacks.values()]
+  return [...recoveries.values()]
 }

@@ -7,7 +7,7 @@ import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { useCaptureAction, useCaptureState } from './queries.ts'
 
 /** On every screen, for as long as prompts are being kept. */
-export function CaptureSign(): ReactNode {
+export function CaptureBanner(): ReactNode {
   const { t } = useTranslation()
   const { moment } = useFormat()
   const state = useCaptureState()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { setbacksOf } from './setbacks.ts'
+import { recoveriesOf } from './recoveries.ts'
 
 const OK = { model_id: 'a', error_code: null, key_position: null, mends: null, adjusted: null }
 const FAILED = { ...OK, error_code: 'MODEL_UPSTREAM_ERROR' }
@@ -36,5 +36,5 @@ test.each([
     ['retry'],
   ],
 ])('%s', (_, requests, responses) => {
-  expect(setbacksOf(requests).map(({ response }) => response)).toEqual(responses)
+  expect(recoveriesOf(requests).map(({ response }) => response)).toEqual(responses)
 })

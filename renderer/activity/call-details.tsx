@@ -15,7 +15,7 @@ import { RequestStep } from './request-step.tsx'
 import { useFigures } from './use-figures.ts'
 
 /** One call: our diagnosis, who asked for what, and each request in order. */
-export function CallStory({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
+export function CallDetails({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const { instant } = useFigures()
   const workspace = useWorkspace()
@@ -37,13 +37,13 @@ export function CallStory({ id, onClose }: { id: string; onClose: () => void }):
         className="flex-1 space-y-3 overflow-y-auto rounded-b-xl p-5 tabular-nums -outline-offset-2"
       >
         {isPending && <Loading />}
-        {call ? <Story call={call} /> : <ErrorNotice error={error} />}
+        {call ? <CallBody call={call} /> : <ErrorNotice error={error} />}
       </section>
     </Dialog>
   )
 }
 
-function Story({ call }: { call: CallDetail }): ReactNode {
+function CallBody({ call }: { call: CallDetail }): ReactNode {
   const { t } = useTranslation()
   const { count, duration, cost } = useFigures()
   const { token, asked_for, route, repeats, requests } = call

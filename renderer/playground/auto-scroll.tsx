@@ -6,19 +6,19 @@ import { cx } from '#renderer/ui/cx.ts'
 
 const NEAR_END_PX = 24
 
-export interface FollowHandle {
+export interface AutoScrollHandle {
   toEnd: () => void
 }
 
-interface FollowProps {
-  ref?: Ref<FollowHandle>
+interface AutoScrollProps {
+  ref?: Ref<AutoScrollHandle>
   label: string
   className?: string
   children: ReactNode
 }
 
 /** Keeps the end of growing content in view, until the reader scrolls up. */
-export function Follow({ ref, label, className, children }: FollowProps): ReactNode {
+export function AutoScroll({ ref, label, className, children }: AutoScrollProps): ReactNode {
   const { t } = useTranslation()
   const viewport = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
