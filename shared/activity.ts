@@ -83,7 +83,7 @@ export interface CallRecord {
   error_code: ErrorCode | null
   /** Our own diagnosis. It is stored in the clear, so it must quote no prompt or reply. */
   problem?: ErrorInfo | null
-  /** How many calls it stands for: 1, unless like refusals were folded together. */
+  /** How many calls it stands for: 1, unless identical refusals were merged. */
   repeats?: number
   /** None if it was refused before sending. */
   requests: RequestRecord[]
@@ -146,7 +146,7 @@ export interface Overview {
   /** Even steps over the period, oldest first, empty ones included. About 60 to 120 of them. */
   series: (Totals & { at: number })[]
   step_ms: number
-  /** The dearest first, and then the busiest. */
+  /** The costliest first, and then the busiest. */
   breakdowns: Record<Breakdown, Group<Share>[]>
 }
 

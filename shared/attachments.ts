@@ -14,7 +14,7 @@ export type AttachmentLimits = Pick<Settings, 'max_request_mib' | 'max_image_mib
 /** What a model was sent in place of an attachment that it cannot take: a PDF's text, or a note that says so. */
 export type Substitution = 'pdf_text' | 'note'
 
-/** Zip archives, which today's Office files are, and the older Office format. */
+/** Zip archives, which include today's Office files, and the older Office format. */
 const OFFICE_OR_ARCHIVE = /^(504b0304|d0cf11e0)/
 
 /** Windows marks the UTF-16 that it saves with one of these. */

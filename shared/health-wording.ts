@@ -119,7 +119,7 @@ export class HealthWording {
     return this.#withCause(text, error_code, { ...params, failed, calls, since: this.time(since) })
   }
 
-  /** The commonest errors have words that suit many calls. The rest borrow those for one. */
+  /** Common errors have texts written for repeated failures. The others use the error's own message and hint. */
   #withCause(text: string, code: ErrorCode, params: Params): Worded {
     const { errors, cause: causes, remedy: remedies } = this.#texts
     const wordsFor = (table: Partial<Record<ErrorCode, string>>): string | undefined => table[code]

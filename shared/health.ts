@@ -83,7 +83,7 @@ export type SuiteNotice = { model_id: string; model_name: string; suite_id: stri
   | { kind: 'suite_refused' }
 )
 
-/** An alert about something that was noticed once. */
+/** An alert about a single event, rather than a lasting failure. */
 export type Notice =
   | SuiteNotice
   | { kind: 'paused' | 'warning'; api_protocol: string; endpoint_host: string; breaches: Breach[] }

@@ -10,7 +10,7 @@ type Member = Pick<ModelView, 'facts' | 'max_output_tokens'>
 
 /**
  * Takes one model, or a route's members in order. A route holds as much as its largest member, since a request passes
- * over those that are too small. Nothing is claimed while the first is unknown: a small spare would cramp every session.
+ * over those that are too small. A limit is unset while the first member's is unknown, or a small fallback would set it.
  */
 export function capacityOf(members: readonly Member[]): Capacity {
   const largest = (limitOf: (member: Member) => number | undefined): number | undefined =>

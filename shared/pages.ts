@@ -9,7 +9,7 @@ export interface Page {
 /** A page of models takes about 10 ms to build and send. */
 const PAGE_SIZE = 250
 
-/** A change between two pages is followed by its event, and so by another read. Until then a renamed entry shows once. */
+/** An entry that is renamed between two pages is listed only once. The rename's event then causes another read. */
 export async function allPages<Entry extends { id: string; name: string }>(
   list: (input: Page & { workspace: string }) => Promise<Entry[]>,
   workspace: string,

@@ -8,10 +8,10 @@ export const VERDICTS = ['fault', 'unknown', 'unsupported', 'ok'] as const satis
 
 export const MAX_COMPARED = 12
 
-/** The sentences of a check that did not get to look. */
+/** The sentence keys of a check that ended before it measured anything. */
 const NOT_CHECKED = new Set(['unaffordable', 'rate_limited', 'timed_out', 'failed'])
 
-/** A lead in speed of less than this is within what two runs differ by. */
+/** A smaller ratio between two speeds is within the noise between runs. */
 const CLEAR_LEAD = 1.2
 
 export interface DatedFinding extends Finding {

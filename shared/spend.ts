@@ -1,4 +1,4 @@
-// Apart from the contract in activity.ts, so that a command can use these without loading oRPC.
+// Kept out of activity.ts, so that a command can use these without loading oRPC.
 import type { FactSource } from './facts.ts'
 
 /** What a request cost when it was made. Amounts are whole billionths of a dollar, so that sums are exact. */

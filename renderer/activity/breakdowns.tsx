@@ -12,7 +12,7 @@ import { useFigures } from './use-figures.ts'
 
 const MAX_ROWS = 50
 
-/** In a lower window they would push the log out of sight, so they begin folded. */
+/** In a shorter window the breakdowns begin folded, or they would push the log out of sight. */
 const TALL_WINDOW = '(height >= 50rem)'
 
 interface BreakdownsProps {
@@ -21,7 +21,7 @@ interface BreakdownsProps {
   onFilter: OnFilter
 }
 
-/** Who spent it, or where nothing was spent, who made the requests. A click filters, and a second one undoes that. */
+/** Spend by model, provider and token, or requests where nothing was spent. A click toggles the filter. */
 export function Breakdowns({ overview: { totals, breakdowns }, filter, onFilter }: BreakdownsProps): ReactNode {
   const { t } = useTranslation()
   const { count, compact, cost } = useFigures()

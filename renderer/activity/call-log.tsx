@@ -39,7 +39,7 @@ interface CallLogProps {
   onOpen: (call_id: string) => void
 }
 
-/** The end of the page that `scroller` scrolls. Only the rows in view are drawn. */
+/** The table of calls, which is the last thing in `scroller`. Only the rows in view are drawn. */
 export function CallLog({ filter, scroller, showsCost, onOpen }: CallLogProps): ReactNode {
   const { t } = useTranslation()
   const { count, duration, instant, cost } = useFigures()

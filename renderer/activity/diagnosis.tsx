@@ -16,7 +16,7 @@ const KEY_CODES = new Set<ErrorCode>([
   'MODEL_QUOTA_EXHAUSTED',
 ])
 
-/** Limits are not logged with a errorOfCode code, so its hint leaves them open. */
+/** For a call that was logged with only a code. The limit that a hint may quote is then unknown. */
 const errorOfCode = (code: ErrorCode): unknown => ({ code, params: { max: '…' } })
 
 /** What went wrong in a call and what to do about it. A call that went well has none. */

@@ -11,12 +11,12 @@ export interface Recovery {
 
 function responseTo(failed: RequestRecord, next: RequestRecord): Recovery['response'] {
   if (next.model_id !== failed.model_id) return 'failover'
-  // A pool takes its keys in turn, so a new key is the answer only where nothing was mended.
+  // A pool rotates its keys anyway, so a new key counts as the recovery only if the request was not changed.
   if (next.mends && (next.mends !== failed.mends || next.adjusted !== failed.adjusted)) return 'mend'
   return failed.key_position && next.key_position !== failed.key_position ? 'otherKey' : 'retry'
 }
 
-/** Each model, key and error is told once, with the last thing that was done about it. */
+/** One entry for each combination of model, key and error, with the last response to it. */
 export function recoveriesOf(requests: RequestRecord[]): Recovery[] {
   const recoveries = new Map<string, Recovery>()
   for (const [index, failed] of requests.entries()) {

@@ -28,7 +28,7 @@ interface RequestStepProps {
   callStart: number
 }
 
-/** One request in the story of its call. */
+/** One request in a call's details. */
 export function RequestStep({ request, position, callStart }: RequestStepProps): ReactNode {
   const { t } = useTranslation()
   const { duration, cost } = useFigures()

@@ -25,7 +25,7 @@ export function CacheSaving({ usd }: { usd: number }): ReactNode {
   return t(usd < 0 ? 'activity.spend.lost' : 'activity.spend.saved', { amount: money(Math.abs(usd)) })
 }
 
-/** Leads to the model that most needs a price. Calls of one that has a price by now stay unpriced, so it is passed over. */
+/** Links to the model with the most unpriced requests, among those that still have no price. */
 export function SetPriceLink({ groups }: { groups: Overview['breakdowns']['model'] }): ReactNode {
   const { t } = useTranslation()
   const priceless = new Map(

@@ -12,7 +12,7 @@ const MAX_WAIT_MS = 500
  */
 export async function firstReads(): Promise<void> {
   const workspace = chosenWorkspace()
-  // A failure is met again, and shown, by the component that needs the read.
+  // Failures are ignored here: the component that needs the data reads it again and shows the error.
   const reads = feedOpened.then(() =>
     Promise.allSettled([
       queryClient.query(WORKSPACES),

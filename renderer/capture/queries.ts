@@ -16,7 +16,7 @@ export function useCaptureState(): CaptureState | undefined {
   }).data
 }
 
-/** It can be megabytes and never changes, so new activity does not make it stale. */
+/** A captured call can be megabytes and never changes, so its key is outside the `activity` topic. */
 export function useCaptured(call_id: string): UseQueryResult<CaptureView | null> {
   const workspace = useWorkspace()
   const isOn = useCaptureState()?.on === true

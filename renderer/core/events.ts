@@ -40,7 +40,7 @@ function pauseAfter(topic: Topic): number {
 const stale = new Set<Topic>()
 const refreshing = new Set<Topic>()
 
-/** One read per topic at a time, and one more if it changed meanwhile: a fast stream neither starves nor floods. */
+/** Refetches a topic's queries. Events that arrive meanwhile are merged into one further refetch. */
 async function refresh(topic: Topic): Promise<void> {
   stale.add(topic)
   if (refreshing.has(topic)) return
@@ -58,7 +58,7 @@ async function refresh(topic: Topic): Promise<void> {
 
 const opening = Promise.withResolvers<void>()
 
-/** A feed begins by making everything stale, so a read that is made before this has settled is made twice. */
+/** The feed's first event invalidates every query, so a query that starts before this resolves is fetched twice. */
 export const feedOpened: Promise<void> = opening.promise
 
 /** Keeps every query current for as long as the page lives. */

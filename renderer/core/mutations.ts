@@ -9,7 +9,7 @@ import { useWorkspace } from './workspace.ts'
 type Target = { workspace: string; id: string }
 
 const MODEL_ACTIONS = {
-  // The core activates only a workspace's first model, so asking never displaces one.
+  // The core activates only a workspace's first model, so `activate` never replaces the default.
   test: (target: Target) => api.verification.start({ ...target, activate: true }),
   testOptional: (target: Target) => api.verification.start({ ...target, activate: true, with: [...OPTIONAL_PROBES] }),
   stop: (target: Target) => api.verification.stop(target),

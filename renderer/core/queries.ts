@@ -30,7 +30,7 @@ export const FROM_STORE: QueryFilters = {
 
 // The core is on this machine, so being offline pauses nothing; and its events, not age, make data stale.
 export const queryClient: QueryClient = new QueryClient({
-  // Damage sends no event, so a write may be the first to meet it.
+  // No event reports a damaged store, so a failed write makes the queries find out and show the banner.
   mutationCache: new MutationCache({
     onError(error) {
       if (isStoreRefusal(error)) void queryClient.invalidateQueries(FROM_STORE)
@@ -140,7 +140,7 @@ export function rememberModel(workspace: string, saved: ModelView): void {
 
 const COOLDOWN_POLL_MS = 1000
 
-/** The `models` topic makes it stale too. */
+/** Each provider with its models. It is refetched on both the `keys` and the `models` topic. */
 export function useProviders(): ProviderView[] {
   const workspace = useWorkspace()
   const models = useModels()
@@ -157,8 +157,8 @@ export function useProviders(): ProviderView[] {
 }
 
 /**
- * Keeps both lists current on pages that do not show them. An editor works on what it finds as it opens, and a link can
- * open one before a stale list has been read again.
+ * Keeps the models and providers fresh on pages that do not show them. An editor copies its values as it opens, and a
+ * link can open one before a stale list has been refetched.
  */
 export function useCurrentLists(): void {
   const workspace = useWorkspace()

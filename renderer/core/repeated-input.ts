@@ -3,7 +3,7 @@
 import type { Mutation } from '@tanstack/react-query'
 import { queryClient } from './queries.ts'
 
-/** Keys carry no click count. This is the usual time for a double click. */
+/** Key events have no click count, so two presses within the usual double-click time count as one. */
 const DOUBLE_PRESS_MS = 500
 
 /** Column headers are left out, since quick clicks are how one steps through their orders. */
@@ -64,7 +64,7 @@ function showsIntent(event: Event): boolean {
   return event instanceof PointerEvent || event instanceof InputEvent
 }
 
-/** A control waits for what it sent, unless its label has changed meanwhile, as from Send to Stop. */
+/** Ignores clicks on a control while its mutation is pending, unless its label has changed, as from Send to Stop. */
 function ignoreBusyControls(): void {
   const labelOf = (control: Element): string => control.ariaLabel ?? control.textContent
   const sent = new WeakMap<Element, { label: string; mutation: Pick<Mutation, 'state'> }>()
@@ -78,7 +78,7 @@ function ignoreBusyControls(): void {
     const earlier = sent.get(control)
     if (earlier?.label === label && earlier.mutation.state.status === 'pending') return ignore(event)
     clicked = { control, label }
-    // A form may validate before it sends, which outlasts the event but not its task.
+    // A form may validate asynchronously before it sends, so the click is remembered until the next task.
     setTimeout(() => (clicked = undefined))
   })
 }

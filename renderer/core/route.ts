@@ -20,7 +20,7 @@ export function navigate(...segments: string[]): void {
   location.hash = hrefOf(...segments)
 }
 
-/** Moves without leaving the present place in the history. */
+/** Navigates by replacing the current history entry. */
 export function redirect(...segments: string[]): void {
   history.replaceState(null, '', hrefOf(...segments))
   dispatchEvent(new HashChangeEvent('hashchange'))

@@ -30,7 +30,7 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
   const found = useQuery({
     queryKey: ['found', workspace, search],
     queryFn: ({ signal }) => api.finder.find({ workspace }, { signal }),
-    // It looks only when asked, and never changes the list under the user's click.
+    // No event may search again, or the list could change just as the user clicks.
     staleTime: 'static',
     gcTime: 0,
   })
@@ -43,7 +43,7 @@ export function Finder({ back, onImported }: FinderProps): ReactNode {
   const busy = (found.isPending || adding.isPending) && t('common.working')
 
   function add(): void {
-    // Given here, it is not called once the user has left, and so does not pull them back.
+    // A callback passed to `mutate` is dropped on unmount, so a user who has left is not pulled back.
     adding.mutate(undefined, { onSuccess: (result) => (result.job || result.added.length > 0) && onImported(result) })
   }
 

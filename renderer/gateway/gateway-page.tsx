@@ -10,13 +10,13 @@ import { TokensPanel } from './tokens-panel.tsx'
 
 export default function GatewayPage(): ReactNode {
   const { t } = useTranslation()
-  // The token itself lives only here, so it goes with the page, and with its row if it is revoked.
+  // A new token's secret is kept only in this state, so it is gone once the page is left or the token is revoked.
   const [created, setCreated] = useState<NewToken>()
   const listed = useTokens().some(({ name, created_at }) => name === created?.name && created_at === created.created_at)
   const fresh = listed ? created : undefined
   return (
     <Page title={t('gateway.title')} summary={t('gateway.summary')}>
-      {/* A low window scrolls the whole page, since it would leave the two panels a few lines each. */}
+      {/* In a short window the whole page scrolls, or the two panels would get only a few lines each. */}
       <div className="relative flex min-h-0 flex-1 flex-col overflow-y-auto">
         <StateBar />
         <RolePickers />

@@ -20,7 +20,7 @@ interface MapNameProps {
   kind: ModelKind
 }
 
-/** Maps a name that a token asked for in vain. It shows nothing for a token that is gone, or where no model could answer. */
+/** Adds a map for an unknown name that a token asked for. Hidden if the token is gone, or no model could answer. */
 export function MapNameButton({ token: name, askedFor, kind }: MapNameProps): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()

@@ -30,7 +30,7 @@ export function useTokens(): TokenView[] {
   }).data
 }
 
-/** Whether its latest calls have all failed. A tool that also tries a path which we lack is still working. */
+/** Whether a token's latest calls all failed. One failure is not enough, since tools also try paths that we lack. */
 export function useIsFailing({ name, created_at, last_used_at }: TokenView): boolean | undefined {
   const workspace = useWorkspace()
   const { data, isLoading } = useQuery({

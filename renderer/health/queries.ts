@@ -5,7 +5,7 @@ import type { HealthReport, ModelHealth, ProviderHealth } from '#shared/health.t
 
 const MINUTE_MS = 60_000
 
-/** Every screen shows a part of this one read, so no two can disagree. `follows` is for the one that is always there. */
+/** Every screen selects from this one query, so no two can disagree. Only the banner, always mounted, sets `polls`. */
 export function useHealthReport<Part>(select: (report: HealthReport) => Part, polls = false): Part | undefined {
   const workspace = useWorkspace()
   return useQuery({

@@ -35,7 +35,7 @@ void i18n.init({
   interpolation: { useRawValueToEscape: true, escape: withSeparators },
 })
 
-/** Until the function that it gives is called, since the system's language can change too. */
+/** Applies the language, and follows changes of the system's language until the returned function is called. */
 export function followLanguage(choice: Settings['language']): () => void {
   const apply = (): void => void i18n.changeLanguage(languageFor(choice))
   apply()

@@ -1,4 +1,4 @@
-// The ways from the Models page to a report card.
+// Links from the Models page to a report card.
 import { LoaderCircle, ScanSearch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
@@ -11,7 +11,7 @@ import type { ReportCard } from '#shared/report-card.ts'
 import { isUnderWay, useCard, useInspectionTasks, useObstacle, useWording } from './queries.ts'
 import { LOOKS, MarkedValue } from './verdict.tsx'
 
-/** For a row of the table. Most models have no card, and cost it no wording. */
+/** For a row of the table. `Mark` is separate so that rows without a card, which are most, build no wording. */
 export function CardMark({ model }: { model: ModelView }): ReactNode {
   const card = useCard(model.id)
   const isRunning = isUnderWay(useInspectionTasks()?.get(model.id))

@@ -30,7 +30,7 @@ function latestTasks(jobs: JobView[]): Map<string, InspectionTask> {
   return tasks
 }
 
-/** Each model's latest, by its id. The core keeps jobs, so they survive a reload. */
+/** Each model's latest inspection task, by model id. The core keeps jobs, so they survive a reload. */
 export function useInspectionTasks(): Map<string, InspectionTask> | undefined {
   return useQuery({ ...QUERIES.jobs(useWorkspace()), select: latestTasks }).data
 }

@@ -59,7 +59,7 @@ export function MarkedValue({ verdict, text }: Value): ReactNode {
   )
 }
 
-/** What a page comes to, at its top. `children` stand at its right. */
+/** The overall verdict at the top of a page, with `children` at its right. */
 export function HeadlineBanner({ verdict, title, lines, children }: Headline & { children?: ReactNode }): ReactNode {
   const { emblem: Emblem, text, box, solid } = LOOKS[verdict]
   return (

@@ -8,7 +8,7 @@ import { TOKEN_FACTS } from './fact-values.ts'
 import { FormField } from './form-field.tsx'
 import type { FormValues } from './values.ts'
 
-/** What holds while the field is blank, where that can be told. */
+/** The value that applies while the field is blank. It is unknown while the user's own value hides it. */
 function defaultOf<Value>(fact: Fact<Value> | null): Value | undefined {
   return fact?.source === 'user' ? undefined : fact?.value
 }
@@ -16,7 +16,7 @@ function defaultOf<Value>(fact: Fact<Value> | null): Value | undefined {
 export function FactFields({ kind, known = NO_FACTS }: { kind: ModelKind; known?: Facts }): ReactNode {
   const { t } = useTranslation()
   const isChat = kind === 'chat'
-  // A price is replaced whole, so a typed rate ends all of the known ones.
+  // A price is replaced whole, so once one rate is typed, none of the known rates applies.
   const hasOwnPrice = useWatch({ compute: ({ facts }: FormValues) => USER_RATES.some((name) => facts[name].trim()) })
   const price = hasOwnPrice ? undefined : defaultOf(known.price)
   const yesOrNo = (value: boolean): string => t(value ? 'facts.yes' : 'facts.no')

@@ -16,7 +16,7 @@ const CoreError = createContext<ErrorInfo | null>(null)
 interface FieldAtFaultProps {
   error: ErrorInfo | null
   field?: FieldName
-  /** The error came whenever a test ended, and not in answer to a key press, so it must not interrupt typing. */
+  /** The error comes from a test that may end at any time, so it must not take the focus while the user types. */
   unprompted?: boolean
   children: ReactNode
 }

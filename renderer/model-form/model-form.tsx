@@ -39,12 +39,12 @@ interface ModelFormProps {
   source?: string
   /** Why the last test failed, so that the form can point at the field. */
   testFailure?: ErrorInfo | null
-  /** The way out, beside the buttons that save. */
+  /** The Back or Cancel button. */
   leave: ReactNode
   onSaveAndTest: (model: ModelView) => void
-  /** Hears that the form was saved without a test. */
+  /** Called when the form was saved without a test. */
   onSave: (model: ModelView) => void
-  /** Hears that the edit of a model in service passed Test and replace, and is saved. */
+  /** Called when the edit of a model in service has passed Test and replace, and is saved. */
   onReplaced: (model: ModelView) => void
 }
 

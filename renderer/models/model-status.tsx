@@ -43,7 +43,7 @@ export function ServiceState({ model }: { model: ModelView }): ReactNode {
   return <Status {...SERVICE[service]}>{t(`models.service.${service}`)}</Status>
 }
 
-/** A test that the matrix cannot show: one in a job's queue, or of an edit. */
+/** A test that the probe columns cannot show: one that is queued, or one of an unsaved edit. */
 export function pendingOf(run?: VerificationRun, task?: PendingTask): PendingTask | undefined {
   if (!run?.running) return task
   return run.replacing ? 'replacing' : undefined

@@ -147,7 +147,7 @@ export function ModelsTable(props: ModelsTableProps): ReactNode {
   )
 }
 
-/** Groups count downwards, so that no group shares a place with a model. */
+/** Groups get negative places, so that none collides with a model's. */
 function placesOf(models: ModelView[], groups: Group[] = []): Map<string, number> {
   const places = new Map<string, number>()
   for (const [place, { id }] of models.entries()) places.set(id, place)

@@ -5,7 +5,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Menu } from '#renderer/ui/menu.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
-/** The menu and tooltips are the dearest part of a row, so a new row is drawn with their likeness and they follow. */
+/** The menu and tooltips are the slowest part of a row to render, so a new row first shows plain icons. */
 export function RowActions(props: ModelProps): ReactNode {
   const drawn = useDeferredValue(true, false)
   if (drawn) return <Actions {...props} />

@@ -37,7 +37,7 @@ const STARTERS = [
 interface ChatProps {
   /** Without one, the first message begins a conversation. */
   id?: string
-  /** It follows its id by a moment, in which the user may already be typing. */
+  /** Unset for a moment while it loads, during which the user may already be typing. */
   conversation?: Conversation
   /** The one that a link asked for. */
   model?: string

@@ -63,7 +63,7 @@ export function Composer({ draft, error, blocked, onChange, onSend, onStop }: Co
     for (const type of ['dragover', 'drop'] as const) addEventListener(type, (event) => onDrag(event), leaving)
     return () => leaving.abort()
   }, [])
-  // Before the next key, since the first message swaps this field for its conversation's.
+  // A layout effect, so that no keystroke is lost when the first message remounts this field.
   useLayoutEffect(() => {
     // A draft takes a moment to read, in which the user may have opened something else.
     if (document.activeElement?.closest('[role=menu], [aria-modal]')) return

@@ -79,8 +79,8 @@ function saveDraft(workspace: string, id: string, draft: Draft, before: Draft = 
 }
 
 /**
- * The caller is keyed by the conversation, since the draft is read once. The last part hands the draft to the
- * conversation that it has begun, along with whatever is typed before that one opens.
+ * The draft is read once, so the caller must be keyed by the conversation. The third element moves the draft to a
+ * conversation that has just begun, along with whatever is typed before that one opens.
  */
 export function useDraft(id = NEW): [Draft, ChangeDraft, (id: string) => void] {
   const workspace = useWorkspace()

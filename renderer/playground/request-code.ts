@@ -34,7 +34,7 @@ function curl(url: string, body: JsonObject, shell: ShellName): string {
 
 const PYTHON_WORDS: Record<string, string> = { true: 'True', false: 'False', null: 'None' }
 
-/** Indented JSON is Python but for three words. Those within a string never end a line. */
+/** Indented JSON is Python, except for `true`, `false` and `null`. Inside a string, those never end a line. */
 function keywordArguments(body: JsonObject): string {
   return Object.entries(body)
     .filter(([, value]) => value !== undefined)

@@ -22,7 +22,7 @@ interface EditFrameProps {
   children: ReactNode
 }
 
-/** What every edit of a provider shares: Test and replace, its progress, and the price of saving without it. */
+/** What every edit of a provider shares: Test and replace, its progress, and the warning about saving without it. */
 export function EditFrame({
   edit,
   affected,

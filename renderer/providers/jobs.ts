@@ -22,7 +22,7 @@ export function useReplacementJob(providerId: string): JobView<ReplacementSummar
   return useJobs('replacement').findLast(({ summary }) => summary.provider_id === providerId)
 }
 
-/** Tests the models, and puts those that pass in service. The summary of an `earlier` job gives way to this one. */
+/** Tests the models, and puts those that pass in service. An `earlier` job's summary is dismissed. */
 export async function startTest(workspace: string, models: { id: string }[], earlier?: JobView): Promise<void> {
   const ids = models.map(({ id }) => id)
   if (ids.length === 0) return

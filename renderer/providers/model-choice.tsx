@@ -28,7 +28,7 @@ interface ModelChoiceProps {
   protocol: ProtocolInfo
   keyCount: number
   add: { mutate: (models: ModelsToAdd[]) => void; isPending: boolean; error: unknown }
-  /** The way out, beside the main button. */
+  /** The Back or Cancel button. */
   leave: ReactNode
   /** Shown above the list. */
   children?: ReactNode
@@ -62,7 +62,7 @@ export function ModelChoice(props: ModelChoiceProps): ReactNode {
     setQuery('')
   }
 
-  /** Enter ticks the one model that is meant. It never starts the test, which may be billed. */
+  /** Enter ticks the only match, or else the id as typed. It never starts the test, which may be billed. */
   function tickMatch(): void {
     const match =
       unlisted && matches.length > 0 && listed.length > 0 ? matches.length === 1 && matches[0] : query.trim()

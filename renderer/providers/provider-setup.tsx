@@ -32,7 +32,7 @@ interface ProviderSetupProps {
   source: string
   onStep?: (step: SetupStep) => void
   onBack: () => void
-  /** Hears that the provider is saved. The test of its models goes on as a job. */
+  /** Called once the provider is saved. The test of its models goes on as a job. */
   onSaved: (provider: ProviderView) => void
 }
 

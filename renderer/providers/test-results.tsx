@@ -67,7 +67,7 @@ export function TestResults({ provider, alone = false }: TestResultsProps): Reac
     },
     onSuccess: close,
   })
-  // A model that entered service during Test and replace would overtake it.
+  // No retest during Test and replace, since a model that entered service would make its result stale.
   const replacing = useReplacementJob(provider.id)?.status === 'running'
   const busy = (replacing && t('verification.underWay')) || (retest.isPending && t('common.working'))
   const testButton = (

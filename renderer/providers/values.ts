@@ -32,7 +32,7 @@ export function suggestedName(base_url: string, preset: Preset | undefined, take
 
 const pathOf = (url: string): string => url.trim().split('/').slice(3).filter(Boolean).join('/')
 
-/** One that keeps a preset's path also gets the preset's URLs for its other protocols. */
+/** A provider whose URL keeps a preset's path also gets the preset's URLs for its other protocols. */
 export function newProviderOf(values: ConnectionValues, preset: Preset | undefined, taken: string[]): NewProvider {
   const { api_protocol, base_url } = values
   const alike = endpointsOf(preset, api_protocol).filter((endpoint) => pathOf(endpoint.base_url) === pathOf(base_url))

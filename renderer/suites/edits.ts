@@ -61,7 +61,7 @@ async function send(workspace: string, id: string): Promise<void> {
   }
 }
 
-/** One at a time, since each needs the revision that the last one made. */
+/** Saves run one at a time, since each needs the revision that the last one made. */
 export function saveEdits(workspace: string, id: string): Promise<void> {
   const save = Promise.allSettled([saves.get(id) ?? Promise.resolve()]).then(() => send(workspace, id))
   saves.set(id, save)

@@ -16,7 +16,7 @@ const COLUMNS = 'grid-cols-[inherit]'
 const FILTERS = ['all', 'failing', 'changed'] as const
 const TINTS = { passed: '', failed: 'bg-bad/6 text-bad', error: 'bg-warn/6 text-warn' }
 
-/** An error is no verdict, so it changes nothing. */
+/** An error counts neither as a regression nor as a fix. */
 function changeOf({ verdicts, before }: RunGrid, { row, column }: Cell): 'regressed' | 'fixed' | undefined {
   const [was, now] = [before[column]?.[row], verdicts[column]?.[row]]
   if (was === 'passed' && now === 'failed') return 'regressed'

@@ -1,4 +1,4 @@
-// Whatever moves the focus late, after a timer or an answer from the core, may find the user busy elsewhere.
+// Restores the focus when its element is removed, but never takes it from where the user has since put it.
 
 const POPUPS = '[aria-modal], [role=menu]'
 const TEXT_FIELDS = 'textarea, input:not([type=checkbox])'
@@ -57,7 +57,7 @@ function surroundingsOf(element: Element): Surroundings {
 function recoverFocus(former: Element[]): void {
   for (const place of placesFor(former)) {
     if (document.activeElement !== document.body) return
-    // What is gone or hidden ignores this.
+    // An element that is removed or hidden ignores this.
     if (place instanceof HTMLElement) place.focus({ preventScroll: true })
   }
 }

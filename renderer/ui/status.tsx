@@ -2,7 +2,7 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { cx } from './cx.ts'
 
-// Good news is the usual news, so only its icon is coloured and trouble stands out.
+// `good` is the usual state, so only its icon is coloured, and problems stand out.
 const TONES = { good: '[&>svg]:text-good', bad: 'text-bad', warn: 'text-warn', busy: 'text-accent', idle: 'text-muted' }
 
 export interface StatusLook {

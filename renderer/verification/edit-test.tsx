@@ -7,7 +7,7 @@ import { TestDebugFold } from './debug-fold.tsx'
 import { ProbeList } from './probe-list.tsx'
 import { probesOf } from './probes.ts'
 
-/** The test of an unsaved edit, set apart from the saved model's results. One that passed has become them. */
+/** The test of an unsaved edit, set apart from the saved model's results. Once it passes, the model's own results show it. */
 export function EditTest({ run, kind }: { run: VerificationRun; kind: ModelKind }): ReactNode {
   const { t } = useTranslation()
   if (run.result?.attempt_status === 'succeeded') return null

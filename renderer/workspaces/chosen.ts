@@ -24,7 +24,7 @@ export function chooseWorkspace(name: string): void {
   switchTab(name)
 }
 
-/** This is no choice of the user's, so it leaves a later one in another tab as the latest. */
+/** Switches this tab to the default, without overwriting a choice that another tab has stored for new tabs. */
 export function leaveRemovedWorkspace(): void {
   if (localStorage.getItem(ITEM) === chosen) localStorage.removeItem(ITEM)
   switchTab(DEFAULT_WORKSPACE)
@@ -34,7 +34,7 @@ function switchTab(name: string): void {
   if (name === chosen) return
   chosen = name
   sessionStorage.setItem(ITEM, name)
-  // Past the screen, an address names things of the workspace that is being left.
+  // Only the screen is kept, since the rest of the address has ids from the old workspace.
   redirect(...location.hash.split('/').slice(1, 2))
   choice.dispatchEvent(new Event('change'))
 }
@@ -43,7 +43,7 @@ function switchTab(name: string): void {
 function followAddress(): void {
   const [, screen, workspace = '', ...place] = location.hash.split('/')
   if (screen !== 'in') return
-  // Switching announces the screen, which must not bring it back here.
+  // Switching fires `hashchange`, so the `in` prefix goes first, or this function would run again.
   redirect(...place.slice(0, 1))
   chooseWorkspace(new URLSearchParams(`name=${workspace}`).get('name') ?? DEFAULT_WORKSPACE)
   redirect(...place)

@@ -56,7 +56,7 @@ function longCode(text: string): Cut | undefined {
 }
 
 function betweenBlocks({ children }: Root): Cut | undefined {
-  // After a blank line, a block owes nothing to the one before it.
+  // After a blank line, a block parses the same without the one before it.
   const afterBlank = children.findLast(
     ({ position }, index) => (position?.start.line ?? 0) > (children[index - 1]?.position?.end.line ?? Infinity) + 1,
   )
