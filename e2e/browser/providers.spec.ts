@@ -161,6 +161,18 @@ test('a second setup at the same host leads to the provider, whose list marks wh
   await expect(models(ui)).toHaveText([/In service/, /In service/])
 })
 
+test('ids that were typed outlast another try at the list', async ({ ui, server, seed }) => {
+  await seed.provider('relay')
+  await seed.open('providers')
+  server.script(REFUSED)
+  await button(ui, 'Add models').click()
+  await field(ui, 'Type a model ID').fill('unlisted')
+  await ui.keyboard.press('Enter')
+  await button(ui, 'Try again').click()
+  await expect(field(ui, 'contract-model-mini')).toBeVisible()
+  await expect(field(ui, 'unlisted')).toBeChecked()
+})
+
 test('a pool is grown, watched, trimmed and replaced without leaving service', async ({
   ui,
   server,

@@ -53,7 +53,8 @@ export function AddModelsDialog({ provider, onClose }: { provider: ProviderView;
           )}
         </Field>
       )}
-      {list.isPending ? (
+      {/* A retry is pending too, but must not unmount the ids that were typed meanwhile. */}
+      {!list.isFetched ? (
         <Loading />
       ) : (
         <ModelChoice
@@ -69,6 +70,7 @@ export function AddModelsDialog({ provider, onClose }: { provider: ProviderView;
             </Button>
           }
         >
+          {list.isPending && <Loading />}
           <ErrorNotice
             error={list.error}
             action={<Button onClick={() => void list.refetch()}>{t('common.retry')}</Button>}
