@@ -1,6 +1,6 @@
 import { MODEL_ID } from '#e2e/support/contract-server/index.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, heading, hold } from '#e2e/support/window/steps.ts'
 
 test('workspaces share nothing, the choice is remembered, and a removed one gives way to the default', async ({
   ui,
@@ -83,4 +83,22 @@ test('each tab keeps its workspace through a reload, and a new tab begins with t
   await expect(button(ui, 'Workspace: default')).toBeVisible()
   await expect(button(second, 'Workspace: team')).toBeVisible()
   await expect(button(await newTab(), 'Workspace: team')).toBeVisible()
+})
+
+test('a screen that is opened just after its workspace was removed gives way to the default', async ({
+  ui,
+  seed,
+  modelbay,
+}) => {
+  await seed.open()
+  await modelbay('workspace', 'create', 'team')
+  // A tab of its own, since the browser logs the expected 404 as an error. It hears no event of the removal.
+  const tab = await ui.context().newPage()
+  await hold(tab, 'events')
+  await tab.goto(ui.url().replace(/#.*/, '#/in/team/models'))
+  await expect(button(tab, 'Workspace: team')).toBeVisible()
+  await modelbay('workspace', 'remove', 'team')
+  await tab.getByRole('link', { name: 'Suites' }).click()
+  await expect(heading(tab, 'Suites')).toBeVisible()
+  await expect(button(tab, 'Workspace: team')).toBeHidden()
 })

@@ -24,7 +24,7 @@ export function CallDetails({ id, onClose }: { id: string; onClose: () => void }
     error,
     isPending,
   } = useQuery({
-    queryKey: ['activity', 'call', workspace, id],
+    queryKey: ['activity', workspace, 'call', id],
     queryFn: () => api.activity.call({ workspace, call_id: id }),
     gcTime: 0,
   })

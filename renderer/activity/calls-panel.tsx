@@ -48,7 +48,7 @@ function Calls({ filter, onFilter }: { filter: ActivityFilter; onFilter: OnFilte
   const [chart, setChart] = useState<ChartId>('spend')
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
   const choices = useQuery({
-    queryKey: ['activity', 'choices', workspace],
+    queryKey: ['activity', workspace, 'choices'],
     queryFn: () => api.activity.choices({ workspace }),
   })
   const overview = useQuery({

@@ -1,4 +1,5 @@
-// What the window reads. A key begins with the topic whose event makes it stale.
+// What the window reads. A key begins with the topic whose event makes it stale. The workspace comes second, so
+// that its queries can be dropped when the window leaves it.
 import {
   keepPreviousData,
   MutationCache,
@@ -20,12 +21,24 @@ import { allPages } from '#shared/pages.ts'
 import type { ProviderAccount, ProviderView } from '#shared/providers.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { VerificationRun } from '#shared/verification.ts'
-import { isStoreRefusal } from './error-info.ts'
+import { errorInfoOf, isStoreRefusal } from './error-info.ts'
 import { useWorkspace } from './workspace.ts'
 
 /** An endpoint's list and a backup's outline are not in the store, and are asked for only on the user's behalf. */
 export const FROM_STORE: QueryFilters = {
   predicate: ({ queryKey: [topic] }) => topic !== 'discover' && topic !== 'inspect',
+}
+
+const WORKSPACE_RETRIES = 2
+
+/**
+ * A query can find its workspace removed before the event that says so arrives. Retrying holds the error back while the
+ * workspaces are read again, which moves the window to the default one.
+ */
+function retryIfWorkspaceIsGone(failures: number, error: Error): boolean {
+  if (errorInfoOf(error)?.code !== 'WORKSPACE_NOT_FOUND' || failures >= WORKSPACE_RETRIES) return false
+  void queryClient.invalidateQueries({ queryKey: ['workspaces'] })
+  return true
 }
 
 // The core is on this machine, so being offline pauses nothing; and its events, not age, make data stale.
@@ -37,7 +50,7 @@ export const queryClient: QueryClient = new QueryClient({
     },
   }),
   defaultOptions: {
-    queries: { networkMode: 'always', staleTime: Infinity, retry: false },
+    queries: { networkMode: 'always', staleTime: Infinity, retry: retryIfWorkspaceIsGone },
     mutations: { networkMode: 'always', gcTime: 0 },
   },
 })

@@ -29,7 +29,7 @@ export function GuardSection(): ReactNode {
   const { t } = useTranslation()
   const workspace = useWorkspace()
   const { data: rollouts } = useSuspenseQuery({
-    queryKey: ['health', 'rollouts', workspace],
+    queryKey: ['health', workspace, 'rollouts'],
     queryFn: () => api.health.rollouts({ workspace }),
   })
   const thresholds = (

@@ -9,7 +9,7 @@ const MINUTE_MS = 60_000
 export function useHealthReport<Part>(select: (report: HealthReport) => Part, polls = false): Part | undefined {
   const workspace = useWorkspace()
   return useQuery({
-    queryKey: ['health', 'report', workspace],
+    queryKey: ['health', workspace, 'report'],
     queryFn: () => api.health.report({ workspace }),
     select,
     // A budget's period ends without any event.

@@ -15,7 +15,7 @@ export function RetestSchedule({ id }: { id: string }): ReactNode {
   const word = useErrorWording()
   const workspace = useWorkspace()
   const schedules = useQuery({
-    queryKey: ['health', 'schedules', workspace],
+    queryKey: ['health', workspace, 'schedules'],
     queryFn: () => api.health.schedules({ workspace }),
   })
   const save = useMutation({

@@ -14,7 +14,7 @@ const SHORTEST = 2
 export function useRecentHealth(): Record<string, Hours> | undefined {
   const workspace = useWorkspace()
   return useQuery({
-    queryKey: ['activity', 'health', workspace],
+    queryKey: ['activity', workspace, 'health'],
     queryFn: () => api.activity.health({ workspace }),
     // Hours also pass without calls, which no event announces.
     refetchInterval: 300_000,
