@@ -10,6 +10,7 @@ import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { Badge } from '#renderer/ui/status.tsx'
 import type { JobView } from '#shared/jobs.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import type { LeftOut } from '#shared/transfer.ts'
 
 export const FOOTER = 'flex shrink-0 items-center gap-2 border-t px-4 py-3'
@@ -19,7 +20,7 @@ export function NotAdded({ skipped = [] }: { skipped?: LeftOut[] }): ReactNode {
   const word = useErrorWording()
   return skipped.map(({ name, error }, index) => (
     <Notice key={index} tone="warn" title={t('finder.notAdded', { name })}>
-      {!error.reason && word(error).message} {word(error).hint}
+      {joinSentences(!error.reason && word(error).message, word(error).hint)}
     </Notice>
   ))
 }

@@ -8,6 +8,7 @@ import { cx } from '#renderer/ui/cx.ts'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { ModelView } from '#shared/models.ts'
 import type { ReportCard } from '#shared/report-card.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import { isUnderWay, useCard, useInspectionTasks, useObstacle, useWording } from './queries.ts'
 import { LOOKS, MarkedValue } from './verdict.tsx'
 
@@ -66,7 +67,7 @@ export function CardSummary({ model }: { model: ModelView }): ReactNode {
         </Button>
       </div>
       <p className="text-xs text-muted">
-        {card?.latest.is_current ? words.headline(card).lines.join(' ') : obstacle || t('inspection.pitch')}
+        {card?.latest.is_current ? joinSentences(...words.headline(card).lines) : obstacle || t('inspection.pitch')}
       </p>
     </div>
   )

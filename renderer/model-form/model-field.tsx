@@ -7,6 +7,7 @@ import { Combobox } from '#renderer/ui/combobox.tsx'
 import { useErrorWording } from '#renderer/ui/error-notice.tsx'
 import { BUSY, Status } from '#renderer/ui/status.tsx'
 import type { ModelView } from '#shared/models.ts'
+import { joinSentences } from '#shared/sentences.ts'
 import { FormField } from './form-field.tsx'
 import { placeholderIn } from './presets.ts'
 import { type Connection, connectionOf, type FormValues, lacksKey } from './values.ts'
@@ -54,7 +55,7 @@ export function ModelField({ saved, onChange }: { saved?: ModelView; onChange: (
       return (
         <>
           <p className="font-medium text-bad">{t('form.list.failed')}</p>
-          {word(error).message} {word(error).hint}
+          {joinSentences(word(error).message, word(error).hint)}
         </>
       )
     }

@@ -9,6 +9,7 @@ import { Button } from '#renderer/ui/button.tsx'
 import { DialogForm } from '#renderer/ui/dialog-form.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
+import { joinSentences } from '#shared/sentences.ts'
 import type { ImportReport } from '#shared/transfer.ts'
 import { ImportVariables, LeftOutLists } from './report-lists.tsx'
 
@@ -40,14 +41,15 @@ export function Imported({ report, onClose }: { report: ImportReport; onClose: (
       }
     >
       <p role="status" className="font-medium">
-        {t('transfer.import.done', {
-          providers: t('transfer.providers', { count: added.length }),
-          models: t('workspaces.models', { count: report.models.length }),
-          routes: t('routes.count', { count: report.routes.length }),
-        })}
-        {report.changed_routes.length > 0 &&
-          ` ${t('transfer.import.changed', { count: report.changed_routes.length })}`}
-        {filled.length > 0 && ` ${t('transfer.import.filled', { count: filled.length })}`}
+        {joinSentences(
+          t('transfer.import.done', {
+            providers: t('transfer.providers', { count: added.length }),
+            models: t('workspaces.models', { count: report.models.length }),
+            routes: t('routes.count', { count: report.routes.length }),
+          }),
+          report.changed_routes.length > 0 && t('transfer.import.changed', { count: report.changed_routes.length }),
+          filled.length > 0 && t('transfer.import.filled', { count: filled.length }),
+        )}
       </p>
       {ids.length > 0 && (
         <Notice
