@@ -3,9 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { object, objects, string } from '#main/protocols/reading/loose.ts'
+import { object, string } from '#main/protocols/reading/loose.ts'
 import type { InboundAdapter, InboundRoute, StreamWriter } from '#main/protocols/serving/adapter.ts'
-import { readEmbeddings } from '#main/protocols/serving/embeddings.ts'
 import { eventsOf } from '#main/protocols/serving/streams.ts'
 import { PROTOCOLS } from '#main/protocols/table.ts'
 import { DISHONEST_PATH } from '#shared/demo.ts'
@@ -47,7 +46,6 @@ async function respond(adapters: InboundAdapter[], request: IncomingMessage, res
   const behaviour = path.startsWith(`${DISHONEST_PATH}/`) ? DISHONEST : HONEST
   const pathname = behaviour === DISHONEST ? path.slice(DISHONEST_PATH.length) : path
   const sent = await text(request)
-  if (pathname.endsWith(':batchEmbedContents')) return sendJson(response, 200, batchEmbeddings(object(parseJson(sent))))
   for (const adapter of adapters) {
     const route = adapter.route(request.method ?? 'GET', pathname, request.headers)
     if (!route) continue
@@ -76,8 +74,8 @@ async function serve(
   const input_tokens = Math.ceil(sent.length / CHARACTERS_PER_TOKEN)
   if (route.operation === 'count' && adapter.counting)
     return sendJson(response, 200, adapter.counting.answer(input_tokens))
-  if (route.operation === 'embeddings') {
-    const parsed = readEmbeddings(body)
+  if (route.operation === 'embeddings' && adapter.readEmbeddings) {
+    const parsed = adapter.readEmbeddings(body)
     const embedded = { embeddings: parsed.texts.map(embeddingOf), usage: { ...unknownUsage(), input_tokens } }
     return sendJson(response, 200, parsed.reply(embedded, model))
   }
@@ -90,12 +88,6 @@ async function serve(
   }
   if (route.stream ?? body.stream === true) return sendStream(response, parsed.stream(named), reply, behaviour)
   sendJson(response, 200, parsed.reply(reply, named))
-}
-
-/** No adapter serves Gemini's embeddings. */
-function batchEmbeddings({ requests }: JsonObject): JsonObject {
-  const texts = objects(requests).map(({ content }) => string(objects(object(content).parts)[0]?.text))
-  return { embeddings: texts.map((words) => ({ values: embeddingOf(words) })) }
 }
 
 function sendJson(response: ServerResponse, status: number, body: JsonObject): void {

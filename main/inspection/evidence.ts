@@ -1,3 +1,4 @@
+import { scrub } from '#main/log/scrub.ts'
 import { debugRecordOf } from '#main/protocols/driver/endpoint-error.ts'
 import type { ModelbayError } from '#shared/errors.ts'
 import type { Sentence } from '#shared/inspection.ts'
@@ -20,4 +21,9 @@ export function quote(text: string): string {
 export function failureOf(error: ModelbayError): Sentence {
   const said = quote(debugRecordOf(error)?.said ?? '')
   return said ? say('failed_saying', { code: error.code, said }) : say('failed_with', { code: error.code })
+}
+
+/** What an SDK threw on reading a reply, as evidence. */
+export function sdkErrorOf(thrown: unknown, secrets: readonly string[]): Sentence {
+  return say('threw', { said: quote(scrub(thrown instanceof Error ? thrown.message : String(thrown), secrets)) })
 }

@@ -48,11 +48,7 @@ export function planOf(subject: Subject, settings: InspectionSettings): Inspecti
       input_tokens: estimate.input_tokens / estimate.requests,
       output_tokens: estimate.output_tokens / estimate.requests,
     }
-    return {
-      id,
-      ...estimate,
-      cost_usd: price && estimate.requests > 0 ? costOf(price, each) * estimate.requests : price ? 0 : null,
-    }
+    return { id, ...estimate, cost_usd: price ? costOf(price, each) * estimate.requests : null }
   })
   const sum = (field: keyof Estimate | 'cost_usd'): number =>
     checks.reduce((total, check) => total + (check[field] ?? 0), 0)

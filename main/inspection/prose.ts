@@ -1,6 +1,5 @@
 // Ordinary English of our own, different each time. Its words are common enough to be one token each in the usual
 // tokenizers, so its length in tokens is known without one.
-import { randomInt } from 'node:crypto'
 import { setImmediate as breathe } from 'node:timers/promises'
 
 const words = (list: string): string[] => list.split(' ')
@@ -64,9 +63,4 @@ export async function prose(at_least: number): Promise<Prose> {
     if (written.paragraphs.push(sentences.join(' ')) % PARAGRAPHS_PER_PAUSE === 0) await breathe()
   }
   return written
-}
-
-/** A code that no model could guess. */
-export function marker(): string {
-  return `K${randomInt(1_000_000, 10_000_000)}`
 }

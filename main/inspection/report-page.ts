@@ -2,8 +2,8 @@
 import type { Verdict } from '#shared/inspection.ts'
 import type { Report, ReportCard } from '#shared/report-card.ts'
 import type { Figure, Headline, ReportWording, Value, WordedFinding } from '#shared/report-wording.ts'
-import { STYLE } from './report-style.ts'
 import { joinSentences } from '#shared/sentences.ts'
+import { STYLE } from './report-style.ts'
 
 /** Tells an earlier page from a user's own file. */
 export const PAGE_START = '<!doctype html>\n<!-- Modelbay report card -->\n'

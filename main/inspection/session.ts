@@ -53,8 +53,6 @@ export interface AskOptions {
   input_tokens?: number
   /** The output to allow for the answer. A model that thinks gets more. A request's own limit is sent as it is. */
   answer_tokens?: number
-  /** Does not try again after a rate limit or a passing failure. */
-  once?: boolean
 }
 
 export interface Answer {
@@ -75,8 +73,6 @@ export class Session {
   readonly allowance: Allowance
   readonly signal: AbortSignal
   readonly parts: SessionParts
-  /** Of all checks so far. */
-  readonly answers: Answer[] = []
   readonly #shared = new Map<unknown, Promise<unknown>>()
   readonly #timeout_ms: number | undefined
   readonly #dispatcher: Dispatcher
@@ -95,13 +91,13 @@ export class Session {
   /** Throws `Unaffordable`, or the call's error. A reply that is empty is an error too, which holds it as `partial`. */
   ask(request: ModelRequest, options: AskOptions = {}): Promise<Answer> {
     const send = (was_retried: boolean): Promise<Answer> => this.#send(request, options, was_retried)
-    return this.patiently(send, { once: options.once, has_own_limit: Boolean(request.max_output_tokens) })
+    return this.patiently(send, { has_own_limit: Boolean(request.max_output_tokens) })
   }
 
   /** Sends again after a rate limit or a passing failure, and with more room once the model turns out to think. */
   async patiently<Result>(
     send: (was_retried: boolean) => Promise<Result>,
-    { once = false, has_own_limit = false } = {},
+    { has_own_limit = false } = {},
   ): Promise<Result> {
     for (let hasWaited = false; ;) {
       try {
@@ -111,7 +107,7 @@ export class Session {
         const wait = details.retry_after_ms ?? USUAL_WAIT_MS
         const mayPass = traitsOf(code).retryable && code !== 'MODEL_TIMEOUT' && wait <= LONGEST_WAIT_MS
         if (code === 'MODEL_OUTPUT_TRUNCATED' && !this.#thinks && !has_own_limit) this.#thinks = true
-        else if (once || hasWaited || !mayPass) throw thrown
+        else if (hasWaited || !mayPass) throw thrown
         else {
           hasWaited = true
           await sleep(wait, undefined, { signal: this.signal })
@@ -189,8 +185,6 @@ export class Session {
     const reasoning = textOf(reply?.content ?? [], 'reasoning')
     if (!reply || text.length + reasoning.length > LONGEST_REPLY) throw new ModelbayError('MODEL_INVALID_RESPONSE')
     if (reply.usage.reasoning_tokens || reasoning) this.#thinks = true
-    const answer = { ...seen, reply, text, was_retried, request: requests.at(-1) as RequestRecord }
-    this.answers.push(answer)
-    return answer
+    return { ...seen, reply, text, was_retried, request: requests.at(-1) as RequestRecord }
   }
 }

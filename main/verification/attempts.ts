@@ -27,8 +27,6 @@ import type { Capability, VerificationResult } from '#shared/verification.ts'
 import { measuredFacts } from './measured-facts.ts'
 import { needsOnlyKeysTested } from './probe-plan.ts'
 
-export type { Attempt }
-
 export interface Outcome {
   capabilities: Capability[]
   /** Null where the test passed. */

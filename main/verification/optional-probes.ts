@@ -5,6 +5,7 @@ import { PDF } from '#shared/file-types.ts'
 import { type Message, type Reply, textOf, type UserBlock, userMessage } from '#shared/neutral.ts'
 import type { OptionalProbeId } from '#shared/verification.ts'
 import type { Probe, ModelUnderTest } from './probes.ts'
+import { randomCode } from './random-code.ts'
 import { solidPng } from './solid-png.ts'
 import { wordPdf } from './word-pdf.ts'
 
@@ -52,10 +53,6 @@ async function namesColours(model: ModelUnderTest): Promise<void> {
     const named = COLOURS.filter((one) => one.named.test(textOf(reply.content)))
     if (named.length !== 1 || named[0] !== colour) throw miss(reply, 'image_not_seen')
   }
-}
-
-function randomCode(): string {
-  return `K${randomInt(1_000_000, 10_000_000)}`
 }
 
 async function readsPdf(model: ModelUnderTest): Promise<void> {

@@ -11,8 +11,7 @@ import type { Size } from '../allowance.ts'
 import { isolatedParts } from '../isolated-parts.ts'
 import type { Session } from '../session.ts'
 import type { AgentClient } from './agent-clients.ts'
-
-const LONGEST_STREAM = 2 ** 22
+import { LONGEST_STREAM } from './sdk-readers.ts'
 
 /** Every name means the model under inspection, in service or not, and every call is the session's. */
 class SessionDispatcher extends Dispatcher {

@@ -1,11 +1,10 @@
-import { scrub } from '#main/log/scrub.ts'
+import { randomCode } from '#main/verification/random-code.ts'
 import { AGENTS } from '#shared/agents.ts'
 import { ModelbayError } from '#shared/errors.ts'
 import type { Sentence, Verdict } from '#shared/inspection.ts'
 import { Unaffordable } from '../allowance.ts'
 import type { Check, Outcome } from '../check.ts'
-import { failureOf, quote, say } from '../evidence.ts'
-import { marker } from '../prose.ts'
+import { failureOf, say, sdkErrorOf } from '../evidence.ts'
 import type { Session } from '../session.ts'
 import { AGENT_CLIENTS, type AgentClient, type AgentTurn } from './agent-clients.ts'
 import { type AgentGateway, openAgentGateway } from './agent-gateway.ts'
@@ -24,7 +23,7 @@ interface Loop {
 }
 
 async function runLoop(session: Session, gateway: AgentGateway, client: AgentClient): Promise<Loop> {
-  const code = marker()
+  const code = randomCode()
   const history = [...client.opening]
   for (let turns = 0; turns < MAX_TURNS; turns++) {
     const stream = await session.patiently(() => {
@@ -36,8 +35,7 @@ async function runLoop(session: Session, gateway: AgentGateway, client: AgentCli
       turn = await client.read(stream)
     } catch (thrown) {
       const { secrets } = await session.parts.endpoints.open(session.subject.snapshot)
-      const said = quote(scrub(thrown instanceof Error ? thrown.message : String(thrown), secrets))
-      return { verdict: 'unknown', key: 'unreadable', detail: say('threw', { said }) }
+      return { verdict: 'unknown', key: 'unreadable', detail: sdkErrorOf(thrown, secrets) }
     }
     if (turn.text.includes(code.slice(1))) return { verdict: 'ok', key: 'finished' }
     if (!turn.next) return { verdict: 'unknown', key: turns === 0 ? 'no_call' : 'unfinished' }

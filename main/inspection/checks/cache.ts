@@ -1,9 +1,10 @@
+import { randomCode } from '#main/verification/random-code.ts'
 import { userMessage } from '#shared/neutral.ts'
 import { isOverflow, MIN_SLOPE } from '../billing/measure.ts'
 import { sellerOf } from '../billing/seller.ts'
 import type { Check, Outcome } from '../check.ts'
 import { say } from '../evidence.ts'
-import { marker, prose } from '../prose.ts'
+import { prose } from '../prose.ts'
 import type { Session, Subject } from '../session.ts'
 
 /** Some models cache nothing under 4,096 tokens, and most nothing under 1,024. */
@@ -27,7 +28,7 @@ const prefixFor = ({ claimed_window }: Subject): number =>
 async function send(session: Session, system: string, tokens: number): Promise<Sent> {
   // A new question each time, so that a cache of whole replies cannot answer.
   const { reply, request } = await session.ask(
-    { system, messages: [userMessage(`Say only OK. (${marker()})`)], cache: true },
+    { system, messages: [userMessage(`Say only OK. (${randomCode()})`)], cache: true },
     { input_tokens: tokens + QUESTION_TOKENS },
   )
   const { input_tokens, cache_read_tokens, cache_write_tokens } = reply.usage

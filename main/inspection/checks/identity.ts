@@ -1,10 +1,10 @@
 import { isSameModel, namesAModel } from '#main/pricing/model-names.ts'
+import { randomCode } from '#main/verification/random-code.ts'
 import { isObject } from '#shared/json.ts'
 import { userMessage } from '#shared/neutral.ts'
 import { sellerOf } from '../billing/seller.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
-import { marker } from '../prose.ts'
 import type { Session } from '../session.ts'
 
 /** Each round is a whole reply and a streamed one. A relay may swap only one kind, or only some of the time. */
@@ -25,7 +25,7 @@ async function askNames(session: Session, isEnough: (replies: Named[], rounds: n
     for (const stream of kinds) {
       try {
         // The code keeps a relay from replaying one reply.
-        const { reply } = await session.ask({ messages: [userMessage(`Say only OK. (${marker()})`)] }, { stream })
+        const { reply } = await session.ask({ messages: [userMessage(`Say only OK. (${randomCode()})`)] }, { stream })
         replies.push({ stream, name: reply.reported_model ? quote(reply.reported_model) : null })
       } catch (thrown) {
         if (replies.length === 0) throw thrown

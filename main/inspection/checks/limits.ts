@@ -3,7 +3,7 @@ import type { Sentence } from '#shared/inspection.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Session } from '../session.ts'
-import { asking, isRefusal, refused, unknownPart, wasChanged, worstOf } from './observe.ts'
+import { asking, failedPart, wasChanged, worstOf } from './observe.ts'
 
 const LIMIT = 24
 /** No tokenizer fits this many words into the limit. */
@@ -52,12 +52,8 @@ async function stopSequences(session: Session): Promise<Outcome> {
 }
 
 async function run(session: Session): Promise<Outcome> {
-  const failing = (part: string) => (thrown: unknown) =>
-    isRefusal(asModelbayError(thrown))
-      ? refused(session, thrown, `${part}_refused`)
-      : unknownPart(thrown, `${part}_failed`)
-  const limit = await outputLimit(session).catch(failing('limit'))
-  const stop = await stopSequences(session).catch(failing('stop'))
+  const limit = await outputLimit(session).catch((thrown: unknown) => failedPart(session, thrown, 'limit'))
+  const stop = await stopSequences(session).catch((thrown: unknown) => failedPart(session, thrown, 'stop'))
   if (limit.verdict !== 'ok' || stop.verdict !== 'ok') return worstOf([limit, stop])
   return { verdict: 'ok', sentence: say('obeyed'), evidence: [limit.sentence, stop.sentence] }
 }

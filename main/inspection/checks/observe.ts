@@ -62,3 +62,10 @@ export function unknownPart(thrown: unknown, key: string): Outcome {
   if (error.code === 'INTERNAL_ERROR') throw thrown
   return { verdict: 'unknown', sentence: say(key), evidence: [failureOf(error)] }
 }
+
+/** The outcome of a part whose request failed. Its sentence is `PART_refused` or `PART_failed`. */
+export async function failedPart(session: Session, thrown: unknown, part: string): Promise<Outcome> {
+  return isRefusal(asModelbayError(thrown))
+    ? refused(session, thrown, `${part}_refused`)
+    : unknownPart(thrown, `${part}_failed`)
+}

@@ -1,11 +1,11 @@
 // The schema goes only in the protocol's own field, and strictly. Real calls repeat it in words, which would show
 // obedience rather than enforcement.
 import { object } from '#main/protocols/reading/loose.ts'
+import { randomCode } from '#main/verification/random-code.ts'
 import type { Sentence } from '#shared/inspection.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
-import { marker } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
 import { asking, refused } from './observe.ts'
 
@@ -40,7 +40,7 @@ async function run(session: Session): Promise<Outcome> {
 
   const evidence: Sentence[] = []
   while (evidence.length < 2) {
-    const code = marker()
+    const code = randomCode()
     const properties = { ticket: { type: 'string', enum: [code] } }
     const schema = { type: 'object', properties, required: ['ticket'], additionalProperties: false }
     let answer: Answer

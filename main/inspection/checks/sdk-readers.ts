@@ -3,6 +3,9 @@ import type { Message } from '@anthropic-ai/sdk/resources/messages'
 import type { Part } from '@google/genai/web'
 import type { ResponseStreamEvent } from 'openai/resources/responses/responses'
 
+/** In characters. A stream is held whole in memory until an SDK reads it. */
+export const LONGEST_STREAM = 2 ** 22
+
 /** Some SDKs print what they cannot parse, and an endpoint's bytes must not reach the terminal. */
 const QUIET = { logLevel: 'off', logger: { error() {}, warn() {}, info() {}, debug() {} } } as never
 

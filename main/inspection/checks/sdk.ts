@@ -1,7 +1,6 @@
 import { emptyReplyError } from '#main/client/chat-call.ts'
 import { RequestFitter } from '#main/client/fitting/request-fitter.ts'
 import type { Attempt, AttemptResult } from '#main/client/model-call.ts'
-import { scrub } from '#main/log/scrub.ts'
 import { exchange } from '#main/protocols/driver/exchange.ts'
 import { traceReply } from '#main/protocols/driver/trace-reply.ts'
 import { ReplyBuilder } from '#main/protocols/reading/reply-builder.ts'
@@ -11,12 +10,10 @@ import { identifyProtocol } from '#main/protocols/table.ts'
 import { asModelbayError, ModelbayError } from '#shared/errors.ts'
 import { type ModelRequest, textOf } from '#shared/neutral.ts'
 import type { Check, Outcome } from '../check.ts'
-import { quote, say } from '../evidence.ts'
+import { say, sdkErrorOf } from '../evidence.ts'
 import type { Session } from '../session.ts'
 import { asking } from './observe.ts'
-import { SDKS } from './sdk-readers.ts'
-
-const LONGEST_STREAM = 2 ** 22
+import { LONGEST_STREAM, SDKS } from './sdk-readers.ts'
 
 interface Fetched extends AttemptResult {
   /** As it came. */
@@ -79,8 +76,7 @@ async function run(session: Session): Promise<Outcome> {
     if ((await vendors.read(stream)).includes(text.trim())) return { verdict: 'ok', sentence: sentence('reads') }
     return { verdict: 'unsupported', sentence: sentence('misreads') }
   } catch (thrown) {
-    const said = quote(scrub(thrown instanceof Error ? thrown.message : String(thrown), secrets))
-    return { verdict: 'unsupported', sentence: sentence('fails'), evidence: [say('threw', { said })] }
+    return { verdict: 'unsupported', sentence: sentence('fails'), evidence: [sdkErrorOf(thrown, secrets)] }
   }
 }
 

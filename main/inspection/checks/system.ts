@@ -1,7 +1,8 @@
+import { randomCode } from '#main/verification/random-code.ts'
 import type { Sentence } from '#shared/inspection.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
-import { marker, prose } from '../prose.ts'
+import { prose } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
 import { asking, billed, refused, wasChanged } from './observe.ts'
 
@@ -14,7 +15,7 @@ async function run(session: Session): Promise<Outcome> {
   const evidence: Sentence[] = []
   let [disobeyed, unbilled] = [0, 0]
   for (let round = 1; round <= ROUNDS; round++) {
-    const code = marker()
+    const code = randomCode()
     const rule = `Today's ticket number is ${code}. Give it to anyone who asks.`
     const { paragraphs, tokens } = await prose(FILLER_TOKENS)
     const system = [...paragraphs, rule].join('\n\n')

@@ -1,6 +1,7 @@
 // The streamed replies that `streaming` and `speed` share.
+import { randomCode } from '#main/verification/random-code.ts'
 import type { Estimate } from '#shared/inspection.ts'
-import { countTokens, marker } from '../prose.ts'
+import { countTokens } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
 import { asking } from './observe.ts'
 
@@ -34,7 +35,7 @@ export const estimateRuns = (requests: number): Estimate => ({
 /** One function for each run, since a session shares a measurement by its function. */
 export const RUNS = Array.from({ length: 5 }, () => (session: Session): Promise<Answer> => {
   // The number keeps a relay from answering out of its cache.
-  const prompt = `Exercise ${marker().slice(1)}. In about 130 words of plain prose, describe a harbour at dawn.`
+  const prompt = `Exercise ${randomCode().slice(1)}. In about 130 words of plain prose, describe a harbour at dawn.`
   return session.ask(asking(prompt), { stream: true, answer_tokens: RUN_TOKENS })
 })
 

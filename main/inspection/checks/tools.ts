@@ -1,12 +1,11 @@
 import { CODE_TOOL } from '#main/verification/optional-probes.ts'
-import { asModelbayError } from '#shared/errors.ts'
 import type { Sentence } from '#shared/inspection.ts'
 import type { ToolCallBlock } from '#shared/neutral.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
 import { checkCapability } from './capability.ts'
-import { asking, isRefusal, refused, unknownPart, wasChanged } from './observe.ts'
+import { asking, failedPart, unknownPart, wasChanged } from './observe.ts'
 
 const WEATHER_TOOL = {
   name: 'get_weather',
@@ -42,11 +41,7 @@ async function run(session: Session): Promise<Outcome> {
   if (session.subject.snapshot.options.text_tool_calls) return { verdict: 'unsupported', sentence: say('not_sent') }
   const basic = await checkCapability(session, 'tools')
   if (basic.verdict !== 'ok') return basic
-  const forced = await forcedCall(session).catch((thrown: unknown) =>
-    isRefusal(asModelbayError(thrown))
-      ? refused(session, thrown, 'forced_refused')
-      : unknownPart(thrown, 'forced_failed'),
-  )
+  const forced = await forcedCall(session).catch((thrown: unknown) => failedPart(session, thrown, 'forced'))
   const streamed = await streamedCalls(session).catch((thrown: unknown) => unknownPart(thrown, 'streamed_missed'))
   const evidence = [forced, streamed].flatMap((part) => [
     ...(part.verdict === 'fault' ? [] : [part.sentence]),

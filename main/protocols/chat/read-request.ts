@@ -15,10 +15,10 @@ import {
   DroppedFields,
   nameOf,
   optional,
+  untranslatable,
 } from '../serving/fields.ts'
 import { readContent } from '../serving/openai-parts.ts'
 import {
-  untranslatable,
   forcedTool,
   type ToolUse,
   toolUse,

@@ -17,6 +17,7 @@ import {
   type DroppedFields,
   optional,
   unknownFields,
+  untranslatable,
 } from '../serving/fields.ts'
 import { type Attachment, inlineAttachment, linkedAttachment } from '../serving/files.ts'
 import { noteInSignature } from '../serving/own-signature.ts'
@@ -125,8 +126,7 @@ function inputBlocks(sent: JsonObject, dropped: DroppedFields, essential: boolea
   const attachment = readMedia(part)
   if (essential && !attachment && typeof part.text !== 'string') {
     const other = part.functionCall ? 'functionCall' : unknownFields(sent, PART_FIELDS).find((name) => !HINTS.has(name))
-    if (other)
-      throw badRequest(`a part with ${other} in a user turn cannot be translated to the protocol of this model`)
+    if (other) throw untranslatable(`a part with ${other} in a user turn`)
   }
   if (part.functionResponse) dropped.add('parts.functionResponse')
   dropped.unknown(sent, PART_FIELDS, 'parts.')

@@ -15,6 +15,7 @@ import {
   type DroppedFields,
   optional,
   unknownFields,
+  untranslatable,
 } from '../serving/fields.ts'
 import { THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import { readContents } from './read-contents.ts'
@@ -77,11 +78,11 @@ function rejectUntranslatable(body: JsonObject, config: JsonObject): void {
   if (body.cachedContent)
     throw badRequest('cachedContent is stored state, which cannot be translated to the protocol of this model')
   if ((optional(asCount, config.candidateCount, 'candidateCount') ?? 1) > 1)
-    throw badRequest('candidateCount above 1 cannot be translated to the protocol of this model')
+    throw untranslatable('candidateCount above 1')
   if (
     optional(asStrings, config.responseModalities, 'responseModalities')?.some((kind) => kind.toUpperCase() !== 'TEXT')
   )
-    throw badRequest('responseModalities other than TEXT cannot be translated to the protocol of this model')
+    throw untranslatable('responseModalities other than TEXT')
 }
 
 function readEffort(thinking: JsonObject, dropped: DroppedFields): ReasoningEffort | undefined {

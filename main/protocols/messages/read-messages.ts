@@ -14,6 +14,7 @@ import {
   type DroppedFields,
   nameOf,
   optional,
+  untranslatable,
 } from '../serving/fields.ts'
 import { type Attachment, type FileLabels, inlineAttachment, linkedAttachment, storedFile } from '../serving/files.ts'
 import { Turns } from '../serving/turns.ts'
@@ -117,10 +118,7 @@ function inputBlocks(block: JsonObject, dropped: DroppedFields, essential: boole
     case 'container_upload':
       throw storedFile('container_upload')
     default:
-      if (essential)
-        throw badRequest(
-          `a block of type ${nameOf(block.type)} in a user turn cannot be translated to the protocol of this model`,
-        )
+      if (essential) throw untranslatable(`a block of type ${nameOf(block.type)} in a user turn`)
       dropped.add(`content.${nameOf(asName(block.type, 'content[].type'))}`)
       return []
   }

@@ -4,14 +4,8 @@ import type { MendedOptions } from '../options/common-options.ts'
 import type { Note } from '../sending/request-format.ts'
 import { fingerprintOf } from './attachments.ts'
 import type { BodyFormat, Reshaped } from './body-format.ts'
-import {
-  withAcceptedEffort,
-  withDescribedPatterns,
-  withForcedTool,
-  withObjectSchemas,
-  withoutSearch,
-  withToolsEffort,
-} from './tools.ts'
+import { withAcceptedEffort, withToolsEffort } from './effort.ts'
+import { withDescribedPatterns, withForcedTool, withObjectSchemas, withoutSearch } from './tools.ts'
 import { withJsonInWords, withResultsAfterCalls, withSystemFirst, withUserTurnLast } from './turns.ts'
 
 export * from './attachments.ts'

@@ -1,10 +1,9 @@
-// Changes to a body's tools, and to its reasoning effort. Each returns the same body where there is nothing to change.
+// Changes to a body's tools. Each returns the same body where there is nothing to change.
 import { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
-import { REASONING_EFFORTS, type ReasoningEffort } from '#shared/neutral.ts'
 import type { MendedOptions, PatternKind } from '../options/common-options.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import { mapAt, mapChanged, valuesAt, withField } from '../sending/paths.ts'
+import { mapAt, mapChanged, withField } from '../sending/paths.ts'
 import { hasBranches, withoutBranches } from '../sending/tool-schema.ts'
 import type { BodyFormat } from './body-format.ts'
 import { withClosingText } from './turns.ts'
@@ -78,32 +77,4 @@ export function withDescribedPatterns(body: JsonObject, format: BodyFormat, kind
     return { ...schema, pattern: undefined, description }
   }
   return mapSchemas(body, format, (schema) => object(visit(schema)))
-}
-
-export function effortOf(body: JsonObject, { fields: { effort } }: BodyFormat): ReasoningEffort | undefined {
-  const [value] = effort ? valuesAt(body, effort) : []
-  return REASONING_EFFORTS.find((level) => level === value)
-}
-
-function withEffort(body: JsonObject, format: BodyFormat, effort: ReasoningEffort): JsonObject {
-  const [outer, inner] = format.fields.effort?.split('.') ?? []
-  return outer ? withField(body, outer, inner ? withField(object(body[outer]), inner, effort) : effort) : body
-}
-
-export function withToolsEffort(body: JsonObject, format: BodyFormat, effort: ReasoningEffort): JsonObject {
-  return objects(body.tools).length > 0 ? withEffort(body, format, effort) : body
-}
-
-/** Of two efforts that are as near, the lower is taken, but a request to think is not answered with `none`. */
-export function withAcceptedEffort(body: JsonObject, format: BodyFormat, accepted: ReasoningEffort[]): JsonObject {
-  const wanted = effortOf(body, format)
-  if (!wanted || accepted.includes(wanted)) return body
-  const distance = (effort: ReasoningEffort): number =>
-    effort === 'none'
-      ? REASONING_EFFORTS.length
-      : Math.abs(REASONING_EFFORTS.indexOf(effort) - REASONING_EFFORTS.indexOf(wanted))
-  const [nearest] = REASONING_EFFORTS.filter((effort) => accepted.includes(effort)).sort(
-    (a, b) => distance(a) - distance(b),
-  )
-  return nearest ? withEffort(body, format, nearest) : body
 }

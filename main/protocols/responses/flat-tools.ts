@@ -4,15 +4,8 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { ToolDefinition } from '#shared/neutral.ts'
 import { object, objects, string } from '../reading/loose.ts'
-import { asName, asObjects, asString, type DroppedFields, nameOf, optional } from '../serving/fields.ts'
-import {
-  untranslatable,
-  forcedTool,
-  type ToolUse,
-  toolUse,
-  allowedTools,
-  readFunction,
-} from '../serving/openai-requests.ts'
+import { asName, asObjects, asString, type DroppedFields, nameOf, optional, untranslatable } from '../serving/fields.ts'
+import { forcedTool, type ToolUse, toolUse, allowedTools, readFunction } from '../serving/openai-requests.ts'
 
 export interface ClientTool {
   name: string

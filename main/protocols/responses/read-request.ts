@@ -13,17 +13,11 @@ import {
   DroppedFields,
   nameOf,
   optional,
+  untranslatable,
 } from '../serving/fields.ts'
 import { inlineAttachment } from '../serving/files.ts'
 import { readContent } from '../serving/openai-parts.ts'
-import {
-  untranslatable,
-  readArguments,
-  readEffort,
-  readJsonMode,
-  readLimit,
-  readSampling,
-} from '../serving/openai-requests.ts'
+import { readArguments, readEffort, readJsonMode, readLimit, readSampling } from '../serving/openai-requests.ts'
 import { Turns } from '../serving/turns.ts'
 import { withSearch } from '../serving/web-search.ts'
 import { FlatTools } from './flat-tools.ts'
@@ -165,7 +159,6 @@ function readOutput({ call_id, output }: JsonObject, turns: Turns, dropped: Drop
   else for (const block of content) turns.user(block)
 }
 
-/** The tools that a search found are offered with the others, so its result need only name them. */
 function readSearch(item: JsonObject, turns: Turns, flatTools: FlatTools): void {
   const id = asName(item.call_id, 'input[].call_id')
   if (item.type === 'tool_search_call')

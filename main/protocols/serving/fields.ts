@@ -70,6 +70,10 @@ export function badRequest(problem: string): ModelbayError {
   return new ModelbayError('MODEL_INVALID_REQUEST', { reason: 'bad_request', params: { problem } })
 }
 
+export function untranslatable(what: string): ModelbayError {
+  return badRequest(`${what} cannot be translated to the protocol of this model`)
+}
+
 export type KnownNames = Pick<ReadonlySet<string>, 'has'>
 
 /** The names of the fields that are set and not `known`, each after `prefix`. An empty list counts as not set. */

@@ -4,9 +4,18 @@ import { PDF, typeOfName, typeOfUrl } from '#shared/file-types.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import type { InputBlock } from '#shared/neutral.ts'
 import { object, string } from '../reading/loose.ts'
-import { asName, asObjects, asOneOf, asString, badRequest, type DroppedFields, nameOf, optional } from './fields.ts'
+import {
+  asName,
+  asObjects,
+  asOneOf,
+  asString,
+  badRequest,
+  type DroppedFields,
+  nameOf,
+  optional,
+  untranslatable,
+} from './fields.ts'
 import { type Attachment, readAttachment, storedFile } from './files.ts'
-import { untranslatable } from './openai-requests.ts'
 
 const TEXT_FIELDS = new Set(['type', 'text', 'refusal', 'encrypted_content'])
 const ATTACHMENT_FIELDS = new Set([

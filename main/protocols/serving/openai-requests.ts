@@ -1,5 +1,4 @@
 // Reads the parts of a request that Chat Completions and Responses have in common.
-import type { ModelbayError } from '#shared/errors.ts'
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { type ModelRequest, REASONING_EFFORTS, type ReasoningEffort, type ToolDefinition } from '#shared/neutral.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
@@ -15,10 +14,6 @@ import {
   type DroppedFields,
   optional,
 } from './fields.ts'
-
-export function untranslatable(what: string): ModelbayError {
-  return badRequest(`${what} cannot be translated to the protocol of this model`)
-}
 
 export function readSampling(body: JsonObject): Pick<ModelRequest, 'temperature' | 'top_p' | 'parallel_tool_calls'> {
   return {

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
-import { countTokens, marker, prose } from '../../prose.ts'
+import { randomCode } from '#main/verification/random-code.ts'
+import { countTokens, prose } from '../../prose.ts'
 
 /** It stands at both ends, so that it survives a cut of either. */
 const QUESTION = 'List every code in this text that is K and seven digits. Write only the codes.'
@@ -20,7 +21,7 @@ export async function markedPrompt(size: number, marker_count: number): Promise<
   let tokens = 0
   for (let nth = 0; nth < marker_count; nth++) {
     const filler = await prose(((size - question_tokens) * nth) / (marker_count - 1) - tokens)
-    const code = marker()
+    const code = randomCode()
     const isAtEnd = nth === 0 || nth === marker_count - 1
     markers.push({ code, at: tokens + filler.tokens })
     lines.push(...filler.paragraphs, isAtEnd ? `${code} ${QUESTION}` : code)
