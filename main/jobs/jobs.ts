@@ -44,6 +44,8 @@ export interface Job<Summary extends JobSummary = JobSummary> {
 interface Entry extends Job {
   workspace: string
   controller: AbortController
+  /** Its place in the order in which jobs have ended. Unset while it runs. */
+  end_order?: number
 }
 
 /** Runs work on many models, with progress, pacing and Stop, for the window and the command line alike. */
@@ -51,6 +53,7 @@ export class Jobs {
   readonly #changes: Changes
   readonly #pacer = new Pacer()
   readonly #entries = new Map<string, Entry>()
+  #endedJobs = 0
 
   constructor(changes: Changes) {
     this.#changes = changes
@@ -123,9 +126,17 @@ export class Jobs {
       job.error = asModelbayError(error).toJSON()
     }
     job.status = isStopped ? 'stopped' : 'finished'
-    const ended = [...this.#entries.values()].filter(({ view }) => view.status !== 'running')
-    for (const { view } of ended.slice(0, -KEPT_ENDED_JOBS)) this.#entries.delete(view.id)
+    this.#noteEnd(job)
     this.#changes.announce('jobs')
+  }
+
+  /** Forgets the jobs that ended first. By their start, a long job would be forgotten the moment it ended. */
+  #noteEnd(job: JobView): void {
+    const entry = this.#entries.get(job.id)
+    if (entry?.view === job) entry.end_order = ++this.#endedJobs
+    const ended = [...this.#entries.values()].filter(({ end_order }) => end_order !== undefined)
+    ended.sort((a, b) => (a.end_order ?? 0) - (b.end_order ?? 0))
+    for (const { view } of ended.slice(0, -KEPT_ENDED_JOBS)) this.#entries.delete(view.id)
   }
 
   /** A task that is still queued ends as soon as the job is stopped, even if other jobs' tasks are ahead of it. */
