@@ -50,3 +50,9 @@ it('does not take a hidden prompt for a rate', () => {
 it('refuses what it cannot afford', () => {
   expect(() => new Allowance(PRICE, 0.01).require({ input_tokens: 4000, output_tokens: 0 })).toThrow(Unaffordable)
 })
+
+it('keeps to the cap on tokens where an endpoint reports zero for every prompt', () => {
+  const allowance = spend(new Allowance(undefined, 0.5), { rate: 0, is_costed: false })
+  expect(allowance.input_tokens).toBeGreaterThan(0)
+  expect(allowance.canAfford({ input_tokens: MAX_UNPRICED_INPUT_TOKENS, output_tokens: 0 })).toBe(false)
+})

@@ -62,7 +62,9 @@ export class Allowance {
 
   /** `counted` is our own count of the request's input. */
   charge(request: RequestRecord, counted: number): void {
-    const { cost_usd, input_tokens, output_tokens, status } = request
+    const { cost_usd, output_tokens, status } = request
+    // No prompt has zero tokens, so an endpoint that says so has not counted.
+    const input_tokens = request.input_tokens === 0 ? counted : request.input_tokens
     this.requests++
     if (cost_usd !== null) this.#spent_usd = (this.#spent_usd ?? 0) + cost_usd
     // A request that was refused is not billed.
