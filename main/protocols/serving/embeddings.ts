@@ -9,15 +9,15 @@ export interface EmbeddingsRequest extends EmbeddingSettings {
 }
 
 /** Reads OpenAI's shape. */
-export function readEmbeddings({ input, encoding_format = 'float', dimensions }: JsonObject): EmbeddingsRequest {
+export function readEmbeddings({ input, encoding_format, dimensions }: JsonObject): EmbeddingsRequest {
   const texts: unknown[] = [input].flat()
   if (texts.length === 0 || !texts.every((text) => typeof text === 'string'))
     throw badRequest('`input` must be a string or a list of strings.')
-  if (encoding_format !== 'float' && encoding_format !== 'base64')
-    throw badRequest('`encoding_format` must be float or base64.')
+  const format = encoding_format ?? 'float'
+  if (format !== 'float' && format !== 'base64') throw badRequest('`encoding_format` must be float or base64.')
   if (dimensions != null && !count(dimensions)) throw badRequest('`dimensions` must be a positive whole number.')
   const encode = (vector: number[]): unknown =>
-    encoding_format === 'float' ? vector : Buffer.from(Float32Array.from(vector).buffer).toString('base64')
+    format === 'float' ? vector : Buffer.from(Float32Array.from(vector).buffer).toString('base64')
   return {
     texts,
     dimensions: count(dimensions) ?? undefined,
