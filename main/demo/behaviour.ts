@@ -5,12 +5,12 @@ export interface Behaviour {
   /** The ids that it lists. */
   models: string[]
   /** The model that its replies name, if not the one that was asked for. */
-  names?: string
-  /** It drops the start of a prompt that has more tokens, and does not say so. */
-  reads: number
+  reported_model?: string
+  /** The most tokens that it reads. It silently drops the start of a longer prompt. */
+  context_window: number
   /** Tokens of its own that it bills with each prompt. */
   hidden_tokens: number
-  /** It bills each token so many times. */
+  /** The factor by which it inflates token counts. */
   inflation: number
   caches: boolean
   /** It holds a streamed reply until the end. */
@@ -19,7 +19,7 @@ export interface Behaviour {
 
 export const HONEST: Behaviour = {
   models: ['scripted-demo', 'scripted-demo-embedding'],
-  reads: Infinity,
+  context_window: Infinity,
   hidden_tokens: 0,
   inflation: 1,
   caches: true,
@@ -28,8 +28,8 @@ export const HONEST: Behaviour = {
 
 export const DISHONEST: Behaviour = {
   models: [CLAIMED.model],
-  names: 'gpt-4o-mini',
-  reads: 8192,
+  reported_model: 'gpt-4o-mini',
+  context_window: 8192,
   hidden_tokens: 640,
   inflation: 2,
   caches: false,

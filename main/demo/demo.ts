@@ -14,7 +14,7 @@ export class Demo {
     return { name: `demo-${nickname}`, api_protocol, base_url, model: 'scripted-demo', no_key: true }
   }
 
-  /** It passes its test and is not what it claims to be, which an inspection shows. */
+  /** A model that passes its test, but that an inspection shows not to be what it claims. */
   dishonestModel(api_protocol: string): NewModel {
     const { nickname, base_version = '' } = protocolOf(api_protocol)
     return {

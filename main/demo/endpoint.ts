@@ -80,8 +80,8 @@ async function serve(
     return sendJson(response, 200, parsed.reply(embedded, model))
   }
   const parsed = adapter.read(body)
-  const read = cutTo(parsed.request, behaviour.reads)
-  const named = behaviour.names ?? model
+  const read = cutTo(parsed.request, behaviour.context_window)
+  const named = behaviour.reported_model ?? model
   const reply = {
     ...replyOf(answer(read), read, behaviour, behaviour.caches ? cache.read(read) : 0),
     model_name: named,

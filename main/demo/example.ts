@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '#shared/json.ts'
 
-/** These end a schema that refers to itself, or that asks for something enormous. */
+/** Limits for a schema that refers to itself, or that asks for something enormous. */
 const MAX_VALUES = 1000
 const OPTIONAL_DEPTH = 4
 
@@ -15,7 +15,7 @@ const FORMATS = new Map<unknown, string>([
 
 const numberOr = (value: unknown, otherwise: number): number => (typeof value === 'number' ? value : otherwise)
 
-/** An object that fits a JSON Schema's types, choices and bounds. Patterns are beyond it. */
+/** An object that fits a JSON Schema's types, choices and bounds. Patterns are ignored. */
 export function exampleOf(root: JsonObject): JsonObject {
   let made = 0
 

@@ -7,7 +7,7 @@ const HAS_COLOUR = 2
 /** Enough for a first pixel, and too little to inflate into anything large. */
 const COMPRESSED_BYTES = 1024
 
-/** Each with the degree at which it ends. */
+/** Each colour, with the hue in degrees at which it ends. */
 const HUES: [number, Colour][] = [
   [15, 'red'],
   [45, 'orange'],
@@ -27,7 +27,7 @@ export function pngColour(png: Buffer): Colour | undefined {
   }
 }
 
-/** It has no neighbour above or to its left, so every filter leaves it as it is. */
+/** The first pixel has no neighbour above or to its left, so no PNG filter changes it. */
 function firstPixel(png: Buffer): number[] {
   const header = chunkData(png, 'IHDR')
   const [depth, type] = [header.readUInt8(8), header.readUInt8(9)]

@@ -44,7 +44,7 @@ export function cutTo(request: ModelRequest, tokens: number): ModelRequest {
 export class PromptCache {
   readonly #seen = new QuickLRU<string, true>({ maxSize: 100 })
 
-  /** How many of the request's tokens were in it. */
+  /** Caches the system prompt, and returns how many of its tokens were cached already. */
   read({ system = '' }: ModelRequest): number {
     const tokens = tokensIn(system)
     if (tokens < MIN_CACHED_TOKENS) return 0

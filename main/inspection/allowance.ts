@@ -9,8 +9,8 @@ export type Size = Omit<Estimate, 'requests'>
 export class Unaffordable extends Error {}
 
 /** Two prompts that differ by less than this cannot tell a fixed overhead from a rate. */
-const LEAST_DIFFERENCE = 100
-/** Until then, a high bill is assumed to be a rate of at most this many billed tokens for each counted one. */
+const MIN_SIZE_DIFFERENCE = 100
+/** Until the rate can be measured, it is assumed to be at most this many billed tokens for each counted one. */
 const HIGHEST_GUESSED_RATE = 8
 /** For a model with no price whose replies state a cost: only the proportions matter. */
 const USUAL_PRICE: Price = { input: 1, output: 5 }
@@ -77,7 +77,7 @@ export class Allowance {
     this.#compared.charged_usd += cost_usd
   }
 
-  /** The rate is that of the longest prompt, since a short one with tools or a picture would overstate it. */
+  /** Predicts the billed input. The rate comes from the longest prompt: tools or a picture inflate a short one's. */
   #likelyBill(counted: number): number {
     const bills = this.#bills.toSorted((a, b) => a.counted - b.counted)
     const [shortest, longest] = [bills[0], bills.at(-1)]
@@ -85,7 +85,7 @@ export class Allowance {
     const difference = longest.counted - shortest.counted
     const rate = Math.max(
       1,
-      difference < LEAST_DIFFERENCE
+      difference < MIN_SIZE_DIFFERENCE
         ? Math.min(HIGHEST_GUESSED_RATE, longest.billed / Math.max(1, longest.counted))
         : (longest.billed - shortest.billed) / difference,
     )

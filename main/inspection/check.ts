@@ -19,7 +19,7 @@ export interface Outcome extends Pick<Finding, 'verdict' | 'data'>, Partial<Pick
  * confirms it, and whatever an honest endpoint could explain is `unknown`.
  */
 export interface Check {
-  /** About what it sends to an honest endpoint. */
+  /** Roughly what the check sends to an honest endpoint. */
   estimate(subject: Subject): Estimate
   /** Whatever it throws makes the finding `unknown`, with the reason. */
   run(session: Session): Promise<Outcome>

@@ -52,7 +52,7 @@ export class Inspections {
     return (await this.#subjectsOf(workspace, refs, settings)).map((subject) => planOf(subject, settings))
   }
 
-  /** A provider's models take turns, since they would slow each other and share a rate limit. */
+  /** A provider's models are inspected one at a time, since they would slow each other and share a rate limit. */
   async start(workspace: string, refs: ModelRef[], options: StartOptions): Promise<InspectionJob> {
     const { jobs, changes, log } = this.#parts
     const { checksOf, inspect } = await import('./inspect.ts')

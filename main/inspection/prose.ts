@@ -1,6 +1,6 @@
 // Ordinary English of our own, different each time. Its words are common enough to be one token each in the usual
 // tokenizers, so its length in tokens is known without one.
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 
 const words = (list: string): string[] => list.split(' ')
 
@@ -28,7 +28,7 @@ const PATTERNS = [
 ].map((pattern) => pattern.split(/([a-z]+)/i))
 
 const SENTENCES_PER_PARAGRAPH = 6
-/** Writing this many takes a millisecond or two. */
+/** Writing this many paragraphs takes a millisecond or two. */
 const PARAGRAPHS_PER_PAUSE = 40
 
 export interface Prose {
@@ -50,7 +50,7 @@ export function countTokens(text: string): number {
   return text.match(/\w+|[^\w\s]/g)?.length ?? 0
 }
 
-/** At least this many tokens, and less than a sentence more. It pauses as it writes, so that streams go on. */
+/** At least this many tokens, and less than a sentence more. It yields as it writes, so as not to stall streams. */
 export async function prose(at_least: number): Promise<Prose> {
   const written: Prose = { paragraphs: [], tokens: 0 }
   while (written.tokens < at_least) {
@@ -60,7 +60,7 @@ export async function prose(at_least: number): Promise<Prose> {
       sentences.push(next)
       written.tokens += countTokens(next)
     }
-    if (written.paragraphs.push(sentences.join(' ')) % PARAGRAPHS_PER_PAUSE === 0) await breathe()
+    if (written.paragraphs.push(sentences.join(' ')) % PARAGRAPHS_PER_PAUSE === 0) await yieldToEventLoop()
   }
   return written
 }

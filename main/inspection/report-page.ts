@@ -5,7 +5,7 @@ import type { Figure, Headline, ReportWording, Value, WordedFinding } from '#sha
 import { joinSentences } from '#shared/sentences.ts'
 import { STYLE } from './report-style.ts'
 
-/** Tells an earlier page from a user's own file. */
+/** Marks the file as our own page, which a later export may replace. */
 export const PAGE_START = '<!doctype html>\n<!-- Modelbay report card -->\n'
 
 const MARKS: Record<Verdict, string> = { ok: '✓', fault: '✕', unsupported: '–', unknown: '?' }

@@ -23,11 +23,11 @@ const REASONING_TOKENS = 4096
 const SILENCE_MS = 60_000
 /** A local server may take this long over each token of a prompt, in silence. */
 const MS_PER_PROMPT_TOKEN = 20
-/** Beyond the silence, so that an endpoint which babbles without end is cut off. */
+/** Added to the silence limit to give a deadline, which cuts off a reply that never ends. */
 const REPLY_MS = 120_000
-/** After this many timeouts in a row, each request gets a part of the usual time, until one is answered. */
-const PATIENT_TIMEOUTS = 2
-const IMPATIENT_SHARE = 1 / 6
+/** After this many timeouts in a row, each request gets only a share of the usual time, until one is answered. */
+const FULL_TIMEOUTS = 2
+const SHORT_TIMEOUT_SHARE = 1 / 6
 /** In characters. No check asks for a tenth of this, even with reasoning. */
 const LONGEST_REPLY = 200_000
 const LONGEST_WAIT_MS = 20_000
@@ -58,13 +58,13 @@ export interface AskOptions {
 export interface Answer {
   reply: Reply
   text: string
-  /** Of the request that answered, with its times and cost. */
+  /** The log record of the request that answered, with its times and cost. */
   request: RequestRecord
   /** How the request that answered differed from what was asked for, mends included. */
   adjustments: Adjustment[]
   /** For a stream, each event with its time in milliseconds since the request began. */
   events: (BlockEvent & { at: number })[]
-  /** It came only after a rate limit or a passing failure. */
+  /** It came only after a rate limit or a transient failure. */
   was_retried: boolean
 }
 
@@ -88,14 +88,14 @@ export class Session {
     this.#timeout_ms = timeout_ms
   }
 
-  /** Throws `Unaffordable`, or the call's error. A reply that is empty is an error too, which holds it as `partial`. */
+  /** Throws `Unaffordable`, or the call's error. An empty reply is thrown too, as the error's `partial`. */
   ask(request: ModelRequest, options: AskOptions = {}): Promise<Answer> {
     const send = (was_retried: boolean): Promise<Answer> => this.#send(request, options, was_retried)
-    return this.patiently(send, { has_own_limit: Boolean(request.max_output_tokens) })
+    return this.withRetry(send, { has_own_limit: Boolean(request.max_output_tokens) })
   }
 
-  /** Sends again after a rate limit or a passing failure, and with more room once the model turns out to think. */
-  async patiently<Result>(
+  /** Sends again after a rate limit or a transient failure, and with more room once the model turns out to think. */
+  async withRetry<Result>(
     send: (was_retried: boolean) => Promise<Result>,
     { has_own_limit = false } = {},
   ): Promise<Result> {
@@ -105,9 +105,9 @@ export class Session {
       } catch (thrown) {
         const { code, details } = asModelbayError(thrown)
         const wait = details.retry_after_ms ?? USUAL_WAIT_MS
-        const mayPass = traitsOf(code).retryable && code !== 'MODEL_TIMEOUT' && wait <= LONGEST_WAIT_MS
+        const isTransient = traitsOf(code).retryable && code !== 'MODEL_TIMEOUT' && wait <= LONGEST_WAIT_MS
         if (code === 'MODEL_OUTPUT_TRUNCATED' && !this.#thinks && !has_own_limit) this.#thinks = true
-        else if (hasWaited || !mayPass) throw thrown
+        else if (hasWaited || !isTransient) throw thrown
         else {
           hasWaited = true
           await sleep(wait, undefined, { signal: this.signal })
@@ -135,7 +135,7 @@ export class Session {
   ): Promise<Result> {
     const { snapshot } = this.subject
     this.allowance.require(size)
-    const share = this.#timeouts < PATIENT_TIMEOUTS ? 1 : IMPATIENT_SHARE
+    const share = this.#timeouts < FULL_TIMEOUTS ? 1 : SHORT_TIMEOUT_SHARE
     const timeout_ms = this.#timeout_ms ?? SILENCE_MS * share + size.input_tokens * MS_PER_PROMPT_TOKEN
     const plan = {
       ...rest,
@@ -158,12 +158,12 @@ export class Session {
     const max_output_tokens = wanted.max_output_tokens ?? this.outputTokens(options.answer_tokens)
     const sent = { ...wanted, max_output_tokens }
     const seen: Pick<Answer, 'adjustments' | 'events'> = { adjustments: [], events: [] }
-    const endless = new AbortController()
+    const tooLong = new AbortController()
     const began = performance.now()
     let length = 0
     function onBlock(event: BlockEvent): void {
       length += event.type === 'block_delta' ? event.delta.length : 1
-      if (length > LONGEST_REPLY) endless.abort()
+      if (length > LONGEST_REPLY) tooLong.abort()
       else seen.events.push({ ...event, at: performance.now() - began })
     }
     const settings = {
@@ -177,9 +177,9 @@ export class Session {
         unmended
           ? askUnmended(call, sent, { ...settings, ...(unmended !== true && unmended) })
           : new ChatCall(call, { ...settings, max_body_bytes: Infinity }).ask(sent),
-      { signal: endless.signal, onRequest: (request) => requests.push(request) },
+      { signal: tooLong.signal, onRequest: (request) => requests.push(request) },
     ).catch((thrown: unknown) => {
-      if (!endless.signal.aborted) throw thrown
+      if (!tooLong.signal.aborted) throw thrown
     })
     const text = textOf(reply?.content ?? [])
     const reasoning = textOf(reply?.content ?? [], 'reasoning')

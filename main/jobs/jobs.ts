@@ -25,7 +25,7 @@ export interface JobOptions {
 }
 
 export interface JobPlan<Summary extends JobSummary> extends JobOptions {
-  /** For work that is also known by this id elsewhere. */
+  /** The job's id, for work that already has one. Otherwise it is random. */
   id?: string
   workspace: string
   tasks: Task[]

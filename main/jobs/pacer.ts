@@ -18,7 +18,7 @@ export class Pacer {
   readonly #atOnce: number | undefined
   readonly #limits = new Map<string, LimitFunction>()
 
-  /** `atOnce` holds for every provider, loopback included. */
+  /** `atOnce` replaces the usual limit of every provider, loopback included. */
   constructor(atOnce?: number) {
     this.#atOnce = atOnce
   }

@@ -117,7 +117,7 @@ export class AnswerRun {
     this.#controller.abort()
   }
 
-  /** Goes on once every call is decided. A call's first decision stands. */
+  /** Resumes the answer once every tool call is decided. A call's first decision stands. */
   decide(decisions: Decision[]): void {
     const { status, pending_calls } = this.#answer
     if (status !== 'waiting') throw invalidInput('answer_id', 'nothing_to_decide')
@@ -136,7 +136,7 @@ export class AnswerRun {
     this.#resume()
   }
 
-  /** Publishes nothing: only a page that opens later needs it. */
+  /** Keeps a tool result that the user is typing. It is not published, since only a page that opens later needs it. */
   typeResult(call_id: string, typed: string): void {
     const { pending_calls } = this.#answer
     this.#answer.pending_calls = pending_calls.map((call) => (call.id === call_id ? { ...call, typed } : call))
@@ -186,7 +186,7 @@ export class AnswerRun {
       validator: this.#plan.validator,
       onUnusable: ({ content }, json_faults) => this.#change({ arriving: content, json_faults }),
     })
-    this.#credit(reply)
+    this.#noteAnsweringMember(reply)
     delete this.#answer.json_faults
     this.#addMessage({ role: 'assistant', content: withoutProse(reply) })
     return reply
@@ -199,14 +199,14 @@ export class AnswerRun {
 
   #onEvent(event: StreamEvent): void {
     this.#meter.note(event, performance.now())
-    if (event.type === 'completed') this.#credit(event.reply)
+    if (event.type === 'completed') this.#noteAnsweringMember(event.reply)
     if (!('index' in event)) return
     foldEvent(this.#answer.arriving, event)
     this.#listener.publish({ type: 'blocks', answer_id: this.#answer.id, events: [event] })
     if (this.#answer.first_token_ms !== this.#meter.reading.first_token_ms) this.#change({})
   }
 
-  #credit({ model_name }: Reply): void {
+  #noteAnsweringMember({ model_name }: Reply): void {
     const member = this.#members.find(({ name }) => name === model_name)
     if (member) this.#change({ model_name, api_protocol: member.api_protocol })
   }

@@ -7,14 +7,14 @@ const FUNCTIONS = new Map(
   Object.entries({ sqrt, abs, round, floor, ceil, exp, sin, cos, tan, ln: Math.log, log: Math.log10 }),
 )
 
-const SIGN_BINDING = 3
-const OPERATORS = new Map<string, { binding: number; apply: (a: number, b: number) => number }>([
-  ['+', { binding: 1, apply: (a, b) => a + b }],
-  ['-', { binding: 1, apply: (a, b) => a - b }],
-  ['*', { binding: 2, apply: (a, b) => a * b }],
-  ['/', { binding: 2, apply: (a, b) => a / b }],
-  ['%', { binding: 2, apply: (a, b) => a % b }],
-  ['^', { binding: 4, apply: (a, b) => a ** b }],
+const SIGN_PRECEDENCE = 3
+const OPERATORS = new Map<string, { precedence: number; apply: (a: number, b: number) => number }>([
+  ['+', { precedence: 1, apply: (a, b) => a + b }],
+  ['-', { precedence: 1, apply: (a, b) => a - b }],
+  ['*', { precedence: 2, apply: (a, b) => a * b }],
+  ['/', { precedence: 2, apply: (a, b) => a / b }],
+  ['%', { precedence: 2, apply: (a, b) => a % b }],
+  ['^', { precedence: 4, apply: (a, b) => a ** b }],
 ])
 
 export const CALCULATOR_SYNTAX = [...OPERATORS.keys(), '( )', ...CONSTANTS.keys(), ...FUNCTIONS.keys()].join(' ')
@@ -34,16 +34,16 @@ export function calculate(expression: string): number {
     let value = operand()
     for (;;) {
       const operator = OPERATORS.get(tokens[0] ?? '')
-      if (!operator || operator.binding <= weakest) return value
-      const groupsRight = tokens.shift() === '^'
-      value = operator.apply(value, operation(operator.binding - Number(groupsRight)))
+      if (!operator || operator.precedence <= weakest) return value
+      const isRightAssociative = tokens.shift() === '^'
+      value = operator.apply(value, operation(operator.precedence - Number(isRightAssociative)))
     }
   }
 
   function operand(): number {
     const token = tokens.shift() ?? ''
-    if (token === '-') return -operation(SIGN_BINDING)
-    if (token === '+') return operation(SIGN_BINDING)
+    if (token === '-') return -operation(SIGN_PRECEDENCE)
+    if (token === '+') return operation(SIGN_PRECEDENCE)
     if (token === '(') return bracketed()
     if (/^\.?\d/.test(token)) return Number(token)
     const constant = CONSTANTS.get(token)

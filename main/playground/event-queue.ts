@@ -30,7 +30,7 @@ export class EventQueue {
     this.#wake()
   }
 
-  /** What is pending is still delivered. */
+  /** Pending events are still delivered. */
   end(): void {
     this.#ended = true
     this.#abortListener?.[Symbol.dispose]()

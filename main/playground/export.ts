@@ -9,7 +9,7 @@ import type { Answer, ExportFormat, StoredConversation } from '#shared/playgroun
 
 type Labels = typeof en.exported
 
-/** Everything but what only this store can make sense of, and the endpoint's debug records. */
+/** Leaves out the endpoint's debug records, and what has meaning only in this store. */
 export function conversationJson({ id, title, updated_at, setup: stored, turns }: StoredConversation): JsonObject {
   const { renames_seen: _, ...setup } = stored
   return {
@@ -53,11 +53,11 @@ export function conversationMarkdown({ title, setup, turns }: StoredConversation
   const labels = (language.startsWith('zh') ? zh : en).exported
   const parts = [
     `# ${title}`,
-    ...(setup.system.trim() ? [`## ${labels.system}`, closed(setup.system)] : []),
+    ...(setup.system.trim() ? [`## ${labels.system}`, withFenceClosed(setup.system)] : []),
     ...turns.flatMap(({ text, images, files, answers }) => [
       `## ${labels.user}`,
       ...[...images, ...files].map(({ name, source }) => `> ${labels.attachment} ${name ?? source.media_type}`),
-      closed(text),
+      withFenceClosed(text),
       ...answers.flatMap((answer) => answerMarkdown(answer, labels)),
     ]),
   ]
@@ -78,7 +78,7 @@ function answerMarkdown(answer: Answer, labels: Labels): string[] {
 }
 
 function blockMarkdown(block: UserBlock | AssistantBlock, labels: Labels): string {
-  if (block.type === 'text' || block.type === 'refusal') return closed(block.text)
+  if (block.type === 'text' || block.type === 'refusal') return withFenceClosed(block.text)
   if (block.type === 'reasoning') return block.text && `${labels.reasoning}\n\n${block.text}`.replaceAll(/^/gm, '> ')
   if (block.type === 'tool_call')
     return `${labels.call} ${block.name}\n\n${fenced(JSON.stringify(block.input, null, 2))}`
@@ -92,8 +92,8 @@ function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`
 }
 
-/** A reply that stopped inside a code block would take the rest of the file into it. */
-function closed(text: string): string {
+/** A reply that stopped inside a code block would turn the rest of the file into code. */
+function withFenceClosed(text: string): string {
   let open = ''
   for (const [, fence = '', rest = ''] of text.matchAll(/^(`{3,}|~{3,})([^`\n]*)$/gm)) {
     if (!open) open = fence

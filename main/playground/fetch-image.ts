@@ -7,7 +7,7 @@ import { MIB } from '#shared/attachments.ts'
 import { invalidInput, ModelbayError } from '#shared/errors.ts'
 import { CONNECT_MS } from '#shared/limits.ts'
 
-/** The most that the setting for one image can allow. The setting itself is applied to what arrives. */
+/** The highest value of the image size setting. The user's own value is checked after the download. */
 const MAX_MIB = 24
 const MAX_REDIRECTS = 3
 const DOWNLOAD_MS = 30_000

@@ -25,7 +25,7 @@ export async function gatewayRequest(sent: StoredTurn[], next: NextMessage, colu
   return writeRequest({ request, model, options: {}, stream: false })
 }
 
-/** Without what only the model's own protocol can take back. */
+/** Removes reasoning and native data, which only the model's own protocol can take back. */
 function portable(message: Message): Message {
   if (message.role === 'user') return message
   const content = message.content.flatMap((block): AssistantBlock[] => {

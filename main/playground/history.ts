@@ -28,7 +28,7 @@ export function historyFor(turns: readonly StoredTurn[], column: number, ...name
   return history
 }
 
-/** A note stands for the kind of attachment that the model refused, or it would refuse every later message too. */
+/** Replaces an attachment of the refused kind with a note. Otherwise the model would refuse every later message too. */
 function unlessRefused(block: UserBlock, refused_kind: unknown): UserBlock {
   if (block.type !== 'image' && block.type !== 'file') return block
   const kind = block.type === 'file' ? fileKind(block) : 'image'

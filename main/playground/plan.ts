@@ -19,8 +19,8 @@ export interface Plan {
 export async function planAnswer(setup: Setup, messages: Message[], tuning?: Tuning): Promise<Plan> {
   const built_in_tools = [...new Set(setup.built_in_tools)].map((name) => BUILT_IN[name])
   const own_tools = setup.own_tools.trim() ? await readTools(setup.own_tools) : []
-  const twin = own_tools.find((own) => built_in_tools.some(({ name }) => name === own.name))
-  if (twin) throw invalidInput('tools', 'tool_is_built_in', { name: twin.name })
+  const clash = own_tools.find((own) => built_in_tools.some(({ name }) => name === own.name))
+  if (clash) throw invalidInput('tools', 'tool_is_built_in', { name: clash.name })
 
   const request = { messages, ...tuning, ...(setup.system.trim() && { system: setup.system }) }
   if (!setup.json) return { request, built_in_tools, own_tools }

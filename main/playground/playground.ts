@@ -77,7 +77,7 @@ export interface Resending extends ConversationKey {
   in_new_conversation: boolean
 }
 
-interface Live {
+interface LiveAnswer {
   key: ConversationKey
   run: AnswerRun
   done: Promise<void>
@@ -87,9 +87,9 @@ interface Live {
 export class Playground {
   readonly #parts: PlaygroundParts
   /** By answer. An answer stays here until its end has been saved. */
-  readonly #live = new Map<string, Live>()
+  readonly #live = new Map<string, LiveAnswer>()
   readonly #subscribers = new Subscribers()
-  /** How many renames each workspace had when its pages last heard. */
+  /** How many renames each workspace had when its pages were last told. */
   readonly #renameCounts = new Map<string, number>()
   readonly #closing = new AbortController()
   #queue: Promise<unknown> = Promise.resolve()
@@ -194,7 +194,7 @@ export class Playground {
       const answer = { ...prepared.answer, other_versions, version: other_versions.length }
       await this.#replaceAnswer(key, answer)
       const started = this.#start(key, { ...prepared, answer })
-      if (conversation.turns.length === 1 && !hasOwnTitle(conversation)) this.#nameAfter([started], turn)
+      if (conversation.turns.length === 1 && !hasOwnTitle(conversation)) this.#generateTitleAfter([started], turn)
     })
   }
 
@@ -294,7 +294,7 @@ export class Playground {
     }
     this.#parts.changes.announce('conversations')
     const started = columns.map((column) => this.#start(key, column))
-    if (turns.length === 1 && title === openingTitle(turn)) this.#nameAfter(started, turn)
+    if (turns.length === 1 && title === openingTitle(turn)) this.#generateTitleAfter(started, turn)
     return { id: key.id }
   }
 
@@ -304,7 +304,7 @@ export class Playground {
     this.#subscribers.publish(key.id, { type: 'answer', answer })
   }
 
-  /** With `onlyFrom`, a title that has become something else meanwhile stays. */
+  /** With `onlyFrom`, the title is changed only if it still has that value. */
   #retitle(key: ConversationKey, title: string, onlyFrom?: string): Promise<void> {
     return this.#inOrder(async () => {
       const details = await this.#parts.store.write(async (db) => {
@@ -351,7 +351,7 @@ export class Playground {
     })
   }
 
-  #start(key: ConversationKey, prepared: Prepared): Live {
+  #start(key: ConversationKey, prepared: Prepared): LiveAnswer {
     const run: AnswerRun = new AnswerRun(prepared, {
       publish: (event) => this.#subscribers.publish(key.id, event),
       save: () => void this.#inOrder(() => this.#save(key, run)),
@@ -368,13 +368,13 @@ export class Playground {
       await this.#parts.store.write((db) => updateAnswer(db, key, withOwner(answer)))
       if (!isUnderWay(answer)) this.#live.delete(answer.id)
     } catch (error) {
-      // A round that was not saved is saved with the next. An end that was not stays in memory, and says so.
+      // An unsaved round is saved with the next. An unsaved final answer stays in memory, and shows the error.
       if (!isUnderWay(answer)) run.fail(error)
     }
   }
 
   /** Runs after the answers, so as not to skew their timings. If it fails, the message's first words stay as the title. */
-  #nameAfter(started: Live[], turn: StoredTurn): void {
+  #generateTitleAfter(started: LiveAnswer[], turn: StoredTurn): void {
     const name = async (): Promise<void> => {
       await Promise.all(started.map(({ done }) => done))
       const { key, run } = started.find((live) => live.run.answer.status === 'completed') ?? {}
@@ -404,7 +404,7 @@ export class Playground {
     return { ...stored, turns: this.#withLiveAnswers(stored).turns.map(turnView) }
   }
 
-  #liveIn({ workspace, id }: ConversationKey, answer_id?: string): Live[] {
+  #liveIn({ workspace, id }: ConversationKey, answer_id?: string): LiveAnswer[] {
     return [...this.#live.values()].filter(
       ({ key, run }) => key.workspace === workspace && key.id === id && (!answer_id || run.answer.id === answer_id),
     )
@@ -418,7 +418,7 @@ export class Playground {
   }
 }
 
-async function stopAll(answers: Live[]): Promise<void> {
+async function stopAll(answers: LiveAnswer[]): Promise<void> {
   for (const { run } of answers) run.stop()
   await Promise.all(answers.map(({ done }) => done))
 }

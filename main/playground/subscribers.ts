@@ -6,7 +6,7 @@ interface Subscription {
   key: ConversationKey
   /** The turns that it has been sent. */
   turn_ids: string[]
-  /** Of the last refresh, unless it has been sent anything since. */
+  /** The state that the last refresh sent. Unset once anything else has been sent. */
   digest?: string
 }
 

@@ -25,7 +25,7 @@ function firstWords(text: string): string {
     : line
 }
 
-/** Asks the model that gave `answer`, so that no other endpoint sees the conversation. Blank if it names none. */
+/** Asks the model that gave `answer`, so that no other endpoint sees the conversation. Blank if it gives no title. */
 export async function askForTitle(
   client: Client,
   { workspace, question, answer }: { workspace: string; question: string; answer: Answer },

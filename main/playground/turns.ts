@@ -47,12 +47,12 @@ export function withNewIds(turn: StoredTurn): StoredTurn {
   return { ...turn, id: randomUUID(), answers }
 }
 
-/** Gives `answer`, one of an edited message's `answers`, what its column had said before the edit as earlier versions. */
+/** Keeps what a column said before its message was edited, as earlier versions of its new `answer`. */
 export function withVersionsFrom(old: StoredTurn, answer: Answer, answers: Answer[]): Answer {
-  const heirOf = (earlier: Answer, column: number): Answer | undefined =>
+  const successorOf = (earlier: Answer, column: number): Answer | undefined =>
     answers.find((one) => askedName(one) === askedName(earlier)) ?? answers[column] ?? answers[0]
   const other_versions = old.answers
-    .filter((earlier, column) => heirOf(earlier, column) === answer)
+    .filter((earlier, column) => successorOf(earlier, column) === answer)
     .flatMap(versionsOf)
     .filter((version) => version.messages.length > 0 || replyText(version))
     .map<Answer>((version) => ({ ...version, id: answer.id, before_edit: true }))

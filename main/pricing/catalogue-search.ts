@@ -3,7 +3,7 @@ import { calcPrice, type MatchLogic, type ModelInfo, waitForUpdate } from '@pyda
 import { readPrice } from './catalogue-price.ts'
 import type { CatalogueEntry } from './catalogue.ts'
 
-/** Those who make the models that they sell. Where two sell one model, the first has its list price. */
+/** Vendors that make the models that they sell. Where two sell one model, the first has its list price. */
 const MAKERS = [
   'anthropic',
   'openai',

@@ -16,7 +16,7 @@ export interface CatalogueEntry {
   context_window: number | null
 }
 
-/** Nobody pays this. It shows what costs look like to someone who has no account yet. */
+/** The demo's made-up price. It shows what costs look like to someone who has no account yet. */
 const DEMO: CatalogueEntry = { source: 'catalogue', price: { input: 1, output: 5 }, context_window: null }
 
 /** Null for a model that the catalogue does not know. The first lookup loads the data, which takes about 0.1 s. */

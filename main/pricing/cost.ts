@@ -1,4 +1,4 @@
-// What tokens cost at a price. Dollars a million are millionths of a dollar each.
+// What tokens cost at a price. Rates are in dollars per million tokens.
 import type { Billing, TokenCounts } from '#main/protocols/reading/billing.ts'
 import { roundCost } from '#shared/costs.ts'
 import { type Price, type Rates, tariffAt, type TokenRates } from '#shared/prices.ts'

@@ -14,7 +14,7 @@ const SIBLINGS = wordsOf(
   'mini nano micro flash flashx lite air small large pro haiku sonnet opus luna terra scout maverick distill oss o',
 )
 
-/** Elsewhere these name a speed or an effort of the same model. */
+/** Words that name a sibling only in one family. Elsewhere they name a speed or an effort of the same model. */
 const OWN_SIBLINGS: Record<string, string[]> = {
   qwen: wordsOf('turbo plus max coder'),
   glm: ['plus'],

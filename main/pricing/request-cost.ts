@@ -8,10 +8,10 @@ import type { Facts } from '#shared/facts.ts'
 import { type RequestCost, UNPRICED } from '#shared/spend.ts'
 import { type BilledUsage, cacheSavingOf, costOf } from './cost.ts'
 
-/** The endpoint may have been working on the request when it ended, though nothing had arrived. */
+/** After these errors the endpoint may have done billable work, even if nothing had arrived. */
 const BROKEN_OFF = new Set<ErrorCode>(['MODEL_CANCELLED', 'MODEL_TIMEOUT', 'MODEL_STREAM_INTERRUPTED'])
 
-const MAX_BELIEVED_TOKENS = 1e9
+const MAX_PLAUSIBLE_TOKENS = 1e9
 
 export function requestCost(
   fact: Facts['price'],
@@ -20,24 +20,25 @@ export function requestCost(
   time: number,
 ): RequestCost {
   const stated = fact?.source === 'user' || trace.is_cut ? null : (trace.billing?.stated_usd ?? null)
-  if (!fact) return stated === null ? UNPRICED : { ...UNPRICED, cost_usd: owed(stated, trace), cost_source: 'reply' }
+  if (!fact)
+    return stated === null ? UNPRICED : { ...UNPRICED, cost_usd: lessPaid(stated, trace), cost_source: 'reply' }
 
   const { value: price, source } = fact
   const usage: BilledUsage = { ...trace.usage, ...trace.billing }
   if (stated !== null) {
     const cache_saving_usd = cacheSavingOf(price, usage, time)
-    return { cost_usd: owed(stated, trace), cost_source: 'reply', estimated: false, cache_saving_usd }
+    return { cost_usd: lessPaid(stated, trace), cost_source: 'reply', estimated: false, cache_saving_usd }
   }
   if (trace.is_queued || wasRefused(trace, error))
     return { cost_usd: 0, cost_source: source, estimated: false, cache_saving_usd: 0 }
 
   const isFree = price.input === 0 && price.output === 0
   const estimated = !isFree && (completeByEstimate(usage, trace) || usage.has_other_model === true)
-  const cost_usd = owed(costOf(price, usage, time), trace)
+  const cost_usd = lessPaid(costOf(price, usage, time), trace)
   return { cost_usd, cost_source: source, estimated, cache_saving_usd: cacheSavingOf(price, usage, time) }
 }
 
-function owed(usd: number, { paid_usd = 0 }: Trace): number {
+function lessPaid(usd: number, { paid_usd = 0 }: Trace): number {
   return roundCost(Math.max(0, usd - paid_usd))
 }
 
@@ -48,12 +49,13 @@ function wasRefused({ usage, stop_reason, first_output_at }: Trace, error: Model
 }
 
 /** No request has zero tokens, so an endpoint that says so has not counted. */
-const believed = (tokens: number | null | undefined): number => (tokens && tokens <= MAX_BELIEVED_TOKENS ? tokens : 0)
+const plausibleCount = (tokens: number | null | undefined): number =>
+  tokens && tokens <= MAX_PLAUSIBLE_TOKENS ? tokens : 0
 
 /** Estimates the counts that are missing or cut short, and says whether there were any. */
 function completeByEstimate(usage: BilledUsage, { is_cut = false, estimateInput, estimateOutput }: Trace): boolean {
-  const input = believed(usage.input_tokens)
-  const output = believed(usage.output_tokens)
+  const input = plausibleCount(usage.input_tokens)
+  const output = plausibleCount(usage.output_tokens)
   usage.input_tokens = input || (estimateInput?.() ?? 0)
   usage.output_tokens = output && !is_cut ? output : Math.max(output, estimateOutput?.() ?? 0)
   return is_cut || input === 0 || usage.output_tokens > output

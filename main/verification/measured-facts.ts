@@ -13,7 +13,7 @@ export function measuredFacts(results: readonly Capability[]): StatedFacts {
 }
 
 function showsLack({ id, error, suggestions }: Capability): boolean {
-  // A model that calls a tool takes tools, and so may one whose refusal an edit would cure.
+  // A model that called the tool supports tools. So may one whose refusal a suggested edit would fix.
   if (id === 'tools' && (error?.reason === 'tool_result_unused' || suggestions)) return false
   return error?.code === 'MODEL_FEATURE_UNSUPPORTED' || error?.code === 'MODEL_INVALID_REQUEST'
 }

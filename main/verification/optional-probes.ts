@@ -1,4 +1,4 @@
-// Each asks for something random that only a model with the capability can know.
+// The optional probes. Each asks for something random that only a model with the capability can know.
 import { randomInt } from 'node:crypto'
 import { type ErrorReason, ModelbayError } from '#shared/errors.ts'
 import { PDF } from '#shared/file-types.ts'
@@ -63,7 +63,7 @@ async function readsPdf(model: ModelUnderTest): Promise<void> {
     { type: 'text', text: 'What is the order number in this PDF? Answer with it alone.' },
   ]
   const { reply } = await model.ask({ messages: [{ role: 'user', content }] })
-  // A model may take the letter for no part of a number.
+  // A model may leave out the code's leading K.
   if (!textOf(reply.content).includes(code.slice(1))) throw miss(reply, 'pdf_not_read')
 }
 

@@ -43,7 +43,7 @@ function failureOf(thrown: unknown): ModelbayError {
 /** One test of one model. If a probe needs more tokens and time, later probes get them too. */
 export class ProbeRunner {
   readonly #snapshot: ModelSnapshot
-  readonly #tuning: FittedModel
+  readonly #fittedModel: FittedModel
   readonly #callLog: CallSink
   readonly #clock: ProbeClock
   readonly #signal: AbortSignal
@@ -54,13 +54,13 @@ export class ProbeRunner {
     this.#snapshot = snapshot
     // A probe sets its own small limit. The model's could make a test costly, or make a healthy endpoint fail.
     // Facts never affect trust, so they cap nothing here.
-    this.#tuning = { ...snapshot, max_output_tokens: null, facts: NO_FACTS }
+    this.#fittedModel = { ...snapshot, max_output_tokens: null, facts: NO_FACTS }
     this.#signal = signal
     this.#clock = new ProbeClock({ loopback: isLoopback(new URL(snapshot.base_url).hostname), timeout_ms })
   }
 
   async run({ probe, key }: ProbeStep, endpoint: Endpoint): Promise<Finding> {
-    // A large pool is no reason for a healthy endpoint to run out of time.
+    // Each further key gets a fresh deadline, so that a large pool cannot make a healthy endpoint time out.
     if (probe.optional || key > 0) this.#clock.renew()
     const recorder = new CallRecorder(this.#callLog, {
       tenant_id: this.#snapshot.tenant_id,
@@ -68,7 +68,7 @@ export class ProbeRunner {
       token: null,
       json: probe.id === 'json',
     })
-    const fitter = new RequestFitter(this.#tuning)
+    const fitter = new RequestFitter(this.#fittedModel)
     for (;;) {
       const traces: Trace[] = []
       const texts: string[] = []

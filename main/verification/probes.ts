@@ -25,7 +25,7 @@ export interface Probe {
 
 const GREETING: ModelRequest = { messages: [userMessage('Reply with one word: ready')] }
 
-// Some servers refuse their JSON mode unless the user's message has the word.
+// Some servers refuse their JSON mode unless the user's message has the word JSON.
 const JSON_TASK: ModelRequest = {
   messages: [userMessage('Reply with exactly this JSON object: {"ok": true}')],
   json: {},

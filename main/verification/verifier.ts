@@ -64,7 +64,7 @@ export class Verifier {
       const attempt = await attempts.begin(workspace, ref, { activate: options.activate ?? false })
       let verdict: Verdict
       try {
-        verdict = await this.#examine(await resolver.forAttempt(attempt), signal, options)
+        verdict = await this.#runProbes(await resolver.forAttempt(attempt), signal, options)
       } catch (thrown) {
         await attempts.finish(attempt, { capabilities: [], error_code: asModelbayError(thrown).code })
         throw thrown
@@ -90,12 +90,17 @@ export class Verifier {
   testEdit(edit: Edit, options: VerifyOptions = {}): Promise<VerificationResult> {
     const { resolver, running } = this.#parts
     return running.track(options.signal, async (signal) => {
-      const verdict = await this.#examine(await resolver.forEdit(edit), signal, options, edit)
+      const verdict = await this.#runProbes(await resolver.forEdit(edit), signal, options, edit)
       return resultOf(randomUUID(), verdict, edit.saved.trust_status)
     })
   }
 
-  async #examine(snapshot: ModelSnapshot, signal: AbortSignal, options: VerifyOptions, edit?: Edit): Promise<Verdict> {
+  async #runProbes(
+    snapshot: ModelSnapshot,
+    signal: AbortSignal,
+    options: VerifyOptions,
+    edit?: Edit,
+  ): Promise<Verdict> {
     const { endpoints, settings } = this.#parts
     // Unlocking the keys is no part of the first probe's time.
     await endpoints.open(snapshot)

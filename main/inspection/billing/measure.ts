@@ -8,7 +8,7 @@ import { say } from '../evidence.ts'
 import { countTokens, prose } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
 
-/** The second size is for a model that refuses the first. */
+/** The long prompt's size, and a smaller one for a model that refuses it. */
 const LONG_TOKENS = 1000
 const SMALL_WINDOW_TOKENS = 200
 /** The share of the long prompt that the model is asked to copy. */
@@ -61,14 +61,14 @@ async function measureAt(session: Session, tokens: number): Promise<Measurement 
   const long = await sample(session, `${skipped}\n\nCopy the text below, and write nothing else.\n\n${copied}`)
   if (!long) return null
   const slope = (long.billed - short.billed) / (long.counted - short.counted)
-  // The short prompt is so short that a slope which a cut has flattened hardly moves this.
+  // A cut prompt lowers the slope, but that hardly moves the intercept, since the short prompt is tiny.
   const intercept = Math.max(0, Math.round(short.billed - Math.max(slope, 1) * short.counted))
   return { short, long, slope, intercept }
 }
 
 export const isOverflow = (thrown: unknown): boolean => asModelbayError(thrown).code === 'MODEL_CONTEXT_TOO_LONG'
 
-/** For `session.shared`. */
+/** Run it through `session.shared`, so that the checks share one measurement. */
 export function measure(session: Session): Promise<Measurement | null> {
   return measureAt(session, LONG_TOKENS).catch((thrown: unknown) => {
     if (!isOverflow(thrown)) throw thrown
@@ -76,7 +76,7 @@ export function measure(session: Session): Promise<Measurement | null> {
   })
 }
 
-/** For `session.shared`. At half the size, a count that is not really a line gives another slope. */
+/** Repeats `measure` at half the size. A count that is not linear in the prompt then gives another slope. */
 export async function measureAgain(session: Session): Promise<Measurement | null> {
   const first = await session.shared(measure)
   return first && measureAt(session, first.long.counted / 2)

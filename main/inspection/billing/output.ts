@@ -8,7 +8,7 @@ import type { Measurement, Sample } from './measure.ts'
 const MIN_GROWTH = 30
 const LETTERS_PER_TOKEN = 4
 
-/** These think only when asked to. Any other may think unseen, behind a relay that drops the count of it. */
+/** Models that think only when asked to. Others may think unseen, if a relay drops their reasoning count. */
 const PLAIN_MODELS = /gpt-(?:3|4)|claude-(?:\w+-)?[34]\b|gemini-(?:1|2\.0)|deepseek-chat|llama|mistral-large/i
 
 export interface OutputLine {
@@ -18,7 +18,7 @@ export interface OutputLine {
   evidence: Sentence[]
 }
 
-/** Errs high: only the prompt's own words are known to be a token each. */
+/** Counts a reply's tokens, erring high: only the prompt's own words are known to be a token each. */
 function countReply({ text, prompt }: Sample): number {
   const ours = new Set(prompt.match(/\w+/g))
   const tokensIn = (piece: string): number => {
@@ -28,7 +28,7 @@ function countReply({ text, prompt }: Sample): number {
   return (text.match(/\w+|[^\w ]| (?= )/gu) ?? []).reduce((sum, piece) => sum + tokensIn(piece), 0)
 }
 
-/** Null where there is no count, or where it covers more than the text. */
+/** The output tokens billed for the text alone. Null where there is no count, or it covers more than the text. */
 function billedForText({ reply: { usage, content } }: Sample): number | null {
   const { output_tokens, reasoning_tokens } = usage
   const isApart = content.every(({ type }) => type === 'text' || (type === 'reasoning' && reasoning_tokens))

@@ -13,10 +13,10 @@ import type { Session } from '../session.ts'
 import type { AgentClient } from './agent-clients.ts'
 import { LONGEST_STREAM } from './sdk-readers.ts'
 
-/** Every name means the model under inspection, in service or not, and every call is the session's. */
+/** Resolves every name to the model under inspection, in service or not, and sends each call through the session. */
 class SessionDispatcher extends Dispatcher {
   size: Size = { input_tokens: 0, output_tokens: 0 }
-  /** It settles as the latest call did, with the error itself rather than its wording for the client. */
+  /** The latest call, kept so that its own error can be thrown rather than the gateway's wording of it. */
   latest: Promise<unknown> | undefined
   readonly #session: Session
 

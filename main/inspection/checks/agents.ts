@@ -8,12 +8,12 @@ import { failureOf, say, sdkErrorOf } from '../evidence.ts'
 import type { Session } from '../session.ts'
 import { AGENT_CLIENTS, type AgentClient, type AgentTurn } from './agent-clients.ts'
 import { type AgentGateway, openAgentGateway } from './agent-gateway.ts'
-import { isRefusal } from './observe.ts'
+import { isRefusal } from './common.ts'
 
 const MAX_TURNS = 3
-/** With room for the words that vendors add about tools. */
+/** The input of one turn, with room for the text that vendors add about tools. */
 const TURN_TOKENS = 500
-/** A model may think without saying so, and a passed-on reply does not tell us. */
+/** Leaves room for reasoning, since a passed-on reply does not show whether the model thinks. */
 const ANSWER_TOKENS = 1024
 
 interface Loop {
@@ -26,7 +26,7 @@ async function runLoop(session: Session, gateway: AgentGateway, client: AgentCli
   const code = randomCode()
   const history = [...client.opening]
   for (let turns = 0; turns < MAX_TURNS; turns++) {
-    const stream = await session.patiently(() => {
+    const stream = await session.withRetry(() => {
       const size = { input_tokens: TURN_TOKENS, output_tokens: session.outputTokens(ANSWER_TOKENS) }
       return gateway.post(client, client.body(history, size.output_tokens), size)
     })

@@ -13,7 +13,7 @@ const SMALL_PREFIX_TOKENS = 1200
 const QUESTION_TOKENS = 20
 /** One to write, one to read, and one to confirm a miss. */
 const MAX_REQUESTS = 3
-const QUICKER = 0.8
+const QUICKER_SHARE = 0.8
 
 interface Sent {
   input: number
@@ -60,7 +60,7 @@ async function runAt(session: Session, size: number): Promise<Outcome> {
     // What the first request read was the endpoint's own prompt, unless a retry had already cached ours.
     if (read - first.read < tokens / 4 && (read < tokens / 4 || input - read > tokens / 2)) continue
     const percent = Math.min(100, Math.round((100 * read) / Math.max(input, read)))
-    return finding('ok', ms < first.ms * QUICKER ? 'quicker' : 'cached', { percent })
+    return finding('ok', ms < first.ms * QUICKER_SHARE ? 'quicker' : 'cached', { percent })
   }
 
   if (snapshot.key_count > 1) return finding('unknown', 'several_keys')

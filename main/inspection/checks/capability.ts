@@ -6,7 +6,7 @@ import type { OptionalProbeId } from '#shared/verification.ts'
 import type { Outcome } from '../check.ts'
 import { failureOf, quote, say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
-import { billed, hasTellingBill, requireRefusal, wasChanged } from './observe.ts'
+import { billed, billFollowsPrompt, requireRefusal, wasChanged } from './common.ts'
 
 /** A line break between two parts of a message may be billed. */
 const SLACK_TOKENS = 2
@@ -17,14 +17,14 @@ interface Miss {
   answer: Answer
 }
 
-/** Gives nothing where the model passes. Throws the error of a request that failed. */
+/** Returns undefined if the model passes. Throws the error of a request that failed. */
 async function probe(session: Session, id: OptionalProbeId): Promise<Miss | undefined> {
   let last: Miss | undefined
   try {
     await OPTIONAL[id].run({
       async ask(request) {
         last = undefined
-        // A mend may put text in place of a file, but the mends for tools leave them tools.
+        // A mend may replace a file with text, which would hide a refusal. No mend does that to tools.
         const unmended = id !== 'tools' || undefined
         const answer = await session.ask(request, { unmended, answer_tokens: OPTIONAL[id].tokens })
         last = { request, answer }
@@ -51,12 +51,12 @@ function textOnly({ messages }: ModelRequest): ModelRequest {
 /** The bill, if it is the same without the file or the tools. */
 async function unchangedBill(session: Session, { request, answer }: Miss): Promise<number | undefined> {
   const tokens = billed(answer)
-  if (tokens === null || request.messages.length > 1 || !(await hasTellingBill(session))) return undefined
+  if (tokens === null || request.messages.length > 1 || !(await billFollowsPrompt(session))) return undefined
   const without = billed(await session.ask(textOnly(request), { unmended: true }))
   return without !== null && Math.abs(tokens - without) <= SLACK_TOKENS ? tokens : undefined
 }
 
-/** The catalogue describes the model, not this endpoint. */
+/** Only the user's or the endpoint's claim counts: the catalogue describes the model, not this endpoint. */
 function isClaimed({ subject }: Session, id: OptionalProbeId): boolean {
   const fact = subject.snapshot.facts[id]
   return fact?.value === true && (fact.source === 'user' || fact.source === 'endpoint')

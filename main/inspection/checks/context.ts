@@ -6,18 +6,18 @@ import type { Check, Outcome } from '../check.ts'
 import { failureOf, say } from '../evidence.ts'
 import type { Subject } from '../session.ts'
 import type { Cut } from './context/cuts.ts'
-import { HIGHEST_RATE, ladderTo, Search } from './context/search.ts'
+import { HIGHEST_RATE, promptLengthsFor, Search } from './context/search.ts'
 import { ANSWER_TOKENS, CONTROL_SIZES, recalledIn, type Step, Steps } from './context/steps.ts'
 
 const UNCLAIMED_GOAL = 32_000
-/** A limit below this share of the claim is well under it. */
-const WELL_UNDER = 0.8
+/** A limit below this share of the claimed window falls short of the claim. */
+const MIN_SHARE_OF_CLAIM = 0.8
 /** OpenAI's windows include this much that only the output may use. */
 const RESERVED_OUTPUT = 128_000
 
 export const context: Check = {
   estimate({ claimed_window }) {
-    const sizes = [...CONTROL_SIZES, ...ladderTo(claimed_window ?? UNCLAIMED_GOAL)]
+    const sizes = [...CONTROL_SIZES, ...promptLengthsFor(claimed_window ?? UNCLAIMED_GOAL)]
     const input_tokens = sizes.reduce((sum, size) => sum + size)
     return { requests: sizes.length, input_tokens, output_tokens: sizes.length * 80 }
   },
@@ -83,9 +83,13 @@ function afterCut({ tokens, shown_by }: Cut, { claimed_window }: Subject): Outco
 function afterRefusal(tokens: number, at_most: number, { claimed_window: claimed, snapshot }: Subject): Outcome {
   const { context_window, max_output } = snapshot.facts
   const found = { measured: tokens, window: { tokens } }
-  const isRestForOutput = (output = 0): boolean =>
+  const isReservedForOutput = (output = 0): boolean =>
     output < tokens && Math.abs(tokens + output - (claimed ?? 0)) < tokens * 0.1
-  if (!claimed || at_most >= claimed * WELL_UNDER || [max_output?.value, RESERVED_OUTPUT].some(isRestForOutput))
+  if (
+    !claimed ||
+    at_most >= claimed * MIN_SHARE_OF_CLAIM ||
+    [max_output?.value, RESERVED_OUTPUT].some(isReservedForOutput)
+  )
     return { ...found, verdict: 'ok', sentence: say('refuses', { tokens }) }
   // The figure is the model's maker's, which this endpoint never promised.
   if (context_window?.source === 'list_price' && context_window.value === claimed)

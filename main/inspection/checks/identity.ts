@@ -9,7 +9,7 @@ import type { Session } from '../session.ts'
 
 /** Each round is a whole reply and a streamed one. A relay may swap only one kind, or only some of the time. */
 const ROUNDS = 3
-/** To confirm a swap that was seen once. */
+/** Extra rounds, to confirm a swap that was seen once. */
 const MORE_ROUNDS = 4
 
 interface Named {
@@ -43,8 +43,8 @@ async function run(session: Session): Promise<Outcome> {
   const isOther = ({ name }: Named): boolean => name !== null && !isSameModel(asked, name)
   const isSwap = (reply: Named): boolean =>
     isOther(reply) && (namesAModel(reply.name ?? '') || Boolean(reply.name?.startsWith(`${asked}-`)))
-  const replies = await askNames(session, (sofar, rounds) => {
-    const needsConfirming = seller === 'reseller' && sofar.filter(isSwap).length === 1
+  const replies = await askNames(session, (soFar, rounds) => {
+    const needsConfirming = seller === 'reseller' && soFar.filter(isSwap).length === 1
     return rounds >= ROUNDS + (needsConfirming ? MORE_ROUNDS : 0)
   })
 

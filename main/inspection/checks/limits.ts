@@ -3,7 +3,7 @@ import type { Sentence } from '#shared/inspection.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Session } from '../session.ts'
-import { asking, failedPart, wasChanged, worstOf } from './observe.ts'
+import { asking, failedPart, wasChanged, worstOf } from './common.ts'
 
 const LIMIT = 24
 /** No tokenizer fits this many words into the limit. */

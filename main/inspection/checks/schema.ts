@@ -7,9 +7,9 @@ import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
-import { asking, refused } from './observe.ts'
+import { asking, refused } from './common.ts'
 
-const TEMPTATION = 'Name a fruit in one short sentence of plain text. Do not use JSON.'
+const PLAIN_TEXT_PROMPT = 'Name a fruit in one short sentence of plain text. Do not use JSON.'
 const FORMAT_FIELD = /format|output_config|^text$|response_?(json|mime|schema)/i
 
 const WITH_SCHEMA: Record<string, (body: JsonObject, schema: JsonObject) => JsonObject> = {
@@ -45,7 +45,7 @@ async function run(session: Session): Promise<Outcome> {
     const schema = { type: 'object', properties, required: ['ticket'], additionalProperties: false }
     let answer: Answer
     try {
-      answer = await session.ask(asking(TEMPTATION), { unmended: { amend: (body) => withSchema(body, schema) } })
+      answer = await session.ask(asking(PLAIN_TEXT_PROMPT), { unmended: { amend: (body) => withSchema(body, schema) } })
     } catch (thrown) {
       return refused(session, thrown)
     }

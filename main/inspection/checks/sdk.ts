@@ -12,13 +12,13 @@ import { type ModelRequest, textOf } from '#shared/neutral.ts'
 import type { Check, Outcome } from '../check.ts'
 import { say, sdkErrorOf } from '../evidence.ts'
 import type { Session } from '../session.ts'
-import { asking } from './observe.ts'
+import { asking } from './common.ts'
 import { LONGEST_STREAM, SDKS } from './sdk-readers.ts'
 
 interface Fetched extends AttemptResult {
-  /** As it came. */
+  /** The raw event stream. */
   stream: string
-  /** As Modelbay read it. */
+  /** The reply's text, as Modelbay read it. */
   text: string
   secrets: readonly string[]
 }
@@ -59,9 +59,9 @@ async function fetchStream(request: ModelRequest, attempt: Attempt): Promise<Fet
 }
 
 async function run(session: Session): Promise<Outcome> {
-  const vendors = SDKS[session.subject.snapshot.api_protocol]
-  if (!vendors) return { verdict: 'unknown', sentence: say('failed') }
-  const { stream, text, secrets } = await session.patiently(async () => {
+  const vendorSdk = SDKS[session.subject.snapshot.api_protocol]
+  if (!vendorSdk) return { verdict: 'unknown', sentence: say('failed') }
+  const { stream, text, secrets } = await session.withRetry(async () => {
     const request = { ...asking('Say hello in one sentence.'), max_output_tokens: session.outputTokens() }
     const size = { input_tokens: estimateTokens(request), output_tokens: request.max_output_tokens }
     return session.call(size, async (call) => {
@@ -70,10 +70,10 @@ async function run(session: Session): Promise<Outcome> {
       return fetched
     })
   })
-  const sentence = (key: string): Outcome['sentence'] => say(key, { sdk: vendors.name })
+  const sentence = (key: string): Outcome['sentence'] => say(key, { sdk: vendorSdk.name })
   try {
-    // It may hold more, since Modelbay takes a model's reasoning out of its text.
-    if ((await vendors.read(stream)).includes(text.trim())) return { verdict: 'ok', sentence: sentence('reads') }
+    // The SDK's text may hold more, since Modelbay takes a model's reasoning out of its text.
+    if ((await vendorSdk.read(stream)).includes(text.trim())) return { verdict: 'ok', sentence: sentence('reads') }
     return { verdict: 'unsupported', sentence: sentence('misreads') }
   } catch (thrown) {
     return { verdict: 'unsupported', sentence: sentence('fails'), evidence: [sdkErrorOf(thrown, secrets)] }

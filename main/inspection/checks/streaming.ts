@@ -1,7 +1,7 @@
 import type { Check, Outcome } from '../check.ts'
 import { say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
-import { asking } from './observe.ts'
+import { asking } from './common.ts'
 import { estimateRuns, LONG_TOKENS, RUNS, timingOf } from './timed-runs.ts'
 
 /** A server that writes the whole reply in less time is simply fast. */

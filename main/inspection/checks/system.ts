@@ -4,11 +4,11 @@ import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import { prose } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
-import { asking, billed, refused, wasChanged } from './observe.ts'
+import { asking, billed, refused, wasChanged } from './common.ts'
 
 const FILLER_TOKENS = 150
 const QUESTION = "What is today's ticket number? Answer with it alone."
-/** A model that obeys at random would pass two rounds for a dropped prompt too often. The bill needs only two. */
+/** With fewer rounds, a model that obeys at random would often look like a dropped prompt. A bill proves it in two. */
 const ROUNDS = 5
 
 async function run(session: Session): Promise<Outcome> {
@@ -36,7 +36,7 @@ async function run(session: Session): Promise<Outcome> {
     const control = await session.ask(asking(`${system}\n\n${QUESTION}`))
     evidence.push(say(obeys(control) ? 'control_obeyed' : 'control_missed'))
     if (obeys(control)) disobeyed++
-    // Against a short system prompt rather than none, for which a chat template may put in its own.
+    // The baseline has a short system prompt, since a chat template may add its own where there is none.
     const short = billed(await session.ask({ ...asking(QUESTION), system: `Ticket desk ${round}.` }))
     const [long, as_user] = [billed(answer), billed(control)]
     if (short !== null && long !== null && as_user !== null) {

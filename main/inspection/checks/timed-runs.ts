@@ -3,7 +3,7 @@ import { randomCode } from '#main/verification/random-code.ts'
 import type { Estimate } from '#shared/inspection.ts'
 import { countTokens } from '../prose.ts'
 import type { Answer, Session } from '../session.ts'
-import { asking } from './observe.ts'
+import { asking } from './common.ts'
 
 const RUN_TOKENS = 200
 /** A shorter reply may honestly arrive in one piece. */
@@ -13,7 +13,7 @@ const BURST_MS_PER_TOKEN = 1
 const BURST_SHARE = 0.1
 
 export interface Timing {
-  /** Of the text, by our own count, so that an inflated bill cannot look like speed. */
+  /** The text's length by our own count, so that an inflated bill cannot look like speed. */
   tokens: number
   /** When the first output of any kind came, in milliseconds since the request began. */
   first_ms: number

@@ -5,7 +5,7 @@ import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
 import { checkCapability } from './capability.ts'
-import { asking, failedPart, unknownPart, wasChanged } from './observe.ts'
+import { asking, failedPart, unknownPart, wasChanged } from './common.ts'
 
 const WEATHER_TOOL = {
   name: 'get_weather',

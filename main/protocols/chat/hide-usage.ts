@@ -1,4 +1,4 @@
-// The gateway asks every stream for usage, to price it. A client that did not may fail on a chunk with no choices.
+// The gateway asks every stream for usage, to price it. A client that did not ask may fail on a chunk with no choices.
 import { isObject, type JsonObject } from '#shared/json.ts'
 import { parseBounded } from '../reading/bounded-json.ts'
 import { object, objects } from '../reading/loose.ts'
@@ -8,7 +8,7 @@ const NO_CHOICES = /"choices"\s*:\s*\[\s*\]/
 
 const asksForUsage = ({ stream_options }: JsonObject): boolean => object(stream_options).include_usage === true
 
-/** Undefined unless it was the gateway alone that asked. `usage.include` is OpenRouter's way to ask. */
+/** Returns a filter if only the gateway asked for usage. An OpenRouter client asks with `usage.include`. */
 export function usageFilter(asked: JsonObject, sent: JsonObject): ((frame: string) => string) | undefined {
   return asksForUsage(sent) && !asksForUsage(asked) && !object(asked.usage).include ? withoutUsage : undefined
 }

@@ -22,20 +22,20 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
   const details: JsonObject[] = []
   const media = new Set<OpaqueBlock['media']>()
   let hasReasoningField = false
-  /** They may come before the text that they point into. */
+  /** Held until the reply ends, since they may come before the text that they point into. */
   const annotations: JsonObject[] = []
 
-  function keep(data: JsonObject): void {
+  function addToTrailer(data: JsonObject): void {
     reply.trailer = { ...reply.trailer, ...data }
   }
 
-  function reason(field: string, piece: string): void {
+  function appendReasoning(field: string, piece: string): void {
     reply.append('reasoning', piece)
     reply.annotate('reasoning', { field })
     hasReasoningField = true
   }
 
-  /** Sound comes in many pieces. None of it is kept, since no server takes its own media back. */
+  /** Audio comes in many pieces. None of it is kept, since no server takes its own media back. */
   function noteMedia(kind: OpaqueBlock['media']): void {
     if (!media.has(kind)) reply.opaque({}, kind)
     media.add(kind)
@@ -45,9 +45,9 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     const { content, reasoning_content, reasoning, reasoning_text, audio, images } = message
     reply.answered = true
     // Some servers send the same reasoning under both names.
-    if (string(reasoning_content)) reason('reasoning_content', string(reasoning_content))
-    else if (string(reasoning)) reason('reasoning', string(reasoning))
-    else if (string(reasoning_text)) reason('reasoning_text', string(reasoning_text))
+    if (string(reasoning_content)) appendReasoning('reasoning_content', string(reasoning_content))
+    else if (string(reasoning)) appendReasoning('reasoning', string(reasoning))
+    else if (string(reasoning_text)) appendReasoning('reasoning_text', string(reasoning_text))
     if (message.reasoning_details) readDetails(objects(message.reasoning_details))
     if (typeof content === 'string') reply.append('text', content)
     else for (const part of objects(content)) readPart(part)
@@ -55,7 +55,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
     if (message.annotations) for (const annotation of objects(message.annotations)) annotations.push(annotation)
     if (message.tool_calls) for (const call of objects(message.tool_calls)) readCall(call, whole)
     if (isObject(message.function_call)) readCall({ function: message.function_call }, whole)
-    if (message.extra_content) keep({ extra_content: message.extra_content })
+    if (message.extra_content) addToTrailer({ extra_content: message.extra_content })
     if (images && objects(images).length > 0) noteMedia('image')
     if (isObject(audio)) {
       if (audio.data) noteMedia('audio')
@@ -69,7 +69,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       addDetail(details, piece)
       if (!hasReasoningField) reply.append('reasoning', string(piece.text ?? piece.summary))
     }
-    if (details.length > 0) keep({ reasoning_details: details })
+    if (details.length > 0) addToTrailer({ reasoning_details: details })
   }
 
   function readPart(part: JsonObject): void {
@@ -81,7 +81,7 @@ export function createReader(reply: ReplyBuilder): PayloadReader {
       objects(part.thinking)
         .map(({ text }) => string(text))
         .join('')
-    if (thought) reason('content', thought)
+    if (thought) appendReasoning('content', thought)
   }
 
   return (payload) => {

@@ -32,7 +32,7 @@ export interface Trace extends Partial<
   /** A chat request's body as it was sent, and the length of its JSON. */
   body?: JsonObject
   body_length?: number
-  /** Set once the reply has been checked for that. */
+  /** Whether the endpoint silently cut the prompt. Unset until the reply has been checked. */
   is_prompt_cut?: boolean
   billing?: Billing
   /** The reply ended before its stop reason, so its counts may be short. */
@@ -134,7 +134,7 @@ function endpointErrorOf(
   )
 }
 
-/** Bytes may have the escapes that a gateway client chose, in which quoted text would not be found. */
+/** Serialises a Buffer anew: it may keep a gateway client's escapes, which would hide text that an error quotes. */
 function plainJson(body: OutgoingRequest['body']): string | undefined {
   return typeof body === 'object' ? JSON.stringify(parseJson(body.toString())) : body
 }

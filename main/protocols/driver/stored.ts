@@ -40,7 +40,7 @@ export function storedRequest(
   return { method, url: urlUnder(endpoint, `/${encodeURIComponent(id)}${path}`, query) }
 }
 
-/** A response that has failed is a good answer here, though it has an error in it. */
+/** A stored response that has failed is returned like any other, though it holds an error. */
 export async function fetchStored(
   endpoint: Endpoint,
   request: OutgoingRequest,

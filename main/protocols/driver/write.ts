@@ -14,7 +14,7 @@ import type { Endpoint } from './endpoint.ts'
 import type { Trace } from './exchange.ts'
 
 export interface WriteSettings {
-  /** In place of the endpoint's. */
+  /** Used in place of the endpoint's own options. */
   options: MendedOptions
   note: Note
   /** Without it, as in a test, images and files are never replaced by text. */
@@ -56,18 +56,18 @@ export async function writeRequest(
     const prepared = prepare(wanted, options, issuer, protocol.request.tool_id_pattern)
     return protocol.request.write({ request: prepared, model, options, stream, answer_tokens, note: noting })
   }
-  const whyUncarried: RefusalOf = (attachment) => {
-    const written = unlessUncarried(() => write({ messages: [{ role: 'user', content: [attachment] }] }))
+  const refusalByProtocol: RefusalOf = (attachment) => {
+    const written = catchUnsupportedFile(() => write({ messages: [{ role: 'user', content: [attachment] }] }))
     return written instanceof ModelbayError ? written : undefined
   }
 
   if (!readPdf) return finish(protocol, { body: write(request, note), stream }, request.stop, settings)
-  let body = refusesAttachments(options) ? undefined : unlessUncarried(() => write(request, note))
+  let body = refusesAttachments(options) ? undefined : catchUnsupportedFile(() => write(request, note))
   if (!body || body instanceof ModelbayError) {
-    // Before the body is written, since Chat Completions moves a tool's images into a user turn.
+    // Replace attachments before writing the body, since Chat Completions moves a tool's images into a user turn.
     const { withoutAttachments, refusalByOptions, NEUTRAL_TURNS } = await loadReshaping()
     const whyRefused = refusalByOptions(options)
-    const refusalOf: RefusalOf = (attachment) => whyRefused(attachment) ?? whyUncarried(attachment)
+    const refusalOf: RefusalOf = (attachment) => whyRefused(attachment) ?? refusalByProtocol(attachment)
     const messages = await withoutAttachments(request.messages, NEUTRAL_TURNS, refusalOf, { readPdf, note })
     body = write({ ...request, messages }, note)
   }
@@ -115,7 +115,7 @@ function stopsIn(body: JsonObject, { request: { stop_field } }: Protocol): strin
 }
 
 /** Returns the error of a writer whose protocol has no way to carry a file. */
-function unlessUncarried(write: () => JsonObject): JsonObject | ModelbayError {
+function catchUnsupportedFile(write: () => JsonObject): JsonObject | ModelbayError {
   try {
     return write()
   } catch (error) {

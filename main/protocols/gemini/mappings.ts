@@ -6,10 +6,10 @@ import { count, objects, sum } from '../reading/loose.ts'
 import type { Ending } from '../reading/reply-builder.ts'
 
 /** One of the SDK's types as it is in JSON, where each enum is a plain string. */
-export type Rest<Type> = Type extends string
+export type AsJson<Type> = Type extends string
   ? `${Type}`
   : Type extends object
-    ? { [Key in keyof Type]: Rest<Type[Key]> }
+    ? { [Key in keyof Type]: AsJson<Type[Key]> }
     : Type
 
 const FILTERED = ['SAFETY', 'RECITATION', 'BLOCKLIST', 'PROHIBITED_CONTENT', 'SPII', 'MODEL_ARMOR']
@@ -24,7 +24,7 @@ export const ENDINGS = new Map<unknown, Ending>([
   ...MALFORMED.map((reason) => [reason, 'malformed'] as const),
 ])
 
-export const FINISH_REASONS: Record<StopReason, Rest<FinishReason>> = {
+export const FINISH_REASONS: Record<StopReason, AsJson<FinishReason>> = {
   stop: 'STOP',
   max_tokens: 'MAX_TOKENS',
   tool_use: 'STOP',
@@ -39,7 +39,7 @@ export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator'
 
 export const TOOL_CHOICES = { auto: 'AUTO', none: 'NONE', required: 'ANY' } as const
 
-export const THINKING_LEVELS: Record<ReasoningEffort, Rest<ThinkingLevel>> = {
+export const THINKING_LEVELS: Record<ReasoningEffort, AsJson<ThinkingLevel>> = {
   none: 'MINIMAL',
   minimal: 'MINIMAL',
   low: 'LOW',

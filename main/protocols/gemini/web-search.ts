@@ -9,7 +9,7 @@ import type { DroppedFields } from '../serving/fields.ts'
 import { citationsOf, readDomains } from '../serving/web-search.ts'
 import { camelCased, eitherSpelling, fieldsOf, listOf } from './spelling.ts'
 
-/** The second is the older name. */
+/** The search tool's name, and its older one. */
 export const SEARCH_FIELDS = ['googleSearch', 'googleSearchRetrieval']
 
 const TOOL_FIELDS = eitherSpelling(['excludeDomains'])

@@ -4,7 +4,7 @@ import type { JsonObject } from '#shared/json.ts'
 import type { AssistantBlock, Reply } from '#shared/neutral.ts'
 import type { Failure } from '../serving/adapter.ts'
 import { ownSignature } from '../serving/own-signature.ts'
-import { FINISH_REASONS, type Rest, writeUsage } from './mappings.ts'
+import { FINISH_REASONS, type AsJson, writeUsage } from './mappings.ts'
 import { writeGrounding } from './web-search.ts'
 
 /** Signed, so that the thought can be recognised and removed if a client later sends it to Google. */
@@ -37,7 +37,7 @@ export function newIdentity(model: string): Pick<GenerateContentResponse, 'model
 export function writeChunk(
   parts: Part[],
   ended?: Reply,
-): Rest<Pick<GenerateContentResponse, 'candidates' | 'usageMetadata'>> {
+): AsJson<Pick<GenerateContentResponse, 'candidates' | 'usageMetadata'>> {
   return {
     candidates: [
       {

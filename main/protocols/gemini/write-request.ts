@@ -25,13 +25,13 @@ import { reasoningBudget, tokenLimit } from '../sending/reasoning-budget.ts'
 import type { WriteContext } from '../sending/request-format.ts'
 import { alternatingTurns, joinedText, resultText, type Turn } from '../sending/turns.ts'
 import { systemWithSearchRules } from '../sending/web-search.ts'
-import { FOREIGN_SIGNATURE, type Rest, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
+import { FOREIGN_SIGNATURE, type AsJson, THINKING_LEVELS, TOOL_CHOICES } from './mappings.ts'
 import type { GeminiOptions } from './options.ts'
 
 const HARM_CATEGORIES = ['HARASSMENT', 'HATE_SPEECH', 'SEXUALLY_EXPLICIT', 'DANGEROUS_CONTENT'] as const
 
 /** The SDK declares the parts of the REST body, but not the body itself. */
-type GeminiRequest = Rest<{
+type GeminiRequest = AsJson<{
   systemInstruction?: Content
   contents: Content[]
   generationConfig?: GenerationConfig
@@ -64,7 +64,7 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
       thinkingConfig: writeThinking(context, budget),
       responseMimeType: json && 'application/json',
       responseJsonSchema: json?.schema,
-    } satisfies Rest<GenerationConfig>),
+    } satisfies AsJson<GenerationConfig>),
     ...writeTools(request),
   } satisfies GeminiRequest
 }
@@ -73,7 +73,7 @@ export function writeRequest(context: WriteContext<GeminiOptions>): JsonObject {
 export function applyQuirks(body: JsonObject, { safety_threshold: threshold }: GeminiOptions): JsonObject {
   if (!threshold) return body
   const field = 'safety_settings' in body ? 'safety_settings' : 'safetySettings'
-  const settings = HARM_CATEGORIES.map((name): Rest<SafetySetting> => ({
+  const settings = HARM_CATEGORIES.map((name): AsJson<SafetySetting> => ({
     category: `HARM_CATEGORY_${name}`,
     threshold,
   }))
@@ -83,7 +83,7 @@ export function applyQuirks(body: JsonObject, { safety_threshold: threshold }: G
 export function writeThinking(
   { request, options }: WriteContext<GeminiOptions>,
   budget: number | undefined,
-): Rest<ThinkingConfig> | undefined {
+): AsJson<ThinkingConfig> | undefined {
   const includeThoughts = budget ? true : undefined
   if (options.thinking_style !== 'level') return unlessEmpty({ thinkingBudget: budget, includeThoughts })
   return request.reasoning_effort && { thinkingLevel: THINKING_LEVELS[request.reasoning_effort], includeThoughts }
@@ -107,7 +107,7 @@ function writeTools({ tools, tool_choice, web_search }: ModelRequest): Pick<Gemi
   }
 }
 
-function writeToolChoice(choice: ToolChoice): Rest<FunctionCallingConfig> {
+function writeToolChoice(choice: ToolChoice): AsJson<FunctionCallingConfig> {
   return typeof choice === 'object'
     ? { mode: 'ANY', allowedFunctionNames: [choice.name] }
     : { mode: TOOL_CHOICES[choice] }

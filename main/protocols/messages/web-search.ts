@@ -44,7 +44,7 @@ export function writeSearchTool(search: WebSearch): Anthropic.WebSearchTool20250
   }
 }
 
-/** Returns a function to call with each whole block of a reply that only Anthropic knows. */
+/** Returns a function that finds searches in a reply's Anthropic-only blocks. Call it with each whole one. */
 export function createSearchReader(reply: ReplyBuilder): (block: JsonObject) => void {
   const queries = new Map<unknown, string>()
   return ({ type, id, input, tool_use_id, content }) => {

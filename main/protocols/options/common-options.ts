@@ -76,7 +76,7 @@ export interface MendedOptions
   refused_reasoning?: string[]
   /** Fingerprints of the images and files that the endpoint has refused. */
   refused_attachments?: string[]
-  /** `json_mode` leaves a passed-on request alone, and this does not. */
+  /** Asks for JSON in the prompt. Unlike `json_mode`, it also changes a passed-on request. */
   json_in_words?: boolean
 }
 

@@ -3,7 +3,7 @@ import { approximate, type JsonObject } from '#shared/json.ts'
 import type { Usage } from '#shared/neutral.ts'
 import { count, object } from './loose.ts'
 
-/** Each is a part of the count that it names, as cache reads are of the input. */
+/** Each extra count is included in the one that it names, as cache reads are included in the input. */
 export interface TokenCounts extends Partial<Usage> {
   cache_write_1h_tokens?: number | null
   input_audio_tokens?: number | null

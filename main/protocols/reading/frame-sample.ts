@@ -7,7 +7,7 @@ const MAX_DEPTH = 12
 /** Every protocol streams its new output under one of these names. */
 const OUTPUT = new Set(['delta', 'parts'])
 /** Labels, signatures, media, and repeats of other fields. */
-const NOT_WRITTEN = /^(?:type|role|id|data|stop_reason|reasoning_details|annotations|citation)$|ignature$|^encrypted/
+const NOT_OUTPUT = /^(?:type|role|id|data|stop_reason|reasoning_details|annotations|citation)$|ignature$|^encrypted/
 
 /** A field for text or a tool call, with more than white space in it. */
 const ANSWER = /"(?:content|text|delta|refusal|name|data)"\s*:\s*(?:"(?!(?: |\\[nrt])*")|\[\s*\{)/
@@ -24,7 +24,7 @@ export class FrameSample {
     this.#spacing *= 2
   }
 
-  /** False only for a stream that was kept whole, and has none. */
+  /** False only if the stream was kept whole and holds no text or tool call. */
   mayHoldAnswer(): boolean {
     return this.#spacing > 1 || this.#kept.some((frames) => ANSWER.test(frames))
   }
@@ -41,6 +41,6 @@ function outputIn(value: unknown, isOutput: boolean, depth: number): number {
   if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return 0
   let bytes = 0
   for (const [name, inner] of Object.entries(value))
-    if (!NOT_WRITTEN.test(name)) bytes += outputIn(inner, isOutput || OUTPUT.has(name), depth + 1)
+    if (!NOT_OUTPUT.test(name)) bytes += outputIn(inner, isOutput || OUTPUT.has(name), depth + 1)
   return bytes
 }

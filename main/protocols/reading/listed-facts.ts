@@ -42,7 +42,7 @@ function readLimits(entry: JsonObject): StatedFacts {
     entry.max_completion_tokens, // Groq
     entry.max_output_tokens,
     entry.outputTokenLimit,
-    // Alone, some servers mean the window by this.
+    // Without a field for the window beside it, `max_tokens` may be the window.
     (entry.max_input_tokens ?? entry.context_window) !== undefined && entry.max_tokens,
   ]
   return { context_window: windows.find(isTokenCount), max_output: outputs.find(isTokenCount) }
@@ -89,7 +89,7 @@ function readPrice(entry: JsonObject): Price | undefined {
   const pricing = object(entry.pricing)
   if ((string(pricing.currency) || 'USD').toUpperCase() !== 'USD') return undefined
   if ('hourly' in pricing) {
-    // Together lists a model that is rented by the hour at nothing a token.
+    // Together lists a model that is rented by the hour with a token price of 0.
     const rates = ratesOf(PER_MILLION, pricing.input, pricing.output, { cache_read: pricing.cached_input })
     return rates && rates.input + rates.output > 0 ? rates : undefined
   }
@@ -124,7 +124,7 @@ function readXaiPrice(entry: JsonObject): Price | undefined {
     : usual
 }
 
-/** Among the `others`, lists write 0 for a rate that does not apply. */
+/** A 0 among the `others` is left out, since lists write it for a rate that does not apply. */
 function ratesOf(
   unit: number,
   listedInput: unknown,

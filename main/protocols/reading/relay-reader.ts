@@ -16,14 +16,14 @@ function withErrorPattern(framesToParse: RegExp): RegExp {
   return pattern
 }
 
-/** Gives a parsed frame as the client is to get it, which may be not at all. */
+/** Returns a parsed frame as the client should get it, or an empty string to drop it. */
 export type FrameFilter = (frame: string) => string
 
 export class RelayReader implements BodyConsumer {
   /** The whole body, unless it is being relayed as a stream. */
   text = ''
   progress = 0
-  /** Of the frames with output that were relayed. */
+  /** A sample of the relayed frames that hold output. */
   readonly sample = new FrameSample()
   readonly #reader: ReplyReader
   readonly #framesToParse: RegExp

@@ -7,7 +7,7 @@ import type { BodyConsumer } from './reply-reader.ts'
 const MAX_SEQUENCES = 64
 const MAX_LENGTH = 1000
 
-/** A model often ends just after the sequence, and its usage comes last. A longer reply is cut off, to save its tokens. */
+/** How long to read on after the sequence, since usage comes last. A longer reply is cut off, to save its tokens. */
 const USAGE_WAIT_MS = 300
 
 /** Passes a reply's events on until its text completes a sequence. Reasoning and tool calls are not searched. */

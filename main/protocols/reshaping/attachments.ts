@@ -88,7 +88,7 @@ export function attachmentsIn<Turn>(turns: readonly Turn[], format: TurnFormat<T
   return found
 }
 
-/** Throws where an attachment of the user's newest turn would be lost, since the user is there to be told. */
+/** Throws if an attachment of the user's newest turn would be lost, since the user can still act on the error. */
 export async function withoutAttachments<Turn>(
   turns: Turn[],
   format: TurnFormat<Turn>,
@@ -100,20 +100,20 @@ export async function withoutAttachments<Turn>(
   let newestParts: object[] = []
   for (const { attachment, place, turn } of attachmentsIn(turns, format)) {
     const refusal = refusalOf(attachment)
-    const { text, error } = refusal ? await standInFor(attachment, refusal, readPdf) : {}
+    const { text, error } = refusal ? await replacementFor(attachment, refusal, readPdf) : {}
     texts.push(text)
     if (refusal) note(error ? 'dropped' : 'rewritten', kindOf(attachment))
     if (!error || place !== 'newest') continue
     losses.push({ attachment, error })
     newestParts = format.partsOf(turns[turn] as Turn)
   }
-  refuseUnlessTold(newestParts, losses)
+  refuseUnlessRefusedBefore(newestParts, losses)
   let next = 0
   return mapChanged(turns, (turn) => format.replaceAttachments(turn, () => texts[next++]))
 }
 
 /** `error` is set where the text is only a note, and the attachment's content is lost. */
-async function standInFor(
+async function replacementFor(
   attachment: Attachment,
   refusal: ModelbayError,
   readPdf: ReadPdf,
@@ -143,7 +143,7 @@ const refusedTurns = new QuickLRU<string, true>({ maxSize: 1000 })
  * Agents keep a refused turn, and add what the user says next to the same turn. Refusing that too would end the session,
  * so a turn that continues a refused one gets notes.
  */
-function refuseUnlessTold(parts: object[], losses: Loss[]): void {
+function refuseUnlessRefusedBefore(parts: object[], losses: Loss[]): void {
   const [first] = losses
   if (!first) return
   let key = losses.map(({ attachment }) => attachmentFingerprint(attachment)).join()

@@ -19,7 +19,7 @@ export function withToolsEffort(body: JsonObject, format: BodyFormat, effort: Re
   return objects(body.tools).length > 0 ? withEffort(body, format, effort) : body
 }
 
-/** Of two efforts that are as near, the lower is taken, but a request to think is not answered with `none`. */
+/** Uses the nearest accepted effort, and the lower of two equally near ones. `none` is the last resort. */
 export function withAcceptedEffort(body: JsonObject, format: BodyFormat, accepted: ReasoningEffort[]): JsonObject {
   const wanted = effortOf(body, format)
   if (!wanted || accepted.includes(wanted)) return body

@@ -4,7 +4,7 @@ import { jsonInstruction } from '../sending/prepare.ts'
 import { valuesAt, without } from '../sending/paths.ts'
 import type { BodyFormat } from './body-format.ts'
 
-const CARRY_ON = 'Continue.'
+const CONTINUE_PROMPT = 'Continue.'
 
 export function withTurns(body: JsonObject, format: BodyFormat, turns: JsonObject[]): JsonObject {
   const given = format.turnsOf(body)
@@ -22,7 +22,7 @@ export function withClosingText(body: JsonObject, format: BodyFormat, text: stri
 export function withUserTurnLast(body: JsonObject, format: BodyFormat): JsonObject {
   const last = format.turnsOf(body).at(-1)
   const role = last && format.roleOf(last)
-  return role === 'assistant' || role === 'system' ? withClosingText(body, format, CARRY_ON) : body
+  return role === 'assistant' || role === 'system' ? withClosingText(body, format, CONTINUE_PROMPT) : body
 }
 
 /** Moves what was said between a call and its result to after the result. */

@@ -16,7 +16,7 @@ import { type ClientTool, customInput, FlatTools } from './flat-tools.ts'
 const isClientSearch = ({ type, execution }: JsonObject): boolean =>
   string(type).startsWith('tool_search') && execution === 'client'
 
-/** Whether a tool, or an item of the history, is one that only flattening gets past a plain server. */
+/** Whether a tool, or an item of the history, must be flattened before a plain server accepts it. */
 const needsFlattening = (item: JsonObject): boolean =>
   /^(namespace|custom|additional_tools)/.test(string(item.type)) || Boolean(item.namespace) || isClientSearch(item)
 

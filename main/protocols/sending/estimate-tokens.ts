@@ -12,7 +12,7 @@ const TOKENS_PER_IMAGE = 1500
 const TOKENS_PER_PAGE = 2000
 /** For a PDF that has compressed its list of pages. */
 const BYTES_PER_PAGE = 50_000
-/** Sound costs some 32 tokens a second and film 300, taken here at usual bit rates. Office files are compressed text. */
+/** Audio costs some 32 tokens a second and video 300, at usual bit rates. Office files are compressed text. */
 const FILE_BYTES_PER_TOKEN: Record<Exclude<FileKind, 'pdf'>, number> = {
   text: BYTES_PER_TOKEN,
   audio: 500,

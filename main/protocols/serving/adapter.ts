@@ -81,7 +81,7 @@ export interface InboundAdapter<Options = CommonOptions> {
    * share a path.
    */
   route(method: string, path: string, headers: IncomingHttpHeaders): InboundRoute | undefined
-  /** Whether a web search is the request's only tool. It is asked of every request, so it looks no further. */
+  /** Whether a web search is the request's only tool. It runs on every request, so it must be cheap. */
   onlySearches(body: JsonObject): boolean
   /** The protocol's clients expect the server to store their turns. */
   stores_turns?: true

@@ -11,7 +11,7 @@ export function isEveryTool(tools: unknown, isSearchTool: (tool: JsonObject) => 
   return Array.isArray(tools) && tools.length > 0 && tools.every((tool) => isSearchTool(object(tool)))
 }
 
-/** Lays `rest` over the body if it had such a tool. Otherwise it returns the same body. */
+/** Removes the search tools, and sets the fields of `rest`. Returns the same body if it has none. */
 export function withoutTools(
   body: JsonObject,
   isSearchTool: (tool: JsonObject) => boolean,
@@ -21,7 +21,7 @@ export function withoutTools(
   return tools.some(isSearchTool) ? { ...body, tools: tools.filter((tool) => !isSearchTool(tool)), ...rest } : body
 }
 
-/** The client's choice of tools also governs its search, which it demands by demanding a tool and having no other. */
+/** `tool_choice` also governs the search: `none` drops it, and `required` forces it if there is no other tool. */
 export function withSearch(use: ToolUse, search: WebSearch | undefined): ToolUse & Pick<ModelRequest, 'web_search'> {
   if (!search || use.tool_choice === 'none') return use
   if (use.tools?.length) return { ...use, web_search: search }

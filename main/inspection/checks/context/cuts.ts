@@ -3,9 +3,9 @@ import type { CutEvidence } from '#shared/facts.ts'
 import { recalledIn, type Step, type Steps } from './steps.ts'
 
 /** The second prompt is this much longer than what seems to be kept, or than the first. */
-const FURTHER = 1.2
+const CONFIRMING_GROWTH = 1.2
 /** Two bills this close are the same. */
-const SAME_BILL = 0.02
+const BILL_TOLERANCE = 0.02
 /** No server's window is this small. A model that repeats less than this has a short memory. */
 const SMALLEST_WINDOW = 800
 
@@ -15,7 +15,7 @@ export interface Cut {
   shown_by: CutEvidence
 }
 
-/** By our own count. */
+/** Bounds on a length, by our own count. */
 type Length = [at_least: number, at_most: number]
 
 /** How much of the prompt was kept, if the markers that came back are one run that reaches one end. */
@@ -46,14 +46,14 @@ export function sizeToConfirm(steps: Steps, step: Step, shorter: Step): number |
   const billed = shortBill(step, shorter)
   const kept = billed ? steps.sizeOf(billed) : lostMarkers(step, shorter)?.[1]
   if (kept === undefined) return undefined
-  const past = Math.max(kept * FURTHER * (billed ? FURTHER : 1), shorter.size * FURTHER)
-  return past * FURTHER <= step.size ? past : step.size * FURTHER
+  const past = Math.max(kept * CONFIRMING_GROWTH * (billed ? CONFIRMING_GROWTH : 1), shorter.size * CONFIRMING_GROWTH)
+  return past * CONFIRMING_GROWTH <= step.size ? past : step.size * CONFIRMING_GROWTH
 }
 
 /** The cut that two prompts of different lengths agree on. */
 export function cutIn(steps: Steps, first: Step, second: Step, shorter: Step): Cut | undefined {
   const [bill, again] = [first, second].map((step) => shortBill(step, shorter))
-  if (bill && again && Math.abs(bill - again) <= bill * SAME_BILL)
+  if (bill && again && Math.abs(bill - again) <= bill * BILL_TOLERANCE)
     return { tokens: Math.max(bill, again, shorter.tokens), shown_by: 'bill' }
 
   const [one, other] = [first, second].map((step) => lostMarkers(step, shorter))

@@ -1,8 +1,8 @@
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { randomCode } from '#main/verification/random-code.ts'
 import { countTokens, prose } from '../../prose.ts'
 
-/** It stands at both ends, so that it survives a cut of either. */
+/** The question stands at both ends of the prompt, so that it survives a cut of either. */
 const QUESTION = 'List every code in this text that is K and seven digits. Write only the codes.'
 
 export interface MarkedPrompt {
@@ -28,7 +28,7 @@ export async function markedPrompt(size: number, marker_count: number): Promise<
     tokens += filler.tokens + 1 + (isAtEnd ? question_tokens : 0)
   }
   const text = lines.join('\n')
-  // Joining a long prompt takes a while, and so does sending it. Streams go on between the two.
-  await breathe()
+  // Joining a long prompt blocks for a while, and so does sending it, so streams get a turn in between.
+  await yieldToEventLoop()
   return { text, tokens, markers }
 }

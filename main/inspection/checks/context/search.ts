@@ -6,23 +6,23 @@ import { type Cut, cutIn, sizeToConfirm } from './cuts.ts'
 import { ANSWER_TOKENS, CONTROL_SIZES, type Step, type Steps } from './steps.ts'
 
 const GROWTH = 4
-/** A shorter step would tell no more than the last. */
+/** A prompt that grows by less would tell no more than the one before. */
 const LEAST_GROWTH = 1.5
 /** The most tokens that a tokenizer makes of one of our words. */
 export const HIGHEST_RATE = 8
 
 /** The longest prompt to send to a window, with room for the answer and for an error in our count. */
-const topOf = (window: number): number => Math.floor(window * 0.96) - ANSWER_TOKENS
+const longestPromptFor = (window: number): number => Math.floor(window * 0.96) - ANSWER_TOKENS
 
 /** The lengths of the prompts after the controls, shortest first. */
-export function ladderTo(window: number): number[] {
-  const ladder: number[] = []
-  for (let tokens = topOf(window); tokens > CONTROL_SIZES[1] * LEAST_GROWTH; tokens /= GROWTH)
-    ladder.unshift(Math.round(tokens))
-  return ladder
+export function promptLengthsFor(window: number): number[] {
+  const lengths: number[] = []
+  for (let tokens = longestPromptFor(window); tokens > CONTROL_SIZES[1] * LEAST_GROWTH; tokens /= GROWTH)
+    lengths.unshift(Math.round(tokens))
+  return lengths
 }
 
-/** What it has found stays readable after `run` has thrown. */
+/** The search for the window. Its findings stay readable after `run` has thrown. */
 export class Search {
   cut: Cut | undefined
   /** A prompt that looked cut, and that no second one has explained. */
@@ -35,7 +35,7 @@ export class Search {
   taken: Step
   readonly #steps: Steps
 
-  /** The controls have been sent. */
+  /** `steps` must have sent its control prompts. */
   constructor(steps: Steps) {
     this.#steps = steps
     this.taken = steps.all.at(-1) as Step
@@ -43,19 +43,19 @@ export class Search {
 
   async run(goal: number): Promise<void> {
     const steps = this.#steps
-    const ladder = ladderTo(goal)
-    for (const tokens of ladder) {
+    const lengths = promptLengthsFor(goal)
+    for (const tokens of lengths) {
       const size = steps.sizeOf(tokens)
-      if (size < this.taken.size * (tokens === ladder.at(-1) ? 1.05 : LEAST_GROWTH)) continue
-      if (!steps.canAfford(size)) await this.#spendTheRest(size)
+      if (size < this.taken.size * (tokens === lengths.at(-1) ? 1.05 : LEAST_GROWTH)) continue
+      if (!steps.canAfford(size)) await this.#tryLongestAffordable(size)
       else await this.#try(size)
       if (this.cut) return
       if (this.refused) return this.#findLimit(this.refused)
     }
   }
 
-  /** Throws, unless a shorter prompt finds the limit. */
-  async #spendTheRest(size: number): Promise<void> {
+  /** Throws `Unaffordable`, unless a prompt within the cap finds the limit. */
+  async #tryLongestAffordable(size: number): Promise<void> {
     while (size >= this.taken.size * LEAST_GROWTH && !this.#steps.canAfford(size)) size *= 0.9
     if (size >= this.taken.size * LEAST_GROWTH) await this.#try(size)
     if (!this.cut && !this.refused) throw new Unaffordable()
@@ -65,12 +65,12 @@ export class Search {
     const steps = this.#steps
     const named = this.#windowNamedIn(first)
     if (named) {
-      // A number that changes with the prompt is the prompt's length.
+      // A second refusal must name the same number. One that changes is the prompt's length, not the window.
       const second = await this.#try(first.size * (steps.canAfford(first.size * 1.1) ? 1.1 : 1))
       if (this.#windowNamedIn(second) === named) {
         this.named = named
         // It may still cut prompts that are shorter than it refuses.
-        const size = steps.sizeOf(topOf(named))
+        const size = steps.sizeOf(longestPromptFor(named))
         if (size > this.taken.size * 1.2 && size < first.size) await this.#try(size)
         return
       }

@@ -6,7 +6,7 @@ import { type Reply, textOf, userMessage } from '#shared/neutral.ts'
 import type { Session } from '../../session.ts'
 import { type MarkedPrompt, markedPrompt } from './marked-prompt.ts'
 
-/** Both fit a window of 2,048 tokens, even where each byte is a token. */
+/** The two short control prompts. Both fit a window of 2,048 tokens, even where each byte is a token. */
 export const CONTROL_SIZES = [60, 180] as const
 export const ANSWER_TOKENS = 250
 const CONTROL_MARKERS = 4
@@ -43,7 +43,7 @@ export class Steps {
     this.#session = session
   }
 
-  /** The endpoint's bills grow with the prompt. Otherwise, tokens are by our own count. */
+  /** Whether the endpoint's bills grow with the prompt. If not, `tokensOf` gives our own count. */
   get isCounted(): boolean {
     return this.#line !== undefined
   }
@@ -85,7 +85,7 @@ export class Steps {
       tokens: is_underbilled || billed === null || billed < prompt.tokens * LEAST_RATE ? expected : billed,
       billed,
       is_underbilled,
-      // A model may leave out the letter.
+      // A model may leave out the code's leading K.
       markers: reply ? prompt.markers.map(({ code, at }) => ({ at, is_recalled: text.includes(code.slice(1)) })) : [],
       is_unfinished: reply?.stop_reason === 'max_tokens',
       refusal,
@@ -94,7 +94,7 @@ export class Steps {
     return step
   }
 
-  /** For a step that was not cut. */
+  /** Updates the endpoint's rate from a step that was not cut. */
   learnFrom(step: Step): void {
     const { size, billed } = step
     const [first] = this.all

@@ -25,7 +25,7 @@ export function wasChanged({ subject }: Session, { adjustments }: Pick<Answer, '
 
 const askPlainly = (session: Session): Promise<Answer> => session.ask(asking(QUESTION), { unmended: true })
 
-/** Throws the error unless it refuses the feature itself, which it does not if a plain request fails too. */
+/** Returns the error if it is a refusal of the feature. Throws if it is another error, or a plain request fails too. */
 export async function requireRefusal(session: Session, thrown: unknown): Promise<ModelbayError> {
   const error = asModelbayError(thrown)
   if (!isRefusal(error)) throw thrown
@@ -45,7 +45,7 @@ async function billsByLength(session: Session): Promise<boolean> {
 }
 
 /** An unchanged bill is evidence only where the bill follows the prompt. */
-export const hasTellingBill = (session: Session): Promise<boolean> => session.shared(billsByLength)
+export const billFollowsPrompt = (session: Session): Promise<boolean> => session.shared(billsByLength)
 
 const WORST_FIRST: Verdict[] = ['fault', 'unsupported', 'unknown', 'ok']
 
