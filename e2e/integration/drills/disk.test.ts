@@ -10,11 +10,11 @@ const UNSHARE = ['--map-root-user', '--mount']
 const canMount = spawnSync('unshare', [...UNSHARE, 'true']).status === 0
 
 test.skipIf(!canMount).each([
-  ['full', 'cat /dev/zero > fill', /room/],
+  ['full', 'cat /dev/zero > fill', /is full/],
   [
     'too full for a restore',
     'cat /dev/zero > fill; truncate -s -$(( $(stat -c %s modelbay.db) + 100000 )) fill',
-    /room/,
+    /is full/,
   ],
   ['read-only', 'mount -o remount,ro "$PWD"', /permission|writable/],
 ])('a disk that is %s is named as the cause, and the store stays in place', async (state, spoil, cause) => {
