@@ -46,6 +46,12 @@ const count = (last: number) => Array.from({ length: last }, (_, at) => at + 1).
 const dropping: Respond = (request) => says('I see nothing.', wordsIn(userTurns(request)))
 const weak: Respond = ({ text }) => says('Hmm.', text.length >> 2)
 
+test('a confirmed fault stands when the rest of its check would pass the cap', async () => {
+  const finding = await find('limits', ({ text }) => says(count(100), text.includes('to 110') ? 10_000_000 : 11))
+  expect(finding).toMatchObject({ verdict: 'fault', sentence: { key: 'limit_ignored' } })
+  expect(finding.evidence.map(({ key }) => key)).toContain('rest_unaffordable')
+})
+
 describe.each(PROTOCOL_IDS)('%s', (protocol) => {
   test('a system prompt is obeyed, dropped, or lost on a weak model', async () => {
     expect((await find('system', ({ body }) => says(codeIn(body)), protocol)).verdict).toBe('ok')

@@ -2,6 +2,7 @@
 import { asModelbayError, type ModelbayError } from '#shared/errors.ts'
 import type { Verdict } from '#shared/inspection.ts'
 import { type ModelRequest, userMessage } from '#shared/neutral.ts'
+import { Unaffordable } from '../allowance.ts'
 import type { Outcome } from '../check.ts'
 import { failureOf, say } from '../evidence.ts'
 import { prose } from '../prose.ts'
@@ -61,6 +62,12 @@ export function unknownPart(thrown: unknown, key: string): Outcome {
   const error = asModelbayError(thrown)
   if (error.code === 'INTERNAL_ERROR') throw thrown
   return { verdict: 'unknown', sentence: say(key), evidence: [failureOf(error)] }
+}
+
+/** Reaching the cost cap leaves a whole check unknown, unless an earlier part has already confirmed a fault. */
+export function cappedPart(earlier: Outcome, thrown: unknown): Outcome | undefined {
+  if (earlier.verdict !== 'fault' || !(thrown instanceof Unaffordable)) return undefined
+  return { verdict: 'unknown', sentence: say('rest_unaffordable') }
 }
 
 /** The outcome of a part whose request failed. Its sentence is `PART_refused` or `PART_failed`. */

@@ -3,7 +3,7 @@ import type { Sentence } from '#shared/inspection.ts'
 import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Session } from '../session.ts'
-import { asking, failedPart, wasChanged, worstOf } from './common.ts'
+import { asking, cappedPart, failedPart, wasChanged, worstOf } from './common.ts'
 
 const LIMIT = 24
 /** No tokenizer fits this many words into the limit. */
@@ -53,7 +53,9 @@ async function stopSequences(session: Session): Promise<Outcome> {
 
 async function run(session: Session): Promise<Outcome> {
   const limit = await outputLimit(session).catch((thrown: unknown) => failedPart(session, thrown, 'limit'))
-  const stop = await stopSequences(session).catch((thrown: unknown) => failedPart(session, thrown, 'stop'))
+  const stop = await stopSequences(session).catch(
+    (thrown: unknown) => cappedPart(limit, thrown) ?? failedPart(session, thrown, 'stop'),
+  )
   if (limit.verdict !== 'ok' || stop.verdict !== 'ok') return worstOf([limit, stop])
   return { verdict: 'ok', sentence: say('obeyed'), evidence: [limit.sentence, stop.sentence] }
 }

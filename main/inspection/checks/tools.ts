@@ -5,7 +5,7 @@ import type { Check, Outcome } from '../check.ts'
 import { quote, say } from '../evidence.ts'
 import type { Answer, Session } from '../session.ts'
 import { checkCapability } from './capability.ts'
-import { asking, failedPart, unknownPart, wasChanged } from './common.ts'
+import { asking, cappedPart, failedPart, unknownPart, wasChanged } from './common.ts'
 
 const WEATHER_TOOL = {
   name: 'get_weather',
@@ -42,7 +42,9 @@ async function run(session: Session): Promise<Outcome> {
   const basic = await checkCapability(session, 'tools')
   if (basic.verdict !== 'ok') return basic
   const forced = await forcedCall(session).catch((thrown: unknown) => failedPart(session, thrown, 'forced'))
-  const streamed = await streamedCalls(session).catch((thrown: unknown) => unknownPart(thrown, 'streamed_missed'))
+  const streamed = await streamedCalls(session).catch(
+    (thrown: unknown) => cappedPart(forced, thrown) ?? unknownPart(thrown, 'streamed_missed'),
+  )
   const evidence = [forced, streamed].flatMap((part) => [
     ...(part.verdict === 'fault' ? [] : [part.sentence]),
     ...(part.evidence ?? []),
