@@ -79,9 +79,9 @@ export async function exportFile(request: ExportRequest, context: TransferContex
   }
 
   const names = new Map(outgoing.models.map(({ id, name }) => [id, name]))
-  for (const { name, member_ids, is_default } of stored.routes) {
+  for (const { name, member_ids } of stored.routes) {
     const members = member_ids.flatMap((id) => names.get(id) ?? [])
-    if (members.length > 0) outgoing.routes.push({ name, members, is_default })
+    if (members.length > 0) outgoing.routes.push({ name, members, is_default: name === stored.roles.main })
     else skipped.push(leftOut(name, fault('members', 'route_left_empty')))
   }
 

@@ -83,6 +83,15 @@ test('a role that cannot be given is reported', async () => {
   await expect(desk.importText(fileWith(['big']))).rejects.toMatchObject({ details: { field: 'roles' } })
 })
 
+test('an export keeps a default route that is still waiting for its test', async () => {
+  const desk = await open()
+  await desk.importText(fileWith({ main: 'pool' }))
+  expect(await desk.holders()).toEqual(['null → pool', null, null])
+  expect(JSON.parse((await desk.exportText('modelbay')).text).routes).toMatchObject([
+    { name: 'pool', is_default: true },
+  ])
+})
+
 test.each(['modelbay', 'litellm'] as const)('roles travel in a %s export', async (format) => {
   const desk = await open()
   await desk.importText(fileWith({}))
