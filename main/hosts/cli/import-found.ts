@@ -70,9 +70,11 @@ export async function importFound(session: Session, { dryRun, only, yes = false 
     chosen: chosen.some((one) => one.id === id),
   }))
   const nothing = { ...found, accounts, dry_run: dryRun, added: [], tests: [], roles: {} }
-  output.text(`${describeFound(found, chosen)}\n\n`)
 
-  const asks = !yes && process.stdin.isTTY && output.isForPeople
+  const asks = !dryRun && !yes && chosen.length > 0 && process.stdin.isTTY && output.isForPeople
+  // The hosts go where the question goes, so that nobody agrees to send keys without seeing them.
+  if (asks) output.remark(`${describeFound(found, chosen)}\n`)
+  else output.text(`${describeFound(found, chosen)}\n\n`)
   const question = 'Import those that are ticked, and test them with their keys? Choose others with --only.'
   if (dryRun || chosen.length === 0 || (asks && !(await confirm(question, signal)))) {
     output.result(nothing, () => 'Nothing was changed, and no key was sent.')
