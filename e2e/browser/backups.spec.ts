@@ -122,7 +122,7 @@ test('a backup whose keys cannot be opened says first that models will wait', as
   await expect(ui.getByText('You will need to enter your API keys again.')).toBeVisible()
   await button(ui, 'Restore without API keys').click()
   await button(ui, 'Go to Models').click()
-  await expect(row(ui, 'moved')).toContainText('Needs an API key')
+  await expect(row(ui, 'moved')).toContainText('Key missing')
 })
 
 test('a restore that is stopped replaces nothing, and can be run again', async ({ ui, server, scratch }) => {
@@ -156,7 +156,7 @@ test('a lost master key is reset, and the model is led back to a passed test', a
   await expectAccessible(ui)
   await button(ui, 'Erase API keys and reset').click()
 
-  await expect(row(ui, 'first')).toContainText('Needs an API key')
+  await expect(row(ui, 'first')).toContainText('Key missing')
   await expectAccessible(ui)
   await ui.getByRole('button', { name: /^Enter API key for / }).click()
   await field(ui, 'API key').fill(TEST_KEY)

@@ -24,8 +24,10 @@ export function ErrorNotice({ error, action }: { error: unknown; action?: ReactN
   const word = useErrorWording()
   if (!error) return null
   const { message, hint } = word(error)
+  // "The input is invalid" adds nothing to a reason that says what is wrong.
+  const { code, reason } = errorInfoOf(error) ?? {}
   return (
-    <Notice tone="bad" title={message} action={action}>
+    <Notice tone="bad" title={code === 'INPUT_INVALID' && reason ? undefined : message} action={action}>
       {hint}
     </Notice>
   )

@@ -27,6 +27,9 @@ interface FileFieldProps {
   onChange: (file: ChosenFile) => void
 }
 
+/** Such a file is not a database, so it needs no advice about a -wal file. */
+const TEXT_FILE = /\.(jsonc?|ya?ml|toml)$/i
+
 /** A file for the core to read: a path on the desktop, and an upload in a browser. */
 export function FileField(props: FileFieldProps): ReactNode {
   const { label, value, onChange } = props
@@ -70,7 +73,7 @@ function UploadField({ label, help, value, onChange }: FileFieldProps): ReactNod
   return (
     <Field
       label={label}
-      help={help ?? t('files.journal')}
+      help={help ?? (TEXT_FILE.test(value.name) ? undefined : t('files.journal'))}
       error={tookSeveral ? t('files.oneOnly') : send.error && word(send.error).hint}
     >
       {(control) => (

@@ -47,7 +47,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
       <DropdownMenu.Content
         {...content}
         align="end"
-        className="z-40 w-56 rounded-lg border border-edge bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
+        className="z-40 w-64 rounded-lg border border-edge bg-surface p-1 text-left whitespace-normal shadow-lg outline-none"
       >
         {commands.map(({ label, icon: Icon, run, disabledReason, danger }) => (
           <DropdownMenu.Item
