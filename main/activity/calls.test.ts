@@ -137,6 +137,7 @@ test('tiles, charts, breakdowns, the log, stats and the CSV agree under every fi
       const seen = seenUnder(filter)
       const ids = seen.map(({ call_id }) => String(call_id)).toSorted()
       const { totals, series, step_ms, breakdowns } = await activity.overview(filter)
+      expect(step_ms % 1000).toBe(0)
       expect(totals).toMatchObject(figuresOf(seen))
       expect(sum(Object.values(totals.errors), Number)).toBe(totals.failed)
       for (const bar of series)

@@ -51,7 +51,7 @@ function CallBody({ call }: { call: CallDetail }): ReactNode {
   return (
     <>
       <Diagnosis call={call} />
-      <dl className="grid grid-cols-2 gap-x-4 *:gap-2 *:py-0.5 [&_dt]:w-18">
+      <dl className="grid grid-cols-2 gap-x-4 *:gap-2 *:py-0.5 [&_dt]:w-28">
         <Fact label={t('activity.field.outcome')}>
           <OutcomeStatus outcome={call.outcome} />
         </Fact>

@@ -69,6 +69,8 @@ const COLOURS = {
   edge: 'var(--color-edge)',
 }
 
+const MINUTE_MS = 60_000
+
 /** Below this, the marks on the axis would all read the same. */
 const LEAST_CHARTED_USD = 0.001
 
@@ -170,7 +172,7 @@ function Chart({ chart, overview, onFilter }: ChartProps): ReactNode {
     i18n.language,
     data.length * overview.step_ms > 2 * PERIODS.day
       ? { month: 'short', day: 'numeric' }
-      : { timeStyle: 'short', hourCycle: 'h23' },
+      : { timeStyle: overview.step_ms < MINUTE_MS ? 'medium' : 'short', hourCycle: 'h23' },
   )
   function labelOf(at: number): string {
     const step = id === 'spend' && data.find((each) => each.at === at)

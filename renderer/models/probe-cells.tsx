@@ -12,8 +12,8 @@ export const MATRIX_COLUMNS = [...REQUIRED_PROBES.chat, ...OPTIONAL_PROBES]
 
 /** What a narrow column hides. Those of optional probes widen last, which leaves room for the model's name. */
 const NARROW = {
-  required: { word: '@max-7xl:[&>span>span]:sr-only', date: '@max-7xl:sr-only' },
-  optional: { word: '@max-[90rem]:[&>span>span]:sr-only', date: '@max-[90rem]:sr-only' },
+  required: { word: '@max-7xl:[&>span>span]:sr-only', date: '@max-7xl:sr-only', figure: '' },
+  optional: { word: '@max-[90rem]:[&>span>span]:sr-only', date: '@max-[90rem]:sr-only', figure: '@max-5xl:sr-only' },
 }
 
 /** The one cause of a test that failed throughout, such as a wrong key. */
@@ -65,7 +65,7 @@ export function ProbeCells({ probes }: { probes: Probe[] }): ReactNode {
               {why}
             </span>
           )}
-          <span className={cx(cause && 'sr-only')}>
+          <span className={cause ? 'sr-only' : narrow?.figure}>
             {figure}
             {testedAt && (
               <time dateTime={testedAt} className={narrow?.date}>

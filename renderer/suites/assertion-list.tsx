@@ -64,7 +64,7 @@ export function AssertionList({ label, assertions, onChange }: AssertionListProp
                 aria-label={name}
                 value={assertion.type}
                 onChange={({ target }) => change(withType(assertion, target.value as AssertionType))}
-                className="w-46 shrink-0"
+                className="w-48 shrink-0"
               >
                 {ASSERTION_TYPES.map((type) => (
                   <option key={type} value={type}>

@@ -7,6 +7,7 @@ import { floorTo, MINUTE, type Period, periodUntil, SPANS } from './spans.ts'
 import { Tally } from './tally.ts'
 import { shareOf, totalsOf } from './totals.ts'
 
+const SECOND = 1000
 const MIN_STEPS = 60
 const MAX_STEPS = 120
 
@@ -45,6 +46,6 @@ export function overviewOf(reader: CallReader, now: number, period: Period): Ove
 
 /** A multiple of the longest span that gives enough steps, so that few roll-ups are read. */
 function stepFor(length: number): number {
-  const span = SPANS.findLast((candidate) => candidate * MIN_STEPS <= length) ?? 1
+  const span = SPANS.findLast((candidate) => candidate * MIN_STEPS <= length) ?? SECOND
   return Math.max(1, Math.ceil(length / MAX_STEPS / span)) * span
 }
