@@ -4,7 +4,7 @@ import { GREETING, type Scripted } from '#e2e/support/contract-server/index.ts'
 import { expect, test as base } from '#e2e/support/window/fixture.ts'
 import { serveTo } from '#e2e/support/window/hosts.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
-import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, hold, holdRequests } from '#e2e/support/window/steps.ts'
 import { TITLE_TASK } from '#main/playground/title.ts'
 
 const REFUSED: Scripted = { error: { status: 400, message: 'No.' } }
@@ -122,6 +122,22 @@ test('decisions and typed results stay when one leaves the screen', async ({ ui,
   await button(ui, 'Send result').click()
   await expect(answer(ui)).toContainText(GREETING)
   expect(chat.lastSent()).toContain('Sleet')
+})
+
+test('a message that is still on its way does not bring the user back from another screen', async ({ ui, chat }) => {
+  const releaseMessage = await hold(ui, 'playground/send')
+  const releaseScreen = await holdRequests(ui, '**/providers-page-*.js')
+  await field(ui, 'Message').fill('Hello')
+  await field(ui, 'Message').press('Enter')
+  await ui.getByRole('link', { name: 'Providers' }).click()
+  await expect(field(ui, 'Message')).toBeHidden()
+  const sent = ui.waitForResponse('**/rpc/playground/send')
+  releaseMessage()
+  await sent
+  await expect.poll(chat.lastSent).toContain('Hello')
+  releaseScreen()
+  await expect(ui.getByRole('heading', { name: 'Providers', level: 1 })).toBeVisible()
+  await expect(ui).toHaveURL(/#\/providers/)
 })
 
 test('a draft is there for a host on another port', async ({ ui, seed, scratch, browser }) => {

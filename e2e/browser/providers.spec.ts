@@ -195,6 +195,7 @@ test('a pool is grown, watched, trimmed and replaced without leaving service', a
   await ui.getByRole('link', { name: 'Playground' }).click()
   await field(ui, 'Message').fill('Hello')
   await ui.keyboard.press('Enter')
+  await expect(ui).toHaveURL(/#\/playground\/./)
   await ui.getByRole('link', { name: 'Providers' }).click()
   await expect(keys(ui)).toHaveText([/aaaa.*Refused/, /bbbb.*Ready/])
   await expect(ui.getByRole('navigation', { name: 'Providers' })).toContainText('1 API key refused')

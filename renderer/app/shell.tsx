@@ -36,8 +36,8 @@ export function Shell(): ReactNode {
         tabIndex={-1}
         className="my-2 mr-2 flex min-w-0 flex-1 flex-col overflow-hidden rounded-xl border bg-surface shadow-xs outline-none"
       >
-        {/* Keyed, so that nothing typed or selected outlives a switch. */}
-        <Suspense key={workspace}>
+        {/* Keyed, so that nothing typed, selected or awaited outlives a switch of workspace or screen. */}
+        <Suspense key={`${workspace} ${current.id}`}>
           <current.Component />
         </Suspense>
       </main>

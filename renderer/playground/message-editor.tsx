@@ -29,7 +29,8 @@ export function MessageEditor({ conversation, turn, setup, edit, onChange }: Mes
       api.playground.resend({ workspace, id: conversation.id, setup, edit, in_new_conversation }),
     onSuccess({ id }) {
       onChange({ edit: undefined, setup: undefined })
-      if (id !== conversation.id) navigate('playground', id)
+      const isStillOpen = input.current !== null
+      if (id !== conversation.id && isStillOpen) navigate('playground', id)
     },
   })
   useEffect(() => {

@@ -43,10 +43,7 @@ export function ChooseStep({ unfinished, leave }: ChooseStepProps): ReactNode {
     await api.providers.remove({ workspace, id: unfinished.provider.id, force: true })
     await dismiss(workspace, failedTest)
   }
-  const start = useMutation({
-    mutationFn: (_source: string) => discard(),
-    onSuccess: (_, source) => navigate('setup', source),
-  })
+  const start = useMutation({ mutationFn: discard })
   const demo = useMutation({
     mutationFn: async () => {
       await discard()
@@ -57,16 +54,16 @@ export function ChooseStep({ unfinished, leave }: ChooseStepProps): ReactNode {
       await queryClient.invalidateQueries({ queryKey: ['keys', workspace] })
       return model.provider_id
     },
-    onSuccess(id) {
-      rememberUnfinished('demo', id)
-      navigate('setup', 'demo', id)
-    },
+    onSuccess: (id) => rememberUnfinished('demo', id),
   })
   const busy = start.isPending || demo.isPending
 
   function choose(source: string): void {
     if (source === unfinished?.source) navigate('setup', source, unfinished.provider.id)
-    else if (!busy) start.mutate(source)
+    else if (!busy) start.mutate(undefined, { onSuccess: () => navigate('setup', source) })
+  }
+  function chooseDemo(): void {
+    if (!busy) demo.mutate(undefined, { onSuccess: (id) => navigate('setup', 'demo', id) })
   }
 
   return (
@@ -107,7 +104,7 @@ export function ChooseStep({ unfinished, leave }: ChooseStepProps): ReactNode {
       </button>
       <SourcePicker onChoose={choose} />
       <div className={`${CARD} flex shrink-0 items-center`}>
-        <Choice source="demo" icon={FlaskConical} onChoose={() => busy || demo.mutate()} />
+        <Choice source="demo" icon={FlaskConical} onChoose={chooseDemo} />
         <div className="flex shrink-0 items-center gap-3 px-3">
           <label htmlFor={selectId} className="text-muted">
             {t('wizard.demoProtocol')}

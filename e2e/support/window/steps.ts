@@ -80,13 +80,15 @@ export async function turnGatewayOn(ui: Page): Promise<string> {
 /** An OpenAI endpoint's list of models. */
 export const listOf = (ids: string[]): Scripted => ({ chunks: [JSON.stringify({ data: ids.map((id) => ({ id })) })] })
 
-/** Keeps a procedure's calls from the core until the function that this gives is called. */
-export async function hold(ui: Page, procedure: string): Promise<() => void> {
-  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a call over HTTP can be held.')
+/** Holds back the requests that match `glob` until the function that this gives is called. */
+export async function holdRequests(ui: Page, glob: string): Promise<() => void> {
+  test.skip(process.env.MODELBAY_E2E === 'electron', 'Only a request over HTTP can be held.')
   const { promise: released, resolve } = Promise.withResolvers<void>()
-  await ui.route(`**/rpc/${procedure}`, (route) => released.then(() => route.continue()))
+  await ui.route(glob, (route) => released.then(() => route.continue()))
   return resolve
 }
+
+export const hold = (ui: Page, procedure: string): Promise<() => void> => holdRequests(ui, `**/rpc/${procedure}`)
 
 /** Runs axe on what is showing, in light and in dark. */
 export async function expectAccessible(ui: Page): Promise<void> {
