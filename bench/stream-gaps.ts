@@ -19,6 +19,8 @@ const DAYS = 30
 const ENDPOINT = { api_protocol: 'openai_chat_completions', no_key: true }
 
 async function fillCallLog({ callLog }: App): Promise<void> {
+  // This records today as a day of use. A prune that saw only the oldest calls would take today for a jump of the clock.
+  await callLog.prune()
   const start = Date.now() - DAYS * DAY
   for (let nth = 1; nth <= CALLS; nth++) {
     callLog.record(aCall([{ started_at: start + (DAYS * DAY * nth) / CALLS, model_name: `model-${nth % 8}` }]))
