@@ -11,6 +11,8 @@ import type { Tasks } from './tasks.ts'
 
 const IDLE_MS = 10_000
 const MEMORY_CHECK_MS = 20
+/** Left alone, V8 lets a busy thread's short-lived objects take over 100 MB. The heap as a whole has no such limit. */
+const YOUNG_GENERATION_MB = 12
 
 type TasksIn<Table extends TaskTable, Module extends keyof Table> = Awaited<ReturnType<Table[Module]>>
 export type InputOf<Task> = Task extends (input: infer Input, context: never) => unknown ? Input : never
@@ -140,7 +142,7 @@ export class WorkerThread<Table extends TaskTable = Tasks> {
   }
 
   #start(): Thread {
-    const worker = new Worker(this.#entry)
+    const worker = new Worker(this.#entry, { resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB } })
     let failure: unknown
     worker.on('error', (error) => void (failure = error))
     const ended = new Promise((resolve) =>
