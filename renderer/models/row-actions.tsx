@@ -5,10 +5,10 @@ import { Button } from '#renderer/ui/button.tsx'
 import { Menu } from '#renderer/ui/menu.tsx'
 import { type ModelProps, useCommands } from './use-commands.ts'
 
-/** The menu and tooltips are the slowest part of a row to render, so a new row first shows plain icons. */
+/** The menu and tooltips are the slowest part of a row to render, so a new or refilled row first shows plain icons. */
 export function RowActions(props: ModelProps): ReactNode {
-  const drawn = useDeferredValue(true, false)
-  if (drawn) return <Actions {...props} />
+  const { id } = props.model
+  if (useDeferredValue(id, '') === id) return <Actions {...props} />
   return (
     <div className="flex justify-end text-muted *:m-2.25">
       <Play size={14} />
