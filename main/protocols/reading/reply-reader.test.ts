@@ -134,3 +134,14 @@ describe.each(PROTOCOL_IDS)('%s', (id) => {
     expect(() => read(id, [encodeBody(other, { text: 'Hi' })])).toThrow(expect.objectContaining({ classified }))
   })
 })
+
+test.each(PROTOCOL_IDS)('a long run of deltas is read whole and in order, in %s', async (id) => {
+  const long = fc.array(piece, { minLength: 20, maxLength: 40 }).map((pieces) => ['A', ...pieces])
+  await fc.assert(
+    fc.property(long, long, (reasoning, text) => {
+      const textsIn = (pieces) => read(id, pieces).content.flatMap((block) => block.text ?? [])
+      expect(textsIn(encodeFrames(id, { reasoning, text }, {}))).toEqual([reasoning.join(''), text.join('')])
+    }),
+    SEEDED,
+  )
+})

@@ -18,6 +18,7 @@ export interface ReplyFormat {
   createReader(reply: ReplyBuilder): PayloadReader
 }
 
+/** It must not keep a payload's `delta` or `function` object, which the next frame may overwrite. */
 export type PayloadReader = (payload: JsonObject) => void
 
 /** Returns the label of the protocol that a payload belongs to, so that an error can name the right one. */
