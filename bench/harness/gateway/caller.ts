@@ -2,12 +2,14 @@ import assert from 'node:assert/strict'
 import { createParser } from 'eventsource-parser'
 import { Pool, request } from 'undici'
 import { LAST_REQUEST_PATH } from '../endpoint.ts'
+import { SCALE } from '../measure.ts'
 import type { Address } from './contenders.ts'
 import { type Conversation, ROUND_MARK, textsOf } from './conversations.ts'
 import type { Wire } from './wires.ts'
 import type { Workload } from './workloads.ts'
 
-export const CONNECTIONS = 32
+/** Larger requests come fewer at a time, or they would pass the gateway's budget for bodies. */
+export const CONNECTIONS = Math.ceil(32 / SCALE)
 
 export interface Caller extends AsyncDisposable {
   /** Sends the next body, checks the reply, and gives the time to its first token. */
