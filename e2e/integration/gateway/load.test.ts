@@ -40,6 +40,7 @@ test.each([
 
     const refused = await post()
     expect(refused.headers.get('retry-after')).toBe('1')
+    expect(await refused.clone().text()).toMatch(/too busy to take this call\. Other requests are using all the memory/)
     await expectError(refused, CHAT, 429)
     expect((await ask(CHAT, CHAT)).status).toBe(200)
     resolve(undefined)
