@@ -48,6 +48,26 @@ test('the example runs with no account, and an edit outlives a change from elsew
   await expectAccessible(ui)
 })
 
+test('the unsaved edits of a deleted suite are not kept in the browser', async ({ ui, seed, scratch }) => {
+  await seed.open('suites')
+  await button(ui, 'New suite').click()
+  await field(ui, 'Name').fill('Draft')
+  await button(ui, 'Create').click()
+  const release = await hold(ui, 'suites/edit')
+  await field(ui, 'Case 1: Description').fill('Private')
+  const keptOnClosing = () =>
+    ui.evaluate(() => {
+      localStorage.removeItem('unsaved-suites')
+      dispatchEvent(new Event('pagehide'))
+      return JSON.stringify(localStorage)
+    })
+  expect(await keptOnClosing()).toContain('Private')
+  await withApp(scratch, async (app) => (await app.suites()).stored.remove(DEFAULT_WORKSPACE, { name: 'Draft' }))
+  release()
+  await expect(button(ui, 'Run the example')).toBeVisible()
+  await expect.poll(keptOnClosing).not.toContain('Private')
+})
+
 test('an imported suite shows what changed, keeps replies as text, and stops', async ({
   ui,
   seed,

@@ -1,5 +1,6 @@
 // Edits are saved as they are typed. Until then they are held here, so that they outlive the screen and the window.
 import { useCallback, useEffect, useSyncExternalStore } from 'react'
+import { errorInfoOf } from '#renderer/core/error-info.ts'
 import { queryClient } from '#renderer/core/queries.ts'
 import { useWorkspace } from '#renderer/core/workspace.ts'
 import { api } from '#renderer/transport.ts'
@@ -55,7 +56,8 @@ async function send(workspace: string, id: string): Promise<void> {
     const typed = unsaved.get(id)?.suite ?? sent.suite
     setUnsaved(id, typed === sent.suite ? undefined : { suite: typed, revision: stored.revision })
   } catch (error) {
-    const latest = unsaved.get(id)
+    // A deleted suite cannot be opened again, so its edits would be kept for ever.
+    const latest = errorInfoOf(error)?.reason === 'suite_unknown' ? undefined : unsaved.get(id)
     setUnsaved(id, latest && { ...latest, error })
     throw error
   }
