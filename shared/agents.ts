@@ -43,6 +43,7 @@ export interface Agent {
   settings: SettingsFile[]
 }
 
+/** Where agents and copied code read their access token. */
 export const TOKEN_VARIABLE = 'MODELBAY_TOKEN'
 
 /** The gateway's id among an agent's providers. */

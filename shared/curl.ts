@@ -3,7 +3,6 @@ import { parseJson } from './json.ts'
 import { asciiJson, type ShellName, SHELLS } from './shells.ts'
 
 export const HIDDEN = '[hidden]'
-export const TOKEN_VARIABLE = 'MODELBAY_TOKEN'
 export const KEY_VARIABLE = 'API_KEY'
 
 const KEY_HEADERS = new Set(['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'])

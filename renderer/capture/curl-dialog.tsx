@@ -6,8 +6,9 @@ import { Select } from '#renderer/ui/controls.tsx'
 import { CopyButton } from '#renderer/ui/copy-button.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { Field } from '#renderer/ui/field.tsx'
+import { TOKEN_VARIABLE } from '#shared/agents.ts'
 import type { Captured } from '#shared/capture.ts'
-import { curlCommand, KEY_VARIABLE, TOKEN_VARIABLE } from '#shared/curl.ts'
+import { curlCommand, KEY_VARIABLE } from '#shared/curl.ts'
 import { type ShellName, SHELLS } from '#shared/shells.ts'
 
 export function CurlDialog({ captured, onClose }: { captured: Captured; onClose: () => void }): ReactNode {

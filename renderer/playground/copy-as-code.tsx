@@ -12,7 +12,7 @@ import { Select } from '#renderer/ui/controls.tsx'
 import { Dialog } from '#renderer/ui/dialog.tsx'
 import { ErrorNotice } from '#renderer/ui/error-notice.tsx'
 import { Field } from '#renderer/ui/field.tsx'
-import { TOKEN_VARIABLE } from '#shared/curl.ts'
+import { TOKEN_VARIABLE } from '#shared/agents.ts'
 import type { NextMessage } from '#shared/playground.ts'
 import { type CodeLanguage, REQUEST_CODE } from './request-code.ts'
 

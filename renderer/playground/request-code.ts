@@ -1,4 +1,5 @@
-import { curlCommand, TOKEN_VARIABLE } from '#shared/curl.ts'
+import { TOKEN_VARIABLE } from '#shared/agents.ts'
+import { curlCommand } from '#shared/curl.ts'
 import type { JsonObject } from '#shared/json.ts'
 import type { ShellName } from '#shared/shells.ts'
 

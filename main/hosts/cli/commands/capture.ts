@@ -69,7 +69,8 @@ export function captureCommands(program: Command, run: Run): void {
     .option('--powershell', 'write it for PowerShell')
     .action((call_id: string, flags: { request?: string; powershell?: boolean }) =>
       run(async ({ app, workspace, output }) => {
-        const { curlCommand, KEY_VARIABLE, TOKEN_VARIABLE } = await import('#shared/curl.ts')
+        const { TOKEN_VARIABLE } = await import('#shared/agents.ts')
+        const { curlCommand, KEY_VARIABLE } = await import('#shared/curl.ts')
         const found = await (await app.capture()).read(workspace, call_id)
         if (!found) throw invalidInput('call_id', 'capture_unknown')
         const exchange = flags.request === undefined ? found.client : found.requests[Number(flags.request) - 1]
