@@ -19,5 +19,5 @@ export interface Spend {
 
 /** An amount as people type it, such as `5` or `$0.50`. Anything else is NaN. */
 export function parseDollars(text: string): number {
-  return Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1])
+  return Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.normalize('NFKC').trim())?.[1])
 }

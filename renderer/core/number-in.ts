@@ -2,3 +2,8 @@
 export function numberIn(text: string): number | undefined {
   return text.trim() ? Number(text.normalize('NFKC')) : undefined
 }
+
+/** Whether a field is blank or holds a number. */
+export function isNumberOrBlank(text: string): boolean {
+  return Number.isFinite(numberIn(text) ?? 0)
+}

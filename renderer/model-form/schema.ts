@@ -1,6 +1,7 @@
 // Catches what cannot even be sent. The rules themselves are the core's, and its errors land on the same fields.
 import { z } from 'zod'
 import type wording from '#locales/en/form.json'
+import { isNumberOrBlank } from '#renderer/core/number-in.ts'
 import { MAX_KEYS } from '#shared/limits.ts'
 import type { ProtocolInfo } from '#shared/catalog.ts'
 import { USER_RATES } from '#shared/facts.ts'
@@ -51,10 +52,10 @@ export function formSchema(protocols: ProtocolInfo[], saved?: ModelView): z.ZodT
       if (!values[field].trim()) refuse(field, field)
     }
     for (const field of ['temperature', 'max_output_tokens'] as const) {
-      if (values.kind === 'chat' && !Number.isFinite(Number(values[field]))) refuse('number', field)
+      if (values.kind === 'chat' && !isNumberOrBlank(values[field])) refuse('number', field)
     }
     for (const name of [...TOKEN_FACTS, ...USER_RATES]) {
-      if (!Number.isFinite(Number(values.facts[name]))) refuse('number', 'facts', name)
+      if (!isNumberOrBlank(values.facts[name])) refuse('number', 'facts', name)
     }
     const protocol = chosenProtocol(protocols, values)
     for (const { key, control } of protocol.options) {

@@ -71,6 +71,17 @@ test('a suggestion changes only what it names, and null unsets', () => {
   })
 })
 
+test('full-width digits, as a Chinese keyboard types them, are numbers in every field', () => {
+  const facts = { ...form().facts, context_window: '３２０００', input: '１．５', output: '２' }
+  const values = form({ key: 'k', temperature: '０．７', facts, options: { first: { seed: '４２' } } })
+  expect(formSchema(protocols).safeParse(values).error).toBeUndefined()
+  expect(draftOf(values, protocols)).toMatchObject({
+    temperature: 0.7,
+    user_facts: { context_window: 32_000, price: { input: 1.5, output: 2 } },
+    protocol_options: { seed: 42 },
+  })
+})
+
 test('text that is no value is refused on its own field', () => {
   const values = form({ temperature: 'warm', options: { first: { seed: '1e999', extra: '{' } } })
   const issues = formSchema(protocols).safeParse(values).error?.issues

@@ -1,4 +1,5 @@
 // The form holds text. This file turns a model into that text, and the text into what the core takes.
+import { isNumberOrBlank, numberIn } from '#renderer/core/number-in.ts'
 import type { OptionControl, Preset, ProtocolInfo } from '#shared/catalog.ts'
 import { type JsonObject, parseJson } from '#shared/json.ts'
 import type { CredentialInput, KeyOrder, ModelKind, ModelPatch, ModelView, NewModel } from '#shared/models.ts'
@@ -61,7 +62,7 @@ function optionText(control: OptionControl, value: unknown): string {
 /** Undefined where the text is not a value of the control's type. */
 export function optionValue(control: OptionControl, text: string): unknown {
   if (control.type === 'choice' || control.type === 'text') return text
-  if (control.type === 'number') return Number.isFinite(Number(text)) ? Number(text) : undefined
+  if (control.type === 'number') return isNumberOrBlank(text) ? numberIn(text) : undefined
   return parseJson(text)
 }
 
@@ -116,8 +117,6 @@ function optionsPatch(values: FormValues, protocol: ProtocolInfo, stored: JsonOb
   return patch
 }
 
-const numberOrNull = (text: string): number | null => (text.trim() ? Number(text) : null)
-
 const keepsStoredKeys = ({ key }: Pick<FormValues, 'key'>, saved?: SavedCredentials): boolean =>
   saved?.key_status === 'set' && !key.trim()
 
@@ -171,8 +170,8 @@ export function draftOf(values: FormValues, protocols: ProtocolInfo[], saved?: M
     preset: values.preset,
     ...(!saved && { kind: values.kind }),
     ...(values.kind === 'chat' && {
-      temperature: numberOrNull(values.temperature),
-      max_output_tokens: numberOrNull(values.max_output_tokens),
+      temperature: numberIn(values.temperature) ?? null,
+      max_output_tokens: numberIn(values.max_output_tokens) ?? null,
     }),
   }
 }

@@ -1,6 +1,7 @@
 import { Gauge } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { numberIn } from '#renderer/core/number-in.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input, Select } from '#renderer/ui/controls.tsx'
 import { cx } from '#renderer/ui/cx.ts'
@@ -59,7 +60,7 @@ function TuningDialog({ name, tuning, onChange, onClose }: TuningProps & { onClo
   function apply(): void {
     const given = SETTINGS.filter((setting) => typed[setting].trim()).map((setting) => [
       setting,
-      setting === 'reasoning_effort' ? typed[setting] : Number(typed[setting]),
+      setting === 'reasoning_effort' ? typed[setting] : numberIn(typed[setting]),
     ])
     const { data, error } = tuningSchema.safeParse(Object.fromEntries(given))
     if (error) return setFaults(error.issues.map(({ path }) => path[0]))

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react'
 import { FormProvider, useForm, useFormContext, useWatch } from 'react-hook-form'
 import { useTranslation } from 'react-i18next'
 import { errorInfoOf } from '#renderer/core/error-info.ts'
+import { isNumberOrBlank } from '#renderer/core/number-in.ts'
 import { usePresets, usePreview, useProtocols } from '#renderer/core/queries.ts'
 import { fieldAtFault } from '#renderer/model-form/fault.ts'
 import { FieldAtFault, FormField } from '#renderer/model-form/form-field.tsx'
@@ -43,7 +44,7 @@ export function EditDialog({ provider, keysOnly = false, wantsKey, onRetest, onC
     resolver: zodResolver(
       schemaOf<ProviderValues>((values, refuse) => {
         if (!values.name.trim()) refuse('name', 'name')
-        if (!Number.isFinite(Number(values.price_multiplier))) refuse('number', 'price_multiplier')
+        if (!isNumberOrBlank(values.price_multiplier)) refuse('number', 'price_multiplier')
         // A provider that waits for a key can be renamed without one.
         checkConnection(values, refuse, { ...saved, key_status: saved.key_status === 'none' ? 'none' : 'set' })
       }),

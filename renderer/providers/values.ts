@@ -1,4 +1,5 @@
 // A provider's form holds text. This file turns a provider into that text, and the text into what the core takes.
+import { numberIn } from '#renderer/core/number-in.ts'
 import { freeName } from '#renderer/model-form/names.ts'
 import { endpointsOf } from '#renderer/model-form/presets.ts'
 import { type ConnectionValues, connectionValuesOf, credentialsOf } from '#renderer/model-form/values.ts'
@@ -51,7 +52,7 @@ export function patchOf(values: ProviderValues, saved: ProviderView): ProviderPa
     name: values.name,
     base_urls: Object.fromEntries(urls.map(([api_protocol, url]) => [api_protocol, url.trim() || null])),
     ...credentialsOf(values, saved),
-    price_multiplier: values.price_multiplier.trim() ? Number(values.price_multiplier) : null,
+    price_multiplier: numberIn(values.price_multiplier) ?? null,
     expected_revision: saved.config_revision,
   }
 }

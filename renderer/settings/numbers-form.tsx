@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useUpdateSettings } from '#renderer/core/mutations.ts'
+import { numberIn } from '#renderer/core/number-in.ts'
 import { useSettings } from '#renderer/core/queries.ts'
 import { Button } from '#renderer/ui/button.tsx'
 import { Input } from '#renderer/ui/controls.tsx'
@@ -49,7 +50,7 @@ export function NumbersForm({
   function submit(): void {
     const values = fields
       .filter(({ name }) => name in edits)
-      .map(({ name }) => [name, edits[name]?.trim() ? Number(edits[name]) : DEFAULT_SETTINGS[name]])
+      .map(({ name }) => [name, numberIn(edits[name] ?? '') ?? DEFAULT_SETTINGS[name]])
     const { data, error } = settingsSchema.partial().safeParse(Object.fromEntries(values))
     if (error) setRefused(error.issues.flatMap(({ path }) => path))
     else confirm(data, () => update.mutate(data, { onSuccess: () => setEdits({}) }))
