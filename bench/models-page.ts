@@ -49,7 +49,7 @@ async function seed({ app }: TestApp, server: ContractServer, providers: number)
 }
 
 export default async function modelsPage(): Promise<Row[]> {
-  return [...(await measure(40)), ...(await measure(MODELS))]
+  return [...(await measure(40)), ...(await measure(2000))]
 }
 
 async function measure(providers: number): Promise<Row[]> {
