@@ -1,3 +1,5 @@
+import { halfWidth } from './half-width.ts'
+
 /** What a budget is for: each local day, each local month, or the token's whole life. */
 export const PERIODS = ['day', 'month', 'total'] as const
 export type Period = (typeof PERIODS)[number]
@@ -19,5 +21,5 @@ export interface Spend {
 
 /** An amount as people type it, such as `5` or `$0.50`. Anything else is NaN. */
 export function parseDollars(text: string): number {
-  return Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.normalize('NFKC').trim())?.[1])
+  return Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(halfWidth(text))?.[1])
 }

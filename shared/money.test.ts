@@ -21,5 +21,5 @@ test('another currency is converted at its rate, and dollars never are', () => {
 
 test('a rate is read as people type it, unless it is unclear', () => {
   expect([' 7.1', '0,92', '７．１', '0,925'].map(readRate)).toEqual([7.1, 0.92, 7.1, 0.925])
-  for (const text of ['', '0', '-7', '1,350', '1e3', '¥7']) expect(readRate(text), text).toBeUndefined()
+  for (const text of ['', '0', '-7', '1,350', '1e3', '10³', '¥7']) expect(readRate(text), text).toBeUndefined()
 })

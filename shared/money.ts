@@ -1,4 +1,5 @@
 // Money is kept in US dollars, and converted only to be shown.
+import { halfWidth } from './half-width.ts'
 import { type Settings, settingsSchema } from './settings.ts'
 
 export type Currency = Pick<Settings, 'currency' | 'currency_rate'>
@@ -25,7 +26,7 @@ export function moneyFormat({ currency, currency_rate }: Currency, language = 'e
 
 /** An exchange rate as typed, with a decimal point or comma. `1,350` is refused, since it could mean either. */
 export function readRate(text: string): number | undefined {
-  const typed = text.normalize('NFKC').trim()
+  const typed = halfWidth(text)
   if (!/^\d+([.,]\d+)?$/.test(typed) || /^[1-9]\d{0,2},\d{3}$/.test(typed)) return undefined
   return settingsSchema.shape.currency_rate.safeParse(Number(typed.replace(',', '.'))).data
 }

@@ -41,7 +41,13 @@ test('a tool is connected with a snippet, and its token is shown once and revoke
   await expect(ui.getByRole('listitem')).toContainText('The gateway is not running')
   await ui.getByRole('switch', { name: 'Local gateway' }).click()
   await expect(ui.getByRole('listitem')).toContainText('Connected')
-  await field(ui, 'Port').fill(new URL(server.origin).port)
+  await field(ui, 'Port').fill('8e3')
+  await button(ui, 'Change port').click()
+  await expect(field(ui, 'Port')).toHaveAttribute('aria-invalid', 'true')
+  const fullWidth = new URL(server.origin).port.replaceAll(/\d/g, (digit) =>
+    '０１２３４５６７８９'.charAt(Number(digit)),
+  )
+  await field(ui, 'Port').fill(fullWidth)
   await button(ui, 'Change port').click()
   await expect(ui.getByRole('alert')).toContainText('The port is already in use')
   expect(await runSnippet()).toContain(GREETING)

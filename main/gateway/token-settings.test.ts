@@ -5,7 +5,21 @@ const NOW = Date.parse('2027-03-01T12:00')
 
 test('a budget is a plain amount of dollars', () => {
   expect(['5', ' $0.50 ', '.25', '＄１０', 12.5].map(readBudget)).toEqual([5, 0.5, 0.25, 10, 12.5])
-  for (const bad of ['', '-1', '0', 'five', '1,5', '0x10', '1e3', '5 EUR', '9999999', -1, Number.NaN, Infinity]) {
+  for (const bad of [
+    '',
+    '-1',
+    '0',
+    'five',
+    '1,5',
+    '0x10',
+    '1e3',
+    '10³',
+    '5 EUR',
+    '9999999',
+    -1,
+    Number.NaN,
+    Infinity,
+  ]) {
     expect(() => readBudget(bad), String(bad)).toThrow(
       expect.objectContaining({ details: expect.objectContaining({ field: 'budget' }) }),
     )

@@ -1,6 +1,8 @@
+import { halfWidth } from '#shared/half-width.ts'
+
 /** The number typed in a field, in any width of digits. Undefined if it is blank. */
 export function numberIn(text: string): number | undefined {
-  return text.trim() ? Number(text.normalize('NFKC')) : undefined
+  return text.trim() ? Number(halfWidth(text)) : undefined
 }
 
 /** Whether a field is blank or holds a number. */

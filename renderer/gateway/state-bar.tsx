@@ -2,7 +2,6 @@ import { useMutation } from '@tanstack/react-query'
 import { CircleAlert, CircleCheck, CircleOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { numberIn } from '#renderer/core/number-in.ts'
 import { queryClient } from '#renderer/core/queries.ts'
 import { api } from '#renderer/transport.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -13,6 +12,7 @@ import { Form } from '#renderer/ui/form.tsx'
 import { Notice } from '#renderer/ui/notice.tsx'
 import { BUSY, Status, type StatusLook } from '#renderer/ui/status.tsx'
 import { Switch } from '#renderer/ui/switch.tsx'
+import { halfWidth } from '#shared/half-width.ts'
 import { ContainerAccess, ExtraAddress } from './container-access.tsx'
 import { useGateway } from './queries.ts'
 
@@ -23,7 +23,7 @@ const LOOKS = {
   changing: BUSY,
 } satisfies Record<string, StatusLook>
 
-const isPort = (port = 0): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535
+const isPort = (text: string): boolean => /^[1-9]\d*$/.test(text) && Number(text) <= 65_535
 
 export function StateBar(): ReactNode {
   const { t } = useTranslation()
@@ -34,14 +34,15 @@ export function StateBar(): ReactNode {
     mutationFn: (change: { enabled?: boolean; port?: number }) => api.gateway.configure(change),
     onSuccess(state) {
       queryClient.setQueryData(['gateway'], state)
-      setTyped((text) => (numberIn(text ?? '') === state.port ? undefined : text))
+      setTyped((text) => (Number(halfWidth(text ?? '')) === state.port ? undefined : text))
     },
   })
 
   /** Turning it on takes a port that was typed but not yet applied. */
   function applyPort(change: { enabled?: true } = {}): void {
-    if (typed === undefined) configure.mutate(change)
-    else if (isPort(numberIn(typed))) configure.mutate({ ...change, port: numberIn(typed) })
+    const text = typed && halfWidth(typed)
+    if (text === undefined) configure.mutate(change)
+    else if (isPort(text)) configure.mutate({ ...change, port: Number(text) })
     else setMistyped(true)
   }
 

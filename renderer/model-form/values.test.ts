@@ -82,6 +82,11 @@ test('full-width digits, as a Chinese keyboard types them, are numbers in every 
   })
 })
 
+test('a power is refused, and not read as more digits', () => {
+  const issues = formSchema(protocols).safeParse(form({ key: 'k', max_output_tokens: '10³' })).error?.issues
+  expect(issues?.map(({ path }) => path)).toEqual([['max_output_tokens']])
+})
+
 test('text that is no value is refused on its own field', () => {
   const values = form({ temperature: 'warm', options: { first: { seed: '1e999', extra: '{' } } })
   const issues = formSchema(protocols).safeParse(values).error?.issues
