@@ -42,9 +42,9 @@ import {
   type StoredConversation,
   type StoredTurn,
 } from '#shared/playground.ts'
-import { AnswerRun, type Prepared } from './answer-run.ts'
 import { Subscribers } from './subscribers.ts'
 import { type FetchedImage, fetchImage, readImageAddress } from './fetch-image.ts'
+import { type LiveAnswer, LiveAnswers, stopAll } from './live-answers.ts'
 import { withOwner, stopInOtherProcess, withLiveStatus } from './owning-process.ts'
 import { prepare } from './prepare.ts'
 import type { Search } from './search.ts'
@@ -77,17 +77,10 @@ export interface Resending extends ConversationKey {
   in_new_conversation: boolean
 }
 
-interface LiveAnswer {
-  key: ConversationKey
-  run: AnswerRun
-  done: Promise<void>
-}
-
-/** Conversations. The store holds them; the answers under way are in memory, and stand in for their stored rows. */
+/** Changes conversations one at a time, and tells the pages that show them. */
 export class Playground {
   readonly #parts: PlaygroundParts
-  /** By answer. An answer stays here until its end has been saved. */
-  readonly #live = new Map<string, LiveAnswer>()
+  readonly #live: LiveAnswers
   readonly #subscribers = new Subscribers()
   /** How many renames each workspace had when its pages were last told. */
   readonly #renameCounts = new Map<string, number>()
@@ -96,10 +89,11 @@ export class Playground {
 
   constructor(parts: PlaygroundParts) {
     this.#parts = parts
+    this.#live = new LiveAnswers({ ...parts, subscribers: this.#subscribers, inOrder: (work) => this.#inOrder(work) })
     parts.changes.subscribe(({ topic }) => {
       if (topic === 'store' || topic === 'models') this.#followRenames().catch(() => {})
       if (topic !== 'store') return
-      const keys = [...this.#subscribers.watched, ...Array.from(this.#live.values(), ({ key }) => key)]
+      const keys = [...this.#subscribers.watched, ...this.#live.all.map(({ key }) => key)]
       // A store that cannot be read is reported by whatever the user asks for next.
       for (const key of new Map(keys.map((one) => [one.id, one])).values()) this.#catchUp(key).catch(() => {})
     })
@@ -193,7 +187,7 @@ export class Playground {
       const other_versions = versionsOf(old)
       const answer = { ...prepared.answer, other_versions, version: other_versions.length }
       await this.#replaceAnswer(key, answer)
-      const started = this.#start(key, { ...prepared, answer })
+      const started = this.#live.start(key, { ...prepared, answer })
       if (conversation.turns.length === 1 && !hasOwnTitle(conversation)) this.#generateTitleAfter([started], turn)
     })
   }
@@ -216,28 +210,28 @@ export class Playground {
 
   /** Resolves once the answers have ended, so that the next message can be sent at once. */
   async stop(key: ConversationKey, answer_id?: string): Promise<void> {
-    const own = await this.#inOrder(async () => this.#liveIn(key, answer_id))
+    const own = await this.#inOrder(async () => this.#live.in(key, answer_id))
     if (own.length > 0) return stopAll(own)
     await this.#parts.store.write((db) => stopInOtherProcess(db, key, answer_id))
     await this.#catchUp(key)
   }
 
   decide(key: ConversationKey, answer_id: string, decisions: Decision[]): void {
-    const [live] = this.#liveIn(key, answer_id)
+    const [live] = this.#live.in(key, answer_id)
     if (!live) throw invalidInput('answer_id', 'nothing_to_decide')
     live.run.decide(decisions)
   }
 
   typeResult(key: ConversationKey, answer_id: string, call_id: string, text: string): void {
-    for (const { run } of this.#liveIn(key, answer_id)) run.typeResult(call_id, text)
+    for (const { run } of this.#live.in(key, answer_id)) run.typeResult(call_id, text)
   }
 
   remove(key: ConversationKey): Promise<void> {
     return this.#inOrder(async () => {
       await this.#parts.store.read((db) => readDetails(db, key))
-      await stopAll(this.#liveIn(key))
+      await stopAll(this.#live.in(key))
       await eraseConversation(this.#parts.store, key)
-      for (const { run } of this.#liveIn(key)) this.#live.delete(run.answer.id)
+      for (const { run } of this.#live.in(key)) this.#live.forget(run.answer.id)
       this.#subscribers.publish(key.id, { type: 'deleted' })
       this.#parts.changes.announce('conversations')
     })
@@ -253,7 +247,7 @@ export class Playground {
   /** Stops the answers under way, and saves what had arrived. */
   async close(): Promise<void> {
     this.#closing.abort()
-    await this.#inOrder(() => stopAll([...this.#live.values()]))
+    await this.#inOrder(() => stopAll(this.#live.all))
     await this.#queue
     this.#subscribers.close()
   }
@@ -293,14 +287,14 @@ export class Playground {
       this.#subscribers.publish(key.id, { type: 'turn', turn: turnView(turn) })
     }
     this.#parts.changes.announce('conversations')
-    const started = columns.map((column) => this.#start(key, column))
+    const started = columns.map((column) => this.#live.start(key, column))
     if (turns.length === 1 && title === openingTitle(turn)) this.#generateTitleAfter(started, turn)
     return { id: key.id }
   }
 
   async #replaceAnswer(key: ConversationKey, answer: Answer): Promise<void> {
     await this.#parts.store.write((db) => updateAnswer(db, key, withOwner(answer)))
-    this.#live.delete(answer.id)
+    this.#live.forget(answer.id)
     this.#subscribers.publish(key.id, { type: 'answer', answer })
   }
 
@@ -344,33 +338,11 @@ export class Playground {
           if (!(error instanceof ModelbayError) || error.code !== 'INPUT_INVALID') throw error
         })
       const running = stored?.answers.map(withLiveStatus).filter(isUnderWay)
-      for (const { run } of this.#liveIn(key)) if (!running?.some(({ id }) => id === run.answer.id)) run.stop()
+      for (const { run } of this.#live.in(key)) if (!running?.some(({ id }) => id === run.answer.id)) run.stop()
       if (!stored) this.#subscribers.publish(key.id, { type: 'deleted' })
       else if (this.#subscribers.haveOtherTurns(stored)) await this.#publishWhole(key)
-      else this.#subscribers.refresh({ ...stored, answers: this.#current(stored.answers) })
+      else this.#subscribers.refresh({ ...stored, answers: this.#live.current(stored.answers) })
     })
-  }
-
-  #start(key: ConversationKey, prepared: Prepared): LiveAnswer {
-    const run: AnswerRun = new AnswerRun(prepared, {
-      publish: (event) => this.#subscribers.publish(key.id, event),
-      save: () => void this.#inOrder(() => this.#save(key, run)),
-    })
-    const live = { key, run, done: run.run(this.#parts.client, key.workspace) }
-    this.#live.set(prepared.answer.id, live)
-    return live
-  }
-
-  async #save(key: ConversationKey, run: AnswerRun): Promise<void> {
-    const { answer } = run
-    if (this.#live.get(answer.id)?.run !== run) return
-    try {
-      await this.#parts.store.write((db) => updateAnswer(db, key, withOwner(answer)))
-      if (!isUnderWay(answer)) this.#live.delete(answer.id)
-    } catch (error) {
-      // An unsaved round is saved with the next. An unsaved final answer stays in memory, and shows the error.
-      if (!isUnderWay(answer)) run.fail(error)
-    }
   }
 
   /** Runs after the answers, so as not to skew their timings. If it fails, the message's first words stay as the title. */
@@ -392,22 +364,12 @@ export class Playground {
     return this.#parts.store.read((db) => readConversation(db, key))
   }
 
-  #current(stored: Answer[]): Answer[] {
-    return stored.map((answer) => this.#live.get(answer.id)?.run.answer ?? withLiveStatus(answer))
-  }
-
   #withLiveAnswers(stored: StoredConversation): StoredConversation {
-    return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: this.#current(turn.answers) })) }
+    return { ...stored, turns: stored.turns.map((turn) => ({ ...turn, answers: this.#live.current(turn.answers) })) }
   }
 
   #viewOf(stored: StoredConversation): Conversation {
     return { ...stored, turns: this.#withLiveAnswers(stored).turns.map(turnView) }
-  }
-
-  #liveIn({ workspace, id }: ConversationKey, answer_id?: string): LiveAnswer[] {
-    return [...this.#live.values()].filter(
-      ({ key, run }) => key.workspace === workspace && key.id === id && (!answer_id || run.answer.id === answer_id),
-    )
   }
 
   /** Serialises work that changes both the store and memory, so that none sees another half done. */
@@ -416,9 +378,4 @@ export class Playground {
     this.#queue = result.catch(() => {})
     return result
   }
-}
-
-async function stopAll(answers: LiveAnswer[]): Promise<void> {
-  for (const { run } of answers) run.stop()
-  await Promise.all(answers.map(({ done }) => done))
 }
