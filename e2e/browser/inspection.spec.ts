@@ -60,7 +60,7 @@ test('a card puts faults first, keeps them after a partial inspection, and is sa
 })
 
 test('an inspection shows its cost first, starts once, survives a reload and stops', async ({ ui, seed, server }) => {
-  await seed.model('relay', { user_facts: { price: { input: 1, output: 2 } } })
+  const { id } = await seed.model('relay', { user_facts: { price: { input: 1, output: 2 } } })
   await seed.open()
   server.clear()
   server.respond(() => ({ end: 'hang' }))
@@ -78,7 +78,8 @@ test('an inspection shows its cost first, starts once, survives a reload and sto
 
   await button(ui, 'Start inspection').dblclick()
   await server.received(0)
-  await ui.reload()
+  // A quick reload returns to the plan's place, and an alert links there.
+  await seed.open(`models/inspect/${id}`)
   await expect(ui.getByRole('region', { name: 'Inspection progress' })).toContainText('0 of 15 checks done')
   await button(ui, 'Stop').click()
   await expect(heading(ui, 'Is this endpoint what it claims to be?')).toBeVisible()

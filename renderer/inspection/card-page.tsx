@@ -1,5 +1,5 @@
 import { ScanSearch } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
 import { navigate, redirect } from '#renderer/core/route.ts'
 import { Button } from '#renderer/ui/button.tsx'
@@ -29,6 +29,10 @@ export function CardPage({ model, isPlanning }: { model: ModelView; isPlanning: 
   const task = useInspectionTasks()?.get(model.id)
   const obstacle = useObstacle()(model)
   const isRunning = isUnderWay(task)
+  // The plan would cover the progress and its Stop button, and offer a start that the core refuses.
+  useEffect(() => {
+    if (isPlanning && isRunning) redirect('models', 'card', model.id)
+  }, [isPlanning, isRunning, model.id])
   const card = cardOf(history)
   const shown = task && isRunning ? cardSoFar(model, history, task.progress.findings) : card
   const inspect = (
