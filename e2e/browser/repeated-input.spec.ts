@@ -75,6 +75,7 @@ test('a switch turns once, and text can still be selected by a double click', as
   await hold(ui, 'gateway/configure')
   await ui.getByRole('switch', { name: 'Local gateway' }).dblclick()
   await expect(ui.getByText('Working…')).toBeVisible()
+  await expect.poll(() => calls).toHaveLength(1)
   await ui.getByRole('switch', { name: 'Local gateway' }).press('Space')
   await button(ui, 'New access token').click()
   expect(calls).toHaveLength(1)

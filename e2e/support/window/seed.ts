@@ -71,7 +71,11 @@ export class Seed {
 
   /** Loads the window afresh at a place such as `models/routes`, with all that has been seeded. */
   async open(place = 'models'): Promise<void> {
-    await this.#ui.evaluate((hash) => history.replaceState(null, '', hash), `#/${place}`)
+    await this.#ui.evaluate((hash) => {
+      history.replaceState(null, '', hash)
+      // The page that is being left may still be loading, and its redirect would replace this place.
+      history.replaceState = () => undefined
+    }, `#/${place}`)
     await this.#ui.reload()
     await expect(this.#ui.getByRole('heading', { level: 1, includeHidden: true })).toBeAttached()
   }
