@@ -9,6 +9,7 @@ import {
   expectAccessible,
   field,
   heading,
+  hold,
   listOf,
   probes,
   row,
@@ -53,6 +54,21 @@ test('one click mends a provider’s URL, and another an option of all its model
   expect(await modelbay('provider', 'list')).toMatchObject([
     { name: 'relay', models: [{ in_service: true }, { in_service: true }] },
   ])
+})
+
+test('a mistyped model id is not offered for mending until it is known whether its name follows', async ({
+  ui,
+  server,
+}) => {
+  server.respond(({ body }) => (body.model === 'contract-modle' ? { error: { status: 404 } } : undefined))
+  const release = await hold(ui, 'fleet/history')
+  await choose(ui, 'Custom endpoint')
+  await connect(ui, server, { name: 'first' })
+  await addAndTest(ui, 'contract-modle')
+  await expect(button(ui, `Use ${MODEL_ID}`)).toBeDisabled()
+  release()
+  await button(ui, `Use ${MODEL_ID}`).click()
+  await expect(heading(ui, `first/${MODEL_ID} is ready`)).toBeVisible()
 })
 
 for (const message of ['The model `contract-modle` does not exist', 'Not found']) {

@@ -9,25 +9,32 @@ import { decidesTrust } from '#shared/verification.ts'
 import { freeName, isSuggestedName, suggestName } from './names.ts'
 import type { FormValues } from './values.ts'
 
-/** Gives the name that goes with a new model id, or undefined where the saved name is to stay. */
-export function useAutomaticName(saved?: ModelView): (modelId: string) => string | undefined {
+interface AutomaticName {
+  /** The past tests, which decide whether the name follows, are still awaited. */
+  pending: boolean
+  /** Gives the name that goes with a new model id, or undefined where the saved name is to stay. */
+  nameFor: (modelId: string) => string | undefined
+}
+
+export function useAutomaticName(saved?: ModelView): AutomaticName {
   const models = useModels()
   const prefix = saved && saved.name === `${saved.provider}/${saved.model}` ? `${saved.provider}/` : undefined
   const suggested = saved?.trust_status === 'unverified' && (prefix || isSuggestedName(saved.name, saved.model))
-  const { data: tests } = useTestHistory(suggested ? saved.id : undefined)
+  const { data: tests, isLoading } = useTestHistory(suggested ? saved.id : undefined)
   const neverPassed = tests?.every(({ capabilities }) =>
     capabilities.some(({ id, success }) => decidesTrust(id) && !success),
   )
-  return (modelId) => {
+  function nameFor(modelId: string): string | undefined {
     if (saved && !neverPassed) return undefined
     const taken = models.filter(({ id }) => id !== saved?.id).map(({ name }) => name)
     return prefix ? freeName(prefix + modelId.trim(), taken) : suggestName(modelId, taken)
   }
+  return { pending: isLoading, nameFor }
 }
 
 /** Gives the function to call when the form's model id has changed. A name that was typed stays. */
 export function useNameFollowsId(form: UseFormReturn<FormValues>, saved?: ModelView): () => void {
-  const nameFor = useAutomaticName(saved)
+  const { nameFor } = useAutomaticName(saved)
   const untouched = useRef(form.getValues('name'))
   return () => {
     const name = nameFor(form.getValues('model'))

@@ -29,7 +29,7 @@ export function Remedies(props: RemediesProps): ReactNode {
   const failure = testing ? null : firstFailure(probesOf(model))
   const suggestions = testing ? [] : model.suggestions
   const { unknown, listed } = useModelIdCheck(model, failure)
-  const nameFor = useAutomaticName(unknown ? model : undefined)
+  const { pending, nameFor } = useAutomaticName(unknown ? model : undefined)
   const others = listed.filter((id) => id !== model.model)
   const nearest = unknown ? nearestIds(model.model, others, NEAREST_SHOWN) : []
   const asksForKey = onEnterKey && wantsKey(model, failure)
@@ -49,7 +49,7 @@ export function Remedies(props: RemediesProps): ReactNode {
               <Button
                 key={id}
                 aria-label={t('verification.remedy.use', { id })}
-                disabledReason={disabledReason}
+                disabledReason={disabledReason || (pending && t('common.working'))}
                 onClick={() => onApply({ model: id, name: nameFor(id) })}
                 className="max-w-full"
               >
