@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test'
 import { capable, GREETING } from '#e2e/support/contract-server/index.ts'
 import { fileStarting, SAMPLE_FILES } from '#e2e/support/sample-files.ts'
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, sendMessage } from '#e2e/support/window/steps.ts'
 
 const sample = (name: keyof typeof SAMPLE_FILES): [string, Buffer] => [name, SAMPLE_FILES[name]]
 const choose = (ui: Page, ...files: [string, Buffer][]) =>
@@ -72,8 +72,7 @@ test('of two compared models, only the one that cannot take a file fails', async
   await expect(answer(ui, 'first')).toContainText(GREETING)
   await expect(answer(ui, 'second').getByRole('alert')).toContainText('audio')
 
-  await field(ui, 'Message').fill('Never mind')
-  await button(ui, 'Send').click()
+  await sendMessage(ui, 'Never mind')
   await expect(answer(ui, 'second')).toContainText(GREETING)
   await expect(answer(ui, 'second')).toContainText('a note was sent in its place')
   await expect(answer(ui, 'first')).not.toContainText('a note was sent in its place')

@@ -1,6 +1,6 @@
 import { expect, test } from '#e2e/support/window/fixture.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
-import { expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { expectAccessible, sendMessage } from '#e2e/support/window/steps.ts'
 
 test('the playground says that a route failed over, and links a failure to its call', async ({ ui, server, seed }) => {
   await seed.model('first')
@@ -8,14 +8,12 @@ test('the playground says that a route failed over, and links a failure to its c
   await seed.route('sturdy', ['first', 'second'], { is_default: true })
   await seed.open('playground')
   server.script({ error: { status: 500 } })
-  await field(ui, 'Message').fill('Hi')
-  await field(ui, 'Message').press('Enter')
+  await sendMessage(ui, 'Hi')
   await expect(ui.getByRole('article', { name: 'second' })).toContainText('The route failed over from first.')
   await expectAccessible(ui)
 
   server.respond(() => ({ error: { status: 400, message: 'The quay is closed' } }))
-  await field(ui, 'Message').fill('Again')
-  await field(ui, 'Message').press('Enter')
+  await sendMessage(ui, 'Again')
   await expect(ui.getByRole('link', { name: 'See the call' })).toHaveCount(2)
   await ui.getByRole('link', { name: 'See the call' }).last().click()
   await expect(ui).toHaveURL(/#\/activity\/calls\/call/)

@@ -44,6 +44,7 @@ test('an existing set-up is verified in three clicks, with no typing', async ({ 
 
 test('Settings takes only what is ticked, and marks it the next time', async ({ ui, machine }) => {
   await button(ui, 'Skip setup').click()
+  await expect(heading(ui, 'Models')).toBeVisible()
   await ui.getByRole('button', { name: /^Import/ }).click()
   await ui.getByRole('button', { name: /^Find/ }).click()
   await ui.getByRole('checkbox', { name: 'Claude Code' }).uncheck()

@@ -105,7 +105,7 @@ test('a backup that is under way can be cancelled', async ({ ui }) => {
   await ui.getByRole('link', { name: 'Settings' }).click()
   await hold(ui, 'backups/create')
   await button(ui, 'Back up…').click()
-  await button(ui, 'Back up').click()
+  await Promise.all([ui.waitForRequest('**/rpc/backups/create'), button(ui, 'Back up').click()])
   const aborted = ui.waitForEvent('requestfailed', (request) => request.url().endsWith('/rpc/backups/create'))
   await button(ui, 'Cancel').click()
   await aborted

@@ -39,8 +39,10 @@ test('a tool is connected with a snippet, and its token is shown once and revoke
 
   await ui.getByRole('switch', { name: 'Local gateway' }).click()
   await expect(ui.getByRole('listitem')).toContainText('The gateway is not running')
+  await expect(ui.getByText('Off', { exact: true })).toBeVisible()
   await ui.getByRole('switch', { name: 'Local gateway' }).click()
   await expect(ui.getByRole('listitem')).toContainText('Connected')
+  await expect(ui.getByText('Running', { exact: true })).toBeVisible()
   await field(ui, 'Port').fill('8e3')
   await button(ui, 'Change port').click()
   await expect(field(ui, 'Port')).toHaveAttribute('aria-invalid', 'true')

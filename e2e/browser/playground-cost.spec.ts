@@ -1,5 +1,5 @@
 import { expect, test } from '#e2e/support/window/fixture.ts'
-import { button, field } from '#e2e/support/window/steps.ts'
+import { button, field, sendMessage } from '#e2e/support/window/steps.ts'
 
 test('each answer keeps its cost, and says when that is an estimate or unknown', async ({ ui, server, seed }) => {
   await seed.model('priced', { user_facts: { price: { input: 100, output: 1000 } } })
@@ -8,8 +8,7 @@ test('each answer keeps its cost, and says when that is an estimate or unknown',
   await seed.open('playground')
   const ask = async (name: string) => {
     await field(ui, 'Model').selectOption(name)
-    await field(ui, 'Message').fill('Hello')
-    await field(ui, 'Message').press('Enter')
+    await sendMessage(ui, 'Hello')
     return ui.getByRole('article', { name, exact: true }).last()
   }
 

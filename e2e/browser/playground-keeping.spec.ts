@@ -4,7 +4,7 @@ import { GREETING, type Scripted } from '#e2e/support/contract-server/index.ts'
 import { expect, test as base } from '#e2e/support/window/fixture.ts'
 import { serveTo } from '#e2e/support/window/hosts.ts'
 import { withApp } from '#e2e/support/window/seed.ts'
-import { button, expectAccessible, field, hold, holdRequests } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, hold, holdRequests, sendMessage } from '#e2e/support/window/steps.ts'
 import { TITLE_TASK } from '#main/playground/title.ts'
 
 const REFUSED: Scripted = { error: { status: 400, message: 'No.' } }
@@ -24,8 +24,7 @@ const answer = (ui: Page) => ui.getByRole('article').last()
 const links = (ui: Page) => ui.getByRole('navigation', { name: 'Conversations' }).getByRole('link')
 
 async function say(ui: Page, text: string) {
-  await field(ui, 'Message').fill(text)
-  await field(ui, 'Message').press('Enter')
+  await sendMessage(ui, text)
   await expect(field(ui, 'Conversation')).toContainText(text)
   await expect(answer(ui)).not.toContainText('Replying')
 }
@@ -127,8 +126,7 @@ test('decisions and typed results stay when one leaves the screen', async ({ ui,
 test('a message that is still on its way does not bring the user back from another screen', async ({ ui, chat }) => {
   const releaseMessage = await hold(ui, 'playground/send')
   const releaseScreen = await holdRequests(ui, '**/providers-page-*.js')
-  await field(ui, 'Message').fill('Hello')
-  await field(ui, 'Message').press('Enter')
+  await sendMessage(ui, 'Hello')
   await ui.getByRole('link', { name: 'Providers' }).click()
   await expect(field(ui, 'Message')).toBeHidden()
   const sent = ui.waitForResponse('**/rpc/playground/send')

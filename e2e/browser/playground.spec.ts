@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import type { Locator, Page } from '@playwright/test'
 import { GREETING, type Scripted } from '#e2e/support/contract-server/index.ts'
 import { expect, test as base } from '#e2e/support/window/fixture.ts'
-import { button, expectAccessible, field } from '#e2e/support/window/steps.ts'
+import { button, expectAccessible, field, sendMessage } from '#e2e/support/window/steps.ts'
 import { TITLE_TASK } from '#main/playground/title.ts'
 import { ExactNumber } from '#shared/json.ts'
 
@@ -16,7 +16,6 @@ interface Chat {
   script: (...replies: Scripted[]) => void
   /** The body of each request but those for titles. */
   sent: () => string[]
-  say: (text: string) => Promise<void>
 }
 
 const test = base.extend<{ chat: Chat }>({
@@ -33,10 +32,6 @@ const test = base.extend<{ chat: Chat }>({
     await provide({
       script: (...replies) => void queue.push(...replies),
       sent: () => server.requests.map(({ body }) => JSON.stringify(body)).filter((body) => !body.includes(TITLE_TASK)),
-      async say(text) {
-        await field(ui, 'Message').fill(text)
-        await field(ui, 'Message').press('Enter')
-      },
     })
   },
 })
@@ -53,7 +48,7 @@ test('streams Markdown with folded reasoning, and keeps the reply and the draft 
   const { promise: wait, resolve } = Promise.withResolvers<void>()
   const text = ['# Plan\n\n**Bold** start', '\n\n| a | b |\n|-|-|\n| 1 | 2 |\n\n- [x] done\n\n```js\nlet a\n```']
   chat.script({ answer: { reasoning: 'Let me think.', text }, after: 'start', wait })
-  await chat.say('Hello')
+  await sendMessage(ui, 'Hello')
   await expect(answer(ui).locator('strong')).toHaveText('Bold')
   await field(ui, 'Message').fill('Unsent')
   await expect(ui.getByText('Let me think.')).toBeHidden()
@@ -76,7 +71,7 @@ test("a model's HTML, script links and images stay text", async ({ ui, server, c
   const html = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
   const text = `${html}\n\n[run](javascript:alert(3)) [move](#/settings) ![spy](${server.origin}/spy.png)\n\n${'>'.repeat(9000)}`
   chat.script({ answer: { text: [text.replace('\n\n>', `\n\n\`\`\`\n\`\`\`\n>`)] } })
-  await chat.say('<b>Hello</b>')
+  await sendMessage(ui, '<b>Hello</b>')
   await expect(answer(ui)).toContainText(html)
   await expect(ui.getByRole('main').locator('img, script, b')).toHaveCount(0)
   await expect(answer(ui).locator('a')).toHaveText(['[Image not loaded: spy]'])
@@ -88,7 +83,7 @@ test('a refused image keeps the draft, and good ones are sent', async ({ ui, ser
     await attach(ui, Buffer.from(PIXEL, 'base64'))
     await expect(button(ui, `Remove image ${n}`)).toBeVisible()
   }
-  await chat.say('What is this?')
+  await sendMessage(ui, 'What is this?')
   await expect(ui.getByRole('alert')).toContainText('too many images')
   await expect(field(ui, 'Message')).toHaveValue('What is this?')
   expect(chat.sent()).toEqual([])
@@ -123,7 +118,7 @@ test('attaches an image from a URL, and keeps it over a reload', async ({ ui, ch
   await button(ui, 'Attach').click()
   await expect(button(ui, 'Remove image 1')).toBeVisible()
   await ui.reload()
-  await chat.say('And this?')
+  await sendMessage(ui, 'And this?')
   await expect(answer(ui)).toContainText(GREETING)
   expect(chat.sent()[0]).toContain(PIXEL)
 })
@@ -134,7 +129,7 @@ test('a broken schema is pointed at, and a good one is sent with the system prom
   await field(ui, 'Reply in JSON').check()
   await field(ui, 'JSON Schema').fill('{ broken')
   await button(ui, 'Chat settings').click()
-  await chat.say('A city')
+  await sendMessage(ui, 'A city')
   await expect(field(ui, 'JSON Schema')).toBeFocused()
   await expect(field(ui, 'JSON Schema')).toHaveAttribute('aria-invalid', 'true')
   await expectAccessible(ui)
@@ -155,13 +150,13 @@ test('a long id in a call keeps its digits on screen, after a reload, and in the
   await button(ui, 'Chat settings').click()
   await field(ui, 'Clock').check()
   chat.script({ answer: { tool_calls: [{ id: 'a', name: 'clock', input: { order: new ExactNumber(id) } }] } })
-  await chat.say('When?')
+  await sendMessage(ui, 'When?')
   await expect(field(ui, 'Call to clock')).toContainText(`"order": ${id}`)
   await field(ui, 'Call to clock').getByRole('button', { name: 'Approve' }).click()
   await expect(answer(ui)).toContainText(GREETING)
   await ui.reload()
   await expect(field(ui, 'Call to clock')).toContainText(`"order": ${id}`)
-  await chat.say('And now?')
+  await sendMessage(ui, 'And now?')
   await expect.poll(() => server.requests.find(({ text }) => text.includes('And now?'))?.text).toContain(id)
 })
 
@@ -170,7 +165,7 @@ test('tools wait for approval, denial or a typed result', async ({ ui, chat }) =
   await field(ui, 'Clock').check()
   await field(ui, 'Calculator').check()
   await field(ui, 'Your own tools').fill('[{')
-  await chat.say('Use them all')
+  await sendMessage(ui, 'Use them all')
   await expect(field(ui, 'Your own tools')).toBeFocused()
   await field(ui, 'Your own tools').clear()
   await button(ui, 'Insert an example').click()
@@ -180,7 +175,7 @@ test('tools wait for approval, denial or a typed result', async ({ ui, chat }) =
     { id: 'c', name: 'get_weather', input: { city: 'Oslo' } },
   ]
   chat.script({ answer: { tool_calls } })
-  await chat.say('Use them all')
+  await sendMessage(ui, 'Use them all')
   await expect(answer(ui)).toContainText('Waiting for you')
   await expectAccessible(ui)
   await field(ui, 'Call to calculator').getByRole('button', { name: 'Approve' }).click()
@@ -201,7 +196,7 @@ test('follows a reply until the reader scrolls up; Stop closes its socket; retry
 }) => {
   const text = ['A line.\n\n'.repeat(60), 'Last']
   chat.script({ answer: { text }, after: 'Last', end: 'hang' }, { error: { status: 400, message: 'Own words' } })
-  await chat.say('Go on')
+  await sendMessage(ui, 'Go on')
   await expect(ui.getByText('Last', { exact: true })).toBeInViewport()
   await field(ui, 'Conversation').press('Home')
   await expect(button(ui, 'Jump to the end')).toBeVisible()
@@ -224,15 +219,15 @@ test('switches model in mid-conversation, compares, names the conversation and d
   await expect(field(ui, 'Model')).toHaveValue('second one')
   await field(ui, 'Message').fill('ni')
   await field(ui, 'Message').dispatchEvent('keydown', { key: 'Enter', isComposing: true })
-  await chat.say('Opening words')
+  await sendMessage(ui, 'Opening words')
   await expect(answer(ui, 'second one')).toContainText('Complete')
   await field(ui, 'Model').selectOption('first')
-  await chat.say('And you?')
+  await sendMessage(ui, 'And you?')
   await expect(answer(ui)).toContainText('Complete')
   expect(chat.sent()[1]).toMatch(/Opening words.*Hello from.*And you/)
 
   await button(ui, 'Compare').click()
-  await chat.say('Both of you')
+  await sendMessage(ui, 'Both of you')
   await expect(ui.getByRole('article')).toHaveCount(4)
   for (const name of ['first', 'second one']) await expect(answer(ui, name)).toContainText(/First token.*11 in · 7 out/)
   await expectAccessible(ui)
@@ -258,7 +253,7 @@ test('shows what the whole reply means, and loads KaTeX only for a formula', asy
   ]
   const formulas = String.raw`\[ E = mc^2 \] with $a_1$ and \(\Bigg(\bigg(\frac{1}{2}\), not \(\nonsense\) or $\href{https://example.com}{x}$`
   chat.script({ answer: { text: prose.join('\n\n') } }, { answer: { text: formulas } })
-  await chat.say('How long?')
+  await sendMessage(ui, 'How long?')
   await expect(answer(ui)).toContainText('It takes 3~5 days or 7~9, for $5 and $10.[cost] See the guide.')
   await expect(answer(ui).getByRole('link')).toHaveAttribute('href', 'https://example.com/guide')
   await expect(answer(ui).locator('strong')).toHaveText('提示：')
@@ -268,7 +263,7 @@ test('shows what the whole reply means, and loads KaTeX only for a formula', asy
   expect(loaded.join()).not.toMatch(/typeset|KaTeX/)
   await expectAccessible(ui)
 
-  await chat.say('And the formula?')
+  await sendMessage(ui, 'And the formula?')
   await expect(answer(ui).locator('.katex-display annotation')).toHaveText('E = mc^2')
   await expect(answer(ui).locator('mfrac')).toHaveCount(1)
   await expect(answer(ui)).toContainText(String.raw`not \(\nonsense\) or`)
@@ -285,14 +280,14 @@ test('JSON mode shows the object or the fault, beside a Setup that stays and hid
   await field(ui, 'JSON Schema').fill('{ "properties": { "town": { "type": "string" } } }')
   const wrong = { answer: { text: 'Here: {"town": 5, "note": "*a*"}' } }
   chat.script(wrong, { answer: { text: 'Sure! {"town": "*Oslo*"} Enjoy.' } }, wrong, wrong, wrong)
-  await chat.say('A town')
+  await sendMessage(ui, 'A town')
   await expect(answer(ui).getByRole('code')).toHaveText('{ "town": "*Oslo*" }')
   await expect(answer(ui)).toContainText('22 in · 14 out')
   await expect(answer(ui)).not.toContainText(/Sure|does not match/)
   await expect(field(ui, 'JSON Schema')).toBeVisible()
   await expect(ui.getByRole('link', { name: TITLE })).toBeVisible()
 
-  await chat.say('Another')
+  await sendMessage(ui, 'Another')
   await expect(answer(ui)).toContainText(/does not match the schema.*town: .*string.*33 in · 21 out/s)
   await expect(answer(ui).getByRole('code')).toHaveText(wrong.answer.text)
 })

@@ -92,7 +92,7 @@ test('a screen that is opened just after its workspace was removed gives way to 
 }) => {
   await seed.open()
   await modelbay('workspace', 'create', 'team')
-  // A tab of its own, since the browser logs the expected 404 as an error. It hears no event of the removal.
+  // This tab hears no event of the removal.
   const tab = await ui.context().newPage()
   await hold(tab, 'events')
   await tab.goto(ui.url().replace(/#.*/, '#/in/team/models'))

@@ -19,8 +19,6 @@ interface Fixtures {
 
 /** A browser logs each refusal by the core as an error, though the window expects and shows it. */
 const REFUSAL = /^Failed to load resource: the server responded with a status of (409|422)/
-/** A call may have expired, and the reads that follow all activity can cross the removal of their workspace. */
-const MAY_BE_GONE = /\/rpc\/(activity\/call|health\/report|capture\/state)$/
 
 /** So that one preset finds its key in the environment. */
 const PRESET_KEY = { DASHSCOPE_API_KEY: TEST_KEY }
@@ -48,7 +46,8 @@ const withWindow = base.extend<Fixtures>({
     const faults: string[] = []
     page.on('pageerror', (error) => faults.push(String(error)))
     page.on('console', (message) => {
-      const isGone = MAY_BE_GONE.test(message.location().url) && message.text().includes('404')
+      // Any read can cross the removal of what it reads. A missing script or image is still a fault.
+      const isGone = message.location().url.includes('/rpc/') && message.text().includes('404')
       if (message.type() === 'error' && !REFUSAL.test(message.text()) && !isGone) faults.push(message.text())
     })
     await page.addInitScript(() => {

@@ -66,6 +66,14 @@ export async function addAndTest(ui: Page, id = MODEL_ID): Promise<void> {
   await button(ui, 'Add and test 1 model').click()
 }
 
+/** In the playground. A reply can arrive before its message is acknowledged, and until then Enter sends nothing. */
+export async function sendMessage(ui: Page, text: string): Promise<void> {
+  await expect(button(ui, 'Send')).not.toHaveAccessibleDescription('The message is being sent.')
+  await field(ui, 'Message').fill(text)
+  await expect(button(ui, 'Send')).toBeEnabled()
+  await field(ui, 'Message').press('Enter')
+}
+
 /** On the Gateway page. Gives the gateway's address. */
 export async function turnGatewayOn(ui: Page): Promise<string> {
   const placeholder = createServer()
