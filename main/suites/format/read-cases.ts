@@ -149,6 +149,7 @@ function flatten(vars: JsonObject, place: Place, prefix = ''): { name: string; v
   return Object.entries(vars).flatMap(([key, value]) => {
     if (prefix.length > MAX_NAME_LENGTH) throw place.unsupported(prefix)
     if (isObject(value)) return flatten(value, place.at(key), `${prefix}${key}.`)
+    if (Array.isArray(value) && value.some(isObject)) throw place.at(key).unsupported(`${prefix}${key}: [{…}]`)
     const isInnerList = prefix !== '' && Array.isArray(value)
     const text = isInnerList ? value.map((item) => scalarText(item, place.at(key))).join() : value
     return { name: prefix + key, value: text, place: place.at(key) }

@@ -93,6 +93,8 @@ test.each([
   ['prompts: [make.py:prompt]', '“make.py:prompt”'],
   ['prompts: ["{{ a | upper }}"]', '“{{ a | upper }}”'],
   ['prompts: ["{% if a %}b{% endif %}"]', '“{% if a %}”'],
+  ['prompts: [Hi]\ntests:\n  - vars: {turns: [{role: user}]}', 's.yaml:3: “turns: [{…}]” is not supported'],
+  ['prompts: [Hi]\ntests:\n  - vars: {chat: {turns: [a, {role: user}]}}', '“chat.turns: [{…}]”'],
   ['prompts: ["{{constructor}}"]', 'no variable “constructor”'],
   ['tests: [{vars: {prompt: "{{ env.HOME }}"}}]', '“{{ env.HOME }}”'],
   ['prompts: ["{{a}}"]\ntests:\n  - vars: {a: 1}\n  - vars: {b: 1}', 's.yaml:4: this case has no variable “a”'],
