@@ -215,6 +215,8 @@ test('the command line runs a file or a stored suite, and an interrupted run sti
   expect(server.requests).toEqual([])
 
   answer(() => say('yes'))
+  const repeated = await cli('eval', file, '-m', 'a', '--repeat', '3', '--json')
+  expect([repeated.json().models, server.requests.length]).toMatchObject([[{ passed: 6 }], 6])
   await cli('suite', 'import', file)
   expect(await cli('suite', 'run', 'quiz', '-m', 'a', '--junit', junit)).toMatchObject({ status: 0 })
   answer((n) => say(n === 0 ? 'no' : 'yes'))

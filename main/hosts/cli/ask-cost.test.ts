@@ -33,3 +33,20 @@ test('ask and embed say what they cost', async ({ onTestFinished }) => {
   })
   expect(await json('embed', '-m', 'e', 'a', 'b')).toMatchObject({ cost_usd: 0.000002 })
 })
+
+test("--price-multiplier scales a listed price, and not the user's own", async ({ onTestFinished }) => {
+  const server = await startContractServer()
+  onTestFinished(() => server.close())
+  await using bay = await openTestApp()
+  const { provider } = await bay.addInService(
+    modelAt(server, 'openai_chat_completions', { name: 'listed', model: 'gpt-4o' }),
+  )
+  await bay.addInService(modelAt(server, 'openai_chat_completions', { name: 'own', user_facts }))
+  const costOf = async (name: string) =>
+    (await runBuiltCli(['ask', '-m', name, 'Hi', '--json'], bay.env)).json().cost_usd
+  const [listed, own] = [await costOf('listed'), await costOf('own')]
+  expect(listed).toBeGreaterThan(0)
+
+  await runBuiltCli(['provider', 'edit', provider, '--price-multiplier', '4'], bay.env)
+  expect([await costOf('listed'), await costOf('own')]).toEqual([expect.closeTo(listed * 4, 9), own])
+})

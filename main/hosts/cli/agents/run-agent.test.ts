@@ -12,6 +12,7 @@ async function withAgent(command: string, script: string) {
   const [bay, server] = await Promise.all([openTestApp(), startContractServer()])
   onTestFinished(() => bay.close().then(() => server.close()))
   await bay.addInService(modelAt(server, 'openai_chat_completions', { name: 'usual' }))
+  await bay.addInService(modelAt(server, 'openai_chat_completions', { name: 'cheap' }))
   const HOME = join(bay.home, 'user')
   await mkdir(HOME)
   await writeFile(join(HOME, command), `#!${process.execPath}\n${script}`, { mode: 0o700 })
@@ -46,6 +47,22 @@ describe.skipIf(process.platform === 'win32')('modelbay run', { timeout: 30_000 
     expect([ended.status, status, args.slice(2)]).toEqual([7, 200, ['--json', '-m', 'a b']])
     expect(JSON.parse(args[1]).env).toMatchObject({ ANTHROPIC_BASE_URL: url, ANTHROPIC_MODEL: 'usual' })
     expect(args.join()).not.toContain(token)
+  })
+
+  test('--fast serves the calls for a small model, and no others', async () => {
+    const env = await withAgent(
+      'claude',
+      `const { ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: token } = process.env
+      const headers = { authorization: 'Bearer ' + token, 'content-type': 'application/json' }
+      async function servedBy(model) {
+        const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] })
+        const reply = await fetch(url + '/v1/chat/completions', { method: 'POST', headers, body })
+        return reply.headers.get('x-modelbay-model')
+      }
+      Promise.all(['claude-haiku-4-5', 'claude-opus-4-5'].map(servedBy)).then((names) => console.log(JSON.stringify(names)))`,
+    )
+    expect((await runBuiltCli(['run', 'claude', '--fast', 'cheap'], env)).json()).toEqual(['cheap', 'usual'])
+    expect((await runBuiltCli(['run', 'claude'], env)).json()).toEqual(['usual', 'usual'])
   })
 
   test('passes on signals, and says how to install an agent that is missing', async () => {
