@@ -132,6 +132,7 @@ test('after a deletion the focus goes to the next row, else the one before, else
 
   await ui.getByRole('link', { name: 'Settings' }).click()
   for (const name of ['one', 'two']) await modelbay('workspace', 'create', name)
+  await expect(button(ui, 'Delete two')).toBeVisible()
   await button(ui, 'Delete one').click()
   await button(ui, 'Delete workspace').click()
   await expect(button(ui, 'Switch').and(ui.locator(':focus'))).toHaveAccessibleDescription('two')
