@@ -186,6 +186,21 @@ test('the endpoint’s words show only on request, as text and without the key',
   await expectAccessible(ui)
 })
 
+test('an editor that is open when a test fails points at the field, without taking the focus', async ({
+  ui,
+  server,
+  seed,
+  modelbay,
+}) => {
+  const { id } = await seed.model('first', { model: 'contract-modle', state: 'untested' })
+  await seed.open(`models/edit/${id}`)
+  await field(ui, 'Name').fill('second')
+  server.respond(({ method }) => (method === 'POST' ? { error: { status: 404, message: 'Not found' } } : undefined))
+  await expect(modelbay('verify', 'first')).rejects.toThrow()
+  await expect(field(ui, 'Model ID')).toHaveAttribute('aria-invalid', 'true')
+  await expect(field(ui, 'Name')).toBeFocused()
+})
+
 test('the editor points at the model ID, and not the URL, where the list lacks the ID', async ({
   ui,
   server,

@@ -22,6 +22,8 @@ export function ModelEditor({ model, original, source, act, onClose }: ModelEdit
   const { t } = useTranslation()
   // The revision stays as it was on opening, so that an edit made elsewhere is a conflict and is not overwritten.
   const [opened] = useState(model)
+  // A test may end after the editor has opened. Its failure counts only if it is about the values in the form.
+  const tested = model?.security_revision === opened?.security_revision ? model : opened
   const preset = usePresets().find(({ id }) => id === source)
   const addTitle = preset ? t('models.addFrom', { name: preset.name }) : t('models.add')
   const newTitle = original ? t('models.copyTitle', { name: original.name }) : addTitle
@@ -37,7 +39,7 @@ export function ModelEditor({ model, original, source, act, onClose }: ModelEdit
           saved={model && opened && { ...model, config_revision: opened.config_revision }}
           original={original}
           source={source}
-          testFailure={firstFailure(probesOf(opened))}
+          testFailure={firstFailure(probesOf(tested))}
           onSave={onClose}
           onReplaced={({ id }) => navigate('models', 'show', id)}
           onSaveAndTest={({ id }) => {
