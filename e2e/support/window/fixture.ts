@@ -1,4 +1,4 @@
-import { test as base, expect, type Page } from '@playwright/test'
+import { test as base, expect, type Page, type Response } from '@playwright/test'
 import { type ContractServer, startContractServer, TEST_KEY } from '#e2e/support/contract-server/index.ts'
 import { makeScratch, type Scratch } from '#e2e/support/scratch.ts'
 import { type Host, launchElectron, runCommand, serveTo } from './hosts.ts'
@@ -19,6 +19,14 @@ interface Fixtures {
 
 /** A browser logs each refusal by the core as an error, though the window expects and shows it. */
 const REFUSAL = /^Failed to load resource: the server responded with a status of (409|422)/
+
+/** A call may have expired, and any read can cross the removal of its workspace. */
+async function mayBeGone(response: Response): Promise<boolean> {
+  if (response.url().endsWith('/rpc/activity/call')) return true
+  // A page that has been left no longer has the body.
+  const body = await response.text().catch(() => undefined)
+  return body === undefined ? response.url().includes('/rpc/') : body.includes('WORKSPACE_NOT_FOUND')
+}
 
 /** So that one preset finds its key in the environment. */
 const PRESET_KEY = { DASHSCOPE_API_KEY: TEST_KEY }
@@ -46,9 +54,12 @@ const withWindow = base.extend<Fixtures>({
     const faults: string[] = []
     page.on('pageerror', (error) => faults.push(String(error)))
     page.on('console', (message) => {
-      // Any read can cross the removal of what it reads. A missing script or image is still a fault.
-      const isGone = message.location().url.includes('/rpc/') && message.text().includes('404')
-      if (message.type() === 'error' && !REFUSAL.test(message.text()) && !isGone) faults.push(message.text())
+      const isNotFound = message.text().startsWith('Failed to load resource') && message.text().includes('404')
+      if (message.type() === 'error' && !REFUSAL.test(message.text()) && !isNotFound) faults.push(message.text())
+    })
+    // The console does not say what was not found, so a 404 is judged by its response.
+    page.on('response', async (response) => {
+      if (response.status() === 404 && !(await mayBeGone(response))) faults.push(`404 from ${response.url()}`)
     })
     await page.addInitScript(() => {
       addEventListener('securitypolicyviolation', (event) => {
